@@ -1,0 +1,23 @@
+# contrib/pg_dyno/Makefile
+
+MODULE_big = pg_dyno
+OBJS = \
+	$(WIN32RES) \
+	pg_dyno.o \
+	rings.o \
+	slots.o
+
+EXTENSION = pg_dyno
+DATA = pg_dyno--1.0.sql
+PGFILEDESC = "pg_dyno - tunable buffer rings and contention counters"
+
+ifdef USE_PGXS
+PG_CONFIG = pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+else
+subdir = contrib/pg_dyno
+top_builddir = ../..
+include $(top_builddir)/src/Makefile.global
+include $(top_srcdir)/contrib/contrib-global.mk
+endif

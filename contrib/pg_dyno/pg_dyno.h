@@ -1,0 +1,37 @@
+/*
+ * pg_dyno.h
+ *	  What the parts of pg_dyno share, other than the counters in slots.h.
+ */
+#ifndef PG_DYNO_H
+#define PG_DYNO_H
+
+#include <time.h>
+
+#include "fmgr.h"
+
+/* pg_dyno.c */
+extern void dyno_require_preload(void);
+extern void dyno_begin_rows(FunctionCallInfo fcinfo);
+extern void dyno_put_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls);
+
+/* rings.c */
+extern void rings_init(void);
+
+/* Nanoseconds on a clock that all processes share.  Safe anywhere. */
+static inline uint64
+dyno_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64) now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Views give times in milliseconds, as PostgreSQL's own do. */
+static inline Datum
+MillisecondsGetDatum(uint64 nanoseconds)
+{
+	return Float8GetDatum((double) nanoseconds / 1e6);
+}
+
+#endif /* PG_DYNO_H */
