@@ -1,0 +1,147 @@
+/*
+ * build.c
+ *	  From a SPEC to an installed PostgreSQL.
+ */
+#include "build/build.h"
+
+#include <stdlib.h>
+
+#include "build/cache.h"
+#include "common/command.h"
+#include "common/files.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+
+#define OLDEST_MAJOR 13
+
+Build *
+build_ref(Build *build)
+{
+	return g_rc_box_acquire(build);
+}
+
+static void
+build_clear(void *arg)
+{
+	Build *build = arg;
+
+	g_free(build->spec);
+	g_free(build->prefix);
+	json_decref(build->facts);
+}
+
+void
+build_unref(Build *build)
+{
+	g_rc_box_release_full(build, build_clear);
+}
+
+char *
+build_program(const Build *build, const char *name)
+{
+	return path_join(build->prefix, "bin", name);
+}
+
+static bool
+read_version(Build *build, GError **error)
+{
+	g_autofree char *postgres = build_program(build, "postgres");
+	g_autofree char *said = command_ask(ARGV(postgres, "--version"));
+	g_auto(GStrv) words = g_strsplit(said ? said : "", " ", -1);
+
+	if (!interrupt_check(error))
+		return false;
+	if (g_strv_length(words) < 3 || !streq(words[1], "(PostgreSQL)"))
+		return refuse(error,
+					  "\"%s\" is missing or does not run" HINT
+					  "a build is the directory that \"make install\" filled",
+					  postgres);
+	build->major = (int) g_ascii_strtoll(words[2], NULL, 10);
+	json_put_text(build->facts, "version", words[2]);
+	return build->major >= OLDEST_MAJOR ||
+		   refuse(error, "\"%s\" is PostgreSQL %s; pgdyno needs %d or later",
+				  build->prefix, words[2], OLDEST_MAJOR);
+}
+
+/* Some packages leave pg_config out.  We then know less, and that is all. */
+static void
+read_configuration(Build *build)
+{
+	g_autofree char *pg_config = build_program(build, "pg_config");
+	g_autofree char *said = command_ask(
+		ARGV(pg_config, "--sharedir", "--configure", "--cflags", "--cc"));
+	g_auto(GStrv) lines = g_strsplit(said ? said : "", "\n", -1);
+	g_autofree char *control = NULL;
+
+	if (g_strv_length(lines) != 4)
+		return;
+	control = path_join(lines[0], "extension", "pg_dyno.control");
+	build->has_dyno = path_exists(control);
+	json_put_text(build->facts, "configure", lines[1]);
+	json_put_text(build->facts, "cflags", lines[2]);
+	json_put_text(build->facts, "cc", lines[3]);
+}
+
+Build *
+build_open(const char *spec, const char *prefix, GError **error)
+{
+	g_autoptr(Build) build = g_rc_box_new0(Build);
+
+	build->spec = g_strdup(spec);
+	build->facts = json_object();
+	if (!(build->prefix = realpath(prefix, NULL)))
+	{
+		fail_errno(error, "find the build", prefix);
+		return NULL;
+	}
+	json_put_text(build->facts, "spec", spec);
+	json_put_text(build->facts, "prefix", build->prefix);
+	if (!read_version(build, error))
+		return NULL;
+	read_configuration(build);
+	json_object_set_new(build->facts, "pg_dyno", json_boolean(build->has_dyno));
+	return interrupt_check(error) ? g_steal_pointer(&build) : NULL;
+}
+
+static Build *
+from_source(const char *spec, bool patched, const char *major,
+			const BuildOptions *options, GError **error)
+{
+	g_autoptr(Recipe) recipe = recipe_new(major, patched, options, error);
+	g_autofree char *prefix = recipe ? cache_get(recipe, spec, error) : NULL;
+	Build *build = prefix ? build_open(spec, prefix, error) : NULL;
+
+	if (build)
+		json_object_set(build->facts, "recipe", recipe->description);
+	else if (prefix)
+		error_append(error, HINT "the cached build is damaged: remove \"%s\"",
+					 prefix);
+	return build;
+}
+
+Build *
+build_get(const char *spec, const BuildOptions *options, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(spec, ":", 2);
+
+	if (streq(parts[0], "dyno") || streq(parts[0], "stock"))
+		return from_source(spec, streq(parts[0], "dyno"), parts[1], options,
+						   error);
+
+	if (!g_file_test(spec, G_FILE_TEST_IS_DIR))
+		refuse(error,
+			   "\"%s\" is not a build" HINT
+			   "give dyno, stock, dyno:MAJOR, stock:MAJOR, or a directory that "
+			   "holds bin/postgres",
+			   spec);
+	else if (options->assertions || options->configure_args ||
+			 options->cflags || options->patches)
+		refuse(error,
+			   "\"%s\" is already built, so --assert, --cflags, "
+			   "--configure-arg and --patch cannot apply to it" HINT
+			   "leave them out, or use dyno or stock",
+			   spec);
+	else
+		return build_open(spec, spec, error);
+	return NULL;
+}

@@ -1,0 +1,41 @@
+/*
+ * build.h
+ *	  From a SPEC to an installed PostgreSQL.
+ */
+#ifndef BUILD_H
+#define BUILD_H
+
+#include "source/tarball.h"
+
+typedef struct BuildOptions
+{
+	FetchOptions fetch;
+	gboolean assertions;
+	char **configure_args;
+	char *cflags;
+	char **patches;
+} BuildOptions;
+
+typedef struct Build
+{
+	char *spec; /* as the user gave it */
+	char *prefix;
+	int major;
+	bool has_dyno; /* pg_dyno is installed there */
+	json_t *facts; /* what a result records: version, compiler, flags... */
+} Build;
+
+/* Builds what "spec" names, or finds it in the cache. */
+extern Build *build_get(const char *spec, const BuildOptions *options,
+						GError **error);
+
+/* Describes a prefix that is already installed. */
+extern Build *build_open(const char *spec, const char *prefix, GError **error);
+
+extern Build *build_ref(Build *build);
+extern void build_unref(Build *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_unref)
+
+extern char *build_program(const Build *build, const char *name);
+
+#endif /* BUILD_H */

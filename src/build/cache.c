@@ -1,0 +1,72 @@
+/*
+ * cache.c
+ *	  The cache of source builds.
+ *
+ * An entry is builds/VERSION-KEY/, which holds source/, build.log and, last of
+ * all, install/.  That gets its name by one rename, after its contents are on
+ * disk, so an entry that has it is whole.  Whoever builds an entry holds
+ * builds/VERSION-KEY.lock, and starts by clearing away any earlier attempt.
+ */
+#include "build/cache.h"
+
+#include <stdio.h>
+
+#include "build/compile.h"
+#include "common/console.h"
+#include "common/home.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+
+static bool
+fill_entry(const Recipe *recipe, const char *spec, const char *entry,
+		   const char *prefix, GError **error)
+{
+	g_autofree char *tree = path_join(entry, "source");
+	g_autofree char *log = path_join(entry, "build.log");
+	g_autofree char *manifest = path_join(entry, "recipe.json");
+	g_autofree char *staging = path_join(entry, "staging");
+	g_autofree char *staged = NULL;
+	g_autofree char *took = NULL;
+	double start = clock_seconds();
+
+	console_note("building %s (PostgreSQL %s); the log is %s", spec,
+				 recipe->tarball->version, log);
+	if (!tree_remove(entry, error) || !dir_make(tree, error) ||
+		!json_write_file(manifest, recipe->description, error) ||
+		!recipe_lay_out(recipe, tree, error) ||
+		!(staged = compile_tree(recipe, tree, staging, log, error)) ||
+		!tree_flush(staged, error))
+		return false;
+	if (rename(staged, prefix) != 0)
+		return fail_errno(error, "create", prefix);
+
+	took = text_duration(clock_seconds() - start);
+	console_note("built %s in %s", spec, took);
+	return tree_remove(staging, error);
+}
+
+char *
+cache_get(const Recipe *recipe, const char *spec, GError **error)
+{
+	g_autofree char *builds = home_dir("builds", error);
+	g_autofree char *entry = NULL;
+	g_autofree char *prefix = NULL;
+	g_autofree char *lock_path = NULL;
+	g_auto(Fd) lock = -1;
+
+	if (!builds)
+		return NULL;
+	entry = g_strdup_printf("%s/%s-%.16s", builds, recipe->tarball->version,
+							recipe->key);
+	prefix = path_join(entry, "install");
+	lock_path = g_strconcat(entry, ".lock", NULL);
+
+	if (!path_exists(prefix) &&
+		(lock = lock_take(lock_path, "another pgdyno to finish the same build",
+						  error)) < 0)
+		return NULL;
+	if (!path_exists(prefix) && !fill_entry(recipe, spec, entry, prefix, error))
+		return NULL;
+	return g_steal_pointer(&prefix);
+}

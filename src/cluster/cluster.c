@@ -1,0 +1,188 @@
+/*
+ * cluster.c
+ *	  A data directory, its settings and its server.
+ */
+#include "cluster/cluster.h"
+
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include "cluster/server.h"
+#include "common/files.h"
+#include "common/json.h"
+
+/* Sockets have short paths, and libpq reads a comma as a list of hosts. */
+static char *
+choose_socket_dir(const char *dir)
+{
+	g_autofree char *beside = path_join(dir, "socket");
+	g_autofree char *hash = NULL;
+
+	if (strlen(beside) + sizeof("/.s.PGSQL.65535") <=
+			sizeof(((struct sockaddr_un *) NULL)->sun_path) &&
+		!strchr(beside, ','))
+		return g_steal_pointer(&beside);
+	hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, dir, -1);
+	return g_strdup_printf("/tmp/pgdyno-%.16s", hash);
+}
+
+Cluster *
+cluster_new(const char *dir, const char *scratch, Build *build,
+			json_t *settings)
+{
+	Cluster *cluster = g_new0(Cluster, 1);
+
+	cluster->dir = g_strdup(dir);
+	cluster->data = path_join(dir, "data");
+	cluster->log = path_join(dir, "server.log");
+	cluster->socket_dir = choose_socket_dir(dir);
+	cluster->port = g_strdup("5432");
+	cluster->scratch = g_strdup(scratch);
+	cluster->build = build ? build_ref(build) : NULL;
+	cluster->settings = json_incref(settings);
+	return cluster;
+}
+
+void
+cluster_free(Cluster *cluster)
+{
+	if (cluster->scratch)
+		server_abort(cluster);
+	g_free(cluster->dir);
+	g_free(cluster->data);
+	g_free(cluster->log);
+	g_free(cluster->socket_dir);
+	g_free(cluster->port);
+	g_free(cluster->scratch);
+	g_clear_pointer(&cluster->build, build_unref);
+	json_decref(cluster->settings);
+	g_free(cluster);
+}
+
+static bool
+write_settings(const Cluster *cluster, GError **error)
+{
+	g_autoptr(json_t) all = json_copy(cluster->settings);
+	const char *preload = json_text_at(all, "shared_preload_libraries");
+	g_autofree char *sockets = g_strdup_printf("\"%s\"", cluster->socket_dir);
+	g_autofree char *path = path_join(cluster->dir, SETTINGS_FILE);
+	g_autofree char *conf = NULL;
+
+	json_put_text(all, "unix_socket_directories", sockets);
+	json_put_text(all, "listen_addresses", cluster->tcp ? "127.0.0.1" : "");
+	json_put_text(all, "port", cluster->port);
+
+	/* An empty list asks for a server with nothing loaded, not even ours. */
+	if (cluster->build->has_dyno &&
+		(!preload || (*preload && !strstr(preload, "pg_dyno"))))
+	{
+		g_autofree char *list = g_strjoin(", ", "pg_dyno", preload, NULL);
+
+		json_put_text(all, "shared_preload_libraries", list);
+	}
+
+	conf = settings_to_conf(all);
+	return file_write(path, conf, 0644, error);
+}
+
+static bool
+run_initdb(const Cluster *cluster, GError **error)
+{
+	g_autofree char *initdb = build_program(cluster->build, "initdb");
+	g_autofree char *conf_path = path_join(cluster->data, "postgresql.conf");
+	g_autofree char *stock_conf = NULL;
+	g_autofree char *conf = NULL;
+	g_auto(GStrv) env = command_plain_env();
+	g_autoptr(Account) account = NULL;
+
+	if (!dir_make(cluster->data, error) ||
+		!account_give(cluster->data, error) ||
+		!(account = server_account(cluster, error)) ||
+		!command_run(
+			&(Command){.argv =
+						   ARGV(initdb, "--pgdata", cluster->data, "--username",
+								CLUSTER_USER, "--auth-local=trust",
+								"--auth-host=scram-sha-256", "--encoding=UTF8",
+								"--locale=C", "--no-sync"),
+					   .env = env,
+					   .account = account},
+			NULL, error) ||
+		!g_file_get_contents(conf_path, &stock_conf, NULL, error))
+		return false;
+
+	/* Outside data/, which can then be copied or given to another build. */
+	conf = g_strconcat(stock_conf,
+					   "\ninclude_if_exists = '../" SETTINGS_FILE "'\n", NULL);
+	return file_write(conf_path, conf, 0600, error) &&
+		   account_give(conf_path, error) &&
+		   (cluster->scratch || tree_flush(cluster->data, error));
+}
+
+static PGconn *
+connect_to(const Cluster *cluster, const char *database, GError **error)
+{
+	return sql_connect(
+		ARGV("host", "port", "user", "dbname", "connect_timeout"),
+		ARGV(cluster->socket_dir, cluster->port, CLUSTER_USER, database, "60"),
+		error);
+}
+
+PGconn *
+cluster_connect(const Cluster *cluster, GError **error)
+{
+	return connect_to(cluster, CLUSTER_DATABASE, error);
+}
+
+static bool
+create_extensions(const Cluster *cluster, const char *database, GError **error)
+{
+	g_autoptr(PGconn) conn = connect_to(cluster, database, error);
+
+	return conn && sql_run(conn,
+						   "BEGIN READ WRITE;"
+						   "CREATE EXTENSION pg_dyno SCHEMA public; COMMIT",
+						   error);
+}
+
+static bool
+verify_settings(const Cluster *cluster, GError **error)
+{
+	g_autoptr(PGconn) conn = cluster_connect(cluster, error);
+
+	return conn && settings_verify(cluster->settings, cluster->build, conn,
+								   cluster->scratch != NULL, error);
+}
+
+static bool
+start(Cluster *cluster, bool is_new, GError **error)
+{
+	if (write_settings(cluster, error) && server_start(cluster, error) &&
+		(!is_new || !cluster->build->has_dyno ||
+		 (create_extensions(cluster, CLUSTER_DATABASE, error) &&
+		  create_extensions(cluster, "template1", error))) &&
+		verify_settings(cluster, error))
+		return true;
+	server_abort(cluster);
+	return false;
+}
+
+bool
+cluster_create(Cluster *cluster, GError **error)
+{
+	return run_initdb(cluster, error) && start(cluster, true, error);
+}
+
+bool
+cluster_start(Cluster *cluster, GError **error)
+{
+	return start(cluster, false, error);
+}
+
+char **
+cluster_client_env(const Cluster *cluster, char **env)
+{
+	env = g_environ_setenv(env, "PGHOST", cluster->socket_dir, TRUE);
+	env = g_environ_setenv(env, "PGPORT", cluster->port, TRUE);
+	env = g_environ_setenv(env, "PGUSER", CLUSTER_USER, TRUE);
+	return g_environ_setenv(env, "PGDATABASE", CLUSTER_DATABASE, TRUE);
+}

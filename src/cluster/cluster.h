@@ -1,0 +1,52 @@
+/*
+ * cluster.h
+ *	  A data directory, its settings and its server.
+ *
+ * A cluster's directory holds data/, the settings file, server.log, and
+ * socket/, which only the server's user can enter.
+ */
+#ifndef CLUSTER_H
+#define CLUSTER_H
+
+#include <sys/types.h>
+
+#include "cluster/settings.h"
+
+#define CLUSTER_USER "postgres"
+#define CLUSTER_DATABASE "postgres"
+
+typedef struct Cluster
+{
+	char *dir;
+	char *data;
+	char *log;
+	char *socket_dir;
+	char *port;		  /* names the socket, even without TCP */
+	bool tcp;		  /* listens on loopback too */
+	char *scratch;	  /* the scratch directory that holds it, if one does */
+	Build *build;	  /* may be NULL for a cluster that is only stopped */
+	json_t *settings; /* as asked for */
+	pid_t child;	  /* the postmaster, if we started it; else 0 */
+} Cluster;
+
+/*
+ * Describes a cluster, which need not exist yet.  One in scratch space is
+ * stopped when it is freed, or when we die.
+ */
+extern Cluster *cluster_new(const char *dir, const char *scratch, Build *build,
+							json_t *settings);
+extern void cluster_free(Cluster *cluster);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)
+
+/* Runs initdb, starts the server and creates our extensions. */
+extern bool cluster_create(Cluster *cluster, GError **error);
+
+/* Starts the server, and verifies its settings.  On failure it is stopped. */
+extern bool cluster_start(Cluster *cluster, GError **error);
+
+extern PGconn *cluster_connect(const Cluster *cluster, GError **error);
+
+/* Adds to "env" the PG* variables that lead a client here. */
+extern char **cluster_client_env(const Cluster *cluster, char **env);
+
+#endif /* CLUSTER_H */

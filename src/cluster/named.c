@@ -1,0 +1,272 @@
+/*
+ * named.c
+ *	  The clusters that users make, keep and call by name.
+ *
+ * Each is clusters/NAME/ in the home.  Its cluster.json is written last, so a
+ * directory without one is a creation that was killed.  Stopping and
+ * destroying need only the directory, and work even if the build has gone.
+ */
+#include "cluster/named.h"
+
+#include <sys/stat.h>
+
+#include "cluster/server.h"
+#include "common/console.h"
+#include "common/home.h"
+#include "common/json.h"
+#include "common/text.h"
+
+#define CLUSTER_FORMAT 1
+#define RECORD_FILE "cluster.json"
+#define PASSWORD_FILE "pgpass"
+
+static char *
+dir_of(const char *name, GError **error)
+{
+	g_autofree char *parent = NULL;
+
+	if (!g_regex_match_simple("^\\w[\\w.-]{0,62}\\z", name, G_REGEX_RAW, 0) ||
+		!g_str_is_ascii(name))
+		refuse(error,
+			   "\"%s\" cannot be the name of a cluster" HINT
+			   "use up to 63 letters, digits, dots, dashes and underscores",
+			   name);
+	else if ((parent = home_dir("clusters", error)))
+		return path_join(parent, name);
+	return NULL;
+}
+
+static char *
+existing_dir_of(const char *name, GError **error)
+{
+	g_autofree char *dir = dir_of(name, error);
+	g_autofree char *parent = NULL;
+	g_autoptr(GPtrArray) names = NULL;
+	g_autofree char *hint = NULL;
+
+	if (!dir || path_exists(dir))
+		return g_steal_pointer(&dir);
+	parent = g_path_get_dirname(dir);
+	names = dir_list(parent);
+	hint = text_suggest(name, names);
+	refuse(error, "there is no cluster \"%s\"%s", name,
+		   *hint ? hint : HINT "\"pgdyno cluster list\" shows them");
+	return NULL;
+}
+
+static bool
+refuse_taken(const char *name, GError **error)
+{
+	return refuse(error,
+				  "the cluster \"%s\" already exists" HINT
+				  "choose another name, or run: pgdyno cluster destroy %s",
+				  name, name);
+}
+
+bool
+named_check_new(const char *name, GError **error)
+{
+	g_autofree char *dir = dir_of(name, error);
+
+	return dir && (!path_exists(dir) || refuse_taken(name, error));
+}
+
+static void
+listen_on(Cluster *cluster, double port)
+{
+	if (!(port > 0))
+		return;
+	cluster->tcp = true;
+	g_free(cluster->port);
+	cluster->port = g_strdup_printf("%.0f", port);
+}
+
+/* Every user of the machine can reach a TCP port, so it needs a password. */
+static bool
+set_password(const Cluster *cluster, GError **error)
+{
+	g_autoptr(PGconn) conn = cluster_connect(cluster, error);
+	g_autofree char *path = path_join(cluster->dir, PASSWORD_FILE);
+	g_autofree char *password = g_uuid_string_random();
+	g_autofree char *line = g_strdup_printf("*:%s:*:" CLUSTER_USER ":%s\n",
+											cluster->port, password);
+	g_autofree char *query =
+		g_strdup_printf("BEGIN READ WRITE;"
+						"SET LOCAL password_encryption = 'scram-sha-256';"
+						"ALTER ROLE " CLUSTER_USER " PASSWORD '%s'; COMMIT",
+						password);
+
+	return conn && sql_run(conn, query, error) &&
+		   file_write(path, line, 0600, error);
+}
+
+static bool
+write_record(const Cluster *cluster, int port, GError **error)
+{
+	g_autofree char *path = path_join(cluster->dir, RECORD_FILE);
+	g_autoptr(json_t) record = json_pack(
+		"{s:i, s:O, s:O, s:i}", "format", CLUSTER_FORMAT, "build",
+		cluster->build->facts, "settings", cluster->settings, "port", port);
+
+	return json_write_file(path, record, error);
+}
+
+static Fd
+take_turn(const char *dir, GError **error)
+{
+	return lock_take(dir, "another command on this cluster", error);
+}
+
+Cluster *
+named_create(const char *name, Build *build, json_t *settings, int port,
+			 GError **error)
+{
+	g_autofree char *dir = dir_of(name, error);
+	g_autoptr(Cluster) cluster = NULL;
+	g_auto(Fd) turn = -1;
+
+	if (!dir)
+		return NULL;
+	if (mkdir(dir, geteuid() == 0 ? 0711 : 0700) != 0)
+	{
+		if (path_exists(dir))
+			refuse_taken(name, error);
+		else
+			fail_errno(error, "create directory", dir);
+		return NULL;
+	}
+
+	cluster = cluster_new(dir, NULL, build, settings);
+	listen_on(cluster, port);
+	if ((turn = take_turn(dir, error)) >= 0 && cluster_create(cluster, error) &&
+		(!cluster->tcp || set_password(cluster, error)) &&
+		write_record(cluster, port, error))
+		return g_steal_pointer(&cluster);
+
+	server_abort(cluster);
+	tree_remove(dir, NULL);
+	return NULL;
+}
+
+static json_t *
+read_record(const char *dir, GError **error)
+{
+	g_autofree char *path = path_join(dir, RECORD_FILE);
+
+	if (path_exists(path))
+		return json_read_versioned(path, CLUSTER_FORMAT, error);
+	fail(error,
+		 "the cluster in \"%s\" was never finished" HINT
+		 "destroy it and create it again",
+		 dir);
+	return NULL;
+}
+
+Cluster *
+named_open(const char *name, GError **error)
+{
+	g_autofree char *dir = existing_dir_of(name, error);
+	g_autoptr(json_t) record = dir ? read_record(dir, error) : NULL;
+	const json_t *facts = json_object_get(record, "build");
+	g_autoptr(Build) build = NULL;
+	Cluster *cluster;
+
+	if (!record || !(build = build_open(json_text_at(facts, "spec"),
+										json_text_at(facts, "prefix"), error)))
+		return NULL;
+	cluster =
+		cluster_new(dir, NULL, build, json_object_get(record, "settings"));
+	listen_on(cluster, json_number_at(record, "port"));
+	return cluster;
+}
+
+bool
+named_start(const char *name, GError **error)
+{
+	g_autoptr(Cluster) cluster = named_open(name, error);
+	g_auto(Fd) turn = cluster ? take_turn(cluster->dir, error) : -1;
+
+	if (turn < 0)
+		return false;
+	if (server_pid(cluster))
+	{
+		console_note("the cluster \"%s\" is already running", name);
+		return true;
+	}
+	return cluster_start(cluster, error);
+}
+
+static bool
+stop_and_maybe_destroy(const char *name, bool destroy, GError **error)
+{
+	g_autofree char *dir = existing_dir_of(name, error);
+	g_auto(Fd) turn = dir ? take_turn(dir, error) : -1;
+	g_autoptr(Cluster) cluster = NULL;
+
+	if (turn < 0)
+		return false;
+	cluster = cluster_new(dir, NULL, NULL, NULL);
+	if (!destroy)
+		return server_stop(cluster, error);
+	server_abort(cluster);
+	return tree_remove(dir, error);
+}
+
+bool
+named_stop(const char *name, GError **error)
+{
+	return stop_and_maybe_destroy(name, false, error);
+}
+
+bool
+named_destroy(const char *name, GError **error)
+{
+	return stop_and_maybe_destroy(name, true, error);
+}
+
+json_t *
+named_list(GError **error)
+{
+	g_autofree char *parent = home_dir("clusters", error);
+	g_autoptr(GPtrArray) names = NULL;
+	json_t *list;
+
+	if (!parent)
+		return NULL;
+	names = dir_list(parent);
+	list = json_array();
+	for (guint i = 0; i < names->len; i++)
+	{
+		g_autofree char *dir = path_join(parent, names->pdata[i]);
+		g_autoptr(Cluster) cluster = cluster_new(dir, NULL, NULL, NULL);
+		g_autoptr(json_t) record = read_record(dir, NULL);
+		const json_t *facts = json_object_get(record, "build");
+		json_t *entry = json_object();
+
+		json_put_text(entry, "name", names->pdata[i]);
+		json_put_text(entry, "state",
+					  server_pid(cluster) ? "running"
+					  : record			  ? "stopped"
+										  : "broken");
+		json_put_text(entry, "build", json_text_at(facts, "spec"));
+		json_put_text(entry, "version", json_text_at(facts, "version"));
+		json_object_set(entry, "port",
+						json_number_at(record, "port") > 0
+							? json_object_get(record, "port")
+							: json_null());
+		json_put_text(entry, "directory", dir);
+		json_array_append_new(list, entry);
+	}
+	return list;
+}
+
+char **
+named_env(const Cluster *cluster, char **env)
+{
+	g_autofree char *passwords = path_join(cluster->dir, PASSWORD_FILE);
+
+	env = g_environ_setenv(cluster_client_env(cluster, env), "PGDATA",
+						   cluster->data, TRUE);
+	return cluster->tcp ? g_environ_setenv(env, "PGPASSFILE", passwords, TRUE)
+						: env;
+}

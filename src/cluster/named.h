@@ -1,0 +1,30 @@
+/*
+ * named.h
+ *	  The clusters that users make, keep and call by name.
+ */
+#ifndef NAMED_H
+#define NAMED_H
+
+#include "cluster/cluster.h"
+
+/* Fails unless a new cluster could have this name. */
+extern bool named_check_new(const char *name, GError **error);
+
+/* Creates and starts a cluster, or leaves nothing.  Port 0 means no TCP. */
+extern Cluster *named_create(const char *name, Build *build, json_t *settings,
+							 int port, GError **error);
+
+extern Cluster *named_open(const char *name, GError **error);
+
+/* These take turns with other commands that change the same cluster. */
+extern bool named_start(const char *name, GError **error);
+extern bool named_stop(const char *name, GError **error);
+extern bool named_destroy(const char *name, GError **error);
+
+/* An object for each cluster: name, state, build, version, port, directory. */
+extern json_t *named_list(GError **error);
+
+/* cluster_client_env(), and the data directory and password file too. */
+extern char **named_env(const Cluster *cluster, char **env);
+
+#endif /* NAMED_H */

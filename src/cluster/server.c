@@ -1,0 +1,242 @@
+/*
+ * server.c
+ *	  The postmaster of a cluster, as a process.
+ *
+ * We start it ourselves: pg_ctl would go through a shell, and would leave
+ * behind a server that ought to die with us.
+ */
+#include "cluster/server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "common/console.h"
+#include "common/files.h"
+#include "common/interrupt.h"
+#include "common/text.h"
+
+#define POLL_SECONDS 0.002
+#define START_SECONDS 600.0
+#define ABORT_SECONDS 15.0 /* the postmaster kills stragglers after 5 */
+#define LOG_TAIL_BYTES 16384
+
+/* Lines of postmaster.pid, from 0; see pidfile.h */
+#define PIDFILE_PID 0
+#define PIDFILE_STATUS 7
+
+Account *
+server_account(const Cluster *cluster, GError **error)
+{
+	return account_new(ARGV(cluster->scratch ? cluster->scratch : cluster->dir,
+							cluster->build->prefix),
+					   error);
+}
+
+static char **
+read_pidfile(const Cluster *cluster)
+{
+	g_autofree char *path = path_join(cluster->data, "postmaster.pid");
+	g_autofree char *text = file_peek(path);
+
+	return g_strsplit(text ? text : "", "\n", -1);
+}
+
+/* A pid file can outlive its server, and the pid pass to someone else. */
+static bool
+is_our_postmaster(const Cluster *cluster, pid_t pid)
+{
+	g_autofree char *cmdline_path = g_strdup_printf("/proc/%d/cmdline", pid);
+	g_autofree char *cwd_path = g_strdup_printf("/proc/%d/cwd", pid);
+	g_autofree char *cwd = g_file_read_link(cwd_path, NULL);
+	g_autofree char *cmdline = NULL;
+	gsize length;
+
+	if (!g_file_get_contents(cmdline_path, &cmdline, &length, NULL) ||
+		!g_str_has_suffix(cmdline, "postgres"))
+		return false;
+
+	/* In a container, even root may be unable to read another user's cwd. */
+	for (const char *arg = cmdline; arg < cmdline + length;
+		 arg += strlen(arg) + 1)
+		if (streq(arg, cluster->data))
+			return true;
+	return streq(cwd, cluster->data);
+}
+
+pid_t
+server_pid(const Cluster *cluster)
+{
+	g_auto(GStrv) lines = read_pidfile(cluster);
+	pid_t pid =
+		lines[PIDFILE_PID] ? (pid_t) g_ascii_strtoll(lines[0], NULL, 10) : 0;
+
+	return pid > 0 && is_our_postmaster(cluster, pid) ? pid : 0;
+}
+
+static bool
+has_exited(Cluster *cluster, pid_t pid)
+{
+	if (pid != cluster->child)
+		return !is_our_postmaster(cluster, pid);
+	if (waitpid(pid, NULL, WNOHANG) == 0)
+		return false;
+	cluster->child = 0;
+	return true;
+}
+
+static bool
+is_ready(const Cluster *cluster)
+{
+	g_auto(GStrv) lines = read_pidfile(cluster);
+
+	return g_strv_length(lines) > PIDFILE_STATUS &&
+		   g_ascii_strtoll(lines[PIDFILE_PID], NULL, 10) == cluster->child &&
+		   (g_str_has_prefix(lines[PIDFILE_STATUS], "ready") ||
+			g_str_has_prefix(lines[PIDFILE_STATUS], "standby"));
+}
+
+/* The end of the log, but nothing from before the offset "since". */
+static char *
+log_tail(const Cluster *cluster, off_t since)
+{
+	g_auto(Fd) fd = open(cluster->log, O_RDONLY | O_CLOEXEC);
+	off_t size = lseek(fd, 0, SEEK_END);
+	char buffer[LOG_TAIL_BYTES + 1];
+	ssize_t count =
+		pread(fd, buffer, LOG_TAIL_BYTES, MAX(since, size - LOG_TAIL_BYTES));
+	g_autofree char *valid = g_utf8_make_valid(buffer, MAX(count, 0));
+
+	return text_last_lines(valid, 12);
+}
+
+bool
+server_blame(const Cluster *cluster, GError **error)
+{
+	g_autofree char *tail = log_tail(cluster, 0);
+
+	return error_append(error, DETAIL "the server's log ends:\n%s", tail);
+}
+
+static bool
+explain_exit(const Cluster *cluster, off_t log_start, GError **error)
+{
+	g_autofree char *tail = log_tail(cluster, log_start);
+	g_auto(GStrv) unknown = g_regex_split_simple(
+		"unrecognized configuration parameter \"([^\"]+)\"", tail, 0, 0);
+	g_autofree char *hint = NULL;
+
+	if (g_strv_length(unknown) > 1)
+	{
+		hint = settings_suggest(cluster->build, unknown[1]);
+		return refuse(error, "the build \"%s\" has no setting \"%s\"%s",
+					  cluster->build->spec, unknown[1], hint);
+	}
+	if (strstr(tail, "\" contains errors"))
+		return refuse(error, "the server refused a setting" DETAIL "%s", tail);
+	return fail(error, "the server did not start" DETAIL "%s", tail);
+}
+
+static bool
+make_socket_dir(const Cluster *cluster, GError **error)
+{
+	struct stat socket_dir;
+	struct stat data;
+
+	if (mkdir(cluster->socket_dir, 0700) == 0)
+		return account_give(cluster->socket_dir, error);
+	if (errno != EEXIST)
+		return fail_errno(error, "create directory", cluster->socket_dir);
+
+	/* It may be in /tmp, where anyone could have made it. */
+	return (lstat(cluster->socket_dir, &socket_dir) == 0 &&
+			stat(cluster->data, &data) == 0 &&
+			socket_dir.st_uid == data.st_uid &&
+			(socket_dir.st_mode & (S_IFMT | ACCESSPERMS)) ==
+				(S_IFDIR | 0700)) ||
+		   fail(error,
+				"the socket directory \"%s\" is not private" HINT "remove it",
+				cluster->socket_dir);
+}
+
+bool
+server_start(Cluster *cluster, GError **error)
+{
+	g_autofree char *postgres = build_program(cluster->build, "postgres");
+	g_autoptr(Account) account = server_account(cluster, error);
+	g_auto(GStrv) env = command_plain_env();
+	double deadline = clock_seconds() + START_SECONDS;
+	struct stat log = {0};
+	pid_t pid;
+
+	if (!account || !make_socket_dir(cluster, error))
+		return false;
+	stat(cluster->log, &log);
+	pid = command_start(&(Command){.argv = ARGV(postgres, "-D", cluster->data),
+								   .env = env,
+								   .log = cluster->log,
+								   .account = account,
+								   .outlives_us = !cluster->scratch,
+								   .death_signal = SIGQUIT},
+						error);
+	if (pid < 0)
+		return false;
+
+	cluster->child = pid;
+	while (!is_ready(cluster))
+	{
+		if (has_exited(cluster, pid))
+			return explain_exit(cluster, log.st_size, error);
+		if (clock_seconds() > deadline)
+			return fail(error, "the server is not ready after %.0f s",
+						START_SECONDS) ||
+				   server_blame(cluster, error);
+		if (!interrupt_wait(-1, POLL_SECONDS, error))
+			return false;
+	}
+	return true;
+}
+
+static pid_t
+signal_server(const Cluster *cluster, int signo)
+{
+	pid_t pid = cluster->child ? cluster->child : server_pid(cluster);
+
+	if (pid > 0)
+		kill(pid, signo);
+	return pid;
+}
+
+bool
+server_stop(Cluster *cluster, GError **error)
+{
+	pid_t pid = signal_server(cluster, SIGINT);
+	double start = clock_seconds();
+
+	while (pid > 0 && !has_exited(cluster, pid))
+	{
+		if (clock_seconds() - start > 5)
+			console_progress("waiting for the server to shut down");
+		if (!interrupt_wait(-1, POLL_SECONDS, error))
+			return false;
+	}
+	rmdir(cluster->socket_dir);
+	return true;
+}
+
+void
+server_abort(Cluster *cluster)
+{
+	pid_t pid = signal_server(cluster, SIGQUIT);
+	double deadline = clock_seconds() + ABORT_SECONDS;
+
+	while (pid > 0 && !has_exited(cluster, pid))
+	{
+		if (clock_seconds() > deadline)
+			kill(pid, SIGKILL);
+		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
+	}
+	rmdir(cluster->socket_dir);
+}

@@ -1,0 +1,28 @@
+/*
+ * server.h
+ *	  The postmaster of a cluster, as a process.
+ */
+#ifndef SERVER_H
+#define SERVER_H
+
+#include "cluster/cluster.h"
+#include "common/command.h"
+
+/* The postmaster's pid, or 0 if it is not running. */
+extern pid_t server_pid(const Cluster *cluster);
+
+/* Returns once the server accepts connections. */
+extern bool server_start(Cluster *cluster, GError **error);
+
+/* A clean shutdown. */
+extern bool server_stop(Cluster *cluster, GError **error);
+
+/* An immediate shutdown, which neither fails nor can be interrupted. */
+extern void server_abort(Cluster *cluster);
+
+/* Adds the end of the server's log to an error.  Returns false. */
+extern bool server_blame(const Cluster *cluster, GError **error);
+
+extern Account *server_account(const Cluster *cluster, GError **error);
+
+#endif /* SERVER_H */

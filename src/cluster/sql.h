@@ -1,0 +1,36 @@
+/*
+ * sql.h
+ *	  Queries that Ctrl-C can interrupt.
+ */
+#ifndef SQL_H
+#define SQL_H
+
+#include <libpq-fe.h>
+
+#include "common/base.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGconn, PQfinish)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+
+/* Drops the PG* variables, which libpq and our children would obey. */
+extern void sql_forget_environment(void);
+
+/* Takes libpq's NULL-terminated keywords and values. */
+extern PGconn *sql_connect(const char *const *keywords,
+						   const char *const *values, GError **error);
+
+/*
+ * Runs a query, with $1... from the NULL-terminated "params" if there are
+ * any.  Returns an array with an object for each row, in which numbers and
+ * booleans have their JSON types.
+ */
+extern json_t *sql_rows(PGconn *conn, const char *query,
+						const char *const *params, GError **error);
+
+extern bool sql_run(PGconn *conn, const char *query, GError **error);
+
+/* For a query that gives one number.  NULL gives NAN. */
+extern bool sql_number(PGconn *conn, const char *query, double *number,
+					   GError **error);
+
+#endif /* SQL_H */

@@ -1,0 +1,25 @@
+/*
+ * build.c
+ *	  pgdyno build
+ */
+#include "cmd/cmd.h"
+
+bool
+cmd_build(char **argv, GError **error)
+{
+	g_auto(BuildOptions) options = {0};
+	const Syntax syntax = {
+		.usage = "build SPEC",
+		.summary =
+			"Builds PostgreSQL, or finds it in the cache, and prints its "
+			"prefix.\nSPEC is dyno, stock, dyno:MAJOR, stock:MAJOR, or a "
+			"directory with bin/postgres.",
+		.example = "pgdyno build dyno:15 --assert",
+		.min_args = 1,
+		.max_args = 1,
+		.build = &options};
+	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
+	g_autoptr(Build) build = args ? build_get(args[0], &options, error) : NULL;
+
+	return build && print_text(build->prefix, error) && print_text("\n", error);
+}

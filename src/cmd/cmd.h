@@ -1,0 +1,69 @@
+/*
+ * cmd.h
+ *	  The subcommands, and what they share.
+ */
+#ifndef CMD_H
+#define CMD_H
+
+#include "build/build.h"
+#include "report/report.h"
+#include "samples/plan.h"
+
+/* Each takes the arguments after "pgdyno", so argv[0] is its own name. */
+extern bool cmd_build(char **argv, GError **error);
+extern bool cmd_cluster(char **argv, GError **error);
+extern bool cmd_replay(char **argv, GError **error);
+extern bool cmd_report(char **argv, GError **error);
+extern bool cmd_tree(char **argv, GError **error);
+
+/* An entry in a table of options; a flag has G_OPTION_ARG_NONE and no "arg". */
+#define OPTION(name, type, variable, arg, help)                                \
+	{                                                                          \
+		name, 0, 0, G_OPTION_ARG_##type, variable, help, arg                   \
+	}
+
+typedef struct Syntax
+{
+	const char *usage; /* "build SPEC" */
+	const char *summary;
+	const char *example;
+	int min_args;
+	int max_args;
+	const GOptionEntry *own_options;
+
+	/* Shared groups of options; a command takes those that are not NULL. */
+	FetchOptions *fetch;
+	BuildOptions *build;
+	struct MeasureOptions *measure;
+} Syntax;
+
+/* Returns the arguments that are not options.  --help prints and exits. */
+extern char **parse_arguments(char **argv, const Syntax *syntax,
+							  GError **error);
+
+typedef struct MeasureOptions
+{
+	char **assignments;
+	char *budget_text;
+	gboolean json;
+
+	/* The same, once parse_arguments() has checked them */
+	json_t *settings;
+	double budget; /* 0 if none was given */
+} MeasureOptions;
+
+extern void fetch_options_clear(FetchOptions *options);
+extern void build_options_clear(BuildOptions *options);
+extern void measure_options_clear(MeasureOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FetchOptions, fetch_options_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildOptions, build_options_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureOptions, measure_options_clear)
+
+/* Writes to standard output, and notices a full disk or a closed pipe. */
+extern bool print_text(const char *text, GError **error);
+
+/* Carries out a plan, prints its report, and returns its document. */
+extern json_t *measure_and_print(const Plan *plan,
+								 const MeasureOptions *options, GError **error);
+
+#endif /* CMD_H */

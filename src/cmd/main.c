@@ -1,0 +1,99 @@
+/*
+ * main.c
+ *	  The table of subcommands, and the only place that turns errors into exit
+ *	  statuses.
+ */
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cluster/sql.h"
+#include "cmd/cmd.h"
+#include "common/command.h"
+#include "common/console.h"
+#include "common/interrupt.h"
+#include "common/text.h"
+#include "config.h"
+#include "report/table.h"
+
+#define EXIT_USAGE 2
+
+static const struct
+{
+	const char *name;
+	bool (*run)(char **argv, GError **error);
+	const char *summary;
+} commands[] = {
+	{"build", cmd_build, "build PostgreSQL, and print where it is installed"},
+	{"tree", cmd_tree, "lay out the patched source as a git repository"},
+	{"cluster", cmd_cluster, "create and manage private test clusters"},
+	{"replay", cmd_replay, "run a published test on today's PostgreSQL"},
+	{"report", cmd_report, "show a stored result again"},
+};
+
+static bool
+print_help(GError **error)
+{
+	g_autoptr(GString) out =
+		g_string_new("pgdyno is a dynamometer for PostgreSQL.\n\n"
+					 "Usage: pgdyno COMMAND [OPTION...]\n\n");
+	g_autoptr(Table) table = table_new("l");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		table_row(table, ARGV("", commands[i].name, commands[i].summary));
+	table_render(table, out);
+	g_string_append(out, "\n\"pgdyno COMMAND --help\" says more.\n");
+	return print_text(out->str, error);
+}
+
+static bool
+dispatch(char **argv, GError **error)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autofree char *hint = NULL;
+
+	if (!argv[0])
+		return refuse(error, "no command was given" HINT
+							 "\"pgdyno --help\" lists them");
+	if (g_strv_contains(ARGV("--help", "-h", "-?", "help"), argv[0]))
+		return print_help(error);
+	if (g_strv_contains(ARGV("--version", "-V"), argv[0]))
+		return print_text("pgdyno " PGDYNO_VERSION "\n", error);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+	{
+		if (streq(argv[0], commands[i].name))
+			return commands[i].run(argv, error);
+		g_ptr_array_add(names, (char *) commands[i].name);
+	}
+	hint = text_suggest(argv[0], names);
+	return refuse(error, "there is no command \"%s\"%s", argv[0],
+				  *hint ? hint : HINT "\"pgdyno --help\" lists them");
+}
+
+/* The locale stays "C", so numbers read and print alike everywhere. */
+int
+main(int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+
+	/* The server's user must be able to read what root builds. */
+	if (geteuid() == 0)
+		umask(022);
+	interrupt_init();
+	sql_forget_environment();
+
+	if (dispatch(argv + 1, &error))
+		return EXIT_SUCCESS;
+	console_error(error);
+
+	/* Dying of the signal tells a shell to stop the loop that we are in. */
+	if (interrupt_signal())
+	{
+		signal(interrupt_signal(), SIG_DFL);
+		raise(interrupt_signal());
+	}
+	return g_error_matches(error, DYNO_ERROR, DYNO_ERROR_USAGE) ? EXIT_USAGE
+																: EXIT_FAILURE;
+}

@@ -1,0 +1,144 @@
+/*
+ * options.c
+ *	  Parsing a subcommand's arguments, and the options that several take.
+ */
+#include "cluster/settings.h"
+#include "cmd/cmd.h"
+#include "common/text.h"
+
+/* Options use FILENAME, not STRING: GLib then passes the bytes on as given. */
+
+static void
+add_fetch_options(GOptionContext *context, FetchOptions *options)
+{
+	const GOptionEntry entries[] = {
+		OPTION("tarball", FILENAME, &options->tarball, "FILE",
+			   "Take upstream's source from this file"),
+		OPTION("accept-minor", NONE, &options->accept_minor, NULL,
+			   "Use Debian's minor release if the pinned one is gone"),
+		{0}};
+
+	g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void
+add_build_options(GOptionContext *context, BuildOptions *options)
+{
+	const GOptionEntry entries[] = {
+		OPTION("assert", NONE, &options->assertions, NULL,
+			   "Build with assertions"),
+		OPTION("cflags", FILENAME, &options->cflags, "FLAGS",
+			   "Add these compiler flags"),
+		OPTION("configure-arg", FILENAME_ARRAY, &options->configure_args, "ARG",
+			   "Pass this to configure (repeatable)"),
+		OPTION("patch", FILENAME_ARRAY, &options->patches, "FILE",
+			   "Apply this patch too (repeatable)"),
+		{0}};
+
+	g_option_context_add_main_entries(context, entries, NULL);
+	add_fetch_options(context, &options->fetch);
+}
+
+static void
+add_measure_options(GOptionContext *context, MeasureOptions *options)
+{
+	const GOptionEntry entries[] = {
+		OPTION("set", FILENAME_ARRAY, &options->assignments, "NAME=VALUE",
+			   "Change a server setting (repeatable)"),
+		OPTION("budget", FILENAME, &options->budget_text, "TIME",
+			   "Measure for this long, as in 90s or 5min"),
+		OPTION("json", NONE, &options->json, NULL, "Print the result as JSON"),
+		{0}};
+
+	g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static bool
+check_measure_options(MeasureOptions *options, GError **error)
+{
+	options->settings = json_object();
+	return settings_parse(options->settings, options->assignments, error) &&
+		   (!options->budget_text ||
+			text_to_seconds(options->budget_text, &options->budget, error));
+}
+
+/* What follows the command's name, less the "--" that GLib may leave in. */
+static char **
+operands_of(char **args)
+{
+	g_autoptr(GStrvBuilder) operands = g_strv_builder_new();
+	bool separated = false;
+
+	for (args++; *args; args++)
+	{
+		if (!separated && streq(*args, "--"))
+			separated = true;
+		else
+			g_strv_builder_add(operands, *args);
+	}
+	return g_strv_builder_end(operands);
+}
+
+char **
+parse_arguments(char **argv, const Syntax *syntax, GError **error)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+	g_autofree char *program = g_strconcat("pgdyno ", syntax->usage, NULL);
+	g_autofree char *example =
+		g_strdup_printf("Example:\n  %s\n", syntax->example);
+	g_auto(GStrv) args = g_strdupv(argv);
+	g_auto(GStrv) operands = NULL;
+	g_autoptr(GError) problem = NULL;
+	int count;
+
+	g_set_prgname(program);
+	g_option_context_set_summary(context, syntax->summary);
+	g_option_context_set_description(context, example);
+	if (syntax->own_options)
+		g_option_context_add_main_entries(context, syntax->own_options, NULL);
+	if (syntax->measure)
+		add_measure_options(context, syntax->measure);
+	if (syntax->build)
+		add_build_options(context, syntax->build);
+	if (syntax->fetch)
+		add_fetch_options(context, syntax->fetch);
+
+	if (!g_option_context_parse_strv(context, &args, &problem))
+	{
+		refuse(error, "%s" HINT "add --help to see the options",
+			   problem->message);
+		return NULL;
+	}
+	operands = operands_of(args);
+	count = (int) g_strv_length(operands);
+	if (count < syntax->min_args || count > syntax->max_args)
+		refuse(error, "too %s arguments" HINT "usage: %s" HINT "example: %s",
+			   count < syntax->min_args ? "few" : "many", program,
+			   syntax->example);
+	else if (!syntax->measure || check_measure_options(syntax->measure, error))
+		return g_steal_pointer(&operands);
+	return NULL;
+}
+
+void
+fetch_options_clear(FetchOptions *options)
+{
+	g_free(options->tarball);
+}
+
+void
+build_options_clear(BuildOptions *options)
+{
+	fetch_options_clear(&options->fetch);
+	g_strfreev(options->configure_args);
+	g_strfreev(options->patches);
+	g_free(options->cflags);
+}
+
+void
+measure_options_clear(MeasureOptions *options)
+{
+	g_strfreev(options->assignments);
+	g_free(options->budget_text);
+	json_decref(options->settings);
+}

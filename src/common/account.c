@@ -1,0 +1,216 @@
+/*
+ * account.c
+ *	  The user that servers run as.
+ *
+ * Root's home, and most temporary directories, are closed to other users, and
+ * it is not for us to open them.  A server whose files lie beneath such a
+ * directory gets a mount namespace of its own, in which the closed directory
+ * is covered by an empty one that holds only what the server needs.  Paths
+ * are the same inside and out.
+ */
+#include "common/account.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "common/files.h"
+
+#define MAX_PASSAGES 8
+
+/* A way to "dir" through its ancestor "closed" */
+typedef struct Passage
+{
+	char *closed;
+	char *dir;
+} Passage;
+
+struct Account
+{
+	bool switches; /* false unless we are root */
+	uid_t uid;
+	gid_t gid;
+	int npassages;
+	Passage passages[MAX_PASSAGES];
+};
+
+static const struct passwd *
+find_user(GError **error)
+{
+	const char *chosen = g_getenv("PGDYNO_USER");
+	const struct passwd *user;
+
+	/* Never "postgres": it owns the machine's real databases. */
+	if (!chosen || !*chosen)
+		chosen = getpwnam("pgdyno") ? "pgdyno" : "nobody";
+	user = getpwnam(chosen);
+	if (user && user->pw_uid != 0)
+		return user;
+	refuse(error,
+		   "servers cannot run as \"%s\": %s" HINT
+		   "set PGDYNO_USER to an unprivileged user",
+		   chosen, user ? "PostgreSQL refuses root" : "there is no such user");
+	return NULL;
+}
+
+static bool
+may_enter(const struct passwd *user, const char *dir)
+{
+	struct stat status;
+
+	if (stat(dir, &status) != 0)
+		return true;
+	if (status.st_uid == user->pw_uid)
+		return status.st_mode & S_IXUSR;
+	return status.st_mode & (status.st_gid == user->pw_gid ? S_IXGRP : S_IXOTH);
+}
+
+/* The first directory above "dir" that the user may not enter, or NULL. */
+static char *
+closed_ancestor(const struct passwd *user, const char *dir)
+{
+	for (const char *end = dir; (end = strchr(end + 1, '/'));)
+	{
+		g_autofree char *ancestor = g_strndup(dir, end - dir);
+
+		if (!may_enter(user, ancestor))
+			return g_steal_pointer(&ancestor);
+	}
+	return NULL;
+}
+
+static bool
+enter_mount_namespace(void)
+{
+	return unshare(CLONE_NEWNS) == 0 &&
+		   mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0;
+}
+
+/* Containers often deny this even to root. */
+static bool
+namespaces_allowed(void)
+{
+	static int status = -1;
+
+	if (status == -1)
+	{
+		pid_t child = fork();
+
+		if (child == 0)
+			_exit(!enter_mount_namespace());
+		if (child > 0)
+			waitpid(child, &status, 0);
+	}
+	return status == 0;
+}
+
+bool
+account_can_reach(const char *dir)
+{
+	const struct passwd *user = geteuid() == 0 ? find_user(NULL) : NULL;
+	g_autofree char *closed = user ? closed_ancestor(user, dir) : NULL;
+
+	return !closed || namespaces_allowed();
+}
+
+Account *
+account_new(const char *const *dirs, GError **error)
+{
+	g_autoptr(Account) account = g_new0(Account, 1);
+	const struct passwd *user;
+
+	if (geteuid() != 0)
+		return g_steal_pointer(&account);
+	if (!(user = find_user(error)))
+		return NULL;
+	account->switches = true;
+	account->uid = user->pw_uid;
+	account->gid = user->pw_gid;
+
+	for (; *dirs; dirs++)
+	{
+		g_autofree char *closed = closed_ancestor(user, *dirs);
+
+		if (!may_enter(user, *dirs) || (closed && !namespaces_allowed()))
+		{
+			refuse(error,
+				   "servers run as \"%s\", who may not enter \"%s\"" HINT
+				   "open it with chmod o+x, use a place outside it (see "
+				   "PGDYNO_HOME), or run pgdyno as an ordinary user",
+				   user->pw_name, may_enter(user, *dirs) ? closed : *dirs);
+			return NULL;
+		}
+		g_assert(account->npassages < MAX_PASSAGES);
+		if (closed)
+			account->passages[account->npassages++] =
+				(Passage){g_steal_pointer(&closed), g_strdup(*dirs)};
+	}
+	return g_steal_pointer(&account);
+}
+
+void
+account_free(Account *account)
+{
+	for (int i = 0; i < account->npassages; i++)
+	{
+		g_free(account->passages[i].closed);
+		g_free(account->passages[i].dir);
+	}
+	g_free(account);
+}
+
+static bool
+open_passages(const Account *account)
+{
+	const Passage *passages = account->passages;
+	int count = account->npassages;
+	int fds[MAX_PASSAGES];
+
+	if (!enter_mount_namespace())
+		return false;
+	for (int i = 0; i < count; i++)
+		if ((fds[i] = open(passages[i].dir, O_PATH | O_CLOEXEC)) < 0)
+			return false;
+	for (int i = 0; i < count; i++)
+		if (mount("pgdyno", passages[i].closed, "tmpfs", 0, "mode=755") != 0)
+			return false;
+	for (int i = 0; i < count; i++)
+	{
+		char source[32];
+
+		snprintf(source, sizeof(source), "/proc/self/fd/%d", fds[i]);
+		if (g_mkdir_with_parents(passages[i].dir, 0755) != 0 ||
+			mount(source, passages[i].dir, NULL, MS_BIND | MS_REC, NULL) != 0)
+			return false;
+	}
+	return true;
+}
+
+bool
+account_enter(const Account *account)
+{
+	if (!account->switches)
+		return true;
+
+	/* Our working directory is none of the account's business. */
+	return (account->npassages == 0 || open_passages(account)) &&
+		   chdir("/") == 0 && setgroups(0, NULL) == 0 &&
+		   setgid(account->gid) == 0 && setuid(account->uid) == 0;
+}
+
+bool
+account_give(const char *path, GError **error)
+{
+	const struct passwd *user;
+
+	if (geteuid() != 0)
+		return true;
+	user = find_user(error);
+	return user && (lchown(path, user->pw_uid, user->pw_gid) == 0 ||
+					fail_errno(error, "change the owner of", path));
+}

@@ -1,0 +1,32 @@
+/*
+ * account.h
+ *	  The user that servers run as.
+ *
+ * That is the invoking user, except for root, whom PostgreSQL refuses.
+ */
+#ifndef ACCOUNT_H
+#define ACCOUNT_H
+
+#include "common/base.h"
+
+/* The server's user, and a way for it to reach the directories it needs */
+typedef struct Account Account;
+
+/*
+ * "dirs" is a NULL-terminated list of canonical paths that exist.  Fails if
+ * there is no such user, or one of them cannot be made reachable.
+ */
+extern Account *account_new(const char *const *dirs, GError **error);
+extern void account_free(Account *account);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_free)
+
+/* Becomes the account, between fork and exec.  Sets errno if it cannot. */
+extern bool account_enter(const Account *account);
+
+/* Hands a file or directory that we made to the server's user. */
+extern bool account_give(const char *path, GError **error);
+
+/* Could servers reach "dir", which need not exist yet? */
+extern bool account_can_reach(const char *dir);
+
+#endif /* ACCOUNT_H */

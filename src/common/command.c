@@ -1,0 +1,279 @@
+/*
+ * command.c
+ *	  Running other programs, always from an argument vector.
+ *
+ * Each child leads a session of its own.  Ctrl-C therefore reaches only us,
+ * and we end the child's whole process group in good order.
+ */
+#include "common/command.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "common/files.h"
+#include "common/interrupt.h"
+#include "common/text.h"
+
+#define GRACE_SECONDS 5.0
+
+typedef struct Child
+{
+	const Command *command;
+	pid_t parent;
+} Child;
+
+static void
+set_up_child(void *arg)
+{
+	const Child *child = arg;
+	const Command *command = child->command;
+
+	setsid();
+	if (command->account && !account_enter(command->account))
+	{
+		perror("could not become the server's user");
+		_exit(126);
+	}
+
+	/* Last, because a change of user clears it. */
+	if (!command->outlives_us)
+	{
+		prctl(PR_SET_PDEATHSIG,
+			  command->death_signal ? command->death_signal : SIGTERM);
+		if (getppid() != child->parent)
+			_exit(126);
+	}
+}
+
+/* A file in memory: unlike a pipe, it never fills, so nobody can deadlock. */
+static Fd
+memory_file(const char *text)
+{
+	Fd fd = memfd_create("pgdyno", MFD_CLOEXEC);
+
+	if (fd >= 0 && text && pwrite(fd, text, strlen(text), 0) < 0)
+	{
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+static char *
+memory_file_text(Fd fd)
+{
+	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+	char *text = file_peek(path);
+
+	return text ? text : g_strdup("");
+}
+
+static pid_t
+spawn(const Command *command, Fd out, Fd err, GError **error)
+{
+	g_auto(Fd) in = memory_file(command->input);
+	Child child = {command, getpid()};
+	GPid pid;
+
+	if (in < 0 || out < 0 || err < 0)
+	{
+		fail_errno(error, "set up input and output for", command->argv[0]);
+		return -1;
+	}
+	if (!g_spawn_async_with_pipes_and_fds(
+			command->dir, command->argv, (const char *const *) command->env,
+			G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
+			&child, in, out, err, NULL, NULL, 0, &pid, NULL, NULL, NULL, error))
+		return -1;
+	return pid;
+}
+
+static Fd
+open_log(const char *path)
+{
+	return open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW,
+				0600);
+}
+
+pid_t
+command_start(const Command *command, GError **error)
+{
+	g_auto(Fd) log = open_log(command->log);
+
+	if (log >= 0)
+		return spawn(command, log, log, error);
+	fail_errno(error, "open", command->log);
+	return -1;
+}
+
+/* Passes on the whole lines that the log has gained since *offset. */
+static void
+follow_log(const Command *command, Fd log, off_t *offset)
+{
+	char buffer[65536];
+	ssize_t count;
+
+	while ((count = pread(log, buffer, sizeof(buffer) - 1, *offset)) > 0)
+	{
+		char *line = buffer;
+		char *end;
+
+		while ((end = memchr(line, '\n', buffer + count - line)))
+		{
+			*end = '\0';
+			command->on_line(line, command->arg);
+			line = end + 1;
+		}
+		if (line == buffer && count < (ssize_t) sizeof(buffer) - 1)
+			return;
+		*offset += line == buffer ? count : line - buffer;
+	}
+}
+
+/*
+ * The leader is reaped last: until then its pid, which is the group's id,
+ * cannot pass to anyone else.
+ */
+static void
+end_process_group(pid_t leader)
+{
+	double deadline = clock_seconds() + GRACE_SECONDS;
+	siginfo_t info = {0};
+
+	kill(-leader, SIGTERM);
+	while (waitid(P_PID, leader, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+		   info.si_pid == 0 && clock_seconds() < deadline)
+		g_usleep(10000);
+	kill(-leader, SIGKILL);
+	waitpid(leader, NULL, 0);
+}
+
+static bool
+fail_with_status(const Command *command, int status, Fd err, GError **error)
+{
+	g_autofree char *name = g_path_get_basename(command->argv[0]);
+	g_autofree char *said = command->log ? NULL : memory_file_text(err);
+	g_autofree char *last = text_last_lines(said ? said : "", 12);
+
+	if (WIFSIGNALED(status))
+		fail(error, "%s was killed by signal %d (%s)", name, WTERMSIG(status),
+			 g_strsignal(WTERMSIG(status)));
+	else
+		fail(error, "%s failed with exit status %d", name, WEXITSTATUS(status));
+	return *last ? error_append(error, DETAIL "%s", last) : false;
+}
+
+bool
+command_run(const Command *command, char **output, GError **error)
+{
+	g_auto(Fd) out = command->log ? open_log(command->log) : memory_file(NULL);
+	g_auto(Fd) err = command->log ? dup(out) : memory_file(NULL);
+	off_t offset = lseek(out, 0, SEEK_END);
+	pid_t pid = interrupt_check(error) ? spawn(command, out, err, error) : -1;
+	double pause = 0.001;
+	bool ended = false;
+	int status = 0;
+
+	if (pid < 0)
+		return false;
+	while (!ended)
+	{
+		if (!interrupt_wait(-1, pause, error))
+		{
+			end_process_group(pid);
+			return false;
+		}
+		pause = MIN(pause * 1.2, 0.1);
+		ended = waitpid(pid, &status, WNOHANG) != 0;
+		if (command->on_line)
+			follow_log(command, out, &offset);
+	}
+
+	if (status != 0)
+		return fail_with_status(command, status, err, error);
+	if (output)
+		*output = memory_file_text(out);
+	return true;
+}
+
+char *
+command_ask(const char *const *argv)
+{
+	g_auto(GStrv) env = command_plain_env();
+	char *output = NULL;
+
+	if (!command_run(&(Command){.argv = argv, .env = env}, &output, NULL))
+		return NULL;
+	return g_strstrip(output);
+}
+
+bool
+command_exists(const char *program)
+{
+	g_autofree char *path = g_find_program_in_path(program);
+
+	return path != NULL;
+}
+
+bool
+command_require(const char *program, const char *package, GError **error)
+{
+	return command_exists(program) ||
+		   fail(error,
+				"the program \"%s\" is not on PATH" HINT
+				"install it; Debian's package is %s",
+				program, package);
+}
+
+char **
+command_plain_env(void)
+{
+	static const char *const kept[] = {"PATH", "HOME", "TMPDIR",
+									   "LD_LIBRARY_PATH", "PKG_CONFIG_PATH"};
+	char **env = g_environ_setenv(NULL, "LC_ALL", "C", TRUE);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+		if (g_getenv(kept[i]))
+			env = g_environ_setenv(env, kept[i], g_getenv(kept[i]), TRUE);
+	return env;
+}
+
+GPtrArray *
+args_new(const char *const *first)
+{
+	GPtrArray *args = g_ptr_array_new_with_free_func(g_free);
+
+	args_add(args, first);
+	return args;
+}
+
+void
+args_add(GPtrArray *args, const char *const *more)
+{
+	for (; more && *more; more++)
+		g_ptr_array_add(args, g_strdup(*more));
+}
+
+void
+args_printf(GPtrArray *args, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	g_ptr_array_add(args, g_strdup_vprintf(format, values));
+	va_end(values);
+}
+
+const char *const *
+args_end(GPtrArray *args)
+{
+	/* The terminator stays in the storage but does not count as an item. */
+	g_ptr_array_add(args, NULL);
+	args->len--;
+	return (const char *const *) args->pdata;
+}

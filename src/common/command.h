@@ -1,0 +1,58 @@
+/*
+ * command.h
+ *	  Running other programs, always from an argument vector.
+ */
+#ifndef COMMAND_H
+#define COMMAND_H
+
+#include <sys/types.h>
+
+#include "common/account.h"
+
+#define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef struct Command
+{
+	const char *const *argv;
+	const char *dir;		/* NULL for ours */
+	char **env;				/* NULL for ours */
+	const char *input;		/* text for standard input */
+	const char *log;		/* a file to append all output to */
+	const Account *account; /* NULL to run as ourselves */
+	bool outlives_us;		/* else it gets SIGTERM when we die... */
+	int death_signal;		/* ...or this */
+
+	/* With a log: called for each line of output */
+	void (*on_line)(const char *line, void *arg);
+	void *arg;
+} Command;
+
+/*
+ * Runs a program to its end, and gives its standard output if "output" is not
+ * NULL.  Any exit status but 0 is an error that quotes what the program said.
+ * An interrupt ends the program and all that it started.
+ */
+extern bool command_run(const Command *command, char **output, GError **error);
+
+/* The trimmed output of a quick program, or NULL if it fails. */
+extern char *command_ask(const char *const *argv);
+
+/* Starts a program that writes to its log, and returns its pid, or -1. */
+extern pid_t command_start(const Command *command, GError **error);
+
+/* Fails, naming the Debian package, unless the program is on PATH. */
+extern bool command_require(const char *program, const char *package,
+							GError **error);
+extern bool command_exists(const char *program);
+
+/* The few variables that programs need, with the C locale. */
+extern char **command_plain_env(void);
+
+/* Argument vectors of any length; args_end() gives the vector. */
+extern GPtrArray *args_new(const char *const *first);
+extern void args_add(GPtrArray *args, const char *const *more);
+extern void args_printf(GPtrArray *args, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
+extern const char *const *args_end(GPtrArray *args);
+
+#endif /* COMMAND_H */

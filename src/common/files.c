@@ -1,0 +1,238 @@
+/*
+ * files.c
+ *	  Files, directory trees and locks.
+ */
+#include "common/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include "common/console.h"
+#include "common/interrupt.h"
+
+#define COPY_CHUNK ((size_t) 64 << 20)
+
+char *
+file_peek(const char *path)
+{
+	char *text = NULL;
+
+	g_file_get_contents(path, &text, NULL, NULL);
+	return text;
+}
+
+bool
+file_write(const char *path, const char *text, int mode, GError **error)
+{
+	return g_file_set_contents_full(path, text, -1,
+									G_FILE_SET_CONTENTS_CONSISTENT |
+										G_FILE_SET_CONTENTS_DURABLE,
+									mode, error);
+}
+
+char *
+file_sha256(const char *path, GError **error)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+
+	if (!file)
+		return NULL;
+	return g_compute_checksum_for_data(
+		G_CHECKSUM_SHA256, (const guchar *) g_mapped_file_get_contents(file),
+		g_mapped_file_get_length(file));
+}
+
+bool
+dir_make(const char *path, GError **error)
+{
+	return g_mkdir_with_parents(path, 0755) == 0 ||
+		   fail_errno(error, "create directory", path);
+}
+
+static int
+compare_names(const void *a, const void *b)
+{
+	return strcmp(*(char *const *) a, *(char *const *) b);
+}
+
+GPtrArray *
+dir_list(const char *path)
+{
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+	const char *name;
+
+	while (dir && (name = g_dir_read_name(dir)))
+		g_ptr_array_add(names, g_strdup(name));
+	g_ptr_array_sort(names, compare_names);
+	return names;
+}
+
+static int
+remove_entry(const char *path, const struct stat *status, int type,
+			 struct FTW *place)
+{
+	return remove(path) == 0 || errno == ENOENT ? 0 : -1;
+}
+
+bool
+tree_remove(const char *path, GError **error)
+{
+	return nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS) == 0 ||
+		   errno == ENOENT || fail_errno(error, "remove", path);
+}
+
+static bool
+copy_file(const char *from, const char *to, const struct stat *status,
+		  GError **error)
+{
+	g_auto(Fd) in = open(from, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+	g_auto(Fd) out = -1;
+	const struct timespec times[] = {status->st_atim, status->st_mtim};
+	ssize_t copied;
+
+	if (in < 0)
+		return fail_errno(error, "read", from);
+	out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			   status->st_mode & ACCESSPERMS);
+	if (out < 0)
+		return fail_errno(error, "create", to);
+
+	/* copy_file_range() shares blocks where the file system can. */
+	do
+	{
+		if (!interrupt_check(error))
+			return false;
+		copied = copy_file_range(in, NULL, out, NULL, COPY_CHUNK, 0);
+		if (copied < 0)
+			copied = sendfile(out, in, NULL, COPY_CHUNK);
+	} while (copied > 0);
+
+	return (copied == 0 && futimens(out, times) == 0) ||
+		   fail_errno(error, "write", to);
+}
+
+static bool
+mirror_directory(const char *from, const char *to, GError **error)
+{
+	g_autoptr(GPtrArray) wanted = dir_list(from);
+	g_autoptr(GPtrArray) present = dir_list(to);
+
+	for (guint i = 0; i < present->len; i++)
+	{
+		g_autofree char *source = path_join(from, present->pdata[i]);
+		g_autofree char *target = path_join(to, present->pdata[i]);
+		struct stat status;
+
+		if (lstat(source, &status) != 0 && !tree_remove(target, error))
+			return false;
+	}
+	for (guint i = 0; i < wanted->len; i++)
+	{
+		g_autofree char *source = path_join(from, wanted->pdata[i]);
+		g_autofree char *target = path_join(to, wanted->pdata[i]);
+
+		if (!tree_mirror(source, target, error))
+			return false;
+	}
+	return true;
+}
+
+static bool
+create_like(const char *from, const char *to, const struct stat *status,
+			GError **error)
+{
+	g_autofree char *link = NULL;
+
+	if (S_ISDIR(status->st_mode))
+		return mkdir(to, status->st_mode & ACCESSPERMS) == 0 ||
+			   fail_errno(error, "create directory", to);
+	if (!S_ISLNK(status->st_mode))
+		return copy_file(from, to, status, error);
+	link = g_file_read_link(from, error);
+	return link &&
+		   (symlink(link, to) == 0 || fail_errno(error, "create link", to));
+}
+
+static bool
+is_current(const struct stat *source, const struct stat *target)
+{
+	if ((source->st_mode & S_IFMT) != (target->st_mode & S_IFMT))
+		return false;
+	return S_ISDIR(source->st_mode) ||
+		   (source->st_size == target->st_size &&
+			source->st_mtim.tv_sec == target->st_mtim.tv_sec &&
+			source->st_mtim.tv_nsec == target->st_mtim.tv_nsec);
+}
+
+bool
+tree_mirror(const char *from, const char *to, GError **error)
+{
+	struct stat source;
+	struct stat target;
+
+	if (lstat(from, &source) != 0)
+		return fail_errno(error, "read", from);
+
+	if (lstat(to, &target) != 0 || !is_current(&source, &target))
+	{
+		if (!tree_remove(to, error) || !create_like(from, to, &source, error))
+			return false;
+		if (geteuid() == 0 && lchown(to, source.st_uid, source.st_gid) != 0)
+			return fail_errno(error, "change the owner of", to);
+	}
+	return !S_ISDIR(source.st_mode) || mirror_directory(from, to, error);
+}
+
+bool
+tree_flush(const char *path, GError **error)
+{
+	g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return (fd >= 0 && syncfs(fd) == 0) || fail_errno(error, "flush", path);
+}
+
+Fd
+lock_try(const char *path)
+{
+	/* Read-only, so that another user's lock file serves too. */
+	Fd fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+
+	if (fd < 0 && errno == ENOENT)
+		fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644);
+	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0)
+	{
+		int cause = errno;
+
+		close(fd);
+		errno = cause;
+		return -1;
+	}
+	return fd;
+}
+
+Fd
+lock_take(const char *path, const char *waiting_for, GError **error)
+{
+	for (bool told = false;; told = true)
+	{
+		Fd fd = lock_try(path);
+
+		if (fd >= 0)
+			return fd;
+		if (errno != EWOULDBLOCK)
+		{
+			fail_errno(error, "lock", path);
+			return -1;
+		}
+		if (!told)
+			console_note("waiting for %s", waiting_for);
+		if (!interrupt_wait(-1, 0.2, error))
+			return -1;
+	}
+}

@@ -1,0 +1,57 @@
+/*
+ * files.h
+ *	  Files, directory trees and locks.
+ */
+#ifndef FILES_H
+#define FILES_H
+
+#include <unistd.h>
+
+#include "common/base.h"
+
+#define path_join(...) g_build_filename(__VA_ARGS__, NULL)
+
+/* A file descriptor that g_auto() closes.  Locks are held through these. */
+typedef int Fd;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Fd, close, -1)
+
+static inline bool
+path_exists(const char *path)
+{
+	return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* The contents of a small file of ours or the kernel's, or NULL. */
+extern char *file_peek(const char *path);
+
+/* Replaces a file durably: a crash leaves the old contents or the new. */
+extern bool file_write(const char *path, const char *text, int mode,
+					   GError **error);
+extern char *file_sha256(const char *path, GError **error);
+
+extern bool dir_make(const char *path, GError **error);
+
+/* The names in a directory, sorted.  Empty if it cannot be read. */
+extern GPtrArray *dir_list(const char *path);
+
+/* Removes a file or tree, if it is there, without following links. */
+extern bool tree_remove(const char *path, GError **error);
+
+/*
+ * Makes the tree "to" a copy of "from", owners included.  Only files whose
+ * size or modification time differ are copied.
+ */
+extern bool tree_mirror(const char *from, const char *to, GError **error);
+
+/* Waits until the file system of "path" has nothing left to write back. */
+extern bool tree_flush(const char *path, GError **error);
+
+/*
+ * Takes an exclusive lock on a file, which is made if need be.  The kernel
+ * drops the lock when we die.  If it must wait, lock_take() tells the user
+ * what for; lock_try() returns -1 instead.
+ */
+extern Fd lock_take(const char *path, const char *waiting_for, GError **error);
+extern Fd lock_try(const char *path);
+
+#endif /* FILES_H */

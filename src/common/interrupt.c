@@ -1,0 +1,81 @@
+/*
+ * interrupt.c
+ *	  Ctrl-C and other requests to stop, turned into ordinary errors.
+ *
+ * The handler only takes note.  The error then unwinds the stack like any
+ * other, which stops our servers and removes our scratch files on the way.
+ */
+#include "common/interrupt.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <time.h>
+
+static volatile sig_atomic_t received;
+
+/* Readable for good after a signal, so that no sleeper can miss it. */
+static int wakeup_fd = -1;
+
+static void
+note_signal(int signo)
+{
+	received = signo;
+	eventfd_write(wakeup_fd, 1);
+}
+
+void
+interrupt_init(void)
+{
+	static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+	struct sigaction action = {.sa_handler = note_signal,
+							   .sa_flags = SA_RESTART};
+
+	wakeup_fd = eventfd(0, EFD_CLOEXEC);
+	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+	{
+		struct sigaction before;
+
+		/* Under nohup, a hang-up must stay ignored. */
+		sigaction(signals[i], NULL, &before);
+		if (signals[i] != SIGHUP || before.sa_handler != SIG_IGN)
+			sigaction(signals[i], &action, NULL);
+	}
+}
+
+int
+interrupt_signal(void)
+{
+	return received;
+}
+
+bool
+interrupt_check(GError **error)
+{
+	if (!received)
+		return true;
+	g_set_error_literal(error, DYNO_ERROR, DYNO_ERROR_INTERRUPTED,
+						"interrupted");
+	return false;
+}
+
+bool
+interrupt_wait(int fd, double seconds, GError **error)
+{
+	struct pollfd fds[] = {{.fd = fd, .events = POLLIN},
+						   {.fd = wakeup_fd, .events = POLLIN}};
+
+	poll(fds, G_N_ELEMENTS(fds),
+		 seconds < 0 ? -1 : (int) ceil(MIN(seconds, 3600) * 1000));
+	return interrupt_check(error);
+}
+
+double
+clock_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
+}

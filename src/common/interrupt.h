@@ -1,0 +1,27 @@
+/*
+ * interrupt.h
+ *	  Ctrl-C and other requests to stop, turned into ordinary errors.
+ */
+#ifndef INTERRUPT_H
+#define INTERRUPT_H
+
+#include "common/base.h"
+
+extern void interrupt_init(void);
+
+/* The signal that asked us to stop, or 0. */
+extern int interrupt_signal(void);
+
+/* Fails with DYNO_ERROR_INTERRUPTED once such a signal has come. */
+extern bool interrupt_check(GError **error);
+
+/*
+ * Sleeps until fd is readable (never, if it is -1), the time is up (never, if
+ * it is negative) or an interrupt comes.  Returns as interrupt_check() does.
+ */
+extern bool interrupt_wait(int fd, double seconds, GError **error);
+
+/* Seconds on a clock that never steps. */
+extern double clock_seconds(void);
+
+#endif /* INTERRUPT_H */

@@ -1,0 +1,110 @@
+/*
+ * json.c
+ *	  Short forms of Jansson's calls.
+ */
+#include "common/json.h"
+
+#include <math.h>
+
+#include "common/files.h"
+
+const char *
+json_text_at(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+double
+json_number_at(const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+json_t *
+json_from_number(double value)
+{
+	if (!isfinite(value))
+		return json_null();
+	if (value == floor(value) && fabs(value) < 0x1p53)
+		return json_integer((json_int_t) value);
+	return json_real(value);
+}
+
+/* Jansson takes only valid UTF-8, which paths and log lines need not be. */
+static json_t *
+json_from_text(const char *text)
+{
+	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+
+	return valid ? json_string(valid) : json_null();
+}
+
+json_t *
+json_from_strings(const char *const *strings)
+{
+	json_t *array = json_array();
+
+	for (; strings && *strings; strings++)
+		json_array_append_new(array, json_from_text(*strings));
+	return array;
+}
+
+void
+json_put_text(json_t *object, const char *key, const char *text)
+{
+	json_object_set_new(object, key, json_from_text(text));
+}
+
+void
+json_put_number(json_t *object, const char *key, double value)
+{
+	json_object_set_new(object, key, json_from_number(value));
+}
+
+void
+json_append_printf(json_t *array, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	json_array_append_new(array, json_from_text(text));
+}
+
+bool
+format_check(const char *path, double found, int known, GError **error)
+{
+	if (isnan(found))
+		return fail(error, "\"%s\" has no format number", path);
+	if (found > known)
+		return fail(error,
+					"\"%s\" is in format %.0f, and this pgdyno reads formats "
+					"up to %d" HINT "use a newer pgdyno",
+					path, found, known);
+	return true;
+}
+
+json_t *
+json_read_versioned(const char *path, int format, GError **error)
+{
+	json_error_t problem;
+	g_autoptr(json_t) value = json_load_file(path, 0, &problem);
+
+	if (!value)
+		fail(error, "could not read \"%s\": %s", path, problem.text);
+	else if (format_check(path, json_number_at(value, "format"), format, error))
+		return g_steal_pointer(&value);
+	return NULL;
+}
+
+bool
+json_write_file(const char *path, const json_t *value, GError **error)
+{
+	g_autofree char *text = json_dumps(value, JSON_INDENT(2));
+
+	return file_write(path, text, 0644, error);
+}

@@ -1,0 +1,36 @@
+/*
+ * json.h
+ *	  Short forms of Jansson's calls.
+ *
+ * JSON objects keep their order, so they also serve as our maps of settings
+ * and metrics.
+ */
+#ifndef JSON_H
+#define JSON_H
+
+#include "common/base.h"
+
+extern const char *json_text_at(const json_t *object, const char *key);
+
+/* NAN where the value is missing or not a number. */
+extern double json_number_at(const json_t *object, const char *key);
+
+/* A number, whole if it can be; null for NAN and infinities. */
+extern json_t *json_from_number(double value);
+extern json_t *json_from_strings(const char *const *strings);
+
+extern void json_put_text(json_t *object, const char *key, const char *text);
+extern void json_put_number(json_t *object, const char *key, double value);
+extern void json_append_printf(json_t *array, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
+
+/* Files that carry a "format" number.  One from a later pgdyno is refused. */
+extern json_t *json_read_versioned(const char *path, int format,
+								   GError **error);
+extern bool json_write_file(const char *path, const json_t *value,
+							GError **error);
+
+extern bool format_check(const char *path, double found, int known,
+						 GError **error);
+
+#endif /* JSON_H */

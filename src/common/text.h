@@ -1,0 +1,36 @@
+/*
+ * text.h
+ *	  Text that comes from users, and text meant for them.
+ *
+ * Every string returned here is the caller's to free.
+ */
+#ifndef TEXT_H
+#define TEXT_H
+
+#include "common/base.h"
+
+/* The most that a script, workload or other text file may hold */
+#define TEXT_FILE_LIMIT_MB 64
+
+/*
+ * Reads a text file however it was saved: UTF-8, UTF-16 or Windows-1252, with
+ * or without a BOM, with any line ends.  Gives UTF-8 with \n line ends.
+ */
+extern char *text_read(const char *path, GError **error);
+
+/* Valid UTF-8 with no control characters, safe to show on a terminal. */
+extern char *text_printable(const char *text);
+
+extern char *text_last_lines(const char *text, int count);
+
+/* A HINT that names the candidate nearest to word, or "" if none is near. */
+extern char *text_suggest(const char *word, const GPtrArray *candidates);
+
+extern char *text_bytes(double bytes);		/* "256 kB" */
+extern char *text_duration(double seconds); /* "2 min 5 s" */
+extern char *text_number(double value);		/* "1,294", "12.3", "0.456" */
+
+/* Reads "90s", "2min", "1.5h", "10ms" or plain seconds. */
+extern bool text_to_seconds(const char *text, double *seconds, GError **error);
+
+#endif /* TEXT_H */

@@ -1,0 +1,27 @@
+/*
+ * report.h
+ *	  Showing a result.
+ */
+#ifndef REPORT_H
+#define REPORT_H
+
+#include "common/base.h"
+
+typedef enum ReportFormat
+{
+	REPORT_TEXT,
+	REPORT_JSON,
+} ReportFormat;
+
+extern bool report_parse_format(const char *name, ReportFormat *format,
+								GError **error);
+
+/* Takes a document from document_of(). */
+extern char *report_render(const json_t *document, ReportFormat format);
+
+/* For the files that render one kind of result as text */
+extern void report_replay(const json_t *document, GString *out);
+extern void report_conditions(const json_t *document, const json_t *cell,
+							  GString *out);
+
+#endif /* REPORT_H */

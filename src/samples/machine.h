@@ -1,0 +1,13 @@
+/*
+ * machine.h
+ *	  What a result records of the machine.
+ */
+#ifndef MACHINE_H
+#define MACHINE_H
+
+#include "common/base.h"
+
+/* The file system described is the one that holds "data_dir". */
+extern json_t *machine_describe(const char *data_dir);
+
+#endif /* MACHINE_H */

@@ -1,0 +1,80 @@
+/*
+ * metrics.c
+ *	  The metrics and checks that a workload defines for itself.
+ */
+#include "samples/metrics.h"
+
+#include "common/ini.h"
+#include "common/json.h"
+
+static bool
+run_queries(const Workload *workload, const Cluster *cluster, json_t *metrics,
+			GError **error)
+{
+	g_autoptr(PGconn) conn = NULL;
+	const char *name;
+	json_t *query;
+
+	json_object_foreach(workload->metrics, name, query)
+	{
+		double number;
+
+		if ((!conn && !(conn = cluster_connect(cluster, error))) ||
+			!sql_number(conn, json_string_value(query), &number, error))
+			return false;
+		json_put_number(metrics, name, number);
+	}
+	return true;
+}
+
+static bool
+add_ratios(const Workload *workload, json_t *metrics, GError **error)
+{
+	const char *name;
+	json_t *formula;
+
+	json_object_foreach(workload->ratios, name, formula)
+	{
+		g_auto(GStrv) terms = g_strsplit(json_string_value(formula), "/", -1);
+
+		if (g_strv_length(terms) != 2)
+			return refuse(error,
+						  "the ratio \"%s\" of %s is not METRIC / METRIC", name,
+						  workload->name);
+		json_put_number(metrics, name,
+						json_number_at(metrics, g_strstrip(terms[0])) /
+							json_number_at(metrics, g_strstrip(terms[1])));
+	}
+	return true;
+}
+
+static bool
+check_expectations(const Workload *workload, const json_t *metrics,
+				   GError **error)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(workload->expect, name, value)
+	{
+		const char *text = json_string_value(value);
+		double expected = text[0] == ':'
+							  ? ini_number(workload->variables, text + 1)
+							  : ini_number(workload->expect, name);
+
+		if (json_number_at(metrics, name) != expected)
+			return fail(error, "%s ended with %s = %.15g, not %.15g",
+						workload->name, name, json_number_at(metrics, name),
+						expected);
+	}
+	return true;
+}
+
+bool
+metrics_complete(const Workload *workload, const Cluster *cluster,
+				 json_t *metrics, GError **error)
+{
+	return run_queries(workload, cluster, metrics, error) &&
+		   add_ratios(workload, metrics, error) &&
+		   check_expectations(workload, metrics, error);
+}

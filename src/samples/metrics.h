@@ -1,0 +1,18 @@
+/*
+ * metrics.h
+ *	  The metrics and checks that a workload defines for itself.
+ */
+#ifndef METRICS_H
+#define METRICS_H
+
+#include "cluster/cluster.h"
+#include "samples/workload.h"
+
+/*
+ * After a round: runs the workload's queries, works out its ratios, and fails
+ * if a metric is not what it expects.
+ */
+extern bool metrics_complete(const Workload *workload, const Cluster *cluster,
+							 json_t *metrics, GError **error);
+
+#endif /* METRICS_H */

@@ -1,0 +1,133 @@
+/*
+ * probe.c
+ *	  What a server's own counters say of a stretch of work.
+ */
+#include "samples/probe.h"
+
+#include "common/interrupt.h"
+#include "common/json.h"
+
+#define EXIT_WAIT_SECONDS 60
+
+struct Probe
+{
+	PGconn *conn;
+	int major;
+	bool has_dyno;
+	json_t *before;
+};
+
+/* Each gives one row of cumulative counters, named as the metrics are. */
+static const struct
+{
+	int first_major;
+	int last_major;
+	bool needs_dyno;
+	const char *query;
+} sources[] = {
+	{0, INT_MAX, false,
+	 "SELECT pg_current_wal_insert_lsn() - '0/0' AS wal_bytes"},
+	{16, INT_MAX, false,
+	 "SELECT sum(writes) * current_setting('block_size')::int AS data_bytes"
+	 "  FROM pg_stat_io WHERE object = 'relation'"},
+	/* Before 16, a backend writes out each new page as it adds it. */
+	{0, 15, false,
+	 "SELECT (buffers_checkpoint + buffers_clean + buffers_backend) *"
+	 "       current_setting('block_size')::int AS data_bytes"
+	 "  FROM pg_stat_bgwriter"},
+	{0, INT_MAX, true,
+	 "SELECT sum(wal_flushes) AS forced_wal_flushes,"
+	 "       sum(wal_flush_time) / 1000 AS forced_wal_flush_seconds"
+	 "  FROM public.pg_dyno_rings"},
+};
+
+static json_t *
+read_counters(const Probe *probe, GError **error)
+{
+	g_autoptr(json_t) counters = json_object();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+	{
+		g_autoptr(json_t) rows = NULL;
+
+		if (probe->major < sources[i].first_major ||
+			probe->major > sources[i].last_major ||
+			(sources[i].needs_dyno && !probe->has_dyno))
+			continue;
+		if (!(rows = sql_rows(probe->conn, sources[i].query, NULL, error)))
+			return NULL;
+		json_object_update(counters, json_array_get(rows, 0));
+	}
+	return g_steal_pointer(&counters);
+}
+
+Probe *
+probe_begin(const Cluster *cluster, GError **error)
+{
+	g_autoptr(Probe) probe = g_new0(Probe, 1);
+	double dyno_settings;
+
+	probe->major = cluster->build->major;
+	if (!(probe->conn = cluster_connect(cluster, error)) ||
+		!sql_number(probe->conn,
+					"SELECT count(*) FROM pg_settings WHERE name LIKE 'dyno.%'",
+					&dyno_settings, error))
+		return NULL;
+	probe->has_dyno = dyno_settings > 0;
+	probe->before = read_counters(probe, error);
+	return probe->before ? g_steal_pointer(&probe) : NULL;
+}
+
+void
+probe_free(Probe *probe)
+{
+	PQfinish(probe->conn);
+	json_decref(probe->before);
+	g_free(probe);
+}
+
+static bool
+await_solitude(const Probe *probe, GError **error)
+{
+	double deadline = clock_seconds() + EXIT_WAIT_SECONDS;
+	double others;
+
+	while (sql_number(probe->conn,
+					  "SELECT count(*) FROM pg_stat_activity"
+					  " WHERE backend_type = 'client backend'"
+					  "   AND pid <> pg_backend_pid()",
+					  &others, error))
+	{
+		if (others == 0)
+			return true;
+		if (clock_seconds() > deadline)
+			return fail(error, "a backend has not exited after %d s",
+						EXIT_WAIT_SECONDS);
+		if (!interrupt_wait(-1, 0.002, error))
+			break;
+	}
+	return false;
+}
+
+bool
+probe_end(Probe *probe, bool drain, json_t *metrics, GError **error)
+{
+	g_autoptr(json_t) after = NULL;
+	const char *name;
+	json_t *value;
+
+	/* The checkpointer reports on one checkpoint before it starts the next. */
+	if (!await_solitude(probe, error) ||
+		(drain && !sql_run(probe->conn, "CHECKPOINT; CHECKPOINT", error)) ||
+		!(after = read_counters(probe, error)))
+		return false;
+
+	json_object_foreach(after, name, value)
+		json_put_number(metrics, name,
+						json_number_at(after, name) -
+							json_number_at(probe->before, name));
+	json_put_number(metrics, "written_bytes",
+					json_number_at(metrics, "wal_bytes") +
+						json_number_at(metrics, "data_bytes"));
+	return true;
+}

@@ -1,0 +1,25 @@
+/*
+ * probe.h
+ *	  What a server's own counters say of a stretch of work.
+ */
+#ifndef PROBE_H
+#define PROBE_H
+
+#include "cluster/cluster.h"
+
+typedef struct Probe Probe;
+
+/* Connects, and notes where the counters stand. */
+extern Probe *probe_begin(const Cluster *cluster, GError **error);
+extern void probe_free(Probe *probe);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
+
+/*
+ * Waits for all other clients to go, since a backend reports its statistics
+ * as it exits, and adds the counters' changes to "metrics".  With "drain",
+ * what the work left dirty is first written out, and counts as its writes.
+ */
+extern bool probe_end(Probe *probe, bool drain, json_t *metrics,
+					  GError **error);
+
+#endif /* PROBE_H */

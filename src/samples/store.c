@@ -1,0 +1,260 @@
+/*
+ * store.c
+ *	  The SQLite file that keeps every result and sample.
+ *
+ * The format number is the file's user_version.  To change the schema, add a
+ * step to migrations[]; never edit one that has been released.
+ */
+#include "samples/store.h"
+
+#include <sqlite3.h>
+
+#include "common/command.h"
+#include "common/home.h"
+#include "common/json.h"
+
+#define BUSY_TIMEOUT_MS 60000
+
+static const char *const migrations[] = {
+	"CREATE TABLE result ("
+	"  number INTEGER PRIMARY KEY,"
+	"  id TEXT NOT NULL UNIQUE,"
+	"  kind TEXT NOT NULL,"
+	"  created TEXT NOT NULL,"
+	"  status TEXT NOT NULL,"
+	"  error TEXT,"
+	"  machine TEXT NOT NULL,"
+	"  plan TEXT NOT NULL);"
+	"CREATE TABLE cell ("
+	"  result TEXT NOT NULL REFERENCES result (id),"
+	"  cell INTEGER NOT NULL,"
+	"  description TEXT NOT NULL,"
+	"  PRIMARY KEY (result, cell));"
+	"CREATE TABLE sample ("
+	"  number INTEGER PRIMARY KEY,"
+	"  result TEXT NOT NULL,"
+	"  cell INTEGER NOT NULL,"
+	"  round INTEGER NOT NULL,"
+	"  side INTEGER NOT NULL,"
+	"  taken TEXT NOT NULL,"
+	"  metrics TEXT NOT NULL,"
+	"  details TEXT NOT NULL,"
+	"  UNIQUE (result, cell, round, side),"
+	"  FOREIGN KEY (result, cell) REFERENCES cell);",
+};
+
+#define NOW "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"
+
+struct Store
+{
+	sqlite3 *db;
+	char *path;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+static bool
+fail_sqlite(const Store *store, GError **error)
+{
+	return fail(error, "could not use the result store \"%s\": %s", store->path,
+				sqlite3_errmsg(store->db));
+}
+
+static bool
+execute(const Store *store, const char *sql, GError **error)
+{
+	return sqlite3_exec(store->db, sql, NULL, NULL, NULL) == SQLITE_OK ||
+		   fail_sqlite(store, error);
+}
+
+/*
+ * Runs a statement with text parameters.  If it gives a row, the first column
+ * goes to *answer.
+ */
+static bool
+query(const Store *store, const char *sql, const char *const *params,
+	  char **answer, GError **error)
+{
+	g_autoptr(sqlite3_stmt) statement = NULL;
+	int status = sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL);
+
+	for (int i = 0; status == SQLITE_OK && params && params[i]; i++)
+		status =
+			sqlite3_bind_text(statement, i + 1, params[i], -1, SQLITE_STATIC);
+	if (status == SQLITE_OK)
+		status = sqlite3_step(statement);
+	if (status == SQLITE_ROW && answer)
+		*answer = g_strdup((const char *) sqlite3_column_text(statement, 0));
+	return status == SQLITE_ROW || status == SQLITE_DONE ||
+		   fail_sqlite(store, error);
+}
+
+static bool
+read_format(const Store *store, size_t *format, GError **error)
+{
+	g_autofree char *answer = NULL;
+
+	if (!query(store, "PRAGMA user_version", NULL, &answer, error))
+		return false;
+	*format = g_ascii_strtoull(answer, NULL, 10);
+	return format_check(store->path, (double) *format, G_N_ELEMENTS(migrations),
+						error);
+}
+
+static bool
+migrate(const Store *store, GError **error)
+{
+	g_autofree char *finish = g_strdup_printf(
+		"PRAGMA user_version = %zu; COMMIT", G_N_ELEMENTS(migrations));
+	size_t format;
+
+	if (!read_format(store, &format, error))
+		return false;
+	if (format == G_N_ELEMENTS(migrations))
+		return true;
+
+	/* Look again under the lock: another pgdyno may have got there first. */
+	if (!execute(store, "BEGIN IMMEDIATE", error) ||
+		!read_format(store, &format, error))
+		return false;
+	for (; format < G_N_ELEMENTS(migrations); format++)
+		if (!execute(store, migrations[format], error))
+			return false;
+	return execute(store, finish, error);
+}
+
+Store *
+store_open(GError **error)
+{
+	g_autofree char *home = home_dir(".", error);
+	g_autoptr(Store) store = g_new0(Store, 1);
+
+	if (!home)
+		return NULL;
+	store->path = path_join(home, "results.db");
+	if (sqlite3_open(store->path, &store->db) != SQLITE_OK)
+	{
+		fail_sqlite(store, error);
+		return NULL;
+	}
+	sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
+	if (!execute(store, "PRAGMA foreign_keys = ON", error) ||
+		!migrate(store, error))
+		return NULL;
+	return g_steal_pointer(&store);
+}
+
+void
+store_close(Store *store)
+{
+	sqlite3_close(store->db);
+	g_free(store->path);
+	g_free(store);
+}
+
+bool
+store_begin(Store *store, json_t *result, GError **error)
+{
+	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+	g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S");
+	g_autofree char *id =
+		g_strdup_printf("%s-%04x", stamp, g_random_int_range(0, 0x10000));
+	g_autofree char *text = json_dumps(result, JSON_COMPACT);
+
+	json_put_text(result, "id", id);
+	return execute(store, "BEGIN IMMEDIATE", error) &&
+		   query(
+			   store,
+			   "INSERT INTO result (id, kind, created, status, machine, plan)"
+			   " VALUES (?1, json_extract(?2, '$.kind'), " NOW ", 'unfinished',"
+			   "   json_extract(?2, '$.machine'), json_extract(?2, '$.plan'))",
+			   ARGV(id, text), NULL, error) &&
+		   query(store,
+				 "INSERT INTO cell"
+				 " SELECT ?1, key, value FROM json_each(?2, '$.cells')",
+				 ARGV(id, text), NULL, error) &&
+		   execute(store, "COMMIT", error);
+}
+
+bool
+store_add_sample(Store *store, const char *id, int cell, const json_t *sample,
+				 GError **error)
+{
+	g_autofree char *number = g_strdup_printf("%d", cell);
+	g_autofree char *text = json_dumps(sample, JSON_COMPACT);
+
+	return query(
+		store,
+		"INSERT INTO sample (result, cell, round, side, taken, metrics, "
+		"details)"
+		" VALUES (?1, ?2, json_extract(?3, '$.round'),"
+		"   json_extract(?3, '$.side'), " NOW ","
+		"   json_extract(?3, '$.metrics'), json_extract(?3, '$.details'))",
+		ARGV(id, number, text), NULL, error);
+}
+
+bool
+store_finish(Store *store, const char *id, const GError *cause, GError **error)
+{
+	const char *status = !cause						 ? "complete"
+						 : error_is_interrupt(cause) ? "interrupted"
+													 : "failed";
+	g_autofree char *message =
+		cause ? g_utf8_make_valid(cause->message, -1) : NULL;
+
+	return query(store,
+				 "UPDATE result SET status = ?2, error = ?3 WHERE id = ?1",
+				 ARGV(id, status, message), NULL, error);
+}
+
+static char *
+resolve_id(const Store *store, const char *prefix, GError **error)
+{
+	g_autofree char *ids = NULL;
+
+	if (!query(store,
+			   "SELECT group_concat(id, ', ') FROM"
+			   " (SELECT id FROM result WHERE ?1 IS NULL OR instr(id, ?1) = 1"
+			   "  ORDER BY number DESC LIMIT iif(?1 IS NULL, 1, 3))",
+			   ARGV(prefix), &ids, error))
+		return NULL;
+	if (!ids && !prefix)
+		refuse(error,
+			   "there are no results yet" HINT "try: pgdyno replay copy-ring");
+	else if (!ids)
+		refuse(error, "there is no result \"%s\" in \"%s\"", prefix,
+			   store->path);
+	else if (strchr(ids, ','))
+		refuse(error, "\"%s\" starts the ids of several results, such as %s",
+			   prefix, ids);
+	else
+		return g_steal_pointer(&ids);
+	return NULL;
+}
+
+static const char load_query[] =
+	"SELECT json_object('id', id, 'kind', kind, 'created', created,"
+	"  'status', status, 'error', error, 'machine', json(machine),"
+	"  'plan', json(plan), 'cells',"
+	"  (SELECT json_group_array(json_set(description, '$.samples',"
+	"     (SELECT json_group_array(json_object('round', round, 'side', side,"
+	"               'metrics', json(metrics), 'details', json(details)))"
+	"        FROM (SELECT * FROM sample"
+	"               WHERE result = ?1 AND sample.cell = cells.cell"
+	"               ORDER BY round, side))))"
+	"     FROM (SELECT * FROM cell WHERE result = ?1 ORDER BY cell) AS cells))"
+	" FROM result WHERE id = ?1";
+
+json_t *
+store_load(Store *store, const char *id, GError **error)
+{
+	g_autofree char *full_id = resolve_id(store, id, error);
+	g_autofree char *text = NULL;
+	json_t *result;
+
+	if (!full_id || !query(store, load_query, ARGV(full_id), &text, error))
+		return NULL;
+	if (!(result = json_loads(text, 0, NULL)))
+		fail(error, "the result %s in \"%s\" is damaged", full_id, store->path);
+	return result;
+}

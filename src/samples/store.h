@@ -1,0 +1,36 @@
+/*
+ * store.h
+ *	  The SQLite file that keeps every result and sample.
+ *
+ * A result travels as one JSON object:
+ *
+ *	{id, kind, created, status, error, machine, plan,
+ *	 cells: [{label, workload, sides: [{build, settings, in_effect}],
+ *			  samples: [{round, side, metrics, details}]}]}
+ */
+#ifndef STORE_H
+#define STORE_H
+
+#include "common/base.h"
+
+typedef struct Store Store;
+
+extern Store *store_open(GError **error);
+extern void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* Stores a new result with its cells, and gives it its id, time and status. */
+extern bool store_begin(Store *store, json_t *result, GError **error);
+
+/* The sample is on disk when this returns. */
+extern bool store_add_sample(Store *store, const char *id, int cell,
+							 const json_t *sample, GError **error);
+
+/* Marks a result complete, or interrupted or failed if there is a "cause". */
+extern bool store_finish(Store *store, const char *id, const GError *cause,
+						 GError **error);
+
+/* Loads the result whose id starts with "id", or the latest if it is NULL. */
+extern json_t *store_load(Store *store, const char *id, GError **error);
+
+#endif /* STORE_H */

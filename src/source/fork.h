@@ -1,0 +1,25 @@
+/*
+ * fork.h
+ *	  Upstream's source with our patches and modules laid over it.
+ */
+#ifndef FORK_H
+#define FORK_H
+
+#include "source/tarball.h"
+
+/* The paths of our patches for a major version, in order. */
+extern GPtrArray *fork_patches(const char *major, GError **error);
+
+/* Adds the names and contents of our modules' files to a checksum. */
+extern bool fork_checksum_modules(GChecksum *checksum, GError **error);
+
+extern bool fork_copy_modules(const char *tree, GError **error);
+
+/* Applies a patch to a tree that is not a git repository. */
+extern bool patch_apply(const char *patch, const char *tree, GError **error);
+
+/* Makes "dir" a git repository: upstream, each patch, then our modules. */
+extern bool fork_make_repository(const Pin *pin, const FetchOptions *options,
+								 const char *dir, GError **error);
+
+#endif /* FORK_H */

@@ -1,0 +1,34 @@
+/*
+ * tarball.h
+ *	  Getting upstream's source, and making sure that it is what was pinned.
+ */
+#ifndef TARBALL_H
+#define TARBALL_H
+
+#include "source/pins.h"
+
+typedef struct FetchOptions
+{
+	char *tarball; /* the user's own copy */
+	gboolean
+		accept_minor; /* Debian's minor will do, if ours is not to be had */
+} FetchOptions;
+
+typedef struct Tarball
+{
+	char *path;
+	char *version;
+	char *sha256;
+} Tarball;
+
+/* From the cache, or else into it. */
+extern Tarball *tarball_get(const Pin *pin, const FetchOptions *options,
+							GError **error);
+extern void tarball_free(Tarball *tarball);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tarball, tarball_free)
+
+/* Checks the checksum, then unpacks what the top directory holds into dir. */
+extern bool tarball_unpack(const Tarball *tarball, const char *dir,
+						   GError **error);
+
+#endif /* TARBALL_H */

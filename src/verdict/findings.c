@@ -1,0 +1,289 @@
+/*
+ * findings.c
+ *	  What the samples of a replay show.
+ *
+ * Cells are compared round by round, since the machine's drift is shared
+ * within a round.  A sentence claims only what its interval supports; "the
+ * rounds cannot tell" is a proper finding.
+ */
+#include "verdict/findings.h"
+
+#include <math.h>
+
+#include "common/ini.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "verdict/series.h"
+
+/* A [finding] section, with the cells that it lists looked up */
+typedef struct Question
+{
+	const json_t *section;
+	const char *metric;
+	double margin;	  /* a ratio within exp(+-margin) is no difference */
+	GPtrArray *cells; /* of stored cells */
+} Question;
+
+static const char *
+label_of(const Question *question, guint index)
+{
+	return json_text_at(question->cells->pdata[index], "label");
+}
+
+static const char *
+phrase(const Question *question, const char *key)
+{
+	const char *text = json_text_at(question->section, key);
+
+	return text ? text : "";
+}
+
+/* ln of a cell's metric over the geometric mean of cells first..last. */
+static Estimate
+log_ratio(const Question *question, guint index, guint first, guint last)
+{
+	g_autoptr(GArray) own =
+		series_of(question->cells->pdata[index], 0, question->metric);
+	g_autofree double *sums = g_new0(double, own->len);
+	guint rounds = own->len;
+
+	for (guint i = first; i <= last; i++)
+	{
+		g_autoptr(GArray) other =
+			series_of(question->cells->pdata[i], 0, question->metric);
+		g_autoptr(GArray) ratios = series_log_ratio(own, other);
+
+		rounds = MIN(rounds, ratios->len);
+		for (guint round = 0; round < rounds; round++)
+			sums[round] += series_values(ratios)[round] / (last - first + 1);
+	}
+	return stats_fixed_interval(sums, rounds, ALPHA);
+}
+
+/* Stores a ratio in the finding, and returns it as text. */
+static char *
+put_ratio(json_t *finding, Estimate logarithm)
+{
+	Estimate ratio = estimate_exp(logarithm);
+	int digits = ratio.high - ratio.low < 0.02 ? 3 : 2;
+
+	json_put_number(finding, "ratio", ratio.value);
+	json_put_number(finding, "low", ratio.low);
+	json_put_number(finding, "high", ratio.high);
+	return g_strdup_printf("%.*fx (%.*f to %.*f)", digits, ratio.value, digits,
+						   ratio.low, digits, ratio.high);
+}
+
+/* Is the first cell's metric higher than the second's? */
+static char *
+find_contrast(const Question *question, json_t *finding)
+{
+	Estimate change = log_ratio(question, 0, 1, 1);
+	g_autofree char *ratio = NULL;
+	const char *outcome = "unclear";
+	const char *conclusion;
+
+	if (!isfinite(change.low))
+		return NULL;
+	if (change.low > -question->margin && change.high < question->margin)
+		outcome = "same";
+	else if (change.low > 0)
+		outcome = "higher";
+	else if (change.high < 0)
+		outcome = "lower";
+	json_put_text(finding, "outcome", outcome);
+
+	ratio = put_ratio(finding, change);
+	conclusion = json_text_at(question->section, outcome);
+	return g_strdup_printf(
+		"%s at %s: %s that at %s. %s", phrase(question, "subject"),
+		label_of(question, 0), ratio, label_of(question, 1),
+		conclusion ? conclusion : "These rounds cannot tell them apart.");
+}
+
+/* How much of the gap between two cells is the time spent on one thing? */
+static char *
+find_cause(const Question *question, json_t *finding)
+{
+	const json_t *slow = question->cells->pdata[0];
+	const json_t *fast = question->cells->pdata[1];
+	const char *count = phrase(question, "count");
+	const char *time = phrase(question, "time");
+	double gap = series_mean(slow, 0, question->metric) -
+				 series_mean(fast, 0, question->metric);
+	double extra = series_mean(slow, 0, time) - series_mean(fast, 0, time);
+	g_autofree char *many = text_number(round(series_mean(slow, 0, count)));
+	g_autofree char *few = text_number(round(series_mean(fast, 0, count)));
+	GString *text;
+
+	if (isnan(extra))
+		return NULL;
+	text = g_string_new(NULL);
+	g_string_printf(text,
+					"%s: %s at %s, taking %.2f s, against %s at %s, "
+					"taking %.2f s.",
+					phrase(question, "subject"), many, label_of(question, 0),
+					series_mean(slow, 0, time), few, label_of(question, 1),
+					series_mean(fast, 0, time));
+	if (extra > 0 && gap > 0 && log_ratio(question, 0, 1, 1).low > 0)
+	{
+		json_put_number(finding, "share", extra / gap);
+		g_string_append_printf(text,
+							   " They add %.2f s, and the whole gap is "
+							   "%.2f s.",
+							   extra, gap);
+	}
+	return g_string_free(text, FALSE);
+}
+
+/*
+ * Where does a falling curve level out?  At the first cell that is within the
+ * margin of those after it.  Noise may leave a range: it starts after the last
+ * cell that is surely higher, and ends at the first that is surely within.
+ */
+static char *
+find_plateau(const Question *question, json_t *finding)
+{
+	guint last = question->cells->len - 1;
+	guint level = last;
+	guint earliest = 0;
+	guint latest = last;
+	GString *text;
+
+	for (guint i = last; i-- > 0 && earliest == 0;)
+	{
+		Estimate above = log_ratio(question, i, i + 1, last);
+
+		if (!isfinite(above.low))
+			return NULL;
+		if (above.value <= question->margin)
+			level = i;
+		else if (above.low > 0)
+			earliest = i + 1;
+		if (above.high <= question->margin)
+			latest = i;
+	}
+	json_put_text(finding, "cell", label_of(question, level));
+	json_put_text(finding, "earliest", label_of(question, earliest));
+	json_put_text(finding, "latest", label_of(question, latest));
+
+	text = g_string_new(phrase(question, "subject"));
+	if (level == last)
+		g_string_append_printf(text, " is still falling at %s.",
+							   label_of(question, last));
+	else
+	{
+		g_autofree char *ratio =
+			put_ratio(finding, log_ratio(question, level, level + 1, last));
+
+		g_string_append_printf(text,
+							   " levels out at %s, where it is %s that of the "
+							   "later ones.",
+							   label_of(question, level), ratio);
+	}
+	if (earliest < latest)
+		g_string_append_printf(
+			text, " Noise allows a level anywhere from %s to %s.",
+			label_of(question, earliest), label_of(question, latest));
+	return g_string_free(text, FALSE);
+}
+
+static const struct Kind
+{
+	const char *name;
+	char *(*find)(const Question *question, json_t *finding);
+} kinds[] = {
+	{"contrast", find_contrast},
+	{"cause", find_cause},
+	{"plateau", find_plateau},
+};
+
+static const struct Kind *
+kind_of(const json_t *section)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (streq(kinds[i].name, json_text_at(section, "kind")))
+			return &kinds[i];
+	return NULL;
+}
+
+bool
+findings_check(json_t *replay, GError **error)
+{
+	const char *name;
+	json_t *section;
+
+	json_object_foreach(replay, name, section)
+	{
+		g_auto(GStrv) labels = ini_list(section, "cells");
+
+		if (!ini_section_of(name, "finding"))
+			continue;
+		if (!kind_of(section) || !json_text_at(section, "metric") ||
+			g_strv_length(labels) < 2)
+			return refuse(error,
+						  "[%s] needs a metric, two or more cells, and a kind: "
+						  "contrast, cause or plateau",
+						  name);
+		for (int i = 0; labels[i]; i++)
+		{
+			g_autofree char *cell = g_strconcat("cell ", labels[i], NULL);
+
+			if (!json_object_get(replay, cell))
+				return refuse(error, "[%s] lists \"%s\", but there is no [%s]",
+							  name, labels[i], cell);
+		}
+	}
+	return true;
+}
+
+static GPtrArray *
+listed_cells(const json_t *section, const json_t *cells)
+{
+	g_auto(GStrv) labels = ini_list(section, "cells");
+	GPtrArray *listed = g_ptr_array_new();
+	json_t *cell;
+	size_t i;
+
+	for (char **label = labels; *label; label++)
+		json_array_foreach(cells, i, cell)
+		{
+			if (streq(json_text_at(cell, "label"), *label))
+				g_ptr_array_add(listed, cell);
+		}
+	return listed;
+}
+
+json_t *
+findings_compute(json_t *replay, const json_t *cells)
+{
+	json_t *findings = json_array();
+	const char *name;
+	json_t *section;
+
+	json_object_foreach(replay, name, section)
+	{
+		const struct Kind *kind = kind_of(section);
+		const char *published = json_text_at(section, "published");
+		double percent = ini_number(section, "margin");
+		g_autoptr(GPtrArray) listed = listed_cells(section, cells);
+		Question question = {section, json_text_at(section, "metric"),
+							 log1p((isnan(percent) ? 2 : percent) / 100),
+							 listed};
+		g_autoptr(json_t) finding = NULL;
+		g_autofree char *today = NULL;
+		g_autofree char *text = NULL;
+
+		if (!ini_section_of(name, "finding") || !kind || listed->len < 2)
+			continue;
+		finding =
+			json_pack("{s:s, s:s}", "name", ini_section_of(name, "finding"),
+					  "kind", kind->name);
+		if (!(today = kind->find(&question, finding)))
+			continue;
+		text = g_strjoin(" ", today, published, NULL);
+		json_put_text(finding, "text", text);
+		json_array_append(findings, finding);
+	}
+	return findings;
+}

@@ -1,0 +1,80 @@
+/*
+ * series.c
+ *	  A metric of a stored cell, round by round.
+ */
+#include "verdict/series.h"
+
+#include <math.h>
+
+#include "common/json.h"
+
+GArray *
+series_of(const json_t *cell, int side, const char *metric)
+{
+	GArray *series = g_array_new(FALSE, FALSE, sizeof(double));
+	json_t *sample;
+	size_t i;
+
+	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	{
+		double value =
+			json_number_at(json_object_get(sample, "metrics"), metric);
+
+		if (json_number_at(sample, "side") != side)
+			continue;
+		if (isnan(value))
+			break;
+		g_array_append_val(series, value);
+	}
+	return series;
+}
+
+GArray *
+series_log_ratio(const GArray *a, const GArray *b)
+{
+	GArray *ratios = g_array_new(FALSE, FALSE, sizeof(double));
+
+	for (guint i = 0; i < MIN(a->len, b->len); i++)
+	{
+		double ratio = log(series_values(a)[i] / series_values(b)[i]);
+
+		g_array_append_val(ratios, ratio);
+	}
+	return ratios;
+}
+
+double
+series_mean(const json_t *cell, int side, const char *metric)
+{
+	g_autoptr(GArray) series = series_of(cell, side, metric);
+
+	return stats_mean(series_values(series), series->len);
+}
+
+void
+series_summarise(const json_t *cell, int side, json_t *summary)
+{
+	const json_t *first =
+		json_array_get(json_object_get(cell, "samples"), side);
+	json_t *means = json_object();
+	json_t *intervals = json_object();
+	guint rounds = 0;
+	const char *metric;
+	json_t *value;
+
+	json_object_foreach(json_object_get(first, "metrics"), metric, value)
+	{
+		g_autoptr(GArray) series = series_of(cell, side, metric);
+		Estimate mean =
+			stats_fixed_interval(series_values(series), series->len, ALPHA);
+
+		json_put_number(means, metric, mean.value);
+		json_object_set_new(intervals, metric,
+							json_pack("[o, o]", json_from_number(mean.low),
+									  json_from_number(mean.high)));
+		rounds = MAX(rounds, series->len);
+	}
+	json_put_number(summary, "rounds", rounds);
+	json_object_set_new(summary, "metrics", means);
+	json_object_set_new(summary, "intervals", intervals);
+}

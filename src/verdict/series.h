@@ -1,0 +1,28 @@
+/*
+ * series.h
+ *	  A metric of a stored cell, round by round.
+ */
+#ifndef SERIES_H
+#define SERIES_H
+
+#include "common/base.h"
+#include "verdict/stats.h"
+
+/* Doubles, one a round, ending before the first round that lacks the metric */
+extern GArray *series_of(const json_t *cell, int side, const char *metric);
+
+/* ln(a / b), for each round that both have. */
+extern GArray *series_log_ratio(const GArray *a, const GArray *b);
+
+static inline const double *
+series_values(const GArray *series)
+{
+	return (const double *) (const void *) series->data;
+}
+
+extern double series_mean(const json_t *cell, int side, const char *metric);
+
+/* Adds "rounds", "metrics" (the means) and "intervals" to a summary. */
+extern void series_summarise(const json_t *cell, int side, json_t *summary);
+
+#endif /* SERIES_H */

@@ -1,0 +1,32 @@
+/*
+ * stats.h
+ *	  Statistics, as pure functions.
+ */
+#ifndef STATS_H
+#define STATS_H
+
+#include <stddef.h>
+
+#define ALPHA 0.05
+
+/* With too few values there is no interval: low and high are infinite. */
+typedef struct Estimate
+{
+	double value;
+	double low;
+	double high;
+} Estimate;
+
+extern double stats_mean(const double *values, size_t count);
+extern double stats_sd(const double *values, size_t count);
+
+/* The t for which P(|T| > t) = alpha, with "df" degrees of freedom. */
+extern double stats_t_critical(double alpha, size_t df);
+
+/* Student's interval.  Valid only if "count" did not depend on the values. */
+extern Estimate stats_fixed_interval(const double *values, size_t count,
+									 double alpha);
+
+extern Estimate estimate_exp(Estimate estimate);
+
+#endif /* STATS_H */
