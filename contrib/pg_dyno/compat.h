@@ -9,6 +9,10 @@
 #include "storage/proc.h"
 #include "storage/ring_hooks.h"
 
+#if PG_VERSION_NUM < 160000
+extern PGDLLEXPORT void _PG_init(void);
+#endif
+
 #if PG_VERSION_NUM < 170000
 #define MyProcNumber (MyProc->pgprocno)
 #endif

@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "compat.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "pg_dyno.h"
@@ -18,8 +19,6 @@
 #include "utils/guc.h"
 
 PG_MODULE_MAGIC;
-
-PGDLLEXPORT void _PG_init(void);
 
 static bool preloaded = false;
 

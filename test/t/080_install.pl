@@ -1,0 +1,39 @@
+# configure, an out-of-tree build, and the installed program as an ordinary user.
+use strict;
+use warnings FATAL => 'all';
+
+use DynoTest;
+use Test::More;
+
+my $prefix = build_prefix('dyno');
+my ($source, $build, $root) = map { temp_dir() } 1 .. 3;
+delete @ENV{qw(MAKEFLAGS MAKELEVEL)};
+
+must_run('cp', '-R', (map { "$TOP/$_" }
+	  qw(configure GNUmakefile.in README.md LICENSE bench config contrib doc patches src)),
+	$source);
+my @configure = ('env', '-C', $build, "$source/configure", 'CFLAGS=-O0');
+{
+	local $ENV{PKG_CONFIG_LIBDIR} = $root;
+	local $ENV{PKG_CONFIG_PATH} = '';
+	like(run(@configure)->{err}, qr/jansson .*\(Debian package libjansson-dev\)/,
+		'configure names what is missing, and its package');
+}
+must_run(@configure, '--prefix=/opt/pgdyno');
+must_run('make', '-C', $build, '-j2', 'install', "DESTDIR=$root");
+must_run('rm', '-r', $source);
+
+my $user = temp_dir();
+must_run('cp', '-a', $prefix, "$user/pgsql");
+give_to_ordinary_user($user);
+my @pgdyno = as_ordinary_user('env', '-u', 'PGDYNO_HOME', '-u', 'XDG_DATA_HOME', '-C',
+	$user, "HOME=$user", "$root/opt/pgdyno/bin/pgdyno");
+
+like(must_run(@pgdyno, 'replay'), qr/copy-ring/, 'it finds its own files');
+must_run(@pgdyno, qw(cluster create mine --build pgsql));
+my $answer = run(@pgdyno, qw(cluster psql mine -- -Atc), 'SHOW data_directory');
+must_run(@pgdyno, qw(cluster destroy mine));
+is($answer->{out}, "$user/.local/share/pgdyno/clusters/mine/data\n",
+	'an ordinary user runs a moved build, in the XDG home');
+
+done_testing();

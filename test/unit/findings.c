@@ -1,0 +1,89 @@
+/*
+ * findings.c
+ *	  Tests that findings follow the samples, whatever those show.
+ */
+#include "verdict/findings.h"
+
+#include "common/json.h"
+
+#define CELLS 4
+
+/* The finding for cells a to d with these means, and noise of this size. */
+static json_t *
+find(const char *kind, const char *listed, const double means[CELLS],
+	 double noise)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(7);
+	g_autoptr(json_t) replay =
+		json_pack("{s:{s:s, s:s, s:s, s:s}}", "finding f", "kind", kind,
+				  "metric", "seconds", "cells", listed, "margin", "5");
+	g_autoptr(json_t) cells = json_array();
+	g_autoptr(json_t) findings = NULL;
+
+	for (int i = 0; i < CELLS; i++)
+	{
+		json_t *samples = json_array();
+
+		for (int round = 0; round < 6; round++)
+			json_array_append_new(
+				samples,
+				json_pack("{s:i, s:{s:f}}", "side", 0, "metrics", "seconds",
+						  means[i] * (1 + g_rand_double_range(random, -noise,
+															  noise))));
+		json_array_append_new(cells,
+							  json_pack("{s:s#, s:o}", "label", &"abcd"[i], 1,
+										"samples", samples));
+	}
+	findings = findings_compute(replay, cells);
+	return json_incref(json_array_get(findings, 0));
+}
+
+static void
+test_contrast(void)
+{
+	static const struct
+	{
+		double first;
+		double noise;
+		const char *outcome;
+	} cases[] = {{1.3, 0.02, "higher"},
+				 {0.7, 0.02, "lower"},
+				 {1.0, 0.01, "same"},
+				 {1.0, 0.40, "unclear"}};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+	{
+		g_autoptr(json_t) finding =
+			find("contrast", "a, b", (double[]){cases[i].first, 1, 1, 1},
+				 cases[i].noise);
+
+		g_assert_cmpstr(json_text_at(finding, "outcome"), ==, cases[i].outcome);
+	}
+}
+
+static void
+test_plateau(void)
+{
+	const char *all = "a, b, c, d";
+	g_autoptr(json_t) knee =
+		find("plateau", all, (double[]){2, 1.4, 1, 1}, 0.01);
+	g_autoptr(json_t) flat = find("plateau", all, (double[]){1, 1, 1, 1}, 0.01);
+	g_autoptr(json_t) slope =
+		find("plateau", all, (double[]){8, 4, 2, 1}, 0.01);
+	g_autoptr(json_t) noisy = find("plateau", all, (double[]){1, 1, 1, 1}, 0.4);
+
+	g_assert_cmpstr(json_text_at(knee, "cell"), ==, "c");
+	g_assert_null(strstr(json_text_at(knee, "text"), "Noise"));
+	g_assert_cmpstr(json_text_at(flat, "cell"), ==, "a");
+	g_assert_nonnull(strstr(json_text_at(slope, "text"), "still falling at d"));
+	g_assert_nonnull(strstr(json_text_at(noisy, "text"), "Noise allows"));
+}
+
+int
+main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/findings/contrast", test_contrast);
+	g_test_add_func("/findings/plateau", test_plateau);
+	return g_test_run();
+}
