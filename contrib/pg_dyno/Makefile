@@ -3,13 +3,21 @@
 MODULE_big = pg_dyno
 OBJS = \
 	$(WIN32RES) \
+	counters.o \
+	locknames.o \
+	lockstats.o \
 	pg_dyno.o \
+	procstats.o \
 	rings.o \
-	slots.o
+	slots.o \
+	trace.o \
+	traceviews.o \
+	waits.o \
+	walstats.o
 
 EXTENSION = pg_dyno
 DATA = pg_dyno--1.0.sql
-PGFILEDESC = "pg_dyno - tunable buffer rings and contention counters"
+PGFILEDESC = "pg_dyno - tunable buffer rings, contention counters and wait tracing"
 
 ifdef USE_PGXS
 PG_CONFIG = pg_config

@@ -6,16 +6,43 @@
 #define PG_DYNO_COMPAT_H
 
 #include "miscadmin.h"
+#include "storage/buf_internals.h"
 #include "storage/proc.h"
 #include "storage/ring_hooks.h"
+
+#if PG_VERSION_NUM >= 160000
+#include "nodes/queryjumble.h"
+#else
+#include "utils/queryjumble.h"
+#endif
 
 #if PG_VERSION_NUM < 160000
 extern PGDLLEXPORT void _PG_init(void);
 #endif
 
 #if PG_VERSION_NUM < 170000
-#define MyProcNumber (MyProc->pgprocno)
+#define GetNumberFromPGProc(proc) ((proc)->pgprocno)
+#define MyProcNumber GetNumberFromPGProc(MyProc)
 #endif
+
+#if PG_VERSION_NUM >= 160000
+#define TAG_TABLESPACE(tag) ((tag).spcOid)
+#define TAG_DATABASE(tag) ((tag).dbOid)
+#define TAG_RELFILENODE(tag) ((tag).relNumber)
+#else
+#define TAG_TABLESPACE(tag) ((tag).rnode.spcNode)
+#define TAG_DATABASE(tag) ((tag).rnode.dbNode)
+#define TAG_RELFILENODE(tag) ((tag).rnode.relNode)
+#endif
+
+/* The buffer that a lock guards the contents of, or NULL */
+static inline BufferDesc *
+buffer_of_lock(LWLock *lock)
+{
+	if (lock->tranche != LWTRANCHE_BUFFER_CONTENT)
+		return NULL;
+	return (BufferDesc *) ((char *) lock - offsetof(BufferDesc, content_lock));
+}
 
 /* The ring that a VACUUM without options would get now */
 static inline BufferAccessStrategy

@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "compat.h"
 #include "funcapi.h"
 #include "miscadmin.h"
@@ -16,6 +17,8 @@
 #include "storage/ipc.h"
 #include "storage/lwlock.h"
 #include "storage/proc_hooks.h"
+#include "trace.h"
+#include "utils/array.h"
 #include "utils/guc.h"
 
 PG_MODULE_MAGIC;
@@ -32,6 +35,7 @@ dyno_shmem_request(void)
 		prev_shmem_request_hook();
 
 	slots_shmem_request();
+	trace_shmem_request();
 }
 
 static void
@@ -42,7 +46,15 @@ dyno_shmem_startup(void)
 
 	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
 	slots_shmem_startup();
+	trace_shmem_startup();
 	LWLockRelease(AddinShmemInitLock);
+}
+
+static void
+dyno_proc_start(void)
+{
+	slots_attach();
+	walstats_attach();
 }
 
 void
@@ -54,13 +66,17 @@ _PG_init(void)
 	preloaded = true;
 
 	rings_init();
+	waits_init();
+	walstats_init();
+	procstats_init();
+	trace_init();
 	MarkGUCPrefixReserved("dyno");
 
 	prev_shmem_request_hook = shmem_request_hook;
 	shmem_request_hook = dyno_shmem_request;
 	prev_shmem_startup_hook = shmem_startup_hook;
 	shmem_startup_hook = dyno_shmem_startup;
-	proc_start_hook = slots_attach;
+	proc_start_hook = dyno_proc_start;
 }
 
 void
@@ -74,12 +90,38 @@ dyno_require_preload(void)
 						 "restart the server.")));
 }
 
+/*
+ * Defines an integer setting that is fixed at server start, with the
+ * variable's value as its default.  For a bad value of a module's setting,
+ * PostgreSQL would only warn and carry on with the default.  We refuse to
+ * start, as it does for its own.
+ */
+void
+dyno_define_startup_setting(const char *name, const char *description,
+							int *variable, int min, int max, int flags)
+{
+	const char *given = GetConfigOption(name, true, false);
+	const char *unit = (flags & GUC_UNIT_KB) ? " kB" : "";
+	int value;
+
+	if (given &&
+		(!parse_int(given, &value, flags, NULL) || value < min || value > max))
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("invalid value for parameter \"%s\": \"%s\"", name, given),
+			 errhint("Give a value from %d%s to %d%s.", min, unit, max, unit)));
+
+	DefineCustomIntVariable(name, description, NULL, variable, *variable, min,
+							max, PGC_POSTMASTER, flags, NULL, NULL, NULL);
+}
+
 /* Starts the result of a function behind one of our views. */
 void
 dyno_begin_rows(FunctionCallInfo fcinfo)
 {
 	dyno_require_preload();
-	InitMaterializedSRF(fcinfo, 0);
+	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 }
 
 void
@@ -90,6 +132,14 @@ dyno_put_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls)
 	tuplestore_putvalues(rsinfo->setResult, rsinfo->setDesc, values, nulls);
 }
 
+Datum
+dyno_int8_array(Datum *elements, int count)
+{
+	return PointerGetDatum(construct_array(elements, count, INT8OID,
+										   sizeof(int64), FLOAT8PASSBYVAL,
+										   TYPALIGN_DOUBLE));
+}
+
 PG_FUNCTION_INFO_V1(pg_dyno_reset);
 
 Datum
@@ -97,5 +147,6 @@ pg_dyno_reset(PG_FUNCTION_ARGS)
 {
 	dyno_require_preload();
 	slots_reset();
+	trace_reset();
 	PG_RETURN_VOID();
 }

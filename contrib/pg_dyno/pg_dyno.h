@@ -11,11 +11,19 @@
 
 /* pg_dyno.c */
 extern void dyno_require_preload(void);
+extern void dyno_define_startup_setting(const char *name,
+										const char *description, int *variable,
+										int min, int max, int flags);
 extern void dyno_begin_rows(FunctionCallInfo fcinfo);
 extern void dyno_put_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls);
+extern Datum dyno_int8_array(Datum *elements, int count);
 
-/* rings.c */
+/* Each part defines its settings and installs its hooks. */
 extern void rings_init(void);
+extern void waits_init(void);
+extern void walstats_init(void);
+extern void walstats_attach(void);
+extern void procstats_init(void);
 
 /* Nanoseconds on a clock that all processes share.  Safe anywhere. */
 static inline uint64

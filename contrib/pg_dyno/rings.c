@@ -43,7 +43,7 @@ flush_wal_for_reuse(BufferAccessStrategyType type, XLogRecPtr lsn)
 		return;
 	start = dyno_now();
 	XLogFlush(lsn);
-	timed_add(&my_counters()->rings[type].wal_flushes, dyno_now() - start);
+	timed_add(&my_sums()->rings[type].wal_flushes, dyno_now() - start);
 }
 
 static void
@@ -54,7 +54,7 @@ count_ring_event(BufferAccessStrategyType type, RingEvent event, XLogRecPtr lsn)
 	switch (event)
 	{
 		case RING_BUFFER_REJECTED:
-			my_counters()->rings[type].rejected++;
+			my_sums()->rings[type].rejected++;
 			break;
 		case RING_BUFFER_WRITE_START:
 			flush_wal_for_reuse(type, lsn);
@@ -63,10 +63,10 @@ count_ring_event(BufferAccessStrategyType type, RingEvent event, XLogRecPtr lsn)
 		case RING_BUFFER_WRITE_DONE:
 			/* Another process may have written the buffer first. */
 			if (pgBufferUsage.shared_blks_written != written_before)
-				my_counters()->rings[type].written++;
+				my_sums()->rings[type].written++;
 			break;
 		case RING_BUFFER_REUSED:
-			my_counters()->rings[type].reused++;
+			my_sums()->rings[type].reused++;
 			break;
 	}
 }
@@ -135,7 +135,7 @@ pg_dyno_rings(PG_FUNCTION_ARGS)
 
 	for (size_t i = 0; i < lengthof(rings); i++)
 	{
-		const RingCounters *counted = &total->rings[rings[i].type];
+		const RingCounters *counted = &total->sums.rings[rings[i].type];
 		int64 requested = (int64) ring_size_override_kb[rings[i].type] * 1024;
 		int64 effective = effective_bytes(rings[i].type);
 		Datum values[] = {

@@ -17,13 +17,11 @@
 #include "postgres.h"
 
 #include "compat.h"
+#include "pg_dyno.h"
 #include "slots.h"
 #include "storage/ipc.h"
 #include "storage/shmem.h"
-
-#ifndef PG_HAVE_8BYTE_SINGLE_COPY_ATOMICITY
-#error "pg_dyno needs a platform where 8-byte loads and stores cannot tear"
-#endif
+#include "utils/builtins.h"
 
 typedef struct SharedSlots
 {
@@ -32,6 +30,15 @@ typedef struct SharedSlots
 	char pad[PG_CACHE_LINE_SIZE]; /* every hook reads the generation */
 	Counters departed;
 } SharedSlots;
+
+struct SlotRows
+{
+	FunctionCallInfo fcinfo;
+	int pid; /* 0 for the totals */
+	BackendType type;
+};
+
+#define MAX_COLUMNS 24
 
 #define HEADER_SIZE CACHELINEALIGN(sizeof(SharedSlots))
 #define SLOT_SIZE CACHELINEALIGN(sizeof(Slot))
@@ -44,7 +51,7 @@ static Slot unshared_slot;
 Slot *MySlot = &unshared_slot;
 const volatile uint32 *CurrentGeneration = &unshared_slot.generation;
 
-static int
+int
 slot_count(void)
 {
 	return MaxBackends + NUM_AUXILIARY_PROCS;
@@ -62,25 +69,14 @@ slots_size(void)
 	return add_size(HEADER_SIZE, mul_size(slot_count(), SLOT_SIZE));
 }
 
-static void
-counters_clear(Counters *counters)
-{
-	memset(counters, 0, sizeof(Counters));
-}
-
 /* Adds a slot to a sum, unless it is void.  The caller holds the lock. */
 static void
 add_slot(Counters *sum, const Slot *slot)
 {
-	uint64 *to = (uint64 *) sum;
-	const volatile uint64 *from = (const uint64 *) &slot->counters;
-
 	if (slot->pid == 0 || slot->generation != shared->generation)
 		return;
 	pg_read_barrier(); /* pairs with slots_renew() */
-
-	for (size_t i = 0; i < sizeof(Counters) / sizeof(uint64); i++)
-		to[i] += from[i];
+	counters_add(sum, &slot->counters);
 }
 
 void
@@ -126,6 +122,7 @@ slots_attach(void)
 {
 	MySlot = slot_at(MyProcNumber);
 	CurrentGeneration = &shared->generation;
+	MySlot->type = MyBackendType;
 	MySlot->pid = MyProcPid;
 	on_shmem_exit(slots_detach, 0);
 }
@@ -156,10 +153,59 @@ slots_total(void)
 {
 	Counters *total = palloc(sizeof(Counters));
 
+	counters_clear(total);
 	LWLockAcquire(shared->lock, LW_SHARED);
-	*total = shared->departed;
+	counters_add(total, &shared->departed);
 	for (int i = 0; i < slot_count(); i++)
 		add_slot(total, slot_at(i));
 	LWLockRelease(shared->lock);
 	return total;
+}
+
+Datum
+slots_view(FunctionCallInfo fcinfo, PutRows put_rows)
+{
+	SlotRows rows = {.fcinfo = fcinfo};
+	Counters *copy;
+
+	dyno_begin_rows(fcinfo);
+	if (!PG_GETARG_BOOL(0))
+	{
+		put_rows(&rows, slots_total());
+		return (Datum) 0;
+	}
+
+	/* Rows are made from a copy, so that no exiting process waits for that. */
+	copy = palloc(sizeof(Counters));
+	for (int i = 0; i < slot_count(); i++)
+	{
+		const Slot *slot = slot_at(i);
+
+		if (slot->pid == 0)
+			continue;
+		counters_clear(copy);
+		LWLockAcquire(shared->lock, LW_SHARED);
+		rows.pid = slot->pid;
+		rows.type = slot->type;
+		add_slot(copy, slot);
+		LWLockRelease(shared->lock);
+		if (rows.pid != 0)
+			put_rows(&rows, copy);
+	}
+	return (Datum) 0;
+}
+
+void
+slots_put_row(const SlotRows *rows, const Datum *values, const bool *nulls,
+			  int count)
+{
+	Datum all_values[MAX_COLUMNS] = {
+		Int32GetDatum(rows->pid),
+		CStringGetTextDatum(GetBackendTypeDesc(rows->type))};
+	bool all_nulls[MAX_COLUMNS] = {rows->pid == 0, rows->pid == 0};
+
+	Assert(count + 2 <= MAX_COLUMNS);
+	memcpy(all_values + 2, values, count * sizeof(Datum));
+	memcpy(all_nulls + 2, nulls, count * sizeof(bool));
+	dyno_put_row(rows->fcinfo, all_values, all_nulls);
 }

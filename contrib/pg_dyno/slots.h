@@ -5,45 +5,42 @@
 #ifndef PG_DYNO_SLOTS_H
 #define PG_DYNO_SLOTS_H
 
-#include "storage/bufmgr.h"
-
-/* How often something happened, and how long it took in all */
-typedef struct Timed
-{
-	uint64 count;
-	uint64 nanoseconds;
-} Timed;
-
-typedef struct RingCounters
-{
-	uint64 reused;
-	uint64 rejected;
-	uint64 written;
-	Timed wal_flushes;
-} RingCounters;
-
-/* Nothing but uint64s that add up: slots.c sums this as an array. */
-typedef struct Counters
-{
-	RingCounters rings[BAS_VACUUM + 1];
-} Counters;
+#include "counters.h"
+#include "fmgr.h"
+#include "miscadmin.h"
 
 typedef struct Slot
 {
-	int pid;		   /* 0 while the slot is free */
+	int pid; /* 0 while the slot is free */
+	BackendType type;
 	uint32 generation; /* the counters are void unless this is current */
 	Counters counters;
 } Slot;
 
+#pragma GCC visibility push(hidden) /* spares each hook a load from the GOT */
 extern Slot *MySlot;
 extern const volatile uint32 *CurrentGeneration;
+#pragma GCC visibility pop
 
+extern int slot_count(void);
 extern void slots_shmem_request(void);
 extern void slots_shmem_startup(void);
 extern void slots_attach(void);
 extern void slots_renew(void);
 extern void slots_reset(void);
 extern Counters *slots_total(void);
+
+/*
+ * The body of a function whose argument says whether it is to show each
+ * process or the cluster's totals, and whose rows start with a pid and a
+ * backend type.  "put_rows" gives its own columns to slots_put_row().
+ */
+typedef struct SlotRows SlotRows;
+typedef void (*PutRows)(const SlotRows *rows, const Counters *counters);
+
+extern Datum slots_view(FunctionCallInfo fcinfo, PutRows put_rows);
+extern void slots_put_row(const SlotRows *rows, const Datum *values,
+						  const bool *nulls, int count);
 
 /* Where this process counts.  Safe in a critical section. */
 static inline Counters *
@@ -54,11 +51,10 @@ my_counters(void)
 	return &MySlot->counters;
 }
 
-static inline void
-timed_add(Timed *timed, uint64 nanoseconds)
+static inline Sums *
+my_sums(void)
 {
-	timed->count++;
-	timed->nanoseconds += nanoseconds;
+	return &my_counters()->sums;
 }
 
 #endif /* PG_DYNO_SLOTS_H */
