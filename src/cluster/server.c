@@ -134,7 +134,8 @@ explain_exit(const Cluster *cluster, off_t log_start, GError **error)
 		return refuse(error, "the build \"%s\" has no setting \"%s\"%s",
 					  cluster->build->spec, unknown[1], hint);
 	}
-	if (strstr(tail, "\" contains errors"))
+	if (strstr(tail, "\" contains errors") ||
+		strstr(tail, "invalid value for parameter"))
 		return refuse(error, "the server refused a setting" DETAIL "%s", tail);
 	return fail(error, "the server did not start" DETAIL "%s", tail);
 }

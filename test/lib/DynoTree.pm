@@ -36,11 +36,12 @@ sub upstream_check
 	my ($tree, $dir, $settings, @make_args) = @_;
 	my $conf = spew(temp_dir() . '/extra.conf',
 		"shared_preload_libraries = 'pg_dyno'\n$settings", 0644);
-	local %ENV = (PATH => '/usr/bin:/bin', CCACHE_DISABLE => 1, TEMP_CONFIG => $conf);
+	local %ENV = (PATH => '/usr/bin:/bin', CCACHE_DISABLE => 1,
+		EXTRA_INSTALL => 'contrib/pg_dyno', TEMP_CONFIG => $conf);
 
 	return run(
 		as_ordinary_user(
-			'make', '-C', "$tree/$dir", 'check', 'EXTRA_INSTALL=contrib/pg_dyno',
+			'make', '-C', "$tree/$dir", 'check',
 			@make_args));
 }
 
