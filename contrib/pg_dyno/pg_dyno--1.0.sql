@@ -136,6 +136,7 @@ CREATE FUNCTION pg_dyno_trace(
     OUT fork int,
     OUT block bigint,
     OUT start_ns bigint,
+    OUT woken_ns bigint,
     OUT slot int,
     OUT seq bigint)
 RETURNS SETOF record

@@ -33,6 +33,7 @@ typedef struct TraceRing
 	pg_atomic_uint64 end;
 	pg_atomic_uint64 since_reset; /* "end" at the last reset */
 	Actor waker;				  /* set by whoever wakes this process */
+	uint64 woken;
 	TraceEvent entries[FLEXIBLE_ARRAY_MEMBER];
 } TraceRing;
 
@@ -80,7 +81,10 @@ myself(void)
 static void
 stamp_waker(PGPROC *waiter)
 {
-	ring_at(GetNumberFromPGProc(waiter))->waker = myself();
+	TraceRing *ring = ring_at(GetNumberFromPGProc(waiter));
+
+	ring->waker = myself();
+	ring->woken = dyno_now();
 }
 
 static void
@@ -187,6 +191,7 @@ trace_end_wait(const Wait *wait)
 	pending.nanoseconds = wait->nanoseconds;
 	pending.sleeps = wait->sleeps;
 	pending.waker = ring->waker;
+	pending.woken = ring->woken;
 
 	position = pg_atomic_read_u64(&ring->end);
 	pg_write_barrier(); /* the last advance comes before this overwriting */

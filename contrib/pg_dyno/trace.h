@@ -21,6 +21,7 @@ typedef struct TraceEvent
 {
 	uint64 start; /* dyno_now() */
 	uint64 nanoseconds;
+	uint64 woken; /* when the waker last woke the waiter */
 	Actor waiter;
 	Actor waker;
 	BufferTag page; /* for a buffer's content lock */

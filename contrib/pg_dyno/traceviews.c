@@ -57,6 +57,7 @@ put_event(FunctionCallInfo fcinfo, int slot, uint64 position,
 		{Int32GetDatum(event->page.forkNum), no_page},
 		{Int64GetDatum(event->page.blockNum), no_page},
 		{UInt64GetDatum(event->start)},
+		{UInt64GetDatum(event->woken), no_waker},
 		{Int32GetDatum(slot + 1)},
 		{UInt64GetDatum(position)},
 	};

@@ -180,6 +180,20 @@ named_open(const char *name, GError **error)
 	return cluster;
 }
 
+Cluster *
+named_open_running(const char *name, GError **error)
+{
+	g_autoptr(Cluster) cluster = named_open(name, error);
+
+	if (!cluster || server_pid(cluster))
+		return g_steal_pointer(&cluster);
+	fail(error,
+		 "the cluster \"%s\" is not running" HINT
+		 "run: pgdyno cluster start %s",
+		 name, name);
+	return NULL;
+}
+
 bool
 named_start(const char *name, GError **error)
 {

@@ -104,6 +104,10 @@ static PGresult *
 execute(PGconn *conn, const char *query, const char *const *params,
 		GError **error)
 {
+	/* An interrupt may have left the last query running. */
+	if (PQtransactionStatus(conn) == PQTRANS_ACTIVE)
+		PQclear(await_result(conn, NULL));
+
 	if (params ? PQsendQueryParams(conn, query,
 								   (int) g_strv_length((char **) params), NULL,
 								   params, NULL, NULL, 0)

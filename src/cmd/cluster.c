@@ -3,9 +3,10 @@
  *	  pgdyno cluster
  */
 #include "cluster/named.h"
-#include "cluster/server.h"
 #include "cmd/cmd.h"
+#include "common/command.h"
 #include "common/console.h"
+#include "common/files.h"
 #include "common/json.h"
 #include "report/table.h"
 #include "verdict/document.h"
@@ -139,18 +140,14 @@ static bool
 run_psql(char **argv, Syntax syntax, GError **error)
 {
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(Cluster) cluster = args ? named_open(args[0], error) : NULL;
+	g_autoptr(Cluster) cluster =
+		args ? named_open_running(args[0], error) : NULL;
 	g_autoptr(GPtrArray) command = NULL;
 	g_autofree char *psql = NULL;
 	g_auto(GStrv) env = NULL;
 
 	if (!cluster)
 		return false;
-	if (!server_pid(cluster))
-		return fail(error,
-					"the cluster \"%s\" is not running" HINT
-					"run: pgdyno cluster start %s",
-					args[0], args[0]);
 
 	psql = build_program(cluster->build, "psql");
 	command = args_new(ARGV(psql, "--no-psqlrc"));

@@ -14,6 +14,7 @@ extern bool cmd_build(char **argv, GError **error);
 extern bool cmd_cluster(char **argv, GError **error);
 extern bool cmd_replay(char **argv, GError **error);
 extern bool cmd_report(char **argv, GError **error);
+extern bool cmd_trace(char **argv, GError **error);
 extern bool cmd_tree(char **argv, GError **error);
 
 /* An entry in a table of options; a flag has G_OPTION_ARG_NONE and no "arg". */
@@ -61,6 +62,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureOptions, measure_options_clear)
 
 /* Writes to standard output, and notices a full disk or a closed pipe. */
 extern bool print_text(const char *text, GError **error);
+
+/* Prints the report of a stored result, and returns its document. */
+extern json_t *print_result(const json_t *result, bool as_json, GError **error);
 
 /* Carries out a plan, prints its report, and returns its document. */
 extern json_t *measure_and_print(const Plan *plan,

@@ -24,12 +24,15 @@ static const struct
 	const char *name;
 	bool (*run)(char **argv, GError **error);
 	const char *summary;
+	bool keeps_environment; /* may reach a server that is not ours */
 } commands[] = {
-	{"build", cmd_build, "build PostgreSQL, and print where it is installed"},
-	{"tree", cmd_tree, "lay out the patched source as a git repository"},
-	{"cluster", cmd_cluster, "create and manage private test clusters"},
-	{"replay", cmd_replay, "run a published test on today's PostgreSQL"},
-	{"report", cmd_report, "show a stored result again"},
+	{"build", cmd_build, "build PostgreSQL, and print where it is installed",
+	 false},
+	{"tree", cmd_tree, "lay out the patched source as a git repository", false},
+	{"cluster", cmd_cluster, "create and manage private test clusters", false},
+	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},
+	{"trace", cmd_trace, "record the lock waits of a running server", true},
+	{"report", cmd_report, "show a stored result again", false},
 };
 
 static bool
@@ -64,7 +67,11 @@ dispatch(char **argv, GError **error)
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 	{
 		if (streq(argv[0], commands[i].name))
+		{
+			if (!commands[i].keeps_environment)
+				sql_forget_environment();
 			return commands[i].run(argv, error);
+		}
 		g_ptr_array_add(names, (char *) commands[i].name);
 	}
 	hint = text_suggest(argv[0], names);
@@ -82,7 +89,6 @@ main(int argc, char **argv)
 	if (geteuid() == 0)
 		umask(022);
 	interrupt_init();
-	sql_forget_environment();
 
 	if (dispatch(argv + 1, &error))
 		return EXIT_SUCCESS;

@@ -18,15 +18,22 @@ print_text(const char *text, GError **error)
 }
 
 json_t *
-measure_and_print(const Plan *plan, const MeasureOptions *options,
-				  GError **error)
+print_result(const json_t *result, bool as_json, GError **error)
 {
-	g_autoptr(json_t) result = loop_run(plan, error);
-	g_autoptr(json_t) document = result ? document_of(result, error) : NULL;
+	g_autoptr(json_t) document = document_of(result, error);
 	g_autofree char *text = NULL;
 
 	if (!document)
 		return NULL;
-	text = report_render(document, options->json ? REPORT_JSON : REPORT_TEXT);
+	text = report_render(document, as_json ? REPORT_JSON : REPORT_TEXT);
 	return print_text(text, error) ? g_steal_pointer(&document) : NULL;
+}
+
+json_t *
+measure_and_print(const Plan *plan, const MeasureOptions *options,
+				  GError **error)
+{
+	g_autoptr(json_t) result = loop_run(plan, error);
+
+	return result ? print_result(result, options->json, error) : NULL;
 }

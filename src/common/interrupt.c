@@ -14,14 +14,16 @@
 #include <time.h>
 
 static volatile sig_atomic_t received;
+static volatile sig_atomic_t pending;
 
-/* Readable for good after a signal, so that no sleeper can miss it. */
+/* Readable while a signal is pending, so that no sleeper can miss it. */
 static int wakeup_fd = -1;
 
 static void
 note_signal(int signo)
 {
 	received = signo;
+	pending = true;
 	eventfd_write(wakeup_fd, 1);
 }
 
@@ -32,7 +34,7 @@ interrupt_init(void)
 	struct sigaction action = {.sa_handler = note_signal,
 							   .sa_flags = SA_RESTART};
 
-	wakeup_fd = eventfd(0, EFD_CLOEXEC);
+	wakeup_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
 	{
 		struct sigaction before;
@@ -53,7 +55,7 @@ interrupt_signal(void)
 bool
 interrupt_check(GError **error)
 {
-	if (!received)
+	if (!pending)
 		return true;
 	g_set_error_literal(error, DYNO_ERROR, DYNO_ERROR_INTERRUPTED,
 						"interrupted");
@@ -69,6 +71,15 @@ interrupt_wait(int fd, double seconds, GError **error)
 	poll(fds, G_N_ELEMENTS(fds),
 		 seconds < 0 ? -1 : (int) ceil(MIN(seconds, 3600) * 1000));
 	return interrupt_check(error);
+}
+
+void
+interrupt_acknowledge(void)
+{
+	eventfd_t count;
+
+	eventfd_read(wakeup_fd, &count);
+	pending = false;
 }
 
 double

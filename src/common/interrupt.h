@@ -21,6 +21,12 @@ extern bool interrupt_check(GError **error);
  */
 extern bool interrupt_wait(int fd, double seconds, GError **error);
 
+/*
+ * Lets clean-up that must wait for something go ahead after an interrupt.
+ * interrupt_check() succeeds again, until a further signal comes.
+ */
+extern void interrupt_acknowledge(void);
+
 /* Seconds on a clock that never steps. */
 extern double clock_seconds(void);
 

@@ -11,7 +11,7 @@
 const char *
 json_text_at(const json_t *object, const char *key)
 {
-	return json_string_value(json_object_get(object, key));
+	return key ? json_string_value(json_object_get(object, key)) : NULL;
 }
 
 double
@@ -73,6 +73,36 @@ json_append_printf(json_t *array, const char *format, ...)
 	text = g_strdup_vprintf(format, args);
 	va_end(args);
 	json_array_append_new(array, json_from_text(text));
+}
+
+void
+json_copy_fields(json_t *to, const json_t *from, const char *const *keys)
+{
+	for (; *keys; keys++)
+		json_object_set(to, *keys, json_object_get(from, *keys));
+}
+
+static int
+compare_descending(const void *a, const void *b, void *key)
+{
+	double first = json_number_at(*(json_t *const *) a, key);
+	double second = json_number_at(*(json_t *const *) b, key);
+
+	return (first < second) - (first > second);
+}
+
+json_t *
+json_largest(const json_t *objects, const char *key, size_t limit)
+{
+	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+	json_t *largest = json_array();
+
+	for (size_t i = 0; i < json_array_size(objects); i++)
+		g_ptr_array_add(sorted, json_array_get(objects, i));
+	g_ptr_array_sort_with_data(sorted, compare_descending, (char *) key);
+	for (size_t i = 0; i < MIN(sorted->len, limit); i++)
+		json_array_append(largest, sorted->pdata[i]);
+	return largest;
 }
 
 bool

@@ -24,6 +24,14 @@ extern void json_put_number(json_t *object, const char *key, double value);
 extern void json_append_printf(json_t *array, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
+/* Copies the fields with these NULL-terminated keys. */
+extern void json_copy_fields(json_t *to, const json_t *from,
+							 const char *const *keys);
+
+/* The objects of an array that have the largest "key", largest first. */
+extern json_t *json_largest(const json_t *objects, const char *key,
+							size_t limit);
+
 /* Files that carry a "format" number.  One from a later pgdyno is refused. */
 extern json_t *json_read_versioned(const char *path, int format,
 								   GError **error);

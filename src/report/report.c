@@ -56,7 +56,10 @@ render_text(const json_t *document)
 	const char *status = json_text_at(document, "status");
 	const char *cause = json_text_at(document, "error");
 
-	report_replay(document, out);
+	if (streq(json_text_at(document, "kind"), "trace"))
+		report_trace(document, out);
+	else
+		report_replay(document, out);
 
 	g_string_append_c(out, '\n');
 	if (streq(status, "failed") && cause)

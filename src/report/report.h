@@ -21,6 +21,8 @@ extern char *report_render(const json_t *document, ReportFormat format);
 
 /* For the files that render one kind of result as text */
 extern void report_replay(const json_t *document, GString *out);
+extern void report_trace(const json_t *document, GString *out);
+extern void report_locks(const json_t *locks, GString *out);
 extern void report_conditions(const json_t *document, const json_t *cell,
 							  GString *out);
 

@@ -152,13 +152,19 @@ store_close(Store *store)
 	g_free(store);
 }
 
-bool
-store_begin(Store *store, json_t *result, GError **error)
+char *
+store_new_id(void)
 {
 	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
 	g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S");
-	g_autofree char *id =
-		g_strdup_printf("%s-%04x", stamp, g_random_int_range(0, 0x10000));
+
+	return g_strdup_printf("%s-%04x", stamp, g_random_int_range(0, 0x10000));
+}
+
+bool
+store_begin(Store *store, json_t *result, GError **error)
+{
+	g_autofree char *id = store_new_id();
 	g_autofree char *text = json_dumps(result, JSON_COMPACT);
 
 	json_put_text(result, "id", id);

@@ -19,6 +19,9 @@ extern Store *store_open(GError **error);
 extern void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
+/* The time and a few random digits: unique, and in order. */
+extern char *store_new_id(void);
+
 /* Stores a new result with its cells, and gives it its id, time and status. */
 extern bool store_begin(Store *store, json_t *result, GError **error);
 

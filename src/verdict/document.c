@@ -10,22 +10,15 @@
 #include "verdict/findings.h"
 #include "verdict/series.h"
 
-static void
-copy_fields(json_t *to, const json_t *from, const char *const *keys)
-{
-	for (; *keys; keys++)
-		json_object_set(to, *keys, json_object_get(from, *keys));
-}
-
 /* A cell that has one side: what it was, and the means of its metrics. */
 static json_t *
 summarise_cell(const json_t *cell)
 {
 	json_t *summary = json_object();
 
-	copy_fields(summary, cell, ARGV("label", "workload"));
-	copy_fields(summary, json_array_get(json_object_get(cell, "sides"), 0),
-				ARGV("build", "settings"));
+	json_copy_fields(summary, cell, ARGV("label", "workload"));
+	json_copy_fields(summary, json_array_get(json_object_get(cell, "sides"), 0),
+					 ARGV("build", "settings"));
 	series_summarise(cell, 0, summary);
 	return summary;
 }
@@ -83,9 +76,9 @@ analyse_replay(const json_t *result, json_t *document)
 			published_figures(replay, json_text_at(cell, "label")));
 		json_array_append_new(summaries, summary);
 	}
-	copy_fields(document, plan, ARGV("name", "size"));
-	copy_fields(document, head, ARGV("title"));
-	copy_fields(document, replay, ARGV("published"));
+	json_copy_fields(document, plan, ARGV("name", "size"));
+	json_copy_fields(document, head, ARGV("title"));
+	json_copy_fields(document, replay, ARGV("published"));
 	json_put_text(document, "cell_heading", json_text_at(head, "cells"));
 	json_object_set_new(document, "columns", replay_columns(replay));
 	json_object_set_new(document, "cells", summaries);
@@ -98,10 +91,13 @@ document_of(const json_t *result, GError **error)
 	const char *kind = json_text_at(result, "kind");
 	g_autoptr(json_t) document = json_pack("{s:i}", "format", DOCUMENT_FORMAT);
 
-	copy_fields(document, result,
-				ARGV("id", "kind", "created", "status", "error", "machine"));
+	json_copy_fields(
+		document, result,
+		ARGV("id", "kind", "created", "status", "error", "machine"));
 	if (streq(kind, "replay"))
 		analyse_replay(result, document);
+	else if (streq(kind, "trace"))
+		json_object_update(document, json_object_get(result, "plan"));
 	else
 	{
 		fail(error,

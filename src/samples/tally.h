@@ -1,0 +1,21 @@
+/*
+ * tally.h
+ *	  Traced waits, added up by some of their columns.
+ */
+#ifndef TALLY_H
+#define TALLY_H
+
+#include "common/base.h"
+
+/*
+ * A tally is a JSON object.  Adding a wait puts it in the group that has its
+ * values of "keys", unless the first of those is NULL.
+ */
+extern void tally_add(json_t *tally, const json_t *wait,
+					  const char *const *keys);
+
+/* The groups with the most time: their keys, waits, wait_time, max_wait_time.
+ */
+extern json_t *tally_top(json_t *tally, size_t limit);
+
+#endif /* TALLY_H */

@@ -1,0 +1,85 @@
+# pgdyno trace: what it records, its file, and the settings it puts back.
+use strict;
+use warnings FATAL => 'all';
+
+use DynoLocker;
+use DynoTest;
+use JSON::PP qw(decode_json);
+use Test::More;
+
+my $home = new_home();
+my $prefix = build_prefix('dyno');
+my $c = create_cluster('traced', $prefix, 'dyno.trace_buffer=64kB');
+install_locker($c, $prefix);
+sql($c, 'CREATE TABLE t AS SELECT 1 AS n', "ALTER SYSTEM SET dyno.trace_locks = 'WALWrite'",
+	'SELECT pg_reload_conf()');
+my $auto_conf = "$home/clusters/$c/data/postgresql.auto.conf";
+my $conf_before = slurp($auto_conf);
+my @all = my ($watcher, $holder, $waiter) = map { session($c) } 1 .. 3;
+
+sub start_trace
+{
+	my $job = start($PGDYNO, qw(trace --seconds 300), @_);
+	wait_until('it is recording', sub { $job->{err} =~ /recording for/ });
+	wait_until('all trace', sub { !grep { ask($_, 'SHOW dyno.trace;') ne 'on' } @all });
+	return $job;
+}
+
+sub end_trace
+{
+	my ($job) = @_;
+	$job->{harness}->signal('INT');
+	return finish($job)->{out};
+}
+
+my $file = temp_dir() . '/a trace.json.gz';
+my $job = start_trace($c, qw(--query-ids --json --locks BufferContentLock -o), $file);
+fails_like([ 'trace', $c ], 1, qr/another pgdyno is tracing/, 'two at once');
+my $cue = hold($holder, "hold_page('t', 0, CUE)");
+$waiter->{in} .= "SELECT n FROM t;\n";
+await_wait($watcher, $waiter, 'BufferContent');
+release($cue);
+ask($_, '') for @all;
+my $result = decode_json(end_trace($job));
+
+is(slurp($auto_conf), $conf_before, 'after Ctrl-C the settings are as they were');
+is(sql($c, 'SHOW dyno.trace', 'SHOW compute_query_id'), "off\nauto", '... and in effect');
+is("$result->{waits} $result->{lost} $result->{locks}[0]{lock}", '1 0 BufferContent',
+	'the wait is recorded');
+is($result->{pages}[0]{relation}, 't', '... with its relation');
+isnt($result->{pairs}[0]{query_id}, $result->{pairs}[0]{waker_query_id},
+	'... and the queries on both sides');
+
+my $trace = decode_json(must_run('gzip', '-dc', $file));
+my %event = map { ("$_->{ph} $_->{name}" => $_) } @{ $trace->{traceEvents} };
+my ($wait, $from, $to) = map { $event{"$_ BufferContent"} } qw(X s f);
+is($trace->{pgdyno}{format}, 1, 'the file has a format');
+is("$wait->{pid} $from->{pid} $to->{pid} $to->{id}",
+	"$waiter->{pid} $holder->{pid} $waiter->{pid} $from->{id}",
+	'an arrow runs from the waker to the waiter');
+ok($from->{ts} == $event{'X wake'}{ts} && $to->{ts} >= $wait->{ts}
+	  && $to->{ts} <= $wait->{ts} + $wait->{dur}, '... and each end lies on a slice');
+
+# The rings hold only a few events, so most of these are lost.
+my ($socket) = sql($c, 'SHOW unix_socket_directories') =~ /"(.*)"/;
+$job = start_trace('--dsn', "host=$socket user=postgres", qw(--locks PredicateLockManager --json));
+sql($c, 'SELECT pg_dyno_reset()');
+must_run(pgbench($c, $prefix, qw(-n -c 8 -t 100 -f),
+	spew(temp_dir() . '/s', "SELECT hammer('PredicateLockManager', 0, 10);")));
+$result = decode_json(end_trace($job));
+cmp_ok($result->{lost}, '>', 0, 'by --dsn, with rings that are too small');
+is($result->{waits} + $result->{lost},
+	sql($c, "SELECT sum(waits) FROM pg_dyno_lwlocks WHERE lock = 'PredicateLockManager'"),
+	'every wait is either recorded or counted as lost');
+like(must_pgdyno('report'), qr/PredicateLockManager +exclusive.*behind whom.*--query-ids/s,
+	'the report says that query ids were off');
+
+fails_like([ 'trace', $c, qw(--locks WALInsret) ], 2, qr/did you mean "WALInsert"/,
+	'a misspelt lock');
+fails_like([ 'trace', create_cluster('plain', 'stock') ], 2, qr/does not have pg_dyno/,
+	'a stock server');
+like(must_pgdyno('trace', $c, qw(--seconds 0.1 --min-duration 1h)), qr/No process waited/,
+	'it ends by itself');
+is(slurp($auto_conf), $conf_before, '... and puts the settings back');
+
+done_testing();
