@@ -22,7 +22,6 @@ DYNO_LIBRARY([zlib], [1.2], [zlib1g-dev])
 AC_SUBST([DEP_CPPFLAGS])
 AC_SUBST([DEP_LIBS])
 
-dnl PostgreSQL's own build needs these.
 DYNO_PROGRAM([FLEX], [flex], [flex])
 DYNO_PROGRAM([BISON], [bison], [bison])
 DYNO_PROGRAM([PERL], [perl], [perl])

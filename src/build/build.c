@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #include "build/cache.h"
+#include "build/layout.h"
+#include "build/release.h"
 #include "common/command.h"
 #include "common/files.h"
 #include "common/interrupt.h"
@@ -100,6 +102,7 @@ build_open(const char *spec, const char *prefix, GError **error)
 		return NULL;
 	read_configuration(build);
 	json_object_set_new(build->facts, "pg_dyno", json_boolean(build->has_dyno));
+	build->has_layouts = layout_is_kept(build->prefix);
 	return interrupt_check(error) ? g_steal_pointer(&build) : NULL;
 }
 
@@ -119,6 +122,14 @@ from_source(const char *spec, bool patched, const char *major,
 	return build;
 }
 
+static Build *
+from_release(const char *spec, const char *version, GError **error)
+{
+	g_autofree char *prefix = release_get(version, error);
+
+	return prefix ? build_open(spec, prefix, error) : NULL;
+}
+
 Build *
 build_get(const char *spec, const BuildOptions *options, GError **error)
 {
@@ -128,11 +139,11 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 		return from_source(spec, streq(parts[0], "dyno"), parts[1], options,
 						   error);
 
-	if (!g_file_test(spec, G_FILE_TEST_IS_DIR))
+	if (!streq(parts[0], "release") && !g_file_test(spec, G_FILE_TEST_IS_DIR))
 		refuse(error,
 			   "\"%s\" is not a build" HINT
-			   "give dyno, stock, dyno:MAJOR, stock:MAJOR, or a directory that "
-			   "holds bin/postgres",
+			   "give dyno, stock, dyno:MAJOR, stock:MAJOR, release:X.Y, or a "
+			   "directory that holds bin/postgres",
 			   spec);
 	else if (options->assertions || options->configure_args ||
 			 options->cflags || options->patches)
@@ -141,6 +152,8 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 			   "--configure-arg and --patch cannot apply to it" HINT
 			   "leave them out, or use dyno or stock",
 			   spec);
+	else if (streq(parts[0], "release"))
+		return from_release(spec, parts[1], error);
 	else
 		return build_open(spec, spec, error);
 	return NULL;

@@ -21,8 +21,9 @@ typedef struct Build
 	char *spec; /* as the user gave it */
 	char *prefix;
 	int major;
-	bool has_dyno; /* pg_dyno is installed there */
-	json_t *facts; /* what a result records: version, compiler, flags... */
+	bool has_dyno;	  /* pg_dyno is installed there */
+	bool has_layouts; /* it can be linked again */
+	json_t *facts;	  /* what a result records: version, compiler, flags... */
 } Build;
 
 /* Builds what "spec" names, or finds it in the cache. */

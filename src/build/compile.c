@@ -11,6 +11,7 @@
 
 #include <ftw.h>
 
+#include "build/layout.h"
 #include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
@@ -36,6 +37,7 @@ typedef struct Compilation
 	GRegex *error_pattern;
 	GString *first_error;
 	int context_left;
+	GString *link_line;
 } Compilation;
 
 static int source_count;
@@ -93,6 +95,8 @@ read_line(const char *line, void *arg)
 	else
 		job->context_left = 0;
 
+	if (g_str_has_suffix(line, " -o postgres"))
+		g_string_assign(job->link_line, line);
 	job->compiled += strstr(line, " -c ") != NULL;
 	show_progress(job);
 }
@@ -114,14 +118,19 @@ run_step(Compilation *job, const char *step, const char *const *argv,
 							   .arg = job},
 					NULL, &problem))
 		return true;
-	return interrupt_check(error) &&
-		   fail(error,
-				"the build failed while %s" DETAIL "%s" HINT
-				"the whole log is %s",
-				step,
-				job->first_error->len ? job->first_error->str
-									  : problem->message,
-				job->log);
+	if (!interrupt_check(error))
+		return false;
+	fail(error,
+		 "the build failed while %s" DETAIL "%s" HINT "the whole log is %s",
+		 step, job->first_error->len ? job->first_error->str : problem->message,
+		 job->log);
+
+	/* A full disk or a killed compiler is no fault of the source. */
+	if (job->first_error->len &&
+		!g_regex_match_simple("No space left|Killed|Terminated",
+							  job->first_error->str, G_REGEX_RAW, 0))
+		error_recast(error, DYNO_ERROR_UNBUILDABLE);
+	return false;
 }
 
 /* CFLAGS, COPT and the like stay out: the cache's key would not show them. */
@@ -162,6 +171,8 @@ compile_tree(const Recipe *recipe, const char *tree, const char *staging,
 	g_auto(GStrv) env = build_env(error);
 	g_autoptr(GPtrArray) configure = configure_command(recipe);
 	g_autoptr(GString) first_error = g_string_new(NULL);
+	g_autoptr(GString) link_line = g_string_new(NULL);
+	g_autofree char *prefix = path_join(staging, NOMINAL_PREFIX);
 	g_autoptr(GRegex) pattern = g_regex_new(
 		"\\berror: |undefined reference|No space left|\\*\\*\\* ", 0, 0, NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
@@ -171,7 +182,8 @@ compile_tree(const Recipe *recipe, const char *tree, const char *staging,
 					   .env = env,
 					   .expected = count_sources(tree),
 					   .error_pattern = pattern,
-					   .first_error = first_error};
+					   .first_error = first_error,
+					   .link_line = link_line};
 
 	if (!env || !command_require("make", "make", error) ||
 		!run_step(&job, "configuring", args_end(configure), error) ||
@@ -179,11 +191,12 @@ compile_tree(const Recipe *recipe, const char *tree, const char *staging,
 				  ARGV("make", jobs, RELATIVE_RPATH, "world-bin"), error) ||
 		!run_step(&job, "installing",
 				  ARGV("make", RELATIVE_RPATH, destdir, "install-world-bin"),
-				  error))
+				  error) ||
+		!layout_keep(link_line->str, tree, prefix, error))
 		return NULL;
 
 	/* The sources stay, for debuggers and profilers. */
 	if (!run_step(&job, "tidying", ARGV("make", jobs, "clean"), error))
 		return NULL;
-	return path_join(staging, NOMINAL_PREFIX);
+	return g_steal_pointer(&prefix);
 }

@@ -11,7 +11,7 @@
 #include "source/fork.h"
 
 /* Raise this when compile.c comes to make something else of the same input. */
-#define RECIPE_FORMAT 1
+#define RECIPE_FORMAT 2
 
 /* Frame pointers give profilers call graphs, and Debian builds with them. */
 #define BASE_CFLAGS "-O2 -fno-omit-frame-pointer"
@@ -161,7 +161,7 @@ apply_all(const GPtrArray *patches, const char *tree, GError **error)
 {
 	for (guint i = 0; i < patches->len; i++)
 		if (!patch_apply(patches->pdata[i], tree, error))
-			return false;
+			return error_recast(error, DYNO_ERROR_UNBUILDABLE);
 	return true;
 }
 

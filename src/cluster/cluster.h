@@ -25,6 +25,7 @@ typedef struct Cluster
 	bool tcp;		  /* listens on loopback too */
 	char *scratch;	  /* the scratch directory that holds it, if one does */
 	Build *build;	  /* may be NULL for a cluster that is only stopped */
+	char *program;	  /* runs in place of the build's postgres, if not NULL */
 	json_t *settings; /* as asked for */
 	pid_t child;	  /* the postmaster, if we started it; else 0 */
 } Cluster;

@@ -175,7 +175,9 @@ server_start(Cluster *cluster, GError **error)
 	if (!account || !make_socket_dir(cluster, error))
 		return false;
 	stat(cluster->log, &log);
+	/* Whichever program runs, argv[0] tells it where its files are. */
 	pid = command_start(&(Command){.argv = ARGV(postgres, "-D", cluster->data),
+								   .program = cluster->program,
 								   .env = env,
 								   .log = cluster->log,
 								   .account = account,

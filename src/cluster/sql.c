@@ -15,6 +15,7 @@ enum
 	INT2OID = 21,
 	INT4OID = 23,
 	OIDOID = 26,
+	JSONOID = 114,
 	FLOAT4OID = 700,
 	FLOAT8OID = 701,
 	NUMERICOID = 1700,
@@ -31,8 +32,8 @@ sql_forget_environment(void)
 			g_unsetenv(names[i]);
 }
 
-static bool
-fail_with(const char *message, GError **error)
+bool
+sql_fail(const char *message, GError **error)
 {
 	g_autofree char *trimmed = g_strchomp(g_strdup(message));
 
@@ -52,7 +53,7 @@ sql_connect(const char *const *keywords, const char *const *values,
 
 	if (PQstatus(conn) != CONNECTION_OK)
 	{
-		fail_with(PQerrorMessage(conn), error);
+		sql_fail(PQerrorMessage(conn), error);
 		return NULL;
 	}
 	PQsetNoticeProcessor(conn, ignore_notice, NULL);
@@ -96,7 +97,7 @@ await_result(PGconn *conn, GError **error)
 
 	if (last && PQresultStatus(last) != PGRES_FATAL_ERROR)
 		return g_steal_pointer(&last);
-	fail_with(last ? PQresultErrorMessage(last) : PQerrorMessage(conn), error);
+	sql_fail(last ? PQresultErrorMessage(last) : PQerrorMessage(conn), error);
 	return NULL;
 }
 
@@ -113,7 +114,7 @@ execute(PGconn *conn, const char *query, const char *const *params,
 								   params, NULL, NULL, 0)
 			   : PQsendQuery(conn, query))
 		return await_result(conn, error);
-	fail_with(PQerrorMessage(conn), error);
+	sql_fail(PQerrorMessage(conn), error);
 	return NULL;
 }
 
@@ -140,6 +141,10 @@ put_field(json_t *row, const PGresult *result, int r, int c)
 		case FLOAT8OID:
 		case NUMERICOID:
 			json_put_number(row, name, g_ascii_strtod(text, NULL));
+			break;
+		case JSONOID:
+			json_object_set_new(row, name,
+								json_loads(text, JSON_DECODE_ANY, NULL));
 			break;
 		default:
 			json_put_text(row, name, text);

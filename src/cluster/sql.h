@@ -15,14 +15,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 /* Drops the PG* variables, which libpq and our children would obey. */
 extern void sql_forget_environment(void);
 
+/* Makes an error of one of libpq's messages.  Returns false. */
+extern bool sql_fail(const char *message, GError **error);
+
 /* Takes libpq's NULL-terminated keywords and values. */
 extern PGconn *sql_connect(const char *const *keywords,
 						   const char *const *values, GError **error);
 
 /*
  * Runs a query, with $1... from the NULL-terminated "params" if there are
- * any.  Returns an array with an object for each row, in which numbers and
- * booleans have their JSON types.
+ * any.  Returns an array with an object for each row, in which numbers,
+ * booleans and json have their JSON types.
  */
 extern json_t *sql_rows(PGconn *conn, const char *query,
 						const char *const *params, GError **error);

@@ -12,8 +12,8 @@ cmd_build(char **argv, GError **error)
 		.usage = "build SPEC",
 		.summary =
 			"Builds PostgreSQL, or finds it in the cache, and prints its "
-			"prefix.\nSPEC is dyno, stock, dyno:MAJOR, stock:MAJOR, or a "
-			"directory with bin/postgres.",
+			"prefix.\nSPEC is dyno, stock, dyno:MAJOR, stock:MAJOR, "
+			"release:X.Y, or a directory\nwith bin/postgres.",
 		.example = "pgdyno build dyno:15 --assert",
 		.min_args = 1,
 		.max_args = 1,

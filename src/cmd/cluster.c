@@ -157,18 +157,14 @@ run_psql(char **argv, Syntax syntax, GError **error)
 	return fail_errno(error, "run", psql);
 }
 
-#define ACTION(name, operands, min, max, summary, example, run)                \
+#define ACTION(name, operands, min, max, what, sample, run)                    \
 	{                                                                          \
 		name,                                                                  \
-			{"cluster " name operands,                                         \
-			 summary,                                                          \
-			 "pgdyno cluster " name example,                                   \
-			 min,                                                              \
-			 max,                                                              \
-			 NULL,                                                             \
-			 NULL,                                                             \
-			 NULL,                                                             \
-			 NULL},                                                            \
+			{.usage = "cluster " name operands,                                \
+			 .summary = what,                                                  \
+			 .example = "pgdyno cluster " name sample,                         \
+			 .min_args = min,                                                  \
+			 .max_args = max},                                                 \
 			run                                                                \
 	}
 

@@ -6,16 +6,21 @@
 #define CMD_H
 
 #include "build/build.h"
+#include "cmd/work.h"
 #include "report/report.h"
-#include "samples/plan.h"
 
 /* Each takes the arguments after "pgdyno", so argv[0] is its own name. */
 extern bool cmd_build(char **argv, GError **error);
 extern bool cmd_cluster(char **argv, GError **error);
+extern bool cmd_compare(char **argv, GError **error);
 extern bool cmd_replay(char **argv, GError **error);
 extern bool cmd_report(char **argv, GError **error);
+extern bool cmd_run(char **argv, GError **error);
 extern bool cmd_trace(char **argv, GError **error);
 extern bool cmd_tree(char **argv, GError **error);
+
+/* Has pgdyno exit with this status, whether or not the command fails. */
+extern void exit_with(int status);
 
 /* An entry in a table of options; a flag has G_OPTION_ARG_NONE and no "arg". */
 #define OPTION(name, type, variable, arg, help)                                \
@@ -36,11 +41,15 @@ typedef struct Syntax
 	FetchOptions *fetch;
 	BuildOptions *build;
 	struct MeasureOptions *measure;
+	WorkOptions *work;
 } Syntax;
 
 /* Returns the arguments that are not options.  --help prints and exits. */
 extern char **parse_arguments(char **argv, const Syntax *syntax,
 							  GError **error);
+
+/* Reads --margin, in percent.  "text" is NULL for the default. */
+extern bool parse_margin(const char *text, double *margin, GError **error);
 
 typedef struct MeasureOptions
 {

@@ -30,10 +30,20 @@ static const struct
 	 false},
 	{"tree", cmd_tree, "lay out the patched source as a git repository", false},
 	{"cluster", cmd_cluster, "create and manage private test clusters", false},
+	{"run", cmd_run, "measure one build, and show what it waited for", false},
+	{"compare", cmd_compare, "say whether B is faster or slower than A", false},
 	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},
 	{"trace", cmd_trace, "record the lock waits of a running server", true},
 	{"report", cmd_report, "show a stored result again", false},
 };
+
+static int chosen_status = -1;
+
+void
+exit_with(int status)
+{
+	chosen_status = status;
+}
 
 static bool
 print_help(GError **error)
@@ -91,7 +101,7 @@ main(int argc, char **argv)
 	interrupt_init();
 
 	if (dispatch(argv + 1, &error))
-		return EXIT_SUCCESS;
+		return MAX(chosen_status, EXIT_SUCCESS);
 	console_error(error);
 
 	/* Dying of the signal tells a shell to stop the loop that we are in. */
@@ -100,6 +110,8 @@ main(int argc, char **argv)
 		signal(interrupt_signal(), SIG_DFL);
 		raise(interrupt_signal());
 	}
+	if (chosen_status >= 0)
+		return chosen_status;
 	return g_error_matches(error, DYNO_ERROR, DYNO_ERROR_USAGE) ? EXIT_USAGE
 																: EXIT_FAILURE;
 }

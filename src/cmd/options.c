@@ -6,6 +6,8 @@
 #include "cmd/cmd.h"
 #include "common/text.h"
 
+#define DEFAULT_MARGIN "2"
+
 /* Options use FILENAME, not STRING: GLib then passes the bytes on as given. */
 
 static void
@@ -96,6 +98,8 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	g_option_context_set_description(context, example);
 	if (syntax->own_options)
 		g_option_context_add_main_entries(context, syntax->own_options, NULL);
+	if (syntax->work)
+		work_options_add(context, syntax->work);
 	if (syntax->measure)
 		add_measure_options(context, syntax->measure);
 	if (syntax->build)
@@ -115,9 +119,24 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 		refuse(error, "too %s arguments" HINT "usage: %s" HINT "example: %s",
 			   count < syntax->min_args ? "few" : "many", program,
 			   syntax->example);
-	else if (!syntax->measure || check_measure_options(syntax->measure, error))
+	else if ((!syntax->measure ||
+			  check_measure_options(syntax->measure, error)) &&
+			 (!syntax->work || work_options_check(syntax->work, error)))
 		return g_steal_pointer(&operands);
 	return NULL;
+}
+
+bool
+parse_margin(const char *text, double *margin, GError **error)
+{
+	char *rest;
+
+	*margin = g_ascii_strtod(text ? text : DEFAULT_MARGIN, &rest);
+	return (*margin >= 0 && *margin < 100 && rest != text &&
+			(!*rest || streq(rest, "%"))) ||
+		   refuse(error,
+				  "the margin \"%s\" is not a percentage from 0 to under 100",
+				  text);
 }
 
 void

@@ -7,6 +7,7 @@
 #include "common/command.h"
 #include "common/json.h"
 #include "report/table.h"
+#include "samples/bench.h"
 #include "verdict/findings.h"
 
 typedef struct Request

@@ -65,3 +65,11 @@ error_append(GError **error, const char *format, ...)
 	(*error)->message = g_strconcat(before, more, NULL);
 	return false;
 }
+
+bool
+error_recast(GError **error, DynoError kind)
+{
+	if (error && g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_FAILED))
+		(*error)->code = kind;
+	return false;
+}

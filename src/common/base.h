@@ -21,6 +21,7 @@ typedef enum DynoError
 {
 	DYNO_ERROR_FAILED,		/* the work could not be done */
 	DYNO_ERROR_USAGE,		/* the user's command or input is wrong */
+	DYNO_ERROR_UNBUILDABLE, /* a source does not take its patches, or compile */
 	DYNO_ERROR_INTERRUPTED, /* a signal asked us to stop */
 } DynoError;
 
@@ -38,6 +39,9 @@ extern bool fail_errno(GError **error, const char *action, const char *path);
 /* Adds text to the end of a message, unless it is an interrupt.  False. */
 extern bool error_append(GError **error, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
+
+/* Makes a plain failure one of another kind.  False. */
+extern bool error_recast(GError **error, DynoError kind);
 
 static inline bool
 error_is_interrupt(const GError *error)

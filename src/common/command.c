@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "common/files.h"
@@ -77,6 +78,8 @@ static pid_t
 spawn(const Command *command, Fd out, Fd err, GError **error)
 {
 	g_auto(Fd) in = memory_file(command->input);
+	g_autoptr(GPtrArray) args =
+		args_new(ARGV(command->program ? command->program : command->argv[0]));
 	Child child = {command, getpid()};
 	GPid pid;
 
@@ -85,10 +88,13 @@ spawn(const Command *command, Fd out, Fd err, GError **error)
 		fail_errno(error, "set up input and output for", command->argv[0]);
 		return -1;
 	}
+	args_add(args, command->argv);
 	if (!g_spawn_async_with_pipes_and_fds(
-			command->dir, command->argv, (const char *const *) command->env,
-			G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
-			&child, in, out, err, NULL, NULL, 0, &pid, NULL, NULL, NULL, error))
+			command->dir, args_end(args), (const char *const *) command->env,
+			G_SPAWN_SEARCH_PATH | G_SPAWN_FILE_AND_ARGV_ZERO |
+				G_SPAWN_DO_NOT_REAP_CHILD,
+			set_up_child, &child, in, out, err, NULL, NULL, 0, &pid, NULL, NULL,
+			NULL, error))
 		return -1;
 	return pid;
 }
@@ -168,11 +174,23 @@ fail_with_status(const Command *command, int status, Fd err, GError **error)
 	return *last ? error_append(error, DETAIL "%s", last) : false;
 }
 
+static bool
+in_time(const Command *command, double start, GError **error)
+{
+	return command->timeout == 0 ||
+		   clock_seconds() - start <= command->timeout ||
+		   fail(error, "%s has not ended after %g s", command->argv[0],
+				command->timeout);
+}
+
 bool
 command_run(const Command *command, char **output, GError **error)
 {
 	g_auto(Fd) out = command->log ? open_log(command->log) : memory_file(NULL);
-	g_auto(Fd) err = command->log ? dup(out) : memory_file(NULL);
+	g_auto(Fd) err = command->log || command->merge_output
+						 ? fcntl(out, F_DUPFD_CLOEXEC, 0)
+						 : memory_file(NULL);
+	double start = clock_seconds();
 	off_t offset = lseek(out, 0, SEEK_END);
 	pid_t pid = interrupt_check(error) ? spawn(command, out, err, error) : -1;
 	double pause = 0.001;
@@ -183,12 +201,13 @@ command_run(const Command *command, char **output, GError **error)
 		return false;
 	while (!ended)
 	{
-		if (!interrupt_wait(-1, pause, error))
+		if (!interrupt_wait(-1, pause, error) ||
+			!in_time(command, start, error))
 		{
 			end_process_group(pid);
 			return false;
 		}
-		pause = MIN(pause * 1.2, 0.1);
+		pause = CLAMP((clock_seconds() - start) / 50, 0.001, 0.1);
 		ended = waitpid(pid, &status, WNOHANG) != 0;
 		if (command->on_line)
 			follow_log(command, out, &offset);
@@ -210,6 +229,16 @@ command_ask(const char *const *argv)
 	if (!command_run(&(Command){.argv = argv, .env = env}, &output, NULL))
 		return NULL;
 	return g_strstrip(output);
+}
+
+double
+command_cpu_seconds(void)
+{
+	struct rusage used;
+
+	getrusage(RUSAGE_CHILDREN, &used);
+	return (double) (used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+		   (double) (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
 }
 
 bool

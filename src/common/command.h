@@ -14,10 +14,13 @@
 typedef struct Command
 {
 	const char *const *argv;
-	const char *dir;		/* NULL for ours */
-	char **env;				/* NULL for ours */
-	const char *input;		/* text for standard input */
-	const char *log;		/* a file to append all output to */
+	const char *dir;	 /* NULL for ours */
+	char **env;			 /* NULL for ours */
+	const char *input;	 /* text for standard input */
+	const char *log;	 /* a file to append all output to */
+	bool merge_output;	 /* without a log: give standard error as output too */
+	double timeout;		 /* seconds, or 0 for none */
+	const char *program; /* the file to run, if not argv[0] */
 	const Account *account; /* NULL to run as ourselves */
 	bool outlives_us;		/* else it gets SIGTERM when we die... */
 	int death_signal;		/* ...or this */
@@ -39,6 +42,9 @@ extern char *command_ask(const char *const *argv);
 
 /* Starts a program that writes to its log, and returns its pid, or -1. */
 extern pid_t command_start(const Command *command, GError **error);
+
+/* The CPU time of all the programs that have ended. */
+extern double command_cpu_seconds(void);
 
 /* Fails, naming the Debian package, unless the program is on PATH. */
 extern bool command_require(const char *program, const char *package,

@@ -189,6 +189,27 @@ tree_mirror(const char *from, const char *to, GError **error)
 	return !S_ISDIR(source.st_mode) || mirror_directory(from, to, error);
 }
 
+double
+tree_bytes(const char *path)
+{
+	g_autoptr(GPtrArray) names = NULL;
+	struct stat status;
+	double bytes = 0;
+
+	if (lstat(path, &status) != 0)
+		return 0;
+	if (!S_ISDIR(status.st_mode))
+		return (double) status.st_size;
+	names = dir_list(path);
+	for (guint i = 0; i < names->len; i++)
+	{
+		g_autofree char *child = path_join(path, names->pdata[i]);
+
+		bytes += tree_bytes(child);
+	}
+	return bytes;
+}
+
 bool
 tree_flush(const char *path, GError **error)
 {

@@ -43,6 +43,9 @@ extern bool tree_remove(const char *path, GError **error);
  */
 extern bool tree_mirror(const char *from, const char *to, GError **error);
 
+/* The sizes of the files in a tree, added up. */
+extern double tree_bytes(const char *path);
+
 /* Waits until the file system of "path" has nothing left to write back. */
 extern bool tree_flush(const char *path, GError **error);
 

@@ -158,6 +158,23 @@ text_suggest(const char *word, const GPtrArray *candidates)
 				   : g_strdup("");
 }
 
+int
+text_choose(const char *word, const char *const *choices, const char *what,
+			GError **error)
+{
+	for (int i = 0; choices[i]; i++)
+		if (g_ascii_strcasecmp(word, choices[i]) == 0)
+			return i;
+	refuse(error, "there is no %s \"%s\"" HINT "use", what, word);
+	for (int i = 0; choices[i]; i++)
+		error_append(error, "%s%s",
+					 i == 0			  ? " "
+					 : choices[i + 1] ? ", "
+									  : " or ",
+					 choices[i]);
+	return -1;
+}
+
 char *
 text_bytes(double bytes)
 {

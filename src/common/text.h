@@ -26,6 +26,13 @@ extern char *text_last_lines(const char *text, int count);
 /* A HINT that names the candidate nearest to word, or "" if none is near. */
 extern char *text_suggest(const char *word, const GPtrArray *candidates);
 
+/*
+ * The index of a word, in any letter case, among the NULL-terminated choices.
+ * If it is none of them, refuses it as a "what" and returns -1.
+ */
+extern int text_choose(const char *word, const char *const *choices,
+					   const char *what, GError **error);
+
 extern char *text_bytes(double bytes);		/* "256 kB" */
 extern char *text_duration(double seconds); /* "2 min 5 s" */
 extern char *text_number(double value);		/* "1,294", "12.3", "0.456" */

@@ -12,16 +12,11 @@ bool
 report_parse_format(const char *name, ReportFormat *format, GError **error)
 {
 	static const char *const names[] = {
-		[REPORT_TEXT] = "text", [REPORT_JSON] = "json"};
+		[REPORT_TEXT] = "text", [REPORT_JSON] = "json", NULL};
+	int choice = text_choose(name, names, "format", error);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-		if (g_ascii_strcasecmp(name, names[i]) == 0)
-		{
-			*format = (ReportFormat) i;
-			return true;
-		}
-	return refuse(error, "there is no format \"%s\"" HINT "use text or json",
-				  name);
+	*format = (ReportFormat) MAX(choice, 0);
+	return choice >= 0;
 }
 
 /* One paragraph on the build, the size of the work and the machine. */
@@ -58,6 +53,10 @@ render_text(const json_t *document)
 
 	if (streq(json_text_at(document, "kind"), "trace"))
 		report_trace(document, out);
+	else if (streq(json_text_at(document, "kind"), "compare"))
+		report_compare(document, out);
+	else if (streq(json_text_at(document, "kind"), "run"))
+		report_run(document, out);
 	else
 		report_replay(document, out);
 

@@ -5,7 +5,7 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "common/base.h"
+#include "report/table.h"
 
 typedef enum ReportFormat
 {
@@ -20,8 +20,15 @@ extern bool report_parse_format(const char *name, ReportFormat *format,
 extern char *report_render(const json_t *document, ReportFormat format);
 
 /* For the files that render one kind of result as text */
+extern void report_compare(const json_t *document, GString *out);
+extern void report_run(const json_t *document, GString *out);
 extern void report_replay(const json_t *document, GString *out);
 extern void report_trace(const json_t *document, GString *out);
+extern void report_warnings(const json_t *document, GString *out);
+extern void report_method(const json_t *cell, GString *text);
+extern Table *report_speed_table(void);
+extern void report_speed_row(Table *table, const char *label,
+							 const json_t *side);
 extern void report_locks(const json_t *locks, GString *out);
 extern void report_conditions(const json_t *document, const json_t *cell,
 							  GString *out);

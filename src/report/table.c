@@ -110,6 +110,14 @@ table_render(const Table *table, GString *out)
 }
 
 void
+verbatim(GString *out, const char *lead, const char *text)
+{
+	g_autofree char *printable = text_printable(text);
+
+	g_string_append_printf(out, "%s%s\n", lead, printable);
+}
+
+void
 paragraph(GString *out, const char *lead, const char *format, ...)
 {
 	g_autofree char *text = NULL;

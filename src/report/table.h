@@ -31,6 +31,9 @@ extern void table_printf(Table *table, const char *format, ...)
 
 extern void table_render(const Table *table, GString *out);
 
+/* One line, as it is */
+extern void verbatim(GString *out, const char *lead, const char *text);
+
 /* Wraps a paragraph; lines after the first are indented as far as "lead". */
 extern void paragraph(GString *out, const char *lead, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);

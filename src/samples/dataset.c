@@ -7,28 +7,39 @@
 #include "cluster/server.h"
 #include "common/console.h"
 #include "common/json.h"
+#include "load/pgbench.h"
 
 struct Datasets
 {
 	const Scratch *scratch;
-	GHashTable *dirs; /* by what went into each */
+	GHashTable *made; /* by what went into each */
+	int attempts;
 };
+
+static void
+dataset_free(void *arg)
+{
+	Dataset *dataset = arg;
+
+	g_free(dataset->data);
+	g_free(dataset);
+}
 
 Datasets *
 datasets_new(const Scratch *scratch)
 {
-	Datasets *datasets = g_new(Datasets, 1);
+	Datasets *datasets = g_new0(Datasets, 1);
 
 	datasets->scratch = scratch;
-	datasets->dirs =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	datasets->made =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, dataset_free);
 	return datasets;
 }
 
 void
 datasets_free(Datasets *datasets)
 {
-	g_hash_table_unref(datasets->dirs);
+	g_hash_table_unref(datasets->made);
 	g_free(datasets);
 }
 
@@ -44,9 +55,10 @@ name_the_script(const Script *script, GError *error)
 }
 
 static bool
-run_setup(const Cluster *cluster, const Workload *workload, const char *files,
+run_setup(const Cluster *cluster, const Cell *cell, const char *files,
 		  GError **error)
 {
+	const Workload *workload = cell->workload;
 	g_autofree char *psql = build_program(cluster->build, "psql");
 	g_autoptr(GPtrArray) args = args_new(ARGV(
 		psql, "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--file=-"));
@@ -55,7 +67,7 @@ run_setup(const Cluster *cluster, const Workload *workload, const char *files,
 	json_t *value;
 
 	args_printf(args, "--set=files=%s", files);
-	json_object_foreach(workload->variables, name, value)
+	json_object_foreach(cell->variables, name, value)
 		args_printf(args, "--set=%s=%s", name, json_string_value(value));
 	if (command_run(&(Command){.argv = args_end(args),
 							   .env = env,
@@ -81,47 +93,52 @@ make_files_dir(const Cluster *cluster, const char *files, GError **error)
 }
 
 static bool
-prepare(Cluster *cluster, const Workload *workload, GError **error)
+prepare(Cluster *cluster, const Cell *cell, GError **error)
 {
+	const Workload *workload = cell->workload;
 	g_autofree char *files = path_join(cluster->dir, "files");
 
 	console_note("preparing the data of %s with %s", workload->name,
 				 cluster->build->spec);
 	return cluster_create(cluster, error) &&
 		   make_files_dir(cluster, files, error) &&
-		   (!workload->setup || run_setup(cluster, workload, files, error)) &&
+		   (!workload->pgbench_tables ||
+			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
+							   error)) &&
+		   (!workload->setup || run_setup(cluster, cell, files, error)) &&
 		   server_stop(cluster, error);
 }
 
-const char *
-datasets_get(Datasets *datasets, Build *build, const Workload *workload,
-			 json_t *settings, GError **error)
+const Dataset *
+datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
+			 GError **error)
 {
-	g_autofree char *dumped = json_dumps(settings, JSON_SORT_KEYS);
-	g_autofree char *key = g_strdup_printf("%p %s %s", (const void *) workload,
-										   dumped, build->prefix);
+	g_autoptr(json_t) inputs =
+		json_pack("[O, O]", cell->variables, side->base_settings);
+	g_autofree char *dumped = json_dumps(inputs, JSON_SORT_KEYS);
+	g_autofree char *key = g_strdup_printf(
+		"%p %s %s", (const void *) cell->workload, dumped, side->build->prefix);
+	Dataset *dataset = g_hash_table_lookup(datasets->made, key);
 	g_autofree char *dir = NULL;
 	g_autoptr(Cluster) cluster = NULL;
 
-	if (!g_hash_table_contains(datasets->dirs, key))
-	{
-		dir = g_strdup_printf("%s/set%u", datasets->scratch->dir,
-							  g_hash_table_size(datasets->dirs));
-		cluster = cluster_new(dir, datasets->scratch->dir, build, settings);
-		if (!prepare(cluster, workload, error))
-			return NULL;
-		g_hash_table_insert(datasets->dirs, g_strdup(key), g_strdup(dir));
-	}
-	return g_hash_table_lookup(datasets->dirs, key);
+	if (dataset)
+		return dataset;
+	dir = g_strdup_printf("%s/set%d", datasets->scratch->dir,
+						  datasets->attempts++);
+	cluster = cluster_new(dir, datasets->scratch->dir, side->build,
+						  side->base_settings);
+	if (!prepare(cluster, cell, error))
+		return NULL;
+	dataset = g_new(Dataset, 1);
+	*dataset = (Dataset){g_strdup(cluster->data), tree_bytes(cluster->data)};
+	g_hash_table_insert(datasets->made, g_steal_pointer(&key), dataset);
+	return dataset;
 }
 
 bool
-dataset_restore(const char *dataset, const Cluster *cluster, GError **error)
+dataset_restore(const Dataset *dataset, const Cluster *cluster, GError **error)
 {
-	g_autofree char *data = path_join(dataset, "data");
-
-	/* The copy's write-back must not run on into the measurement. */
 	return dir_make(cluster->dir, error) && tree_remove(cluster->log, error) &&
-		   tree_mirror(data, cluster->data, error) &&
-		   tree_flush(cluster->data, error);
+		   tree_mirror(dataset->data, cluster->data, error);
 }

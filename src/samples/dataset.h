@@ -7,7 +7,14 @@
 
 #include "cluster/cluster.h"
 #include "common/home.h"
-#include "samples/workload.h"
+#include "samples/plan.h"
+
+/* A cleanly stopped cluster that holds a workload's data */
+typedef struct Dataset
+{
+	char *data;
+	double bytes;
+} Dataset;
 
 typedef struct Datasets Datasets;
 
@@ -15,16 +22,12 @@ extern Datasets *datasets_new(const Scratch *scratch);
 extern void datasets_free(Datasets *datasets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Datasets, datasets_free)
 
-/*
- * Returns the directory of a cleanly stopped cluster that holds the
- * workload's data, as this build makes it with these settings.
- */
-extern const char *datasets_get(Datasets *datasets, Build *build,
-								const Workload *workload, json_t *settings,
-								GError **error);
+/* The data as this side's build makes it, with its settings. */
+extern const Dataset *datasets_get(Datasets *datasets, const Cell *cell,
+								   const Side *side, GError **error);
 
 /* Makes a stopped cluster's data the same as the dataset's. */
-extern bool dataset_restore(const char *dataset, const Cluster *cluster,
+extern bool dataset_restore(const Dataset *dataset, const Cluster *cluster,
 							GError **error);
 
 #endif /* DATASET_H */

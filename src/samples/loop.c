@@ -2,166 +2,247 @@
  * loop.c
  *	  The one measuring loop.
  *
- * A round visits every cell once, in an order of its own, so that a machine
- * whose speed drifts favours none.  Each visit restores the data and starts a
- * new server.  A sample is stored as soon as it is taken, and never dropped.
+ * A round visits every open cell once, in an order of its own, so that a
+ *machine whose speed drifts favours none.  A sample is stored as soon as it is
+ *taken, and never dropped.
  */
 #include "samples/loop.h"
 
-#include "cluster/server.h"
+#include <sys/resource.h>
+
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "samples/dataset.h"
-#include "samples/job.h"
 #include "samples/machine.h"
-#include "samples/metrics.h"
-#include "samples/probe.h"
+#include "samples/method.h"
 #include "samples/store.h"
+#include "samples/visit.h"
+
+/* For everything but the clients' sockets */
+#define SPARE_FILES 64
+
+/* How far a cell has got */
+typedef struct Track
+{
+	Method method;
+	json_t *record; /* the cell in the result, with its samples */
+	int rounds;
+	double seconds; /* that they took */
+	bool closed;
+	GString *status;
+} Track;
 
 typedef struct Loop
 {
 	const Plan *plan;
+	int count;
+	Track *tracks;
 	Store *store;
-	Scratch *scratch;
-	Datasets *datasets;
-	const char *id;
-	double started;
+	Rig *rig;
+	json_t *result;
 	int visits;
+	double spent;
 } Loop;
 
-static Cluster *
-start_side(const Loop *loop, const Cell *cell, const Side *side, GError **error)
+static void
+loop_clear(Loop *loop)
 {
-	const char *dataset =
-		datasets_get(loop->datasets, side->build, cell->workload,
-					 side->base_settings, error);
-	g_autofree char *dir = g_strconcat(dataset, "-copy", NULL);
-	g_autoptr(Cluster) cluster = NULL;
+	for (int i = 0; i < loop->count; i++)
+		if (loop->tracks[i].status)
+			g_string_free(loop->tracks[i].status, TRUE);
+	g_free(loop->tracks);
+	g_clear_pointer(&loop->rig, rig_free);
+	g_clear_pointer(&loop->store, store_close);
+	json_decref(loop->result);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loop, loop_clear)
 
-	if (!dataset)
-		return NULL;
-	cluster = cluster_new(dir, loop->scratch->dir, side->build, side->settings);
-	if (!dataset_restore(dataset, cluster, error) ||
-		!cluster_start(cluster, error))
-		return NULL;
-	return g_steal_pointer(&cluster);
+/* The driver keeps two descriptors for each connection. */
+static bool
+allow_open_files(const Cell *cell, GError **error)
+{
+	rlim_t needed = (rlim_t) 2 * cell->clients * cell->nsides + SPARE_FILES;
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= needed)
+		return true;
+	limit.rlim_cur = needed;
+	return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
+		   refuse(error,
+				  "%d clients need %ju open files, and the limit is %ju" HINT
+				  "raise it with ulimit -Hn, or use fewer clients",
+				  cell->clients, (uintmax_t) needed,
+				  (uintmax_t) limit.rlim_max);
 }
 
-/* Starting each server once finds a bad setting before anything is measured. */
 static json_t *
-describe_cell(const Loop *loop, const Cell *cell, GError **error)
+describe_cell(const Cell *cell)
 {
-	g_autoptr(json_t) sides = json_array();
+	json_t *sides = json_array();
 
 	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
 		 side++)
-	{
-		g_autoptr(Cluster) cluster = start_side(loop, cell, side, error);
-		g_autoptr(PGconn) conn =
-			cluster ? cluster_connect(cluster, error) : NULL;
-		json_t *in_effect = conn ? settings_in_effect(conn, error) : NULL;
-
-		if (!in_effect)
-			return NULL;
-		json_array_append_new(sides, json_pack("{s:O, s:O, s:o}", "build",
+		json_array_append_new(sides, json_pack("{s:O, s:O}", "build",
 											   side->build->facts, "settings",
-											   side->settings, "in_effect",
-											   in_effect));
-	}
-	return json_pack("{s:s, s:o, s:O}", "label", cell->label, "workload",
-					 workload_describe(cell->workload), "sides", sides);
+											   side->settings));
+	return json_pack("{s:s, s:{s:s, s:s, s:O}, s:i, s:o, s:[]}", "label",
+					 cell->label, "workload", "name", cell->workload->name,
+					 "protocol", protocol_names[cell->workload->protocol],
+					 "variables", cell->variables, "clients", cell->clients,
+					 "sides", sides, "samples");
 }
 
-static json_t *
-describe_plan(const Loop *loop, GError **error)
+/*
+ * In a comparison, a side that does not work is that cell's result, and the
+ * other cells go on.  Takes over the error if so.
+ */
+static bool
+fail_cell(Track *track, const Cell *cell, int culprit, GError **error)
 {
-	const Plan *plan = loop->plan;
-	g_autoptr(json_t) cells = json_array();
+	json_t *failure;
 
-	for (guint i = 0; i < plan->cells->len; i++)
-		if (json_array_append_new(
-				cells, describe_cell(loop, plan->cells->pdata[i], error)) != 0)
-			return NULL;
-	return json_pack("{s:s, s:o, s:O, s:O}", "kind", plan->kind, "machine",
-					 machine_describe(loop->scratch->dir), "plan",
-					 plan->definition, "cells", cells);
+	if (cell->nsides == 1 || culprit < 0 ||
+		!g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_FAILED))
+		return false;
+	failure = json_pack("{s:i}", "side", culprit);
+	json_put_text(failure, "error", (*error)->message);
+	json_object_set_new(track->record, "failure", failure);
+	track->closed = true;
+	g_clear_error(error);
+	return true;
 }
 
 static bool
-visit(const Loop *loop, int number, int round, GError **error)
+open_cells(Loop *loop, GError **error)
 {
-	const Cell *cell = loop->plan->cells->pdata[number];
-	g_autoptr(Cluster) cluster = start_side(loop, cell, &cell->sides[0], error);
-	g_autoptr(Probe) probe = cluster ? probe_begin(cluster, error) : NULL;
-	json_t *metrics = json_object();
-	g_autoptr(json_t) sample =
-		json_pack("{s:i, s:i, s:o, s:{s:i}}", "round", round, "side", 0,
-				  "metrics", metrics, "details", "visit", loop->visits + 1);
+	for (int i = 0; i < loop->count; i++)
+	{
+		const Cell *cell = loop->plan->cells->pdata[i];
+		Track *track = &loop->tracks[i];
+		int culprit = -1;
 
-	if (!probe)
-		return false;
-	if (!job_run(cell->workload->job, cluster, metrics, error) ||
-		!probe_end(probe, true, metrics, error) ||
-		!metrics_complete(cell->workload, cluster, metrics, error))
-		return server_blame(cluster, error);
-	return store_add_sample(loop->store, loop->id, number, sample, error);
+		*track = (Track){.method = loop->plan->method,
+						 .record = describe_cell(cell),
+						 .status = g_string_new(NULL)};
+		json_array_append_new(json_object_get(loop->result, "cells"),
+							  track->record);
+		console_progress("trying %s", cell->label);
+		if (!allow_open_files(cell, error) ||
+			(!method_choose(loop->rig, cell, &track->method, track->record,
+							&culprit, error) &&
+			 !fail_cell(track, cell, culprit, error)))
+			return false;
+	}
+	return true;
 }
 
-/* How many rounds there will be, at the pace so far. */
-static int
-expected_rounds(const Loop *loop)
+static bool
+visit(Loop *loop, int number, GError **error)
 {
 	const Plan *plan = loop->plan;
-	double round_seconds = (clock_seconds() - loop->started) *
-						   plan->cells->len / MAX(loop->visits, 1);
+	const Cell *cell = plan->cells->pdata[number];
+	const char *id = json_text_at(loop->result, "id");
+	Track *track = &loop->tracks[number];
+	double start = clock_seconds();
+	g_auto(Round) round = round_draw(cell, &track->method);
+	g_autoptr(json_t) samples = visit_run(loop->rig, &round, error);
+	double took = clock_seconds() - start;
+	json_t *sample;
+	size_t i;
 
-	if (plan->budget == 0)
-		return plan->max_rounds;
-	if (loop->visits == 0)
-		return plan->min_rounds;
-	return (int) CLAMP(plan->budget / round_seconds, plan->min_rounds,
-					   plan->max_rounds);
+	if (!samples)
+		return fail_cell(track, cell, round.culprit, error) &&
+			   store_fail_cell(loop->store, id, number,
+							   json_object_get(track->record, "failure"),
+							   error);
+
+	loop->visits++;
+	loop->spent += took;
+	track->rounds++;
+	track->seconds += took;
+	json_array_foreach(samples, i, sample)
+	{
+		json_put_number(sample, "round", track->rounds);
+		json_put_number(json_object_get(sample, "details"), "visit",
+						loop->visits);
+		json_put_number(json_object_get(sample, "details"), "visit_seconds",
+						took);
+	}
+	json_array_extend(json_object_get(track->record, "samples"), samples);
+	track->closed =
+		(plan->judge && plan->judge(loop->result, number, track->status)) ||
+		track->rounds >= plan->max_rounds;
+	return store_add_samples(loop->store, id, number, samples, error);
+}
+
+/* At the pace so far: the time for every open cell to reach a round. */
+static double
+seconds_until(const Loop *loop, int round)
+{
+	double seconds = 0;
+
+	for (const Track *track = loop->tracks; track < loop->tracks + loop->count;
+		 track++)
+		if (!track->closed && track->rounds < round)
+			seconds += (double) (round - track->rounds) *
+					   (track->rounds > 0 ? track->seconds / track->rounds
+										  : loop->spent / MAX(loop->visits, 1));
+	return seconds;
 }
 
 static void
-show_progress(const Loop *loop, const Cell *cell, int round)
+show_progress(const Loop *loop, int number)
 {
-	int rounds = MAX(expected_rounds(loop), round);
-	double visits_left =
-		(double) rounds * loop->plan->cells->len - loop->visits;
-	g_autofree char *left = text_duration((clock_seconds() - loop->started) *
-										  visits_left / MAX(loop->visits, 1));
+	const Plan *plan = loop->plan;
+	const Track *track = &loop->tracks[number];
+	const char *label = json_text_at(track->record, "label");
+	double seconds = seconds_until(loop, plan->max_rounds);
+	g_autofree char *left = NULL;
 
-	if (loop->visits > 0)
-		console_progress("round %d of %d: %s; about %s to go", round, rounds,
-						 cell->label, left);
+	if (plan->budget > 0)
+		seconds = MIN(seconds, MAX(plan->budget - loop->spent,
+								   seconds_until(loop, plan->min_rounds)));
+	left = text_duration(seconds);
+	if (loop->visits == 0)
+		console_progress("round 1: %s", label);
 	else
-		console_progress("round 1: %s", cell->label);
+		console_progress("round %d: %s%s%s; %s %s to go", track->rounds + 1,
+						 label, track->status->len ? ": " : "",
+						 track->status->str, plan->judge ? "at most" : "about",
+						 left);
+}
+
+static bool
+wants_round(const Loop *loop, int round)
+{
+	const Plan *plan = loop->plan;
+	bool any_open = false;
+
+	for (int i = 0; i < loop->count; i++)
+		any_open |= !loop->tracks[i].closed;
+	return any_open &&
+		   (round <= plan->min_rounds || plan->budget == 0 ||
+			loop->spent + seconds_until(loop, round) <= plan->budget);
 }
 
 static bool
 run_rounds(Loop *loop, GError **error)
 {
-	int count = (int) loop->plan->cells->len;
-	g_autofree int *order = g_new(int, count);
+	g_autofree int *order = g_new(int, loop->count);
+	Prng prng = prng_seeded(g_random_int());
 
-	loop->started = clock_seconds();
-	for (int round = 1; round <= expected_rounds(loop); round++)
+	for (int round = 1; wants_round(loop, round); round++)
 	{
-		for (int i = 0; i < count; i++)
+		prng_order(&prng, order, loop->count);
+		for (int i = 0; i < loop->count; i++)
 		{
-			int other = g_random_int_range(0, i + 1);
+			const Track *track = &loop->tracks[order[i]];
 
-			order[i] = i;
-			order[i] = order[other];
-			order[other] = i;
-		}
-		for (int i = 0; i < count; i++, loop->visits++)
-		{
-			show_progress(loop, loop->plan->cells->pdata[order[i]], round);
-			if (!visit(loop, order[i], round, error))
+			if (track->closed || track->rounds >= round)
+				continue;
+			show_progress(loop, order[i]);
+			if (!visit(loop, order[i], error))
 				return false;
 		}
 	}
@@ -171,27 +252,30 @@ run_rounds(Loop *loop, GError **error)
 json_t *
 loop_run(const Plan *plan, GError **error)
 {
-	g_autoptr(Store) store = store_open(error);
-	g_autoptr(Scratch) scratch = store ? scratch_new(error) : NULL;
-	g_autoptr(Datasets) datasets = datasets_new(scratch);
-	Loop loop = {
-		.plan = plan, .store = store, .scratch = scratch, .datasets = datasets};
-	g_autoptr(json_t) result = scratch ? describe_plan(&loop, error) : NULL;
+	g_auto(Loop) loop = {.plan = plan,
+						 .count = (int) plan->cells->len,
+						 .tracks = g_new0(Track, plan->cells->len)};
+	const char *id;
 
-	if (!result || !store_begin(store, result, error))
+	if (!(loop.store = store_open(error)) || !(loop.rig = rig_new(error)))
 		return NULL;
-	loop.id = json_text_at(result, "id");
+	loop.result = json_pack("{s:s, s:o, s:O, s:[]}", "kind", plan->kind,
+							"machine", machine_describe(loop.rig->scratch->dir),
+							"plan", plan->definition, "cells");
+	if (!open_cells(&loop, error) ||
+		!store_begin(loop.store, loop.result, error))
+		return NULL;
+	id = json_text_at(loop.result, "id");
 
 	if (!run_rounds(&loop, error))
 	{
-		store_finish(store, loop.id, *error, NULL);
+		store_finish(loop.store, id, *error, NULL);
 		if (loop.visits > 0)
-			console_note("the samples so far are kept: pgdyno report %s",
-						 loop.id);
+			console_note("the samples so far are kept: pgdyno report %s", id);
 		return NULL;
 	}
 	console_progress_done();
-	return store_finish(store, loop.id, NULL, error)
-			   ? store_load(store, loop.id, error)
+	return store_finish(loop.store, id, NULL, error)
+			   ? store_load(loop.store, id, error)
 			   : NULL;
 }

@@ -49,18 +49,17 @@ add_ratios(const Workload *workload, json_t *metrics, GError **error)
 }
 
 static bool
-check_expectations(const Workload *workload, const json_t *metrics,
-				   GError **error)
+check_expectations(const Cell *cell, const json_t *metrics, GError **error)
 {
+	const Workload *workload = cell->workload;
 	const char *name;
 	json_t *value;
 
 	json_object_foreach(workload->expect, name, value)
 	{
 		const char *text = json_string_value(value);
-		double expected = text[0] == ':'
-							  ? ini_number(workload->variables, text + 1)
-							  : ini_number(workload->expect, name);
+		double expected = text[0] == ':' ? ini_number(cell->variables, text + 1)
+										 : ini_number(workload->expect, name);
 
 		if (json_number_at(metrics, name) != expected)
 			return fail(error, "%s ended with %s = %.15g, not %.15g",
@@ -71,10 +70,17 @@ check_expectations(const Workload *workload, const json_t *metrics,
 }
 
 bool
-metrics_complete(const Workload *workload, const Cluster *cluster,
-				 json_t *metrics, GError **error)
+metrics_complete(const Cell *cell, const Cluster *cluster, json_t *metrics,
+				 GError **error)
 {
-	return run_queries(workload, cluster, metrics, error) &&
-		   add_ratios(workload, metrics, error) &&
-		   check_expectations(workload, metrics, error);
+	double transactions = json_number_at(metrics, "transactions");
+
+	json_put_number(metrics, "cpu_us_per_transaction",
+					1e6 * json_number_at(metrics, "cpu_seconds") /
+						transactions);
+	json_put_number(metrics, "wal_bytes_per_transaction",
+					json_number_at(metrics, "wal_bytes") / transactions);
+	return run_queries(cell->workload, cluster, metrics, error) &&
+		   add_ratios(cell->workload, metrics, error) &&
+		   check_expectations(cell, metrics, error);
 }

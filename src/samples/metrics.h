@@ -6,13 +6,13 @@
 #define METRICS_H
 
 #include "cluster/cluster.h"
-#include "samples/workload.h"
+#include "samples/plan.h"
 
 /*
  * After a round: runs the workload's queries, works out its ratios, and fails
  * if a metric is not what it expects.
  */
-extern bool metrics_complete(const Workload *workload, const Cluster *cluster,
+extern bool metrics_complete(const Cell *cell, const Cluster *cluster,
 							 json_t *metrics, GError **error);
 
 #endif /* METRICS_H */

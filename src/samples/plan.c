@@ -4,6 +4,11 @@
  */
 #include "samples/plan.h"
 
+#include "common/ini.h"
+#include "common/json.h"
+
+const char *const method_names[] = {"auto", "slices", "whole", NULL};
+
 static void
 cell_free(void *arg)
 {
@@ -16,6 +21,7 @@ cell_free(void *arg)
 		json_decref(cell->sides[i].settings);
 	}
 	workload_unref(cell->workload);
+	json_decref(cell->variables);
 	g_free(cell->label);
 	g_free(cell);
 }
@@ -42,12 +48,14 @@ plan_free(Plan *plan)
 }
 
 Cell *
-plan_add_cell(Plan *plan, const char *label, Workload *workload)
+plan_add_cell(Plan *plan, const char *label, Workload *workload, int clients)
 {
 	Cell *cell = g_new0(Cell, 1);
 
 	cell->label = g_strdup(label);
 	cell->workload = workload_ref(workload);
+	cell->variables = json_copy(workload->variables);
+	cell->clients = clients;
 	g_ptr_array_add(plan->cells, cell);
 	return cell;
 }
@@ -64,4 +72,100 @@ cell_add_side(Cell *cell, Build *build, json_t *settings, json_t *varied)
 	json_object_update(side->base_settings, settings);
 	side->settings = json_copy(side->base_settings);
 	json_object_update(side->settings, varied);
+}
+
+/* Each of the combinations so far, with each value of one more setting */
+static json_t *
+combine(const json_t *combinations, const char *name, char **values,
+		GError **error)
+{
+	g_autoptr(json_t) more = json_array();
+	json_t *combination;
+	size_t i;
+
+	if (!values[0] ||
+		json_array_size(combinations) * g_strv_length(values) > MAX_CELLS)
+	{
+		refuse(error,
+			   "a sweep needs values for \"%s\", and may have %d cells at most",
+			   name, MAX_CELLS);
+		return NULL;
+	}
+	json_array_foreach(combinations, i, combination)
+		for (char **value = values; *value; value++)
+		{
+			json_t *longer = json_copy(combination);
+
+			json_array_append_new(more, longer);
+			if (!settings_put(longer, name, *value, error))
+				return NULL;
+		}
+	return g_steal_pointer(&more);
+}
+
+/* A setting that the user chose for a side is not swept. */
+static json_t *
+swept_settings(const Workload *workload, int nsides, json_t *const *chosen,
+			   GError **error)
+{
+	json_t *combinations = json_pack("[{}]");
+	const char *name;
+	json_t *list;
+
+	json_object_foreach(workload->sweep, name, list)
+	{
+		g_auto(GStrv) values = ini_list(workload->sweep, name);
+		g_autoptr(json_t) fewer = NULL;
+
+		if (json_object_get(chosen[0], name) ||
+			json_object_get(chosen[nsides - 1], name))
+			continue;
+		fewer = combinations;
+		if (!(combinations = combine(fewer, name, values, error)))
+			break;
+	}
+	return combinations;
+}
+
+static char *
+sweep_label(const Workload *workload, int clients, json_t *varied)
+{
+	GString *label = g_string_new(NULL);
+	const char *name;
+	json_t *value;
+
+	g_string_printf(label, "%s, %d client%s", workload->name, clients,
+					clients == 1 ? "" : "s");
+	json_object_foreach(varied, name, value)
+		g_string_append_printf(label, ", %s=%s", name,
+							   json_string_value(value));
+	return g_string_free(label, FALSE);
+}
+
+bool
+plan_add_sweep(Plan *plan, Workload *workload, int nsides, Build *const *builds,
+			   json_t *const *settings, GError **error)
+{
+	g_autoptr(json_t) combinations =
+		swept_settings(workload, nsides, settings, error);
+	json_t *varied;
+	size_t i;
+
+	if (!combinations || !workload_bind(workload, builds[0], error))
+		return false;
+	if (plan->cells->len +
+			json_array_size(combinations) * workload->clients->len >
+		MAX_CELLS)
+		return refuse(error, "a sweep may have %d cells at most", MAX_CELLS);
+	json_array_foreach(combinations, i, varied)
+		for (guint j = 0; j < workload->clients->len; j++)
+		{
+			int clients = g_array_index(workload->clients, int, j);
+			g_autofree char *label = sweep_label(workload, clients, varied);
+			Cell *cell = plan_add_cell(plan, label, workload, clients);
+
+			for (int side = 0; side < nsides; side++)
+				cell_add_side(cell, builds[side], settings[side], varied);
+		}
+	return true;
 }

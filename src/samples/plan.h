@@ -5,10 +5,9 @@
 #ifndef PLAN_H
 #define PLAN_H
 
-#include "build/build.h"
 #include "samples/workload.h"
 
-#define MAX_SIDES 2
+#define MAX_CELLS 1000
 
 /* A server to measure */
 typedef struct Side
@@ -23,15 +22,48 @@ typedef struct Cell
 {
 	char *label;
 	Workload *workload;
+	json_t *variables;
+	int clients;
 	int nsides;
 	Side sides[MAX_SIDES];
 } Cell;
+
+typedef enum MethodKind
+{
+	METHOD_AUTO,
+	METHOD_SLICES,
+	METHOD_WHOLE,
+} MethodKind;
+
+extern const char *const method_names[];
+
+/* How rounds are run.  What is left at 0 is chosen for each cell. */
+typedef struct Method
+{
+	MethodKind kind;
+	bool pgbench; /* drives the load, in place of our own driver */
+	bool pin;
+	bool relink;
+	bool steady;	/* a round spans two checkpoints */
+	double seconds; /* of work for each side in a round */
+	double warm_up;
+	double slice;
+	double timeout;
+} Method;
+
+/*
+ * Looks at a result as it stands, and returns whether a cell needs no more
+ * rounds.  It describes the cell in "status", for the progress line.
+ */
+typedef bool (*Judge)(const json_t *result, size_t cell, GString *status);
 
 typedef struct Plan
 {
 	const char *kind;	/* the command, as results name it */
 	json_t *definition; /* stored with the result, for its report */
 	GPtrArray *cells;
+	Method method;
+	Judge judge; /* may be NULL */
 	int min_rounds;
 	int max_rounds;
 	double budget; /* seconds, or 0; no round starts that would overrun it */
@@ -41,10 +73,19 @@ extern Plan *plan_new(const char *kind);
 extern void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
-extern Cell *plan_add_cell(Plan *plan, const char *label, Workload *workload);
+extern Cell *plan_add_cell(Plan *plan, const char *label, Workload *workload,
+						   int clients);
 
 /* "varied" may be NULL. */
 extern void cell_add_side(Cell *cell, Build *build, json_t *settings,
 						  json_t *varied);
+
+/*
+ * Adds a cell for each combination of the workload's clients and swept
+ * settings.  "builds" and "settings" have an entry for each side.
+ */
+extern bool plan_add_sweep(Plan *plan, Workload *workload, int nsides,
+						   Build *const *builds, json_t *const *settings,
+						   GError **error);
 
 #endif /* PLAN_H */

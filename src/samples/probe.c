@@ -26,7 +26,9 @@ static const struct
 	const char *query;
 } sources[] = {
 	{0, INT_MAX, false,
-	 "SELECT pg_current_wal_insert_lsn() - '0/0' AS wal_bytes"},
+	 "SELECT pg_current_wal_insert_lsn() - '0/0' AS wal_bytes,"
+	 "       pg_snapshot_xmax(pg_current_snapshot())::text::bigint"
+	 "         AS write_transactions"},
 	{16, INT_MAX, false,
 	 "SELECT sum(writes) * current_setting('block_size')::int AS data_bytes"
 	 "  FROM pg_stat_io WHERE object = 'relation'"},
@@ -39,6 +41,28 @@ static const struct
 	 "SELECT sum(wal_flushes) AS forced_wal_flushes,"
 	 "       sum(wal_flush_time) / 1000 AS forced_wal_flush_seconds"
 	 "  FROM public.pg_dyno_rings"},
+	{0, INT_MAX, true,
+	 "SELECT coalesce(sum(waits), 0) AS lwlock_waits,"
+	 "       coalesce(sum(wait_time), 0) / 1000 AS lwlock_wait_seconds"
+	 "  FROM public.pg_dyno_lwlocks"},
+};
+
+/* These are kept whole, beside the sample. */
+static const struct
+{
+	const char *name;
+	const char *query;
+} tables[] = {
+	{"lwlocks",
+	 "SELECT lock, mode, waits, sleeps, conditional_failures, wait_time,"
+	 "       max_wait_time, to_json(histogram) AS histogram"
+	 "  FROM public.pg_dyno_lwlocks WHERE waits + conditional_failures > 0"},
+	{"wal_insert",
+	 "SELECT event, sum(count) AS count, sum(wait_time) AS wait_time"
+	 "  FROM public.pg_dyno_wal_insert GROUP BY 1 ORDER BY 1"},
+	{"procarray",
+	 "SELECT * FROM public.pg_dyno_procarray WHERE acquisitions > 0"},
+	{"rings", "SELECT * FROM public.pg_dyno_rings"},
 };
 
 static json_t *
@@ -74,6 +98,9 @@ probe_begin(const Cluster *cluster, GError **error)
 					&dyno_settings, error))
 		return NULL;
 	probe->has_dyno = dyno_settings > 0;
+	if (probe->has_dyno &&
+		!sql_run(probe->conn, "SELECT public.pg_dyno_reset()", error))
+		return NULL;
 	probe->before = read_counters(probe, error);
 	return probe->before ? g_steal_pointer(&probe) : NULL;
 }
@@ -109,8 +136,23 @@ await_solitude(const Probe *probe, GError **error)
 	return false;
 }
 
+static bool
+keep_tables(const Probe *probe, json_t *details, GError **error)
+{
+	json_t *counters = json_object();
+
+	json_object_set_new(details, "counters", counters);
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+		if (json_object_set_new(
+				counters, tables[i].name,
+				sql_rows(probe->conn, tables[i].query, NULL, error)) != 0)
+			return false;
+	return true;
+}
+
 bool
-probe_end(Probe *probe, bool drain, json_t *metrics, GError **error)
+probe_end(Probe *probe, bool drain, json_t *metrics, json_t *details,
+		  GError **error)
 {
 	g_autoptr(json_t) after = NULL;
 	const char *name;
@@ -118,6 +160,7 @@ probe_end(Probe *probe, bool drain, json_t *metrics, GError **error)
 
 	/* The checkpointer reports on one checkpoint before it starts the next. */
 	if (!await_solitude(probe, error) ||
+		(probe->has_dyno && !keep_tables(probe, details, error)) ||
 		(drain && !sql_run(probe->conn, "CHECKPOINT; CHECKPOINT", error)) ||
 		!(after = read_counters(probe, error)))
 		return false;

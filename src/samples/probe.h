@@ -18,8 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
  * Waits for all other clients to go, since a backend reports its statistics
  * as it exits, and adds the counters' changes to "metrics".  With "drain",
  * what the work left dirty is first written out, and counts as its writes.
+ * pg_dyno's views go into "details".
  */
 extern bool probe_end(Probe *probe, bool drain, json_t *metrics,
-					  GError **error);
+					  json_t *details, GError **error);
 
 #endif /* PROBE_H */

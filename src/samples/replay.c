@@ -9,6 +9,7 @@
 #include "common/files.h"
 #include "common/ini.h"
 #include "common/json.h"
+#include "samples/bench.h"
 
 #define REPLAY_FORMAT 1
 #define MAX_ROUNDS 10000
@@ -161,7 +162,7 @@ replay_plan(const Replay *replay, Build *build)
 	plan->min_rounds = 2;
 	plan->max_rounds = replay->rounds;
 	json_object_foreach(replay->cells, label, varied)
-		cell_add_side(plan_add_cell(plan, label, replay->workload), build,
+		cell_add_side(plan_add_cell(plan, label, replay->workload, 1), build,
 					  replay->settings, varied);
 	return plan;
 }

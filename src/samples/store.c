@@ -182,21 +182,41 @@ store_begin(Store *store, json_t *result, GError **error)
 		   execute(store, "COMMIT", error);
 }
 
-bool
-store_add_sample(Store *store, const char *id, int cell, const json_t *sample,
-				 GError **error)
+static bool
+change_cell(Store *store, const char *sql, const char *id, int cell,
+			const json_t *value, GError **error)
 {
 	g_autofree char *number = g_strdup_printf("%d", cell);
-	g_autofree char *text = json_dumps(sample, JSON_COMPACT);
+	g_autofree char *text = json_dumps(value, JSON_COMPACT);
 
-	return query(
+	return query(store, sql, ARGV(id, number, text), NULL, error);
+}
+
+bool
+store_add_samples(Store *store, const char *id, int cell, const json_t *samples,
+				  GError **error)
+{
+	return change_cell(store,
+					   "INSERT INTO sample"
+					   "  (result, cell, round, side, taken, metrics, details)"
+					   " SELECT ?1, ?2, json_extract(value, '$.round'),"
+					   "   json_extract(value, '$.side'), " NOW ","
+					   "   json_extract(value, '$.metrics'),"
+					   "   json_extract(value, '$.details')"
+					   " FROM json_each(?3)",
+					   id, cell, samples, error);
+}
+
+bool
+store_fail_cell(Store *store, const char *id, int cell, const json_t *failure,
+				GError **error)
+{
+	return change_cell(
 		store,
-		"INSERT INTO sample (result, cell, round, side, taken, metrics, "
-		"details)"
-		" VALUES (?1, ?2, json_extract(?3, '$.round'),"
-		"   json_extract(?3, '$.side'), " NOW ","
-		"   json_extract(?3, '$.metrics'), json_extract(?3, '$.details'))",
-		ARGV(id, number, text), NULL, error);
+		"UPDATE cell"
+		" SET description = json_set(description, '$.failure', json(?3))"
+		" WHERE result = ?1 AND cell = ?2",
+		id, cell, failure, error);
 }
 
 bool

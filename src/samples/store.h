@@ -25,9 +25,14 @@ extern char *store_new_id(void);
 /* Stores a new result with its cells, and gives it its id, time and status. */
 extern bool store_begin(Store *store, json_t *result, GError **error);
 
-/* The sample is on disk when this returns. */
-extern bool store_add_sample(Store *store, const char *id, int cell,
-							 const json_t *sample, GError **error);
+/* Stores a round's samples, all or none.  They are on disk when this returns.
+ */
+extern bool store_add_samples(Store *store, const char *id, int cell,
+							  const json_t *samples, GError **error);
+
+/* Records that a cell failed, as its field "failure". */
+extern bool store_fail_cell(Store *store, const char *id, int cell,
+							const json_t *failure, GError **error);
 
 /* Marks a result complete, or interrupted or failed if there is a "cause". */
 extern bool store_finish(Store *store, const char *id, const GError *cause,

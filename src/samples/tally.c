@@ -8,12 +8,13 @@
 
 #include "common/json.h"
 
-void
-tally_add(json_t *tally, const json_t *wait, const char *const *keys)
+static void
+add(json_t *tally, const json_t *wait, const char *const *keys, double count,
+	double total, double longest)
 {
 	g_autoptr(json_t) values = json_object();
 	g_autofree char *name = NULL;
-	double duration = json_number_at(wait, "duration");
+
 	json_t *group;
 
 	if (json_is_null(json_object_get(wait, keys[0])))
@@ -25,11 +26,27 @@ tally_add(json_t *tally, const json_t *wait, const char *const *keys)
 
 	/* fmax() passes over the NAN of a field that is not there yet. */
 	json_put_number(group, "waits",
-					fmax(json_number_at(group, "waits"), 0) + 1);
+					fmax(json_number_at(group, "waits"), 0) + count);
 	json_put_number(group, "wait_time",
-					fmax(json_number_at(group, "wait_time"), 0) + duration);
+					fmax(json_number_at(group, "wait_time"), 0) + total);
 	json_put_number(group, "max_wait_time",
-					fmax(json_number_at(group, "max_wait_time"), duration));
+					fmax(json_number_at(group, "max_wait_time"), longest));
+}
+
+void
+tally_add(json_t *tally, const json_t *wait, const char *const *keys)
+{
+	double duration = json_number_at(wait, "duration");
+
+	add(tally, wait, keys, 1, duration, duration);
+}
+
+void
+tally_add_group(json_t *tally, const json_t *waits, const char *const *keys)
+{
+	add(tally, waits, keys, json_number_at(waits, "waits"),
+		json_number_at(waits, "wait_time"),
+		json_number_at(waits, "max_wait_time"));
 }
 
 json_t *

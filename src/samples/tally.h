@@ -14,6 +14,10 @@
 extern void tally_add(json_t *tally, const json_t *wait,
 					  const char *const *keys);
 
+/* The same, for waits that are already added up as tally_top() gives them */
+extern void tally_add_group(json_t *tally, const json_t *waits,
+							const char *const *keys);
+
 /* The groups with the most time: their keys, waits, wait_time, max_wait_time.
  */
 extern json_t *tally_top(json_t *tally, size_t limit);

@@ -1,10 +1,17 @@
 /*
  * usage.c
- *	  What the kernel has charged to a server's processes.
+ *	  What the kernel has charged to a server, to us, and to everyone.
  */
 #include "samples/usage.h"
 
+#include <sched.h>
+
+#include <time.h>
+
+#include "common/command.h"
 #include "common/files.h"
+#include "common/interrupt.h"
+#include "common/json.h"
 
 /* Fields of /proc/PID/stat, counted from the one after the command's name */
 enum
@@ -16,20 +23,47 @@ enum
 	STAT_CSTIME,
 };
 
-static double
-seconds_in(char **fields, int own, int children)
+/* Fields of a CPU's line in /proc/stat */
+enum
 {
-	return (g_ascii_strtod(fields[own], NULL) +
-			g_ascii_strtod(fields[children], NULL)) /
-		   (double) sysconf(_SC_CLK_TCK);
+	CPU_IDLE = 4,
+	CPU_IO_WAIT,
+};
+
+static double
+seconds_of(const char *ticks)
+{
+	return g_ascii_strtod(ticks, NULL) / (double) sysconf(_SC_CLK_TCK);
 }
 
-Usage
-usage_of_server(pid_t postmaster)
+static double
+exact_cpu_seconds(pid_t pid)
+{
+	struct timespec used = {0};
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) == 0)
+		clock_gettime(clock, &used);
+	return (double) used.tv_sec + (double) used.tv_nsec / 1e9;
+}
+
+static bool
+is_background(const char *pid)
+{
+	g_autofree char *path = path_join("/proc", pid, "cmdline");
+	g_autofree char *title = file_peek(path);
+
+	return title &&
+		   g_regex_match_simple(": (checkpointer|background "
+								"writer|walwriter|autovacuum|stats collector)",
+								title, G_REGEX_RAW, 0);
+}
+
+static void
+add_server(Usage *usage, pid_t postmaster)
 {
 	g_autoptr(GPtrArray) names = dir_list("/proc");
 	g_autofree char *pid = g_strdup_printf("%d", postmaster);
-	Usage usage = {0};
 
 	for (guint i = 0; i < names->len; i++)
 	{
@@ -38,13 +72,79 @@ usage_of_server(pid_t postmaster)
 		g_autofree char *stat = g_ascii_isdigit(*name) ? file_peek(path) : NULL;
 		const char *rest = stat ? strrchr(stat, ')') : NULL;
 		g_auto(GStrv) fields = g_strsplit(rest ? rest + 2 : "", " ", -1);
+		double own;
 
-		if (g_strv_length(fields) > STAT_CSTIME &&
-			(streq(name, pid) || streq(fields[STAT_PPID], pid)))
+		if (g_strv_length(fields) <= STAT_CSTIME ||
+			!(streq(name, pid) || streq(fields[STAT_PPID], pid)))
+			continue;
+		own = exact_cpu_seconds((pid_t) g_ascii_strtoll(name, NULL, 10));
+		usage->user +=
+			seconds_of(fields[STAT_UTIME]) + seconds_of(fields[STAT_CUTIME]);
+		usage->system +=
+			seconds_of(fields[STAT_STIME]) + seconds_of(fields[STAT_CSTIME]);
+		usage->server += own + seconds_of(fields[STAT_CUTIME]) +
+						 seconds_of(fields[STAT_CSTIME]);
+		usage->background += is_background(name) ? own : 0;
+	}
+}
+
+/* Busy time is sampled at the tick, and so misses bursts.  Idle time is exact.
+ */
+static void
+add_idle(Usage *usage)
+{
+	g_autofree char *stat = file_peek("/proc/stat");
+	g_auto(GStrv) lines = g_strsplit(stat ? stat : "", "\n", -1);
+	cpu_set_t allowed;
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	for (char **line = lines; *line && g_str_has_prefix(*line, "cpu"); line++)
+	{
+		g_auto(GStrv) fields = g_strsplit(*line + strlen("cpu"), " ", -1);
+
+		if (g_strv_length(fields) > CPU_IO_WAIT && *fields[0] &&
+			CPU_ISSET(g_ascii_strtoll(fields[0], NULL, 10), &allowed))
 		{
-			usage.user_seconds += seconds_in(fields, STAT_UTIME, STAT_CUTIME);
-			usage.system_seconds += seconds_in(fields, STAT_STIME, STAT_CSTIME);
+			usage->idle +=
+				seconds_of(fields[CPU_IDLE]) + seconds_of(fields[CPU_IO_WAIT]);
+			usage->io_wait += seconds_of(fields[CPU_IO_WAIT]);
 		}
 	}
+}
+
+Usage
+usage_now(pid_t postmaster)
+{
+	Usage usage = {0};
+
+	add_server(&usage, postmaster);
+	add_idle(&usage);
+	usage.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
+	usage.clock = clock_seconds();
 	return usage;
+}
+
+void
+usage_report(const Usage *before, const Usage *after, json_t *metrics)
+{
+	json_put_number(metrics, "user_seconds", after->user - before->user);
+	json_put_number(metrics, "system_seconds", after->system - before->system);
+	json_put_number(metrics, "cpu_seconds", after->server - before->server);
+
+	/* An autovacuum worker that has gone takes its time with it. */
+	json_put_number(metrics, "background_seconds",
+					MAX(after->background - before->background, 0));
+}
+
+void
+usage_report_machine(const Usage *before, const Usage *after, double servers,
+					 json_t *metrics)
+{
+	double all = (after->clock - before->clock) * g_get_num_processors();
+	double others = all - (after->idle - before->idle) -
+					(after->own - before->own) - servers;
+
+	json_put_number(metrics, "io_wait_share",
+					MAX(after->io_wait - before->io_wait, 0) / all);
+	json_put_number(metrics, "other_load_share", MAX(others, 0) / all);
 }

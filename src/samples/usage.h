@@ -1,6 +1,6 @@
 /*
  * usage.h
- *	  What the kernel has charged to a server's processes.
+ *	  What the kernel has charged to a server, to us, and to everyone.
  */
 #ifndef USAGE_H
 #define USAGE_H
@@ -9,13 +9,30 @@
 
 #include "common/base.h"
 
+/* Running totals, in seconds */
 typedef struct Usage
 {
-	double user_seconds;
-	double system_seconds;
+	double clock;
+	double user;	   /* of the postmaster and its children, living and dead */
+	double system;	   /* likewise; these two are only as fine as the tick */
+	double server;	   /* their sum, but exact for the living */
+	double background; /* of processes that no client is waiting for */
+	double own;		   /* of pgdyno and the programs that it has run */
+	double idle;	   /* of the CPUs that we may use */
+	double io_wait;	   /* the part of that with I/O outstanding */
 } Usage;
 
-/* The totals of a postmaster and its children, living and dead. */
-extern Usage usage_of_server(pid_t postmaster);
+extern Usage usage_now(pid_t postmaster);
+
+/* Adds the server's CPU times between two readings to "metrics". */
+extern void usage_report(const Usage *before, const Usage *after,
+						 json_t *metrics);
+
+/*
+ * Adds the shares of the CPUs' time that went to I/O wait and to others.
+ * "servers" is the CPU time of all our servers meanwhile.
+ */
+extern void usage_report_machine(const Usage *before, const Usage *after,
+								 double servers, json_t *metrics);
 
 #endif /* USAGE_H */

@@ -4,61 +4,23 @@
  */
 #include "samples/workload.h"
 
-#include "cluster/settings.h"
 #include "common/command.h"
-#include "common/home.h"
+#include "common/files.h"
 #include "common/ini.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "load/pgbench.h"
+#include "samples/bench.h"
 
 #define WORKLOAD_FILE "workload.ini"
 #define WORKLOAD_FORMAT 1
-
-GPtrArray *
-bench_list(const char *file)
-{
-	g_autofree char *bench = shipped_path("bench");
-	GPtrArray *names = dir_list(bench);
-
-	for (guint i = names->len; i-- > 0;)
-	{
-		g_autofree char *path = path_join(bench, names->pdata[i], file);
-
-		if (!path_exists(path))
-			g_ptr_array_remove_index(names, i);
-	}
-	return names;
-}
-
-char *
-bench_find(const char *name, const char *file, const char *kind, GError **error)
-{
-	g_autofree char *bench = shipped_path("bench");
-	g_autofree char *lower = g_ascii_strdown(name, -1);
-	g_autofree char *shipped = path_join(bench, lower, file);
-	g_autofree char *own = path_join(name, file);
-	g_autoptr(GPtrArray) names = NULL;
-	g_autofree char *hint = NULL;
-	g_autofree char *list = NULL;
-
-	if (!strchr(name, '/') && path_exists(shipped))
-		return g_steal_pointer(&shipped);
-	if (path_exists(own))
-		return g_steal_pointer(&own);
-
-	names = bench_list(file);
-	hint = text_suggest(name, names);
-	list = g_strjoinv(", ", (char **) args_end(names));
-	refuse(error,
-		   "there is no %s \"%s\"%s" HINT "give a folder that holds %s, or one "
-		   "of: %s",
-		   kind, name, hint, file, list);
-	return NULL;
-}
+#define BUILTIN "builtin:"
 
 static void
-script_free(Script *script)
+script_free(void *arg)
 {
+	Script *script = arg;
+
 	g_free(script->name);
 	g_free(script->text);
 	g_free(script);
@@ -71,9 +33,12 @@ workload_clear(void *arg)
 
 	g_free(workload->name);
 	g_clear_pointer(&workload->setup, script_free);
-	g_clear_pointer(&workload->job, script_free);
+	g_ptr_array_unref(workload->scripts);
+	program_free(workload->program);
+	g_array_unref(workload->clients);
 	json_decref(workload->variables);
 	json_decref(workload->settings);
+	json_decref(workload->sweep);
 	json_decref(workload->metrics);
 	json_decref(workload->ratios);
 	json_decref(workload->expect);
@@ -91,19 +56,6 @@ workload_unref(Workload *workload)
 	g_rc_box_release_full(workload, workload_clear);
 }
 
-/* Leaves *script NULL if "file" is. */
-static bool
-read_script(const char *dir, const char *file, Script **script, GError **error)
-{
-	if (!file)
-		return true;
-	*script = g_new(Script, 1);
-	(*script)->name =
-		g_path_is_absolute(file) ? g_strdup(file) : path_join(dir, file);
-	(*script)->text = text_read((*script)->name, error);
-	return (*script)->text != NULL;
-}
-
 static json_t *
 section_or_empty(const json_t *ini, const char *name)
 {
@@ -112,54 +64,198 @@ section_or_empty(const json_t *ini, const char *name)
 	return section ? json_incref(section) : json_object();
 }
 
-static bool
-read_workload(Workload *workload, const char *path, GError **error)
+/* It is named after the last part of "path".  "ini" may be NULL. */
+static Workload *
+workload_new(const char *path, const json_t *ini)
 {
-	g_autoptr(json_t) ini = ini_read(path, "workload", WORKLOAD_FORMAT, error);
-	g_autofree char *dir = g_path_get_dirname(path);
-	json_t *head = json_object_get(ini, "workload");
+	Workload *workload = g_rc_box_new0(Workload);
+	g_autofree char *name = g_path_get_basename(path);
 
-	if (!ini ||
-		!ini_check_keys(path, ini,
-						ARGV("workload", "variables", "settings", "metrics",
-							 "ratios", "expect"),
-						error) ||
-		!ini_check_keys(path, head, ARGV("format", "title", "setup", "job"),
-						error))
-		return false;
-	if (!json_text_at(head, "job"))
-		return refuse(error, "%s names no job", path);
-
-	workload->name = g_path_get_basename(dir);
+	workload->name = g_utf8_make_valid(name, -1);
+	workload->scripts = g_ptr_array_new_with_free_func(script_free);
+	workload->program = program_new();
+	workload->clients = g_array_new(FALSE, FALSE, sizeof(int));
+	g_array_append_vals(workload->clients, &(int){1}, 1);
+	workload->settings = json_object();
 	workload->variables = section_or_empty(ini, "variables");
+	workload->sweep = section_or_empty(ini, "sweep");
 	workload->metrics = section_or_empty(ini, "metrics");
 	workload->ratios = section_or_empty(ini, "ratios");
 	workload->expect = section_or_empty(ini, "expect");
-	workload->settings = json_object();
-	return settings_merge(workload->settings, json_object_get(ini, "settings"),
-						  error) &&
-		   read_script(dir, json_text_at(head, "setup"), &workload->setup,
-					   error) &&
-		   read_script(dir, json_text_at(head, "job"), &workload->job, error);
+	return workload;
+}
+
+bool
+workload_set_clients(Workload *workload, const char *list, GError **error)
+{
+	g_auto(GStrv) items = g_strsplit(*list ? list : " ", ",", -1);
+
+	g_array_set_size(workload->clients, 0);
+	for (char **item = items; *item; item++)
+	{
+		gint64 count;
+
+		if (!g_ascii_string_to_signed(g_strstrip(*item), 10, 1, MAX_CLIENTS,
+									  &count, NULL))
+			return refuse(error,
+						  "\"%s\" is not a number of clients" HINT
+						  "give numbers from 1 to %d, as in 1,8,32",
+						  *item, MAX_CLIENTS);
+		g_array_append_vals(workload->clients, &(int){(int) count}, 1);
+	}
+	return true;
+}
+
+bool
+workload_set_protocol(Workload *workload, const char *name, GError **error)
+{
+	int choice = text_choose(name, protocol_names, "protocol", error);
+
+	workload->protocol = (Protocol) MAX(choice, 0);
+	return choice >= 0;
+}
+
+/* "dir" is NULL for a file that was named on the command line. */
+static bool
+read_script(Script *script, const char *dir, const char *file, GError **error)
+{
+	script->name = !dir || g_path_is_absolute(file) ? g_strdup(file)
+													: path_join(dir, file);
+	script->text = text_read(script->name, error);
+	return script->text != NULL;
+}
+
+static bool
+add_script(Workload *workload, const char *dir, const char *item,
+		   GError **error)
+{
+	Script *script = g_new0(Script, 1);
+	const char *at = strrchr(item, '@');
+	gint64 weight = 1;
+	bool weighed =
+		at && g_ascii_string_to_signed(at + 1, 10, 0, INT_MAX, &weight, NULL);
+	g_autofree char *file =
+		weighed ? g_strndup(item, at - item) : g_strdup(item);
+
+	script->weight = weighed ? (int) weight : 1;
+	g_ptr_array_add(workload->scripts, script);
+	if (!g_str_has_prefix(file, BUILTIN))
+		return read_script(script, dir, file, error) &&
+			   program_add(workload->program, script, error);
+
+	script->name = g_strdup(file);
+	workload->pgbench_tables = true;
+	return text_choose(file + strlen(BUILTIN),
+					   ARGV("select-only", "simple-update", "tpcb-like"),
+					   "built-in script", error) >= 0;
+}
+
+static bool
+add_files(Workload *workload, const char *dir, char **scripts,
+		  const char *setup, GError **error)
+{
+	bool has_weight = false;
+
+	for (; *scripts; scripts++)
+	{
+		const Script *script;
+
+		if (!add_script(workload, dir, *scripts, error))
+			return false;
+		script = workload->scripts->pdata[workload->scripts->len - 1];
+		has_weight |= script->weight > 0;
+		if (!setup && script->text &&
+			g_regex_match_simple(
+				"\\bpgbench_(accounts|branches|tellers|history)\\b",
+				script->text, G_REGEX_CASELESS, 0))
+			workload->pgbench_tables = true;
+	}
+	if (!has_weight)
+		return refuse(error, "%s has no script with a weight above 0",
+					  workload->name);
+	if (workload->pgbench_tables && !json_text_at(workload->variables, "scale"))
+		json_put_text(workload->variables, "scale", "1");
+	if (setup)
+		workload->setup = g_new0(Script, 1);
+	return !setup || read_script(workload->setup, dir, setup, error);
+}
+
+Workload *
+workload_from_scripts(char **scripts, const char *setup, GError **error)
+{
+	g_autoptr(Workload) workload = workload_new(scripts[0], NULL);
+
+	return add_files(workload, NULL, scripts, setup, error)
+			   ? g_steal_pointer(&workload)
+			   : NULL;
+}
+
+static bool
+read_head(Workload *workload, const char *path, const char *dir, json_t *head,
+		  GError **error)
+{
+	const char *clients = json_text_at(head, "clients");
+	const char *protocol = json_text_at(head, "protocol");
+	const char *tables = json_text_at(head, "tables");
+	g_auto(GStrv) scripts = NULL;
+
+	if (!ini_check_keys(path, head,
+						ARGV("format", "title", "tables", "setup", "scripts",
+							 "job", "clients", "protocol"),
+						error))
+		return false;
+	if (!json_text_at(head, "job") == !json_text_at(head, "scripts"))
+		return refuse(error, "%s must name either scripts or a job", path);
+	workload->is_job = json_text_at(head, "job") != NULL;
+	workload->pgbench_tables = tables != NULL;
+	scripts = ini_list(head, workload->is_job ? "job" : "scripts");
+	return (!tables || text_choose(tables, ARGV("pgbench"), "set of tables",
+								   error) >= 0) &&
+		   (!clients || workload_set_clients(workload, clients, error)) &&
+		   (!protocol || workload_set_protocol(workload, protocol, error)) &&
+		   add_files(workload, dir, scripts, json_text_at(head, "setup"),
+					 error);
 }
 
 Workload *
 workload_load(const char *name, GError **error)
 {
 	g_autofree char *path = bench_find(name, WORKLOAD_FILE, "workload", error);
-	g_autoptr(Workload) workload = g_rc_box_new0(Workload);
+	g_autoptr(json_t) ini =
+		path ? ini_read(path, "workload", WORKLOAD_FORMAT, error) : NULL;
+	g_autofree char *dir = NULL;
+	g_autofree char *full_dir = NULL;
+	g_autoptr(Workload) workload = NULL;
 
-	if (!path || !read_workload(workload, path, error))
+	if (!ini)
+		return NULL;
+	dir = g_path_get_dirname(path);
+	full_dir = g_canonicalize_filename(dir, NULL);
+	workload = workload_new(full_dir, ini);
+	if (!ini_check_keys(path, ini,
+						ARGV("workload", "variables", "settings", "sweep",
+							 "metrics", "ratios", "expect"),
+						error) ||
+		!read_head(workload, path, dir, json_object_get(ini, "workload"),
+				   error) ||
+		!settings_merge(workload->settings, json_object_get(ini, "settings"),
+						error))
 		return NULL;
 	return g_steal_pointer(&workload);
 }
 
-json_t *
-workload_describe(const Workload *workload)
+bool
+workload_bind(Workload *workload, const Build *build, GError **error)
 {
-	json_t *description = json_object();
+	for (guint i = 0; i < workload->scripts->len; i++)
+	{
+		Script *script = workload->scripts->pdata[i];
+		g_autofree char *name = g_ascii_strdown(script->name, -1);
 
-	json_put_text(description, "name", workload->name);
-	json_object_set(description, "variables", workload->variables);
-	return description;
+		if (!script->text && !((script->text = pgbench_builtin(
+									build, name + strlen(BUILTIN), error)) &&
+							   program_add(workload->program, script, error)))
+			return false;
+	}
+	return true;
 }

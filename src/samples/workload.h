@@ -5,45 +5,48 @@
 #ifndef WORKLOAD_H
 #define WORKLOAD_H
 
-#include "common/base.h"
+#include "load/load.h"
 
-/* A file's text, and the name to give it in messages */
-typedef struct Script
-{
-	char *name;
-	char *text;
-} Script;
+#define MAX_CLIENTS 10000
 
 typedef struct Workload
 {
 	char *name;
-	Script *setup; /* for psql; may be NULL */
-	Script *job;   /* SQL that runs once a round, and is timed */
+	bool pgbench_tables; /* made before the set-up, at the variable "scale" */
+	Script *setup;		 /* for psql; may be NULL */
+	GPtrArray *scripts;	 /* of Script; a built-in one has no text until bound */
+	Program *program;	 /* those that have text, compiled */
+	bool is_job;		 /* each client runs the script once a round */
+	Protocol protocol;
+	GArray *clients; /* of int */
 
 	/* Sections of workload.ini, as objects of strings */
 	json_t *variables;
 	json_t *settings;
+	json_t *sweep;
 	json_t *metrics;
 	json_t *ratios;
 	json_t *expect;
 } Workload;
 
-/*
- * Finds "file" in the folder "name", or in the folder of that name in bench/.
- * "kind" is what to call it if there is none.
- */
-extern char *bench_find(const char *name, const char *file, const char *kind,
-						GError **error);
-
-/* The names of the folders in bench/ that hold "file". */
-extern GPtrArray *bench_list(const char *file);
-
 extern Workload *workload_load(const char *name, GError **error);
+
+/* "scripts" is a NULL-terminated list of FILE[@WEIGHT]; "setup" may be NULL. */
+extern Workload *workload_from_scripts(char **scripts, const char *setup,
+									   GError **error);
+
 extern Workload *workload_ref(Workload *workload);
 extern void workload_unref(Workload *workload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_unref)
 
-/* What a result records of it. */
-extern json_t *workload_describe(const Workload *workload);
+/* These take what a user wrote: "1,8,32", and "prepared". */
+extern bool workload_set_clients(Workload *workload, const char *list,
+								 GError **error);
+extern bool workload_set_protocol(Workload *workload, const char *name,
+								  GError **error);
+
+/* Takes the text of any built-in scripts from a build's pgbench. */
+extern bool workload_bind(Workload *workload, const Build *build,
+						  GError **error);
 
 #endif /* WORKLOAD_H */

@@ -4,23 +4,80 @@
  */
 #include "verdict/document.h"
 
+#include <math.h>
+
 #include "common/command.h"
 #include "common/ini.h"
 #include "common/json.h"
+#include "verdict/comparison.h"
+#include "verdict/counters.h"
 #include "verdict/findings.h"
 #include "verdict/series.h"
+#include "verdict/warnings.h"
 
-/* A cell that has one side: what it was, and the means of its metrics. */
+/* What a side was, and the means of its metrics */
+static json_t *
+summarise_side(const json_t *cell, int side)
+{
+	json_t *summary = json_object();
+
+	json_copy_fields(summary,
+					 json_array_get(json_object_get(cell, "sides"), side),
+					 ARGV("build", "settings"));
+	series_summarise(cell, side, summary);
+	json_object_set_new(summary, "locks", counters_top_locks(cell, side));
+	return summary;
+}
+
+/* With one side, that side's fields are the cell's own. */
 static json_t *
 summarise_cell(const json_t *cell)
 {
 	json_t *summary = json_object();
+	double writes = series_total(cell, 0, "write_transactions");
+	double checkpoints = series_total(cell, 0, "checkpoints");
+	double vacuums = series_total(cell, 0, "vacuums");
 
-	json_copy_fields(summary, cell, ARGV("label", "workload"));
-	json_copy_fields(summary, json_array_get(json_object_get(cell, "sides"), 0),
-					 ARGV("build", "settings"));
-	series_summarise(cell, 0, summary);
+	json_copy_fields(summary, cell,
+					 ARGV("label", "workload", "clients", "method", "driver",
+						  "slice", "reason", "steady"));
+	if (json_array_size(json_object_get(cell, "sides")) == 1)
+		json_object_update_new(summary, summarise_side(cell, 0));
+	else
+	{
+		writes += series_total(cell, 1, "write_transactions");
+		checkpoints = MIN(checkpoints, series_total(cell, 1, "checkpoints"));
+		vacuums = MIN(vacuums, series_total(cell, 1, "vacuums"));
+		json_object_set_new(summary, "sides",
+							json_pack("[o, o]", summarise_side(cell, 0),
+									  summarise_side(cell, 1)));
+	}
+	json_object_set_new(summary, "writes", json_boolean(writes > 0));
+	json_put_number(summary, "checkpoints", round(checkpoints));
+	json_put_number(summary, "vacuums", round(vacuums));
+	json_object_set_new(summary, "foreground_only",
+						json_boolean(writes > 0 && checkpoints + vacuums == 0));
 	return summary;
+}
+
+static void
+analyse_cells(const json_t *result, json_t *document)
+{
+	json_t *summaries = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		json_t *summary = summarise_cell(cell);
+
+		if (json_object_get(summary, "sides"))
+			json_object_update_new(summary, comparison_of(result, i));
+		json_array_append_new(summaries, summary);
+	}
+	json_copy_fields(document, json_object_get(result, "plan"), ARGV("margin"));
+	json_object_set_new(document, "cells", summaries);
+	json_object_set_new(document, "warnings", warnings_of(result));
 }
 
 static json_t *
@@ -96,6 +153,8 @@ document_of(const json_t *result, GError **error)
 		ARGV("id", "kind", "created", "status", "error", "machine"));
 	if (streq(kind, "replay"))
 		analyse_replay(result, document);
+	else if (streq(kind, "run") || streq(kind, "compare"))
+		analyse_cells(result, document);
 	else if (streq(kind, "trace"))
 		json_object_update(document, json_object_get(result, "plan"));
 	else

@@ -51,6 +51,16 @@ series_mean(const json_t *cell, int side, const char *metric)
 	return stats_mean(series_values(series), series->len);
 }
 
+double
+series_total(const json_t *cell, int side, const char *metric)
+{
+	g_autoptr(GArray) series = series_of(cell, side, metric);
+
+	return series->len
+			   ? stats_mean(series_values(series), series->len) * series->len
+			   : 0;
+}
+
 void
 series_summarise(const json_t *cell, int side, json_t *summary)
 {
@@ -68,6 +78,10 @@ series_summarise(const json_t *cell, int side, json_t *summary)
 		Estimate mean =
 			stats_fixed_interval(series_values(series), series->len, ALPHA);
 
+		/* The mean of each round's worst would hide the worst. */
+		if (g_str_has_prefix(metric, "max_"))
+			mean = (Estimate){stats_max(series_values(series), series->len),
+							  NAN, NAN};
 		json_put_number(means, metric, mean.value);
 		json_object_set_new(intervals, metric,
 							json_pack("[o, o]", json_from_number(mean.low),

@@ -22,6 +22,8 @@ series_values(const GArray *series)
 
 extern double series_mean(const json_t *cell, int side, const char *metric);
 
+extern double series_total(const json_t *cell, int side, const char *metric);
+
 /* Adds "rounds", "metrics" (the means) and "intervals" to a summary. */
 extern void series_summarise(const json_t *cell, int side, json_t *summary);
 

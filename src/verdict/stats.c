@@ -17,6 +17,16 @@ stats_mean(const double *values, size_t count)
 }
 
 double
+stats_max(const double *values, size_t count)
+{
+	double largest = NAN;
+
+	for (size_t i = 0; i < count; i++)
+		largest = fmax(largest, values[i]);
+	return largest;
+}
+
+double
 stats_sd(const double *values, size_t count)
 {
 	double mean = stats_mean(values, count);
@@ -73,6 +83,29 @@ stats_fixed_interval(const double *values, size_t count, double alpha)
 					  : stats_t_critical(alpha, count - 1) *
 							stats_sd(values, count) / sqrt((double) count);
 
+	return (Estimate){mean, mean - half, mean + half};
+}
+
+/* The t confidence sequence of Wang and Ramdas, arXiv:2310.03722 */
+double
+stats_anytime_critical(double alpha, size_t count)
+{
+	double n = (double) count;
+	double root = pow((1 + n) / (alpha * alpha), 1 / n);
+
+	return count < 2 || root >= 1 + n
+			   ? INFINITY
+			   : sqrt((n - 1) * (root - 1) / (1 - root / (1 + n)));
+}
+
+Estimate
+stats_anytime_interval(const double *values, size_t count, double alpha)
+{
+	double mean = stats_mean(values, count);
+	double half = stats_anytime_critical(alpha, count);
+
+	if (isfinite(half))
+		half *= stats_sd(values, count) / sqrt((double) count);
 	return (Estimate){mean, mean - half, mean + half};
 }
 

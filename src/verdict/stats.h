@@ -18,6 +18,7 @@ typedef struct Estimate
 } Estimate;
 
 extern double stats_mean(const double *values, size_t count);
+extern double stats_max(const double *values, size_t count);
 extern double stats_sd(const double *values, size_t count);
 
 /* The t for which P(|T| > t) = alpha, with "df" degrees of freedom. */
@@ -26,6 +27,16 @@ extern double stats_t_critical(double alpha, size_t df);
 /* Student's interval.  Valid only if "count" did not depend on the values. */
 extern Estimate stats_fixed_interval(const double *values, size_t count,
 									 double alpha);
+
+/*
+ * The factor that takes the place of Student's t in an interval that holds at
+ * every count at once.  Infinite while the count is too small.
+ */
+extern double stats_anytime_critical(double alpha, size_t count);
+
+/* Valid however often it is looked at, and whenever the values stop. */
+extern Estimate stats_anytime_interval(const double *values, size_t count,
+									   double alpha);
 
 extern Estimate estimate_exp(Estimate estimate);
 

@@ -1,0 +1,24 @@
+/*
+ * layout.h
+ *	  The server's program, linked again in another order.
+ */
+#ifndef LAYOUT_H
+#define LAYOUT_H
+
+#include "build/build.h"
+
+/*
+ * Keeps in "prefix" what is needed to link again.  "link_line" is the command
+ * that linked postgres in "tree".  If it is empty, or not of a form that we can
+ * repeat, the build simply has no layouts.
+ */
+extern bool layout_keep(const char *link_line, const char *tree,
+						const char *prefix, GError **error);
+
+extern bool layout_is_kept(const char *prefix);
+
+/* Writes the program "path", with its object files in the seed's order. */
+extern bool layout_link(const Build *build, guint32 seed, const char *path,
+						GError **error);
+
+#endif /* LAYOUT_H */

@@ -1,0 +1,193 @@
+/*
+ * compare.c
+ *	  pgdyno compare
+ */
+#include "cmd/cmd.h"
+#include "common/command.h"
+#include "common/json.h"
+#include "verdict/comparison.h"
+
+/* For each cell, when no budget is given */
+#define DEFAULT_BUDGET 60.0
+#define STEADY_BUDGET 300.0
+
+/* Slow work gets enough rounds for an interval, unless the user set a budget.
+ */
+#define DEFAULT_MIN_ROUNDS 8
+
+/* What git bisect run makes of an exit status */
+enum
+{
+	CHECK_GOOD = 0,
+	CHECK_BAD = 1,
+	CHECK_SKIP = 125,
+	CHECK_ABORT = 128,
+};
+
+typedef struct Request
+{
+	BuildOptions build;
+	MeasureOptions measure;
+	WorkOptions work;
+	char **assignments[MAX_SIDES];
+	char **patches[MAX_SIDES];
+	char *margin_text;
+	gboolean check;
+
+	double margin;
+	json_t *settings[MAX_SIDES];
+	Build *builds[MAX_SIDES];
+} Request;
+
+static void
+request_clear(Request *request)
+{
+	build_options_clear(&request->build);
+	measure_options_clear(&request->measure);
+	work_options_clear(&request->work);
+	g_free(request->margin_text);
+	for (int side = 0; side < MAX_SIDES; side++)
+	{
+		g_strfreev(request->assignments[side]);
+		g_strfreev(request->patches[side]);
+		json_decref(request->settings[side]);
+		g_clear_pointer(&request->builds[side], build_unref);
+	}
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static bool
+get_build(Request *request, int side, const char *spec, GError **error)
+{
+	g_autoptr(GPtrArray) patches =
+		args_new((const char *const *) request->build.patches);
+	BuildOptions options = request->build;
+
+	args_add(patches, (const char *const *) request->patches[side]);
+	options.patches = patches->len > 0 ? (char **) args_end(patches) : NULL;
+	request->builds[side] = build_get(spec, &options, error);
+	if (request->check && side == 1 &&
+		g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
+		exit_with(CHECK_SKIP);
+	return request->builds[side] != NULL;
+}
+
+static bool
+get_sides(Request *request, char **specs, GError **error)
+{
+	for (int side = 0; side < MAX_SIDES; side++)
+	{
+		request->settings[side] = json_copy(request->measure.settings);
+		if (!settings_parse(request->settings[side], request->assignments[side],
+							error))
+			return false;
+	}
+	return get_build(request, 0, specs[0], error) &&
+		   get_build(request, 1, specs[1], error);
+}
+
+static int
+check_status(const json_t *document)
+{
+	double floor = 1 - json_number_at(document, "margin") / 100;
+	bool bad = false;
+	bool unsure = false;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+	{
+		bool in_doubt = streq(json_text_at(cell, "verdict"), "inconclusive") &&
+						json_object_get(cell, "background_difference");
+
+		if (streq(json_text_at(cell, "failed_side"), "A"))
+			return CHECK_ABORT;
+		bad |= !in_doubt && json_number_at(cell, "high") < floor;
+		unsure |= in_doubt || !(json_number_at(cell, "low") > floor);
+	}
+	return bad ? CHECK_BAD : unsure ? CHECK_SKIP : CHECK_GOOD;
+}
+
+static bool
+check_failures(const json_t *document, GError **error)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+	{
+		const char *cause = json_text_at(cell, "error");
+
+		if (cause)
+			return fail(error, "%s failed in %s: %.*s",
+						json_text_at(cell, "failed_side"),
+						json_text_at(cell, "label"), (int) strcspn(cause, "\n"),
+						cause);
+	}
+	return true;
+}
+
+static bool
+compare(const Request *request, GError **error)
+{
+	g_autoptr(Plan) plan = work_plan(&request->work, "compare", MAX_SIDES,
+									 request->builds, request->settings, error);
+	g_autoptr(json_t) document = NULL;
+
+	if (!plan)
+		return false;
+	json_put_number(plan->definition, "margin", request->margin);
+	plan->judge = comparison_is_settled;
+	plan->budget = request->measure.budget;
+	if (plan->budget == 0)
+	{
+		plan->budget = plan->cells->len *
+					   (plan->method.steady ? STEADY_BUDGET : DEFAULT_BUDGET);
+		plan->min_rounds = DEFAULT_MIN_ROUNDS;
+	}
+	if (!(document = measure_and_print(plan, &request->measure, error)))
+		return false;
+	if (request->check)
+		exit_with(check_status(document));
+	return check_failures(document, error);
+}
+
+bool
+cmd_compare(char **argv, GError **error)
+{
+	g_auto(Request) request = {0};
+	const GOptionEntry options[] = {
+		OPTION("set-a", FILENAME_ARRAY, &request.assignments[0], "NAME=VALUE",
+			   "Change a setting of A alone (repeatable)"),
+		OPTION("set-b", FILENAME_ARRAY, &request.assignments[1], "NAME=VALUE",
+			   "Change a setting of B alone (repeatable)"),
+		OPTION("patch-a", FILENAME_ARRAY, &request.patches[0], "FILE",
+			   "Patch A alone (repeatable)"),
+		OPTION("patch-b", FILENAME_ARRAY, &request.patches[1], "FILE",
+			   "Patch B alone (repeatable)"),
+		OPTION("margin", FILENAME, &request.margin_text, "PCT",
+			   "The largest change that is \"same\" (default: 2)"),
+		OPTION("check", NONE, &request.check, NULL,
+			   "Exit as git bisect run expects"),
+		{0}};
+	const Syntax syntax = {
+		.usage = "compare SPEC_A SPEC_B (-w NAME | --script FILE)",
+		.summary = "Says whether B is faster than A, slower or the same, and "
+				   "stops as soon as it\nknows.",
+		.example =
+			"pgdyno compare stock stock --patch-b my.patch -w select-only",
+		.min_args = 2,
+		.max_args = 2,
+		.own_options = options,
+		.build = &request.build,
+		.measure = &request.measure,
+		.work = &request.work};
+	g_auto(GStrv) args = NULL;
+
+	/* Before parsing: a mistyped option must not have git blame a commit. */
+	if (g_strv_contains((const char *const *) argv, "--check"))
+		exit_with(CHECK_ABORT);
+	return (args = parse_arguments(argv, &syntax, error)) &&
+		   parse_margin(request.margin_text, &request.margin, error) &&
+		   get_sides(&request, args, error) && compare(&request, error);
+}

@@ -1,0 +1,38 @@
+/*
+ * run.c
+ *	  pgdyno run
+ */
+#include "cmd/cmd.h"
+
+#define DEFAULT_ROUNDS 5
+
+bool
+cmd_run(char **argv, GError **error)
+{
+	g_auto(BuildOptions) options = {0};
+	g_auto(MeasureOptions) measure = {0};
+	g_auto(WorkOptions) work = {0};
+	const Syntax syntax = {
+		.usage = "run SPEC (-w NAME | --script FILE)",
+		.summary =
+			"Measures one build, and shows the locks that it waited for most.",
+		.example = "pgdyno run dyno -w tpcb-like --clients 1,8",
+		.min_args = 1,
+		.max_args = 1,
+		.build = &options,
+		.measure = &measure,
+		.work = &work};
+	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
+	g_autoptr(Build) build = args ? build_get(args[0], &options, error) : NULL;
+	g_autoptr(Plan) plan =
+		build ? work_plan(&work, "run", 1, &build, &measure.settings, error)
+			  : NULL;
+	g_autoptr(json_t) document = NULL;
+
+	if (!plan)
+		return false;
+	plan->budget = measure.budget;
+	plan->max_rounds = measure.budget > 0 ? INT_MAX : DEFAULT_ROUNDS;
+	document = measure_and_print(plan, &measure, error);
+	return document != NULL;
+}

@@ -1,0 +1,177 @@
+/*
+ * work.c
+ *	  WORK: the options that say what to measure, and how.
+ */
+#include "cmd/cmd.h"
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+
+/* With stock settings, a round would take ten minutes to see two checkpoints.
+ */
+static const char *const steady_settings[] = {"max_wal_size=128MB",
+											  "checkpoint_timeout=30s",
+											  "autovacuum_naptime=1s", NULL};
+
+void
+work_options_add(GOptionContext *context, WorkOptions *options)
+{
+	const GOptionEntry entries[] = {
+		{"workload", 'w', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->names,
+		 "A workload's name or folder (repeatable)", "NAME"},
+		OPTION("script", FILENAME_ARRAY, &options->scripts, "FILE[@WEIGHT]",
+			   "A pgbench script, or builtin:NAME (repeatable)"),
+		OPTION("setup", FILENAME, &options->setup, "FILE",
+			   "SQL that prepares the scripts' data"),
+		OPTION("clients", FILENAME, &options->clients, "N[,N...]",
+			   "Numbers of clients to try"),
+		OPTION("protocol", FILENAME, &options->protocol, "NAME",
+			   "simple, extended or prepared"),
+		{"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->definitions,
+		 "Set a variable, such as scale (repeatable)", "NAME=VALUE"},
+		OPTION("sweep", FILENAME_ARRAY, &options->sweeps, "NAME=V,V...",
+			   "Try a setting at each value (repeatable)"),
+		OPTION("steady", NONE, &options->steady, NULL,
+			   "Have each round span two checkpoints"),
+		OPTION("method", FILENAME, &options->method_name, "NAME",
+			   "auto, slices or whole"),
+		OPTION("driver", FILENAME, &options->driver, "NAME",
+			   "pgdyno or pgbench"),
+		OPTION("pin", FILENAME, &options->pin, "HOW",
+			   "auto, or none to leave CPUs to the scheduler"),
+		OPTION("no-relink", NONE, &options->no_relink, NULL,
+			   "Keep one layout of the code for all rounds"),
+		OPTION("round", FILENAME, &options->round, "TIME",
+			   "How long each server works in a round"),
+		OPTION("timeout", FILENAME, &options->timeout, "TIME",
+			   "What counts as a hang (default: 60s)"),
+		{0}};
+
+	g_option_context_add_main_entries(context, entries, NULL);
+}
+
+/* Leaves *choice as it is if the option was not given. */
+static bool
+choose(const char *word, const char *const *choices, const char *what,
+	   int *choice, GError **error)
+{
+	return !word || (*choice = text_choose(word, choices, what, error)) >= 0;
+}
+
+static bool
+read_method(const WorkOptions *options, Method *method, GError **error)
+{
+	int kind = METHOD_AUTO;
+	int pgbench = false;
+	int pin = true;
+
+	if (!choose(options->method_name, method_names, "method", &kind, error) ||
+		!choose(options->driver, ARGV("pgdyno", "pgbench"), "driver", &pgbench,
+				error) ||
+		!choose(options->pin, ARGV("none", "auto"), "kind of pinning", &pin,
+				error))
+		return false;
+	if (pgbench && kind == METHOD_SLICES)
+		return refuse(error, "pgbench cannot work in slices" HINT
+							 "leave out --method or --driver");
+	*method = (Method){.kind = kind,
+					   .pgbench = pgbench,
+					   .pin = pin,
+					   .relink = !options->no_relink,
+					   .steady = options->steady};
+	return (!options->round ||
+			text_to_seconds(options->round, &method->seconds, error)) &&
+		   (!options->timeout ||
+			text_to_seconds(options->timeout, &method->timeout, error));
+}
+
+static bool
+assign(json_t *object, char **assignments, const char *option, GError **error)
+{
+	for (; assignments && *assignments; assignments++)
+	{
+		g_auto(GStrv) parts = g_strsplit(*assignments, "=", 2);
+
+		if (g_strv_length(parts) != 2 || !*parts[0] ||
+			!g_utf8_validate(parts[0], -1, NULL))
+			return refuse(error, "%s takes NAME=VALUE, not \"%s\"", option,
+						  *assignments);
+		json_put_text(object, parts[0], parts[1]);
+	}
+	return true;
+}
+
+/* Takes over the workload, which is NULL if it could not be read. */
+static bool
+add_workload(WorkOptions *options, Workload *workload, GError **error)
+{
+	g_autoptr(json_t) steady = json_object();
+
+	if (!workload)
+		return false;
+	g_ptr_array_add(options->workloads, workload);
+	if (options->steady &&
+		settings_parse(steady, (char **) steady_settings, NULL))
+		json_object_update_missing(workload->settings, steady);
+	return (!options->clients ||
+			workload_set_clients(workload, options->clients, error)) &&
+		   (!options->protocol ||
+			workload_set_protocol(workload, options->protocol, error)) &&
+		   assign(workload->variables, options->definitions, "--define",
+				  error) &&
+		   assign(workload->sweep, options->sweeps, "--sweep", error);
+}
+
+bool
+work_options_check(WorkOptions *options, GError **error)
+{
+	options->workloads =
+		g_ptr_array_new_with_free_func((GDestroyNotify) workload_unref);
+	if (options->setup && !options->scripts)
+		return refuse(error, "--setup goes with --script");
+	if (!options->names && !options->scripts)
+		return refuse(error, "no work was given" HINT
+							 "add -w select-only, or --script FILE");
+
+	for (char **name = options->names; name && *name; name++)
+		if (!add_workload(options, workload_load(*name, error), error))
+			return false;
+	return (!options->scripts ||
+			add_workload(
+				options,
+				workload_from_scripts(options->scripts, options->setup, error),
+				error)) &&
+		   read_method(options, &options->method, error);
+}
+
+void
+work_options_clear(WorkOptions *options)
+{
+	g_strfreev(options->names);
+	g_strfreev(options->scripts);
+	g_free(options->setup);
+	g_free(options->clients);
+	g_free(options->protocol);
+	g_strfreev(options->definitions);
+	g_strfreev(options->sweeps);
+	g_free(options->method_name);
+	g_free(options->driver);
+	g_free(options->pin);
+	g_free(options->round);
+	g_free(options->timeout);
+	g_clear_pointer(&options->workloads, g_ptr_array_unref);
+}
+
+Plan *
+work_plan(const WorkOptions *options, const char *kind, int nsides,
+		  Build *const *builds, json_t *const *settings, GError **error)
+{
+	g_autoptr(Plan) plan = plan_new(kind);
+
+	plan->method = options->method;
+	for (guint i = 0; i < options->workloads->len; i++)
+		if (!plan_add_sweep(plan, options->workloads->pdata[i], nsides, builds,
+							settings, error))
+			return NULL;
+	return g_steal_pointer(&plan);
+}

@@ -1,0 +1,42 @@
+/*
+ * work.h
+ *	  WORK: the options that say what to measure, and how.
+ */
+#ifndef WORK_H
+#define WORK_H
+
+#include "samples/plan.h"
+
+typedef struct WorkOptions
+{
+	char **names;
+	char **scripts;
+	char *setup;
+	char *clients;
+	char *protocol;
+	char **definitions;
+	char **sweeps;
+	char *method_name;
+	char *driver;
+	char *pin;
+	char *round;
+	char *timeout;
+	gboolean steady;
+	gboolean no_relink;
+
+	/* The same, once work_options_check() has read them */
+	GPtrArray *workloads;
+	Method method;
+} WorkOptions;
+
+extern void work_options_add(GOptionContext *context, WorkOptions *options);
+extern bool work_options_check(WorkOptions *options, GError **error);
+extern void work_options_clear(WorkOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkOptions, work_options_clear)
+
+/* "builds" and "settings" have an entry for each side. */
+extern Plan *work_plan(const WorkOptions *options, const char *kind, int nsides,
+					   Build *const *builds, json_t *const *settings,
+					   GError **error);
+
+#endif /* WORK_H */

@@ -1,0 +1,51 @@
+/*
+ * compiler.h
+ *	  What the scanner and the grammar of scripts call on.
+ */
+#ifndef COMPILER_H
+#define COMPILER_H
+
+#include "load/program.h"
+
+typedef struct Compiler
+{
+	Program *program;
+	const char *script;
+	GError *error; /* the first */
+
+	/* The scanner's */
+	int line;		  /* where it has got to */
+	int command_line; /* where the current command starts */
+	GString *sql;
+	int parentheses;
+	int comment_depth;
+	const char *dollar_tag;
+} Compiler;
+
+/* compiler.c; whatever these return lives as long as the program */
+extern void compiler_error(Compiler *compiler, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
+extern void compiler_unsupported(Compiler *compiler, const char *what);
+extern const char *compiler_keep(Compiler *compiler, const char *text);
+
+extern Expr *make_constant(Compiler *compiler, Value value);
+extern Expr *make_variable(Compiler *compiler, const char *name);
+extern Expr *make_operation(Compiler *compiler, Operation operation,
+							Expr *first, Expr *second);
+extern Expr *add_argument(Compiler *compiler, Expr *call, Expr *argument);
+extern Expr *resolve_call(Compiler *compiler, const char *name, Expr *call);
+
+extern int emit(Compiler *compiler, Step step);
+extern void emit_sql(Compiler *compiler, const char *sql);
+extern void emit_set(Compiler *compiler, const char *name, const Expr *expr);
+extern void emit_sleep(Compiler *compiler, const char *amount,
+					   const char *unit);
+extern void capture_results(Compiler *compiler, const char *prefix, bool all);
+
+/* Makes a jump that was emitted earlier lead to the next step. */
+extern void land_jump(Compiler *compiler, int jump);
+
+/* scanner.l */
+extern void compiler_parse(Compiler *compiler, const char *text);
+
+#endif /* COMPILER_H */

@@ -1,0 +1,27 @@
+/*
+ * load.h
+ *	  The load to put on a server, whichever driver does it.
+ */
+#ifndef LOAD_H
+#define LOAD_H
+
+#include "cluster/cluster.h"
+#include "load/client.h"
+
+#define MAX_SIDES 2
+
+typedef struct Load
+{
+	const GPtrArray *scripts; /* of Script */
+	const Program *program;	  /* the same, compiled */
+	json_t *variables;
+	Protocol protocol;
+	int clients;
+	bool
+		once; /* each client runs one transaction, and the last to end counts */
+	bool pin;
+	double timeout; /* seconds without progress that count as a hang */
+	uint64_t seed;
+} Load;
+
+#endif /* LOAD_H */

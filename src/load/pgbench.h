@@ -1,0 +1,23 @@
+/*
+ * pgbench.h
+ *	  The real pgbench: its tables, its built-in scripts, and as a driver.
+ */
+#ifndef PGBENCH_H
+#define PGBENCH_H
+
+#include "load/load.h"
+
+extern bool pgbench_initialize(const Cluster *cluster, const char *scale,
+							   GError **error);
+extern char *pgbench_builtin(const Build *build, const char *name,
+							 GError **error);
+
+/*
+ * Runs the pgbench of "build" on a cluster for whole seconds.  Unless "metrics"
+ * is NULL, adds tps, seconds, driver_seconds and the latencies.
+ */
+extern bool pgbench_run(const Build *build, const Load *load,
+						const Cluster *cluster, double seconds, json_t *metrics,
+						GError **error);
+
+#endif /* PGBENCH_H */

@@ -1,0 +1,46 @@
+/*
+ * worker.h
+ *	  One thread's share of the clients, and what it measures of a slice.
+ */
+#ifndef WORKER_H
+#define WORKER_H
+
+#include <poll.h>
+#include <stdatomic.h>
+
+#include "load/latency.h"
+#include "load/load.h"
+
+/* A worker's clients on one side */
+typedef struct Team
+{
+	GPtrArray *clients;
+	GArray *digests; /* of the first client's first transactions */
+	double seconds;	 /* from the start of each slice to its last transaction's
+						end */
+	double cpu_seconds;
+	Latencies latencies;
+} Team;
+
+typedef struct Worker
+{
+	Team teams[MAX_SIDES];
+	const atomic_bool
+		*go_on; /* if not NULL, it holds a slice open while true */
+	GError *error;
+
+	/* For the watchdog */
+	atomic_int side; /* being worked on or failed, else -1 */
+	atomic_uint progress;
+} Worker;
+
+/* Forgets what has been measured. */
+extern void team_reset(Team *team);
+
+/*
+ * Starts transactions on a side for "seconds", and then lets them finish.  On
+ * failure it sets the worker's error.
+ */
+extern bool worker_run_slice(Worker *worker, int side, double seconds);
+
+#endif /* WORKER_H */

@@ -1,0 +1,93 @@
+/*
+ * run.c
+ *	  A run as text, and the parts of it that a comparison shares.
+ */
+#include "common/command.h"
+#include "common/json.h"
+#include "report/report.h"
+
+Table *
+report_speed_table(void)
+{
+	Table *table = table_new("lr");
+
+	table_row(table, ARGV("", "tps", "p50 ms", "p99 ms", "worst ms",
+						  "CPU us/tx", "WAL B/tx"));
+	return table;
+}
+
+void
+report_speed_row(Table *table, const char *label, const json_t *side)
+{
+	table_row(table, ARGV(label));
+	for (const char *const *metric =
+			 ARGV("tps", "p50_ms", "p99_ms", "max_ms", "cpu_us_per_transaction",
+				  "wal_bytes_per_transaction");
+		 *metric; metric++)
+		table_number(table,
+					 json_number_at(json_object_get(side, "metrics"), *metric));
+}
+
+void
+report_method(const json_t *cell, GString *text)
+{
+	if (streq(json_text_at(cell, "method"), "slices"))
+		g_string_append_printf(text, "slices of %.0f ms",
+							   1000 * json_number_at(cell, "slice"));
+	else
+		g_string_append(text, "whole runs");
+	g_string_append_printf(text, ", as %s.", json_text_at(cell, "reason"));
+
+	if (json_is_true(json_object_get(cell, "foreground_only")))
+		g_string_append(text, " This is foreground only: it covers no "
+							  "checkpoint and no vacuum. --steady does.");
+	else if (json_is_true(json_object_get(cell, "writes")))
+		g_string_append_printf(text,
+							   " Checkpoints covered: %.0f; vacuums: %.0f.",
+							   json_number_at(cell, "checkpoints"),
+							   json_number_at(cell, "vacuums"));
+}
+
+void
+report_warnings(const json_t *document, GString *out)
+{
+	json_t *warning;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "warnings"), i, warning)
+	{
+		if (i == 0)
+			g_string_append_c(out, '\n');
+		paragraph(out, "Warning: ", "%s", json_text_at(warning, "text"));
+	}
+}
+
+void
+report_run(const json_t *document, GString *out)
+{
+	const json_t *cells = json_object_get(document, "cells");
+	g_autoptr(Table) table = report_speed_table();
+	json_t *cell;
+	size_t i;
+
+	report_conditions(document, json_array_get(cells, 0), out);
+	json_array_foreach(cells, i, cell)
+		report_speed_row(table, json_text_at(cell, "label"), cell);
+	g_string_append_c(out, '\n');
+	table_render(table, out);
+
+	json_array_foreach(cells, i, cell)
+	{
+		const json_t *metrics = json_object_get(cell, "metrics");
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		report_method(cell, text);
+		g_string_append_c(out, '\n');
+		paragraph(out, "", "%s: %.0f rounds of %.1f s; %s",
+				  json_text_at(cell, "label"), json_number_at(cell, "rounds"),
+				  json_number_at(metrics, "seconds"), text->str);
+		if (json_object_get(metrics, "lwlock_waits"))
+			report_locks(json_object_get(cell, "locks"), out);
+	}
+	report_warnings(document, out);
+}

@@ -1,0 +1,202 @@
+/*
+ * method.c
+ *	  Choosing how to measure a cell.
+ *
+ * The trial round never counts, so the choice cannot select for a result.
+ * doc/method.md gives the reasons for these rules.
+ */
+#include "samples/method.h"
+
+#include <math.h>
+
+#include "common/json.h"
+#include "common/text.h"
+#include "samples/visit.h"
+
+#define SHORTEST_SLICE 0.01
+#define LONGEST_SLICE 0.5
+
+/* Clients drop out one by one as a slice ends; this keeps that part small. */
+#define TRANSACTIONS_PER_SLICE 20
+
+/* Of a server's CPU time.  Above it, too much would run on into the other side.
+ */
+#define MOST_BACKGROUND 0.1
+
+/* Seconds of work for each side */
+#define TRIAL_SECONDS 0.15
+#define SLICED_SECONDS 0.6
+#define SLICED_WARM_UP 0.15
+#define WHOLE_SECONDS 1.0
+#define WHOLE_WARM_UP 0.25
+
+/* Two timed checkpoints take this long at the shortest checkpoint_timeout. */
+#define PGBENCH_STEADY_SECONDS 90.0
+
+#define LOAD_TIMEOUT 60.0
+#define JOB_TIMEOUT 3600.0
+
+/* The worse of the sides, in each respect */
+typedef struct Trial
+{
+	double latency;
+	double background;
+	bool writes;
+	bool results_differ;
+} Trial;
+
+static bool
+describe_settings(const Rig *rig, const Cell *cell, json_t *description,
+				  int *culprit, GError **error)
+{
+	const Method as_installed = {0};
+	g_auto(Round) round = round_draw(cell, &as_installed);
+	bool success = rig_set_up(rig, &round, error);
+
+	*culprit = round.culprit;
+	for (int side = 0; success && side < cell->nsides; side++)
+	{
+		Cluster *cluster = round.clusters[side];
+		g_autoptr(PGconn) conn = cluster_start(cluster, error)
+									 ? cluster_connect(cluster, error)
+									 : NULL;
+		json_t *in_effect = conn ? settings_in_effect(conn, error) : NULL;
+
+		json_object_set_new(
+			json_array_get(json_object_get(description, "sides"), side),
+			"in_effect", in_effect);
+		if (!(success = in_effect != NULL))
+			*culprit = side;
+	}
+	return success;
+}
+
+static bool
+run_trial(const Rig *rig, const Cell *cell, const Method *wish, Trial *trial,
+		  int *culprit, GError **error)
+{
+	const Method method = {.kind = wish->pgbench ? METHOD_WHOLE : METHOD_SLICES,
+						   .pgbench = wish->pgbench,
+						   .pin = wish->pin,
+						   .seconds = TRIAL_SECONDS,
+						   .slice = SHORTEST_SLICE,
+						   .timeout = wish->timeout};
+	g_auto(Round) round = round_draw(cell, &method);
+	g_autoptr(json_t) samples = visit_run(rig, &round, error);
+	json_t *sample;
+	size_t i;
+
+	*culprit = round.culprit;
+	json_array_foreach(samples, i, sample)
+	{
+		const json_t *metrics = json_object_get(sample, "metrics");
+
+		trial->latency =
+			MAX(trial->latency, cell->clients / json_number_at(metrics, "tps"));
+		trial->background = fmax(trial->background,
+								 json_number_at(metrics, "background_seconds") /
+									 json_number_at(metrics, "cpu_seconds"));
+		trial->writes |= json_number_at(metrics, "write_transactions") > 0;
+		trial->results_differ |= json_is_true(json_object_get(
+			json_object_get(sample, "details"), "results_differ"));
+	}
+	return samples != NULL;
+}
+
+/* Why slices cannot or should not be used; NULL if they can. */
+static char *
+reason_for_whole_runs(const Cell *cell, const Method *method,
+					  const Trial *trial)
+{
+	const char *unsupported = cell->workload->program->unsupported;
+
+	if (unsupported)
+		return g_strdup_printf("%s, which only pgbench can run", unsupported);
+	if (method->pgbench)
+		return g_strdup("pgbench drives the load");
+	if (cell->nsides == 1)
+		return g_strdup("there is one server");
+	if (cell->workload->is_job)
+		return g_strdup("the job runs once a round");
+	if (method->kind != METHOD_AUTO)
+		return method->kind == METHOD_WHOLE ? g_strdup("--method asks for them")
+											: NULL;
+	if (method->steady)
+		return g_strdup("each side must bear its own checkpoints");
+	if (trial->background > MOST_BACKGROUND)
+		return g_strdup_printf(
+			"background processes use %.0f%% of a server's CPU time, and would "
+			"run on into the other side's slices",
+			100 * trial->background);
+	return NULL;
+}
+
+static char *
+choose_slice(const Cell *cell, Method *method, const Trial *trial)
+{
+	g_autofree char *latency = text_number(1000 * trial->latency);
+	double wanted = TRANSACTIONS_PER_SLICE * trial->latency;
+
+	method->slice = cell->clients > 1 && wanted <= LONGEST_SLICE
+						? MAX(wanted, SHORTEST_SLICE)
+						: SHORTEST_SLICE;
+	return g_strdup_printf(
+		"a transaction takes up to %s ms%s", latency,
+		trial->latency > method->slice ? ", so they alternate one by one" : "");
+}
+
+static void
+choose_lengths(const Cell *cell, Method *method)
+{
+	bool sliced = method->kind == METHOD_SLICES;
+
+	if (cell->workload->is_job)
+	{
+		method->seconds = method->warm_up = 0;
+		return;
+	}
+	if (method->seconds == 0)
+		method->seconds = sliced ? SLICED_SECONDS
+						  : method->pgbench && method->steady
+							  ? PGBENCH_STEADY_SECONDS
+							  : WHOLE_SECONDS;
+	if (method->warm_up == 0)
+		method->warm_up = sliced ? SLICED_WARM_UP : WHOLE_WARM_UP;
+}
+
+bool
+method_choose(const Rig *rig, const Cell *cell, Method *method,
+			  json_t *description, int *culprit, GError **error)
+{
+	const Workload *workload = cell->workload;
+	g_autofree char *reason = NULL;
+	Trial trial = {0};
+
+	method->pgbench |= workload->program->unsupported != NULL;
+	if (method->timeout == 0)
+		method->timeout = workload->is_job ? JOB_TIMEOUT : LOAD_TIMEOUT;
+	if (!describe_settings(rig, cell, description, culprit, error) ||
+		(!workload->is_job &&
+		 (method->steady || (cell->nsides > 1 && !method->pgbench)) &&
+		 !run_trial(rig, cell, method, &trial, culprit, error)))
+		return false;
+
+	/* Work that writes nothing would wait for a checkpoint for ever. */
+	method->steady &= trial.writes;
+	reason = reason_for_whole_runs(cell, method, &trial);
+	method->kind = reason ? METHOD_WHOLE : METHOD_SLICES;
+	if (!reason)
+		reason = choose_slice(cell, method, &trial);
+	choose_lengths(cell, method);
+
+	json_put_text(description, "method", method_names[method->kind]);
+	json_put_text(description, "driver",
+				  method->pgbench ? "pgbench" : "pgdyno");
+	json_put_text(description, "reason", reason);
+	json_put_number(description, "slice",
+					method->kind == METHOD_SLICES ? method->slice : NAN);
+	json_object_set_new(description, "steady", json_boolean(method->steady));
+	json_object_set_new(description, "results_differ",
+						json_boolean(trial.results_differ && !trial.writes));
+	return true;
+}

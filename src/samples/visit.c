@@ -1,0 +1,258 @@
+/*
+ * visit.c
+ *	  One round of one cell.
+ *
+ * A stint is a stretch of work on the servers that are up together: all sides
+ *in slices, or one at a time in whole runs.  A side's server has stopped, and
+ *its writes are on disk, before another's stint begins.
+ */
+#include "samples/visit.h"
+
+#include "cluster/server.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "load/driver.h"
+#include "load/pgbench.h"
+#include "samples/events.h"
+#include "samples/metrics.h"
+#include "samples/probe.h"
+#include "samples/usage.h"
+
+#define STEADY_CHECKPOINTS 2
+
+/* Time for the postmaster to log why a backend has gone */
+#define AUTOPSY_SECONDS 0.2
+
+/* Its arrays are in the round's order, not by side. */
+typedef struct Stint
+{
+	const Round *round;
+	Load load;
+	int count;
+	Cluster *clusters[MAX_SIDES];
+	json_t *metrics[MAX_SIDES];
+	json_t *details[MAX_SIDES];
+	Probe *probes[MAX_SIDES];
+	Usage usage[MAX_SIDES];
+	gint64 origin;
+	int culprit;
+} Stint;
+
+static void
+stint_clear(Stint *stint)
+{
+	for (int i = 0; i < stint->count; i++)
+		g_clear_pointer(&stint->probes[i], probe_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stint, stint_clear)
+
+static bool
+blame(Stint *stint, int index)
+{
+	stint->culprit = index;
+	return false;
+}
+
+static bool
+start_meters(Stint *stint, GError **error)
+{
+	for (int i = 0; i < stint->count; i++)
+		if (!(stint->probes[i] = probe_begin(stint->clusters[i], error)))
+			return blame(stint, i);
+	for (int i = 0; i < stint->count; i++)
+		stint->usage[i] = usage_now(stint->clusters[i]->child);
+	stint->origin = g_get_real_time();
+	return true;
+}
+
+/* While the clients are still connected: exiting is no part of the work. */
+static void
+stop_meters(Stint *stint)
+{
+	Usage after[MAX_SIDES];
+	double servers = 0;
+
+	for (int i = 0; i < stint->count; i++)
+	{
+		after[i] = usage_now(stint->clusters[i]->child);
+		servers += after[i].server - stint->usage[i].server;
+	}
+	for (int i = 0; i < stint->count; i++)
+	{
+		json_t *events = events_since(stint->clusters[i], stint->origin);
+
+		usage_report(&stint->usage[i], &after[i], stint->metrics[i]);
+		usage_report_machine(&stint->usage[i], &after[i], servers,
+							 stint->metrics[i]);
+		json_put_number(stint->metrics[i], "checkpoints",
+						events_count(events, "checkpoint", "end"));
+		json_put_number(stint->metrics[i], "vacuums",
+						events_count(events, "vacuum", "end"));
+		json_object_set_new(stint->details[i], "events", events);
+	}
+}
+
+/* Has each server seen "wanted" checkpoints reach "stage", since the origin? */
+static bool
+has_checkpointed(const Stint *stint, const char *stage, int wanted)
+{
+	for (int i = 0; i < stint->count; i++)
+	{
+		g_autoptr(json_t) events =
+			events_since(stint->clusters[i], stint->origin);
+
+		if (events_count(events, "checkpoint", stage) < wanted)
+			return false;
+	}
+	return true;
+}
+
+/* A steady round starts with a checkpoint, and so covers whole cycles. */
+static bool
+watch_warm_up(void *arg, bool *go_on, GError **error)
+{
+	const Stint *stint = arg;
+
+	*go_on =
+		stint->round->method->steady && !has_checkpointed(stint, "start", 1);
+	return true;
+}
+
+static bool
+watch_work(void *arg, bool *go_on, GError **error)
+{
+	const Stint *stint = arg;
+
+	*go_on = stint->round->method->steady &&
+			 !has_checkpointed(stint, "end", STEADY_CHECKPOINTS);
+	return true;
+}
+
+static bool
+work_with_driver(Stint *stint, GError **error)
+{
+	const Method *method = stint->round->method;
+	g_autoptr(Driver) driver = driver_new(&stint->load, stint->clusters,
+										  stint->count, &stint->culprit, error);
+	Run warm_up = {method->warm_up, method->slice, watch_warm_up, stint};
+	Run work = {method->seconds, method->slice, watch_work, stint};
+
+	stint->origin = g_get_real_time();
+	if (!driver ||
+		(method->warm_up > 0 &&
+		 !driver_run(driver, &warm_up, &stint->culprit, error)) ||
+		!start_meters(stint, error) ||
+		!driver_run(driver, &work, &stint->culprit, error))
+		return false;
+	stop_meters(stint);
+
+	for (int i = 0; i < stint->count; i++)
+		driver_report(driver, i, stint->metrics[i], stint->details[i]);
+	return true;
+}
+
+/* The pgbench of side A serves both. */
+static bool
+work_with_pgbench(Stint *stint, GError **error)
+{
+	const Method *method = stint->round->method;
+	const Build *build = stint->round->cell->sides[0].build;
+
+	if ((method->warm_up > 0 &&
+		 !pgbench_run(build, &stint->load, stint->clusters[0], method->warm_up,
+					  NULL, error)) ||
+		!start_meters(stint, error) ||
+		!pgbench_run(build, &stint->load, stint->clusters[0], method->seconds,
+					 stint->metrics[0], error))
+		return blame(stint, 0);
+	stop_meters(stint);
+	return true;
+}
+
+static bool
+measure(Stint *stint, GError **error)
+{
+	const Cell *cell = stint->round->cell;
+
+	if (!(stint->round->method->pgbench ? work_with_pgbench
+										: work_with_driver)(stint, error))
+		return false;
+	for (int i = 0; i < stint->count; i++)
+		if (!probe_end(stint->probes[i], cell->workload->is_job,
+					   stint->metrics[i], stint->details[i], error) ||
+			!metrics_complete(cell, stint->clusters[i], stint->metrics[i],
+							  error))
+			return blame(stint, i);
+	return true;
+}
+
+/* Runs the sides that stand at "first" and after it in the round's order. */
+static bool
+run_stint(Round *round, int first, int count, json_t *samples, GError **error)
+{
+	const Workload *workload = round->cell->workload;
+	g_auto(Stint) stint = {.round = round,
+						   .count = count,
+						   .culprit = -1,
+						   .load = {.scripts = workload->scripts,
+									.program = workload->program,
+									.variables = round->cell->variables,
+									.protocol = workload->protocol,
+									.clients = round->cell->clients,
+									.once = workload->is_job,
+									.pin = round->method->pin,
+									.timeout = round->method->timeout,
+									.seed = round->seed}};
+
+	for (int i = 0; i < count; i++)
+	{
+		int side = round->order[first + i];
+		json_t *sample = json_array_get(samples, side);
+
+		stint.clusters[i] = round->clusters[side];
+		stint.metrics[i] = json_object_get(sample, "metrics");
+		stint.details[i] = json_object_get(sample, "details");
+		if (!cluster_start(stint.clusters[i], error))
+		{
+			round->culprit = side;
+			return false;
+		}
+	}
+	if (!measure(&stint, error))
+	{
+		if (stint.culprit < 0)
+			return false;
+		round->culprit = round->order[first + stint.culprit];
+		interrupt_wait(-1, AUTOPSY_SECONDS, NULL);
+		return server_blame(stint.clusters[stint.culprit], error);
+	}
+
+	for (int i = 0; i < count; i++)
+		server_abort(stint.clusters[i]);
+	return first + count == round->cell->nsides ||
+		   tree_flush(stint.clusters[0]->data, error);
+}
+
+json_t *
+visit_run(const Rig *rig, Round *round, GError **error)
+{
+	int nsides = round->cell->nsides;
+	int together = round->method->kind == METHOD_SLICES ? nsides : 1;
+	g_autoptr(json_t) samples = json_array();
+
+	if (!rig_set_up(rig, round, error))
+		return NULL;
+	for (int side = 0; side < nsides; side++)
+		json_array_append_new(
+			samples,
+			json_pack("{s:i, s:{}, s:{s:I, s:b, s:i, s:o}}", "side", side,
+					  "metrics", "details", "seed", (json_int_t) round->seed,
+					  "first", round->order[0] == side, "slot",
+					  round->slots[side], "layout",
+					  round->clusters[side]->program ? json_integer(round->seed)
+													 : json_null()));
+	for (int first = 0; first < nsides; first += together)
+		if (!run_stint(round, first, together, samples, error))
+			return NULL;
+	return g_steal_pointer(&samples);
+}

@@ -1,0 +1,144 @@
+/*
+ * comparison.c
+ *	  The verdict on a stored cell that has two sides.
+ *
+ * The unit is the round: slices of one server's life are not independent.  The
+ * cells of a result share its rate of false alarms.
+ */
+#include "verdict/comparison.h"
+
+#include <math.h>
+
+#include "common/json.h"
+#include "verdict/rule.h"
+#include "verdict/series.h"
+
+typedef struct Comparison
+{
+	const json_t *cell;
+	double alpha;
+	double margin;
+	size_t rounds;
+	double sd;
+	Estimate change;
+} Comparison;
+
+static Comparison
+compare(const json_t *result, size_t number)
+{
+	const json_t *cells = json_object_get(result, "cells");
+	const json_t *cell = json_array_get(cells, number);
+	g_autoptr(GArray) a = series_of(cell, 0, "tps");
+	g_autoptr(GArray) b = series_of(cell, 1, "tps");
+	g_autoptr(GArray) changes = series_log_ratio(b, a);
+	double alpha = ALPHA / (double) json_array_size(cells);
+
+	return (Comparison){
+		cell,
+		alpha,
+		json_number_at(json_object_get(result, "plan"), "margin") / 100,
+		changes->len,
+		stats_sd(series_values(changes), changes->len),
+		stats_anytime_interval(series_values(changes), changes->len, alpha)};
+}
+
+/*
+ * In slices, a side's background processes slow both sides alike, so their
+ * cost does not show in the ratio.  This is how much more of it B has, as a
+ * share of the CPU time per transaction.
+ */
+static double
+hidden_cost(const json_t *cell)
+{
+	double each[2];
+
+	if (!streq(json_text_at(cell, "method"), "slices"))
+		return 0;
+	for (int side = 0; side < 2; side++)
+		each[side] = series_total(cell, side, "background_seconds") /
+					 series_total(cell, side, "cpu_seconds");
+	return each[1] - each[0];
+}
+
+char *
+comparison_percent(double ratio)
+{
+	return g_strdup_printf("%+.*f%%", fabs(ratio - 1) < 1, 100 * (ratio - 1));
+}
+
+bool
+comparison_is_settled(const json_t *result, size_t cell, GString *status)
+{
+	Comparison comparison = compare(result, cell);
+	Estimate ratio = estimate_exp(comparison.change);
+	g_autofree char *value = comparison_percent(ratio.value);
+	g_autofree char *low = comparison_percent(ratio.low);
+	g_autofree char *high = comparison_percent(ratio.high);
+
+	g_string_assign(status, value);
+	if (isfinite(ratio.high))
+		g_string_append_printf(status, " (%s to %s)", low, high);
+	return rule_settled(comparison.change, comparison.margin) !=
+		   VERDICT_INCONCLUSIVE;
+}
+
+static double
+seconds_per_round(const json_t *cell)
+{
+	const json_t *samples = json_object_get(cell, "samples");
+	double seconds = 0;
+	json_t *sample;
+	size_t i;
+
+	json_array_foreach(samples, i, sample)
+		seconds +=
+			json_number_at(json_object_get(sample, "details"), "visit_seconds");
+	return seconds / (double) json_array_size(samples);
+}
+
+json_t *
+comparison_of(const json_t *result, size_t cell)
+{
+	Comparison comparison = compare(result, cell);
+	const json_t *failure = json_object_get(comparison.cell, "failure");
+	Verdict verdict = failure
+						  ? VERDICT_FAILED
+						  : rule_final(comparison.change, comparison.margin);
+	Estimate ratio =
+		failure ? (Estimate){NAN, NAN, NAN} : estimate_exp(comparison.change);
+	double pace = seconds_per_round(comparison.cell);
+	double hidden = hidden_cost(comparison.cell);
+	json_t *fields = json_object();
+
+	/* A verdict must not stand if the hidden cost could overturn it. */
+	if (!failure && fabs(hidden) > comparison.margin)
+	{
+		Estimate charged = {comparison.change.value - hidden,
+							comparison.change.low - hidden,
+							comparison.change.high - hidden};
+
+		json_put_number(fields, "background_difference", hidden);
+		if (rule_final(charged, comparison.margin) != verdict)
+			verdict = VERDICT_INCONCLUSIVE;
+	}
+	else if (verdict == VERDICT_INCONCLUSIVE)
+		json_put_number(
+			fields, "seconds_to_settle",
+			pace * rule_rounds_needed(comparison.change.value, comparison.sd,
+									  comparison.alpha, comparison.margin));
+
+	json_put_text(fields, "verdict", verdict_names[verdict]);
+	json_put_number(fields, "speed_ratio", ratio.value);
+	json_put_number(fields, "low", isfinite(ratio.high) ? ratio.low : NAN);
+	json_put_number(fields, "high", ratio.high);
+	json_put_number(fields, "rounds", (double) comparison.rounds);
+	json_put_number(fields, "round_sd", comparison.sd);
+	json_put_number(fields, "seconds", pace * (double) comparison.rounds);
+	if (failure)
+	{
+		json_put_text(fields, "failed_side",
+					  json_number_at(failure, "side") == 0 ? "A" : "B");
+		json_put_text(fields, "error", json_text_at(failure, "error"));
+	}
+	return fields;
+}

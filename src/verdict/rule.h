@@ -1,0 +1,38 @@
+/*
+ * rule.h
+ *	  From an interval to a verdict, as pure functions.
+ *
+ * A change is ln(speed of B / speed of A), and a margin is a fraction.
+ */
+#ifndef RULE_H
+#define RULE_H
+
+#include <stdbool.h>
+
+#include "verdict/stats.h"
+
+typedef enum Verdict
+{
+	VERDICT_INCONCLUSIVE,
+	VERDICT_SAME,
+	VERDICT_FASTER,
+	VERDICT_SLOWER,
+	VERDICT_FAILED,
+} Verdict;
+
+extern const char *const verdict_names[];
+
+/* The verdict that ends measuring; inconclusive means "go on". */
+extern Verdict rule_settled(Estimate change, double margin);
+
+/* The verdict when no more rounds will come. */
+extern Verdict rule_final(Estimate change, double margin);
+
+/*
+ * How many rounds in all would give a verdict, if the mean and the standard
+ * deviation stayed as they are.  NAN if a million would not.
+ */
+extern double rule_rounds_needed(double mean, double sd, double alpha,
+								 double margin);
+
+#endif /* RULE_H */

@@ -1,0 +1,180 @@
+/*
+ * warnings.c
+ *	  What might fool the reader of a result.
+ */
+#include "verdict/warnings.h"
+
+#include "common/command.h"
+#include "common/json.h"
+#include "verdict/series.h"
+
+#define SATURATED_DRIVER 0.5
+#define BUSY_MACHINE 0.15
+#define LISTED_SETTINGS 12
+
+/* The first warning of a kind speaks for all cells and sides. */
+G_GNUC_PRINTF(3, 4)
+static void
+warn(json_t *warnings, const char *kind, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	json_t *warning;
+	va_list args;
+	size_t i;
+
+	json_array_foreach(warnings, i, warning)
+	{
+		if (streq(json_text_at(warning, "kind"), kind))
+			return;
+	}
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	warning = json_pack("{s:s}", "kind", kind);
+	json_put_text(warning, "text", text);
+	json_array_append_new(warnings, warning);
+}
+
+static const json_t *
+side_field(const json_t *cell, int side, const char *field)
+{
+	return json_object_get(json_array_get(json_object_get(cell, "sides"), side),
+						   field);
+}
+
+static const json_t *
+first_details(const json_t *cell, int side)
+{
+	return json_object_get(
+		json_array_get(json_object_get(cell, "samples"), side), "details");
+}
+
+/* The last -O option wins. */
+static bool
+is_unoptimised(const json_t *build)
+{
+	const char *cflags = json_text_at(build, "cflags");
+	g_autofree char *spaced = g_strconcat(" ", cflags, NULL);
+	const char *last = g_strrstr(spaced, " -O");
+
+	return cflags && (!last || g_str_has_prefix(last, " -O0") ||
+					  g_str_has_prefix(last, " -Og"));
+}
+
+static void
+check_side(json_t *warnings, const json_t *cell, int side)
+{
+	const json_t *build = side_field(cell, side, "build");
+	const char *spec = json_text_at(build, "spec");
+	double driver = series_mean(cell, side, "driver_share");
+	double others = series_mean(cell, side, "other_load_share");
+
+	if (streq(json_text_at(side_field(cell, side, "in_effect"),
+						   "debug_assertions"),
+			  "on"))
+		warn(warnings, "assertions",
+			 "%s is built with assertions, which change what is slow.", spec);
+	if (is_unoptimised(build))
+		warn(warnings, "unoptimised",
+			 "%s is built without optimisation, which changes what is slow.",
+			 spec);
+	if (driver > SATURATED_DRIVER)
+		warn(warnings, "driver",
+			 "The load driver was busy for %.0f%% of the time, so a change in "
+			 "the server "
+			 "shows smaller than it is. Give each statement more to do.",
+			 100 * driver);
+	if (others > BUSY_MACHINE)
+		warn(warnings, "load",
+			 "Other load on the machine took %.0f%% of the CPUs.",
+			 100 * others);
+}
+
+/* Settings that nobody chose, and that only describe the build, are left out.
+ */
+static void
+check_defaults(json_t *warnings, const json_t *cell)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	json_t *a = (json_t *) side_field(cell, 0, "in_effect");
+	int count = 0;
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(a, name, value)
+	{
+		const char *other =
+			json_text_at(side_field(cell, 1, "in_effect"), name);
+
+		if (!other || streq(other, json_string_value(value)) ||
+			json_object_get(side_field(cell, 0, "settings"), name) ||
+			json_object_get(side_field(cell, 1, "settings"), name) ||
+			g_regex_match_simple("^(server_version|shared_memory_size|num_os_"
+								 "semaphores|dyno\\.)",
+								 name, 0, 0))
+			continue;
+		if (count++ < LISTED_SETTINGS)
+			g_string_append_printf(list, "%s%s ('%s', '%s')",
+								   count > 1 ? ", " : "", name,
+								   json_string_value(value), other);
+	}
+	if (count > LISTED_SETTINGS)
+		g_string_append_printf(list, " and %d more", count - LISTED_SETTINGS);
+	if (count > 0)
+		warn(warnings, "defaults",
+			 "Settings that you did not choose differ between A and B: %s.",
+			 list->str);
+}
+
+static void
+check_pair(json_t *warnings, const json_t *cell)
+{
+	bool same_build =
+		streq(json_text_at(side_field(cell, 0, "build"), "prefix"),
+			  json_text_at(side_field(cell, 1, "build"), "prefix"));
+
+	check_defaults(warnings, cell);
+	if (json_is_true(json_object_get(cell, "results_differ")))
+		warn(warnings, "results",
+			 "In %s, the same read-only statements returned different rows on "
+			 "A and B.",
+			 json_text_at(cell, "label"));
+	if (same_build && json_equal(side_field(cell, 0, "settings"),
+								 side_field(cell, 1, "settings")))
+		warn(warnings, "identical",
+			 "A and B are one build with the same settings. --patch-b and "
+			 "--set-b change B alone.");
+	for (int side = 0; side < 2 && !same_build; side++)
+		if (json_is_null(json_object_get(first_details(cell, side), "layout")))
+			warn(warnings, "layout",
+				 "%s was not linked anew for each round, so a change of a few "
+				 "percent "
+				 "may be only the layout of its code.",
+				 json_text_at(side_field(cell, side, "build"), "spec"));
+}
+
+json_t *
+warnings_of(const json_t *result)
+{
+	double cpus = json_number_at(json_object_get(result, "machine"), "cpus");
+	json_t *warnings = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		int nsides = (int) json_array_size(json_object_get(cell, "sides"));
+
+		for (int side = 0; side < nsides; side++)
+			check_side(warnings, cell, side);
+		if (nsides == 2)
+			check_pair(warnings, cell);
+		if (json_number_at(cell, "clients") > cpus)
+			warn(warnings, "clients",
+				 "There are more clients than CPUs (%.0f against %.0f), so "
+				 "they queue for a CPU. "
+				 "This says nothing of scaling to more cores.",
+				 json_number_at(cell, "clients"), cpus);
+	}
+	return warnings;
+}
