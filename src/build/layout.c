@@ -2,10 +2,10 @@
  * layout.c
  *	  The server's program, linked again in another order.
  *
- * Where functions happen to lie moves a program's speed by about as much as the
- * changes that people hunt, and any edit moves them.  More rounds on the same
- *two programs would only confirm the accident.  With a new order in every round
- *it is noise like any other, and the interval accounts for it.
+ * Where functions happen to lie moves a program's speed by about as much as
+ * the changes that people hunt, and any edit moves them.  More rounds on the
+ * same two programs would only confirm the accident.  With a new order in
+ * every round it is noise like any other, and the interval accounts for it.
  */
 #include "build/layout.h"
 

@@ -21,13 +21,14 @@ typedef struct Cluster
 	char *data;
 	char *log;
 	char *socket_dir;
-	char *port;		  /* names the socket, even without TCP */
-	bool tcp;		  /* listens on loopback too */
-	char *scratch;	  /* the scratch directory that holds it, if one does */
-	Build *build;	  /* may be NULL for a cluster that is only stopped */
-	char *program;	  /* runs in place of the build's postgres, if not NULL */
-	json_t *settings; /* as asked for */
-	pid_t child;	  /* the postmaster, if we started it; else 0 */
+	char *port;		   /* names the socket, even without TCP */
+	bool tcp;		   /* listens on loopback too */
+	char *scratch;	   /* the scratch directory that holds it, if one does */
+	Build *build;	   /* may be NULL for a cluster that is only stopped */
+	char *program;	   /* runs in place of the build's postgres, if not NULL */
+	guint32 placement; /* if not 0, seeds where the server's memory lies */
+	json_t *settings;  /* as asked for */
+	pid_t child;	   /* the postmaster, if we started it; else 0 */
 } Cluster;
 
 /*

@@ -162,12 +162,22 @@ make_socket_dir(const Cluster *cluster, GError **error)
 				cluster->socket_dir);
 }
 
+/* The stack starts below the environment, so padding moves it. */
+static char **
+server_env(const Cluster *cluster)
+{
+	g_autofree char *padding = g_strnfill(cluster->placement >> 20, 'x');
+
+	return g_environ_setenv(command_plain_env(), "PGDYNO_PADDING", padding,
+							TRUE);
+}
+
 bool
 server_start(Cluster *cluster, GError **error)
 {
 	g_autofree char *postgres = build_program(cluster->build, "postgres");
 	g_autoptr(Account) account = server_account(cluster, error);
-	g_auto(GStrv) env = command_plain_env();
+	g_auto(GStrv) env = server_env(cluster);
 	double deadline = clock_seconds() + START_SECONDS;
 	struct stat log = {0};
 	pid_t pid;
@@ -178,6 +188,7 @@ server_start(Cluster *cluster, GError **error)
 	/* Whichever program runs, argv[0] tells it where its files are. */
 	pid = command_start(&(Command){.argv = ARGV(postgres, "-D", cluster->data),
 								   .program = cluster->program,
+								   .placement = cluster->placement,
 								   .env = env,
 								   .log = cluster->log,
 								   .account = account,

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -22,11 +23,32 @@
 
 #define GRACE_SECONDS 5.0
 
+/* The kernel keeps this much for the stack, whatever the limit. */
+#define LEAST_STACK_ROOM ((rlim_t) 128 << 20)
+#define PLACES 65536
+
 typedef struct Child
 {
 	const Command *command;
 	pid_t parent;
 } Child;
+
+/*
+ * Takes the place of the kernel's randomisation, which cannot be given a seed.
+ * Libraries and shared memory lie below the room that is kept for the stack.
+ * Where a container forbids this, the kernel's own randomisation stays.
+ */
+static void
+place_memory(guint32 seed)
+{
+	struct rlimit stack;
+
+	getrlimit(RLIMIT_STACK, &stack);
+	stack.rlim_cur =
+		LEAST_STACK_ROOM + (rlim_t) (seed % PLACES) * getpagesize();
+	if (setrlimit(RLIMIT_STACK, &stack) == 0)
+		personality(personality(~0UL) | ADDR_NO_RANDOMIZE);
+}
 
 static void
 set_up_child(void *arg)
@@ -35,6 +57,8 @@ set_up_child(void *arg)
 	const Command *command = child->command;
 
 	setsid();
+	if (command->placement)
+		place_memory(command->placement);
 	if (command->account && !account_enter(command->account))
 	{
 		perror("could not become the server's user");

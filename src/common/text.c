@@ -229,7 +229,7 @@ text_to_seconds(const char *text, double *seconds, GError **error)
 	{
 		const char *name;
 		double seconds;
-	} units[] = {{"", 1},	{"ms", 1e-3}, {"s", 1},
+	} units[] = {{"", 1},	{"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
 				 {"m", 60}, {"min", 60},  {"h", 3600}};
 	char *unit;
 	double number = g_ascii_strtod(text, &unit);
@@ -244,6 +244,6 @@ text_to_seconds(const char *text, double *seconds, GError **error)
 		}
 	return refuse(error,
 				  "\"%s\" is not a length of time" HINT
-				  "write it like 90s, 5min or 1.5h",
+				  "write it like 10ms, 90s, 5min or 1.5h",
 				  text);
 }

@@ -83,8 +83,9 @@ report_run(const json_t *document, GString *out)
 
 		report_method(cell, text);
 		g_string_append_c(out, '\n');
-		paragraph(out, "", "%s: %.0f rounds of %.1f s; %s",
+		paragraph(out, "", "%s: %.0f round%s of %.1f s; %s",
 				  json_text_at(cell, "label"), json_number_at(cell, "rounds"),
+				  json_number_at(cell, "rounds") == 1 ? "" : "s",
 				  json_number_at(metrics, "seconds"), text->str);
 		if (json_object_get(metrics, "lwlock_waits"))
 			report_locks(json_object_get(cell, "locks"), out);

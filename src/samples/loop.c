@@ -3,8 +3,8 @@
  *	  The one measuring loop.
  *
  * A round visits every open cell once, in an order of its own, so that a
- *machine whose speed drifts favours none.  A sample is stored as soon as it is
- *taken, and never dropped.
+ * machine whose speed drifts favours none.  A sample is stored as soon as it
+ * is taken, and never dropped.
  */
 #include "samples/loop.h"
 

@@ -17,7 +17,7 @@
 #define LONGEST_SLICE 0.5
 
 /* Clients drop out one by one as a slice ends; this keeps that part small. */
-#define TRANSACTIONS_PER_SLICE 20
+#define TRANSACTIONS_PER_SLICE 8
 
 /* Of a server's CPU time.  Above it, too much would run on into the other side.
  */
@@ -25,8 +25,8 @@
 
 /* Seconds of work for each side */
 #define TRIAL_SECONDS 0.15
-#define SLICED_SECONDS 0.6
-#define SLICED_WARM_UP 0.15
+#define SLICED_SECONDS 0.7
+#define SLICED_WARM_UP 0.1
 #define WHOLE_SECONDS 1.0
 #define WHOLE_WARM_UP 0.25
 

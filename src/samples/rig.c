@@ -3,12 +3,13 @@
  *	  Making a cell's clusters ready for a round.
  *
  * An interval holds only if nothing favours one side in every round.  So
- *whatever must differ between the sides is drawn afresh each time.
+ * whatever must differ between the sides is drawn afresh each time.  What can
+ * be alike, such as the addresses of code and data, is drawn once for both:
+ * it then adds no noise, and yet no single accident decides the result.
  */
 #include "samples/rig.h"
 
 #include "build/layout.h"
-#include "common/json.h"
 
 /* Not in the home: other homes and other users share the same CPUs. */
 #define TURN_FILE "/tmp/pgdyno-measuring.lock"
@@ -161,6 +162,7 @@ rig_set_up(const Rig *rig, Round *round, GError **error)
 			g_strdup_printf("%s/slot%d", rig->scratch->dir, round->slots[side]);
 		cluster = round->clusters[side] =
 			cluster_new(dir, rig->scratch->dir, build, settings);
+		cluster->placement = round->seed;
 		if (wants_relink(round) && build->has_layouts)
 			cluster->program = path_join(dir, "postgres");
 		chores[i] = (Chore){

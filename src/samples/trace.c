@@ -50,15 +50,33 @@ recording_clear(Recording *recording)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
 
+/* Advisory locks belong to a database, but the settings to the whole server. */
+static bool
+take_turn(PGconn *conn, GError **error)
+{
+	double holders;
+
+	if (!sql_run(conn, "SELECT pg_advisory_lock_shared(" TRACE_LOCK ")",
+				 error) ||
+		!sql_number(
+			conn,
+			"SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"
+			"   AND classid::bigint << 32 | objid::bigint = " TRACE_LOCK,
+			&holders, error))
+		return false;
+	return holders == 1 ||
+		   fail(error, "another pgdyno is tracing this server" HINT
+					   "wait for it to finish");
+}
+
 static bool
 prepare_session(PGconn *conn, GError **error)
 {
 	g_autoptr(json_t) rows =
 		sql_rows(conn,
-				 "SELECT set_config('search_path', "
-				 "extnamespace::regnamespace::text, false),"
-				 "       set_config('client_encoding', 'UTF8', false),"
-				 "       pg_try_advisory_lock(" TRACE_LOCK ") AS alone"
+				 "SELECT set_config('search_path',"
+				 "                  extnamespace::regnamespace::text, false),"
+				 "       set_config('client_encoding', 'UTF8', false)"
 				 "  FROM pg_extension WHERE extname = 'pg_dyno'",
 				 NULL, error);
 
@@ -71,9 +89,13 @@ prepare_session(PGconn *conn, GError **error)
 			"on a server built as dyno, add pg_dyno to "
 			"shared_preload_libraries and run CREATE EXTENSION pg_dyno",
 			PQdb(conn));
-	return json_is_true(json_object_get(json_array_get(rows, 0), "alone")) ||
-		   fail(error, "another pgdyno is tracing this server" HINT
-					   "wait for it to finish");
+	if (!streq(PQparameterStatus(conn, "is_superuser"), "on"))
+		return refuse(
+			error,
+			"the role \"%s\" may not change the server's settings" HINT
+			"connect as a superuser",
+			PQuser(conn));
+	return take_turn(conn, error);
 }
 
 /* A misspelt name would quietly record nothing. */
@@ -122,9 +144,7 @@ current_positions(PGconn *conn, GError **error)
 		conn, "SELECT to_json(positions) AS list FROM pg_dyno_trace_status",
 		NULL, error);
 
-	return rows ? json_loads(json_text_at(json_array_get(rows, 0), "list"), 0,
-							 NULL)
-				: NULL;
+	return json_incref(json_object_get(json_array_get(rows, 0), "list"));
 }
 
 static void

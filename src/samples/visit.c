@@ -3,8 +3,8 @@
  *	  One round of one cell.
  *
  * A stint is a stretch of work on the servers that are up together: all sides
- *in slices, or one at a time in whole runs.  A side's server has stopped, and
- *its writes are on disk, before another's stint begins.
+ * in slices, or one at a time in whole runs.  A side's server has stopped, and
+ * its writes are on disk, before another's stint begins.
  */
 #include "samples/visit.h"
 

@@ -10,6 +10,7 @@
 
 #define SATURATED_DRIVER 0.5
 #define BUSY_MACHINE 0.15
+#define WAITING_FOR_DISK 0.01
 #define LISTED_SETTINGS 12
 
 /* The first warning of a kind speaks for all cells and sides. */
@@ -126,6 +127,21 @@ check_defaults(json_t *warnings, const json_t *cell)
 			 list->str);
 }
 
+/* A disk's stalls are long and few, so no length of slice evens them out. */
+static void
+check_commits(json_t *warnings, const json_t *cell)
+{
+	const json_t *in_effect = side_field(cell, 0, "in_effect");
+
+	if (series_total(cell, 0, "write_transactions") > 0 &&
+		series_mean(cell, 0, "io_wait_share") > WAITING_FOR_DISK &&
+		!streq(json_text_at(in_effect, "synchronous_commit"), "off"))
+		warn(
+			warnings, "commits",
+			"Commits wait for the disk, which adds noise. Unless the change is "
+			"about flushing WAL, --set synchronous_commit=off decides sooner.");
+}
+
 static void
 check_pair(json_t *warnings, const json_t *cell)
 {
@@ -134,6 +150,7 @@ check_pair(json_t *warnings, const json_t *cell)
 			  json_text_at(side_field(cell, 1, "build"), "prefix"));
 
 	check_defaults(warnings, cell);
+	check_commits(warnings, cell);
 	if (json_is_true(json_object_get(cell, "results_differ")))
 		warn(warnings, "results",
 			 "In %s, the same read-only statements returned different rows on "
