@@ -4,6 +4,8 @@
  */
 #include "load/client.h"
 
+#include <math.h>
+
 #include "common/interrupt.h"
 
 const char *const protocol_names[] = {"simple", "extended", "prepared", NULL};
@@ -66,8 +68,7 @@ void
 client_free(Client *client)
 {
 	for (guint i = 0; i < g_hash_table_size(client->program->variables); i++)
-		if (client->variables[i].text)
-			g_string_free(client->variables[i].text, TRUE);
+		variable_clear(&client->variables[i]);
 	PQclear(client->last_result);
 	PQfinish(client->conn);
 	g_string_free(client->text, TRUE);
@@ -95,8 +96,7 @@ libpq_ok(const Client *client, bool success, GError **error)
 	return success || sql_fail(PQerrorMessage(client->conn), error);
 }
 
-/* A name that is no variable stays as it is, as in '12:mi' or an array slice.
- */
+/* A name that is no variable stays as it is, as in '12:mi'. */
 static const char *
 substitute(const Client *client, const Step *step)
 {
@@ -200,6 +200,7 @@ run_step(Client *client, GError **error)
 			variable_set(&client->variables[step->target], value);
 			return true;
 		case STEP_SLEEP:
+			value.real = trunc(value.real); /* as pgbench does */
 			if (!value_to_int(value, &amount, error))
 				return false;
 			client->wake_time = clock_seconds() + (double) amount * step->unit;
@@ -340,8 +341,7 @@ finish_statement(Client *client, GError **error)
 static bool
 read_results(Client *client, GError **error)
 {
-	/* If this fails, the server's last words may still be waiting to be read.
-	 */
+	/* If this fails, the server's last words may still be there to read. */
 	bool connected = PQconsumeInput(client->conn);
 
 	while (!connected || !PQisBusy(client->conn))

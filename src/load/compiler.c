@@ -63,13 +63,10 @@ program_add(Program *program, const Script *script, GError **error)
 	Compiler compiler = {
 		.program = program, .line = 1, .command_line = 1, .sql = sql};
 	Entry entry = {(int) program->steps->len, script->weight};
-	bool has_sql = false;
 
 	compiler.script = compiler_keep(&compiler, script->name);
 	compiler_parse(&compiler, script->text);
-	for (guint i = entry.first_step; i < program->steps->len; i++)
-		has_sql |= g_array_index(program->steps, Step, i).kind == STEP_SQL;
-	if (!has_sql)
+	if (!compiler.has_work)
 		compiler_error(&compiler, "the script has no SQL statement");
 	if (compiler.error)
 	{
@@ -100,6 +97,7 @@ compiler_error(Compiler *compiler, const char *format, ...)
 void
 compiler_unsupported(Compiler *compiler, const char *what)
 {
+	compiler->has_work = true;
 	if (!compiler->program->unsupported)
 		compiler->program->unsupported =
 			g_strdup_printf("%s uses %s", compiler->script, what);
@@ -200,6 +198,7 @@ resolve_call(Compiler *compiler, const char *name, Expr *call)
 int
 emit(Compiler *compiler, Step step)
 {
+	compiler->has_work |= step.kind == STEP_SQL || step.kind == STEP_SLEEP;
 	step.script = compiler->script;
 	step.line = compiler->command_line;
 	g_array_append_val(compiler->program->steps, step);
@@ -212,6 +211,14 @@ land_jump(Compiler *compiler, int jump)
 	GArray *steps = compiler->program->steps;
 
 	g_array_index(steps, Step, jump).target = (int) steps->len;
+}
+
+void
+missing_endif(Compiler *compiler, int jump)
+{
+	compiler->command_line =
+		g_array_index(compiler->program->steps, Step, jump).line;
+	compiler_error(compiler, "this branch has no \\endif");
 }
 
 /* As pgbench does, this finds variables even inside quotes. */

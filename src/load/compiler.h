@@ -12,10 +12,12 @@ typedef struct Compiler
 	Program *program;
 	const char *script;
 	GError *error; /* the first */
+	bool has_work; /* the script does more than calculate */
 
 	/* The scanner's */
 	int line;		  /* where it has got to */
 	int command_line; /* where the current command starts */
+	int tokens;
 	GString *sql;
 	int parentheses;
 	int comment_depth;
@@ -44,6 +46,9 @@ extern void capture_results(Compiler *compiler, const char *prefix, bool all);
 
 /* Makes a jump that was emitted earlier lead to the next step. */
 extern void land_jump(Compiler *compiler, int jump);
+
+/* The script has ended inside the branch that this jump would skip. */
+extern void missing_endif(Compiler *compiler, int jump);
 
 /* scanner.l */
 extern void compiler_parse(Compiler *compiler, const char *text);

@@ -22,6 +22,9 @@ extern int	script_lex(SCRIPT_STYPE *value, void *scanner);
 static void
 script_error(void *scanner, Compiler *compiler, const char *message)
 {
+	/* That is what Bison says when its stack is full. */
+	if (streq(message, "memory exhausted"))
+		message = "expressions or branches are nested too deeply";
 	compiler_error(compiler, "%s", message);
 }
 }
@@ -58,6 +61,7 @@ script_error(void *scanner, Compiler *compiler, const char *message)
 %type <Expr *> expr arguments cases
 %type <const char *> prefix
 %type <int> condition skip
+%type <bool> endif
 
 %%
 
@@ -85,12 +89,14 @@ words: WORD | words WORD;
 
 /* A failed condition jumps past its branch, and a branch past the others. */
 branches:
-	  condition commands ENDIF EOL	{ land_jump(compiler, $1); }
+	  condition commands endif		{ land_jump(compiler, $1); if (!$3) missing_endif(compiler, $1); }
 	| condition commands ELIF skip	{ land_jump(compiler, $1); }
 	  branches						{ land_jump(compiler, $4); }
 	| condition commands ELSE skip	{ land_jump(compiler, $1); }
-	  EOL commands ENDIF EOL		{ land_jump(compiler, $4); }
+	  EOL commands endif			{ land_jump(compiler, $4); if (!$8) missing_endif(compiler, $1); }
 	;
+
+endif: ENDIF EOL { $$ = true; } | END_OF_FILE { $$ = false; };
 
 condition: expr EOL					{ $$ = EMIT(.kind = STEP_JUMP_UNLESS, .expr = $1); };
 

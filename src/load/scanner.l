@@ -9,9 +9,12 @@
 %{
 #include "load/grammar.h"
 
+/* A token can become a few hundred bytes of the program. */
+#define MAX_TOKENS 1000000
+
 #define YYSTYPE SCRIPT_STYPE
 #define YY_EXTRA_TYPE Compiler *
-#define YY_DECL int script_lex(YYSTYPE *yylval_param, yyscan_t yyscanner)
+#define YY_DECL static int next_token(YYSTYPE *yylval_param, yyscan_t yyscanner)
 #define YY_USER_ACTION count_lines(yyextra, yytext);
 
 #define KEEP() g_string_append_len(yyextra->sql, yytext, yyleng)
@@ -62,7 +65,7 @@ dollar_tag	\$({letter}{alnum}*)?\$
 						yyextra->command_line = yyextra->line;
 						return FAILURE("there is no command %s", yytext);
 					}
-.					{
+\\[;:]|.			{
 						yyless(0);
 						g_string_truncate(yyextra->sql, 0);
 						yyextra->parentheses = 0;
@@ -152,20 +155,29 @@ dollar_tag	\$({letter}{alnum}*)?\$
 	:{alnum}+		return TEXT_TOKEN(VARIABLE, yytext + 1);
 	{letter}{alnum}*	return TEXT_TOKEN(NAME, yytext);
 	9223372036854775808	return T_MIN_MAGNITUDE;
-	[0-9]+			{
-						int64_t		number;
-
-						if (g_ascii_string_to_signed(yytext, 10, 0, INT64_MAX, &number, NULL))
-							return VALUE_TOKEN(NUMBER, INT_VALUE(number));
-						return FAILURE("%s is out of range for an integer", yytext);
-					}
 	([0-9]+\.?[0-9]*|\.[0-9]+){exponent}? {
-						return VALUE_TOKEN(NUMBER, DOUBLE_VALUE(g_ascii_strtod(yytext, NULL)));
+						Value		number;
+
+						if (value_from_text(yytext, &number))
+							return VALUE_TOKEN(NUMBER, number);
+						return FAILURE("%s is out of range", yytext);
 					}
 	.				return FAILURE("an expression cannot hold \"%s\"", yytext);
 }
 
 %%
+
+/* After an error the text seems to end: only the first is reported. */
+int
+script_lex(YYSTYPE *value, void *scanner)
+{
+	Compiler   *compiler = yyget_extra(scanner);
+
+	if (++compiler->tokens > MAX_TOKENS)
+		compiler_error(compiler, "the script is too long: the limit is %d statements, "
+					   "words and operators", MAX_TOKENS);
+	return compiler->error ? T_END_OF_FILE : next_token(value, scanner);
+}
 
 void
 compiler_parse(Compiler *compiler, const char *text)

@@ -4,10 +4,19 @@
  */
 #include "load/value.h"
 
+#include <errno.h>
 #include <math.h>
 
 static const char *const type_names[] = {"NULL", "a boolean", "an integer",
 										 "a double"};
+
+void
+variable_clear(Variable *variable)
+{
+	if (variable->text)
+		g_string_free(variable->text, TRUE);
+	*variable = (Variable){0};
+}
 
 void
 variable_set(Variable *variable, Value value)
@@ -34,8 +43,7 @@ variable_set_text(Variable *variable, const char *text)
 	variable->has_value = false;
 }
 
-/* Most transactions format an integer, and printf would be a tenth of our time.
- */
+/* Most transactions format an integer, and this is cheaper than printf. */
 static const char *
 format_int(int64_t number, char *end)
 {
@@ -84,8 +92,8 @@ abbreviates(const char *text, const char *word, size_t least)
 		   g_ascii_strncasecmp(text, word, strlen(text)) == 0;
 }
 
-static bool
-parse_value(const char *text, Value *value)
+bool
+value_from_text(const char *text, Value *value)
 {
 	const char *digits = text + strspn(text, " \t");
 	char *end;
@@ -110,7 +118,7 @@ parse_value(const char *text, Value *value)
 	else
 	{
 		*value = DOUBLE_VALUE(g_ascii_strtod(text, &end));
-		return end != text && *end == '\0';
+		return end != text && *end == '\0' && errno != ERANGE;
 	}
 	return true;
 }
@@ -122,7 +130,7 @@ variable_value(Variable *variable, const char *name, Value *value,
 	if (!variable->has_value && !variable->has_text)
 		return fail(error, "the variable \"%s\" is not set", name);
 	if (!variable->has_value &&
-		!parse_value(variable->text->str, &variable->value))
+		!value_from_text(variable->text->str, &variable->value))
 		return fail(error,
 					"the variable \"%s\" is \"%s\", which is not a number",
 					name, variable->text->str);

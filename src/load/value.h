@@ -29,8 +29,7 @@ typedef struct Value
 #define DOUBLE_VALUE(d) ((Value){VALUE_DOUBLE, 0, (d)})
 #define NULL_VALUE ((Value){VALUE_NULL, 0, 0})
 
-/* Set from text or from a value, it is converted only if the other is wanted.
- */
+/* Text and value are converted to each other only when that is needed. */
 typedef struct Variable
 {
 	bool has_value;
@@ -39,6 +38,7 @@ typedef struct Variable
 	GString *text;
 } Variable;
 
+extern void variable_clear(Variable *variable);
 extern void variable_set(Variable *variable, Value value);
 extern void variable_set_text(Variable *variable, const char *text);
 
@@ -46,6 +46,9 @@ extern void variable_set_text(Variable *variable, const char *text);
 extern const char *variable_text(Variable *variable);
 extern bool variable_value(Variable *variable, const char *name, Value *value,
 						   GError **error);
+
+/* False if it is no number, boolean or NULL, or is out of range. */
+extern bool value_from_text(const char *text, Value *value);
 
 extern bool value_is_true(Value value);
 extern bool value_to_bool(Value value, bool *result, GError **error);
