@@ -66,6 +66,7 @@ _PG_init(void)
 	preloaded = true;
 
 	rings_init();
+	switches_init();
 	waits_init();
 	walstats_init();
 	procstats_init();

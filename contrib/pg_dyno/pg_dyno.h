@@ -20,6 +20,7 @@ extern Datum dyno_int8_array(Datum *elements, int count);
 
 /* Each part defines its settings and installs its hooks. */
 extern void rings_init(void);
+extern void switches_init(void);
 extern void waits_init(void);
 extern void walstats_init(void);
 extern void walstats_attach(void);

@@ -54,7 +54,9 @@ on_procarray_event(ProcArrayEvent event, int members)
 			counted->snapshots_reused++;
 			break;
 		case PROCARRAY_XID_CLEARED:
-			counted->acquisitions[PROCARRAY_FOR_TRANSACTION_END]++;
+			/* Without group clear, acquire_for() took the lock and counted. */
+			if (procarray_group_clear)
+				counted->acquisitions[PROCARRAY_FOR_TRANSACTION_END]++;
 			counted->direct_commits++;
 			break;
 		case PROCARRAY_GROUP_LED:

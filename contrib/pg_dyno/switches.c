@@ -1,0 +1,42 @@
+/*
+ * switches.c
+ *	  Settings that turn an optimization off, to show what it is worth.
+ *
+ * Each switch forces a path that the stock server also takes at times, and is
+ * read once for each decision.  So it can change at any moment, and processes
+ * need not agree on it.  They are still for superusers, because the cost, in
+ * bloat or in contention, falls on other sessions.
+ */
+#include "postgres.h"
+
+#include "access/heap_hooks.h"
+#include "pg_dyno.h"
+#include "storage/lock_hooks.h"
+#include "storage/procarray_hooks.h"
+#include "utils/guc.h"
+
+static void
+define_switch(const char *name, bool *variable, const char *description)
+{
+	DefineCustomBoolVariable(name, description, NULL, variable, true, PGC_SUSET,
+							 0, NULL, NULL, NULL);
+}
+
+void
+switches_init(void)
+{
+	define_switch("dyno.hot_updates", &heap_hot_updates,
+				  "Lets an update that changes no indexed column skip the "
+				  "indexes.");
+	define_switch("dyno.page_pruning", &heap_prune_on_access,
+				  "Lets queries prune dead row versions from the pages that "
+				  "they read.");
+	define_switch("dyno.fast_path_locks", &lock_fast_path,
+				  "Lets weak relation locks bypass the shared lock table.");
+	define_switch("dyno.snapshot_reuse", &procarray_snapshot_reuse,
+				  "Lets a snapshot be reused until a writing transaction "
+				  "ends.");
+	define_switch("dyno.group_clear", &procarray_group_clear,
+				  "Lets one process clear the transaction ids of all that "
+				  "wait to end a transaction.");
+}
