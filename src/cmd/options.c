@@ -4,6 +4,7 @@
  */
 #include "cluster/settings.h"
 #include "cmd/cmd.h"
+#include "common/json.h"
 #include "common/text.h"
 
 #define DEFAULT_MARGIN "2"
@@ -124,6 +125,23 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 			 (!syntax->work || work_options_check(syntax->work, error)))
 		return g_steal_pointer(&operands);
 	return NULL;
+}
+
+bool
+parse_assignments(json_t *object, char **assignments, const char *option,
+				  GError **error)
+{
+	for (; assignments && *assignments; assignments++)
+	{
+		g_auto(GStrv) parts = g_strsplit(*assignments, "=", 2);
+
+		if (g_strv_length(parts) != 2 || !*parts[0] ||
+			!g_utf8_validate(parts[0], -1, NULL))
+			return refuse(error, "%s takes NAME=VALUE, not \"%s\"", option,
+						  *assignments);
+		json_put_text(object, parts[0], parts[1]);
+	}
+	return true;
 }
 
 bool

@@ -5,17 +5,28 @@
 #include "samples/replay.h"
 #include "cmd/cmd.h"
 #include "common/command.h"
+#include "common/console.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "report/table.h"
 #include "samples/bench.h"
+#include "samples/needs.h"
+#include "samples/store.h"
 #include "verdict/findings.h"
 
 typedef struct Request
 {
 	char *size;
 	char *spec;
+	char *clients;
+	char **definitions;
+	gboolean dry_run;
+	gboolean restart;
 	BuildOptions build;
 	MeasureOptions measure;
+
+	json_t *variables;
+	bool all;
 } Request;
 
 static void
@@ -23,22 +34,13 @@ request_clear(Request *request)
 {
 	g_free(request->size);
 	g_free(request->spec);
+	g_free(request->clients);
+	g_strfreev(request->definitions);
+	json_decref(request->variables);
 	build_options_clear(&request->build);
 	measure_options_clear(&request->measure);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
-
-static Replay *
-load(const char *name, const Request *request, GError **error)
-{
-	g_autoptr(Replay) replay =
-		replay_load(name, request->size ? request->size : "fit",
-					request->measure.settings, error);
-
-	return replay && findings_check(replay->ini, error)
-			   ? g_steal_pointer(&replay)
-			   : NULL;
-}
 
 static bool
 list_replays(const GPtrArray *names, const Request *request, GError **error)
@@ -48,7 +50,8 @@ list_replays(const GPtrArray *names, const Request *request, GError **error)
 
 	for (guint i = 0; i < names->len; i++)
 	{
-		g_autoptr(Replay) replay = load(names->pdata[i], request, error);
+		g_autoptr(Replay) replay =
+			replay_load(names->pdata[i], request->size, NULL, error);
 
 		if (!replay)
 			return false;
@@ -62,35 +65,130 @@ list_replays(const GPtrArray *names, const Request *request, GError **error)
 }
 
 static bool
-run_replay(const char *name, const Request *request, GError **error)
+announce(const Request *request, const Plan *plan, const Needs *needs,
+		 GError **error)
 {
-	g_autoptr(Replay) replay = load(name, request, error);
-	g_autoptr(Build) build = NULL;
-	g_autoptr(Plan) plan = NULL;
-	g_autoptr(json_t) document = NULL;
+	g_autofree char *time = text_duration(needs->seconds);
+	g_autofree char *disk = text_bytes(needs->disk);
+	g_autofree char *memory = text_bytes(needs->memory);
+	g_autofree char *text =
+		g_strdup_printf("%s (%s): %u cells, about %s, %s of disk, %s of memory",
+						json_text_at(plan->definition, "name"), request->size,
+						plan->cells->len, time, disk, memory);
+	g_autoptr(json_t) document =
+		json_pack("{s:i, s:n, s:s}", "format", 1, "id", "kind", "dry-run");
+	g_autofree char *output = NULL;
 
-	if (!replay || !(build = build_get(request->spec ? request->spec : "dyno",
-									   &request->build, error)))
-		return false;
-	plan = replay_plan(replay, build);
-	if (request->measure.budget > 0)
+	if (!request->dry_run)
 	{
-		plan->budget = request->measure.budget;
-		plan->max_rounds = INT_MAX;
+		console_note("%s", text);
+		return true;
 	}
-	document = measure_and_print(plan, &request->measure, error);
-	return document != NULL;
+	json_copy_fields(document, plan->definition, ARGV("name", "size"));
+	json_put_number(document, "seconds", needs->seconds);
+	json_put_number(document, "disk_bytes", needs->disk);
+	json_put_number(document, "memory_bytes", needs->memory);
+	output = request->measure.json ? report_render(document, REPORT_JSON)
+								   : g_strconcat(text, "\n", NULL);
+	return print_text(output, error);
+}
+
+/* Says what a replay needs, and returns its plan if that fits. */
+static Plan *
+plan_replay(const char *name, const Request *request, GError **error)
+{
+	g_autoptr(Replay) replay =
+		replay_load(name, request->size, request->variables, error);
+	g_autoptr(Plan) plan = NULL;
+	Needs needs;
+
+	if (!replay || !findings_check(replay->ini, error) ||
+		!(plan = replay_plan(replay, request->measure.settings, error)))
+		return NULL;
+	json_object_set_new(plan->definition, "all", json_boolean(request->all));
+	plan->resumes = !request->restart;
+	if ((plan->budget = request->measure.budget) > 0)
+		plan->max_rounds = INT_MAX;
+	return needs_estimate(replay, plan, &needs, error) &&
+				   announce(request, plan, &needs, error) &&
+				   needs_check(replay, &needs, error)
+			   ? g_steal_pointer(&plan)
+			   : NULL;
+}
+
+/* Drops the replays that an interrupted "replay all" had already finished. */
+static bool
+skip_finished(GPtrArray *names, const Request *request, GError **error)
+{
+	g_autoptr(json_t) like = json_pack("{s:b}", "all", true);
+	g_autoptr(Store) store = store_open(error);
+	g_autoptr(json_t) stored = NULL;
+	guint index;
+
+	json_put_text(like, "size", request->size);
+	if (!store || !store_load_cut_short(store, "replay", like, &stored, error))
+		return false;
+	if (stored &&
+		g_ptr_array_find_with_equal_func(
+			names, json_text_at(json_object_get(stored, "plan"), "name"),
+			g_str_equal, &index))
+		g_ptr_array_remove_range(names, 0, index);
+	return true;
+}
+
+/* All are checked before any starts: the last may be hours away. */
+static bool
+run_replays(const GPtrArray *names, const Request *request, GError **error)
+{
+	g_autoptr(GPtrArray) plans =
+		g_ptr_array_new_with_free_func((GDestroyNotify) plan_free);
+	g_autoptr(Build) build = NULL;
+
+	for (guint i = 0; i < names->len; i++)
+	{
+		Plan *plan = plan_replay(names->pdata[i], request, error);
+
+		if (!plan)
+			return false;
+		g_ptr_array_add(plans, plan);
+	}
+	if (request->dry_run)
+		return true;
+
+	if (!(build = build_get(request->spec ? request->spec : "dyno",
+							&request->build, error)))
+		return false;
+	for (guint i = 0; i < plans->len; i++)
+	{
+		g_autoptr(json_t) document = NULL;
+
+		if ((i > 0 && !print_text("\n", error)) ||
+			!replay_bind(plans->pdata[i], build, error) ||
+			!(document =
+				  measure_and_print(plans->pdata[i], &request->measure, error)))
+			return false;
+	}
+	return true;
 }
 
 bool
 cmd_replay(char **argv, GError **error)
 {
-	g_auto(Request) request = {0};
+	g_auto(Request) request = {.variables = json_object()};
 	const GOptionEntry options[] = {
 		OPTION("size", FILENAME, &request.size, "SIZE",
 			   "quick, fit (the default) or published"),
 		OPTION("build", FILENAME, &request.spec, "SPEC",
 			   "The build to run it on (default: dyno)"),
+		OPTION("clients", FILENAME, &request.clients, "N[,N...]",
+			   "Numbers of clients to try"),
+		{"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &request.definitions,
+		 "Change a value of the size, such as rounds (repeatable)",
+		 "NAME=VALUE"},
+		OPTION("dry-run", NONE, &request.dry_run, NULL,
+			   "Say what it needs, and stop"),
+		OPTION("restart", NONE, &request.restart, NULL,
+			   "Do not resume an interrupted replay"),
 		{0}};
 	const Syntax syntax = {
 		.usage = "replay [NAME|all]",
@@ -103,16 +201,22 @@ cmd_replay(char **argv, GError **error)
 		.build = &request.build,
 		.measure = &request.measure};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(GPtrArray) names = bench_list(REPLAY_FILE);
+	g_autoptr(GPtrArray) names = NULL;
 
-	if (!args)
+	if (!args || !parse_assignments(request.variables, request.definitions,
+									"--define", error))
 		return false;
+	if (request.clients)
+		json_put_text(request.variables, "clients", request.clients);
+	if (!request.size)
+		request.size = g_strdup("fit");
+
+	request.all = streq(args[0], "all");
+	names = !args[0] || request.all ? bench_list(REPLAY_FILE)
+									: args_new(ARGV(args[0]));
 	if (!args[0])
 		return list_replays(names, &request, error);
-	if (!streq(args[0], "all"))
-		return run_replay(args[0], &request, error);
-	for (guint i = 0; i < names->len; i++)
-		if (!run_replay(names->pdata[i], &request, error))
-			return false;
-	return true;
+	return (!request.all || request.restart || request.dry_run ||
+			skip_finished(names, &request, error)) &&
+		   run_replays(names, &request, error);
 }

@@ -85,22 +85,6 @@ read_method(const WorkOptions *options, Method *method, GError **error)
 			text_to_seconds(options->timeout, &method->timeout, error));
 }
 
-static bool
-assign(json_t *object, char **assignments, const char *option, GError **error)
-{
-	for (; assignments && *assignments; assignments++)
-	{
-		g_auto(GStrv) parts = g_strsplit(*assignments, "=", 2);
-
-		if (g_strv_length(parts) != 2 || !*parts[0] ||
-			!g_utf8_validate(parts[0], -1, NULL))
-			return refuse(error, "%s takes NAME=VALUE, not \"%s\"", option,
-						  *assignments);
-		json_put_text(object, parts[0], parts[1]);
-	}
-	return true;
-}
-
 /* Takes over the workload, which is NULL if it could not be read. */
 static bool
 add_workload(WorkOptions *options, Workload *workload, GError **error)
@@ -117,9 +101,10 @@ add_workload(WorkOptions *options, Workload *workload, GError **error)
 			workload_set_clients(workload, options->clients, error)) &&
 		   (!options->protocol ||
 			workload_set_protocol(workload, options->protocol, error)) &&
-		   assign(workload->variables, options->definitions, "--define",
-				  error) &&
-		   assign(workload->sweep, options->sweeps, "--sweep", error);
+		   parse_assignments(workload->variables, options->definitions,
+							 "--define", error) &&
+		   parse_assignments(workload->sweep, options->sweeps, "--sweep",
+							 error);
 }
 
 bool

@@ -210,6 +210,45 @@ tree_bytes(const char *path)
 	return bytes;
 }
 
+static bool
+file_set_cached(const char *path, bool cached, GError **error)
+{
+	g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+	g_auto(Fd) sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	ssize_t count;
+
+	if (fd < 0)
+		return fail_errno(error, "read", path);
+	if (!cached)
+		return (errno = posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED)) == 0 ||
+			   fail_errno(error, "evict", path);
+	while ((count = sendfile(sink, fd, NULL, COPY_CHUNK)) > 0)
+		if (!interrupt_check(error))
+			return false;
+	return count == 0 || fail_errno(error, "read", path);
+}
+
+bool
+tree_set_cached(const char *path, bool cached, GError **error)
+{
+	g_autoptr(GPtrArray) names = NULL;
+	struct stat status;
+
+	if (lstat(path, &status) != 0 || S_ISLNK(status.st_mode))
+		return true;
+	if (S_ISREG(status.st_mode))
+		return file_set_cached(path, cached, error);
+	names = dir_list(path);
+	for (guint i = 0; i < names->len; i++)
+	{
+		g_autofree char *child = path_join(path, names->pdata[i]);
+
+		if (!tree_set_cached(child, cached, error))
+			return false;
+	}
+	return true;
+}
+
 bool
 tree_flush(const char *path, GError **error)
 {

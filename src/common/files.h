@@ -46,6 +46,12 @@ extern bool tree_mirror(const char *from, const char *to, GError **error);
 /* The sizes of the files in a tree, added up. */
 extern double tree_bytes(const char *path);
 
+/*
+ * Has the kernel drop a tree's files from its cache, or read them into it.
+ * Only what has been written back can be dropped.
+ */
+extern bool tree_set_cached(const char *path, bool cached, GError **error);
+
 /* Waits until the file system of "path" has nothing left to write back. */
 extern bool tree_flush(const char *path, GError **error);
 

@@ -50,7 +50,7 @@ struct Driver
 	int nthreads;
 	Thread *threads;
 	GArray *sockets; /* our own duplicates: libpq closes its own on failure */
-	bool once;
+	bool counted;
 	bool pinned;
 	double timeout;
 	Prng prng;
@@ -114,6 +114,7 @@ make_threads(Driver *driver, int clients)
 			team->clients =
 				g_ptr_array_new_with_free_func((GDestroyNotify) client_free);
 			team->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+			team->timeline = driver->nsides == 1 ? timeline_new() : NULL;
 		}
 	}
 }
@@ -148,7 +149,7 @@ driver_new(const Load *load, Cluster *const *clusters, int nsides, int *culprit,
 	g_autoptr(Driver) driver = g_new0(Driver, 1);
 
 	driver->nsides = nsides;
-	driver->once = load->once;
+	driver->counted = load->transactions > 0;
 	driver->pinned = load->pin;
 	driver->timeout = load->timeout;
 	driver->prng = prng_seeded(~load->seed);
@@ -177,6 +178,7 @@ driver_free(Driver *driver)
 		{
 			g_ptr_array_unref(worker->teams[side].clients);
 			g_array_unref(worker->teams[side].digests);
+			g_clear_pointer(&worker->teams[side].timeline, g_array_unref);
 		}
 		g_clear_error(&worker->error);
 	}
@@ -221,7 +223,8 @@ run_thread(void *arg)
 		pthread_barrier_wait(&driver->barrier);
 		if (*slice == 0)
 			break;
-		if (!driver->failed && !worker_run_slice(&thread->worker, side, *slice))
+		if (!driver->failed && !worker_run_slice(&thread->worker, side, *slice,
+												 driver->run->transactions))
 		{
 			const Worker *none = NULL;
 
@@ -332,6 +335,32 @@ driver_run(Driver *driver, const Run *run, int *culprit, GError **error)
 	return success;
 }
 
+bool
+driver_flush_statistics(Driver *driver, int *culprit, GError **error)
+{
+	for (int side = 0; side < driver->nsides; side++)
+		for (int i = 0; i < driver->nthreads; i++)
+		{
+			const GPtrArray *clients =
+				driver->threads[i].worker.teams[side].clients;
+
+			for (guint j = 0; j < clients->len; j++)
+			{
+				PGconn *conn = ((Client *) clients->pdata[j])->conn;
+
+				if (PQserverVersion(conn) >= 150000 &&
+					!sql_run(conn,
+							 "SELECT pg_catalog.pg_stat_force_next_flush()",
+							 error))
+				{
+					*culprit = side;
+					return false;
+				}
+			}
+		}
+	return true;
+}
+
 /* Did the first client's first transactions return other rows on each side? */
 static bool
 results_differ(const Driver *driver)
@@ -348,6 +377,7 @@ void
 driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 {
 	g_autofree Latencies *latencies = g_new0(Latencies, 1);
+	g_autoptr(GArray) timeline = timeline_new();
 	json_t *cpus = json_array();
 	double tps = 0;
 	double seconds = 0;
@@ -363,13 +393,16 @@ driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 		longest = MAX(longest, team->seconds);
 		cpu_seconds += team->cpu_seconds;
 		latencies_merge(latencies, &team->latencies);
+		if (team->timeline)
+			timeline_merge(timeline, team->timeline);
 		if (driver->pinned)
 			json_array_append_new(cpus, json_integer(driver->threads[i].cpu));
 	}
 	json_put_number(metrics, "tps",
-					driver->once ? (double) latencies->count / longest : tps);
+					driver->counted ? (double) latencies->count / longest
+									: tps);
 	json_put_number(metrics, "seconds",
-					driver->once ? longest : seconds / driver->nthreads);
+					driver->counted ? longest : seconds / driver->nthreads);
 	json_put_number(metrics, "driver_seconds", cpu_seconds);
 	json_put_number(metrics, "driver_share", cpu_seconds / seconds);
 	latencies_report(latencies, metrics);
@@ -377,4 +410,7 @@ driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 	if (driver->nsides > 1)
 		json_object_set_new(details, "results_differ",
 							json_boolean(results_differ(driver)));
+	else
+		json_object_set_new(details, "timeline",
+							timeline_report(timeline, longest));
 }

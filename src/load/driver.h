@@ -20,8 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Driver, driver_free)
 
 typedef struct Run
 {
-	double seconds; /* for each side */
-	double slice;	/* not used with one side */
+	double seconds;	  /* for each side */
+	double slice;	  /* not used with one side */
+	int transactions; /* that each client runs at least, with one side */
 
 	/*
 	 * Called a few times a second, in the caller's thread.  The run goes on
@@ -37,6 +38,10 @@ typedef struct Run
  */
 extern bool driver_run(Driver *driver, const Run *run, int *culprit,
 					   GError **error);
+
+/* Has each client's backend report its statistics now, if it is able to. */
+extern bool driver_flush_statistics(Driver *driver, int *culprit,
+									GError **error);
 
 /* doc/results.md lists what this adds to a sample. */
 extern void driver_report(const Driver *driver, int side, json_t *metrics,

@@ -17,8 +17,7 @@ typedef struct Load
 	json_t *variables;
 	Protocol protocol;
 	int clients;
-	bool
-		once; /* each client runs one transaction, and the last to end counts */
+	int transactions; /* for each client, if the run is not to be timed */
 	bool pin;
 	double timeout; /* seconds without progress that count as a hang */
 	uint64_t seed;

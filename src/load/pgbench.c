@@ -135,8 +135,8 @@ pgbench_run(const Build *build, const Load *load, const Cluster *cluster,
 	args_printf(args, "--client=%d", load->clients);
 	args_printf(args, "--jobs=%d",
 				MIN(load->clients, (int) g_get_num_processors()));
-	if (load->once)
-		args_add(args, ARGV("--transactions=1"));
+	if (load->transactions > 0 && metrics)
+		args_printf(args, "--transactions=%d", load->transactions);
 	else
 		args_printf(args, "--time=%.0f", ceil(seconds));
 	args_printf(args, "--random-seed=%" G_GUINT64_FORMAT, load->seed);
@@ -150,10 +150,12 @@ pgbench_run(const Build *build, const Load *load, const Cluster *cluster,
 
 	if (!tree_remove(dir, error) || !dir_make(dir, error) ||
 		!add_scripts(args, load, dir, error) ||
-		!command_run(&(Command){.argv = args_end(args),
-								.env = env,
-								.timeout = ceil(seconds) + load->timeout},
-					 &output, error))
+		!command_run(
+			&(Command){.argv = args_end(args),
+					   .env = env,
+					   .timeout = ceil(seconds) +
+								  load->timeout * MAX(load->transactions, 1)},
+			&output, error))
 		return false;
 	if (!metrics)
 		return true;

@@ -17,10 +17,12 @@ typedef struct Slice
 {
 	Worker *worker;
 	Team *team;
+	double start;
 	double deadline;
 	double now; /* when a transaction last ended */
 	int busy;
 	double *began; /* each client's transaction */
+	int *left;	   /* how many more it must run */
 } Slice;
 
 void
@@ -28,6 +30,8 @@ team_reset(Team *team)
 {
 	team->seconds = team->cpu_seconds = 0;
 	memset(&team->latencies, 0, sizeof(Latencies));
+	if (team->timeline)
+		g_array_set_size(team->timeline, 0);
 }
 
 static double
@@ -39,8 +43,7 @@ thread_cpu_seconds(void)
 	return (double) used.tv_sec + (double) used.tv_nsec / 1e9;
 }
 
-/* Counts a transaction that has ended, and starts others while there is time.
- */
+/* Counts a transaction that has ended, and starts others while it should. */
 static bool
 carry_on(Slice *slice, guint index, ClientState state)
 {
@@ -51,6 +54,10 @@ carry_on(Slice *slice, guint index, ClientState state)
 	{
 		slice->now = clock_seconds();
 		latencies_add(&team->latencies, slice->now - slice->began[index]);
+		if (team->timeline)
+			timeline_add(team->timeline, slice->now - slice->start,
+						 slice->now - slice->began[index]);
+		slice->left[index] -= slice->left[index] > 0;
 		atomic_store_explicit(&slice->worker->progress,
 							  (unsigned) team->latencies.count,
 							  memory_order_relaxed);
@@ -59,7 +66,7 @@ carry_on(Slice *slice, guint index, ClientState state)
 				g_array_append_val(team->digests, client->digest)->len <
 				DIGESTS;
 
-		if (slice->now >= slice->deadline &&
+		if (slice->now >= slice->deadline && slice->left[index] == 0 &&
 			!(slice->worker->go_on && *slice->worker->go_on))
 		{
 			slice->busy--;
@@ -103,20 +110,28 @@ await_clients(const GPtrArray *clients, struct pollfd *fds)
 }
 
 bool
-worker_run_slice(Worker *worker, int side, double seconds)
+worker_run_slice(Worker *worker, int side, double seconds, int transactions)
 {
 	Team *team = &worker->teams[side];
 	GPtrArray *clients = team->clients;
 	g_autofree struct pollfd *fds = g_new(struct pollfd, clients->len);
 	g_autofree double *began = g_new(double, clients->len);
+	g_autofree int *left = g_new(int, clients->len);
 	double cpu_start = thread_cpu_seconds();
 	double start = clock_seconds();
-	Slice slice = {worker, team, start + seconds, start, (int) clients->len,
-				   began};
+	Slice slice = {.worker = worker,
+				   .team = team,
+				   .start = start,
+				   .deadline = start + seconds,
+				   .now = start,
+				   .busy = (int) clients->len,
+				   .began = began,
+				   .left = left};
 
 	worker->side = side;
 	for (guint i = 0; i < clients->len; i++)
 	{
+		left[i] = transactions;
 		began[i] = clock_seconds();
 		if (!carry_on(&slice, i,
 					  client_begin(clients->pdata[i], &worker->error)))

@@ -10,6 +10,7 @@
 
 #include "load/latency.h"
 #include "load/load.h"
+#include "load/timeline.h"
 
 /* A worker's clients on one side */
 typedef struct Team
@@ -20,13 +21,16 @@ typedef struct Team
 						end */
 	double cpu_seconds;
 	Latencies latencies;
+	GArray
+		*timeline; /* from the start of the slice; NULL if there are several */
 } Team;
 
 typedef struct Worker
 {
 	Team teams[MAX_SIDES];
-	const atomic_bool
-		*go_on; /* if not NULL, it holds a slice open while true */
+
+	/* If not NULL, it holds a slice open while it is true. */
+	const atomic_bool *go_on;
 	GError *error;
 
 	/* For the watchdog */
@@ -38,9 +42,11 @@ typedef struct Worker
 extern void team_reset(Team *team);
 
 /*
- * Starts transactions on a side for "seconds", and then lets them finish.  On
- * failure it sets the worker's error.
+ * Starts transactions on a side until "seconds" are up and each client has run
+ * "transactions", and then lets them finish.  On failure it sets the worker's
+ * error.
  */
-extern bool worker_run_slice(Worker *worker, int side, double seconds);
+extern bool worker_run_slice(Worker *worker, int side, double seconds,
+							 int transactions);
 
 #endif /* WORKER_H */

@@ -25,6 +25,7 @@ extern void report_run(const json_t *document, GString *out);
 extern void report_replay(const json_t *document, GString *out);
 extern void report_trace(const json_t *document, GString *out);
 extern void report_warnings(const json_t *document, GString *out);
+extern void report_stalls(const json_t *document, GString *out);
 extern void report_method(const json_t *cell, GString *text);
 extern Table *report_speed_table(void);
 extern void report_speed_row(Table *table, const char *label,

@@ -6,6 +6,8 @@
 #include "common/json.h"
 #include "report/report.h"
 
+#define LISTED_STALLS 10
+
 Table *
 report_speed_table(void)
 {
@@ -63,6 +65,50 @@ report_warnings(const json_t *document, GString *out)
 }
 
 void
+report_stalls(const json_t *document, GString *out)
+{
+	g_autoptr(json_t) all = json_array();
+	g_autoptr(json_t) longest = NULL;
+	g_autoptr(Table) table = table_new("lrrrrl");
+	json_t *cell;
+	json_t *stall;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+		json_array_foreach(json_object_get(cell, "stalls"), j, stall)
+		{
+			json_t *labelled = json_copy(stall);
+
+			json_copy_fields(labelled, cell, ARGV("label"));
+			json_array_append_new(all, labelled);
+		}
+	if (json_array_size(all) == 0)
+		return;
+
+	longest = json_largest(all, "seconds", LISTED_STALLS);
+	table_row(table, ARGV("longest stalls", "round", "from s", "for s", "tps",
+						  "during", "top lock"));
+	json_array_foreach(longest, i, stall)
+	{
+		bool checkpoint = json_is_true(json_object_get(stall, "checkpoint"));
+		bool vacuum = json_is_true(json_object_get(stall, "vacuum"));
+
+		table_row(table, ARGV(json_text_at(stall, "label")));
+		for (const char *const *key = ARGV("round", "start", "seconds", "tps");
+			 *key; key++)
+			table_number(table, json_number_at(stall, *key));
+		table_text(table, checkpoint && vacuum ? "checkpoint, vacuum"
+						  : checkpoint		   ? "checkpoint"
+						  : vacuum			   ? "vacuum"
+											   : NULL);
+		table_text(table, json_text_at(stall, "top_lock"));
+	}
+	g_string_append_c(out, '\n');
+	table_render(table, out);
+}
+
+void
 report_run(const json_t *document, GString *out)
 {
 	const json_t *cells = json_object_get(document, "cells");
@@ -90,5 +136,6 @@ report_run(const json_t *document, GString *out)
 		if (json_object_get(metrics, "lwlock_waits"))
 			report_locks(json_object_get(cell, "locks"), out);
 	}
+	report_stalls(document, out);
 	report_warnings(document, out);
 }

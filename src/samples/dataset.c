@@ -8,6 +8,7 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "load/pgbench.h"
+#include "load/psql.h"
 
 struct Datasets
 {
@@ -43,41 +44,6 @@ datasets_free(Datasets *datasets)
 	g_free(datasets);
 }
 
-/* psql was given the text, already decoded, and knows no name for it. */
-static void
-name_the_script(const Script *script, GError *error)
-{
-	GString *message = g_string_new(error->message);
-
-	g_string_replace(message, "psql:<stdin>", script->name, 0);
-	g_free(error->message);
-	error->message = g_string_free(message, FALSE);
-}
-
-static bool
-run_setup(const Cluster *cluster, const Cell *cell, const char *files,
-		  GError **error)
-{
-	const Workload *workload = cell->workload;
-	g_autofree char *psql = build_program(cluster->build, "psql");
-	g_autoptr(GPtrArray) args = args_new(ARGV(
-		psql, "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--file=-"));
-	g_auto(GStrv) env = cluster_client_env(cluster, command_plain_env());
-	const char *name;
-	json_t *value;
-
-	args_printf(args, "--set=files=%s", files);
-	json_object_foreach(cell->variables, name, value)
-		args_printf(args, "--set=%s=%s", name, json_string_value(value));
-	if (command_run(&(Command){.argv = args_end(args),
-							   .env = env,
-							   .input = workload->setup->text},
-					NULL, error))
-		return true;
-	name_the_script(workload->setup, *error);
-	return false;
-}
-
 /*
  * Input files are shared by all rounds and never copied.  A link in the data
  * directory lets SQL name them as 'files/...'.
@@ -97,7 +63,9 @@ prepare(Cluster *cluster, const Cell *cell, GError **error)
 {
 	const Workload *workload = cell->workload;
 	g_autofree char *files = path_join(cluster->dir, "files");
+	g_autoptr(json_t) variables = json_copy(cell->variables);
 
+	json_put_text(variables, "files", files);
 	console_note("preparing the data of %s with %s", workload->name,
 				 cluster->build->spec);
 	return cluster_create(cluster, error) &&
@@ -105,8 +73,27 @@ prepare(Cluster *cluster, const Cell *cell, GError **error)
 		   (!workload->pgbench_tables ||
 			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
 							   error)) &&
-		   (!workload->setup || run_setup(cluster, cell, files, error)) &&
+		   (!workload->setup ||
+			psql_run(cluster, workload->setup, variables, error)) &&
 		   server_stop(cluster, error);
+}
+
+/* Cells share their data if they differ only in what the set-up never reads. */
+static json_t *
+setup_variables(const Cell *cell)
+{
+	const Workload *workload = cell->workload;
+	json_t *used = json_object();
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(cell->variables, name, value)
+	{
+		if (streq(name, "scale") ||
+			(workload->setup && strstr(workload->setup->text, name)))
+			json_object_set(used, name, value);
+	}
+	return used;
 }
 
 const Dataset *
@@ -114,7 +101,7 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 			 GError **error)
 {
 	g_autoptr(json_t) inputs =
-		json_pack("[O, O]", cell->variables, side->base_settings);
+		json_pack("[o, O]", setup_variables(cell), side->base_settings);
 	g_autofree char *dumped = json_dumps(inputs, JSON_SORT_KEYS);
 	g_autofree char *key = g_strdup_printf(
 		"%p %s %s", (const void *) cell->workload, dumped, side->build->prefix);

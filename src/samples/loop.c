@@ -10,6 +10,7 @@
 
 #include <sys/resource.h>
 
+#include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -79,6 +80,7 @@ allow_open_files(const Cell *cell, GError **error)
 static json_t *
 describe_cell(const Cell *cell)
 {
+	g_autofree char *digest = workload_digest(cell->workload);
 	json_t *sides = json_array();
 
 	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
@@ -86,11 +88,12 @@ describe_cell(const Cell *cell)
 		json_array_append_new(sides, json_pack("{s:O, s:O}", "build",
 											   side->build->facts, "settings",
 											   side->settings));
-	return json_pack("{s:s, s:{s:s, s:s, s:O}, s:i, s:o, s:[]}", "label",
-					 cell->label, "workload", "name", cell->workload->name,
-					 "protocol", protocol_names[cell->workload->protocol],
-					 "variables", cell->variables, "clients", cell->clients,
-					 "sides", sides, "samples");
+	return json_pack("{s:s, s:s*, s:{s:s, s:s, s:O, s:s}, s:i, s:o, s:[]}",
+					 "label", cell->label, "series", cell->series, "workload",
+					 "name", cell->workload->name, "protocol",
+					 protocol_names[cell->workload->protocol], "variables",
+					 cell->variables, "digest", digest, "clients",
+					 cell->clients, "sides", sides, "samples");
 }
 
 /*
@@ -134,6 +137,73 @@ open_cells(Loop *loop, GError **error)
 			 !fail_cell(track, cell, culprit, error)))
 			return false;
 	}
+	return true;
+}
+
+/* Was a stored result measuring just what we are about to, on this machine? */
+static bool
+is_same_work(const json_t *ours, const json_t *stored)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(ours, "cells"), i, cell)
+	{
+		const json_t *other =
+			json_array_get(json_object_get(stored, "cells"), i);
+
+		for (const char *const *key = ARGV("label", "workload", "sides"); *key;
+			 key++)
+			if (!json_equal(json_object_get(cell, *key),
+							json_object_get(other, *key)))
+				return false;
+	}
+	return json_equal(json_object_get(ours, "machine"),
+					  json_object_get(stored, "machine"));
+}
+
+static void
+take_over(Loop *loop, const json_t *stored)
+{
+	json_copy_fields(loop->result, stored, ARGV("id"));
+	for (int i = 0; i < loop->count; i++)
+	{
+		Track *track = &loop->tracks[i];
+		json_t *samples = json_object_get(
+			json_array_get(json_object_get(stored, "cells"), i), "samples");
+		json_t *sample;
+		size_t j;
+
+		json_object_set(track->record, "samples", samples);
+		json_array_foreach(samples, j, sample)
+		{
+			if (json_number_at(sample, "side") != 0)
+				continue;
+			track->rounds++;
+			track->seconds += json_number_at(json_object_get(sample, "details"),
+											 "visit_seconds");
+		}
+		track->closed = track->rounds >= loop->plan->max_rounds;
+		loop->visits += track->rounds;
+		loop->spent += track->seconds;
+	}
+	console_note("resuming %s, which has %d samples; --restart begins afresh",
+				 json_text_at(stored, "id"), loop->visits);
+}
+
+static bool
+begin_or_resume(Loop *loop, GError **error)
+{
+	const Plan *plan = loop->plan;
+	g_autoptr(json_t) stored = NULL;
+
+	if (plan->resumes &&
+		!store_load_cut_short(loop->store, plan->kind, plan->definition,
+							  &stored, error))
+		return false;
+	if (!stored || !is_same_work(loop->result, stored))
+		return store_begin(loop->store, loop->result, error);
+	take_over(loop, stored);
 	return true;
 }
 
@@ -262,8 +332,7 @@ loop_run(const Plan *plan, GError **error)
 	loop.result = json_pack("{s:s, s:o, s:O, s:[]}", "kind", plan->kind,
 							"machine", machine_describe(loop.rig->scratch->dir),
 							"plan", plan->definition, "cells");
-	if (!open_cells(&loop, error) ||
-		!store_begin(loop.store, loop.result, error))
+	if (!open_cells(&loop, error) || !begin_or_resume(&loop, error))
 		return NULL;
 	id = json_text_at(loop.result, "id");
 

@@ -47,6 +47,17 @@ describe_file_system(json_t *machine, const char *dir)
 		endmntent(mounts);
 }
 
+double
+machine_memory(void)
+{
+	g_autofree char *limit = file_peek("/sys/fs/cgroup/memory.max");
+	double bytes = (double) sysconf(_SC_PHYS_PAGES) * (double) getpagesize();
+
+	return limit && g_ascii_isdigit(*limit)
+			   ? MIN(bytes, g_ascii_strtod(limit, NULL))
+			   : bytes;
+}
+
 json_t *
 machine_describe(const char *data_dir)
 {
@@ -54,8 +65,7 @@ machine_describe(const char *data_dir)
 	struct utsname system;
 
 	describe_cpu(machine);
-	json_put_number(machine, "memory_bytes",
-					(double) sysconf(_SC_PHYS_PAGES) * (double) getpagesize());
+	json_put_number(machine, "memory_bytes", machine_memory());
 	if (uname(&system) == 0)
 	{
 		json_put_text(machine, "architecture", system.machine);

@@ -19,8 +19,7 @@
 /* Clients drop out one by one as a slice ends; this keeps that part small. */
 #define TRANSACTIONS_PER_SLICE 8
 
-/* Of a server's CPU time.  Above it, too much would run on into the other side.
- */
+/* Of a server's CPU time; more would run on into the other side's slices. */
 #define MOST_BACKGROUND 0.1
 
 /* Seconds of work for each side */
@@ -152,10 +151,13 @@ choose_lengths(const Cell *cell, Method *method)
 
 	if (cell->workload->is_job)
 	{
+		method->transactions = 1;
 		method->seconds = method->warm_up = 0;
 		return;
 	}
-	if (method->seconds == 0)
+	if (method->transactions > 0)
+		method->seconds = 0;
+	else if (method->seconds == 0)
 		method->seconds = sliced ? SLICED_SECONDS
 						  : method->pgbench && method->steady
 							  ? PGBENCH_STEADY_SECONDS
@@ -171,6 +173,14 @@ method_choose(const Rig *rig, const Cell *cell, Method *method,
 	const Workload *workload = cell->workload;
 	g_autofree char *reason = NULL;
 	Trial trial = {0};
+
+	if (cell->instrument != INSTRUMENT_NONE)
+	{
+		method->seconds = instrument_seconds(method->seconds);
+		json_put_text(description, "instrument",
+					  instrument_names[cell->instrument]);
+		return true;
+	}
 
 	method->pgbench |= workload->program->unsupported != NULL;
 	if (method->timeout == 0)

@@ -27,6 +27,13 @@ run_queries(const Workload *workload, const Cluster *cluster, json_t *metrics,
 	return true;
 }
 
+static double
+value_of(char *term, const json_t *metrics)
+{
+	return g_ascii_isdigit(*g_strstrip(term)) ? g_ascii_strtod(term, NULL)
+											  : json_number_at(metrics, term);
+}
+
 static bool
 add_ratios(const Workload *workload, json_t *metrics, GError **error)
 {
@@ -36,14 +43,16 @@ add_ratios(const Workload *workload, json_t *metrics, GError **error)
 	json_object_foreach(workload->ratios, name, formula)
 	{
 		g_auto(GStrv) terms = g_strsplit(json_string_value(formula), "/", -1);
+		double quotient;
 
-		if (g_strv_length(terms) != 2)
+		if (g_strv_length(terms) < 2)
 			return refuse(error,
 						  "the ratio \"%s\" of %s is not METRIC / METRIC", name,
 						  workload->name);
-		json_put_number(metrics, name,
-						json_number_at(metrics, g_strstrip(terms[0])) /
-							json_number_at(metrics, g_strstrip(terms[1])));
+		quotient = value_of(terms[0], metrics);
+		for (char **term = terms + 1; *term; term++)
+			quotient /= value_of(*term, metrics);
+		json_put_number(metrics, name, quotient);
 	}
 	return true;
 }

@@ -16,13 +16,14 @@ cell_free(void *arg)
 
 	for (int i = 0; i < cell->nsides; i++)
 	{
-		build_unref(cell->sides[i].build);
+		g_clear_pointer(&cell->sides[i].build, build_unref);
 		json_decref(cell->sides[i].base_settings);
 		json_decref(cell->sides[i].settings);
 	}
 	workload_unref(cell->workload);
 	json_decref(cell->variables);
 	g_free(cell->label);
+	g_free(cell->series);
 	g_free(cell);
 }
 
@@ -55,6 +56,7 @@ plan_add_cell(Plan *plan, const char *label, Workload *workload, int clients)
 	cell->label = g_strdup(label);
 	cell->workload = workload_ref(workload);
 	cell->variables = json_copy(workload->variables);
+	cell->cache = workload->cache;
 	cell->clients = clients;
 	g_ptr_array_add(plan->cells, cell);
 	return cell;
@@ -67,7 +69,7 @@ cell_add_side(Cell *cell, Build *build, json_t *settings, json_t *varied)
 
 	g_assert(cell->nsides < MAX_SIDES);
 	side = &cell->sides[cell->nsides++];
-	side->build = build_ref(build);
+	side->build = build ? build_ref(build) : NULL;
 	side->base_settings = json_copy(cell->workload->settings);
 	json_object_update(side->base_settings, settings);
 	side->settings = json_copy(side->base_settings);

@@ -5,6 +5,7 @@
 #ifndef PLAN_H
 #define PLAN_H
 
+#include "load/instrument.h"
 #include "samples/workload.h"
 
 #define MAX_CELLS 1000
@@ -21,7 +22,11 @@ typedef struct Side
 typedef struct Cell
 {
 	char *label;
+	char *series; /* of cells that differ only in clients; may be NULL */
 	Workload *workload;
+	Instrument
+		instrument; /* if there is one, it runs in place of the workload */
+	Cache cache;
 	json_t *variables;
 	int clients;
 	int nsides;
@@ -44,8 +49,9 @@ typedef struct Method
 	bool pgbench; /* drives the load, in place of our own driver */
 	bool pin;
 	bool relink;
-	bool steady;	/* a round spans two checkpoints */
-	double seconds; /* of work for each side in a round */
+	bool steady;	  /* a round spans two checkpoints */
+	double seconds;	  /* of work for each side in a round */
+	int transactions; /* for each client, in place of that */
 	double warm_up;
 	double slice;
 	double timeout;
@@ -63,7 +69,8 @@ typedef struct Plan
 	json_t *definition; /* stored with the result, for its report */
 	GPtrArray *cells;
 	Method method;
-	Judge judge; /* may be NULL */
+	Judge judge;  /* may be NULL */
+	bool resumes; /* goes on with an earlier try that was cut short */
 	int min_rounds;
 	int max_rounds;
 	double budget; /* seconds, or 0; no round starts that would overrun it */
@@ -76,7 +83,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 extern Cell *plan_add_cell(Plan *plan, const char *label, Workload *workload,
 						   int clients);
 
-/* "varied" may be NULL. */
+/* "varied" may be NULL, and so may "build" until the plan is run. */
 extern void cell_add_side(Cell *cell, Build *build, json_t *settings,
 						  json_t *varied);
 

@@ -15,6 +15,7 @@ struct Probe
 	int major;
 	bool has_dyno;
 	json_t *before;
+	json_t *lock_times; /* at the last look, by lock */
 };
 
 /* Each gives one row of cumulative counters, named as the metrics are. */
@@ -29,6 +30,15 @@ static const struct
 	 "SELECT pg_current_wal_insert_lsn() - '0/0' AS wal_bytes,"
 	 "       pg_snapshot_xmax(pg_current_snapshot())::text::bigint"
 	 "         AS write_transactions"},
+	{0, INT_MAX, false,
+	 "SELECT sum(blks_hit) AS buffer_hits, sum(blks_read) AS buffer_reads,"
+	 "       sum(blks_hit + blks_read) AS buffer_requests"
+	 "  FROM pg_stat_database"},
+	{16, INT_MAX, false,
+	 "SELECT sum(evictions) AS evictions,"
+	 "       sum(write_time) FILTER (WHERE backend_type = 'client backend')"
+	 "         / 1000 AS eviction_write_seconds"
+	 "  FROM pg_stat_io WHERE object = 'relation'"},
 	{16, INT_MAX, false,
 	 "SELECT sum(writes) * current_setting('block_size')::int AS data_bytes"
 	 "  FROM pg_stat_io WHERE object = 'relation'"},
@@ -43,8 +53,16 @@ static const struct
 	 "  FROM public.pg_dyno_rings"},
 	{0, INT_MAX, true,
 	 "SELECT coalesce(sum(waits), 0) AS lwlock_waits,"
-	 "       coalesce(sum(wait_time), 0) / 1000 AS lwlock_wait_seconds"
+	 "       coalesce(sum(wait_time), 0) / 1000 AS lwlock_wait_seconds,"
+	 "       coalesce(sum(wait_time) FILTER (WHERE lock = 'WALInsert'), 0)"
+	 "         / 1000 AS wal_insert_wait_seconds,"
+	 "       coalesce(sum(wait_time) FILTER (WHERE lock = 'BufferMapping'), 0)"
+	 "         / 1000 AS buffer_mapping_wait_seconds"
 	 "  FROM public.pg_dyno_lwlocks"},
+	{0, INT_MAX, true,
+	 "SELECT (sum(wait_time) + sum(follower_wait_time)) / 1000"
+	 "         AS procarray_wait_seconds"
+	 "  FROM public.pg_dyno_procarray"},
 };
 
 /* These are kept whole, beside the sample. */
@@ -91,6 +109,7 @@ probe_begin(const Cluster *cluster, GError **error)
 	g_autoptr(Probe) probe = g_new0(Probe, 1);
 	double dyno_settings;
 
+	probe->lock_times = json_object();
 	probe->major = cluster->build->major;
 	if (!(probe->conn = cluster_connect(cluster, error)) ||
 		!sql_number(probe->conn,
@@ -110,7 +129,37 @@ probe_free(Probe *probe)
 {
 	PQfinish(probe->conn);
 	json_decref(probe->before);
+	json_decref(probe->lock_times);
 	g_free(probe);
+}
+
+json_t *
+probe_lock_waits(Probe *probe, GError **error)
+{
+	g_autoptr(json_t) rows =
+		probe->has_dyno
+			? sql_rows(
+				  probe->conn,
+				  "SELECT lock, sum(wait_time) AS wait_time"
+				  "  FROM public.pg_dyno_lwlocks WHERE waits > 0 GROUP BY lock",
+				  NULL, error)
+			: json_array();
+	json_t *waits = rows ? json_object() : NULL;
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row)
+	{
+		const char *lock = json_text_at(row, "lock");
+		double total = json_number_at(row, "wait_time");
+		double before =
+			json_number_value(json_object_get(probe->lock_times, lock));
+
+		if (total > before)
+			json_put_number(waits, lock, total - before);
+		json_put_number(probe->lock_times, lock, total);
+	}
+	return waits;
 }
 
 static bool

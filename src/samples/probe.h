@@ -14,6 +14,9 @@ extern Probe *probe_begin(const Cluster *cluster, GError **error);
 extern void probe_free(Probe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
 
+/* By lock, the milliseconds of the waits that have ended since the last call */
+extern json_t *probe_lock_waits(Probe *probe, GError **error);
+
 /*
  * Waits for all other clients to go, since a backend reports its statistics
  * as it exits, and adds the counters' changes to "metrics".  With "drain",

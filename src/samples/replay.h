@@ -9,23 +9,27 @@
 
 #define REPLAY_FILE "replay.ini"
 
+/* A replay at one of its sizes */
 typedef struct Replay
 {
 	char *name;
-	json_t *ini;
+	char *path;
 	char *size;
-	int rounds;
-	Workload *workload;
-	json_t *settings;
-	json_t *cells; /* by label, the settings that each cell varies */
+	json_t *ini; /* with its formulas worked out, and no [size] sections */
+	json_t *variables; /* of the machine, the size, and [variables] */
 } Replay;
 
-/* Reads and checks a replay at one of its sizes, with the user's settings. */
-extern Replay *replay_load(const char *name, const char *size, json_t *settings,
+/* "chosen" has the user's values for variables of the size, and may be NULL. */
+extern Replay *replay_load(const char *name, const char *size, json_t *chosen,
 						   GError **error);
 extern void replay_free(Replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
 
-extern Plan *replay_plan(const Replay *replay, Build *build);
+/* The plan's sides have no build yet.  "settings" are the user's. */
+extern Plan *replay_plan(const Replay *replay, json_t *settings,
+						 GError **error);
+
+/* Gives every cell of such a plan its build. */
+extern bool replay_bind(Plan *plan, Build *build, GError **error);
 
 #endif /* REPLAY_H */

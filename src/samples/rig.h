@@ -36,8 +36,7 @@ extern Round round_draw(const Cell *cell, const Method *method);
 extern void round_clear(Round *round);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
 
-/* Gives the round its clusters, with their data restored, and not yet started.
- */
+/* Gives the round its clusters, restored and not yet started. */
 extern bool rig_set_up(const Rig *rig, Round *round, GError **error);
 
 #endif /* RIG_H */

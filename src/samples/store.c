@@ -284,3 +284,22 @@ store_load(Store *store, const char *id, GError **error)
 		fail(error, "the result %s in \"%s\" is damaged", full_id, store->path);
 	return result;
 }
+
+bool
+store_load_cut_short(Store *store, const char *kind, const json_t *like,
+					 json_t **result, GError **error)
+{
+	g_autofree char *fields = json_dumps(like, JSON_COMPACT);
+	g_autofree char *id = NULL;
+
+	*result = NULL;
+	return query(
+			   store,
+			   "SELECT iif(status IN ('interrupted', 'unfinished'), id, NULL)"
+			   " FROM result WHERE kind = ?1 AND NOT EXISTS"
+			   "  (SELECT 1 FROM json_each(?2) AS field"
+			   "    WHERE field.value IS NOT json_extract(plan, field.fullkey))"
+			   " ORDER BY number DESC LIMIT 1",
+			   ARGV(kind, fields), &id, error) &&
+		   (!id || (*result = store_load(store, id, error)));
+}

@@ -25,8 +25,7 @@ extern char *store_new_id(void);
 /* Stores a new result with its cells, and gives it its id, time and status. */
 extern bool store_begin(Store *store, json_t *result, GError **error);
 
-/* Stores a round's samples, all or none.  They are on disk when this returns.
- */
+/* Stores a round's samples durably, all or none. */
 extern bool store_add_samples(Store *store, const char *id, int cell,
 							  const json_t *samples, GError **error);
 
@@ -37,6 +36,14 @@ extern bool store_fail_cell(Store *store, const char *id, int cell,
 /* Marks a result complete, or interrupted or failed if there is a "cause". */
 extern bool store_finish(Store *store, const char *id, const GError *cause,
 						 GError **error);
+
+/*
+ * Sets *result to the latest result of a kind whose plan has the fields of
+ * "like", if that result was cut short; else to NULL.
+ */
+extern bool store_load_cut_short(Store *store, const char *kind,
+								 const json_t *like, json_t **result,
+								 GError **error);
 
 /* Loads the result whose id starts with "id", or the latest if it is NULL. */
 extern json_t *store_load(Store *store, const char *id, GError **error);

@@ -4,8 +4,8 @@
  */
 #include "samples/usage.h"
 
+#include <math.h>
 #include <sched.h>
-
 #include <time.h>
 
 #include "common/command.h"
@@ -59,6 +59,16 @@ is_background(const char *pid)
 								title, G_REGEX_RAW, 0);
 }
 
+static double
+bytes_read(const char *pid)
+{
+	g_autofree char *path = path_join("/proc", pid, "io");
+	g_autofree char *io = file_peek(path);
+	const char *line = io ? strstr(io, "\nread_bytes:") : NULL;
+
+	return line ? g_ascii_strtod(strchr(line, ':') + 1, NULL) : NAN;
+}
+
 static void
 add_server(Usage *usage, pid_t postmaster)
 {
@@ -84,12 +94,12 @@ add_server(Usage *usage, pid_t postmaster)
 			seconds_of(fields[STAT_STIME]) + seconds_of(fields[STAT_CSTIME]);
 		usage->server += own + seconds_of(fields[STAT_CUTIME]) +
 						 seconds_of(fields[STAT_CSTIME]);
+		usage->read_bytes += bytes_read(name);
 		usage->background += is_background(name) ? own : 0;
 	}
 }
 
-/* Busy time is sampled at the tick, and so misses bursts.  Idle time is exact.
- */
+/* Busy time is sampled at the tick, and misses bursts.  Idle time is exact. */
 static void
 add_idle(Usage *usage)
 {
@@ -130,6 +140,9 @@ usage_report(const Usage *before, const Usage *after, json_t *metrics)
 	json_put_number(metrics, "user_seconds", after->user - before->user);
 	json_put_number(metrics, "system_seconds", after->system - before->system);
 	json_put_number(metrics, "cpu_seconds", after->server - before->server);
+
+	json_put_number(metrics, "storage_read_bytes",
+					after->read_bytes - before->read_bytes);
 
 	/* An autovacuum worker that has gone takes its time with it. */
 	json_put_number(metrics, "background_seconds",

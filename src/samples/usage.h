@@ -17,6 +17,7 @@ typedef struct Usage
 	double system;	   /* likewise; these two are only as fine as the tick */
 	double server;	   /* their sum, but exact for the living */
 	double background; /* of processes that no client is waiting for */
+	double read_bytes; /* from storage, by the server; NAN if we may not know */
 	double own;		   /* of pgdyno and the programs that it has run */
 	double idle;	   /* of the CPUs that we may use */
 	double io_wait;	   /* the part of that with I/O outstanding */

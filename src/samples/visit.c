@@ -13,6 +13,7 @@
 #include "common/json.h"
 #include "load/driver.h"
 #include "load/pgbench.h"
+#include "load/psql.h"
 #include "samples/events.h"
 #include "samples/metrics.h"
 #include "samples/probe.h"
@@ -34,6 +35,7 @@ typedef struct Stint
 	json_t *details[MAX_SIDES];
 	Probe *probes[MAX_SIDES];
 	Usage usage[MAX_SIDES];
+	json_t *lock_waits; /* for each second so far */
 	gint64 origin;
 	int culprit;
 } Stint;
@@ -43,6 +45,8 @@ stint_clear(Stint *stint)
 {
 	for (int i = 0; i < stint->count; i++)
 		g_clear_pointer(&stint->probes[i], probe_free);
+	json_decref(stint->lock_waits);
+	json_decref(stint->load.variables);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stint, stint_clear)
 
@@ -118,6 +122,21 @@ watch_warm_up(void *arg, bool *go_on, GError **error)
 	return true;
 }
 
+/* Never in a comparison, where only one side might bear the cost. */
+static bool
+note_lock_waits(const Stint *stint, GError **error)
+{
+	size_t elapsed = (g_get_real_time() - stint->origin) / G_USEC_PER_SEC;
+
+	while (stint->round->cell->nsides == 1 &&
+		   json_array_size(stint->lock_waits) < elapsed)
+		if (json_array_append_new(stint->lock_waits,
+								  probe_lock_waits(stint->probes[0], error)) !=
+			0)
+			return false;
+	return true;
+}
+
 static bool
 watch_work(void *arg, bool *go_on, GError **error)
 {
@@ -125,7 +144,7 @@ watch_work(void *arg, bool *go_on, GError **error)
 
 	*go_on = stint->round->method->steady &&
 			 !has_checkpointed(stint, "end", STEADY_CHECKPOINTS);
-	return true;
+	return note_lock_waits(stint, error);
 }
 
 static bool
@@ -134,13 +153,17 @@ work_with_driver(Stint *stint, GError **error)
 	const Method *method = stint->round->method;
 	g_autoptr(Driver) driver = driver_new(&stint->load, stint->clusters,
 										  stint->count, &stint->culprit, error);
-	Run warm_up = {method->warm_up, method->slice, watch_warm_up, stint};
-	Run work = {method->seconds, method->slice, watch_work, stint};
+	Run warm_up = {method->warm_up, method->slice, 0, watch_warm_up, stint};
+	Run work = {method->seconds, method->slice, method->transactions,
+				watch_work, stint};
+	json_t *second;
+	size_t index;
 
 	stint->origin = g_get_real_time();
 	if (!driver ||
 		(method->warm_up > 0 &&
 		 !driver_run(driver, &warm_up, &stint->culprit, error)) ||
+		!driver_flush_statistics(driver, &stint->culprit, error) ||
 		!start_meters(stint, error) ||
 		!driver_run(driver, &work, &stint->culprit, error))
 		return false;
@@ -148,6 +171,10 @@ work_with_driver(Stint *stint, GError **error)
 
 	for (int i = 0; i < stint->count; i++)
 		driver_report(driver, i, stint->metrics[i], stint->details[i]);
+	json_array_foreach(json_object_get(stint->details[0], "timeline"), index,
+					   second)
+		json_object_set(second, "lock_waits",
+						json_array_get(stint->lock_waits, index));
 	return true;
 }
 
@@ -186,6 +213,27 @@ measure(Stint *stint, GError **error)
 	return true;
 }
 
+static bool
+start_server(const Cell *cell, Cluster *cluster, GError **error)
+{
+	const Script *before = cell->workload->before;
+
+	return (cell->cache == CACHE_ANY ||
+			tree_set_cached(cluster->data, cell->cache == CACHE_WARM, error)) &&
+		   cluster_start(cluster, error) &&
+		   (!before || psql_run(cluster, before, cell->variables, error));
+}
+
+static json_t *
+script_variables(const Cell *cell)
+{
+	json_t *variables =
+		json_pack("{s:o}", "clients", json_sprintf("%d", cell->clients));
+
+	json_object_update(variables, cell->variables);
+	return variables;
+}
+
 /* Runs the sides that stand at "first" and after it in the round's order. */
 static bool
 run_stint(Round *round, int first, int count, json_t *samples, GError **error)
@@ -194,12 +242,13 @@ run_stint(Round *round, int first, int count, json_t *samples, GError **error)
 	g_auto(Stint) stint = {.round = round,
 						   .count = count,
 						   .culprit = -1,
+						   .lock_waits = json_array(),
 						   .load = {.scripts = workload->scripts,
 									.program = workload->program,
-									.variables = round->cell->variables,
+									.variables = script_variables(round->cell),
 									.protocol = workload->protocol,
 									.clients = round->cell->clients,
-									.once = workload->is_job,
+									.transactions = round->method->transactions,
 									.pin = round->method->pin,
 									.timeout = round->method->timeout,
 									.seed = round->seed}};
@@ -212,7 +261,7 @@ run_stint(Round *round, int first, int count, json_t *samples, GError **error)
 		stint.clusters[i] = round->clusters[side];
 		stint.metrics[i] = json_object_get(sample, "metrics");
 		stint.details[i] = json_object_get(sample, "details");
-		if (!cluster_start(stint.clusters[i], error))
+		if (!start_server(round->cell, stint.clusters[i], error))
 		{
 			round->culprit = side;
 			return false;
@@ -233,6 +282,19 @@ run_stint(Round *round, int first, int count, json_t *samples, GError **error)
 		   tree_flush(stint.clusters[0]->data, error);
 }
 
+static json_t *
+run_instrument(const Rig *rig, const Round *round, GError **error)
+{
+	g_autoptr(json_t) metrics = json_object();
+
+	if (!instrument_run(round->cell->instrument, round->cell->clients,
+						round->method->seconds, rig->scratch->dir, metrics,
+						error))
+		return NULL;
+	return json_pack("[{s:i, s:O, s:{}}]", "side", 0, "metrics", metrics,
+					 "details");
+}
+
 json_t *
 visit_run(const Rig *rig, Round *round, GError **error)
 {
@@ -240,6 +302,8 @@ visit_run(const Rig *rig, Round *round, GError **error)
 	int together = round->method->kind == METHOD_SLICES ? nsides : 1;
 	g_autoptr(json_t) samples = json_array();
 
+	if (round->cell->instrument != INSTRUMENT_NONE)
+		return run_instrument(rig, round, error);
 	if (!rig_set_up(rig, round, error))
 		return NULL;
 	for (int side = 0; side < nsides; side++)

@@ -33,6 +33,7 @@ workload_clear(void *arg)
 
 	g_free(workload->name);
 	g_clear_pointer(&workload->setup, script_free);
+	g_clear_pointer(&workload->before, script_free);
 	g_ptr_array_unref(workload->scripts);
 	program_free(workload->program);
 	g_array_unref(workload->clients);
@@ -85,24 +86,53 @@ workload_new(const char *path, const json_t *ini)
 	return workload;
 }
 
-bool
-workload_set_clients(Workload *workload, const char *list, GError **error)
+GArray *
+clients_parse(const char *list, GError **error)
 {
 	g_auto(GStrv) items = g_strsplit(*list ? list : " ", ",", -1);
+	g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(int));
 
-	g_array_set_size(workload->clients, 0);
 	for (char **item = items; *item; item++)
 	{
+		guint place = 0;
 		gint64 count;
 
 		if (!g_ascii_string_to_signed(g_strstrip(*item), 10, 1, MAX_CLIENTS,
 									  &count, NULL))
-			return refuse(error,
-						  "\"%s\" is not a number of clients" HINT
-						  "give numbers from 1 to %d, as in 1,8,32",
-						  *item, MAX_CLIENTS);
-		g_array_append_vals(workload->clients, &(int){(int) count}, 1);
+		{
+			refuse(error,
+				   "\"%s\" is not a number of clients" HINT
+				   "give numbers from 1 to %d, as in 1,8,32",
+				   *item, MAX_CLIENTS);
+			return NULL;
+		}
+		while (place < counts->len && g_array_index(counts, int, place) < count)
+			place++;
+		if (place == counts->len || g_array_index(counts, int, place) != count)
+			g_array_insert_vals(counts, place, &(int){(int) count}, 1);
 	}
+	return g_steal_pointer(&counts);
+}
+
+bool
+cache_parse(const char *name, Cache *cache, GError **error)
+{
+	int choice = text_choose(name, ARGV("any", "cold", "warm"),
+							 "state of the cache", error);
+
+	*cache = (Cache) MAX(choice, 0);
+	return choice >= 0;
+}
+
+bool
+workload_set_clients(Workload *workload, const char *list, GError **error)
+{
+	GArray *counts = clients_parse(list, error);
+
+	if (!counts)
+		return false;
+	g_array_unref(workload->clients);
+	workload->clients = counts;
 	return true;
 }
 
@@ -197,20 +227,25 @@ read_head(Workload *workload, const char *path, const char *dir, json_t *head,
 	const char *clients = json_text_at(head, "clients");
 	const char *protocol = json_text_at(head, "protocol");
 	const char *tables = json_text_at(head, "tables");
+	const char *before = json_text_at(head, "before");
+	const char *cache = json_text_at(head, "cache");
 	g_auto(GStrv) scripts = NULL;
 
 	if (!ini_check_keys(path, head,
-						ARGV("format", "title", "tables", "setup", "scripts",
-							 "job", "clients", "protocol"),
+						ARGV("format", "title", "tables", "setup", "before",
+							 "scripts", "job", "clients", "protocol", "cache"),
 						error))
 		return false;
 	if (!json_text_at(head, "job") == !json_text_at(head, "scripts"))
 		return refuse(error, "%s must name either scripts or a job", path);
 	workload->is_job = json_text_at(head, "job") != NULL;
 	workload->pgbench_tables = tables != NULL;
+	workload->before = before ? g_new0(Script, 1) : NULL;
 	scripts = ini_list(head, workload->is_job ? "job" : "scripts");
 	return (!tables || text_choose(tables, ARGV("pgbench"), "set of tables",
 								   error) >= 0) &&
+		   (!before || read_script(workload->before, dir, before, error)) &&
+		   (!cache || cache_parse(cache, &workload->cache, error)) &&
 		   (!clients || workload_set_clients(workload, clients, error)) &&
 		   (!protocol || workload_set_protocol(workload, protocol, error)) &&
 		   add_files(workload, dir, scripts, json_text_at(head, "setup"),
@@ -258,4 +293,20 @@ workload_bind(Workload *workload, const Build *build, GError **error)
 			return false;
 	}
 	return true;
+}
+
+char *
+workload_digest(const Workload *workload)
+{
+	g_autoptr(GString) all = g_string_new(NULL);
+
+	g_string_printf(all, "%s\f%s", workload->setup ? workload->setup->text : "",
+					workload->before ? workload->before->text : "");
+	for (guint i = 0; i < workload->scripts->len; i++)
+	{
+		const Script *script = workload->scripts->pdata[i];
+
+		g_string_append_printf(all, "\f%d %s", script->weight, script->text);
+	}
+	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1);
 }

@@ -9,15 +9,25 @@
 
 #define MAX_CLIENTS 10000
 
+/* What the kernel has cached of the data as a round starts */
+typedef enum Cache
+{
+	CACHE_ANY,
+	CACHE_COLD,
+	CACHE_WARM,
+} Cache;
+
 typedef struct Workload
 {
 	char *name;
 	bool pgbench_tables; /* made before the set-up, at the variable "scale" */
 	Script *setup;		 /* for psql; may be NULL */
+	Script *before;		 /* likewise, but run on every new server */
 	GPtrArray *scripts;	 /* of Script; a built-in one has no text until bound */
 	Program *program;	 /* those that have text, compiled */
 	bool is_job;		 /* each client runs the script once a round */
 	Protocol protocol;
+	Cache cache;
 	GArray *clients; /* of int */
 
 	/* Sections of workload.ini, as objects of strings */
@@ -44,6 +54,14 @@ extern bool workload_set_clients(Workload *workload, const char *list,
 								 GError **error);
 extern bool workload_set_protocol(Workload *workload, const char *name,
 								  GError **error);
+
+/* An array of int, rising, and with no number twice */
+extern GArray *clients_parse(const char *list, GError **error);
+
+extern bool cache_parse(const char *name, Cache *cache, GError **error);
+
+/* A checksum of its SQL, which tells one version of it from another. */
+extern char *workload_digest(const Workload *workload);
 
 /* Takes the text of any built-in scripts from a build's pgbench. */
 extern bool workload_bind(Workload *workload, const Build *build,

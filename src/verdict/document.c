@@ -11,8 +11,10 @@
 #include "common/json.h"
 #include "verdict/comparison.h"
 #include "verdict/counters.h"
+#include "verdict/curve.h"
 #include "verdict/findings.h"
 #include "verdict/series.h"
+#include "verdict/stalls.h"
 #include "verdict/warnings.h"
 
 /* What a side was, and the means of its metrics */
@@ -31,7 +33,7 @@ summarise_side(const json_t *cell, int side)
 
 /* With one side, that side's fields are the cell's own. */
 static json_t *
-summarise_cell(const json_t *cell)
+summarise_cell(const json_t *result, const json_t *cell)
 {
 	json_t *summary = json_object();
 	double writes = series_total(cell, 0, "write_transactions");
@@ -39,10 +41,19 @@ summarise_cell(const json_t *cell)
 	double vacuums = series_total(cell, 0, "vacuums");
 
 	json_copy_fields(summary, cell,
-					 ARGV("label", "workload", "clients", "method", "driver",
-						  "slice", "reason", "steady"));
+					 ARGV("label", "series", "workload", "instrument",
+						  "clients", "method", "driver", "slice", "reason",
+						  "steady"));
+	json_object_set_new(
+		summary, "oversubscribed",
+		json_boolean(
+			json_number_at(cell, "clients") >
+			json_number_at(json_object_get(result, "machine"), "cpus")));
 	if (json_array_size(json_object_get(cell, "sides")) == 1)
+	{
 		json_object_update_new(summary, summarise_side(cell, 0));
+		stalls_summarise(cell, summary);
+	}
 	else
 	{
 		writes += series_total(cell, 1, "write_transactions");
@@ -69,7 +80,7 @@ analyse_cells(const json_t *result, json_t *document)
 
 	json_array_foreach(json_object_get(result, "cells"), i, cell)
 	{
-		json_t *summary = summarise_cell(cell);
+		json_t *summary = summarise_cell(result, cell);
 
 		if (json_object_get(summary, "sides"))
 			json_object_update_new(summary, comparison_of(result, i));
@@ -81,16 +92,43 @@ analyse_cells(const json_t *result, json_t *document)
 }
 
 static json_t *
-published_figures(const json_t *replay, const char *label)
+published_figures(const json_t *replay, const json_t *section,
+				  const json_t *cell)
 {
-	g_autofree char *name = g_strconcat("cell ", label, NULL);
-	g_auto(GStrv) items = ini_list(json_object_get(replay, name), "published");
-	json_t *figures = json_array();
+	g_auto(GStrv) items = ini_list(section, "published");
+	g_autoptr(GArray) curve =
+		curve_published(replay, json_text_at(section, "curve"));
+	double speed_up = curve_speed_up(curve, json_number_at(cell, "clients"));
+	json_t *figures =
+		isnan(speed_up) ? json_array() : json_pack("[f]", speed_up);
 
 	for (int i = 0; items[i]; i++)
 		json_array_append_new(figures,
 							  json_from_number(g_ascii_strtod(items[i], NULL)));
 	return figures;
+}
+
+/* Over the cell that it names as its baseline, or over one client. */
+static void
+add_speed_up(json_t *metrics, const json_t *cells, const json_t *section,
+			 const json_t *cell)
+{
+	const json_t *baseline =
+		series_last_cell(cells, json_text_at(section, "baseline"));
+	g_autoptr(GArray) curve =
+		curve_measured(cells, json_text_at(cell, "series"));
+	double clients = json_number_at(cell, "clients");
+
+	if (curve->len > 0)
+	{
+		json_put_number(metrics, "speed_up", curve_speed_up(curve, clients));
+		json_put_number(metrics, "efficiency",
+						curve_speed_up(curve, clients) / clients);
+	}
+	else if (baseline)
+		json_put_number(metrics, "speed_up",
+						series_mean(cell, 0, "tps") /
+							series_mean(baseline, 0, "tps"));
 }
 
 static json_t *
@@ -126,11 +164,17 @@ analyse_replay(const json_t *result, json_t *document)
 
 	json_array_foreach(cells, i, cell)
 	{
-		json_t *summary = summarise_cell(cell);
+		json_t *summary = summarise_cell(result, cell);
+		g_autofree char *title = g_strconcat(
+			"cell ",
+			json_text_at(cell,
+						 json_object_get(cell, "series") ? "series" : "label"),
+			NULL);
+		const json_t *section = json_object_get(replay, title);
 
-		json_object_set_new(
-			summary, "published",
-			published_figures(replay, json_text_at(cell, "label")));
+		json_object_set_new(summary, "published",
+							published_figures(replay, section, cell));
+		add_speed_up(json_object_get(summary, "metrics"), cells, section, cell);
 		json_array_append_new(summaries, summary);
 	}
 	json_copy_fields(document, plan, ARGV("name", "size"));
@@ -139,7 +183,7 @@ analyse_replay(const json_t *result, json_t *document)
 	json_put_text(document, "cell_heading", json_text_at(head, "cells"));
 	json_object_set_new(document, "columns", replay_columns(replay));
 	json_object_set_new(document, "cells", summaries);
-	json_object_set_new(document, "findings", findings_compute(replay, cells));
+	json_object_set_new(document, "findings", findings_compute(result));
 }
 
 json_t *

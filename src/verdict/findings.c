@@ -13,16 +13,28 @@
 #include "common/ini.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "verdict/curve.h"
 #include "verdict/series.h"
+#include "verdict/stalls.h"
+
+/* Work that gets this share of a ceiling is held down by it. */
+#define NEAR_CEILING 0.7
 
 /* A [finding] section, with the cells that it lists looked up */
 typedef struct Question
 {
+	const json_t *result;
 	const json_t *section;
 	const char *metric;
 	double margin;	  /* a ratio within exp(+-margin) is no difference */
 	GPtrArray *cells; /* of stored cells */
 } Question;
+
+static json_t *
+replay_of(const json_t *result)
+{
+	return json_object_get(json_object_get(result, "plan"), "replay");
+}
 
 static const char *
 label_of(const Question *question, guint index)
@@ -38,9 +50,17 @@ phrase(const Question *question, const char *key)
 	return text ? text : "";
 }
 
+static const char *
+preposition(const Question *question)
+{
+	return *phrase(question, "preposition") ? phrase(question, "preposition")
+											: "at";
+}
+
 /* ln of a cell's metric over the geometric mean of cells first..last. */
 static Estimate
-log_ratio(const Question *question, guint index, guint first, guint last)
+ratio_at_risk(const Question *question, guint index, guint first, guint last,
+			  double alpha)
 {
 	g_autoptr(GArray) own =
 		series_of(question->cells->pdata[index], 0, question->metric);
@@ -57,7 +77,13 @@ log_ratio(const Question *question, guint index, guint first, guint last)
 		for (guint round = 0; round < rounds; round++)
 			sums[round] += series_values(ratios)[round] / (last - first + 1);
 	}
-	return stats_fixed_interval(sums, rounds, ALPHA);
+	return stats_fixed_interval(sums, rounds, alpha);
+}
+
+static Estimate
+log_ratio(const Question *question, guint index, guint first, guint last)
+{
+	return ratio_at_risk(question, index, first, last, ALPHA);
 }
 
 /* Stores a ratio in the finding, and returns it as text. */
@@ -70,6 +96,8 @@ put_ratio(json_t *finding, Estimate logarithm)
 	json_put_number(finding, "ratio", ratio.value);
 	json_put_number(finding, "low", ratio.low);
 	json_put_number(finding, "high", ratio.high);
+	if (!isfinite(ratio.high))
+		return g_strdup_printf("%.2fx (one round)", ratio.value);
 	return g_strdup_printf("%.*fx (%.*f to %.*f)", digits, ratio.value, digits,
 						   ratio.low, digits, ratio.high);
 }
@@ -83,7 +111,7 @@ find_contrast(const Question *question, json_t *finding)
 	const char *outcome = "unclear";
 	const char *conclusion;
 
-	if (!isfinite(change.low))
+	if (!isfinite(change.value))
 		return NULL;
 	if (change.low > -question->margin && change.high < question->margin)
 		outcome = "same";
@@ -96,8 +124,9 @@ find_contrast(const Question *question, json_t *finding)
 	ratio = put_ratio(finding, change);
 	conclusion = json_text_at(question->section, outcome);
 	return g_strdup_printf(
-		"%s at %s: %s that at %s. %s", phrase(question, "subject"),
-		label_of(question, 0), ratio, label_of(question, 1),
+		"%s %s %s: %s that %s %s. %s", phrase(question, "subject"),
+		preposition(question), label_of(question, 0), ratio,
+		preposition(question), label_of(question, 1),
 		conclusion ? conclusion : "These rounds cannot tell them apart.");
 }
 
@@ -188,14 +217,114 @@ find_plateau(const Question *question, json_t *finding)
 	return g_string_free(text, FALSE);
 }
 
+/* Which cell is highest, and which others are surely lower? */
+static char *
+find_best(const Question *question, json_t *finding)
+{
+	g_autoptr(GString) lower = g_string_new(NULL);
+	guint best = 0;
+
+	for (guint i = 1; i < question->cells->len; i++)
+		if (log_ratio(question, i, best, best).value > 0)
+			best = i;
+	if (isnan(series_mean(question->cells->pdata[best], 0, question->metric)))
+		return NULL;
+	json_put_text(finding, "cell", label_of(question, best));
+
+	/* Picking the highest flatters it, so the comparisons share their risk. */
+	for (guint i = 0; i < question->cells->len; i++)
+	{
+		Estimate below = ratio_at_risk(question, i, best, best,
+									   ALPHA / (question->cells->len - 1));
+
+		if (below.high < 0)
+			g_string_append_printf(lower, "%s%s (%.2fx)",
+								   lower->len ? ", " : "",
+								   label_of(question, i), exp(below.value));
+	}
+	return g_strdup_printf(
+		"%s is highest %s %s. %s%s.", phrase(question, "subject"),
+		preposition(question), label_of(question, best),
+		lower->len ? "Surely lower: "
+				   : "These rounds cannot tell the others from it",
+		lower->str);
+}
+
+/* The cells are a cold read, the same read from the cache, and raw storage. */
+static char *
+find_limit(const Question *question, json_t *finding)
+{
+	double of_cpu = exp(log_ratio(question, 0, 1, 1).value);
+	double of_storage = exp(log_ratio(question, 0, 2, 2).value);
+	const char *limit = MAX(of_cpu, of_storage) < NEAR_CEILING ? "neither"
+						: of_cpu > of_storage				   ? "cpu"
+															   : "storage";
+
+	if (isnan(of_cpu + of_storage))
+		return NULL;
+	json_put_number(finding, "share_of_cpu_rate", of_cpu);
+	json_put_number(finding, "share_of_storage_rate", of_storage);
+	json_put_text(finding, "outcome", limit);
+	return g_strdup_printf("%s is %.0f%% of the storage's own rate, and %.0f%% "
+						   "of its rate from the kernel's cache. %s",
+						   phrase(question, "subject"), 100 * of_storage,
+						   100 * of_cpu, phrase(question, limit));
+}
+
+static char *
+describe_curve(const Question *question, const GArray *curve, double cpus,
+			   json_t *finding)
+{
+	GString *text;
+
+	if (curve->len < 2)
+		return NULL;
+	text = g_string_new(phrase(question, "subject"));
+	g_string_append_c(text, ':');
+	curve_describe(curve, cpus, finding, text);
+	return g_string_free(text, FALSE);
+}
+
+static char *
+find_scaling(const Question *question, json_t *finding)
+{
+	g_autoptr(GArray) curve =
+		curve_measured(json_object_get(question->result, "cells"),
+					   json_text_at(question->cells->pdata[0], "series"));
+
+	return describe_curve(
+		question, curve,
+		json_number_at(json_object_get(question->result, "machine"), "cpus"),
+		finding);
+}
+
+/* The same analysis, of a [curve] section */
+static char *
+find_published(const Question *question, json_t *finding)
+{
+	g_autoptr(GArray) curve =
+		curve_published(replay_of(question->result), phrase(question, "curve"));
+
+	return describe_curve(question, curve,
+						  ini_number(question->section, "cpus"), finding);
+}
+
+static char *
+find_stalls(const Question *question, json_t *finding)
+{
+	return stalls_describe(json_object_get(question->result, "cells"), finding);
+}
+
 static const struct Kind
 {
 	const char *name;
 	char *(*find)(const Question *question, json_t *finding);
+	guint cells; /* that it needs; with more than one, it needs a metric too */
 } kinds[] = {
-	{"contrast", find_contrast},
-	{"cause", find_cause},
-	{"plateau", find_plateau},
+	{"contrast", find_contrast, 2},	  {"cause", find_cause, 2},
+	{"plateau", find_plateau, 2},	  {"best", find_best, 2},
+	{"limit", find_limit, 3},		  {"scaling", find_scaling, 1},
+	{"published", find_published, 0}, {"stalls", find_stalls, 0},
 };
 
 static const struct Kind *
@@ -219,12 +348,15 @@ findings_check(json_t *replay, GError **error)
 
 		if (!ini_section_of(name, "finding"))
 			continue;
-		if (!kind_of(section) || !json_text_at(section, "metric") ||
-			g_strv_length(labels) < 2)
+		if (!kind_of(section))
 			return refuse(error,
-						  "[%s] needs a metric, two or more cells, and a kind: "
-						  "contrast, cause or plateau",
+						  "[%s] needs a kind: contrast, cause, plateau, best, "
+						  "limit, scaling, published or stalls",
 						  name);
+		if (g_strv_length(labels) < kind_of(section)->cells ||
+			(kind_of(section)->cells > 1 && !json_text_at(section, "metric")))
+			return refuse(error, "[%s] needs a metric and %u or more cells",
+						  name, kind_of(section)->cells);
 		for (int i = 0; labels[i]; i++)
 		{
 			g_autofree char *cell = g_strconcat("cell ", labels[i], NULL);
@@ -237,26 +369,28 @@ findings_check(json_t *replay, GError **error)
 	return true;
 }
 
+/* A series stands for its cell with the most clients, which is its last. */
 static GPtrArray *
 listed_cells(const json_t *section, const json_t *cells)
 {
 	g_auto(GStrv) labels = ini_list(section, "cells");
 	GPtrArray *listed = g_ptr_array_new();
-	json_t *cell;
-	size_t i;
 
 	for (char **label = labels; *label; label++)
-		json_array_foreach(cells, i, cell)
-		{
-			if (streq(json_text_at(cell, "label"), *label))
-				g_ptr_array_add(listed, cell);
-		}
+	{
+		json_t *cell = series_last_cell(cells, *label);
+
+		if (cell)
+			g_ptr_array_add(listed, cell);
+	}
 	return listed;
 }
 
 json_t *
-findings_compute(json_t *replay, const json_t *cells)
+findings_compute(const json_t *result)
 {
+	const json_t *cells = json_object_get(result, "cells");
+	json_t *replay = replay_of(result);
 	json_t *findings = json_array();
 	const char *name;
 	json_t *section;
@@ -267,14 +401,15 @@ findings_compute(json_t *replay, const json_t *cells)
 		const char *published = json_text_at(section, "published");
 		double percent = ini_number(section, "margin");
 		g_autoptr(GPtrArray) listed = listed_cells(section, cells);
-		Question question = {section, json_text_at(section, "metric"),
+		Question question = {result, section, json_text_at(section, "metric"),
 							 log1p((isnan(percent) ? 2 : percent) / 100),
 							 listed};
 		g_autoptr(json_t) finding = NULL;
 		g_autofree char *today = NULL;
 		g_autofree char *text = NULL;
 
-		if (!ini_section_of(name, "finding") || !kind || listed->len < 2)
+		if (!ini_section_of(name, "finding") || !kind ||
+			listed->len < kind->cells)
 			continue;
 		finding =
 			json_pack("{s:s, s:s}", "name", ini_section_of(name, "finding"),

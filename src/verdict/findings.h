@@ -15,6 +15,6 @@ extern bool findings_check(json_t *replay, GError **error);
  * becomes an object with a name, a kind, a sentence in "text", and the figures
  * behind it.  One that the samples cannot answer is left out.
  */
-extern json_t *findings_compute(json_t *replay, const json_t *cells);
+extern json_t *findings_compute(const json_t *result);
 
 #endif /* FINDINGS_H */

@@ -18,6 +18,7 @@ find(const char *kind, const char *listed, const double means[CELLS],
 		json_pack("{s:{s:s, s:s, s:s, s:s}}", "finding f", "kind", kind,
 				  "metric", "seconds", "cells", listed, "margin", "5");
 	g_autoptr(json_t) cells = json_array();
+	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) findings = NULL;
 
 	for (int i = 0; i < CELLS; i++)
@@ -34,7 +35,9 @@ find(const char *kind, const char *listed, const double means[CELLS],
 							  json_pack("{s:s#, s:o}", "label", &"abcd"[i], 1,
 										"samples", samples));
 	}
-	findings = findings_compute(replay, cells);
+	result =
+		json_pack("{s:{s:O}, s:O}", "plan", "replay", replay, "cells", cells);
+	findings = findings_compute(result);
 	return json_incref(json_array_get(findings, 0));
 }
 
