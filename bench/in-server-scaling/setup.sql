@@ -1,0 +1,1 @@
+CREATE EXTENSION dyno_bench;
