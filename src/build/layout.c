@@ -12,6 +12,7 @@
 #include "common/command.h"
 #include "common/files.h"
 #include "common/json.h"
+#include "common/mirror.h"
 
 #define LAYOUT_DIR "lib/layout"
 #define LINK_FILE "link.json"

@@ -15,7 +15,7 @@
 #include "common/console.h"
 #include "common/interrupt.h"
 
-#define COPY_CHUNK ((size_t) 64 << 20)
+#define READ_CHUNK ((size_t) 64 << 20)
 
 char *
 file_peek(const char *path)
@@ -87,108 +87,6 @@ tree_remove(const char *path, GError **error)
 		   errno == ENOENT || fail_errno(error, "remove", path);
 }
 
-static bool
-copy_file(const char *from, const char *to, const struct stat *status,
-		  GError **error)
-{
-	g_auto(Fd) in = open(from, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-	g_auto(Fd) out = -1;
-	const struct timespec times[] = {status->st_atim, status->st_mtim};
-	ssize_t copied;
-
-	if (in < 0)
-		return fail_errno(error, "read", from);
-	out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-			   status->st_mode & ACCESSPERMS);
-	if (out < 0)
-		return fail_errno(error, "create", to);
-
-	/* copy_file_range() shares blocks where the file system can. */
-	do
-	{
-		if (!interrupt_check(error))
-			return false;
-		copied = copy_file_range(in, NULL, out, NULL, COPY_CHUNK, 0);
-		if (copied < 0)
-			copied = sendfile(out, in, NULL, COPY_CHUNK);
-	} while (copied > 0);
-
-	return (copied == 0 && futimens(out, times) == 0) ||
-		   fail_errno(error, "write", to);
-}
-
-static bool
-mirror_directory(const char *from, const char *to, GError **error)
-{
-	g_autoptr(GPtrArray) wanted = dir_list(from);
-	g_autoptr(GPtrArray) present = dir_list(to);
-
-	for (guint i = 0; i < present->len; i++)
-	{
-		g_autofree char *source = path_join(from, present->pdata[i]);
-		g_autofree char *target = path_join(to, present->pdata[i]);
-		struct stat status;
-
-		if (lstat(source, &status) != 0 && !tree_remove(target, error))
-			return false;
-	}
-	for (guint i = 0; i < wanted->len; i++)
-	{
-		g_autofree char *source = path_join(from, wanted->pdata[i]);
-		g_autofree char *target = path_join(to, wanted->pdata[i]);
-
-		if (!tree_mirror(source, target, error))
-			return false;
-	}
-	return true;
-}
-
-static bool
-create_like(const char *from, const char *to, const struct stat *status,
-			GError **error)
-{
-	g_autofree char *link = NULL;
-
-	if (S_ISDIR(status->st_mode))
-		return mkdir(to, status->st_mode & ACCESSPERMS) == 0 ||
-			   fail_errno(error, "create directory", to);
-	if (!S_ISLNK(status->st_mode))
-		return copy_file(from, to, status, error);
-	link = g_file_read_link(from, error);
-	return link &&
-		   (symlink(link, to) == 0 || fail_errno(error, "create link", to));
-}
-
-static bool
-is_current(const struct stat *source, const struct stat *target)
-{
-	if ((source->st_mode & S_IFMT) != (target->st_mode & S_IFMT))
-		return false;
-	return S_ISDIR(source->st_mode) ||
-		   (source->st_size == target->st_size &&
-			source->st_mtim.tv_sec == target->st_mtim.tv_sec &&
-			source->st_mtim.tv_nsec == target->st_mtim.tv_nsec);
-}
-
-bool
-tree_mirror(const char *from, const char *to, GError **error)
-{
-	struct stat source;
-	struct stat target;
-
-	if (lstat(from, &source) != 0)
-		return fail_errno(error, "read", from);
-
-	if (lstat(to, &target) != 0 || !is_current(&source, &target))
-	{
-		if (!tree_remove(to, error) || !create_like(from, to, &source, error))
-			return false;
-		if (geteuid() == 0 && lchown(to, source.st_uid, source.st_gid) != 0)
-			return fail_errno(error, "change the owner of", to);
-	}
-	return !S_ISDIR(source.st_mode) || mirror_directory(from, to, error);
-}
-
 double
 tree_bytes(const char *path)
 {
@@ -222,7 +120,7 @@ file_set_cached(const char *path, bool cached, GError **error)
 	if (!cached)
 		return (errno = posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED)) == 0 ||
 			   fail_errno(error, "evict", path);
-	while ((count = sendfile(sink, fd, NULL, COPY_CHUNK)) > 0)
+	while ((count = sendfile(sink, fd, NULL, READ_CHUNK)) > 0)
 		if (!interrupt_check(error))
 			return false;
 	return count == 0 || fail_errno(error, "read", path);

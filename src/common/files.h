@@ -37,12 +37,6 @@ extern GPtrArray *dir_list(const char *path);
 /* Removes a file or tree, if it is there, without following links. */
 extern bool tree_remove(const char *path, GError **error);
 
-/*
- * Makes the tree "to" a copy of "from", owners included.  Only files whose
- * size or modification time differ are copied.
- */
-extern bool tree_mirror(const char *from, const char *to, GError **error);
-
 /* The sizes of the files in a tree, added up. */
 extern double tree_bytes(const char *path);
 

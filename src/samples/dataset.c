@@ -7,6 +7,7 @@
 #include "cluster/server.h"
 #include "common/console.h"
 #include "common/json.h"
+#include "common/mirror.h"
 #include "load/pgbench.h"
 #include "load/psql.h"
 

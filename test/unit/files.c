@@ -4,6 +4,7 @@
  */
 #include "common/files.h"
 
+#include "common/mirror.h"
 #include "common/text.h"
 
 static char *scratch;

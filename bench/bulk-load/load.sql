@@ -1,0 +1,1 @@
+CALL load_share(:client_id, :clients, :target);

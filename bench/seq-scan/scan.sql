@@ -1,0 +1,1 @@
+SELECT count(1) FROM pgbench_accounts;

@@ -1,0 +1,16 @@
+/*
+ * mirror.h
+ *	  Making one tree a copy of another, with little writing.
+ */
+#ifndef MIRROR_H
+#define MIRROR_H
+
+#include "common/base.h"
+
+/*
+ * Makes the tree "to" a copy of "from", owners included.  A file with the same
+ * size and modification time is taken to be the same.
+ */
+extern bool tree_mirror(const char *from, const char *to, GError **error);
+
+#endif /* MIRROR_H */
