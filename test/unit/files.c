@@ -4,6 +4,8 @@
  */
 #include "common/files.h"
 
+#include <sys/time.h>
+
 #include "common/mirror.h"
 #include "common/text.h"
 
@@ -71,6 +73,31 @@ test_mirror(void)
 	g_assert_false(path_exists(added));
 }
 
+/* Large files are mended in place, whether they changed, grew or shrank. */
+static void
+test_mend(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(3);
+	g_autofree char *wanted = g_strnfill(300000, 'a');
+	g_autofree char *from = put("wanted", wanted, -1);
+
+	for (int trial = 0; trial < 20; trial++)
+	{
+		int length =
+			300000 + (trial % 3 - 1) * g_rand_int_range(random, 1, 99999);
+		g_autofree char *changed = g_strnfill(length, 'a');
+		g_autofree char *to = NULL;
+		g_autofree char *text = NULL;
+
+		changed[g_rand_int_range(random, 0, length)] = 'b';
+		to = put("mended", changed, -1);
+		g_assert_cmpint(utimes(to, (struct timeval[2]){{0}}), ==, 0);
+		g_assert_true(tree_mirror(from, to, NULL));
+		text = file_peek(to);
+		g_assert_true(streq(text, wanted));
+	}
+}
+
 int
 main(int argc, char **argv)
 {
@@ -79,6 +106,7 @@ main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/files/encodings", test_encodings);
 	g_test_add_func("/files/mirror", test_mirror);
+	g_test_add_func("/files/mend", test_mend);
 	scratch = g_dir_make_tmp("pgdyno-test-XXXXXX", NULL);
 	status = g_test_run();
 	tree_remove(scratch, NULL);
