@@ -142,8 +142,8 @@ report_replay(const json_t *document, GString *out)
 	table_render(table, out);
 	if (oversubscribed)
 		paragraph(out, with_clients ? "* " : "",
-				  "More clients than CPUs: they queue, and show nothing of "
-				  "scaling to more cores.");
+				  "More clients than CPUs: this shows queuing, not scaling to "
+				  "more cores.");
 	g_string_append_c(out, '\n');
 	json_array_foreach(json_object_get(document, "findings"), i, item)
 		paragraph(out, "- ", "%s", json_text_at(item, "text"));

@@ -112,9 +112,10 @@ read_sections(Replay *replay, json_t *file, GError **error)
 						 error))
 			return false;
 	}
-	return ini_check_keys(replay->path, json_object_get(replay->ini, "replay"),
-						  ARGV("format", "title", "workload", "cells", "pin"),
-						  error) &&
+	return ini_check_keys(
+			   replay->path, json_object_get(replay->ini, "replay"),
+			   ARGV("format", "title", "workload", "cells", "pin", "rate"),
+			   error) &&
 		   ini_check_keys(
 			   replay->path, json_object_get(replay->ini, "needs"),
 			   ARGV("disk_mb", "memory_mb", "setup_seconds", "visit_seconds"),

@@ -171,6 +171,10 @@ work_with_driver(Stint *stint, GError **error)
 
 	for (int i = 0; i < stint->count; i++)
 		driver_report(driver, i, stint->metrics[i], stint->details[i]);
+
+	/* No second of a job but its last would show a transaction. */
+	if (stint->round->cell->workload->is_job)
+		json_object_del(stint->details[0], "timeline");
 	json_array_foreach(json_object_get(stint->details[0], "timeline"), index,
 					   second)
 		json_object_set(second, "lock_waits",

@@ -20,16 +20,19 @@ points_of(const GArray *curve)
 }
 
 GArray *
-curve_measured(const json_t *cells, const char *series)
+curve_measured(const json_t *result, const char *series)
 {
+	const json_t *replay =
+		json_object_get(json_object_get(result, "plan"), "replay");
+	const char *rate = json_text_at(json_object_get(replay, "replay"), "rate");
 	GArray *curve = g_array_new(FALSE, FALSE, sizeof(Point));
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(cells, i, cell)
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
 	{
 		Point point = {json_number_at(cell, "clients"),
-					   series_mean(cell, 0, "tps")};
+					   series_mean(cell, 0, rate ? rate : "tps")};
 
 		if (series && streq(json_text_at(cell, "series"), series) &&
 			point.rate > 0)

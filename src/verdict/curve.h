@@ -9,7 +9,7 @@
 #include "verdict/scaling.h"
 
 /* Each gives a GArray of Point, which is empty if there is no such curve. */
-extern GArray *curve_measured(const json_t *cells, const char *series);
+extern GArray *curve_measured(const json_t *result, const char *series);
 extern GArray *curve_published(const json_t *replay, const char *name);
 
 /* NAN if the curve has no point there. */

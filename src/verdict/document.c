@@ -110,13 +110,13 @@ published_figures(const json_t *replay, const json_t *section,
 
 /* Over the cell that it names as its baseline, or over one client. */
 static void
-add_speed_up(json_t *metrics, const json_t *cells, const json_t *section,
+add_speed_up(json_t *metrics, const json_t *result, const json_t *section,
 			 const json_t *cell)
 {
-	const json_t *baseline =
-		series_last_cell(cells, json_text_at(section, "baseline"));
+	const json_t *baseline = series_last_cell(
+		json_object_get(result, "cells"), json_text_at(section, "baseline"));
 	g_autoptr(GArray) curve =
-		curve_measured(cells, json_text_at(cell, "series"));
+		curve_measured(result, json_text_at(cell, "series"));
 	double clients = json_number_at(cell, "clients");
 
 	if (curve->len > 0)
@@ -174,7 +174,8 @@ analyse_replay(const json_t *result, json_t *document)
 
 		json_object_set_new(summary, "published",
 							published_figures(replay, section, cell));
-		add_speed_up(json_object_get(summary, "metrics"), cells, section, cell);
+		add_speed_up(json_object_get(summary, "metrics"), result, section,
+					 cell);
 		json_array_append_new(summaries, summary);
 	}
 	json_copy_fields(document, plan, ARGV("name", "size"));

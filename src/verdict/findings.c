@@ -18,7 +18,7 @@
 #include "verdict/stalls.h"
 
 /* Work that gets this share of a ceiling is held down by it. */
-#define NEAR_CEILING 0.7
+#define NEAR_CEILING 0.8
 
 /* A [finding] section, with the cells that it lists looked up */
 typedef struct Question
@@ -250,15 +250,18 @@ find_best(const Question *question, json_t *finding)
 		lower->str);
 }
 
-/* The cells are a cold read, the same read from the cache, and raw storage. */
+/*
+ * The cells are a cold read, the same read from the cache, and raw storage.  If
+ * the cache gains little, storage is not the limit, whatever its own rate.
+ */
 static char *
 find_limit(const Question *question, json_t *finding)
 {
 	double of_cpu = exp(log_ratio(question, 0, 1, 1).value);
 	double of_storage = exp(log_ratio(question, 0, 2, 2).value);
-	const char *limit = MAX(of_cpu, of_storage) < NEAR_CEILING ? "neither"
-						: of_cpu > of_storage				   ? "cpu"
-															   : "storage";
+	const char *limit = of_cpu >= NEAR_CEILING		 ? "cpu"
+						: of_storage >= NEAR_CEILING ? "storage"
+													 : "neither";
 
 	if (isnan(of_cpu + of_storage))
 		return NULL;
@@ -288,9 +291,8 @@ describe_curve(const Question *question, const GArray *curve, double cpus,
 static char *
 find_scaling(const Question *question, json_t *finding)
 {
-	g_autoptr(GArray) curve =
-		curve_measured(json_object_get(question->result, "cells"),
-					   json_text_at(question->cells->pdata[0], "series"));
+	g_autoptr(GArray) curve = curve_measured(
+		question->result, json_text_at(question->cells->pdata[0], "series"));
 
 	return describe_curve(
 		question, curve,
