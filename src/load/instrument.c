@@ -18,7 +18,7 @@
 
 #define MEGABYTE ((size_t) 1 << 20)
 
-/* Shared out among the threads; more than a processor's caches hold */
+/* Shared out among the CPUs; more than a processor's caches hold */
 #define MEMORY_MB 1024
 #define STORAGE_MB 1024
 
@@ -32,12 +32,24 @@ typedef struct Team
 	atomic_int waiting;
 	pthread_barrier_t ready;
 	atomic_bool stop;
-	size_t blocks; /* of a megabyte, in each half of a thread's memory */
+	size_t blocks; /* of a megabyte, in each half of a region */
 } Team;
+
+/*
+ * Memory for one CPU.  Threads beyond the CPUs share a region, since a smaller
+ * one each would stay in the cache for the length of their turn.
+ */
+typedef struct Region
+{
+	char *memory;
+	atomic_size_t next;
+} Region;
 
 typedef struct Member
 {
 	Team *team;
+	Region *region;
+	bool owns_region;
 	Fd file;
 	GThread *thread;
 	guint64 operations;
@@ -64,19 +76,24 @@ seek(void *arg)
 	return NULL;
 }
 
-/* A thread touches its own memory first, which puts it on the thread's node. */
+/* The owner touches its region first, which puts it on the owner's node. */
 static void *
 copy(void *arg)
 {
 	Member *member = arg;
+	Region *region = member->region;
 	size_t half = member->team->blocks * MEGABYTE;
-	g_autofree char *memory = memset(g_malloc(2 * half), 1, 2 * half);
 	guint64 count = 0;
 
+	if (member->owns_region)
+		region->memory = memset(g_malloc(2 * half), 1, 2 * half);
 	await_start(member->team);
-	for (size_t at = 0; !member->team->stop;
-		 at = (at + MEGABYTE) % half, count++)
-		memcpy(memory + half + at, memory + at, MEGABYTE);
+	for (; !member->team->stop; count++)
+	{
+		char *block = region->memory + region->next++ * MEGABYTE % half;
+
+		memcpy(block + half, block, MEGABYTE);
+	}
 	member->operations = count;
 	return NULL;
 }
@@ -85,7 +102,9 @@ static bool
 run_threads(Instrument instrument, int workers, double seconds,
 			const char *path, json_t *metrics, GError **error)
 {
-	Team team = {.blocks = MAX(MEMORY_MB / 2 / workers, 1)};
+	int nregions = MIN(workers, (int) g_get_num_processors());
+	Team team = {.blocks = MAX(MEMORY_MB / 2 / nregions, 1)};
+	g_autofree Region *regions = g_new0(Region, nregions);
 	g_autofree Member *members = g_new0(Member, workers);
 	double operations = 0;
 	double start;
@@ -96,8 +115,10 @@ run_threads(Instrument instrument, int workers, double seconds,
 	pthread_barrier_init(&team.ready, NULL, workers + 1);
 	for (int i = 0; i < workers; i++)
 	{
-		members[i] =
-			(Member){.team = &team, .file = open(path, O_RDONLY | O_CLOEXEC)};
+		members[i] = (Member){.team = &team,
+							  .region = &regions[i % nregions],
+							  .owns_region = i < nregions,
+							  .file = open(path, O_RDONLY | O_CLOEXEC)};
 		members[i].thread = g_thread_new(
 			"pgdyno instrument", instrument == INSTRUMENT_LSEEK ? seek : copy,
 			&members[i]);
@@ -121,6 +142,8 @@ run_threads(Instrument instrument, int workers, double seconds,
 								   path, workers));
 		close(members[i].file);
 	}
+	for (int i = 0; i < nregions; i++)
+		g_free(regions[i].memory);
 	pthread_barrier_destroy(&team.ready);
 
 	json_put_number(metrics, "tps", operations / seconds);

@@ -83,24 +83,24 @@ static const struct
 	{"rings", "SELECT * FROM public.pg_dyno_rings"},
 };
 
-static json_t *
-read_counters(const Probe *probe, GError **error)
+/* Adds either pg_dyno's counters or PostgreSQL's own. */
+static bool
+read_counters(const Probe *probe, bool of_dyno, json_t *counters,
+			  GError **error)
 {
-	g_autoptr(json_t) counters = json_object();
-
 	for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
 	{
 		g_autoptr(json_t) rows = NULL;
 
 		if (probe->major < sources[i].first_major ||
 			probe->major > sources[i].last_major ||
-			(sources[i].needs_dyno && !probe->has_dyno))
+			sources[i].needs_dyno != of_dyno)
 			continue;
 		if (!(rows = sql_rows(probe->conn, sources[i].query, NULL, error)))
-			return NULL;
+			return false;
 		json_object_update(counters, json_array_get(rows, 0));
 	}
-	return g_steal_pointer(&counters);
+	return true;
 }
 
 Probe *
@@ -109,6 +109,7 @@ probe_begin(const Cluster *cluster, GError **error)
 	g_autoptr(Probe) probe = g_new0(Probe, 1);
 	double dyno_settings;
 
+	probe->before = json_object();
 	probe->lock_times = json_object();
 	probe->major = cluster->build->major;
 	if (!(probe->conn = cluster_connect(cluster, error)) ||
@@ -117,11 +118,11 @@ probe_begin(const Cluster *cluster, GError **error)
 					&dyno_settings, error))
 		return NULL;
 	probe->has_dyno = dyno_settings > 0;
-	if (probe->has_dyno &&
-		!sql_run(probe->conn, "SELECT public.pg_dyno_reset()", error))
+	if (!read_counters(probe, false, probe->before, error) ||
+		(probe->has_dyno &&
+		 !sql_run(probe->conn, "SELECT public.pg_dyno_reset()", error)))
 		return NULL;
-	probe->before = read_counters(probe, error);
-	return probe->before ? g_steal_pointer(&probe) : NULL;
+	return g_steal_pointer(&probe);
 }
 
 void
@@ -200,18 +201,23 @@ keep_tables(const Probe *probe, json_t *details, GError **error)
 }
 
 bool
-probe_end(Probe *probe, bool drain, json_t *metrics, json_t *details,
-		  GError **error)
+probe_stop(Probe *probe, json_t *metrics, json_t *details, GError **error)
 {
-	g_autoptr(json_t) after = NULL;
+	return !probe->has_dyno || (read_counters(probe, true, metrics, error) &&
+								keep_tables(probe, details, error));
+}
+
+bool
+probe_end(Probe *probe, bool drain, json_t *metrics, GError **error)
+{
+	g_autoptr(json_t) after = json_object();
 	const char *name;
 	json_t *value;
 
 	/* The checkpointer reports on one checkpoint before it starts the next. */
 	if (!await_solitude(probe, error) ||
-		(probe->has_dyno && !keep_tables(probe, details, error)) ||
 		(drain && !sql_run(probe->conn, "CHECKPOINT; CHECKPOINT", error)) ||
-		!(after = read_counters(probe, error)))
+		!read_counters(probe, false, after, error))
 		return false;
 
 	json_object_foreach(after, name, value)

@@ -18,12 +18,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
 extern json_t *probe_lock_waits(Probe *probe, GError **error);
 
 /*
+ * Adds pg_dyno's counters to "metrics", and its views to "details".  Call it
+ * before the clients go, or their waits on the way out would count.
+ */
+extern bool probe_stop(Probe *probe, json_t *metrics, json_t *details,
+					   GError **error);
+
+/*
  * Waits for all other clients to go, since a backend reports its statistics
- * as it exits, and adds the counters' changes to "metrics".  With "drain",
- * what the work left dirty is first written out, and counts as its writes.
- * pg_dyno's views go into "details".
+ * as it exits, and adds their changes to "metrics".  With "drain", what the
+ * work left dirty is first written out, and counts as its writes.
  */
 extern bool probe_end(Probe *probe, bool drain, json_t *metrics,
-					  json_t *details, GError **error);
+					  GError **error);
 
 #endif /* PROBE_H */

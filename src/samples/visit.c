@@ -70,8 +70,8 @@ start_meters(Stint *stint, GError **error)
 }
 
 /* While the clients are still connected: exiting is no part of the work. */
-static void
-stop_meters(Stint *stint)
+static bool
+stop_meters(Stint *stint, GError **error)
 {
 	Usage after[MAX_SIDES];
 	double servers = 0;
@@ -93,7 +93,11 @@ stop_meters(Stint *stint)
 		json_put_number(stint->metrics[i], "vacuums",
 						events_count(events, "vacuum", "end"));
 		json_object_set_new(stint->details[i], "events", events);
+		if (!probe_stop(stint->probes[i], stint->metrics[i], stint->details[i],
+						error))
+			return blame(stint, i);
 	}
+	return true;
 }
 
 /* Has each server seen "wanted" checkpoints reach "stage", since the origin? */
@@ -165,9 +169,9 @@ work_with_driver(Stint *stint, GError **error)
 		 !driver_run(driver, &warm_up, &stint->culprit, error)) ||
 		!driver_flush_statistics(driver, &stint->culprit, error) ||
 		!start_meters(stint, error) ||
-		!driver_run(driver, &work, &stint->culprit, error))
+		!driver_run(driver, &work, &stint->culprit, error) ||
+		!stop_meters(stint, error))
 		return false;
-	stop_meters(stint);
 
 	for (int i = 0; i < stint->count; i++)
 		driver_report(driver, i, stint->metrics[i], stint->details[i]);
@@ -196,8 +200,7 @@ work_with_pgbench(Stint *stint, GError **error)
 		!pgbench_run(build, &stint->load, stint->clusters[0], method->seconds,
 					 stint->metrics[0], error))
 		return blame(stint, 0);
-	stop_meters(stint);
-	return true;
+	return stop_meters(stint, error);
 }
 
 static bool
@@ -210,7 +213,7 @@ measure(Stint *stint, GError **error)
 		return false;
 	for (int i = 0; i < stint->count; i++)
 		if (!probe_end(stint->probes[i], cell->workload->is_job,
-					   stint->metrics[i], stint->details[i], error) ||
+					   stint->metrics[i], error) ||
 			!metrics_complete(cell, stint->clusters[i], stint->metrics[i],
 							  error))
 			return blame(stint, i);
