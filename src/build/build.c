@@ -5,6 +5,7 @@
 #include "build/build.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "build/cache.h"
 #include "build/layout.h"
@@ -50,6 +51,7 @@ read_version(Build *build, GError **error)
 	g_autofree char *postgres = build_program(build, "postgres");
 	g_autofree char *said = command_ask(ARGV(postgres, "--version"));
 	g_auto(GStrv) words = g_strsplit(said ? said : "", " ", -1);
+	struct stat status;
 
 	if (!interrupt_check(error))
 		return false;
@@ -60,6 +62,10 @@ read_version(Build *build, GError **error)
 					  postgres);
 	build->major = (int) g_ascii_strtoll(words[2], NULL, 10);
 	json_put_text(build->facts, "version", words[2]);
+
+	/* A directory may be installed into again. */
+	if (stat(postgres, &status) == 0)
+		json_put_number(build->facts, "modified", (double) status.st_mtime);
 	return build->major >= OLDEST_MAJOR ||
 		   refuse(error, "\"%s\" is PostgreSQL %s; pgdyno needs %d or later",
 				  build->prefix, words[2], OLDEST_MAJOR);

@@ -175,7 +175,7 @@ compile_tree(const Recipe *recipe, const char *tree, const char *staging,
 	g_autofree char *prefix = path_join(staging, NOMINAL_PREFIX);
 	g_autoptr(GRegex) pattern = g_regex_new(
 		"\\berror: |undefined reference|No space left|\\*\\*\\* ", 0, 0, NULL);
-	g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
+	g_autofree char *jobs = g_strdup_printf("-j%d", cpu_count());
 	g_autofree char *destdir = g_strconcat("DESTDIR=", staging, NULL);
 	Compilation job = {.tree = tree,
 					   .log = log,

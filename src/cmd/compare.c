@@ -97,13 +97,10 @@ check_status(const json_t *document)
 
 	json_array_foreach(json_object_get(document, "cells"), i, cell)
 	{
-		bool in_doubt = streq(json_text_at(cell, "verdict"), "inconclusive") &&
-						json_object_get(cell, "background_difference");
-
 		if (streq(json_text_at(cell, "failed_side"), "A"))
 			return CHECK_ABORT;
-		bad |= !in_doubt && json_number_at(cell, "high") < floor;
-		unsure |= in_doubt || !(json_number_at(cell, "low") > floor);
+		bad |= json_number_at(cell, "high") < floor;
+		unsure |= !(json_number_at(cell, "low") > floor);
 	}
 	return bad ? CHECK_BAD : unsure ? CHECK_SKIP : CHECK_GOOD;
 }

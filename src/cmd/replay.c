@@ -19,6 +19,7 @@ typedef struct Request
 	char *size;
 	char *spec;
 	char *clients;
+	char *timeout;
 	char **definitions;
 	gboolean dry_run;
 	gboolean restart;
@@ -35,6 +36,7 @@ request_clear(Request *request)
 	g_free(request->size);
 	g_free(request->spec);
 	g_free(request->clients);
+	g_free(request->timeout);
 	g_strfreev(request->definitions);
 	json_decref(request->variables);
 	build_options_clear(&request->build);
@@ -93,6 +95,19 @@ announce(const Request *request, const Plan *plan, const Needs *needs,
 	return print_text(output, error);
 }
 
+/* What tells one "replay all" from another */
+static json_t *
+describe_all(const Request *request)
+{
+	json_t *options =
+		json_pack("{s:O, s:O}", "settings", request->measure.settings,
+				  "variables", request->variables);
+
+	json_put_text(options, "size", request->size);
+	json_put_text(options, "build", request->spec);
+	return json_pack("{s:o}", "all", options);
+}
+
 /* Says what a replay needs, and returns its plan if that fits. */
 static Plan *
 plan_replay(const char *name, const Request *request, GError **error)
@@ -105,7 +120,11 @@ plan_replay(const char *name, const Request *request, GError **error)
 	if (!replay || !findings_check(replay->ini, error) ||
 		!(plan = replay_plan(replay, request->measure.settings, error)))
 		return NULL;
-	json_object_set_new(plan->definition, "all", json_boolean(request->all));
+	if (request->timeout &&
+		!text_to_seconds(request->timeout, &plan->method.timeout, error))
+		return NULL;
+	if (request->all)
+		json_object_update_new(plan->definition, describe_all(request));
 	plan->resumes = !request->restart;
 	if ((plan->budget = request->measure.budget) > 0)
 		plan->max_rounds = INT_MAX;
@@ -116,23 +135,29 @@ plan_replay(const char *name, const Request *request, GError **error)
 			   : NULL;
 }
 
-/* Drops the replays that an interrupted "replay all" had already finished. */
+/* Drops the replays that the same command finished before it was cut short. */
 static bool
 skip_finished(GPtrArray *names, const Request *request, GError **error)
 {
-	g_autoptr(json_t) like = json_pack("{s:b}", "all", true);
+	g_autoptr(json_t) like = describe_all(request);
 	g_autoptr(Store) store = store_open(error);
 	g_autoptr(json_t) stored = NULL;
 	guint index;
 
-	json_put_text(like, "size", request->size);
-	if (!store || !store_load_cut_short(store, "replay", like, &stored, error))
+	if (!store || !store_load_latest(store, "replay", like, &stored, error))
 		return false;
-	if (stored &&
-		g_ptr_array_find_with_equal_func(
+	if (!stored ||
+		!g_ptr_array_find_with_equal_func(
 			names, json_text_at(json_object_get(stored, "plan"), "name"),
 			g_str_equal, &index))
-		g_ptr_array_remove_range(names, 0, index);
+		return true;
+	index = (index + streq(json_text_at(stored, "status"), "complete")) %
+			names->len;
+	if (index > 0)
+		console_note("going on from %s, as those before it have run; --restart "
+					 "runs them again",
+					 (char *) names->pdata[index]);
+	g_ptr_array_remove_range(names, 0, index);
 	return true;
 }
 
@@ -185,6 +210,8 @@ cmd_replay(char **argv, GError **error)
 		{"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &request.definitions,
 		 "Change a value of the size, such as rounds (repeatable)",
 		 "NAME=VALUE"},
+		OPTION("timeout", FILENAME, &request.timeout, "TIME",
+			   "What counts as a hang (default: 60s)"),
 		OPTION("dry-run", NONE, &request.dry_run, NULL,
 			   "Say what it needs, and stop"),
 		OPTION("restart", NONE, &request.restart, NULL,

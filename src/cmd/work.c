@@ -101,10 +101,39 @@ add_workload(WorkOptions *options, Workload *workload, GError **error)
 			workload_set_clients(workload, options->clients, error)) &&
 		   (!options->protocol ||
 			workload_set_protocol(workload, options->protocol, error)) &&
-		   parse_assignments(workload->variables, options->definitions,
-							 "--define", error) &&
+
 		   parse_assignments(workload->sweep, options->sweeps, "--sweep",
 							 error);
+}
+
+/* A misspelt name would quietly measure the default. */
+static bool
+define_variables(const WorkOptions *options, GError **error)
+{
+	g_autoptr(json_t) variables = json_object();
+	const char *name;
+	json_t *value;
+
+	if (!parse_assignments(variables, options->definitions, "--define", error))
+		return false;
+	json_object_foreach(variables, name, value)
+	{
+		bool used = false;
+
+		for (guint i = 0; i < options->workloads->len; i++)
+		{
+			Workload *workload = options->workloads->pdata[i];
+
+			used |= workload_reads(workload, name);
+			json_object_set(workload->variables, name, value);
+		}
+		if (!used)
+			return refuse(error,
+						  "the work has no variable \"%s\"" HINT
+						  "check its spelling, or leave out that --define",
+						  name);
+	}
+	return true;
 }
 
 bool
@@ -126,6 +155,7 @@ work_options_check(WorkOptions *options, GError **error)
 				options,
 				workload_from_scripts(options->scripts, options->setup, error),
 				error)) &&
+		   define_variables(options, error) &&
 		   read_method(options, &options->method, error);
 }
 

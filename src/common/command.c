@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -253,6 +254,16 @@ command_ask(const char *const *argv)
 	if (!command_run(&(Command){.argv = argv, .env = env}, &output, NULL))
 		return NULL;
 	return g_strstrip(output);
+}
+
+int
+cpu_count(void)
+{
+	cpu_set_t allowed;
+
+	return sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+			   ? CPU_COUNT(&allowed)
+			   : (int) g_get_num_processors();
 }
 
 double

@@ -44,6 +44,9 @@ extern char *command_ask(const char *const *argv);
 /* Starts a program that writes to its log, and returns its pid, or -1. */
 extern pid_t command_start(const Command *command, GError **error);
 
+/* The CPUs that we and our children may use. */
+extern int cpu_count(void);
+
 /* The CPU time of all the programs that have ended. */
 extern double command_cpu_seconds(void);
 

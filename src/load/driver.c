@@ -50,7 +50,6 @@ struct Driver
 	int nthreads;
 	Thread *threads;
 	GArray *sockets; /* our own duplicates: libpq closes its own on failure */
-	bool counted;
 	bool pinned;
 	double timeout;
 	Prng prng;
@@ -149,7 +148,6 @@ driver_new(const Load *load, Cluster *const *clusters, int nsides, int *culprit,
 	g_autoptr(Driver) driver = g_new0(Driver, 1);
 
 	driver->nsides = nsides;
-	driver->counted = load->transactions > 0;
 	driver->pinned = load->pin;
 	driver->timeout = load->timeout;
 	driver->prng = prng_seeded(~load->seed);
@@ -361,16 +359,16 @@ driver_flush_statistics(Driver *driver, int *culprit, GError **error)
 	return true;
 }
 
-/* Did the first client's first transactions return other rows on each side? */
-static bool
-results_differ(const Driver *driver)
+static json_t *
+digests_of(const Driver *driver, int side)
 {
-	const GArray *a = driver->threads[0].worker.teams[0].digests;
-	const GArray *b =
-		driver->threads[0].worker.teams[driver->nsides - 1].digests;
+	const GArray *digests = driver->threads[0].worker.teams[side].digests;
+	json_t *list = json_array();
 
-	return memcmp(a->data, b->data, MIN(a->len, b->len) * sizeof(uint64_t)) !=
-		   0;
+	for (guint i = 0; i < digests->len; i++)
+		json_append_printf(list, "%08x",
+						   (unsigned) g_array_index(digests, uint64_t, i));
+	return list;
 }
 
 void
@@ -399,18 +397,16 @@ driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 			json_array_append_new(cpus, json_integer(driver->threads[i].cpu));
 	}
 	json_put_number(metrics, "tps",
-					driver->counted ? (double) latencies->count / longest
-									: tps);
+					driver->nsides == 1 ? (double) latencies->count / longest
+										: tps);
 	json_put_number(metrics, "seconds",
-					driver->counted ? longest : seconds / driver->nthreads);
+					driver->nsides == 1 ? longest : seconds / driver->nthreads);
 	json_put_number(metrics, "driver_seconds", cpu_seconds);
 	json_put_number(metrics, "driver_share", cpu_seconds / seconds);
 	latencies_report(latencies, metrics);
 	json_object_set_new(details, "cpus", cpus);
-	if (driver->nsides > 1)
-		json_object_set_new(details, "results_differ",
-							json_boolean(results_differ(driver)));
-	else
+	json_object_set_new(details, "digests", digests_of(driver, side));
+	if (driver->nsides == 1)
 		json_object_set_new(details, "timeline",
 							timeline_report(timeline, longest));
 }

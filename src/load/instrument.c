@@ -102,7 +102,7 @@ static bool
 run_threads(Instrument instrument, int workers, double seconds,
 			const char *path, json_t *metrics, GError **error)
 {
-	int nregions = MIN(workers, (int) g_get_num_processors());
+	int nregions = MIN(workers, cpu_count());
 	Team team = {.blocks = MAX(MEMORY_MB / 2 / nregions, 1)};
 	g_autofree Region *regions = g_new0(Region, nregions);
 	g_autofree Member *members = g_new0(Member, workers);

@@ -133,13 +133,15 @@ pgbench_run(const Build *build, const Load *load, const Cluster *cluster,
 	json_t *value;
 
 	args_printf(args, "--client=%d", load->clients);
-	args_printf(args, "--jobs=%d",
-				MIN(load->clients, (int) g_get_num_processors()));
+	args_printf(args, "--jobs=%d", MIN(load->clients, cpu_count()));
 	if (load->transactions > 0 && metrics)
 		args_printf(args, "--transactions=%d", load->transactions);
 	else
 		args_printf(args, "--time=%.0f", ceil(seconds));
-	args_printf(args, "--random-seed=%" G_GUINT64_FORMAT, load->seed);
+
+	/* A warm-up must not fetch the very rows that will be measured. */
+	args_printf(args, "--random-seed=%" G_GUINT64_FORMAT,
+				load->seed + !metrics);
 	json_object_foreach(load->variables, name, value)
 		args_printf(args, "--define=%s=%s", name, json_string_value(value));
 	if (metrics)

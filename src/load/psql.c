@@ -19,11 +19,12 @@ name_the_script(const Script *script, GError *error)
 
 bool
 psql_run(const Cluster *cluster, const Script *script, json_t *variables,
-		 GError **error)
+		 double timeout, GError **error)
 {
 	g_autofree char *psql = build_program(cluster->build, "psql");
-	g_autoptr(GPtrArray) args = args_new(ARGV(
-		psql, "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--file=-"));
+	g_autoptr(GPtrArray) args =
+		args_new(ARGV(psql, "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1",
+					  "--command=SET seed TO 0", "--file=-"));
 	g_auto(GStrv) env = cluster_client_env(cluster, command_plain_env());
 	const char *name;
 	json_t *value;
@@ -32,7 +33,8 @@ psql_run(const Cluster *cluster, const Script *script, json_t *variables,
 		args_printf(args, "--set=%s=%s", name, json_string_value(value));
 	if (command_run(&(Command){.argv = args_end(args),
 							   .env = env,
-							   .input = script->text},
+							   .input = script->text,
+							   .timeout = timeout},
 					NULL, error))
 		return true;
 	name_the_script(script, *error);

@@ -59,7 +59,7 @@ carry_on(Slice *slice, guint index, ClientState state)
 						 slice->now - slice->began[index]);
 		slice->left[index] -= slice->left[index] > 0;
 		atomic_store_explicit(&slice->worker->progress,
-							  (unsigned) team->latencies.count,
+							  slice->worker->progress + 1,
 							  memory_order_relaxed);
 		if (client->digesting)
 			client->digesting =

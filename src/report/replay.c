@@ -148,6 +148,7 @@ report_replay(const json_t *document, GString *out)
 	json_array_foreach(json_object_get(document, "findings"), i, item)
 		paragraph(out, "- ", "%s", json_text_at(item, "text"));
 	report_stalls(document, out);
+	report_warnings(document, out);
 	g_string_append_c(out, '\n');
 	paragraph(
 		out, "", "Means of %.0f shuffled round%s; intervals are 95%%. %s %s",

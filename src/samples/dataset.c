@@ -60,7 +60,7 @@ make_files_dir(const Cluster *cluster, const char *files, GError **error)
 }
 
 static bool
-prepare(Cluster *cluster, const Cell *cell, GError **error)
+prepare(Cluster *cluster, const Cell *cell, double timeout, GError **error)
 {
 	const Workload *workload = cell->workload;
 	g_autofree char *files = path_join(cluster->dir, "files");
@@ -75,7 +75,7 @@ prepare(Cluster *cluster, const Cell *cell, GError **error)
 			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
 							   error)) &&
 		   (!workload->setup ||
-			psql_run(cluster, workload->setup, variables, error)) &&
+			psql_run(cluster, workload->setup, variables, timeout, error)) &&
 		   server_stop(cluster, error);
 }
 
@@ -99,7 +99,7 @@ setup_variables(const Cell *cell)
 
 const Dataset *
 datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
-			 GError **error)
+			 double timeout, GError **error)
 {
 	g_autoptr(json_t) inputs =
 		json_pack("[o, O]", setup_variables(cell), side->base_settings);
@@ -116,7 +116,7 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 						  datasets->attempts++);
 	cluster = cluster_new(dir, datasets->scratch->dir, side->build,
 						  side->base_settings);
-	if (!prepare(cluster, cell, error))
+	if (!prepare(cluster, cell, timeout, error))
 		return NULL;
 	dataset = g_new(Dataset, 1);
 	*dataset = (Dataset){g_strdup(cluster->data), tree_bytes(cluster->data)};

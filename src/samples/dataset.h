@@ -24,7 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Datasets, datasets_free)
 
 /* The data as this side's build makes it, with its settings. */
 extern const Dataset *datasets_get(Datasets *datasets, const Cell *cell,
-								   const Side *side, GError **error);
+								   const Side *side, double timeout,
+								   GError **error);
 
 /* Makes a stopped cluster's data the same as the dataset's. */
 extern bool dataset_restore(const Dataset *dataset, const Cluster *cluster,

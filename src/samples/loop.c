@@ -101,10 +101,14 @@ describe_cell(const Cell *cell)
  * other cells go on.  Takes over the error if so.
  */
 static bool
-fail_cell(Track *track, const Cell *cell, int culprit, GError **error)
+fail_cell(const Rig *rig, Track *track, const Cell *cell, int culprit,
+		  GError **error)
 {
 	json_t *failure;
 
+	if (culprit == 1 && track->rounds == 0 &&
+		g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_FAILED))
+		method_check_blame(rig, cell, &track->method, &culprit, error);
 	if (cell->nsides == 1 || culprit < 0 ||
 		!g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_FAILED))
 		return false;
@@ -134,7 +138,7 @@ open_cells(Loop *loop, GError **error)
 		if (!allow_open_files(cell, error) ||
 			(!method_choose(loop->rig, cell, &track->method, track->record,
 							&culprit, error) &&
-			 !fail_cell(track, cell, culprit, error)))
+			 !fail_cell(loop->rig, track, cell, culprit, error)))
 			return false;
 	}
 	return true;
@@ -152,8 +156,9 @@ is_same_work(const json_t *ours, const json_t *stored)
 		const json_t *other =
 			json_array_get(json_object_get(stored, "cells"), i);
 
-		for (const char *const *key = ARGV("label", "workload", "sides"); *key;
-			 key++)
+		for (const char *const *key =
+				 ARGV("label", "workload", "clients", "sides");
+			 *key; key++)
 			if (!json_equal(json_object_get(cell, *key),
 							json_object_get(other, *key)))
 				return false;
@@ -197,11 +202,11 @@ begin_or_resume(Loop *loop, GError **error)
 	const Plan *plan = loop->plan;
 	g_autoptr(json_t) stored = NULL;
 
-	if (plan->resumes &&
-		!store_load_cut_short(loop->store, plan->kind, plan->definition,
-							  &stored, error))
+	if (plan->resumes && !store_load_latest(loop->store, plan->kind,
+											plan->definition, &stored, error))
 		return false;
-	if (!stored || !is_same_work(loop->result, stored))
+	if (!stored || streq(json_text_at(stored, "status"), "complete") ||
+		!is_same_work(loop->result, stored))
 		return store_begin(loop->store, loop->result, error);
 	take_over(loop, stored);
 	return true;
@@ -222,7 +227,7 @@ visit(Loop *loop, int number, GError **error)
 	size_t i;
 
 	if (!samples)
-		return fail_cell(track, cell, round.culprit, error) &&
+		return fail_cell(loop->rig, track, cell, round.culprit, error) &&
 			   store_fail_cell(loop->store, id, number,
 							   json_object_get(track->record, "failure"),
 							   error);

@@ -5,9 +5,9 @@
 #include "samples/machine.h"
 
 #include <mntent.h>
-#include <sched.h>
 #include <sys/utsname.h>
 
+#include "common/command.h"
 #include "common/files.h"
 #include "common/json.h"
 
@@ -18,11 +18,9 @@ describe_cpu(json_t *machine)
 	g_auto(GStrv) model =
 		g_regex_split_simple("^(?:model name|cpu)\\s*: (.*)$", info ? info : "",
 							 G_REGEX_MULTILINE, 0);
-	cpu_set_t allowed;
 
 	json_put_text(machine, "cpu", g_strv_length(model) > 1 ? model[1] : NULL);
-	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
-		json_put_number(machine, "cpus", CPU_COUNT(&allowed));
+	json_put_number(machine, "cpus", cpu_count());
 }
 
 /* The last mount that covers a path is the one on top. */

@@ -9,6 +9,8 @@
 
 #include <math.h>
 
+#include "common/command.h"
+#include "common/console.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "samples/visit.h"
@@ -41,14 +43,13 @@ typedef struct Trial
 	double latency;
 	double background;
 	bool writes;
-	bool results_differ;
 } Trial;
 
 static bool
-describe_settings(const Rig *rig, const Cell *cell, json_t *description,
-				  int *culprit, GError **error)
+describe_settings(const Rig *rig, const Cell *cell, double timeout,
+				  json_t *description, int *culprit, GError **error)
 {
-	const Method as_installed = {0};
+	const Method as_installed = {.timeout = timeout};
 	g_auto(Round) round = round_draw(cell, &as_installed);
 	bool success = rig_set_up(rig, &round, error);
 
@@ -96,8 +97,6 @@ run_trial(const Rig *rig, const Cell *cell, const Method *wish, Trial *trial,
 								 json_number_at(metrics, "background_seconds") /
 									 json_number_at(metrics, "cpu_seconds"));
 		trial->writes |= json_number_at(metrics, "write_transactions") > 0;
-		trial->results_differ |= json_is_true(json_object_get(
-			json_object_get(sample, "details"), "results_differ"));
 	}
 	return samples != NULL;
 }
@@ -122,6 +121,10 @@ reason_for_whole_runs(const Cell *cell, const Method *method,
 											: NULL;
 	if (method->steady)
 		return g_strdup("each side must bear its own checkpoints");
+	if (cell->clients > 1 &&
+		TRANSACTIONS_PER_SLICE * trial->latency > LONGEST_SLICE)
+		return g_strdup(
+			"several clients run transactions that are too long for slices");
 	if (trial->background > MOST_BACKGROUND)
 		return g_strdup_printf(
 			"background processes use %.0f%% of a server's CPU time, and would "
@@ -136,9 +139,8 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 	g_autofree char *latency = text_number(1000 * trial->latency);
 	double wanted = TRANSACTIONS_PER_SLICE * trial->latency;
 
-	method->slice = cell->clients > 1 && wanted <= LONGEST_SLICE
-						? MAX(wanted, SHORTEST_SLICE)
-						: SHORTEST_SLICE;
+	method->slice =
+		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : SHORTEST_SLICE;
 	return g_strdup_printf(
 		"a transaction takes up to %s ms%s", latency,
 		trial->latency > method->slice ? ", so they alternate one by one" : "");
@@ -166,6 +168,54 @@ choose_lengths(const Cell *cell, Method *method)
 		method->warm_up = sliced ? SLICED_WARM_UP : WHOLE_WARM_UP;
 }
 
+/* A steady round ends when the server's log tells of enough checkpoints. */
+static bool
+check_steady(const Cell *cell, GError **error)
+{
+	if (cell->workload->is_job)
+		return refuse(error,
+					  "%s is a job, which runs once a round" HINT
+					  "leave out --steady",
+					  cell->workload->name);
+	for (int side = 0; side < cell->nsides; side++)
+		for (const char *const *name =
+				 ARGV("logging_collector", "log_destination", "log_checkpoints",
+					  "log_line_prefix", "log_timezone", "log_error_verbosity",
+					  "log_min_messages", "lc_messages");
+			 *name; name++)
+			if (json_object_get(cell->sides[side].settings, *name))
+				return refuse(error,
+							  "--steady reads checkpoints from the server's "
+							  "log, so \"%s\" cannot be set with it",
+							  *name);
+	return true;
+}
+
+void
+method_check_blame(const Rig *rig, const Cell *cell, const Method *method,
+				   int *culprit, GError **error)
+{
+	Cell alone = *cell;
+	Method brief = {.kind = METHOD_WHOLE,
+					.pgbench = method->pgbench,
+					.seconds = TRIAL_SECONDS,
+					.transactions = 1,
+					.timeout = method->timeout};
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(json_t) samples = NULL;
+	g_auto(Round) round = {0};
+
+	alone.nsides = 1;
+	if (cell->workload->is_job)
+		brief.seconds = 0;
+	round = round_draw(&alone, &brief);
+	if ((samples = visit_run(rig, &round, &problem)))
+		return;
+	*culprit = round.culprit;
+	g_clear_error(error);
+	g_propagate_error(error, g_steal_pointer(&problem));
+}
+
 bool
 method_choose(const Rig *rig, const Cell *cell, Method *method,
 			  json_t *description, int *culprit, GError **error)
@@ -182,16 +232,23 @@ method_choose(const Rig *rig, const Cell *cell, Method *method,
 		return true;
 	}
 
+	if (method->steady && !check_steady(cell, error))
+		return false;
 	method->pgbench |= workload->program->unsupported != NULL;
 	if (method->timeout == 0)
 		method->timeout = workload->is_job ? JOB_TIMEOUT : LOAD_TIMEOUT;
-	if (!describe_settings(rig, cell, description, culprit, error) ||
+	if (!describe_settings(rig, cell, method->timeout, description, culprit,
+						   error) ||
 		(!workload->is_job &&
 		 (method->steady || (cell->nsides > 1 && !method->pgbench)) &&
 		 !run_trial(rig, cell, method, &trial, culprit, error)))
 		return false;
 
 	/* Work that writes nothing would wait for a checkpoint for ever. */
+	if (method->steady && !trial.writes)
+		console_warn(
+			"%s wrote nothing in its trial, so --steady does not apply",
+			cell->label);
 	method->steady &= trial.writes;
 	reason = reason_for_whole_runs(cell, method, &trial);
 	method->kind = reason ? METHOD_WHOLE : METHOD_SLICES;
@@ -206,7 +263,7 @@ method_choose(const Rig *rig, const Cell *cell, Method *method,
 	json_put_number(description, "slice",
 					method->kind == METHOD_SLICES ? method->slice : NAN);
 	json_object_set_new(description, "steady", json_boolean(method->steady));
-	json_object_set_new(description, "results_differ",
-						json_boolean(trial.results_differ && !trial.writes));
+	json_object_set_new(description, "pin",
+						json_boolean(method->pin && !method->pgbench));
 	return true;
 }

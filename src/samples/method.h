@@ -16,4 +16,12 @@
 extern bool method_choose(const Rig *rig, const Cell *cell, Method *method,
 						  json_t *description, int *culprit, GError **error);
 
+/*
+ * When B fails before a round is complete, A might have failed next.  Runs A
+ * alone, and if it fails too, replaces the culprit and the error.
+ */
+extern void method_check_blame(const Rig *rig, const Cell *cell,
+							   const Method *method, int *culprit,
+							   GError **error);
+
 #endif /* METHOD_H */

@@ -8,10 +8,9 @@
 #include "common/json.h"
 
 static bool
-run_queries(const Workload *workload, const Cluster *cluster, json_t *metrics,
+run_queries(const Workload *workload, PGconn *conn, json_t *metrics,
 			GError **error)
 {
-	g_autoptr(PGconn) conn = NULL;
 	const char *name;
 	json_t *query;
 
@@ -19,8 +18,7 @@ run_queries(const Workload *workload, const Cluster *cluster, json_t *metrics,
 	{
 		double number;
 
-		if ((!conn && !(conn = cluster_connect(cluster, error))) ||
-			!sql_number(conn, json_string_value(query), &number, error))
+		if (!sql_number(conn, json_string_value(query), &number, error))
 			return false;
 		json_put_number(metrics, name, number);
 	}
@@ -79,7 +77,7 @@ check_expectations(const Cell *cell, const json_t *metrics, GError **error)
 }
 
 bool
-metrics_complete(const Cell *cell, const Cluster *cluster, json_t *metrics,
+metrics_complete(const Cell *cell, PGconn *conn, json_t *metrics,
 				 GError **error)
 {
 	double transactions = json_number_at(metrics, "transactions");
@@ -89,7 +87,7 @@ metrics_complete(const Cell *cell, const Cluster *cluster, json_t *metrics,
 						transactions);
 	json_put_number(metrics, "wal_bytes_per_transaction",
 					json_number_at(metrics, "wal_bytes") / transactions);
-	return run_queries(cell->workload, cluster, metrics, error) &&
+	return run_queries(cell->workload, conn, metrics, error) &&
 		   add_ratios(cell->workload, metrics, error) &&
 		   check_expectations(cell, metrics, error);
 }

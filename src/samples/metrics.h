@@ -12,7 +12,7 @@
  * After a round: runs the workload's queries, works out its ratios, and fails
  * if a metric is not what it expects.
  */
-extern bool metrics_complete(const Cell *cell, const Cluster *cluster,
-							 json_t *metrics, GError **error);
+extern bool metrics_complete(const Cell *cell, PGconn *conn, json_t *metrics,
+							 GError **error);
 
 #endif /* METRICS_H */

@@ -105,7 +105,7 @@ combine(const json_t *combinations, const char *name, char **values,
 	return g_steal_pointer(&more);
 }
 
-/* A setting that the user chose for a side is not swept. */
+/* A setting that the user chose for all sides is not swept. */
 static json_t *
 swept_settings(const Workload *workload, int nsides, json_t *const *chosen,
 			   GError **error)
@@ -119,10 +119,18 @@ swept_settings(const Workload *workload, int nsides, json_t *const *chosen,
 		g_auto(GStrv) values = ini_list(workload->sweep, name);
 		g_autoptr(json_t) fewer = NULL;
 
-		if (json_object_get(chosen[0], name) ||
+		if (json_object_get(chosen[0], name) &&
 			json_object_get(chosen[nsides - 1], name))
 			continue;
 		fewer = combinations;
+		if (json_object_get(chosen[0], name) ||
+			json_object_get(chosen[nsides - 1], name))
+		{
+			refuse(error,
+				   "\"%s\" is swept, and so cannot be set for one side alone",
+				   name);
+			return NULL;
+		}
 		if (!(combinations = combine(fewer, name, values, error)))
 			break;
 	}

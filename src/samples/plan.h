@@ -57,6 +57,13 @@ typedef struct Method
 	double timeout;
 } Method;
 
+/* What counts as a hang outside the measured work: in a set-up, say */
+static inline double
+method_patience(const Method *method)
+{
+	return MAX(method->timeout, 3600);
+}
+
 /*
  * Looks at a result as it stands, and returns whether a cell needs no more
  * rounds.  It describes the cell in "status", for the progress line.

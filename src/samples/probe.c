@@ -104,15 +104,18 @@ read_counters(const Probe *probe, bool of_dyno, json_t *counters,
 }
 
 Probe *
-probe_begin(const Cluster *cluster, GError **error)
+probe_begin(const Cluster *cluster, double timeout, GError **error)
 {
 	g_autoptr(Probe) probe = g_new0(Probe, 1);
+	g_autofree char *limit = g_strdup_printf("SET statement_timeout TO %.0f",
+											 MIN(1000 * timeout, INT_MAX));
 	double dyno_settings;
 
 	probe->before = json_object();
 	probe->lock_times = json_object();
 	probe->major = cluster->build->major;
 	if (!(probe->conn = cluster_connect(cluster, error)) ||
+		!sql_run(probe->conn, limit, error) ||
 		!sql_number(probe->conn,
 					"SELECT count(*) FROM pg_settings WHERE name LIKE 'dyno.%'",
 					&dyno_settings, error))
@@ -132,6 +135,12 @@ probe_free(Probe *probe)
 	json_decref(probe->before);
 	json_decref(probe->lock_times);
 	g_free(probe);
+}
+
+PGconn *
+probe_connection(const Probe *probe)
+{
+	return probe->conn;
 }
 
 json_t *

@@ -84,8 +84,8 @@ apply_size(Replay *replay, json_t *file, json_t *chosen, GError **error)
 	}
 
 	replay->variables = json_pack(
-		"{s:o, s:o}", "cpus", json_sprintf("%u", g_get_num_processors()),
-		"memory_mb", json_sprintf("%.0f", machine_memory() / 1048576));
+		"{s:o, s:o}", "cpus", json_sprintf("%d", cpu_count()), "memory_mb",
+		json_sprintf("%.0f", machine_memory() / 1048576));
 	return expand_into(replay, size, replay->variables, error) &&
 		   expand_into(replay, json_object_get(file, "variables"),
 					   replay->variables, error);

@@ -140,7 +140,8 @@ rig_set_up(const Rig *rig, Round *round, GError **error)
 	for (int side = 0; side < cell->nsides; side++)
 	{
 		if (!(datasets[side] =
-				  datasets_get(rig->datasets, cell, &cell->sides[side], error)))
+				  datasets_get(rig->datasets, cell, &cell->sides[side],
+							   method_patience(round->method), error)))
 		{
 			round->culprit = side;
 			return false;

@@ -286,8 +286,8 @@ store_load(Store *store, const char *id, GError **error)
 }
 
 bool
-store_load_cut_short(Store *store, const char *kind, const json_t *like,
-					 json_t **result, GError **error)
+store_load_latest(Store *store, const char *kind, const json_t *like,
+				  json_t **result, GError **error)
 {
 	g_autofree char *fields = json_dumps(like, JSON_COMPACT);
 	g_autofree char *id = NULL;
@@ -295,8 +295,7 @@ store_load_cut_short(Store *store, const char *kind, const json_t *like,
 	*result = NULL;
 	return query(
 			   store,
-			   "SELECT iif(status IN ('interrupted', 'unfinished'), id, NULL)"
-			   " FROM result WHERE kind = ?1 AND NOT EXISTS"
+			   "SELECT id FROM result WHERE kind = ?1 AND NOT EXISTS"
 			   "  (SELECT 1 FROM json_each(?2) AS field"
 			   "    WHERE field.value IS NOT json_extract(plan, field.fullkey))"
 			   " ORDER BY number DESC LIMIT 1",

@@ -37,13 +37,10 @@ extern bool store_fail_cell(Store *store, const char *id, int cell,
 extern bool store_finish(Store *store, const char *id, const GError *cause,
 						 GError **error);
 
-/*
- * Sets *result to the latest result of a kind whose plan has the fields of
- * "like", if that result was cut short; else to NULL.
- */
-extern bool store_load_cut_short(Store *store, const char *kind,
-								 const json_t *like, json_t **result,
-								 GError **error);
+/* The latest result of a kind whose plan has the fields of "like", or NULL. */
+extern bool store_load_latest(Store *store, const char *kind,
+							  const json_t *like, json_t **result,
+							  GError **error);
 
 /* Loads the result whose id starts with "id", or the latest if it is NULL. */
 extern json_t *store_load(Store *store, const char *id, GError **error);

@@ -47,16 +47,16 @@ exact_cpu_seconds(pid_t pid)
 	return (double) used.tv_sec + (double) used.tv_nsec / 1e9;
 }
 
+/* Clients wait for their backends, and those for parallel and I/O workers. */
 static bool
 is_background(const char *pid)
 {
 	g_autofree char *path = path_join("/proc", pid, "cmdline");
 	g_autofree char *title = file_peek(path);
 
-	return title &&
-		   g_regex_match_simple(": (checkpointer|background "
-								"writer|walwriter|autovacuum|stats collector)",
-								title, G_REGEX_RAW, 0);
+	return title && strstr(title, ": ") &&
+		   !g_regex_match_simple("\\[local\\]|: (parallel|io) worker", title,
+								 G_REGEX_RAW, 0);
 }
 
 static double
@@ -153,7 +153,7 @@ void
 usage_report_machine(const Usage *before, const Usage *after, double servers,
 					 json_t *metrics)
 {
-	double all = (after->clock - before->clock) * g_get_num_processors();
+	double all = (after->clock - before->clock) * cpu_count();
 	double others = all - (after->idle - before->idle) -
 					(after->own - before->own) - servers;
 

@@ -21,6 +21,9 @@
 
 #define STEADY_CHECKPOINTS 2
 
+/* In timeouts: by default, twice what stock settings need for them */
+#define STEADY_PATIENCE 30
+
 /* Time for the postmaster to log why a backend has gone */
 #define AUTOPSY_SECONDS 0.2
 
@@ -61,7 +64,9 @@ static bool
 start_meters(Stint *stint, GError **error)
 {
 	for (int i = 0; i < stint->count; i++)
-		if (!(stint->probes[i] = probe_begin(stint->clusters[i], error)))
+		if (!(stint->probes[i] =
+				  probe_begin(stint->clusters[i],
+							  method_patience(stint->round->method), error)))
 			return blame(stint, i);
 	for (int i = 0; i < stint->count; i++)
 		stint->usage[i] = usage_now(stint->clusters[i]->child);
@@ -100,17 +105,30 @@ stop_meters(Stint *stint, GError **error)
 	return true;
 }
 
-/* Has each server seen "wanted" checkpoints reach "stage", since the origin? */
+/* In a steady round, goes on until "wanted" checkpoints have reached "stage".
+ */
 static bool
-has_checkpointed(const Stint *stint, const char *stage, int wanted)
+await_checkpoints(Stint *stint, const char *stage, int wanted, bool *go_on,
+				  GError **error)
 {
-	for (int i = 0; i < stint->count; i++)
+	const Method *method = stint->round->method;
+	double waited =
+		(double) (g_get_real_time() - stint->origin) / G_USEC_PER_SEC;
+
+	for (int i = 0; method->steady && i < stint->count; i++)
 	{
 		g_autoptr(json_t) events =
 			events_since(stint->clusters[i], stint->origin);
 
-		if (events_count(events, "checkpoint", stage) < wanted)
-			return false;
+		if (events_count(events, "checkpoint", stage) >= wanted)
+			continue;
+		*go_on = true;
+		if (waited > STEADY_PATIENCE * method->timeout)
+			return fail(error,
+						"checkpoints are still awaited after %.0f s" HINT
+						"lower checkpoint_timeout, or raise --timeout",
+						waited) ||
+				   blame(stint, i);
 	}
 	return true;
 }
@@ -119,11 +137,7 @@ has_checkpointed(const Stint *stint, const char *stage, int wanted)
 static bool
 watch_warm_up(void *arg, bool *go_on, GError **error)
 {
-	const Stint *stint = arg;
-
-	*go_on =
-		stint->round->method->steady && !has_checkpointed(stint, "start", 1);
-	return true;
+	return await_checkpoints(arg, "start", 1, go_on, error);
 }
 
 /* Never in a comparison, where only one side might bear the cost. */
@@ -144,11 +158,8 @@ note_lock_waits(const Stint *stint, GError **error)
 static bool
 watch_work(void *arg, bool *go_on, GError **error)
 {
-	const Stint *stint = arg;
-
-	*go_on = stint->round->method->steady &&
-			 !has_checkpointed(stint, "end", STEADY_CHECKPOINTS);
-	return note_lock_waits(stint, error);
+	return await_checkpoints(arg, "end", STEADY_CHECKPOINTS, go_on, error) &&
+		   note_lock_waits(arg, error);
 }
 
 static bool
@@ -214,21 +225,23 @@ measure(Stint *stint, GError **error)
 	for (int i = 0; i < stint->count; i++)
 		if (!probe_end(stint->probes[i], cell->workload->is_job,
 					   stint->metrics[i], error) ||
-			!metrics_complete(cell, stint->clusters[i], stint->metrics[i],
-							  error))
+			!metrics_complete(cell, probe_connection(stint->probes[i]),
+							  stint->metrics[i], error))
 			return blame(stint, i);
 	return true;
 }
 
 static bool
-start_server(const Cell *cell, Cluster *cluster, GError **error)
+start_server(const Round *round, Cluster *cluster, GError **error)
 {
+	const Cell *cell = round->cell;
 	const Script *before = cell->workload->before;
 
 	return (cell->cache == CACHE_ANY ||
 			tree_set_cached(cluster->data, cell->cache == CACHE_WARM, error)) &&
 		   cluster_start(cluster, error) &&
-		   (!before || psql_run(cluster, before, cell->variables, error));
+		   (!before || psql_run(cluster, before, cell->variables,
+								method_patience(round->method), error));
 }
 
 static json_t *
@@ -268,7 +281,7 @@ run_stint(Round *round, int first, int count, json_t *samples, GError **error)
 		stint.clusters[i] = round->clusters[side];
 		stint.metrics[i] = json_object_get(sample, "metrics");
 		stint.details[i] = json_object_get(sample, "details");
-		if (!start_server(round->cell, stint.clusters[i], error))
+		if (!start_server(round, stint.clusters[i], error))
 		{
 			round->culprit = side;
 			return false;

@@ -298,10 +298,15 @@ workload_bind(Workload *workload, const Build *build, GError **error)
 char *
 workload_digest(const Workload *workload)
 {
-	g_autoptr(GString) all = g_string_new(NULL);
+	g_autoptr(json_t) rest =
+		json_pack("[i, O, O, O]", workload->cache, workload->metrics,
+				  workload->ratios, workload->expect);
+	g_autofree char *dumped = json_dumps(rest, JSON_COMPACT);
+	g_autoptr(GString) all = g_string_new(dumped);
 
-	g_string_printf(all, "%s\f%s", workload->setup ? workload->setup->text : "",
-					workload->before ? workload->before->text : "");
+	g_string_append_printf(all, "%s\f%s",
+						   workload->setup ? workload->setup->text : "",
+						   workload->before ? workload->before->text : "");
 	for (guint i = 0; i < workload->scripts->len; i++)
 	{
 		const Script *script = workload->scripts->pdata[i];
@@ -309,4 +314,14 @@ workload_digest(const Workload *workload)
 		g_string_append_printf(all, "\f%d %s", script->weight, script->text);
 	}
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1);
+}
+
+bool
+workload_reads(const Workload *workload, const char *variable)
+{
+	return json_object_get(workload->variables, variable) ||
+		   program_variable(workload->program, variable) >= 0 ||
+		   workload->program->unsupported ||
+		   (workload->setup && strstr(workload->setup->text, variable)) ||
+		   (workload->before && strstr(workload->before->text, variable));
 }

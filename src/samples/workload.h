@@ -60,6 +60,9 @@ extern GArray *clients_parse(const char *list, GError **error);
 
 extern bool cache_parse(const char *name, Cache *cache, GError **error);
 
+/* Might anything in it use this variable? */
+extern bool workload_reads(const Workload *workload, const char *variable);
+
 /* A checksum of its SQL, which tells one version of it from another. */
 extern char *workload_digest(const Workload *workload);
 

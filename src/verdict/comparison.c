@@ -13,6 +13,8 @@
 #include "verdict/rule.h"
 #include "verdict/series.h"
 
+#define NOTABLE_BACKGROUND 0.005
+
 typedef struct Comparison
 {
 	const json_t *cell;
@@ -22,25 +24,6 @@ typedef struct Comparison
 	double sd;
 	Estimate change;
 } Comparison;
-
-static Comparison
-compare(const json_t *result, size_t number)
-{
-	const json_t *cells = json_object_get(result, "cells");
-	const json_t *cell = json_array_get(cells, number);
-	g_autoptr(GArray) a = series_of(cell, 0, "tps");
-	g_autoptr(GArray) b = series_of(cell, 1, "tps");
-	g_autoptr(GArray) changes = series_log_ratio(b, a);
-	double alpha = ALPHA / (double) json_array_size(cells);
-
-	return (Comparison){
-		cell,
-		alpha,
-		json_number_at(json_object_get(result, "plan"), "margin") / 100,
-		changes->len,
-		stats_sd(series_values(changes), changes->len),
-		stats_anytime_interval(series_values(changes), changes->len, alpha)};
-}
 
 /*
  * In slices, a side's background processes slow both sides alike, so their
@@ -57,7 +40,32 @@ hidden_cost(const json_t *cell)
 	for (int side = 0; side < 2; side++)
 		each[side] = series_total(cell, side, "background_seconds") /
 					 series_total(cell, side, "cpu_seconds");
-	return each[1] - each[0];
+	return isfinite(each[1] - each[0]) ? each[1] - each[0] : 0;
+}
+
+static Comparison
+compare(const json_t *result, size_t number)
+{
+	const json_t *cells = json_object_get(result, "cells");
+	const json_t *cell = json_array_get(cells, number);
+	g_autoptr(GArray) a = series_of(cell, 0, "tps");
+	g_autoptr(GArray) b = series_of(cell, 1, "tps");
+	g_autoptr(GArray) changes = series_log_ratio(b, a);
+	double alpha = ALPHA / (double) json_array_size(cells);
+	Estimate change =
+		stats_anytime_interval(series_values(changes), changes->len, alpha);
+	double hidden = hidden_cost(cell);
+
+	/* It may have used an idle CPU, or cost its full share: cover both. */
+	change.low -= MAX(hidden, 0);
+	change.high -= MIN(hidden, 0);
+	return (Comparison){
+		cell,
+		alpha,
+		json_number_at(json_object_get(result, "plan"), "margin") / 100,
+		changes->len,
+		stats_sd(series_values(changes), changes->len),
+		change};
 }
 
 char *
@@ -96,6 +104,19 @@ seconds_per_round(const json_t *cell)
 	return seconds / (double) json_array_size(samples);
 }
 
+/* A budget is shared, and a round visits every cell. */
+static double
+seconds_per_full_round(const json_t *result)
+{
+	double seconds = 0;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+		seconds += fmax(seconds_per_round(cell), 0);
+	return seconds;
+}
+
 json_t *
 comparison_of(const json_t *result, size_t cell)
 {
@@ -110,22 +131,14 @@ comparison_of(const json_t *result, size_t cell)
 	double hidden = hidden_cost(comparison.cell);
 	json_t *fields = json_object();
 
-	/* A verdict must not stand if the hidden cost could overturn it. */
-	if (!failure && fabs(hidden) > comparison.margin)
-	{
-		Estimate charged = {comparison.change.value - hidden,
-							comparison.change.low - hidden,
-							comparison.change.high - hidden};
-
+	if (!failure && fabs(hidden) > MAX(comparison.margin, NOTABLE_BACKGROUND))
 		json_put_number(fields, "background_difference", hidden);
-		if (rule_final(charged, comparison.margin) != verdict)
-			verdict = VERDICT_INCONCLUSIVE;
-	}
 	else if (verdict == VERDICT_INCONCLUSIVE)
-		json_put_number(
-			fields, "seconds_to_settle",
-			pace * rule_rounds_needed(comparison.change.value, comparison.sd,
-									  comparison.alpha, comparison.margin));
+		json_put_number(fields, "seconds_to_settle",
+						seconds_per_full_round(result) *
+							rule_rounds_needed(comparison.change.value,
+											   comparison.sd, comparison.alpha,
+											   comparison.margin));
 
 	json_put_text(fields, "verdict", verdict_names[verdict]);
 	json_put_number(fields, "speed_ratio", ratio.value);

@@ -134,7 +134,7 @@ curve_describe(const GArray *curve, double cpus, json_t *facts, GString *text)
 
 	while (within < curve->len && !(points[within].clients > cpus))
 		within++;
-	if (within > 1)
+	if (within > 1 && points[0].clients == 1)
 		describe_speed_up(points, within - 1, facts, text);
 	describe_peak(points, curve->len, facts, text);
 	describe_law(points, curve->len, within, facts, text);

@@ -108,27 +108,44 @@ published_figures(const json_t *replay, const json_t *section,
 	return figures;
 }
 
+/* Of a series, it is the cell with as many clients. */
+static const json_t *
+baseline_of(const json_t *result, const char *name, double clients)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		if (streq(json_text_at(cell, "label"), name) ||
+			(streq(json_text_at(cell, "series"), name) &&
+			 json_number_at(cell, "clients") == clients))
+			return cell;
+	}
+	return NULL;
+}
+
 /* Over the cell that it names as its baseline, or over one client. */
 static void
 add_speed_up(json_t *metrics, const json_t *result, const json_t *section,
 			 const json_t *cell)
 {
-	const json_t *baseline = series_last_cell(
-		json_object_get(result, "cells"), json_text_at(section, "baseline"));
+	const char *baseline = json_text_at(section, "baseline");
 	g_autoptr(GArray) curve =
 		curve_measured(result, json_text_at(cell, "series"));
 	double clients = json_number_at(cell, "clients");
 
-	if (curve->len > 0)
+	if (baseline)
+		json_put_number(
+			metrics, "speed_up",
+			series_mean(cell, 0, "tps") /
+				series_mean(baseline_of(result, baseline, clients), 0, "tps"));
+	else if (curve->len > 0)
 	{
 		json_put_number(metrics, "speed_up", curve_speed_up(curve, clients));
 		json_put_number(metrics, "efficiency",
 						curve_speed_up(curve, clients) / clients);
 	}
-	else if (baseline)
-		json_put_number(metrics, "speed_up",
-						series_mean(cell, 0, "tps") /
-							series_mean(baseline, 0, "tps"));
 }
 
 static json_t *
@@ -185,6 +202,7 @@ analyse_replay(const json_t *result, json_t *document)
 	json_object_set_new(document, "columns", replay_columns(replay));
 	json_object_set_new(document, "cells", summaries);
 	json_object_set_new(document, "findings", findings_compute(result));
+	json_object_set_new(document, "warnings", warnings_of(result));
 }
 
 json_t *

@@ -127,7 +127,9 @@ find_contrast(const Question *question, json_t *finding)
 		"%s %s %s: %s that %s %s. %s", phrase(question, "subject"),
 		preposition(question), label_of(question, 0), ratio,
 		preposition(question), label_of(question, 1),
-		conclusion ? conclusion : "These rounds cannot tell them apart.");
+		conclusion					? conclusion
+		: streq(outcome, "unclear") ? "These rounds cannot tell them apart."
+									: "");
 }
 
 /* How much of the gap between two cells is the time spent on one thing? */
@@ -259,7 +261,16 @@ find_limit(const Question *question, json_t *finding)
 {
 	double of_cpu = exp(log_ratio(question, 0, 1, 1).value);
 	double of_storage = exp(log_ratio(question, 0, 2, 2).value);
-	const char *limit = of_cpu >= NEAR_CEILING		 ? "cpu"
+	const json_t *cold = question->cells->pdata[0];
+	const json_t *warm = question->cells->pdata[1];
+
+	/* A table that is larger than memory is never warm. */
+	double cpu_use = series_mean(warm, 0, "storage_read_bytes") >
+							 series_mean(cold, 0, "storage_read_bytes") / 2
+						 ? series_mean(cold, 0, "cpu_seconds") /
+							   series_mean(cold, 0, "seconds")
+						 : of_cpu;
+	const char *limit = cpu_use >= NEAR_CEILING		 ? "cpu"
 						: of_storage >= NEAR_CEILING ? "storage"
 													 : "neither";
 
@@ -372,6 +383,20 @@ findings_check(json_t *replay, GError **error)
 }
 
 /* A series stands for its cell with the most clients, which is its last. */
+static json_t *
+cell_named(const json_t *cells, const char *name)
+{
+	for (size_t i = json_array_size(cells); i-- > 0;)
+	{
+		json_t *cell = json_array_get(cells, i);
+
+		if (streq(json_text_at(cell, "label"), name) ||
+			streq(json_text_at(cell, "series"), name))
+			return cell;
+	}
+	return NULL;
+}
+
 static GPtrArray *
 listed_cells(const json_t *section, const json_t *cells)
 {
@@ -380,7 +405,7 @@ listed_cells(const json_t *section, const json_t *cells)
 
 	for (char **label = labels; *label; label++)
 	{
-		json_t *cell = series_last_cell(cells, *label);
+		json_t *cell = cell_named(cells, *label);
 
 		if (cell)
 			g_ptr_array_add(listed, cell);

@@ -12,7 +12,7 @@
 double
 scaling_speed_up(const Point *points, size_t index)
 {
-	return points[index].rate / points[0].rate * points[0].clients;
+	return points[0].clients == 1 ? points[index].rate / points[0].rate : NAN;
 }
 
 Peak

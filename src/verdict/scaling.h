@@ -15,7 +15,7 @@ typedef struct Point
 	double rate;
 } Point;
 
-/* Over one client's rate; if none was measured, the first point is linear. */
+/* Over one client's rate; NAN if that was not measured. */
 extern double scaling_speed_up(const Point *points, size_t index);
 
 /* The points around the highest that are within 1% of it */

@@ -92,17 +92,3 @@ series_summarise(const json_t *cell, int side, json_t *summary)
 	json_object_set_new(summary, "metrics", means);
 	json_object_set_new(summary, "intervals", intervals);
 }
-
-json_t *
-series_last_cell(const json_t *cells, const char *name)
-{
-	for (size_t i = json_array_size(cells); name && i-- > 0;)
-	{
-		json_t *cell = json_array_get(cells, i);
-
-		if (streq(json_text_at(cell, "label"), name) ||
-			streq(json_text_at(cell, "series"), name))
-			return cell;
-	}
-	return NULL;
-}

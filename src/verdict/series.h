@@ -27,7 +27,4 @@ extern double series_total(const json_t *cell, int side, const char *metric);
 /* Adds "rounds", "metrics" (the means) and "intervals" to a summary. */
 extern void series_summarise(const json_t *cell, int side, json_t *summary);
 
-/* The last cell that has this label or is of this series, or NULL. */
-extern json_t *series_last_cell(const json_t *cells, const char *name);
-
 #endif /* SERIES_H */

@@ -85,6 +85,13 @@ check_side(json_t *warnings, const json_t *cell, int side)
 			 "the server "
 			 "shows smaller than it is. Give each statement more to do.",
 			 100 * driver);
+	if (json_is_true(json_object_get(cell, "pin")) &&
+		first_details(cell, side) &&
+		json_array_size(json_object_get(first_details(cell, side), "cpus")) ==
+			0)
+		warn(warnings, "unpinned",
+			 "Backends could not be pinned to CPUs, which adds noise. Root "
+			 "needs CAP_SYS_NICE for that; an ordinary user needs nothing.");
 	if (others > BUSY_MACHINE)
 		warn(warnings, "load",
 			 "Other load on the machine took %.0f%% of the CPUs.",
@@ -142,6 +149,23 @@ check_commits(json_t *warnings, const json_t *cell)
 			"about flushing WAL, --set synchronous_commit=off decides sooner.");
 }
 
+/* Each sample has digests of the rows of one client's first transactions. */
+static bool
+results_differ(const json_t *cell)
+{
+	const json_t *a = json_object_get(first_details(cell, 0), "digests");
+	const json_t *b = json_object_get(first_details(cell, 1), "digests");
+
+	if (series_total(cell, 0, "write_transactions") +
+			series_total(cell, 1, "write_transactions") >
+		0)
+		return false;
+	for (size_t i = 0; i < MIN(json_array_size(a), json_array_size(b)); i++)
+		if (!json_equal(json_array_get(a, i), json_array_get(b, i)))
+			return true;
+	return false;
+}
+
 static void
 check_pair(json_t *warnings, const json_t *cell)
 {
@@ -151,7 +175,7 @@ check_pair(json_t *warnings, const json_t *cell)
 
 	check_defaults(warnings, cell);
 	check_commits(warnings, cell);
-	if (json_is_true(json_object_get(cell, "results_differ")))
+	if (results_differ(cell))
 		warn(warnings, "results",
 			 "In %s, the same read-only statements returned different rows on "
 			 "A and B.",
@@ -186,7 +210,10 @@ warnings_of(const json_t *result)
 			check_side(warnings, cell, side);
 		if (nsides == 2)
 			check_pair(warnings, cell);
-		if (json_number_at(cell, "clients") > cpus)
+
+		/* A replay marks such cells itself. */
+		if (json_number_at(cell, "clients") > cpus &&
+			!streq(json_text_at(result, "kind"), "replay"))
 			warn(warnings, "clients",
 				 "There are more clients than CPUs (%.0f against %.0f), so "
 				 "they queue for a CPU. "

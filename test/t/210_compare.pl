@@ -33,7 +33,7 @@ ok($cell->{low} < $cell->{speed_ratio} && $cell->{speed_ratio} < $cell->{high},
 cmp_ok($cell->{high}, '<', 0.98, '... and that beyond the margin');
 is($job->{status}, 1, '--check calls it bad');
 is($cell->{method}, 'slices', 'it ran in slices');
-is_deeply([ grep { !/^(load|driver)$/ } map { $_->{kind} } @{ $job->{result}{warnings} } ],
+is_deeply([ grep { !/^(load|driver|unpinned)$/ } map { $_->{kind} } @{ $job->{result}{warnings} } ],
 	[], 'nothing in the set-up to warn of');
 ok($cell->{sides}[1]{metrics}{$_} > 0, "B's $_")
   for qw(p50_ms p99_ms max_ms cpu_us_per_transaction);
@@ -68,6 +68,7 @@ is_deeply([ servers_in($home) ], [], 'no server is left');
 my $failing = $failures{'a failed statement'}[0];
 is(compare($failing, '--set-b', "$knob=101", '--check')->{status}, 125, '--check skips a failing B');
 is(compare($failing, '--set-a', "$knob=101", '--check')->{status}, 128, '... and stops at a failing A');
+is(compare('SELECT 1 / 0;', '--check')->{status}, 128, "... even if B fails too, try $_") for 1 .. 4;
 is(compare($failing, qw(--check --marjin 1))->{status}, 128, '... or at bad usage');
 $job = compare($failing, '--sweep', "$knob=100,101", qw(--budget 1ms));
 is_deeply([ map { $_->{verdict} } @{ $job->{result}{cells} } ],
@@ -79,6 +80,8 @@ must_run('cp', '-rL', "$home/sources", $own_home);
 fails_like([ 'compare', $stock, qw(stock -w select-only --check --accept-minor --patch-b), $misfit ],
 	125, qr/misfit\.patch/, 'a B that cannot be built');
 
+fails_like([qw(compare stock stock -w select-only -D sacle=9)], 2, qr/no variable "sacle"/, 'a misspelt variable');
+fails_like([ 'compare', $stock, $stock, qw(-w copy-ring --steady) ], 2, qr/is a job/, 'a job is never steady');
 fails_like([qw(compare stock stock)], 2, qr/no work was given/, 'no work');
 fails_like([qw(compare stock stock -w select-onyl)], 2, qr/did you mean "select-only"/, 'a misspelt workload');
 fails_like([ qw(compare stock stock -w select-only), @$_ ], 2, qr/\Q$_->[1]/, "@$_")

@@ -45,7 +45,7 @@ ok(!warnings($result)->{layout}, '... so there is no warning of layout');
 my ($cpu) = slurp('/proc/self/status') =~ /^Cpus_allowed_list:.*?(\d+)$/m;
 $result = decode_json(must_run('taskset', '-c', $cpu, $PGDYNO, 'compare', $stock, $stock,
 		'-w', "$dir/maps", qw(--clients 2 --round 50ms --margin 99 --json)));
-is_deeply([ uniq map { @$_ } stored('details', 'cpus') ], [$cpu], 'pinning stays in our cpuset');
+is_deeply([ uniq map { @$_ } stored('details', 'cpus') ], [ warnings($result)->{unpinned} ? () : $cpu ], 'pinning stays in our cpuset');
 ok(warnings($result)->{$_}, "a warning: $_") for qw(clients identical);
 SKIP:
 {
@@ -66,6 +66,10 @@ $result = pgdyno_json('compare', $stock, $stock, script('SELECT pg_sleep(0.03); 
 like($result->{cells}[0]{reason}, qr/one by one/, 'slow statements alternate');
 ok(warnings($result)->{results}, 'rows that differ are noticed');
 is(scalar uniq(stored('metrics', 'transactions')), 1, '... each side as often');
+
+$result = pgdyno_json('compare', $stock, $dyno, script('TABLE t;'), qw(--method whole --no-relink),
+	'--setup', spew("$dir/setup.sql", 'CREATE TABLE t AS SELECT random();'), @one_round);
+ok(!warnings($result)->{results}, "a set-up's random data is the same for both");
 
 $result = pgdyno_json('compare', $stock, $stock, qw(-w simple-update --method whole),
 	'--clients', '1,2', '--sweep', 'work_mem=1MB,2MB', @one_round);
