@@ -91,7 +91,7 @@ my @parts = (
 		} 1 .. 60);
 	},
 	'two-percent' => sub { planted(0.02, 20, 1) },
-	'one-percent' => sub { planted(0.01, 10, 0.5) },
+	'one-percent' => sub { planted(0.01, 6, 0.5) },
 	noise => sub {
 		my @fixed = qw(--margin 0 --budget 45s);
 		compare('padded', $stock, $padded, @read, qw(--clients 8), @fixed);
