@@ -32,13 +32,19 @@ my $cluster = "$home/clusters/template";
 chmod 0755, "$home/clusters";
 must_run('cp', '-a', "$cluster/data", "$cluster/clean");
 
-# Instructions in all, in calls to pg_dyno and in its wait hooks; and waits.
+# Instructions in all, in each function, in calls to pg_dyno and in its wait
+# hooks; and waits.
 sub read_profiles
 {
 	my %sum = map { $_ => 0 } qw(all module wait_hooks waits);
 	for my $profile (map { slurp($_) } @_)
 	{
 		$sum{all} += ($profile =~ /^totals: (\d+)/m)[0];
+		for my $block (split /^fn=/m, $profile =~ s/^calls=.*\n.*\n//mgr)
+		{
+			my ($function) = $block =~ /^(\S+)/;
+			$sum{"in $function"} += $_ for $block =~ /^[-+*\d]\S* (\d+)$/mg;
+		}
 		my $object = '';
 		while ($profile =~ /^ob=(.*)|^(?:cob=(.*)\n)?(?:cf[il]=.*\n)?cfn=(\w+).*\ncalls=(\d+).*\n\S+ (\d+)/mg)
 		{
@@ -103,6 +109,15 @@ END
 	return \%sums;
 }
 
+sub largest_differences
+{
+	my ($sum, $base) = @_;
+	my %more = map { $_ => ($sum->{$_} // 0) - ($base->{$_} // 0) }
+	  grep { /^in / } keys %$sum, keys %$base;
+	my @largest = (sort { abs $more{$b} <=> abs $more{$a} } keys %more)[ 0 .. 7 ];
+	return join ', ', map { sprintf '%+.0f %s', $more{$_}, $_ } @largest;
+}
+
 $| = 1;
 my $row = "%7s  %-21s  %-18s  %12s  %8s  %10s  %6s  %8s\n";
 printf $row, 'clients', 'work', 'server', 'instructions', 'vs stock', 'in pg_dyno',
@@ -125,6 +140,8 @@ for my $clients (@ARGV ? @ARGV : (1, 32))
 			  sprintf('%.3f%%', 100 * $sum->{module} / $sum->{all}),
 			  sprintf('%.3f', $sum->{waits}),
 			  $sum->{waits} > 0.01 ? sprintf('%.0f', $sum->{wait_hooks} / $sum->{waits}) : '-';
+			print '         ', largest_differences($sum, $stock->{$work}), "\n"
+			  if $label eq 'not loaded';
 		}
 	}
 }
