@@ -24,8 +24,9 @@ my @setups = (
 my %prefix = map { $_ => temp_dir() . '/pgsql' } qw(stock dyno);
 must_run('cp', '-a', build_prefix($_), $prefix{$_}) for keys %prefix;
 
+# With asynchronous commits, hint bits would depend on the WAL writer's timing.
 create_cluster('template', $prefix{stock}, 'autovacuum=off', 'shared_buffers=1GB',
-	'synchronous_commit=off');
+	'fsync=off');
 must_run(pgbench('template', $prefix{stock}, qw(-i -q -s 10)));
 must_pgdyno(qw(cluster stop template));
 my $cluster = "$home/clusters/template";
