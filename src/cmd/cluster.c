@@ -161,10 +161,10 @@ run_psql(char **argv, Syntax syntax, GError **error)
 	{                                                                          \
 		name,                                                                  \
 			{.usage = "cluster " name operands,                                \
-			 .summary = what,                                                  \
+			 .summary = (what),                                                \
 			 .example = "pgdyno cluster " name sample,                         \
-			 .min_args = min,                                                  \
-			 .max_args = max},                                                 \
+			 .min_args = (min),                                                \
+			 .max_args = (max)},                                               \
 			run                                                                \
 	}
 
