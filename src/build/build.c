@@ -10,6 +10,7 @@
 #include "build/cache.h"
 #include "build/layout.h"
 #include "build/release.h"
+#include "build/revision.h"
 #include "common/command.h"
 #include "common/files.h"
 #include "common/interrupt.h"
@@ -28,6 +29,8 @@ build_clear(void *arg)
 {
 	Build *build = arg;
 
+	if (build->hold >= 0)
+		close(build->hold);
 	g_free(build->spec);
 	g_free(build->prefix);
 	json_decref(build->facts);
@@ -95,6 +98,7 @@ build_open(const char *spec, const char *prefix, GError **error)
 {
 	g_autoptr(Build) build = g_rc_box_new0(Build);
 
+	build->hold = -1;
 	build->spec = g_strdup(spec);
 	build->facts = json_object();
 	if (!(build->prefix = realpath(prefix, NULL)))
@@ -141,6 +145,8 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(spec, ":", 2);
 
+	if (streq(parts[0], "git") && parts[1])
+		return revision_build(spec, parts[1], options, error);
 	if (streq(parts[0], "dyno") || streq(parts[0], "stock"))
 		return from_source(spec, streq(parts[0], "dyno"), parts[1], options,
 						   error);
@@ -148,7 +154,8 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 	if (!streq(parts[0], "release") && !g_file_test(spec, G_FILE_TEST_IS_DIR))
 		refuse(error,
 			   "\"%s\" is not a build" HINT
-			   "give dyno, stock, dyno:MAJOR, stock:MAJOR, release:X.Y, or a "
+			   "give dyno, stock, dyno:MAJOR, stock:MAJOR, git:REV, "
+			   "release:X.Y, or a "
 			   "directory that holds bin/postgres",
 			   spec);
 	else if (options->assertions || options->configure_args ||

@@ -5,6 +5,7 @@
 #ifndef BUILD_H
 #define BUILD_H
 
+#include "common/files.h"
 #include "source/tarball.h"
 
 typedef struct BuildOptions
@@ -14,6 +15,11 @@ typedef struct BuildOptions
 	char **configure_args;
 	char *cflags;
 	char **patches;
+
+	/* For git:REV */
+	char *repo;
+	gboolean instrument;
+	bool keep; /* the prefix outlasts the command, so it is never evicted */
 } BuildOptions;
 
 typedef struct Build
@@ -23,6 +29,7 @@ typedef struct Build
 	int major;
 	bool has_dyno;	  /* pg_dyno is installed there */
 	bool has_layouts; /* it can be linked again */
+	Fd hold;		  /* a lock that keeps it in the cache, or -1 */
 	json_t *facts;	  /* what a result records: version, compiler, flags... */
 } Build;
 

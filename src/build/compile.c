@@ -164,9 +164,23 @@ configure_command(const Recipe *recipe)
 	return args;
 }
 
+/* If make had no need to link the server, the last command still holds. */
+static bool
+keep_layout(const Compilation *job, const char *prefix, GError **error)
+{
+	g_autofree char *path = path_join(job->tree, "pgdyno-link-command");
+	g_autofree char *command = NULL;
+
+	if (job->link_line->len > 0 &&
+		!file_write(path, job->link_line->str, 0644, error))
+		return false;
+	command = file_peek(path);
+	return !command || layout_keep(command, job->tree, prefix, error);
+}
+
 char *
 compile_tree(const Recipe *recipe, const char *tree, const char *staging,
-			 const char *log, GError **error)
+			 const char *log, CompileMode mode, GError **error)
 {
 	g_auto(GStrv) env = build_env(error);
 	g_autoptr(GPtrArray) configure = configure_command(recipe);
@@ -186,17 +200,19 @@ compile_tree(const Recipe *recipe, const char *tree, const char *staging,
 					   .link_line = link_line};
 
 	if (!env || !command_require("make", "make", error) ||
-		!run_step(&job, "configuring", args_end(configure), error) ||
+		(mode != COMPILE_AGAIN &&
+		 !run_step(&job, "configuring", args_end(configure), error)) ||
 		!run_step(&job, "compiling",
 				  ARGV("make", jobs, RELATIVE_RPATH, "world-bin"), error) ||
 		!run_step(&job, "installing",
 				  ARGV("make", RELATIVE_RPATH, destdir, "install-world-bin"),
 				  error) ||
-		!layout_keep(link_line->str, tree, prefix, error))
+		!keep_layout(&job, prefix, error))
 		return NULL;
 
 	/* The sources stay, for debuggers and profilers. */
-	if (!run_step(&job, "tidying", ARGV("make", jobs, "clean"), error))
+	if (mode == COMPILE_ONCE &&
+		!run_step(&job, "tidying", ARGV("make", jobs, "clean"), error))
 		return NULL;
 	return g_steal_pointer(&prefix);
 }

@@ -7,11 +7,19 @@
 
 #include "build/recipe.h"
 
+typedef enum CompileMode
+{
+	COMPILE_ONCE,	  /* configures first, and removes the objects afterwards */
+	COMPILE_AND_KEEP, /* leaves them, for the next mode */
+	COMPILE_AGAIN,
+} CompileMode;
+
 /*
  * Builds "tree" and installs it somewhere under "staging".  Returns that
  * prefix, which keeps working wherever it is moved.
  */
 extern char *compile_tree(const Recipe *recipe, const char *tree,
-						  const char *staging, const char *log, GError **error);
+						  const char *staging, const char *log,
+						  CompileMode mode, GError **error);
 
 #endif /* COMPILE_H */

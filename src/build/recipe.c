@@ -126,34 +126,59 @@ add_fork(Recipe *recipe, const char *major, GError **error)
 	return describe_patches(recipe, "dyno_patches", recipe->our_patches, error);
 }
 
+static Recipe *
+recipe_begin(const BuildOptions *options, GError **error)
+{
+	g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
+
+	recipe->description = json_pack("{s:i}", "format", RECIPE_FORMAT);
+	recipe->user_patches = args_new((const char *const *) options->patches);
+	recipe->configure_args = configure_args(options);
+	choose_compiler(recipe);
+	return describe_compiler(recipe, error) ? g_steal_pointer(&recipe) : NULL;
+}
+
+static void
+make_key(Recipe *recipe)
+{
+	g_autofree char *text = NULL;
+
+	json_object_set_new(recipe->description, "configure",
+						json_from_strings(args_end(recipe->configure_args)));
+	text = json_dumps(recipe->description, JSON_SORT_KEYS);
+	recipe->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
 Recipe *
 recipe_new(const char *major, bool patched, const BuildOptions *options,
 		   GError **error)
 {
 	g_autoptr(Pin) pin = pin_load(major, error);
-	g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
-	g_autofree char *text = NULL;
+	g_autoptr(Recipe) recipe = pin ? recipe_begin(options, error) : NULL;
 
-	if (!pin)
-		return NULL;
-	recipe->description = json_pack("{s:i}", "format", RECIPE_FORMAT);
-	recipe->user_patches = args_new((const char *const *) options->patches);
-	recipe->configure_args = configure_args(options);
-	choose_compiler(recipe);
-
-	if (!describe_compiler(recipe, error) ||
+	if (!recipe ||
 		!describe_patches(recipe, "patches", recipe->user_patches, error) ||
 		(patched && !add_fork(recipe, pin->major, error)) ||
 		!(recipe->tarball = tarball_get(pin, &options->fetch, error)))
 		return NULL;
 	json_put_text(recipe->description, "version", recipe->tarball->version);
 	json_put_text(recipe->description, "source", recipe->tarball->sha256);
-	json_object_set_new(recipe->description, "configure",
-						json_from_strings(args_end(recipe->configure_args)));
-
-	text = json_dumps(recipe->description, JSON_SORT_KEYS);
-	recipe->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	make_key(recipe);
 	return g_steal_pointer(&recipe);
+}
+
+Recipe *
+recipe_for_workshop(const BuildOptions *options, GError **error)
+{
+	g_autoptr(Recipe) recipe = recipe_begin(options, error);
+
+	if (!recipe)
+		return NULL;
+	args_add(recipe->configure_args, ARGV("--enable-depend"));
+	make_key(recipe);
+	return describe_patches(recipe, "patches", recipe->user_patches, error)
+			   ? g_steal_pointer(&recipe)
+			   : NULL;
 }
 
 static bool

@@ -21,6 +21,9 @@ typedef struct Recipe
 /* "major" may be NULL for the default one.  Fetches the source if need be. */
 extern Recipe *recipe_new(const char *major, bool patched,
 						  const BuildOptions *options, GError **error);
+
+/* With no source.  Its key leaves out the patches, which a snapshot has. */
+extern Recipe *recipe_for_workshop(const BuildOptions *options, GError **error);
 extern void recipe_free(Recipe *recipe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
 

@@ -7,13 +7,13 @@
 bool
 cmd_build(char **argv, GError **error)
 {
-	g_auto(BuildOptions) options = {0};
+	g_auto(BuildOptions) options = {.keep = true};
 	const Syntax syntax = {
 		.usage = "build SPEC",
 		.summary =
 			"Builds PostgreSQL, or finds it in the cache, and prints its "
 			"prefix.\nSPEC is dyno, stock, dyno:MAJOR, stock:MAJOR, "
-			"release:X.Y, or a directory\nwith bin/postgres.",
+			"git:REV, release:X.Y, or\na directory with bin/postgres.",
 		.example = "pgdyno build dyno:15 --assert",
 		.min_args = 1,
 		.max_args = 1,

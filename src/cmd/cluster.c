@@ -26,7 +26,7 @@ typedef struct Action
 static bool
 run_create(char **argv, Syntax syntax, GError **error)
 {
-	g_auto(BuildOptions) build_options = {0};
+	g_auto(BuildOptions) build_options = {.keep = true};
 	g_auto(GStrv) assignments = NULL;
 	g_autofree char *spec = NULL;
 	int port = 0;

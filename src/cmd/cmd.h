@@ -10,6 +10,7 @@
 #include "report/report.h"
 
 /* Each takes the arguments after "pgdyno", so argv[0] is its own name. */
+extern bool cmd_bisect(char **argv, GError **error);
 extern bool cmd_build(char **argv, GError **error);
 extern bool cmd_cluster(char **argv, GError **error);
 extern bool cmd_compare(char **argv, GError **error);

@@ -32,6 +32,8 @@ static const struct
 	{"cluster", cmd_cluster, "create and manage private test clusters", false},
 	{"run", cmd_run, "measure one build, and show what it waited for", false},
 	{"compare", cmd_compare, "say whether B is faster or slower than A", false},
+	{"bisect", cmd_bisect, "find the commit or release that changed the speed",
+	 false},
 	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},
 	{"trace", cmd_trace, "record the lock waits of a running server", true},
 	{"report", cmd_report, "show a stored result again", false},

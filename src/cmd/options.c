@@ -36,6 +36,10 @@ add_build_options(GOptionContext *context, BuildOptions *options)
 			   "Pass this to configure (repeatable)"),
 		OPTION("patch", FILENAME_ARRAY, &options->patches, "FILE",
 			   "Apply this patch too (repeatable)"),
+		OPTION("repo", FILENAME, &options->repo, "DIR",
+			   "The repository of git:REV (default: here)"),
+		OPTION("instrument", NONE, &options->instrument, NULL,
+			   "Add our patches and modules to git:REV"),
 		{0}};
 
 	g_option_context_add_main_entries(context, entries, NULL);
@@ -170,6 +174,7 @@ build_options_clear(BuildOptions *options)
 	g_strfreev(options->configure_args);
 	g_strfreev(options->patches);
 	g_free(options->cflags);
+	g_free(options->repo);
 }
 
 void

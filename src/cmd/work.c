@@ -143,7 +143,7 @@ work_options_check(WorkOptions *options, GError **error)
 		g_ptr_array_new_with_free_func((GDestroyNotify) workload_unref);
 	if (options->setup && !options->scripts)
 		return refuse(error, "--setup goes with --script");
-	if (!options->names && !options->scripts)
+	if (!options->names && !options->scripts && !options->optional)
 		return refuse(error, "no work was given" HINT
 							 "add -w select-only, or --script FILE");
 

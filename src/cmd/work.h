@@ -9,6 +9,7 @@
 
 typedef struct WorkOptions
 {
+	bool optional; /* the command can do without any */
 	char **names;
 	char **scripts;
 	char *setup;

@@ -194,3 +194,16 @@ lock_take(const char *path, const char *waiting_for, GError **error)
 			return -1;
 	}
 }
+
+Fd
+lock_share(const char *path, GError **error)
+{
+	Fd fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+
+	if (fd >= 0 && flock(fd, LOCK_SH) == 0)
+		return fd;
+	fail_errno(error, "lock", path);
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}

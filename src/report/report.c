@@ -55,6 +55,8 @@ render_text(const json_t *document)
 		report_trace(document, out);
 	else if (streq(json_text_at(document, "kind"), "compare"))
 		report_compare(document, out);
+	else if (streq(json_text_at(document, "kind"), "bisect"))
+		report_bisect(document, out);
 	else if (streq(json_text_at(document, "kind"), "run"))
 		report_run(document, out);
 	else

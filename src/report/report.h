@@ -20,6 +20,7 @@ extern bool report_parse_format(const char *name, ReportFormat *format,
 extern char *report_render(const json_t *document, ReportFormat format);
 
 /* For the files that render one kind of result as text */
+extern void report_bisect(const json_t *document, GString *out);
 extern void report_compare(const json_t *document, GString *out);
 extern void report_run(const json_t *document, GString *out);
 extern void report_replay(const json_t *document, GString *out);

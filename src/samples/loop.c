@@ -26,6 +26,7 @@
 /* How far a cell has got */
 typedef struct Track
 {
+	const Cell *cell;
 	Method method;
 	json_t *record; /* the cell in the result, with its samples */
 	int rounds;
@@ -34,7 +35,7 @@ typedef struct Track
 	GString *status;
 } Track;
 
-typedef struct Loop
+struct Loop
 {
 	const Plan *plan;
 	int count;
@@ -44,20 +45,54 @@ typedef struct Loop
 	json_t *result;
 	int visits;
 	double spent;
-} Loop;
+};
 
-static void
-loop_clear(Loop *loop)
+void
+loop_free(Loop *loop)
 {
 	for (int i = 0; i < loop->count; i++)
-		if (loop->tracks[i].status)
-			g_string_free(loop->tracks[i].status, TRUE);
+		g_string_free(loop->tracks[i].status, TRUE);
 	g_free(loop->tracks);
 	g_clear_pointer(&loop->rig, rig_free);
 	g_clear_pointer(&loop->store, store_close);
 	json_decref(loop->result);
+	g_free(loop);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loop, loop_clear)
+
+static Loop *
+loop_new(const Plan *plan, GError **error)
+{
+	g_autoptr(Loop) loop = g_new0(Loop, 1);
+
+	loop->plan = plan;
+	if (!(loop->store = store_open(error)) || !(loop->rig = rig_new(error)))
+		return NULL;
+	loop->result =
+		json_pack("{s:s, s:o, s:O, s:[]}", "kind", plan->kind, "machine",
+				  machine_describe(loop->rig->scratch->dir), "plan",
+				  plan->definition, "cells");
+	return g_steal_pointer(&loop);
+}
+
+const json_t *
+loop_result(const Loop *loop)
+{
+	return loop->result;
+}
+
+/* Takes over the record.  With no cell, the track is closed. */
+static Track *
+add_track(Loop *loop, const Cell *cell, json_t *record)
+{
+	loop->tracks = g_renew(Track, loop->tracks, loop->count + 1);
+	loop->tracks[loop->count] = (Track){.cell = cell,
+										.method = loop->plan->method,
+										.record = record,
+										.closed = !cell,
+										.status = g_string_new(NULL)};
+	json_array_append_new(json_object_get(loop->result, "cells"), record);
+	return &loop->tracks[loop->count++];
+}
 
 /* The driver keeps two descriptors for each connection. */
 static bool
@@ -121,27 +156,40 @@ fail_cell(const Rig *rig, Track *track, const Cell *cell, int culprit,
 }
 
 static bool
-open_cells(Loop *loop, GError **error)
+open_cell(Loop *loop, const Cell *cell, GError **error)
 {
-	for (int i = 0; i < loop->count; i++)
-	{
-		const Cell *cell = loop->plan->cells->pdata[i];
-		Track *track = &loop->tracks[i];
-		int culprit = -1;
+	Track *track = add_track(loop, cell, describe_cell(cell));
+	double start = clock_seconds();
+	int culprit = -1;
 
-		*track = (Track){.method = loop->plan->method,
-						 .record = describe_cell(cell),
-						 .status = g_string_new(NULL)};
-		json_array_append_new(json_object_get(loop->result, "cells"),
-							  track->record);
-		console_progress("trying %s", cell->label);
-		if (!allow_open_files(cell, error) ||
-			(!method_choose(loop->rig, cell, &track->method, track->record,
-							&culprit, error) &&
-			 !fail_cell(loop->rig, track, cell, culprit, error)))
-			return false;
-	}
+	console_progress("trying %s", cell->label);
+	if (!allow_open_files(cell, error) ||
+		(!method_choose(loop->rig, cell, &track->method, track->record,
+						&culprit, error) &&
+		 !fail_cell(loop->rig, track, cell, culprit, error)))
+		return false;
+	json_put_number(track->record, "trial_seconds", clock_seconds() - start);
 	return true;
+}
+
+bool
+loop_add_cell(Loop *loop, const Cell *cell, json_t *more, GError **error)
+{
+	json_t *record;
+
+	if (!cell)
+		add_track(loop, NULL, json_object());
+	else if (!open_cell(loop, cell, error))
+	{
+		/* What is not in the store must not be in the result. */
+		g_string_free(loop->tracks[--loop->count].status, TRUE);
+		json_array_remove(json_object_get(loop->result, "cells"), loop->count);
+		return false;
+	}
+	record = loop->tracks[loop->count - 1].record;
+	json_object_update(record, more);
+	return store_add_cell(loop->store, json_text_at(loop->result, "id"),
+						  loop->count - 1, record, error);
 }
 
 /* Was a stored result measuring just what we are about to, on this machine? */
@@ -212,11 +260,11 @@ begin_or_resume(Loop *loop, GError **error)
 	return true;
 }
 
-static bool
-visit(Loop *loop, int number, GError **error)
+bool
+loop_visit(Loop *loop, int number, GError **error)
 {
 	const Plan *plan = loop->plan;
-	const Cell *cell = plan->cells->pdata[number];
+	const Cell *cell = loop->tracks[number].cell;
 	const char *id = json_text_at(loop->result, "id");
 	Track *track = &loop->tracks[number];
 	double start = clock_seconds();
@@ -317,39 +365,61 @@ run_rounds(Loop *loop, GError **error)
 			if (track->closed || track->rounds >= round)
 				continue;
 			show_progress(loop, order[i]);
-			if (!visit(loop, order[i], error))
+			if (!loop_visit(loop, order[i], error))
 				return false;
 		}
 	}
 	return true;
 }
 
-json_t *
-loop_run(const Plan *plan, GError **error)
+Loop *
+loop_open(const Plan *plan, json_t *stored, GError **error)
 {
-	g_auto(Loop) loop = {.plan = plan,
-						 .count = (int) plan->cells->len,
-						 .tracks = g_new0(Track, plan->cells->len)};
-	const char *id;
+	g_autoptr(Loop) loop = loop_new(plan, error);
+	json_t *record;
+	size_t i;
 
-	if (!(loop.store = store_open(error)) || !(loop.rig = rig_new(error)))
+	if (!loop || (!stored && !store_begin(loop->store, loop->result, error)))
 		return NULL;
-	loop.result = json_pack("{s:s, s:o, s:O, s:[]}", "kind", plan->kind,
-							"machine", machine_describe(loop.rig->scratch->dir),
-							"plan", plan->definition, "cells");
-	if (!open_cells(&loop, error) || !begin_or_resume(&loop, error))
-		return NULL;
-	id = json_text_at(loop.result, "id");
-
-	if (!run_rounds(&loop, error))
+	json_copy_fields(loop->result, stored, ARGV("id"));
+	json_array_foreach(json_object_get(stored, "cells"), i, record)
 	{
-		store_finish(loop.store, id, *error, NULL);
-		if (loop.visits > 0)
+		add_track(loop, NULL, json_incref(record));
+		loop->visits +=
+			(int) json_array_size(json_object_get(record, "samples")) /
+			MAX_SIDES;
+	}
+	return g_steal_pointer(&loop);
+}
+
+json_t *
+loop_close(Loop *loop, GError **error)
+{
+	const char *id = json_text_at(loop->result, "id");
+
+	if (*error)
+	{
+		store_finish(loop->store, id, loop->plan->definition, *error, NULL);
+		if (loop->visits > 0)
 			console_note("the samples so far are kept: pgdyno report %s", id);
 		return NULL;
 	}
 	console_progress_done();
-	return store_finish(loop.store, id, NULL, error)
-			   ? store_load(loop.store, id, error)
+	return store_finish(loop->store, id, loop->plan->definition, NULL, error)
+			   ? store_load(loop->store, id, error)
 			   : NULL;
+}
+
+json_t *
+loop_run(const Plan *plan, GError **error)
+{
+	g_autoptr(Loop) loop = loop_new(plan, error);
+
+	for (guint i = 0; loop && i < plan->cells->len; i++)
+		if (!open_cell(loop, plan->cells->pdata[i], error))
+			return NULL;
+	if (!loop || !begin_or_resume(loop, error))
+		return NULL;
+	run_rounds(loop, error);
+	return loop_close(loop, error);
 }

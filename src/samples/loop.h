@@ -10,4 +10,31 @@
 /* Carries out a plan, and returns its result as read back from the store. */
 extern json_t *loop_run(const Plan *plan, GError **error);
 
+/*
+ * The same loop, for a command that chooses each cell from the ones before.
+ * "stored" is a result to add to, or NULL.  The plan's cells are not run.
+ */
+typedef struct Loop Loop;
+
+extern Loop *loop_open(const Plan *plan, json_t *stored, GError **error);
+extern void loop_free(Loop *loop);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loop, loop_free)
+
+/* As it stands, with every sample so far */
+extern const json_t *loop_result(const Loop *loop);
+
+/* Stores a cell with the fields of "more".  With no cell, it stores just those.
+ */
+extern bool loop_add_cell(Loop *loop, const Cell *cell, json_t *more,
+						  GError **error);
+
+/* Takes one round of a cell, or records its failure. */
+extern bool loop_visit(Loop *loop, int number, GError **error);
+
+/*
+ * Stores the plan's definition as it now is.  If *error is set, that is how
+ * the result ended; else returns it as read back from the store.
+ */
+extern json_t *loop_close(Loop *loop, GError **error);
+
 #endif /* LOOP_H */

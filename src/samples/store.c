@@ -193,6 +193,14 @@ change_cell(Store *store, const char *sql, const char *id, int cell,
 }
 
 bool
+store_add_cell(Store *store, const char *id, int cell,
+			   const json_t *description, GError **error)
+{
+	return change_cell(store, "INSERT INTO cell VALUES (?1, ?2, ?3)", id, cell,
+					   description, error);
+}
+
+bool
 store_add_samples(Store *store, const char *id, int cell, const json_t *samples,
 				  GError **error)
 {
@@ -220,17 +228,20 @@ store_fail_cell(Store *store, const char *id, int cell, const json_t *failure,
 }
 
 bool
-store_finish(Store *store, const char *id, const GError *cause, GError **error)
+store_finish(Store *store, const char *id, const json_t *plan,
+			 const GError *cause, GError **error)
 {
 	const char *status = !cause						 ? "complete"
 						 : error_is_interrupt(cause) ? "interrupted"
 													 : "failed";
+	g_autofree char *text = json_dumps(plan, JSON_COMPACT);
 	g_autofree char *message =
 		cause ? g_utf8_make_valid(cause->message, -1) : NULL;
 
 	return query(store,
-				 "UPDATE result SET status = ?2, error = ?3 WHERE id = ?1",
-				 ARGV(id, status, message), NULL, error);
+				 "UPDATE result SET status = ?2, plan = ?3, error = ?4"
+				 " WHERE id = ?1",
+				 ARGV(id, status, text, message), NULL, error);
 }
 
 static char *

@@ -25,6 +25,9 @@ extern char *store_new_id(void);
 /* Stores a new result with its cells, and gives it its id, time and status. */
 extern bool store_begin(Store *store, json_t *result, GError **error);
 
+extern bool store_add_cell(Store *store, const char *id, int cell,
+						   const json_t *description, GError **error);
+
 /* Stores a round's samples durably, all or none. */
 extern bool store_add_samples(Store *store, const char *id, int cell,
 							  const json_t *samples, GError **error);
@@ -33,9 +36,12 @@ extern bool store_add_samples(Store *store, const char *id, int cell,
 extern bool store_fail_cell(Store *store, const char *id, int cell,
 							const json_t *failure, GError **error);
 
-/* Marks a result complete, or interrupted or failed if there is a "cause". */
-extern bool store_finish(Store *store, const char *id, const GError *cause,
-						 GError **error);
+/*
+ * Marks a result complete, or interrupted or failed if there is a "cause", and
+ * stores its plan again.
+ */
+extern bool store_finish(Store *store, const char *id, const json_t *plan,
+						 const GError *cause, GError **error);
 
 /* The latest result of a kind whose plan has the fields of "like", or NULL. */
 extern bool store_load_latest(Store *store, const char *kind,

@@ -392,7 +392,7 @@ trace_record(PGconn *conn, const TraceOptions *options, GError **error)
 	result = json_pack("{s:s, s:{}, s:O, s:[]}", "kind", "trace", "machine",
 					   "plan", summary, "cells");
 	if (!store_begin(store, result, error) ||
-		!store_finish(store, json_text_at(result, "id"), NULL, error))
+		!store_finish(store, json_text_at(result, "id"), summary, NULL, error))
 		return NULL;
 	return store_load(store, json_text_at(result, "id"), error);
 }

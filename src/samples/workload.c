@@ -311,7 +311,10 @@ workload_digest(const Workload *workload)
 	{
 		const Script *script = workload->scripts->pdata[i];
 
-		g_string_append_printf(all, "\f%d %s", script->weight, script->text);
+		g_string_append_printf(all, "\f%d %s", script->weight,
+							   g_str_has_prefix(script->name, BUILTIN)
+								   ? script->name
+								   : script->text);
 	}
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1);
 }

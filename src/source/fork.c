@@ -29,9 +29,8 @@ fork_patches(const char *major, GError **error)
 	return NULL;
 }
 
-/* Our modules' source files, as paths from the top of a tree. */
-static GPtrArray *
-module_files(void)
+GPtrArray *
+fork_module_files(void)
 {
 	g_autofree char *contrib = shipped_path("contrib");
 	g_autoptr(GPtrArray) modules = dir_list(contrib);
@@ -55,7 +54,7 @@ module_files(void)
 bool
 fork_checksum_modules(GChecksum *checksum, GError **error)
 {
-	g_autoptr(GPtrArray) files = module_files();
+	g_autoptr(GPtrArray) files = fork_module_files();
 
 	for (guint i = 0; i < files->len; i++)
 	{
@@ -73,7 +72,7 @@ fork_checksum_modules(GChecksum *checksum, GError **error)
 bool
 fork_copy_modules(const char *tree, GError **error)
 {
-	g_autoptr(GPtrArray) files = module_files();
+	g_autoptr(GPtrArray) files = fork_module_files();
 
 	for (guint i = 0; i < files->len; i++)
 	{

@@ -10,6 +10,9 @@
 /* The paths of our patches for a major version, in order. */
 extern GPtrArray *fork_patches(const char *major, GError **error);
 
+/* Our modules' source files, as paths from the top of a tree. */
+extern GPtrArray *fork_module_files(void);
+
 /* Adds the names and contents of our modules' files to a checksum. */
 extern bool fork_checksum_modules(GChecksum *checksum, GError **error);
 

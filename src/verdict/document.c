@@ -9,6 +9,7 @@
 #include "common/command.h"
 #include "common/ini.h"
 #include "common/json.h"
+#include "verdict/bisection.h"
 #include "verdict/comparison.h"
 #include "verdict/counters.h"
 #include "verdict/curve.h"
@@ -218,6 +219,11 @@ document_of(const json_t *result, GError **error)
 		analyse_replay(result, document);
 	else if (streq(kind, "run") || streq(kind, "compare"))
 		analyse_cells(result, document);
+	else if (streq(kind, "bisect"))
+	{
+		bisection_analyse(result, document);
+		json_object_set_new(document, "warnings", warnings_of(result));
+	}
 	else if (streq(kind, "trace"))
 		json_object_update(document, json_object_get(result, "plan"));
 	else

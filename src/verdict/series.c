@@ -44,6 +44,18 @@ series_log_ratio(const GArray *a, const GArray *b)
 }
 
 double
+series_change(const char *metric, double a, double b)
+{
+	bool is_rate =
+		streq(metric, "tps") || g_str_has_suffix(metric, "_per_second");
+	double rise = a > 0 && b > 0 ? log(b / a)
+				  : a == b		 ? 0
+								 : 2 * (b - a) / (fabs(a) + fabs(b));
+
+	return is_rate ? rise : -rise;
+}
+
+double
 series_mean(const json_t *cell, int side, const char *metric)
 {
 	g_autoptr(GArray) series = series_of(cell, side, metric);

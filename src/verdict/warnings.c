@@ -180,8 +180,9 @@ check_pair(json_t *warnings, const json_t *cell)
 			 "In %s, the same read-only statements returned different rows on "
 			 "A and B.",
 			 json_text_at(cell, "label"));
-	if (same_build && json_equal(side_field(cell, 0, "settings"),
-								 side_field(cell, 1, "settings")))
+	if (same_build && !json_object_get(cell, "pair") &&
+		json_equal(side_field(cell, 0, "settings"),
+				   side_field(cell, 1, "settings")))
 		warn(warnings, "identical",
 			 "A and B are one build with the same settings. --patch-b and "
 			 "--set-b change B alone.");

@@ -1,0 +1,310 @@
+/*
+ * lab.c
+ *	  Real builds and servers for a hunt, with the store as its journal.
+ *
+ * Each pair of builds that is compared for a purpose is a cell of the
+ * result. The hunt is given the stored rounds of a pair before any new one is
+ * measured, so a resumed hunt retraces its steps, and builds nothing for them.
+ */
+#include "bisect/lab.h"
+
+#include <math.h>
+
+#include "common/command.h"
+#include "common/console.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "samples/loop.h"
+#include "source/history.h"
+#include "verdict/hunt.h"
+#include "verdict/series.h"
+
+/* Until one has been timed, in rounds */
+#define GUESSED_BUILD_COST 20
+
+typedef struct Workbench
+{
+	Lab lab;
+	const Bisect *bisect;
+	Loop *loop;
+	size_t
+		stored_cells; /* those from before a resumption take no more rounds */
+	GArray
+		*given; /* of guint: for each cell, the rounds that the hunt has had */
+	json_t *broken; /* why a build cannot be made, by id */
+	double spent;
+	int rounds;
+	double spent_before; /* the budget is for this command alone */
+	char *status;
+	GError *error;
+} Workbench;
+
+static json_t *
+cells_of(const Workbench *bench)
+{
+	return json_object_get(loop_result(bench->loop), "cells");
+}
+
+static char *
+spec_of(const Workbench *bench, const char *id)
+{
+	return g_strconcat(bench->bisect->repository ? "git:" : "", id, NULL);
+}
+
+static int
+shown_length(const Workbench *bench)
+{
+	return bench->bisect->repository ? 12 : INT_MAX;
+}
+
+/* A source that does not build is a finding; any other failure is an error. */
+static Build *
+get_build(Workbench *bench, const char *id, int side, json_t *record)
+{
+	g_autofree char *spec = spec_of(bench, id);
+	Build *build = json_object_get(bench->broken, id)
+					   ? NULL
+					   : build_get(spec, bench->bisect->options, &bench->error);
+
+	if (g_error_matches(bench->error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
+	{
+		console_note("%.*s does not build", shown_length(bench), id);
+		json_put_text(bench->broken, id, bench->error->message);
+		g_clear_error(&bench->error);
+	}
+	if (!build && !bench->error)
+		json_object_set_new(record, "failure",
+							json_pack("{s:i, s:O}", "side", side, "error",
+									  json_object_get(bench->broken, id)));
+	return build;
+}
+
+static bool
+add_cell(Workbench *bench, json_t *pair)
+{
+	const Bisect *bisect = bench->bisect;
+	const Cell *model = bisect->plan->cells->pdata[0];
+	g_autoptr(json_t) record = json_pack("{s:O}", "pair", pair);
+	double start = clock_seconds();
+	g_autoptr(Build) a = get_build(bench, json_text_at(pair, "a"), 0, record);
+	g_autoptr(Build) b =
+		a ? get_build(bench, json_text_at(pair, "b"), 1, record) : NULL;
+	Cell *cell = NULL;
+
+	if (bench->error ||
+		(b && !workload_bind(model->workload, a, &bench->error)))
+		return false;
+	json_put_number(record, "build_seconds", clock_seconds() - start);
+	if (b)
+	{
+		cell = plan_add_cell(bisect->plan, model->label, model->workload,
+							 model->clients);
+		cell_add_side(cell, a, bisect->settings, NULL);
+		cell_add_side(cell, b, bisect->settings, NULL);
+	}
+	return loop_add_cell(bench->loop, cell, record, &bench->error);
+}
+
+/* The first cell of a pair that has something to tell, or can be visited; or
+ * -1. */
+static int
+find_cell(Workbench *bench, const json_t *pair)
+{
+	json_t *cell;
+	size_t i;
+
+	g_array_set_size(bench->given, json_array_size(cells_of(bench)));
+	json_array_foreach(cells_of(bench), i, cell)
+	{
+		if (json_equal(json_object_get(cell, "pair"), pair) &&
+			(i >= bench->stored_cells || json_object_get(cell, "failure") ||
+			 g_array_index(bench->given, guint, i) <
+				 json_array_size(json_object_get(cell, "samples")) / 2))
+			return (int) i;
+	}
+	return -1;
+}
+
+static Answer
+give_round(Workbench *bench, const json_t *cell, size_t round, double *change)
+{
+	const json_t *a =
+		json_array_get(json_object_get(cell, "samples"), 2 * round);
+	const json_t *b =
+		json_array_get(json_object_get(cell, "samples"), 2 * round + 1);
+	const char *metric = bench->bisect->metric;
+	json_t *metrics = json_object_get(a, "metrics");
+
+	*change =
+		series_change(metric, json_number_at(metrics, metric),
+					  json_number_at(json_object_get(b, "metrics"), metric));
+	if (isnan(*change))
+	{
+		const char *name;
+		json_t *value;
+
+		refuse(&bench->error,
+			   "the samples have no metric \"%s\"" HINT "they have:", metric);
+		json_object_foreach(metrics, name, value)
+			error_append(&bench->error, " %s", name);
+		return ANSWER_STOP;
+	}
+
+	/* Only stored times may steer the hunt, or a resumed one would stray. */
+	bench->spent +=
+		json_number_at(json_object_get(a, "details"), "visit_seconds");
+	bench->rounds++;
+	if (round == 0 &&
+		streq(json_text_at(json_object_get(cell, "pair"), "purpose"), "search"))
+		bench->lab.build_cost =
+			(bench->lab.build_cost + (json_number_at(cell, "build_seconds") +
+									  json_number_at(cell, "trial_seconds")) *
+										 bench->rounds / bench->spent) /
+			2;
+	return ANSWER_MEASURED;
+}
+
+static Answer
+measure(Lab *lab, const char *a, const char *b, const char *purpose,
+		double *change)
+{
+	Workbench *bench = (Workbench *) lab;
+	g_autoptr(json_t) pair =
+		json_pack("{s:s, s:s, s:s}", "a", a, "b", b, "purpose", purpose);
+	double budget = bench->bisect->plan->budget;
+
+	for (;;)
+	{
+		int number = find_cell(bench, pair);
+		const json_t *cell =
+			number < 0 ? NULL : json_array_get(cells_of(bench), number);
+		const json_t *failure = json_object_get(cell, "failure");
+
+		if (cell && g_array_index(bench->given, guint, number) <
+						json_array_size(json_object_get(cell, "samples")) / 2)
+			return give_round(bench, cell,
+							  g_array_index(bench->given, guint, number)++,
+							  change);
+		if (failure)
+			return json_number_at(failure, "side") == 0 ? ANSWER_A_FAILS
+														: ANSWER_B_FAILS;
+		if (budget > 0 && bench->spent - bench->spent_before >= budget)
+			return ANSWER_STOP;
+
+		if (streq(purpose, "search") && bench->status)
+			console_progress("%s", bench->status);
+		else
+			console_progress(
+				"%s %.*s against %.*s: round %zu",
+				streq(purpose, "confirm") ? "confirming" : "comparing",
+				shown_length(bench), b, shown_length(bench), a,
+				json_array_size(json_object_get(cell, "samples")) / 2 + 1);
+		if (!(cell ? loop_visit(bench->loop, number, &bench->error)
+				   : add_cell(bench, pair)))
+			return ANSWER_STOP;
+	}
+}
+
+static void
+report(Lab *lab, const GPtrArray *line, const Belief *belief)
+{
+	Workbench *bench = (Workbench *) lab;
+	g_autofree char *left =
+		text_duration(belief->rounds_left * bench->spent / bench->rounds);
+
+	g_free(bench->status);
+	bench->status = g_strdup_printf(
+		"%d of %u commits left; %.0f%% on %s%.12s; about %s to go",
+		belief->suspects, line->len - 1, 100 * belief->probability,
+		belief->is_narrowest ? "" : "those up to ",
+		(char *) line->pdata[belief->first], left);
+}
+
+static char *
+parent(Lab *lab, const char *id)
+{
+	return history_parent(((Workbench *) lab)->bisect->repository, id);
+}
+
+static GPtrArray *
+merged(Lab *lab, const char *id)
+{
+	const Bisect *bisect = ((Workbench *) lab)->bisect;
+
+	return history_merged(bisect->repository, id, bisect->paths);
+}
+
+/* A report must be able to name commits without the repository. */
+static json_t *
+describe_commits(const Workbench *bench)
+{
+	json_t *commits = json_object();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells_of(bench), i, cell)
+		for (const char *const *side = ARGV("a", "b");
+			 bench->bisect->repository && *side; side++)
+		{
+			const char *id = json_text_at(json_object_get(cell, "pair"), *side);
+
+			if (!json_object_get(commits, id))
+				json_object_set_new(
+					commits, id,
+					repository_describe(bench->bisect->repository, id));
+		}
+	return commits;
+}
+
+static void
+take_stock(Workbench *bench)
+{
+	json_t *cell;
+	json_t *sample;
+	size_t i;
+	size_t j;
+
+	bench->stored_cells = json_array_size(cells_of(bench));
+	json_array_foreach(cells_of(bench), i, cell)
+		json_array_foreach(json_object_get(cell, "samples"), j, sample)
+			bench->spent_before +=
+				json_number_at(json_object_get(sample, "details"),
+							   "visit_seconds") /
+				2;
+}
+
+json_t *
+lab_run(const Bisect *bisect, json_t *stored, GError **error)
+{
+	g_autoptr(Loop) loop = loop_open(bisect->plan, stored, error);
+	g_autoptr(GArray) given = g_array_new(FALSE, TRUE, sizeof(guint));
+	g_autoptr(json_t) broken = json_object();
+	Workbench bench = {
+		.lab = {measure, GUESSED_BUILD_COST, parent, merged, report},
+		.bisect = bisect,
+		.loop = loop,
+		.given = given,
+		.broken = broken};
+	json_t *outcome;
+
+	if (!loop)
+		return NULL;
+	take_stock(&bench);
+	console_note("if this is cut short, go on with: pgdyno bisect --resume %s",
+				 json_text_at(loop_result(loop), "id"));
+	outcome = (bisect->repository ? hunt_between_ends : hunt_every_step)(
+		&bench.lab, bisect->line, bisect->margin);
+	g_free(bench.status);
+
+	/* The question of a merge or a parent fails quietly on an interrupt. */
+	if (!bench.error)
+		interrupt_check(&bench.error);
+	interrupt_acknowledge();
+	json_object_set_new(bisect->plan->definition, "outcome", outcome);
+	json_object_set_new(bisect->plan->definition, "commits",
+						describe_commits(&bench));
+	if (bench.error)
+		g_propagate_error(error, bench.error);
+	return loop_close(loop, error);
+}

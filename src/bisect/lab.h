@@ -1,0 +1,31 @@
+/*
+ * lab.h
+ *	  Real builds and servers for a hunt, with the store as its journal.
+ */
+#ifndef LAB_H
+#define LAB_H
+
+#include "samples/plan.h"
+#include "source/repository.h"
+
+typedef struct Bisect
+{
+	/* Its definition is stored.  Its one cell, with no builds, is the model. */
+	Plan *plan;
+	json_t *settings;
+	const BuildOptions *options;
+	const char *metric;
+	double margin; /* a fraction */
+
+	const GPtrArray *line;
+	const Repository *repository; /* NULL if the line is of SPECs */
+	char **paths;
+} Bisect;
+
+/*
+ * Hunts, and returns the result as read back from the store.  If "stored" is
+ * not NULL, it goes on with that result.
+ */
+extern json_t *lab_run(const Bisect *bisect, json_t *stored, GError **error);
+
+#endif /* LAB_H */

@@ -1,0 +1,153 @@
+/*
+ * revision.c
+ *	  Builds of git revisions, and their cache.
+ *
+ * An entry is builds/git-KEY. The key covers the flags and the files that
+ * can matter, so commits that differ only in documents or tests share an
+ * entry. Whoever uses an entry holds a shared lock on it, which keeps it
+ * from eviction.
+ */
+#include "build/revision.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "build/workshop.h"
+#include "common/command.h"
+#include "common/json.h"
+
+#define ENTRY_PREFIX "git-"
+#define DEFAULT_CACHE_MB 5000
+
+static bool
+cache_limit(double *bytes, GError **error)
+{
+	const char *chosen = g_getenv("PGDYNO_CACHE_MB");
+	guint64 megabytes = DEFAULT_CACHE_MB;
+
+	if (chosen && *chosen &&
+		!g_ascii_string_to_unsigned(chosen, 10, 0, G_MAXINT64, &megabytes,
+									NULL))
+		return refuse(
+			error, "PGDYNO_CACHE_MB is \"%s\", and not a number of megabytes",
+			chosen);
+	*bytes = (double) megabytes * 1024 * 1024;
+	return true;
+}
+
+/* Removes the entries that were used longest ago, until the rest fit. */
+static void
+evict(const char *builds, double limit)
+{
+	g_autoptr(GPtrArray) names = dir_list(builds);
+	g_autoptr(json_t) entries = json_array();
+	g_autoptr(json_t) newest_first = NULL;
+	json_t *entry;
+	size_t i;
+
+	for (i = 0; i < names->len; i++)
+	{
+		g_autofree char *dir = path_join(builds, names->pdata[i]);
+		g_autofree char *mark = path_join(dir, "kept");
+		struct stat status;
+
+		if (g_str_has_prefix(names->pdata[i], ENTRY_PREFIX) &&
+			!path_exists(mark) && stat(dir, &status) == 0)
+			json_array_append_new(entries,
+								  json_pack("{s:s, s:I}", "dir", dir, "used",
+											(json_int_t) status.st_mtime));
+	}
+	newest_first = json_largest(entries, "used", json_array_size(entries));
+	json_array_foreach(newest_first, i, entry)
+	{
+		const char *dir = json_text_at(entry, "dir");
+		g_autofree char *prefix = path_join(dir, "install");
+		g_autofree char *doomed = path_join(dir, "doomed");
+		g_auto(Fd) unused = -1;
+
+		limit -= tree_bytes(dir);
+
+		/* Half of an installation must not pass for a whole one. */
+		if (limit < 0 && (unused = lock_try(dir)) >= 0 &&
+			(rename(prefix, doomed) == 0 || !path_exists(prefix)))
+			tree_remove(dir, NULL);
+	}
+}
+
+static Snapshot *
+take_snapshot(const Repository *repository, const char *revision,
+			  const BuildOptions *options, GError **error)
+{
+	g_autoptr(Snapshot) snapshot = snapshot_new(repository, revision, error);
+
+	return snapshot &&
+				   (!options->instrument ||
+					snapshot_instrument(snapshot, error)) &&
+				   (!options->patches ||
+					snapshot_patch(snapshot,
+								   (const char *const *) options->patches,
+								   error))
+			   ? g_steal_pointer(&snapshot)
+			   : NULL;
+}
+
+bool
+revision_check(const char *revision, const BuildOptions *options,
+			   GError **error)
+{
+	g_autoptr(Repository) repository = repository_open(options->repo, error);
+	g_autoptr(Snapshot) snapshot =
+		repository ? take_snapshot(repository, revision, options, error) : NULL;
+
+	return snapshot != NULL;
+}
+
+static char *
+entry_name(const Recipe *recipe, const char *listing)
+{
+	g_autofree char *all = g_strconcat(recipe->key, listing, NULL);
+	g_autofree char *key =
+		g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+
+	return g_strdup_printf(ENTRY_PREFIX "%.16s", key);
+}
+
+Build *
+revision_build(const char *spec, const char *revision,
+			   const BuildOptions *options, GError **error)
+{
+	g_autoptr(Repository) repository = repository_open(options->repo, error);
+	g_autoptr(Recipe) recipe =
+		repository ? recipe_for_workshop(options, error) : NULL;
+	g_autoptr(Snapshot) snapshot =
+		recipe ? take_snapshot(repository, revision, options, error) : NULL;
+	g_autofree char *listing =
+		snapshot ? snapshot_listing(snapshot, error) : NULL;
+	g_autofree char *builds = listing ? home_dir("builds", error) : NULL;
+	g_autofree char *name = builds ? entry_name(recipe, listing) : NULL;
+	g_autofree char *entry = name ? path_join(builds, name) : NULL;
+	g_autofree char *prefix = name ? path_join(entry, "install") : NULL;
+	g_autofree char *mark = name ? path_join(entry, "kept") : NULL;
+	g_auto(Fd) hold = -1;
+	double limit = 0;
+	Build *build;
+
+	if (!name || !cache_limit(&limit, error) || !dir_make(entry, error) ||
+		(hold = lock_share(entry, error)) < 0)
+		return NULL;
+	if (!path_exists(prefix) &&
+		!workshop_build(recipe, snapshot, listing, entry, error))
+		return NULL;
+	if ((options->keep && !file_write(mark, "", 0644, error)) ||
+		!(build = build_open(spec, prefix, error)))
+		return NULL;
+	futimens(hold, NULL);
+	evict(builds, limit);
+
+	build->hold = hold;
+	hold = -1;
+	json_object_set(build->facts, "recipe", recipe->description);
+	json_put_text(build->facts, "commit", snapshot->commit);
+	return build;
+}

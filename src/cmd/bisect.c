@@ -1,0 +1,291 @@
+/*
+ * bisect.c
+ *	  pgdyno bisect
+ */
+#include "bisect/lab.h"
+#include "build/revision.h"
+#include "cmd/cmd.h"
+#include "common/command.h"
+#include "common/home.h"
+#include "common/json.h"
+#include "samples/store.h"
+#include "source/history.h"
+
+/* Where a build cannot be linked anew, a smaller change may be its layout. */
+#define LAYOUT_MARGIN "5"
+
+typedef struct Request
+{
+	BuildOptions build;
+	MeasureOptions measure;
+	WorkOptions work;
+	char *good;
+	char *bad;
+	char *builds;
+	char *metric;
+	char *margin_text;
+	char *resume;
+	char **paths;
+
+	Repository *repository;
+	GPtrArray *line;
+} Request;
+
+static void
+request_clear(Request *request)
+{
+	build_options_clear(&request->build);
+	measure_options_clear(&request->measure);
+	work_options_clear(&request->work);
+	g_free(request->good);
+	g_free(request->bad);
+	g_free(request->builds);
+	g_free(request->metric);
+	g_free(request->margin_text);
+	g_free(request->resume);
+	g_strfreev(request->paths);
+	g_clear_pointer(&request->repository, repository_free);
+	g_clear_pointer(&request->line, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static bool
+parse(char **argv, Request *request, GError **error)
+{
+	const GOptionEntry options[] = {
+		OPTION("good", FILENAME, &request->good, "REV", "The older end"),
+		OPTION("bad", FILENAME, &request->bad, "REV",
+			   "The newer end, whether slower or faster"),
+		OPTION("builds", FILENAME, &request->builds, "SPEC,SPEC...",
+			   "Or a list of builds, in order"),
+		OPTION("metric", FILENAME, &request->metric, "NAME",
+			   "What to look for a change in (default: tps)"),
+		OPTION("margin", FILENAME, &request->margin_text, "PCT",
+			   "The largest change to pass over (default: 2)"),
+		OPTION("resume", FILENAME, &request->resume, "ID",
+			   "Go on with a bisect that was cut short"),
+		{0}};
+	const Syntax syntax = {
+		.usage = "bisect (-w NAME | --script FILE) (--good REV --bad REV [-- "
+				 "PATH...] | --builds SPEC,...)",
+		.summary = "Finds the commits or releases that changed performance, "
+				   "and confirms each on\nnew rounds.",
+		.example = "pgdyno bisect --repo ~/src/postgresql --good REL_18_0 "
+				   "--bad master -w select-only",
+		.max_args = INT_MAX,
+		.own_options = options,
+		.build = &request->build,
+		.measure = &request->measure,
+		.work = &request->work};
+
+	request->work.optional = true;
+	return (request->paths = parse_arguments(argv, &syntax, error)) != NULL;
+}
+
+static bool
+list_builds(Request *request, GError **error)
+{
+	g_auto(GStrv) specs = g_strsplit(request->builds, ",", -1);
+
+	if (request->good || request->bad || *request->paths)
+		return refuse(error,
+					  "--builds goes with neither --good, --bad nor paths");
+	if (g_strv_length(specs) < 2 || !g_utf8_validate(request->builds, -1, NULL))
+		return refuse(error, "--builds needs two or more SPECs" HINT
+							 "as in release:17.10,release:18.0");
+	request->line = args_new(NULL);
+	for (char **spec = specs; *spec; spec++)
+	{
+		g_autoptr(Build) build = NULL;
+
+		args_add(request->line, ARGV(g_strstrip(*spec)));
+
+		/* These take seconds, and a misspelt one had best be found now. */
+		if (g_regex_match_simple("^(git|dyno|stock)(:|$)", *spec, 0, 0))
+			continue;
+		if (!(build = build_get(*spec, &request->build, error)))
+			return false;
+		if (!build->has_layouts && !request->margin_text)
+			request->margin_text = g_strdup(LAYOUT_MARGIN);
+	}
+	return true;
+}
+
+/* "stored" is the plan that is resumed, if any: branches may have moved since.
+ */
+static bool
+list_commits(Request *request, const json_t *stored, GError **error)
+{
+	g_autofree char *good = NULL;
+	g_autofree char *bad = NULL;
+
+	if (!request->good || !request->bad)
+		return refuse(error, "there is nothing to search" HINT
+							 "give --good and --bad, or --builds");
+	if (!(request->repository = repository_open(request->build.repo, error)) ||
+		!(good = repository_commit(
+			  request->repository,
+			  stored ? json_text_at(stored, "good") : request->good, error)) ||
+		!(bad = repository_commit(
+			  request->repository,
+			  stored ? json_text_at(stored, "bad") : request->bad, error)) ||
+		!(request->line = history_line(request->repository, good, bad,
+									   request->paths, error)))
+		return false;
+	if (revision_check(good, &request->build, error) &&
+		revision_check(bad, &request->build, error))
+		return true;
+	if (g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
+		(*error)->code = DYNO_ERROR_USAGE;
+	return false;
+}
+
+/* The arguments, less those that only a bisect takes */
+static json_t *
+compare_options(char **argv)
+{
+	json_t *options = json_array();
+
+	for (argv++; *argv && !streq(*argv, "--"); argv++)
+	{
+		if (g_regex_match_simple("^--(good|bad|builds|metric|budget)$", *argv,
+								 0, 0))
+			argv += argv[1] != NULL;
+		else if (!g_regex_match_simple(
+					 "^--(json$|(good|bad|builds|metric|budget)=)", *argv, 0,
+					 0))
+			json_append_printf(options, "%s", *argv);
+	}
+	return options;
+}
+
+static Plan *
+make_plan(char **argv, const Request *request, double margin, GError **error)
+{
+	g_autoptr(Plan) plan = plan_new("bisect");
+	g_autofree char *dir = g_get_current_dir();
+	g_autofree char *digest = NULL;
+	g_autofree char *label = NULL;
+	Workload *workload = request->work.workloads->len == 1
+							 ? request->work.workloads->pdata[0]
+							 : NULL;
+	json_t *definition = plan->definition;
+	int clients;
+
+	if (!workload || workload->clients->len != 1 ||
+		json_object_size(workload->sweep) > 0)
+	{
+		refuse(error,
+			   "a bisect needs one workload, with one number of clients and no "
+			   "sweep" HINT
+			   "give -w NAME or --script FILE, and --clients N if need be");
+		return NULL;
+	}
+	clients = g_array_index(workload->clients, int, 0);
+	label = g_strdup_printf("%s, %d client%s", workload->name, clients,
+							clients == 1 ? "" : "s");
+	digest = workload_digest(workload);
+	plan_add_cell(plan, label, workload, clients);
+	plan->method = request->work.method;
+
+	json_object_set_new(definition, "arguments",
+						json_from_strings((const char *const *) argv));
+	json_object_set_new(definition, "compare_options", compare_options(argv));
+	json_put_text(definition, "directory", dir);
+	json_put_text(definition, "label", label);
+	json_put_text(definition, "digest", digest);
+	json_put_text(definition, "metric",
+				  request->metric ? request->metric : "tps");
+	json_put_number(definition, "margin", margin);
+	json_put_text(definition, "repo",
+				  request->repository ? request->repository->dir : NULL);
+	json_put_text(definition, "good", request->line->pdata[0]);
+	json_put_text(definition, "bad",
+				  request->line->pdata[request->line->len - 1]);
+	json_put_number(definition, "candidates", request->line->len - 1);
+	return g_steal_pointer(&plan);
+}
+
+/* "measure" has the budget and the form of output, which a resumption chooses
+ * anew. */
+static bool
+bisect(char **argv, Request *request, const MeasureOptions *measure,
+	   json_t *stored, GError **error)
+{
+	const json_t *before = json_object_get(stored, "plan");
+	g_autoptr(Plan) plan = NULL;
+	g_autoptr(json_t) result = NULL;
+	g_autoptr(json_t) document = NULL;
+	const json_t *untested;
+	double margin;
+
+	if (!(request->builds ? list_builds(request, error)
+						  : list_commits(request, before, error)) ||
+		!parse_margin(request->margin_text, &margin, error) ||
+		!(plan = make_plan(argv, request, margin, error)))
+		return false;
+	if (stored && !streq(json_text_at(before, "digest"),
+						 json_text_at(plan->definition, "digest")))
+		return refuse(error,
+					  "the workload has changed since %s began" HINT
+					  "put its files back, or start a new bisect",
+					  json_text_at(stored, "id"));
+	plan->budget = measure->budget;
+
+	if (!(result = lab_run(
+			  &(Bisect){plan, request->measure.settings, &request->build,
+						json_text_at(plan->definition, "metric"), margin / 100,
+						request->line, request->repository, request->paths},
+			  stored, error)) ||
+		!(document = print_result(result, measure->json, error)))
+		return false;
+	untested = json_array_get(json_object_get(document, "untested"), 0);
+	return !streq(json_text_at(document, "verdict"), "failed") ||
+		   fail(error, "%s cannot be measured" DETAIL "%s",
+				json_text_at(untested, "id"), json_text_at(untested, "error"));
+}
+
+/* Runs the stored command again, from where it was run. */
+static bool
+resume(const Request *wish, GError **error)
+{
+	g_autoptr(Store) store = store_open(error);
+	g_autoptr(json_t) stored =
+		store ? store_load(store, wish->resume, error) : NULL;
+	g_autofree char *home = stored ? home_dir(".", error) : NULL;
+	const json_t *plan = json_object_get(stored, "plan");
+	g_autoptr(GPtrArray) argv = args_new(NULL);
+	g_auto(Request) request = {0};
+	json_t *argument;
+	size_t i;
+
+	if (!home)
+		return false;
+	if (!streq(json_text_at(stored, "kind"), "bisect"))
+		return refuse(error, "%s is not a bisect", json_text_at(stored, "id"));
+	if (wish->good || wish->bad || wish->builds ||
+		wish->work.workloads->len > 0 || wish->measure.assignments)
+		return refuse(error, "--resume takes all from the journal" HINT
+							 "give it only --budget or --json");
+
+	g_setenv("PGDYNO_HOME", home, TRUE);
+	if (chdir(json_text_at(plan, "directory")) != 0)
+		return fail_errno(error, "go back to", json_text_at(plan, "directory"));
+	json_array_foreach(json_object_get(plan, "arguments"), i, argument)
+		args_add(argv, ARGV(json_string_value(argument)));
+	return parse((char **) args_end(argv), &request, error) &&
+		   bisect((char **) args_end(argv), &request, &wish->measure, stored,
+				  error);
+}
+
+bool
+cmd_bisect(char **argv, GError **error)
+{
+	g_auto(Request) request = {0};
+
+	if (!parse(argv, &request, error))
+		return false;
+	return request.resume
+			   ? resume(&request, error)
+			   : bisect(argv, &request, &request.measure, NULL, error);
+}

@@ -1,0 +1,126 @@
+/*
+ * history.c
+ *	  Lines of commits to search along.
+ */
+#include "source/history.h"
+
+#include "common/command.h"
+#include "common/interrupt.h"
+
+static char *
+nth_parent(const Repository *repository, const char *commit, int number)
+{
+	g_autofree char *name = g_strdup_printf("%s^%d", commit, number);
+
+	return repository_ask(repository,
+						  ARGV("rev-parse", "--verify", "--quiet", name), NULL);
+}
+
+char *
+history_parent(const Repository *repository, const char *commit)
+{
+	return nth_parent(repository, commit, 1);
+}
+
+static void
+add_once(GPtrArray *line, const char *commit)
+{
+	if (*commit &&
+		(line->len == 0 || !streq(line->pdata[line->len - 1], commit)))
+		g_ptr_array_add(line, g_strdup(commit));
+}
+
+/* Adds what comes after "base", up to and including "tip". */
+static bool
+add_commits(GPtrArray *line, const Repository *repository, const char *base,
+			const char *tip, char **paths, GError **error)
+{
+	g_autoptr(GPtrArray) args = args_new(ARGV(
+		"rev-list", "--first-parent", "--reverse", tip, "--not", base, "--"));
+	g_autofree char *said = NULL;
+	g_auto(GStrv) commits = NULL;
+
+	args_add(args, *paths ? (const char *const *) paths
+						  : ARGV(":/", ":(top,exclude)doc",
+								 ":(top,exclude)src/test"));
+	if (!(said = repository_ask(repository, args_end(args), error)))
+		return false;
+	if (*paths && !*said)
+		return refuse(error,
+					  "no commit between the ends changes \"%s\"%s" HINT
+					  "paths start from \"%s\"",
+					  *paths, paths[1] ? " or the other paths" : "",
+					  repository->dir);
+	commits = g_strsplit(said, "\n", -1);
+	for (char **commit = commits; *commit; commit++)
+		add_once(line, *commit);
+	add_once(line, tip);
+	return true;
+}
+
+/* A shallow clone's history may seem to start in the middle of the range. */
+static bool
+check_depth(const Repository *repository, const char *good, const char *bad,
+			bool related, GError **error)
+{
+	g_autofree char *shallow = repository_ask(
+		repository, ARGV("rev-parse", "--is-shallow-repository"), NULL);
+	g_autofree char *roots = repository_ask(
+		repository,
+		ARGV("rev-list", "--max-parents=0", bad, "--not", good, "--"), NULL);
+
+	if (!interrupt_check(error))
+		return false;
+	if (streq(shallow, "true") && (!related || !streq(roots, "")))
+		return refuse(
+			error,
+			"\"%s\" is a shallow clone, and lacks commits between the ends" HINT
+			"run git fetch --unshallow",
+			repository->dir);
+	return related ||
+		   refuse(error,
+				  "the ends are unrelated: %.12s and %.12s have no ancestor in "
+				  "common" HINT "to compare just these two, use pgdyno compare",
+				  good, bad);
+}
+
+GPtrArray *
+history_line(const Repository *repository, const char *good, const char *bad,
+			 char **paths, GError **error)
+{
+	g_autofree char *base =
+		repository_ask(repository, ARGV("merge-base", good, bad), NULL);
+	g_autoptr(GPtrArray) line = args_new(ARGV(good));
+
+	if (!check_depth(repository, good, bad, base != NULL, error))
+		return NULL;
+	if (streq(base, bad))
+	{
+		refuse(error, "--bad must be newer than --good" HINT
+					  "a speed-up is found in the same way: give the older "
+					  "commit as --good");
+		return NULL;
+	}
+
+	/* From another branch, the way leads through the fork. */
+	add_once(line, base);
+	return add_commits(line, repository, base, bad, paths, error)
+			   ? g_steal_pointer(&line)
+			   : NULL;
+}
+
+GPtrArray *
+history_merged(const Repository *repository, const char *commit, char **paths)
+{
+	g_autofree char *first = nth_parent(repository, commit, 1);
+	g_autofree char *second = nth_parent(repository, commit, 2);
+	g_autofree char *base =
+		second ? repository_ask(repository, ARGV("merge-base", first, second),
+								NULL)
+			   : NULL;
+	g_autoptr(GPtrArray) line = args_new(ARGV(base));
+
+	return base && add_commits(line, repository, base, second, paths, NULL)
+			   ? g_steal_pointer(&line)
+			   : NULL;
+}

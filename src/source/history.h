@@ -1,0 +1,24 @@
+/*
+ * history.h
+ *	  Lines of commits to search along.
+ *
+ * A line is a GPtrArray of full ids, oldest first. It follows first parents,
+ * and leaves out commits that change nothing of interest.
+ */
+#ifndef HISTORY_H
+#define HISTORY_H
+
+#include "source/repository.h"
+
+/* From "good" to "bad".  "paths" is a NULL-terminated list, and may be empty.
+ */
+extern GPtrArray *history_line(const Repository *repository, const char *good,
+							   const char *bad, char **paths, GError **error);
+
+/* The line that a merge brought in; NULL if the commit is no merge. */
+extern GPtrArray *history_merged(const Repository *repository,
+								 const char *commit, char **paths);
+
+extern char *history_parent(const Repository *repository, const char *commit);
+
+#endif /* HISTORY_H */

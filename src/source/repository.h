@@ -1,0 +1,34 @@
+/*
+ * repository.h
+ *	  The user's git repository, which we only ever read.
+ */
+#ifndef REPOSITORY_H
+#define REPOSITORY_H
+
+#include "common/base.h"
+
+typedef struct Repository
+{
+	char *dir;		 /* any directory in it */
+	char *objects;	 /* its object directory */
+	char *work_tree; /* NULL if it is bare */
+} Repository;
+
+/* "dir" is NULL for the current directory. */
+extern Repository *repository_open(const char *dir, GError **error);
+extern void repository_free(Repository *repository);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_free)
+
+/* Runs a git command that changes nothing, and returns its trimmed output. */
+extern char *repository_ask(const Repository *repository,
+							const char *const *args, GError **error);
+
+/* The full id of a commit, which must hold PostgreSQL's source. */
+extern char *repository_commit(const Repository *repository,
+							   const char *revision, GError **error);
+
+/* Its "subject", "author" and "date" */
+extern json_t *repository_describe(const Repository *repository,
+								   const char *commit);
+
+#endif /* REPOSITORY_H */

@@ -1,0 +1,183 @@
+/*
+ * snapshot.c
+ *	  The exact source of a git build: a revision, with any patches.
+ *
+ * All of it happens in a scratch repository that borrows the user's objects,
+ * so nothing is written to theirs.
+ */
+#include "source/snapshot.h"
+
+#include "common/command.h"
+#include "source/fork.h"
+
+void
+snapshot_free(Snapshot *snapshot)
+{
+	g_clear_pointer(&snapshot->scratch, scratch_free);
+	g_strfreev(snapshot->env);
+	g_free(snapshot->commit);
+	g_free(snapshot->tree);
+	g_free(snapshot);
+}
+
+/* "work_tree" may be NULL, and so may "output". */
+static bool
+git(char **env, const char *work_tree, const char *const *more, char **output,
+	GError **error)
+{
+	g_autoptr(GPtrArray) args = args_new(ARGV("git"));
+
+	if (work_tree)
+		args_add(args, ARGV("--work-tree", work_tree));
+	args_add(args, more);
+	return command_run(&(Command){.argv = args_end(args),
+								  .dir = work_tree ? work_tree : "/",
+								  .env = env},
+					   output, error);
+}
+
+static bool
+write_tree(Snapshot *snapshot, GError **error)
+{
+	g_clear_pointer(&snapshot->tree, g_free);
+	return git(snapshot->env, NULL, ARGV("write-tree"), &snapshot->tree,
+			   error) &&
+		   g_strchomp(snapshot->tree);
+}
+
+static bool
+borrow_objects(const Snapshot *snapshot, const Repository *repository,
+			   GError **error)
+{
+	g_autofree char *path =
+		path_join(snapshot->scratch->dir, "objects/info/alternates");
+
+	return git(snapshot->env, NULL,
+			   ARGV("init", "--quiet", "--bare", "--template="), NULL, error) &&
+		   file_write(path, repository->objects, 0644, error);
+}
+
+/* The user's own git knows all that it is to ignore. */
+static bool
+add_work_tree(const Snapshot *snapshot, const Repository *repository,
+			  GError **error)
+{
+	g_autofree char *files = NULL;
+
+	if (!repository->work_tree)
+		return refuse(error, "\"%s\" has no work tree for git:. to build",
+					  repository->dir);
+	files = repository_ask(repository,
+						   ARGV("-C", repository->work_tree, "ls-files",
+								"--cached", "--others", "--exclude-standard"),
+						   error);
+	return files &&
+		   git(snapshot->env, NULL, ARGV("read-tree", "--empty"), NULL,
+			   error) &&
+		   command_run(
+			   &(Command){.argv = ARGV("git", "--work-tree=.", "update-index",
+									   "--add", "--remove", "--stdin"),
+						  .dir = repository->work_tree,
+						  .env = snapshot->env,
+						  .input = files},
+			   NULL, error);
+}
+
+Snapshot *
+snapshot_new(const Repository *repository, const char *revision, GError **error)
+{
+	g_autoptr(Snapshot) snapshot = g_new0(Snapshot, 1);
+	bool is_work_tree = streq(revision, ".");
+
+	if (!(snapshot->commit = repository_commit(
+			  repository, is_work_tree ? "HEAD" : revision, error)) ||
+		!(snapshot->scratch = scratch_new(error)))
+		return NULL;
+	snapshot->env = g_environ_unsetenv(command_plain_env(), "HOME");
+	snapshot->env =
+		g_environ_setenv(snapshot->env, "GIT_CONFIG_NOSYSTEM", "1", TRUE);
+	snapshot->env = g_environ_setenv(snapshot->env, "GIT_DIR",
+									 snapshot->scratch->dir, TRUE);
+
+	return borrow_objects(snapshot, repository, error) &&
+				   (is_work_tree ? add_work_tree(snapshot, repository, error)
+								 : git(snapshot->env, NULL,
+									   ARGV("read-tree", snapshot->commit),
+									   NULL, error)) &&
+				   write_tree(snapshot, error)
+			   ? g_steal_pointer(&snapshot)
+			   : NULL;
+}
+
+bool
+snapshot_patch(Snapshot *snapshot, const char *const *paths, GError **error)
+{
+	for (; *paths; paths++)
+	{
+		g_autofree char *path = g_canonicalize_filename(*paths, NULL);
+
+		if (git(snapshot->env, NULL,
+				ARGV("apply", "--cached", "--whitespace=nowarn", path), NULL,
+				error))
+			continue;
+		if (!error_is_interrupt(*error))
+			g_prefix_error(error, "could not apply \"%s\" to %.12s: ", *paths,
+						   snapshot->commit);
+		return error_recast(error, DYNO_ERROR_UNBUILDABLE);
+	}
+	return write_tree(snapshot, error);
+}
+
+bool
+snapshot_instrument(Snapshot *snapshot, GError **error)
+{
+	g_autofree char *top = shipped_path(".");
+	g_autoptr(GPtrArray) args = args_new(ARGV("update-index", "--add", "--"));
+	g_autoptr(GPtrArray) modules = fork_module_files();
+	g_autoptr(GPtrArray) patches = NULL;
+	g_autofree char *configure = NULL;
+	g_auto(GStrv) version = NULL;
+
+	if (!git(snapshot->env, NULL, ARGV("cat-file", "blob", ":configure"),
+			 &configure, error))
+		return false;
+	version = g_regex_split_simple("^PACKAGE_VERSION='(\\d+)", configure,
+								   G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+	if (g_strv_length(version) < 2 ||
+		!(patches = fork_patches(version[1], NULL)))
+		return fail(error,
+					"there are no pgdyno patches for the major version of "
+					"%.12s" HINT "leave out --instrument",
+					snapshot->commit) ||
+			   error_recast(error, DYNO_ERROR_UNBUILDABLE);
+	args_add(args, args_end(modules));
+	return git(snapshot->env, top, args_end(args), NULL, error) &&
+		   snapshot_patch(snapshot, args_end(patches), error);
+}
+
+char *
+snapshot_listing(const Snapshot *snapshot, GError **error)
+{
+	g_autoptr(GRegex) inert =
+		g_regex_new("^.*\\t(doc/|(src/test|contrib|src/bin|src/pl)/(.*/"
+					")?(sql|expected|specs|t)/.*\\.(sql|out|spec|pl)$|src/test/"
+					".*_schedule$|(.*/)?README).*\\n",
+					G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autofree char *all = NULL;
+
+	if (!git(snapshot->env, NULL, ARGV("ls-tree", "-r", snapshot->tree), &all,
+			 error))
+		return NULL;
+	return g_regex_replace_literal(inert, all, -1, 0, "", 0, error);
+}
+
+bool
+snapshot_check_out(const Snapshot *snapshot, const char *dir, const char *index,
+				   GError **error)
+{
+	g_auto(GStrv) env = g_environ_setenv(g_strdupv(snapshot->env),
+										 "GIT_INDEX_FILE", index, TRUE);
+
+	return git(env, dir, ARGV("read-tree", "--reset", "-u", snapshot->tree),
+			   NULL, error);
+}

@@ -1,0 +1,156 @@
+/*
+ * bisection.c
+ *	  A stored bisect, as a document.
+ *
+ * The conclusions were stored, since a later strategy might not retrace
+ * the steps of an earlier one. This adds what the steps themselves show.
+ */
+#include "verdict/bisection.h"
+
+#include <math.h>
+
+#include "common/command.h"
+#include "common/json.h"
+#include "verdict/series.h"
+
+static const char *
+id_of(const json_t *cell, int side)
+{
+	return json_text_at(json_object_get(cell, "pair"), side == 0 ? "a" : "b");
+}
+
+static char *
+reproducing_command(const json_t *plan, const json_t *change)
+{
+	const char *prefix = json_text_at(plan, "repo") ? "git:" : "";
+	g_autoptr(GPtrArray) words = args_new(ARGV("pgdyno", "compare"));
+	json_t *option;
+	size_t i;
+
+	args_printf(words, "%s%s", prefix, json_text_at(change, "before"));
+	args_printf(words, "%s%s", prefix, json_text_at(change, "first"));
+	json_array_foreach(json_object_get(plan, "compare_options"), i, option)
+		args_add(words, ARGV(json_string_value(option)));
+	for (i = 0; i < words->len; i++)
+	{
+		g_autofree char *word = words->pdata[i];
+
+		words->pdata[i] =
+			g_regex_match_simple("^[\\w%+,./:=@-]+\\z", word, 0, 0)
+				? g_strdup(word)
+				: g_shell_quote(word);
+	}
+	return g_strjoinv(" ", (char **) args_end(words));
+}
+
+/* From the last cell that compared the two.  A ratio to zero means nothing. */
+static void
+add_values(json_t *change, const json_t *cells, const char *metric)
+{
+	for (size_t i = json_array_size(cells); i-- > 0;)
+	{
+		const json_t *cell = json_array_get(cells, i);
+		double before = series_mean(cell, 0, metric);
+		double after = series_mean(cell, 1, metric);
+
+		if (!streq(id_of(cell, 0), json_text_at(change, "before")) ||
+			!streq(id_of(cell, 1), json_text_at(change, "first")) ||
+			isnan(before))
+			continue;
+		json_put_number(change, "value_before", before);
+		json_put_number(change, "value_after", after);
+		json_put_number(change, "difference", after - before);
+		for (const char *const *key = ARGV("speed_ratio", "low", "high");
+			 *key && !(before > 0 && after > 0); key++)
+			json_object_set_new(change, *key, json_null());
+		return;
+	}
+}
+
+static json_t *
+untested_builds(const json_t *cells)
+{
+	g_autoptr(json_t) seen = json_object();
+	json_t *untested = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells, i, cell)
+	{
+		const json_t *failure = json_object_get(cell, "failure");
+		const char *id = id_of(cell, json_number_at(failure, "side") == 1);
+
+		if (!failure || json_object_get(seen, id))
+			continue;
+		json_object_set_new(seen, id, json_true());
+		json_array_append_new(untested,
+							  json_pack("{s:s, s:O}", "id", id, "error",
+										json_object_get(failure, "error")));
+	}
+	return untested;
+}
+
+static void
+add_effort(json_t *document, const json_t *cells)
+{
+	g_autoptr(json_t) builds = json_object();
+	double building = 0;
+	double measuring = 0;
+	double rounds = 0;
+	json_t *cell;
+	json_t *sample;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(cells, i, cell)
+	{
+		for (int side = 0; side < 2; side++)
+			json_object_set_new(builds, id_of(cell, side), json_true());
+		building += json_number_at(cell, "build_seconds");
+		measuring += fmax(json_number_at(cell, "trial_seconds"), 0);
+		json_array_foreach(json_object_get(cell, "samples"), j, sample)
+		{
+			measuring += json_number_at(json_object_get(sample, "details"),
+										"visit_seconds") /
+						 2;
+			rounds += 0.5;
+		}
+	}
+	json_put_number(document, "builds", (double) json_object_size(builds));
+	json_put_number(document, "rounds", rounds);
+	json_put_number(document, "build_seconds", building);
+	json_put_number(document, "measuring_seconds", measuring);
+}
+
+void
+bisection_analyse(const json_t *result, json_t *document)
+{
+	const json_t *plan = json_object_get(result, "plan");
+	const json_t *cells = json_object_get(result, "cells");
+	const char *metric = json_text_at(plan, "metric");
+	json_t *change;
+	size_t i;
+
+	/* One that was killed has no outcome. */
+	json_object_update_new(document, json_pack("{s:s, s:b, s:[]}", "verdict",
+											   "inconclusive", "finished",
+											   false, "changes"));
+	json_object_update_new(document,
+						   json_deep_copy(json_object_get(plan, "outcome")));
+	json_copy_fields(
+		document, plan,
+		ARGV("label", "repo", "candidates", "metric", "margin", "commits"));
+	json_array_foreach(json_object_get(document, "changes"), i, change)
+	{
+		g_autofree char *command = reproducing_command(plan, change);
+
+		add_values(change, cells, metric);
+		json_object_update(change,
+						   json_object_get(json_object_get(plan, "commits"),
+										   json_text_at(change, "first")));
+		json_put_text(change, "reproduce", command);
+	}
+	add_values(json_object_get(document, "ends"), cells, metric);
+	json_object_set_new(document, "untested", untested_builds(cells));
+	add_effort(document, cells);
+}

@@ -1,0 +1,73 @@
+# A git repository that stands in for PostgreSQL's, and builds in a moment.
+# It installs our stock build, with the number in knob.c as the default of a
+# setting. That gives real servers whose "speed" is known at every commit.
+package DynoRepo;
+
+use strict;
+use warnings FATAL => 'all';
+
+use DynoTest;
+use Exporter qw(import);
+
+our @EXPORT = qw(new_repo git commit knob knob_workload);
+
+my $repo;
+
+sub git
+{
+	return must_run('git', '-C', $repo, '-c', 'user.name=A test', '-c', 'user.email=test@localhost', @_);
+}
+
+# Writes files, removing those that are undef, and returns the new commit.
+sub commit
+{
+	my ($subject, %files) = @_;
+	defined $files{$_} ? spew("$repo/$_", $files{$_}) : unlink "$repo/$_" for keys %files;
+	git(qw(add --all));
+	git(qw(commit --quiet --allow-empty -m), $subject);
+	return git(qw(rev-parse HEAD));
+}
+
+sub knob
+{
+	return ('knob.c' => qq{#include <stdio.h>\nint main(void) { return printf("default_statistics_target = %d\\n", $_[0]) < 0; }\n});
+}
+
+sub new_repo
+{
+	my $stock = build_prefix('stock');
+	$repo = temp_dir() . '/a repo';
+	spew("$repo/configure", "#!/bin/sh\nPACKAGE_VERSION='18.0'\n", 0755);
+	git(qw(init --quiet --initial-branch=master));
+	commit('Start', knob(100), 'src/include/postgres.h' => '', '.gitignore' => "knob\n", Makefile => <<"END");
+to = \$(DESTDIR)/usr/local/pgsql
+world-bin: knob
+knob: knob.c
+	cc knob.c -o knob
+install-world-bin:
+	mkdir -p '\$(to)/lib'
+	cp -a '$stock'/lib/*.so* '\$(to)/lib'
+	cp -a '$stock/share' '\$(to)'
+	mkdir '\$(to)/bin'
+	cd '$stock/bin' && strip -o '\$(to)/bin/postgres' postgres && cp initdb psql '\$(to)/bin'
+	./knob >>'\$(to)/share/postgresql.conf.sample'
+END
+	return $repo;
+}
+
+# Its metric "knob" is that setting, and its work grows with it.
+sub knob_workload
+{
+	my $dir = temp_dir();
+	spew("$dir/count.sql", "SELECT count(*) > 0 FROM generate_series(1, current_setting('default_statistics_target')::int);");
+	spew("$dir/workload.ini", <<'END');
+[workload]
+format = 1
+scripts = count.sql
+[metrics]
+knob = SELECT current_setting('default_statistics_target')::int
+END
+	return $dir;
+}
+
+1;

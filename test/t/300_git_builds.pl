@@ -1,0 +1,72 @@
+# git:REV builds: what they reuse, what they leave alone, and what they refuse.
+use strict;
+use warnings FATAL => 'all';
+
+use DynoRepo;
+use DynoTest;
+use Test::More;
+
+my $repo = new_repo();
+my $home = new_home(cold => 1, path => temp_dir() . '/with space');
+
+sub build
+{
+	my $job = pgdyno('build', "git:$_[0]", '--repo', $repo, @_[ 1 .. $#_ ]);
+	chomp($job->{prefix} = $job->{out});
+	($job->{knob}) = slurp("$job->{prefix}/share/postgresql.conf.sample") =~ /(\d+)\n\z/ if $job->{status} == 0;
+	return $job;
+}
+
+sub state_of_repo { return must_run('find', $repo, '-type', 'f', '-printf', '%p %s %T@\n') }
+
+my $start = git(qw(rev-parse HEAD));
+my $edit = commit('Edit', knob(200));
+my $docs = commit('Documents', 'doc/page.sgml' => 'x', 'src/test/regress/sql/new.sql' => 'x');
+my $broken = commit('Break', 'knob.c' => "not C\n");
+my $added = commit('Add a file', knob(300), 'src/new.c' => '');
+spew("$repo/knob.c", (knob(400))[1]);
+my $before = state_of_repo();
+
+like(build($start)->{err}, qr/from clean/, 'the first build is clean');
+my $job = build($edit);
+like($job->{err}, qr/incrementally/, 'an edit is built incrementally');
+is($job->{knob}, 200, '... and takes effect');
+is(build($docs)->{prefix}, $job->{prefix}, 'documents and tests need no build');
+like(build($broken)->{err}, qr/knob\.c:1:\d+: error/, 'a commit that does not compile');
+$job = build($added);
+is("$job->{knob} @{[ $job->{err} =~ /(from clean)/ ]}", '300 from clean', 'the next is built from clean');
+is(build('.')->{knob}, 400, 'git:. is the work tree as it stands');
+
+my $patch = spew(temp_dir() . '/knob.patch', git('diff', $start, $edit) . "\n");
+is(build($start, '--patch', $patch)->{prefix}, build($edit)->{prefix}, '--patch gives the same source, and build');
+like(build($added, '--patch', $patch)->{err}, qr/could not apply/, '... or says that it does not apply');
+is(state_of_repo(), $before, "the user's repository is untouched");
+
+{
+	local $ENV{PGDYNO_CACHE_MB} = 0;
+	my $kept = () = glob "'$home'/builds/git-*/install";
+	my @measure = ('--repo', $repo, '-w', knob_workload(), qw(--round 10ms --budget 1ms));
+	must_pgdyno('compare', (map { 'git:' . commit('Edit', knob($_)) } 500, 600), @measure);
+	is(scalar(() = glob "'$home'/builds/git-*/install"), $kept + 2, 'builds in use are not evicted');
+	build($start);
+	is(scalar(() = glob "'$home'/builds/git-*/install"), $kept, '... others are, but for those that were asked for');
+}
+
+my $shallow = temp_dir() . '/shallow';
+must_run(qw(git clone --quiet --depth 1), "file://$repo", $shallow);
+git(qw(checkout --quiet --orphan other));
+my $orphan = commit('Unrelated');
+my $foreign = commit('Not PostgreSQL', 'src/include/postgres.h' => undef);
+my $fresh = new_home(cold => 1);
+my @bisect = (qw(bisect -w select-only --repo), $repo);
+fails_like([ @bisect, qw(--good nosuch --bad master) ], 2, qr/no commit "nosuch"/, 'an unknown revision');
+fails_like([ @bisect, '--good', $orphan, qw(--bad master) ], 2, qr/unrelated/, 'unrelated ends');
+fails_like([ @bisect, qw(--good master --bad), $start ], 2, qr/must be newer/, 'ends the wrong way round');
+fails_like([ @bisect, '--good', $orphan, '--bad', $foreign ], 2, qr/is not PostgreSQL/, 'another project');
+fails_like([ @bisect, '--good', $start, qw(--bad master -- nosuch) ], 2, qr/no commit .* changes "nosuch"/, 'a wrong path');
+fails_like([ @bisect, '--good', $start, qw(--bad master --instrument) ], 2, qr/could not apply/, 'our patches do not fit');
+fails_like([ @bisect, '--repo', $shallow, '--good', $start, qw(--bad HEAD) ], 2, qr/shallow/, 'a shallow clone');
+fails_like([ @bisect, '--repo', temp_dir(), qw(--good a --bad b) ], 2, qr/not in a git repository/, 'no repository');
+ok(!-e "$fresh/builds", 'all of these before anything is built');
+
+done_testing();

@@ -1,0 +1,63 @@
+# pgdyno bisect on real git and real servers. test/unit/hunt.c has the noise.
+use strict;
+use warnings FATAL => 'all';
+
+use DynoRepo;
+use DynoTest;
+use Test::More;
+
+my $repo = new_repo();
+my $home = new_home(cold => 1);
+my @work = ('--repo', $repo, '-w', knob_workload(), qw(--round 10ms));
+
+sub store { return must_run('sqlite3', '-cmd', '.timeout 10000', "$home/results.db", $_[0]) }
+sub found { return [ map { "@$_{qw(kind verdict before first)}" } @{ $_[0]{changes} } ] }
+
+# The culprit comes in by a merge, and another commit does not build.
+my $good = git(qw(rev-parse HEAD));
+commit('Harmless', 'src/include/postgres.h' => '1');
+git(qw(checkout --quiet -b topic));
+my $parent = commit('Prepare', 'src/topic.c' => '');
+my $culprit = commit('Count "further"', knob(10000));
+git(qw(checkout --quiet master));
+git(qw(merge --quiet --no-ff topic));
+my $merge = git(qw(rev-parse HEAD));
+my $broken = commit('Break', 'knob.c' => "not C\n");
+my $bad = commit('Mend', knob(10000));
+
+my $job = start($PGDYNO, 'bisect', @work, '--good', $good, qw(--bad master --metric knob));
+my $id;
+wait_until('it is searching', sub {
+		($id) = $job->{err} =~ /--resume (\S+)/ and store('SELECT count(*) FROM sample') > 16 });
+$job->{harness}->signal('KILL');
+finish($job);
+wait_until('its servers have gone', sub { !servers_in($home) });
+like(must_pgdyno('report'), qr/too weak.*cut short/s, 'a killed bisect names nobody');
+commit('The branch moves on', knob(100));
+
+my $result = pgdyno_json(qw(bisect --json --resume), $id);
+is_deeply(found($result), ["step slower $parent $culprit"], 'the culprit, inside its merge');
+my $change = $result->{changes}[0];
+is_deeply([ @$change{qw(subject author speed_ratio difference)} ],
+	[ 'Count "further"', 'A test', 0.01, 9900 ], '... with its subject, author and size');
+is($result->{id}, $id, 'it was resumed');
+is(store("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE description ->> '\$.pair.a' = '$good'"
+		  . " AND description ->> '\$.pair.b' = '$bad'"), 16, '... without measuring the ends again');
+like(must_pgdyno('report'), qr/\ASlower at @{[ substr $culprit, 0, 12 ]} "Count "further""\n +by A test/, 'as text');
+like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/ slower /, 'its command reproduces it');
+
+$result = pgdyno_json('bisect', @work, qw(--margin 50 --json --builds), join ',', map { "git:$_" } $good, $broken, $bad, 'master');
+is_deeply(found($result), [ "range slower git:$good git:$bad", "step faster git:$bad git:master" ],
+	'a list shows a change that was undone') or diag explain $result;
+is_deeply([ map { $_->{id} } @{ $result->{untested} } ], ["git:$broken"], '... and what could not be tested');
+
+$result = pgdyno_json('bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric knob --json));
+is_deeply([ $result->{verdict}, found($result) ], [ 'same', [] ], 'ends that agree');
+fails_like([ 'bisect', @work, '--good', $merge, '--bad', $broken ], 1, qr/cannot be measured.*error:/s, 'an end that does not build');
+fails_like([ 'bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric nob) ], 2, qr/no metric "nob".* knob/s, 'a misspelt metric');
+
+git(qw(bisect start --first-parent), $bad, $good);
+like(git(qw(bisect run), $PGDYNO, 'compare', "git:$good", 'git:.', @work, qw(--check --margin 50)),
+	qr/^$merge is the first bad commit/m, 'git bisect run works too');
+
+done_testing();
