@@ -17,7 +17,11 @@ sub build
 	return $job;
 }
 
-sub state_of_repo { return must_run('find', $repo, '-type', 'f', '-printf', '%p %s %T@\n') }
+# git renews the time of a borrowed object that it would have written.
+sub state_of_repo
+{
+	return must_run('find', $repo, qw(-type f -printf), '%p %s %T@\n') =~ s{(/objects/.*) \S+$}{$1}mgr;
+}
 
 my $start = git(qw(rev-parse HEAD));
 my $edit = commit('Edit', knob(200));
