@@ -34,6 +34,7 @@ layout_keep(const char *link_line, const char *tree, const char *prefix,
 	g_autoptr(json_t) link =
 		json_pack("{s:i, s:[]}", "format", LINK_FORMAT, "argv");
 	json_t *argv = json_object_get(link, "argv");
+	guint options = strip->len;
 	g_auto(GStrv) words = NULL;
 
 	/* With link-time optimisation, linking is compiling, and takes minutes. */
@@ -59,6 +60,9 @@ layout_keep(const char *link_line, const char *tree, const char *prefix,
 		if (!streq(words[i], "ccache"))
 			json_append_printf(argv, "%s", is_input ? name : words[i]);
 	}
+
+	if (strip->len == options)
+		return true;
 
 	/* Without debug information, a link takes a fraction of the time. */
 	return command_run(&(Command){.argv = args_end(strip), .dir = dir}, NULL,
