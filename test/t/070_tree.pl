@@ -12,12 +12,11 @@ fails_like([ 'tree', $TOP ], 2, qr/not an empty directory/, 'an occupied directo
 
 for my $major (@MAJORS)
 {
-	my $prefix = build_prefix("dyno:$major");
 	my $tree = temp_dir() . '/tree';
 	my @git = (qw(git -c user.name=test -c user.email=test@localhost -C), $tree);
 	my @patches = glob "'$TOP'/patches/$major/*.patch";
 
-	must_pgdyno('tree', $tree, '--major', $major);
+	must_pgdyno('tree', $tree, '--major', $major, '--accept-minor');
 	my @subjects = split /\n/, must_run(@git, qw(log --reverse --format=%s));
 	like($subjects[0], qr/^PostgreSQL $major\./, "$major: upstream comes first");
 	is(scalar @subjects, @patches + 2, "$major: then each patch, and the modules");
@@ -44,6 +43,9 @@ for my $major (@MAJORS)
 	like(slurp("$copy/contrib/pg_dyno/Makefile"), qr/# edited/,
 		"$major: a module's edits come back as files");
 
+	# "make check-slow" does this for every major.
+	next if $major != $MAJORS[0];
+	my $prefix = build_prefix("dyno:$major");
 	compile_tree($tree, $prefix);
 	my $check = upstream_check($tree, '.', '');
 	like($check->{out}, qr/All \d+ tests passed/,

@@ -3,7 +3,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use DynoTest;
-use List::Util qw(sum0);
+use List::Util qw(min sum0);
 use Test::More;
 
 my $home = new_home();
@@ -57,11 +57,14 @@ cmp_ok($cell->{storage}{mb_per_second}, '>', 0, "the storage's rate");
 like($found->{limit}{outcome}, qr/^(cpu|storage|neither)$/, 'what limits a scan');
 SKIP:
 {
-	my ($cold, $warm) = map { $cell->{"$_: stock ring"} } qw(cold warm);
+	my $cold = $cell->{'cold: stock ring'};
 	skip 'reads from storage cannot be counted here', 2
 	  if !defined $cold->{read_mb} || must_run(qw(stat -f -c %T), $home) eq 'tmpfs';
 	cmp_ok($cold->{read_mb}, '>', 0.9 * $cold->{table_mb}, 'a cold scan reads the table from storage');
-	cmp_ok($warm->{read_mb}, '<', 0.5 * $cold->{table_mb}, '... and a warm one does not');
+
+	# The kernel may drop its cache at any time.
+	cmp_ok(min(map { $cell->{$_}{read_mb} } grep { /^warm/ } keys %$cell),
+		'<', 0.5 * $cold->{table_mb}, '... and a warm one does not');
 }
 
 ($cell, $found) = replay(qw(read-scaling scale=1 round=50ms), 'clients=1,120');
