@@ -23,6 +23,8 @@
 /* Until one has been timed, in rounds */
 #define GUESSED_BUILD_COST 20
 
+#define MOST_DATASETS 4
+
 typedef struct Workbench
 {
 	Lab lab;
@@ -103,7 +105,26 @@ add_cell(Workbench *bench, json_t *pair)
 		cell_add_side(cell, a, bisect->settings, NULL);
 		cell_add_side(cell, b, bisect->settings, NULL);
 	}
+
+	/* An accident of the data, such as ANALYZE's sample, must not confirm
+	 * itself. */
+	loop_limit_data(bench->loop, streq(json_text_at(pair, "purpose"), "confirm")
+									 ? 0
+									 : MOST_DATASETS);
 	return loop_add_cell(bench->loop, cell, record, &bench->error);
+}
+
+/* A failure that ended the hunt may have been the machine's, and mended since.
+ */
+static bool
+tries_again(const Workbench *bench, size_t number)
+{
+	const json_t *cell = json_array_get(cells_of(bench), number);
+
+	return number < bench->stored_cells &&
+		   (!streq(json_text_at(json_object_get(cell, "pair"), "purpose"),
+				   "search") ||
+			json_number_at(json_object_get(cell, "failure"), "side") == 0);
 }
 
 /* The first cell of a pair that has something to tell, or can be visited; or
@@ -118,7 +139,8 @@ find_cell(Workbench *bench, const json_t *pair)
 	json_array_foreach(cells_of(bench), i, cell)
 	{
 		if (json_equal(json_object_get(cell, "pair"), pair) &&
-			(i >= bench->stored_cells || json_object_get(cell, "failure") ||
+			(i >= bench->stored_cells ||
+			 (json_object_get(cell, "failure") && !tries_again(bench, i)) ||
 			 g_array_index(bench->given, guint, i) <
 				 json_array_size(json_object_get(cell, "samples")) / 2))
 			return (int) i;
@@ -186,7 +208,7 @@ measure(Lab *lab, const char *a, const char *b, const char *purpose,
 			return give_round(bench, cell,
 							  g_array_index(bench->given, guint, number)++,
 							  change);
-		if (failure)
+		if (failure && !tries_again(bench, number))
 			return json_number_at(failure, "side") == 0 ? ANSWER_A_FAILS
 														: ANSWER_B_FAILS;
 		if (budget > 0 && bench->spent - bench->spent_before >= budget)
@@ -275,9 +297,9 @@ take_stock(Workbench *bench)
 }
 
 json_t *
-lab_run(const Bisect *bisect, json_t *stored, GError **error)
+lab_run(const Bisect *bisect, const char *id, GError **error)
 {
-	g_autoptr(Loop) loop = loop_open(bisect->plan, stored, error);
+	g_autoptr(Loop) loop = loop_open(bisect->plan, id, error);
 	g_autoptr(GArray) given = g_array_new(FALSE, TRUE, sizeof(guint));
 	g_autoptr(json_t) broken = json_object();
 	Workbench bench = {

@@ -23,9 +23,9 @@ typedef struct Bisect
 } Bisect;
 
 /*
- * Hunts, and returns the result as read back from the store.  If "stored" is
+ * Hunts, and returns the result as read back from the store.  If "id" is
  * not NULL, it goes on with that result.
  */
-extern json_t *lab_run(const Bisect *bisect, json_t *stored, GError **error);
+extern json_t *lab_run(const Bisect *bisect, const char *id, GError **error);
 
 #endif /* LAB_H */

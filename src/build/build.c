@@ -159,12 +159,13 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 			   "directory that holds bin/postgres",
 			   spec);
 	else if (options->assertions || options->configure_args ||
-			 options->cflags || options->patches)
-		refuse(error,
-			   "\"%s\" is already built, so --assert, --cflags, "
-			   "--configure-arg and --patch cannot apply to it" HINT
-			   "leave them out, or use dyno or stock",
-			   spec);
+			 options->cflags || options->patches || options->instrument)
+		refuse(
+			error,
+			"\"%s\" is already built, so --assert, --cflags, "
+			"--configure-arg, --instrument and --patch cannot apply to it" HINT
+			"leave them out, or use dyno or stock",
+			spec);
 	else if (streq(parts[0], "release"))
 		return from_release(spec, parts[1], error);
 	else

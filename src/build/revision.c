@@ -92,15 +92,17 @@ take_snapshot(const Repository *repository, const char *revision,
 			   : NULL;
 }
 
-bool
-revision_check(const char *revision, const BuildOptions *options,
-			   GError **error)
+char *
+revision_source(const char *revision, const BuildOptions *options,
+				GError **error)
 {
 	g_autoptr(Repository) repository = repository_open(options->repo, error);
+	g_autoptr(Recipe) recipe =
+		repository ? recipe_for_workshop(options, error) : NULL;
 	g_autoptr(Snapshot) snapshot =
-		repository ? take_snapshot(repository, revision, options, error) : NULL;
+		recipe ? take_snapshot(repository, revision, options, error) : NULL;
 
-	return snapshot != NULL;
+	return snapshot ? g_strconcat(recipe->key, snapshot->tree, NULL) : NULL;
 }
 
 static char *
@@ -139,9 +141,15 @@ revision_build(const char *spec, const char *revision,
 	if (!path_exists(prefix) &&
 		!workshop_build(recipe, snapshot, listing, entry, error))
 		return NULL;
-	if ((options->keep && !file_write(mark, "", 0644, error)) ||
-		!(build = build_open(spec, prefix, error)))
+	if (options->keep && !file_write(mark, "", 0644, error))
 		return NULL;
+	if (!(build = build_open(spec, prefix, error)))
+	{
+		/* A server that cannot even say its version is the commit's doing. */
+		if (g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_USAGE))
+			(*error)->code = DYNO_ERROR_UNBUILDABLE;
+		return NULL;
+	}
 	futimens(hold, NULL);
 	evict(builds, limit);
 

@@ -10,8 +10,11 @@
 extern Build *revision_build(const char *spec, const char *revision,
 							 const BuildOptions *options, GError **error);
 
-/* Fails if the options' patches do not apply to a revision.  Builds nothing. */
-extern bool revision_check(const char *revision, const BuildOptions *options,
-						   GError **error);
+/*
+ * Checksums of all that would go into such a build, without building it.  Fails
+ * if the patches do not apply.
+ */
+extern char *revision_source(const char *revision, const BuildOptions *options,
+							 GError **error);
 
 #endif /* REVISION_H */

@@ -29,6 +29,7 @@ typedef struct Request
 
 	Repository *repository;
 	GPtrArray *line;
+	json_t *sources; /* what the builds are made of, to check a resumption by */
 } Request;
 
 static void
@@ -44,6 +45,7 @@ request_clear(Request *request)
 	g_free(request->margin_text);
 	g_free(request->resume);
 	g_strfreev(request->paths);
+	json_decref(request->sources);
 	g_clear_pointer(&request->repository, repository_free);
 	g_clear_pointer(&request->line, g_ptr_array_unref);
 }
@@ -79,7 +81,27 @@ parse(char **argv, Request *request, GError **error)
 		.work = &request->work};
 
 	request->work.optional = true;
-	return (request->paths = parse_arguments(argv, &syntax, error)) != NULL;
+	request->sources = json_array();
+	if (!(request->paths = parse_arguments(argv, &syntax, error)))
+		return false;
+	return !*request->paths ||
+		   g_strv_contains((const char *const *) argv, "--") ||
+		   refuse(error,
+				  "\"%s\" is not an option" HINT "paths come last, after --",
+				  *request->paths);
+}
+
+/* Finds a wrong name, or patches that do not fit, before anything is built. */
+static bool
+check_revision(Request *request, const char *revision, GError **error)
+{
+	g_autofree char *source = revision_source(revision, &request->build, error);
+
+	if (source)
+		json_append_printf(request->sources, "%s", source);
+	else if (g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
+		(*error)->code = DYNO_ERROR_USAGE;
+	return source != NULL;
 }
 
 static bool
@@ -100,11 +122,15 @@ list_builds(Request *request, GError **error)
 
 		args_add(request->line, ARGV(g_strstrip(*spec)));
 
-		/* These take seconds, and a misspelt one had best be found now. */
-		if (g_regex_match_simple("^(git|dyno|stock)(:|$)", *spec, 0, 0))
+		if (g_str_has_prefix(*spec, "git:"))
+		{
+			if (!check_revision(request, *spec + strlen("git:"), error))
+				return false;
 			continue;
+		}
 		if (!(build = build_get(*spec, &request->build, error)))
 			return false;
+		json_array_append(request->sources, build->facts);
 		if (!build->has_layouts && !request->margin_text)
 			request->margin_text = g_strdup(LAYOUT_MARGIN);
 	}
@@ -132,12 +158,8 @@ list_commits(Request *request, const json_t *stored, GError **error)
 		!(request->line = history_line(request->repository, good, bad,
 									   request->paths, error)))
 		return false;
-	if (revision_check(good, &request->build, error) &&
-		revision_check(bad, &request->build, error))
-		return true;
-	if (g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
-		(*error)->code = DYNO_ERROR_USAGE;
-	return false;
+	return check_revision(request, good, error) &&
+		   check_revision(request, bad, error);
 }
 
 /* The arguments, less those that only a bisect takes */
@@ -193,7 +215,11 @@ make_plan(char **argv, const Request *request, double margin, GError **error)
 	json_object_set_new(definition, "compare_options", compare_options(argv));
 	json_put_text(definition, "directory", dir);
 	json_put_text(definition, "label", label);
-	json_put_text(definition, "digest", digest);
+	json_object_set_new(definition, "inputs",
+						json_pack("[s, O, O, i, i, O]", digest,
+								  workload->settings, workload->variables,
+								  workload->protocol, clients,
+								  request->sources));
 	json_put_text(definition, "metric",
 				  request->metric ? request->metric : "tps");
 	json_put_number(definition, "margin", margin);
@@ -224,11 +250,12 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 		!parse_margin(request->margin_text, &margin, error) ||
 		!(plan = make_plan(argv, request, margin, error)))
 		return false;
-	if (stored && !streq(json_text_at(before, "digest"),
-						 json_text_at(plan->definition, "digest")))
+	if (stored && !json_equal(json_object_get(before, "inputs"),
+							  json_object_get(plan->definition, "inputs")))
 		return refuse(error,
-					  "the workload has changed since %s began" HINT
-					  "put its files back, or start a new bisect",
+					  "the workload, patches, builds or compiler have changed "
+					  "since %s began" HINT
+					  "put them back, or start a new bisect",
 					  json_text_at(stored, "id"));
 	plan->budget = measure->budget;
 
@@ -236,7 +263,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 			  &(Bisect){plan, request->measure.settings, &request->build,
 						json_text_at(plan->definition, "metric"), margin / 100,
 						request->line, request->repository, request->paths},
-			  stored, error)) ||
+			  json_text_at(stored, "id"), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;
 	untested = json_array_get(json_object_get(document, "untested"), 0);
@@ -263,11 +290,6 @@ resume(const Request *wish, GError **error)
 		return false;
 	if (!streq(json_text_at(stored, "kind"), "bisect"))
 		return refuse(error, "%s is not a bisect", json_text_at(stored, "id"));
-	if (wish->good || wish->bad || wish->builds ||
-		wish->work.workloads->len > 0 || wish->measure.assignments)
-		return refuse(error, "--resume takes all from the journal" HINT
-							 "give it only --budget or --json");
-
 	g_setenv("PGDYNO_HOME", home, TRUE);
 	if (chdir(json_text_at(plan, "directory")) != 0)
 		return fail_errno(error, "go back to", json_text_at(plan, "directory"));
@@ -285,6 +307,13 @@ cmd_bisect(char **argv, GError **error)
 
 	if (!parse(argv, &request, error))
 		return false;
+	for (char **arg = argv + 1; request.resume && *arg; arg++)
+		if (**arg == '-' &&
+			!g_regex_match_simple("^--(json|resume|budget)(=|$)", *arg, 0, 0))
+			return refuse(error,
+						  "--resume takes \"%s\" from the journal" HINT
+						  "give it only --budget or --json",
+						  *arg);
 	return request.resume
 			   ? resume(&request, error)
 			   : bisect(argv, &request, &request.measure, NULL, error);

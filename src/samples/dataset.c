@@ -45,6 +45,23 @@ datasets_free(Datasets *datasets)
 	g_free(datasets);
 }
 
+void
+datasets_limit(Datasets *datasets, guint limit)
+{
+	g_autoptr(GList) all = g_hash_table_get_values(datasets->made);
+
+	if (g_hash_table_size(datasets->made) <= limit)
+		return;
+	for (const GList *each = all; each; each = each->next)
+	{
+		g_autofree char *dir =
+			g_path_get_dirname(((const Dataset *) each->data)->data);
+
+		tree_remove(dir, NULL);
+	}
+	g_hash_table_remove_all(datasets->made);
+}
+
 /*
  * Input files are shared by all rounds and never copied.  A link in the data
  * directory lets SQL name them as 'files/...'.

@@ -80,6 +80,12 @@ loop_result(const Loop *loop)
 	return loop->result;
 }
 
+void
+loop_limit_data(Loop *loop, guint limit)
+{
+	datasets_limit(loop->rig->datasets, limit);
+}
+
 /* Takes over the record.  With no cell, the track is closed. */
 static Track *
 add_track(Loop *loop, const Cell *cell, json_t *record)
@@ -141,6 +147,12 @@ fail_cell(const Rig *rig, Track *track, const Cell *cell, int culprit,
 {
 	json_t *failure;
 
+	/* A shutdown signals the servers too, and is no fault of theirs. */
+	if (!interrupt_check(NULL))
+	{
+		g_clear_error(error);
+		return interrupt_check(error);
+	}
 	if (culprit == 1 && track->rounds == 0 &&
 		g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_FAILED))
 		method_check_blame(rig, cell, &track->method, &culprit, error);
@@ -373,13 +385,16 @@ run_rounds(Loop *loop, GError **error)
 }
 
 Loop *
-loop_open(const Plan *plan, json_t *stored, GError **error)
+loop_open(const Plan *plan, const char *id, GError **error)
 {
 	g_autoptr(Loop) loop = loop_new(plan, error);
+	g_autoptr(json_t) stored = NULL;
 	json_t *record;
 	size_t i;
 
-	if (!loop || (!stored && !store_begin(loop->store, loop->result, error)))
+	/* It is read only now: while we waited for our turn, it may have grown. */
+	if (!loop || (id ? !(stored = store_load(loop->store, id, error))
+					 : !store_begin(loop->store, loop->result, error)))
 		return NULL;
 	json_copy_fields(loop->result, stored, ARGV("id"));
 	json_array_foreach(json_object_get(stored, "cells"), i, record)

@@ -12,11 +12,11 @@ extern json_t *loop_run(const Plan *plan, GError **error);
 
 /*
  * The same loop, for a command that chooses each cell from the ones before.
- * "stored" is a result to add to, or NULL.  The plan's cells are not run.
+ * "id" names a result to add to, or is NULL.  The plan's cells are not run.
  */
 typedef struct Loop Loop;
 
-extern Loop *loop_open(const Plan *plan, json_t *stored, GError **error);
+extern Loop *loop_open(const Plan *plan, const char *id, GError **error);
 extern void loop_free(Loop *loop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loop, loop_free)
 
@@ -27,6 +27,10 @@ extern const json_t *loop_result(const Loop *loop);
  */
 extern bool loop_add_cell(Loop *loop, const Cell *cell, json_t *more,
 						  GError **error);
+
+/* Has the builds prepare their data again, if more than "limit" sets are kept.
+ */
+extern void loop_limit_data(Loop *loop, guint limit);
 
 /* Takes one round of a cell, or records its failure. */
 extern bool loop_visit(Loop *loop, int number, GError **error);

@@ -92,7 +92,7 @@ history_line(const Repository *repository, const char *good, const char *bad,
 		repository_ask(repository, ARGV("merge-base", good, bad), NULL);
 	g_autoptr(GPtrArray) line = args_new(ARGV(good));
 
-	if (!check_depth(repository, good, bad, base != NULL, error))
+	if (!check_depth(repository, good, bad, base != NULL, error) || !base)
 		return NULL;
 	if (streq(base, bad))
 	{

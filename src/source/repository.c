@@ -23,7 +23,8 @@ repository_ask(const Repository *repository, const char *const *args,
 {
 	g_autoptr(GPtrArray) all =
 		args_new(ARGV("git", "--no-optional-locks", "-C", repository->dir));
-	g_auto(GStrv) env = command_plain_env();
+	g_auto(GStrv) env =
+		g_environ_setenv(command_plain_env(), "GIT_NO_LAZY_FETCH", "1", TRUE);
 	char *output = NULL;
 
 	args_add(all, args);
@@ -39,6 +40,7 @@ repository_open(const char *dir, GError **error)
 	g_autoptr(Repository) repository = g_new0(Repository, 1);
 	g_autoptr(GError) problem = NULL;
 	g_autofree char *objects = NULL;
+	g_autofree char *promisor = NULL;
 
 	repository->dir = g_canonicalize_filename(dir ? dir : ".", NULL);
 	if (!command_require("git", "git", error))
@@ -55,6 +57,17 @@ repository_open(const char *dir, GError **error)
 				   strchr(problem->message, '\n')
 					   ? strchr(problem->message, '\n') + strlen(DETAIL)
 					   : problem->message);
+		return NULL;
+	}
+	if ((promisor = repository_ask(
+			 repository,
+			 ARGV("config", "--get-regexp", "^remote\\..*\\.promisor$", "true"),
+			 NULL)))
+	{
+		refuse(error,
+			   "\"%s\" is a partial clone, and lacks the files of older "
+			   "commits" HINT "use a full clone",
+			   repository->dir);
 		return NULL;
 	}
 	repository->objects = g_canonicalize_filename(objects, repository->dir);

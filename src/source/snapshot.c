@@ -3,7 +3,7 @@
  *	  The exact source of a git build: a revision, with any patches.
  *
  * All of it happens in a scratch repository that borrows the user's objects,
- * so nothing is written to theirs.
+ * so nothing is added to theirs.
  */
 #include "source/snapshot.h"
 

@@ -23,12 +23,19 @@ static char *
 reproducing_command(const json_t *plan, const json_t *change)
 {
 	const char *prefix = json_text_at(plan, "repo") ? "git:" : "";
-	g_autoptr(GPtrArray) words = args_new(ARGV("pgdyno", "compare"));
+	const char *metric = json_text_at(plan, "metric");
+	g_autofree char *before =
+		g_strconcat(prefix, json_text_at(change, "before"), NULL);
+	g_autofree char *first =
+		g_strconcat(prefix, json_text_at(change, "first"), NULL);
+	g_autofree char *both = g_strjoin(",", before, first, NULL);
+	g_autoptr(GPtrArray) words =
+		args_new(streq(metric, "tps") ? ARGV("pgdyno", "compare", before, first)
+									  : ARGV("pgdyno", "bisect", "--builds",
+											 both, "--metric", metric));
 	json_t *option;
 	size_t i;
 
-	args_printf(words, "%s%s", prefix, json_text_at(change, "before"));
-	args_printf(words, "%s%s", prefix, json_text_at(change, "first"));
 	json_array_foreach(json_object_get(plan, "compare_options"), i, option)
 		args_add(words, ARGV(json_string_value(option)));
 	for (i = 0; i < words->len; i++)

@@ -33,14 +33,20 @@ typedef struct Comparison
 static double
 hidden_cost(const json_t *cell)
 {
-	double each[2];
+	double background[2];
+	double all = 0;
 
 	if (!streq(json_text_at(cell, "method"), "slices"))
 		return 0;
 	for (int side = 0; side < 2; side++)
-		each[side] = series_total(cell, side, "background_seconds") /
-					 series_total(cell, side, "cpu_seconds");
-	return isfinite(each[1] - each[0]) ? each[1] - each[0] : 0;
+	{
+		double transactions = series_total(cell, side, "transactions");
+
+		background[side] =
+			series_total(cell, side, "background_seconds") / transactions;
+		all += series_total(cell, side, "cpu_seconds") / transactions / 2;
+	}
+	return all > 0 ? (background[1] - background[0]) / all : 0;
 }
 
 static Comparison

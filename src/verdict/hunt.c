@@ -22,6 +22,9 @@
 /* For each halving of the line; then the search nominates its best guess. */
 #define MOST_SEARCH_ROUNDS 60
 
+/* Builds that fail, before a range will do for an answer */
+#define MOST_SKIPS 20
+
 typedef struct Hunt
 {
 	Lab *lab;
@@ -142,7 +145,7 @@ nominate(Hunt *hunt, const GPtrArray *line, const Test *ends)
 		search_new((int) line->len, ends->changes, ends->rounds);
 	Lab *lab = hunt->lab;
 
-	for (int rounds = 0;;)
+	for (int rounds = 0, skips = 0;;)
 	{
 		Belief belief = search_look(search, lab->build_cost);
 		double change;
@@ -150,7 +153,8 @@ nominate(Hunt *hunt, const GPtrArray *line, const Test *ends)
 
 		if (lab->report)
 			lab->report(lab, line, &belief);
-		if ((belief.is_narrowest && belief.probability >= SURE) ||
+		if (((belief.is_narrowest || skips >= MOST_SKIPS) &&
+			 belief.probability >= SURE) ||
 			belief.next < 0 ||
 			rounds > MOST_SEARCH_ROUNDS * (1 + log2(line->len)))
 			return belief;
@@ -158,7 +162,10 @@ nominate(Hunt *hunt, const GPtrArray *line, const Test *ends)
 		answer = measure(hunt, line->pdata[0], line->pdata[belief.next],
 						 "search", &change);
 		if (answer == ANSWER_B_FAILS)
+		{
 			search_skip(search, belief.next);
+			skips++;
+		}
 		else if (answer != ANSWER_MEASURED)
 			return belief;
 		else
@@ -172,7 +179,7 @@ nominate(Hunt *hunt, const GPtrArray *line, const Test *ends)
 static void explain(Hunt *hunt, const GPtrArray *line, const Test *ends,
 					bool doubted);
 
-/* A merge is the culprit itself only if none of the commits in it is. */
+/* A merge is a culprit itself only if the commits in it do not explain it. */
 static void
 add_step(Hunt *hunt, const Test *step)
 {
@@ -180,6 +187,7 @@ add_step(Hunt *hunt, const Test *step)
 	g_autoptr(GPtrArray) inside =
 		lab->merged ? lab->merged(lab, step->b) : NULL;
 	size_t known = json_array_size(hunt->changes);
+	double explained = 0;
 
 	if (inside)
 	{
@@ -188,13 +196,18 @@ add_step(Hunt *hunt, const Test *step)
 		if (ends.verdict == step->verdict)
 			explain(hunt, inside, &ends, false);
 	}
-	if (json_array_size(hunt->changes) == known)
+	for (size_t i = known; i < json_array_size(hunt->changes); i++)
+		explained += log(
+			json_number_at(json_array_get(hunt->changes, i), "speed_ratio"));
+	if (json_array_size(hunt->changes) == known ||
+		fabs(explained) + hunt->margin <
+			MIN(fabs(step->change.low), fabs(step->change.high)))
 		add_change(hunt, step, "step");
 }
 
 /*
  * Tests the nominee against its parent, which a line leaves out if it is of no
- * interest.  Failing that, the change may lie among what was left out.
+ * interest.  Some or all of the change may lie among what was left out.
  */
 static bool
 confirm(Hunt *hunt, const GPtrArray *line, const Belief *belief)
@@ -217,6 +230,13 @@ confirm(Hunt *hunt, const GPtrArray *line, const Belief *belief)
 	}
 	if (test.verdict != expected)
 		return false;
+	if (is_single && !streq(test.a, before))
+	{
+		Test gap = run_test(hunt, before, parent, "ends", hunt->margin);
+
+		if (differs(&gap))
+			add_change(hunt, &gap, "range");
+	}
 	if (is_single)
 		add_step(hunt, &test);
 	else
@@ -248,7 +268,8 @@ explain(Hunt *hunt, const GPtrArray *line, const Test *ends, bool doubted)
 	g_autoptr(GPtrArray) later =
 		part_of(line, belief.first, (int) line->len - 1);
 	size_t place = json_array_size(hunt->changes);
-	bool confirmed = belief.is_narrowest && confirm(hunt, line, &belief);
+	bool confirmed = (belief.is_narrowest || belief.probability >= SURE) &&
+					 confirm(hunt, line, &belief);
 	Test left = test_ends(hunt, earlier);
 	Test right = test_ends(hunt, later);
 	bool spread = !confirmed && left.verdict == ends->verdict &&
@@ -370,7 +391,9 @@ hunt_every_step(Lab *lab, const GPtrArray *line, double margin)
 				add_change(&hunt, &step,
 						   first - before == 1 ? "step" : "range");
 		}
-		if (step.answer != ANSWER_A_FAILS)
+		if (step.answer == ANSWER_A_FAILS)
+			all_same = false;
+		else
 		{
 			start = start ? start : step.a;
 			ends = step;
@@ -380,7 +403,12 @@ hunt_every_step(Lab *lab, const GPtrArray *line, double margin)
 		before = first;
 	}
 
-	if (json_array_size(steps) > 1)
+	if (!hunt.stopped && (start != line->pdata[0] || before + 1 < line->len))
+		ends = (Test){.a = line->pdata[0],
+					  .b = line->pdata[line->len - 1],
+					  .verdict = VERDICT_FAILED,
+					  .change = {NAN, NAN, NAN}};
+	else if (json_array_size(steps) > 1)
 		ends = run_test(&hunt, start, line->pdata[before], "ends", margin);
 	if (all_same && differs(&ends))
 		add_change(&hunt, &ends, "slide");

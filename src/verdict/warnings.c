@@ -98,8 +98,7 @@ check_side(json_t *warnings, const json_t *cell, int side)
 			 100 * others);
 }
 
-/* Settings that nobody chose, and that only describe the build, are left out.
- */
+/* Leaves out what the user chose, and what only describes the build. */
 static void
 check_defaults(json_t *warnings, const json_t *cell)
 {
@@ -115,6 +114,8 @@ check_defaults(json_t *warnings, const json_t *cell)
 			json_text_at(side_field(cell, 1, "in_effect"), name);
 
 		if (!other || streq(other, json_string_value(value)) ||
+			strstr(other,
+				   json_text_at(side_field(cell, 1, "build"), "prefix")) ||
 			json_object_get(side_field(cell, 0, "settings"), name) ||
 			json_object_get(side_field(cell, 1, "settings"), name) ||
 			g_regex_match_simple("^(server_version|shared_memory_size|num_os_"

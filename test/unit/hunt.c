@@ -175,6 +175,8 @@ test_histories(void)
 static void
 test_lists(void)
 {
+	expect((World){.noise = 0.005, .broken_from = 4, .broken_to = 5}, 4,
+		   hunt_every_step, "failed: ", 20);
 	expect((World){.noise = 0.013, .places = {1, 3}, .sizes = {-4, 4}}, 4,
 		   hunt_every_step, "found: step 0-1, step 2-3", 20);
 	expect((World){.noise = 0.013,
@@ -189,6 +191,24 @@ test_lists(void)
 	expect((World){.noise = 0.005, .slope = -0.01}, 8, hunt_every_step,
 		   "found: slide 0-8", 20);
 	expect((World){.noise = 0.013}, 4, hunt_every_step, "same: ", 19);
+}
+
+static void
+test_long_broken_run(void)
+{
+	World world = {.noise = 0.01,
+				   .places = {500},
+				   .sizes = {-0.1},
+				   .broken_from = 400,
+				   .broken_to = 600};
+	g_autoptr(json_t) outcome = simulate(&world, 1000, 0, hunt_between_ends);
+	const json_t *change =
+		json_array_get(json_object_get(outcome, "changes"), 0);
+
+	g_assert_cmpstr(json_text_at(change, "kind"), ==, "range");
+	g_assert_cmpint(number_of(json_text_at(change, "before")), <, 400);
+	g_assert_cmpint(number_of(json_text_at(change, "first")), >=, 600);
+	g_assert_cmpint(world.builds_to_nominee, <, 50);
 }
 
 static void
@@ -264,6 +284,7 @@ main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/hunt/histories", test_histories);
 	g_test_add_func("/hunt/lists", test_lists);
+	g_test_add_func("/hunt/broken", test_long_broken_run);
 	g_test_add_func("/hunt/exact", test_exact_metric);
 	g_test_add_func("/hunt/noisy", test_noise_as_large_as_the_step);
 	return g_test_run();
