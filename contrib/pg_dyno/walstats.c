@@ -28,19 +28,18 @@ on_xlog_event(XLogEvent event, int lockno)
 		timed_add(&my_sums()->wal.buffers_full, dyno_now() - full_since);
 }
 
+/* Found before the spinlock is held, as my_sums() may have a slot to clear. */
+static Timed *spins;
+static uint64 spin_start;
+
 static void
 on_position_spin(bool acquired)
 {
-	static Timed *spins;
-	static uint64 start;
-
-	/* my_sums() may have a slot to clear, which is no job for under a spinlock.
-	 */
 	if (acquired)
-		timed_add(spins, dyno_now() - start);
+		timed_add(spins, dyno_now() - spin_start);
 	else
 	{
-		start = dyno_now();
+		spin_start = dyno_now();
 		spins = &my_sums()->wal.position_spins;
 	}
 }
