@@ -87,6 +87,7 @@ add_cell(Workbench *bench, json_t *pair)
 {
 	const Bisect *bisect = bench->bisect;
 	const Cell *model = bisect->plan->cells->pdata[0];
+	const char *purpose = json_text_at(pair, "purpose");
 	g_autoptr(json_t) record = json_pack("{s:O}", "pair", pair);
 	double start = clock_seconds();
 	g_autoptr(Build) a = get_build(bench, json_text_at(pair, "a"), 0, record);
@@ -102,15 +103,13 @@ add_cell(Workbench *bench, json_t *pair)
 	{
 		cell = plan_add_cell(bisect->plan, model->label, model->workload,
 							 model->clients);
+		cell->shares_data = bisect->share_data && streq(purpose, "search");
 		cell_add_side(cell, a, bisect->settings, NULL);
 		cell_add_side(cell, b, bisect->settings, NULL);
 	}
 
-	/* An accident of the data, such as ANALYZE's sample, must not confirm
-	 * itself. */
-	loop_limit_data(bench->loop, streq(json_text_at(pair, "purpose"), "confirm")
-									 ? 0
-									 : MOST_DATASETS);
+	/* An accident such as ANALYZE's sample must not confirm itself. */
+	loop_limit_data(bench->loop, streq(purpose, "confirm") ? 0 : MOST_DATASETS);
 	return loop_add_cell(bench->loop, cell, record, &bench->error);
 }
 

@@ -16,6 +16,7 @@ typedef struct Bisect
 	const BuildOptions *options;
 	const char *metric;
 	double margin; /* a fraction */
+	bool share_data;
 
 	const GPtrArray *line;
 	const Repository *repository; /* NULL if the line is of SPECs */

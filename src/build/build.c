@@ -16,8 +16,6 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 
-#define OLDEST_MAJOR 13
-
 Build *
 build_ref(Build *build)
 {
@@ -46,6 +44,35 @@ char *
 build_program(const Build *build, const char *name)
 {
 	return path_join(build->prefix, "bin", name);
+}
+
+char *
+build_data_format(const Build *build)
+{
+	g_autoptr(GString) format = g_string_new(NULL);
+	g_autoptr(GRegex) version = g_regex_new(
+		"^#define "
+		"(CATALOG_VERSION_NO|PG_CONTROL_VERSION|XLOG_PAGE_MAGIC)\\s+\\K\\w+",
+		G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+
+	g_string_printf(format, "%d", build->major);
+	for (const char *const *header =
+			 ARGV("catalog/catversion.h", "catalog/pg_control.h",
+				  "access/xlog_internal.h");
+		 *header; header++)
+	{
+		g_autofree char *path =
+			path_join(build->prefix, "include/server", *header);
+		g_autofree char *text = file_peek(path);
+		g_autoptr(GMatchInfo) match = NULL;
+		g_autofree char *number = NULL;
+
+		if (!text || !g_regex_match(version, text, 0, &match))
+			return NULL;
+		number = g_match_info_fetch(match, 0);
+		g_string_append_printf(format, " %s", number);
+	}
+	return g_strdup(format->str);
 }
 
 static bool

@@ -8,6 +8,8 @@
 #include "common/files.h"
 #include "source/tarball.h"
 
+#define OLDEST_MAJOR 13
+
 typedef struct BuildOptions
 {
 	FetchOptions fetch;
@@ -45,5 +47,11 @@ extern void build_unref(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_unref)
 
 extern char *build_program(const Build *build, const char *name);
+
+/*
+ * The versions of its catalog, control file and WAL, which must all agree for
+ * one build to start on another's data.  NULL if it has no headers to say.
+ */
+extern char *build_data_format(const Build *build);
 
 #endif /* BUILD_H */

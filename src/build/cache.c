@@ -35,8 +35,8 @@ fill_entry(const Recipe *recipe, const char *spec, const char *entry,
 	if (!tree_remove(entry, error) || !dir_make(tree, error) ||
 		!json_write_file(manifest, recipe->description, error) ||
 		!recipe_lay_out(recipe, tree, error) ||
-		!(staged =
-			  compile_tree(recipe, tree, staging, log, COMPILE_ONCE, error)) ||
+		!(staged = compile_tree(recipe, tree, staging, log, COMPILE_ONCE, NULL,
+								error)) ||
 		!tree_flush(staged, error))
 		return false;
 	if (rename(staged, prefix) != 0)

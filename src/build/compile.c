@@ -12,6 +12,7 @@
 #include <ftw.h>
 
 #include "build/layout.h"
+#include "build/reuse.h"
 #include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
@@ -180,7 +181,8 @@ keep_layout(const Compilation *job, const char *prefix, GError **error)
 
 char *
 compile_tree(const Recipe *recipe, const char *tree, const char *staging,
-			 const char *log, CompileMode mode, GError **error)
+			 const char *log, CompileMode mode, const char *last,
+			 GError **error)
 {
 	g_auto(GStrv) env = build_env(error);
 	g_autoptr(GPtrArray) configure = configure_command(recipe);
@@ -198,15 +200,19 @@ compile_tree(const Recipe *recipe, const char *tree, const char *staging,
 					   .error_pattern = pattern,
 					   .first_error = first_error,
 					   .link_line = link_line};
+	bool installed = false;
 
 	if (!env || !command_require("make", "make", error) ||
 		(mode != COMPILE_AGAIN &&
 		 !run_step(&job, "configuring", args_end(configure), error)) ||
 		!run_step(&job, "compiling",
 				  ARGV("make", jobs, RELATIVE_RPATH, "world-bin"), error) ||
-		!run_step(&job, "installing",
-				  ARGV("make", RELATIVE_RPATH, destdir, "install-world-bin"),
-				  error) ||
+		(mode == COMPILE_AGAIN &&
+		 !reuse_installation(tree, last, prefix, &installed, error)) ||
+		(!installed && !run_step(&job, "installing",
+								 ARGV("make", jobs, RELATIVE_RPATH, destdir,
+									  "install-world-bin"),
+								 error)) ||
 		!keep_layout(&job, prefix, error))
 		return NULL;
 

@@ -16,10 +16,11 @@ typedef enum CompileMode
 
 /*
  * Builds "tree" and installs it somewhere under "staging".  Returns that
- * prefix, which keeps working wherever it is moved.
+ * prefix, which keeps working wherever it is moved.  COMPILE_AGAIN needs
+ * "last", where reuse_remember() has kept the installation before.
  */
 extern char *compile_tree(const Recipe *recipe, const char *tree,
 						  const char *staging, const char *log,
-						  CompileMode mode, GError **error);
+						  CompileMode mode, const char *last, GError **error);
 
 #endif /* COMPILE_H */

@@ -14,7 +14,6 @@
 #include "common/json.h"
 #include "common/mirror.h"
 
-#define LAYOUT_DIR "lib/layout"
 #define LINK_FILE "link.json"
 #define LINK_FORMAT 1
 
@@ -22,6 +21,16 @@ static bool
 is_object(const char *word)
 {
 	return g_str_has_suffix(word, ".o");
+}
+
+static bool
+is_up_to_date(const char *copy, const char *original)
+{
+	struct stat copied;
+	struct stat made;
+
+	return stat(copy, &copied) == 0 && stat(original, &made) == 0 &&
+		   is_older(&made, &copied);
 }
 
 bool
@@ -35,6 +44,7 @@ layout_keep(const char *link_line, const char *tree, const char *prefix,
 		json_pack("{s:i, s:[]}", "format", LINK_FORMAT, "argv");
 	json_t *argv = json_object_get(link, "argv");
 	guint options = strip->len;
+	bool has_inputs = false;
 	g_auto(GStrv) words = NULL;
 
 	/* With link-time optimisation, linking is compiling, and takes minutes. */
@@ -53,20 +63,24 @@ layout_keep(const char *link_line, const char *tree, const char *prefix,
 		bool is_input = (is_object(name) || g_str_has_suffix(name, ".a")) &&
 						path_exists(from);
 
-		if (is_input && !tree_mirror(from, to, error))
-			return false;
-		if (is_input)
+		has_inputs |= is_input;
+		if (is_input && !is_up_to_date(to, from))
+		{
+			if (!tree_remove(to, error) || !tree_mirror(from, to, error))
+				return false;
 			args_add(strip, ARGV(name));
+		}
 		if (!streq(words[i], "ccache"))
 			json_append_printf(argv, "%s", is_input ? name : words[i]);
 	}
 
-	if (strip->len == options)
+	if (!has_inputs)
 		return true;
 
 	/* Without debug information, a link takes a fraction of the time. */
-	return command_run(&(Command){.argv = args_end(strip), .dir = dir}, NULL,
-					   error) &&
+	return (strip->len == options ||
+			command_run(&(Command){.argv = args_end(strip), .dir = dir}, NULL,
+						error)) &&
 		   json_write_file(recipe, link, error);
 }
 

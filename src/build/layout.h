@@ -7,10 +7,13 @@
 
 #include "build/build.h"
 
+/* In a prefix */
+#define LAYOUT_DIR "lib/layout"
+
 /*
- * Keeps in "prefix" what is needed to link again.  "link_line" is the command
- * that linked postgres in "tree".  If it is empty, or not of a form that we can
- * repeat, the build simply has no layouts.
+ * Keeps in "prefix" what is needed to link again, or brings that up to date.
+ * "link_line" is the command that linked postgres in "tree".  If it is empty,
+ * or not of a form that we can repeat, the build simply has no layouts.
  */
 extern bool layout_keep(const char *link_line, const char *tree,
 						const char *prefix, GError **error);

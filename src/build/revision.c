@@ -75,13 +75,26 @@ evict(const char *builds, double limit)
 	}
 }
 
+static bool
+check_major(const Snapshot *snapshot, GError **error)
+{
+	g_autofree char *major = snapshot_major(snapshot, error);
+
+	if (!major || streq(major, "0") ||
+		g_ascii_strtoll(major, NULL, 10) >= OLDEST_MAJOR)
+		return major != NULL;
+	return fail(error, "%.12s is PostgreSQL %s; pgdyno needs %d or later",
+				snapshot->commit, major, OLDEST_MAJOR) ||
+		   error_recast(error, DYNO_ERROR_UNBUILDABLE);
+}
+
 static Snapshot *
 take_snapshot(const Repository *repository, const char *revision,
 			  const BuildOptions *options, GError **error)
 {
 	g_autoptr(Snapshot) snapshot = snapshot_new(repository, revision, error);
 
-	return snapshot &&
+	return snapshot && check_major(snapshot, error) &&
 				   (!options->instrument ||
 					snapshot_instrument(snapshot, error)) &&
 				   (!options->patches ||

@@ -12,6 +12,7 @@
 #include <stdio.h>
 
 #include "build/compile.h"
+#include "build/reuse.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/text.h"
@@ -34,8 +35,7 @@ index_listing(char **lines)
 	return files;
 }
 
-/* True if both have the same files, and only sources that make tracks differ.
- */
+/* True if both have the same files, and make tracks all that differ. */
 static bool
 make_can_follow(const char *before, const char *after)
 {
@@ -72,6 +72,8 @@ compile_snapshot(const Recipe *recipe, const Snapshot *snapshot,
 	g_autofree char *stale_lock = path_join(workshop, "index.lock");
 	g_autofree char *staging = path_join(entry, "staging");
 	g_autofree char *log = path_join(entry, "build.log");
+	g_autofree char *last = path_join(workshop, "installed");
+	g_autofree char *staged = NULL;
 
 	if (clean &&
 		!(tree_remove(index, error) && tree_remove(stale_lock, error) &&
@@ -80,8 +82,12 @@ compile_snapshot(const Recipe *recipe, const Snapshot *snapshot,
 	if (!tree_remove(staging, error) ||
 		!snapshot_check_out(snapshot, tree, index, error))
 		return NULL;
-	return compile_tree(recipe, tree, staging, log,
-						clean ? COMPILE_AND_KEEP : COMPILE_AGAIN, error);
+	staged =
+		compile_tree(recipe, tree, staging, log,
+					 clean ? COMPILE_AND_KEEP : COMPILE_AGAIN, last, error);
+	return staged && reuse_remember(staged, last, error)
+			   ? g_steal_pointer(&staged)
+			   : NULL;
 }
 
 bool

@@ -25,6 +25,7 @@ typedef struct Request
 	char *metric;
 	char *margin_text;
 	char *resume;
+	gboolean share_data;
 	char **paths;
 
 	Repository *repository;
@@ -64,6 +65,9 @@ parse(char **argv, Request *request, GError **error)
 			   "What to look for a change in (default: tps)"),
 		OPTION("margin", FILENAME, &request->margin_text, "PCT",
 			   "The largest change to pass over (default: 2)"),
+		OPTION(
+			"share-data", NONE, &request->share_data, NULL,
+			"While searching, let builds use data that another has prepared"),
 		OPTION("resume", FILENAME, &request->resume, "ID",
 			   "Go on with a bisect that was cut short"),
 		{0}};
@@ -174,8 +178,8 @@ compare_options(char **argv)
 								 0, 0))
 			argv += argv[1] != NULL;
 		else if (!g_regex_match_simple(
-					 "^--(json$|(good|bad|builds|metric|budget)=)", *argv, 0,
-					 0))
+					 "^--(json$|share-data$|(good|bad|builds|metric|budget)=)",
+					 *argv, 0, 0))
 			json_append_printf(options, "%s", *argv);
 	}
 	return options;
@@ -262,7 +266,8 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 	if (!(result = lab_run(
 			  &(Bisect){plan, request->measure.settings, &request->build,
 						json_text_at(plan->definition, "metric"), margin / 100,
-						request->line, request->repository, request->paths},
+						request->share_data, request->line, request->repository,
+						request->paths},
 			  json_text_at(stored, "id"), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;

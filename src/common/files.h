@@ -5,6 +5,7 @@
 #ifndef FILES_H
 #define FILES_H
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base.h"
@@ -19,6 +20,14 @@ static inline bool
 path_exists(const char *path)
 {
 	return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static inline bool
+is_older(const struct stat *a, const struct stat *b)
+{
+	return a->st_mtim.tv_sec != b->st_mtim.tv_sec
+			   ? a->st_mtim.tv_sec < b->st_mtim.tv_sec
+			   : a->st_mtim.tv_nsec < b->st_mtim.tv_nsec;
 }
 
 /* The contents of a small file of ours or the kernel's, or NULL. */

@@ -121,8 +121,11 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 	g_autoptr(json_t) inputs =
 		json_pack("[o, O]", setup_variables(cell), side->base_settings);
 	g_autofree char *dumped = json_dumps(inputs, JSON_SORT_KEYS);
-	g_autofree char *key = g_strdup_printf(
-		"%p %s %s", (const void *) cell->workload, dumped, side->build->prefix);
+	g_autofree char *format =
+		cell->shares_data ? build_data_format(side->build) : NULL;
+	g_autofree char *key =
+		g_strdup_printf("%p %s %s", (const void *) cell->workload, dumped,
+						format ? format : side->build->prefix);
 	Dataset *dataset = g_hash_table_lookup(datasets->made, key);
 	g_autofree char *dir = NULL;
 	g_autoptr(Cluster) cluster = NULL;

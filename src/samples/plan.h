@@ -27,6 +27,7 @@ typedef struct Cell
 	Instrument
 		instrument; /* if there is one, it runs in place of the workload */
 	Cache cache;
+	bool shares_data; /* may take what another build has prepared */
 	json_t *variables;
 	int clients;
 	int nsides;

@@ -128,6 +128,23 @@ snapshot_patch(Snapshot *snapshot, const char *const *paths, GError **error)
 	return write_tree(snapshot, error);
 }
 
+char *
+snapshot_major(const Snapshot *snapshot, GError **error)
+{
+	g_autofree char *configure = NULL;
+	g_auto(GStrv) version = NULL;
+
+	if (!git(snapshot->env, NULL, ARGV("cat-file", "blob", ":configure"),
+			 &configure, error))
+	{
+		error_recast(error, DYNO_ERROR_UNBUILDABLE);
+		return NULL;
+	}
+	version = g_regex_split_simple("^PACKAGE_VERSION='(\\d+)", configure,
+								   G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+	return g_strdup(g_strv_length(version) < 2 ? "0" : version[1]);
+}
+
 bool
 snapshot_instrument(Snapshot *snapshot, GError **error)
 {
@@ -135,16 +152,11 @@ snapshot_instrument(Snapshot *snapshot, GError **error)
 	g_autoptr(GPtrArray) args = args_new(ARGV("update-index", "--add", "--"));
 	g_autoptr(GPtrArray) modules = fork_module_files();
 	g_autoptr(GPtrArray) patches = NULL;
-	g_autofree char *configure = NULL;
-	g_auto(GStrv) version = NULL;
+	g_autofree char *major = snapshot_major(snapshot, error);
 
-	if (!git(snapshot->env, NULL, ARGV("cat-file", "blob", ":configure"),
-			 &configure, error))
+	if (!major)
 		return false;
-	version = g_regex_split_simple("^PACKAGE_VERSION='(\\d+)", configure,
-								   G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-	if (g_strv_length(version) < 2 ||
-		!(patches = fork_patches(version[1], NULL)))
+	if (!(patches = fork_patches(major, NULL)))
 		return fail(error,
 					"there are no pgdyno patches for the major version of "
 					"%.12s" HINT "leave out --instrument",

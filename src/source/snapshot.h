@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
 extern bool snapshot_patch(Snapshot *snapshot, const char *const *paths,
 						   GError **error);
 
+/* The first number of its version, or "0" if configure names none */
+extern char *snapshot_major(const Snapshot *snapshot, GError **error);
+
 /* Adds our patches and modules. */
 extern bool snapshot_instrument(Snapshot *snapshot, GError **error);
 

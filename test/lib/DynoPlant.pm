@@ -7,7 +7,7 @@ use warnings FATAL => 'all';
 use DynoTest;
 use Exporter qw(import);
 
-our @EXPORT = qw(make_patch unused_function_patch burner_patch);
+our @EXPORT = qw(make_patch unused_function_patch burner_patch spin_code);
 
 # Takes paths in the source, each with a function that edits $_.
 sub make_patch
@@ -41,6 +41,20 @@ never_called(void)
 END
 }
 
+# C that wastes time. Each step needs the one before, so that its cost does not
+# depend on layout.
+sub spin_code
+{
+	my ($spins) = @_;
+	return <<"END";
+	for (uint64 state = 3, i = 0; i < (uint64) $spins; i++)
+	{
+		state = state * state + 1;
+		__asm__ volatile("":"+r"(state));
+	}
+END
+}
+
 # The settings plant.query and plant.checkpoint are the number of spins that
 # are wasted on each statement, and on each buffer that a checkpoint writes.
 sub burner_patch
@@ -67,24 +81,8 @@ sub burner_patch
 		'src/backend/postmaster/postmaster.c' => sub {
 			s/^(#include "postgres.h"\n)/$1$declare/m
 			  && s/^(\tInitializeGUCOptions\(\);\n)/$1\t$define;\n/m
-			  && ($_ .= <<'END');
-
-int			plant_query;
-int			plant_checkpoint;
-
-/* Each step needs the one before, so its cost does not depend on layout. */
-void
-plant_burn(int spins)
-{
-	uint64		state = spins;
-
-	for (int i = 0; i < spins; i++)
-	{
-		state = state * state + 1;
-		__asm__ volatile("":"+r"(state));
-	}
-}
-END
+			  && ($_ .= "\nint plant_query, plant_checkpoint;\n\n"
+				  . "void\nplant_burn(int spins)\n{\n" . spin_code('spins') . "}\n");
 		});
 }
 

@@ -9,7 +9,7 @@ use warnings FATAL => 'all';
 use DynoTest;
 use Exporter qw(import);
 
-our @EXPORT = qw(new_repo git commit knob knob_workload);
+our @EXPORT = qw(new_repo git commit knob knob_workload catalog);
 
 my $repo;
 
@@ -33,13 +33,18 @@ sub knob
 	return ('knob.c' => qq{#include <stdio.h>\nint main(void) { return printf("default_statistics_target = %d\\n", $_[0]) < 0; }\n});
 }
 
+sub catalog
+{
+	return ('catversion.h' => "#define CATALOG_VERSION_NO $_[0]\n");
+}
+
 sub new_repo
 {
 	my $stock = build_prefix('stock');
 	$repo = temp_dir() . '/a repo';
 	spew("$repo/configure", "#!/bin/sh\nPACKAGE_VERSION='18.0'\n", 0755);
 	git(qw(init --quiet --initial-branch=master));
-	commit('Start', knob(100), 'src/include/postgres.h' => '', '.gitignore' => "knob\n", Makefile => <<"END");
+	commit('Start', knob(100), catalog(1), 'src/include/postgres.h' => '', '.gitignore' => "knob\n", Makefile => <<"END");
 to = \$(DESTDIR)/usr/local/pgsql
 world-bin: knob
 knob: knob.c
@@ -49,6 +54,8 @@ install-world-bin:
 	cp -a '$stock'/lib/*.so* '\$(to)/lib'
 	cp -a '$stock/share' '\$(to)'
 	mkdir '\$(to)/bin'
+	cd '$stock' && cp --parents include/server/catalog/pg_control.h include/server/access/xlog_internal.h '\$(to)'
+	cp catversion.h '\$(to)/include/server/catalog'
 	cd '$stock/bin' && strip -o '\$(to)/bin/postgres' postgres && cp initdb psql '\$(to)/bin'
 	./knob >>'\$(to)/share/postgresql.conf.sample'
 END

@@ -56,6 +56,27 @@ is(state_of_repo(), $before, "the user's repository is untouched");
 	is(scalar(() = glob "'$home'/builds/git-*/install"), $kept, '... others are, but for those that were asked for');
 }
 
+# Here the server is a copy of the stock one, with a mark at its end.
+sub marked_server
+{
+	return map { slurp("$_->{prefix}/bin/postgres") =~ /mark (\d)\z/ } @_;
+}
+commit('Make the server', 'src/backend/mark.c' => 'mark 1', Makefile => slurp("$repo/Makefile") . <<"END");
+	cp src/backend/postgres '\$(to)/bin'
+world-bin: src/backend/postgres
+src/backend/postgres: src/backend/mark.c
+	strip -o \$@ '@{[ build_prefix('stock') ]}/bin/postgres'
+	cat \$< >>\$@
+END
+my @builds = (build('HEAD'), build(commit('Edit the server', 'src/backend/mark.c' => 'mark 2')),
+	build(commit('Edit more', 'src/backend/mark.c' => 'mark 3', knob(700))));
+is_deeply([ marked_server(@builds) ], [ 1, 2, 3 ], 'each build keeps its own server');
+is_deeply([ map { (stat "$_->{prefix}/bin/initdb")[3] } @builds[ 0, 1 ] ], [ 2, 2 ], '... and shares the rest if nothing else changed');
+is($builds[2]{knob}, 700, '... but not otherwise');
+
+my $old = commit('An old major', configure => "#!/bin/sh\nPACKAGE_VERSION='12.4'\n");
+git(qw(reset --quiet --hard HEAD^));
+
 my $shallow = temp_dir() . '/shallow';
 must_run(qw(git clone --quiet --depth 1), "file://$repo", $shallow);
 git(qw(checkout --quiet --orphan other));
@@ -69,6 +90,7 @@ fails_like([ @bisect, qw(--good master --bad), $start ], 2, qr/must be newer/, '
 fails_like([ @bisect, '--good', $orphan, '--bad', $foreign ], 2, qr/is not PostgreSQL/, 'another project');
 fails_like([ @bisect, '--good', $start, qw(--bad master -- nosuch) ], 2, qr/no commit .* changes "nosuch"/, 'a wrong path');
 fails_like([ @bisect, '--good', $start, qw(--bad master --instrument) ], 2, qr/could not apply/, 'our patches do not fit');
+fails_like([ @bisect, '--good', $start, '--bad', $old ], 2, qr/PostgreSQL 12; pgdyno needs 13/, 'too old a major');
 fails_like([ @bisect, '--repo', $shallow, '--good', $start, qw(--bad HEAD) ], 2, qr/shallow/, 'a shallow clone');
 fails_like([ @bisect, '--repo', temp_dir(), qw(--good a --bad b) ], 2, qr/not in a git repository/, 'no repository');
 ok(!-e "$fresh/builds", 'all of these before anything is built');

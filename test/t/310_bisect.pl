@@ -51,6 +51,13 @@ is_deeply(found($result), [ "range slower git:$good git:$bad", "step faster git:
 	'a list shows a change that was undone') or diag explain $result;
 is_deeply([ map { $_->{id} } @{ $result->{untested} } ], ["git:$broken"], '... and what could not be tested');
 
+# The knob takes effect through initdb, so shared data hides it.
+my $recast = commit('A new catalog', knob(300), catalog(2));
+$result = pgdyno_json('bisect', @work, qw(--metric knob --share-data --json --builds),
+	join ',', map { "git:$_" } $good, $bad, $recast);
+is_deeply(found($result), ["step faster git:$bad git:$recast"], 'data is shared only within a catalog version');
+is($result->{changes}[0]{value_before}, 10000, '... and not to confirm');
+
 $result = pgdyno_json('bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric knob --json));
 is_deeply([ $result->{verdict}, found($result) ], [ 'same', [] ], 'ends that agree');
 fails_like([ 'bisect', @work, '--good', $merge, '--bad', $broken ], 1, qr/cannot be measured.*error:/s, 'an end that does not build');

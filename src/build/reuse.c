@@ -1,0 +1,90 @@
+/*
+ * reuse.c
+ *	  Making an installation out of the one before.
+ *
+ * After a small edit, installing takes longer than compiling.  So installations
+ * share by hard links the files that make did not touch.  That is safe because
+ * an installed file is never written again, only replaced.
+ */
+#include "build/reuse.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "build/layout.h"
+#include "common/command.h"
+#include "common/files.h"
+#include "common/interrupt.h"
+#include "common/mirror.h"
+
+#define SERVER "src/backend/postgres"
+
+/* The server, and files that are installed only as part of it */
+#define SERVER_PARTS "^src/backend/(postgres|.*\\.(c|o|Po)|.*/objfiles\\.txt)$"
+
+static bool
+link_tree(const char *from, const char *to, GError **error)
+{
+	g_autofree char *parent = g_path_get_dirname(to);
+
+	return dir_make(parent, error) &&
+		   command_run(&(Command){.argv = ARGV("cp", "-al", from, to)}, NULL,
+					   error);
+}
+
+bool
+reuse_remember(const char *prefix, const char *last, GError **error)
+{
+	if (!tree_remove(last, error))
+		return false;
+
+	/* Its time tells later what has changed in the tree. */
+	if (link_tree(prefix, last, NULL) &&
+		utimensat(AT_FDCWD, last, NULL, 0) == 0)
+		return true;
+
+	/* Without hard links, every build is installed in full. */
+	return tree_remove(last, error) && interrupt_check(error);
+}
+
+static bool
+only_server_changed(const char *tree, const char *relative,
+					const struct stat *since)
+{
+	g_autofree char *path = path_join(tree, relative);
+	g_autoptr(GPtrArray) names = NULL;
+	struct stat status;
+
+	if (lstat(path, &status) != 0)
+		return false;
+	if (!S_ISDIR(status.st_mode))
+		return is_older(&status, since) ||
+			   g_regex_match_simple(SERVER_PARTS, relative, G_REGEX_RAW, 0);
+	names = dir_list(path);
+	for (guint i = 0; i < names->len; i++)
+	{
+		g_autofree char *child = path_join(relative, names->pdata[i]);
+
+		if (!only_server_changed(tree, child, since))
+			return false;
+	}
+	return true;
+}
+
+bool
+reuse_installation(const char *tree, const char *last, const char *prefix,
+				   bool *whole, GError **error)
+{
+	g_autofree char *server = path_join(tree, SERVER);
+	g_autofree char *installed = path_join(prefix, "bin/postgres");
+	g_autofree char *old_layout = path_join(last, LAYOUT_DIR);
+	g_autofree char *layout = path_join(prefix, LAYOUT_DIR);
+	struct stat since;
+
+	*whole = stat(last, &since) == 0 && path_exists(server) &&
+			 only_server_changed(tree, "", &since);
+	if (*whole)
+		return link_tree(last, prefix, error) &&
+			   tree_mirror(server, installed, error);
+	return !path_exists(old_layout) || link_tree(old_layout, layout, error);
+}

@@ -1,0 +1,21 @@
+/*
+ * reuse.h
+ *	  Making an installation out of the one before.
+ */
+#ifndef REUSE_H
+#define REUSE_H
+
+#include "common/base.h"
+
+/* Keeps as "last" the files of a prefix that has just been installed. */
+extern bool reuse_remember(const char *prefix, const char *last,
+						   GError **error);
+
+/*
+ * Starts "prefix" with what still holds of "last", now that "tree" has been
+ * built again.  Sets *whole if that leaves nothing for "make install" to do.
+ */
+extern bool reuse_installation(const char *tree, const char *last,
+							   const char *prefix, bool *whole, GError **error);
+
+#endif /* REUSE_H */

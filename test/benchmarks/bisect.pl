@@ -1,0 +1,164 @@
+# pgdyno bisect on generated histories of the real PostgreSQL source.
+# Usage: make benchmark-bisect [ARGS="PART..."]
+#
+# All the parts together take about an hour, and need the machine to themselves.
+use strict;
+use warnings FATAL => 'all';
+
+use DynoPlant;
+use DynoTest;
+use List::Util qw(sum0);
+use Time::HiRes qw(time);
+
+my $COMMITS = 120;
+my %HEADERS = (30 => 'utils/guc.h', 60 => 'utils/lsyscache.h', 90 => 'executor/executor.h');
+
+new_home();
+my $repo = temp_dir() . '/postgresql';
+must_pgdyno('tree', $repo, '--accept-minor');
+my @work = ('--repo', $repo, qw(-w select-only --json));
+
+# pgdyno runs this in place of make, so that make's own time is known.
+my $make_log = spew(temp_dir() . '/make.log', '');
+my $wrappers = temp_dir();
+my $make = must_run(qw(sh -c), 'command -v make');
+spew("$wrappers/make", <<"END", 0755);
+#!$^X
+use Time::HiRes qw(time);
+my \$start = time;
+system '$make', \@ARGV;
+open my \$log, '>>', '$make_log';
+print \$log time - \$start, "\\n" if \$ARGV[-1] eq 'world-bin';
+exit(\$? != 0);
+END
+$ENV{PATH} = "$wrappers:$ENV{PATH}";
+
+sub seconds_in_make
+{
+	my $seconds = sum0(split ' ', slurp($make_log));
+	spew($make_log, '');
+	return $seconds;
+}
+
+sub git
+{
+	return must_run('git', '-C', $repo, qw(-c user.name=Generated -c user.email=test@localhost), @_);
+}
+
+# Takes paths, each with a function that edits $_.
+sub commit
+{
+	my ($subject, %edits) = @_;
+	for my $path (keys %edits)
+	{
+		local $_ = slurp("$repo/$path");
+		$edits{$path}->() or die "there is no place for the change in $path";
+		spew("$repo/$path", $_);
+	}
+	git(qw(commit --quiet -m), $subject, '--', keys %edits);
+	return git(qw(rev-parse HEAD));
+}
+
+git(qw(checkout --quiet --detach upstream));
+my @sources = split /\n/, git('ls-files',
+	map { ":(glob)src/backend/$_/*.c" } qw(access/heap access/nbtree catalog commands executor
+	  optimizer/* storage/buffer storage/lmgr tcop utils/cache));
+
+# The same in every history. Each moves code, or has much of it compiled again.
+sub harmless
+{
+	my ($number) = @_;
+	my $declaration = "\nextern void unused_$number(void);\n";
+	return commit("Declare $number", "src/include/$HEADERS{$number}" => sub { $_ .= $declaration })
+	  if $HEADERS{$number};
+	srand $number;
+	my $bytes = 1 + int rand 2000;
+	return commit("Define $number", $sources[ rand @sources ] =>
+		  sub { $_ .= qq{${declaration}void unused_$number(void) { __asm__ volatile(".skip $bytes"); }\n} });
+}
+
+sub burn
+{
+	my ($function, $spins, %more) = @_;
+	return commit("Burn in $function", %more, 'src/backend/executor/execMain.c' =>
+		  sub { s/^($function\([^;{]*\{.*?\n\n)/$1 . spin_code($spins)/mse });
+}
+
+git(qw(checkout --quiet --detach upstream));
+my $trial_spins = 20000;
+my $trial = pgdyno_json('compare', 'git:upstream', 'git:' . burn('standard_ExecutorEnd', $trial_spins),
+	@work, qw(--round 2s))->{cells}[0]{speed_ratio};
+my $spins = sprintf '%.0f', (1 / 0.95 - 1) / (1 / $trial - 1) * $trial_spins;
+seconds_in_make();
+
+my $broken_file = 'src/backend/utils/adt/cash.c';
+my %special = (
+	culprit => sub { burn('standard_ExecutorEnd', $spins) },
+	'second culprit' => sub { burn('standard_ExecutorFinish', $spins) },
+	break => sub { commit('Break', $broken_file => sub { $_ .= "not C\n" }) },
+	'mending culprit' => sub { burn('standard_ExecutorEnd', $spins, $broken_file => sub { s/not C\n\z// }) },
+	catalog => sub {
+		commit('Raise the catalog version',
+			'src/include/catalog/catversion.h' => sub { s/(CATALOG_VERSION_NO\s+)(\d+)/$1 . ($2 + 1)/e });
+	});
+
+# Takes positions, each with the kind of commit that stands there.
+sub hunt
+{
+	my (%kinds) = @_;
+	git(qw(checkout --quiet --detach upstream));
+	my @commits = (git(qw(rev-parse HEAD)), map { $kinds{$_} ? $special{ $kinds{$_} }->() : harmless($_) } 1 .. $COMMITS);
+	my %position = map { $commits[$_] => $_ } 0 .. $COMMITS;
+	my @places = sort { $a <=> $b } keys %kinds;
+	my $result = pgdyno_json('bisect', '--good', $commits[0], '--bad', $commits[-1], @work);
+	my $expected = join ' ', grep { $kinds{$_} =~ /culprit/ } @places;
+	my $found = join ' ', map { $position{ $_->{first} } } @{ $result->{changes} };
+
+	printf "  %s: %s, %s\n", join(', ', map { "$kinds{$_} at $_" } @places) || 'nothing planted',
+	  $result->{verdict}, $found eq $expected ? 'right' : 'WRONG';
+	printf "    %s from %d to %d: %.3f (%.3f to %.3f)\n", $_->{kind},
+	  @position{ @$_{qw(before first)} }, @$_{qw(speed_ratio low high)}
+	  for @{ $result->{changes} };
+	printf "    %d rounds in %.0f s; %d builds in %.0f s, of which make took %.0f s\n",
+	  @$result{qw(rounds measuring_seconds builds build_seconds)}, seconds_in_make();
+	return;
+}
+
+my @parts = (
+	single => sub { hunt($_ => 'culprit') for 17, 41, 61, 78, 113 },
+	two => sub { hunt(22 => 'culprit', 97 => 'second culprit') },
+	broken => sub { hunt(50 => 'break', 51 => 'mending culprit') },
+	catalog => sub { hunt(40 => 'catalog', 71 => 'culprit') },
+	nothing => sub { hunt() },
+
+	# The smallest step, where pgdyno's own work counts most
+	step => sub {
+		git(qw(checkout --quiet --detach upstream));
+		my ($whole, $in_make) = (0, 0);
+		for my $number (0 .. 5)
+		{
+			# The time makes it an edit that ccache has not seen.
+			my $spec = 'git:' . harmless(int(time) + $number);
+			my $start = time;
+			my $prefix = must_pgdyno('build', $spec, '--repo', $repo);
+			my @took = (time - $start, seconds_in_make());
+
+			# A build that was asked for would never be evicted.
+			unlink "$prefix/../kept";
+
+			# The first comes from wherever the work tree was left.
+			next if $number == 0;
+			$whole += $took[0];
+			$in_make += $took[1];
+		}
+		printf "  5 builds of one changed file: %.1f s, of which make took %.1f s: %.2fx\n",
+		  $whole, $in_make, $whole / $in_make;
+	});
+
+$| = 1;
+my %parts = @parts;
+for my $name (@ARGV ? @ARGV : grep { !ref } @parts)
+{
+	print "$name\n";
+	($parts{$name} // die "there is no part $name\n")->();
+}
