@@ -13,7 +13,8 @@
 #include "tasks.h"
 #include "utils/array.h"
 
-/* The caller leads through these, and each worker says which it is ready for.
+/*
+ * The caller leads through these, and each worker says which it is ready for.
  */
 typedef enum Stage
 {

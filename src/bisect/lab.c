@@ -113,7 +113,8 @@ add_cell(Workbench *bench, json_t *pair)
 	return loop_add_cell(bench->loop, cell, record, &bench->error);
 }
 
-/* A failure that ended the hunt may have been the machine's, and mended since.
+/*
+ * A failure that ended the hunt may have been the machine's, and mended since.
  */
 static bool
 tries_again(const Workbench *bench, size_t number)
@@ -126,8 +127,10 @@ tries_again(const Workbench *bench, size_t number)
 			json_number_at(json_object_get(cell, "failure"), "side") == 0);
 }
 
-/* The first cell of a pair that has something to tell, or can be visited; or
- * -1. */
+/*
+ * The first cell of a pair that has something to tell, or can be visited; or
+ * -1.
+ */
 static int
 find_cell(Workbench *bench, const json_t *pair)
 {

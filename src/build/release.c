@@ -38,7 +38,8 @@ install(const char *version, const char *prefix, GError **error)
 	if (!packages)
 		return false;
 
-	/* The user's mirrors and proxies apply, but their own set-up is left alone.
+	/*
+	 * The user's mirrors and proxies apply, but their own set-up is left alone.
 	 */
 	env = g_environ_setenv(env, "CONDA_PKGS_DIRS", packages, TRUE);
 	env = g_environ_setenv(env, "CONDA_REGISTER_ENVS", "false", TRUE);

@@ -141,7 +141,8 @@ list_builds(Request *request, GError **error)
 	return true;
 }
 
-/* "stored" is the plan that is resumed, if any: branches may have moved since.
+/*
+ * "stored" is the plan that is resumed, if any: branches may have moved since.
  */
 static bool
 list_commits(Request *request, const json_t *stored, GError **error)
@@ -236,8 +237,10 @@ make_plan(char **argv, const Request *request, double margin, GError **error)
 	return g_steal_pointer(&plan);
 }
 
-/* "measure" has the budget and the form of output, which a resumption chooses
- * anew. */
+/*
+ * "measure" has the budget and the form of output, which a resumption chooses
+ * anew.
+ */
 static bool
 bisect(char **argv, Request *request, const MeasureOptions *measure,
 	   json_t *stored, GError **error)

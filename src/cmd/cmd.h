@@ -49,7 +49,8 @@ typedef struct Syntax
 extern char **parse_arguments(char **argv, const Syntax *syntax,
 							  GError **error);
 
-/* Adds the NAME=VALUE arguments of an option, which may be NULL, to "object".
+/*
+ * Adds the NAME=VALUE arguments of an option, which may be NULL, to "object".
  */
 extern bool parse_assignments(json_t *object, char **assignments,
 							  const char *option, GError **error);

@@ -11,7 +11,8 @@
 #define DEFAULT_BUDGET 60.0
 #define STEADY_BUDGET 300.0
 
-/* Slow work gets enough rounds for an interval, unless the user set a budget.
+/*
+ * Slow work gets enough rounds for an interval, unless the user set a budget.
  */
 #define DEFAULT_MIN_ROUNDS 8
 

@@ -7,7 +7,8 @@
 #include "common/json.h"
 #include "common/text.h"
 
-/* With stock settings, a round would take ten minutes to see two checkpoints.
+/*
+ * With stock settings, a round would take ten minutes to see two checkpoints.
  */
 static const char *const steady_settings[] = {"max_wal_size=128MB",
 											  "checkpoint_timeout=30s",

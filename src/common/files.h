@@ -66,7 +66,8 @@ extern bool tree_flush(const char *path, GError **error);
 extern Fd lock_take(const char *path, const char *waiting_for, GError **error);
 extern Fd lock_try(const char *path);
 
-/* A shared lock on what exists.  It waits, for those who hold it only briefly.
+/*
+ * A shared lock on what exists.  It waits, for those who hold it only briefly.
  */
 extern Fd lock_share(const char *path, GError **error);
 

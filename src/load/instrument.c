@@ -172,7 +172,8 @@ run_fio(const char *direction, int workers, double seconds, const char *dir,
 	args_printf(args, "--offset_increment=%dM", MAX(STORAGE_MB / workers, 1));
 	args_printf(args, "--runtime=%.0fms", MAX(1000 * seconds, 1));
 
-	/* It would read a colon in a path as a list, so it runs in the directory.
+	/*
+	 * It would read a colon in a path as a list, so it runs in the directory.
 	 */
 	if (!command_run(&(Command){.argv = args_end(args), .dir = dir}, &output,
 					 error))

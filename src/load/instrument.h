@@ -21,7 +21,8 @@ extern const char *const instrument_names[];
 /* The program that it needs and that is not on PATH, or NULL. */
 extern const char *instrument_lacks(Instrument instrument);
 
-/* How long it runs, beside servers whose rounds are this long (0 if untimed).
+/*
+ * How long it runs, beside servers whose rounds are this long (0 if untimed).
  */
 extern double instrument_seconds(double round);
 

@@ -97,7 +97,8 @@ read_results(const char *output, const char *dir, json_t *metrics,
 	g_autoptr(GPtrArray) names = dir_list(dir);
 	g_autofree Latencies *latencies = g_new0(Latencies, 1);
 
-	/* Before 14 there are two such lines, and the last leaves out connecting.
+	/*
+	 * Before 14 there are two such lines, and the last leaves out connecting.
 	 */
 	const char *line = g_strrstr(output, "\ntps = ");
 	double tps = line ? g_ascii_strtod(line + strlen("\ntps = "), NULL) : 0;

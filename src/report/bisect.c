@@ -9,7 +9,8 @@
 #include "common/text.h"
 #include "report/report.h"
 
-/* A SPEC as it is; a commit by the start of its id, and its subject if wanted.
+/*
+ * A SPEC as it is; a commit by the start of its id, and its subject if wanted.
  */
 static char *
 name_of(const json_t *document, const char *id, bool with_subject)

@@ -22,8 +22,10 @@ extern Datasets *datasets_new(const Scratch *scratch);
 extern void datasets_free(Datasets *datasets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Datasets, datasets_free)
 
-/* Removes them all, if there are more than "limit".  They are made again at
- * need. */
+/*
+ * Removes them all, if there are more than "limit".  They are made again at
+ * need.
+ */
 extern void datasets_limit(Datasets *datasets, guint limit);
 
 /* The data as this side's build makes it, with its settings. */

@@ -23,12 +23,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loop, loop_free)
 /* As it stands, with every sample so far */
 extern const json_t *loop_result(const Loop *loop);
 
-/* Stores a cell with the fields of "more".  With no cell, it stores just those.
+/*
+ * Stores a cell with the fields of "more".  With no cell, it stores just those.
  */
 extern bool loop_add_cell(Loop *loop, const Cell *cell, json_t *more,
 						  GError **error);
 
-/* Has the builds prepare their data again, if more than "limit" sets are kept.
+/*
+ * Has the builds prepare their data again, if more than "limit" sets are kept.
  */
 extern void loop_limit_data(Loop *loop, guint limit);
 

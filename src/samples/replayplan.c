@@ -91,7 +91,8 @@ fill_cell(const Replay *replay, Cell *cell, json_t *section, json_t *chosen,
 	return !cache || cache_parse(cache, &cell->cache, error);
 }
 
-/* A section with several numbers of clients is a series, with a cell for each.
+/*
+ * A section with several numbers of clients is a series, with a cell for each.
  */
 static bool
 add_cells(const Replay *replay, Plan *plan, Workload *workload,

@@ -18,7 +18,8 @@ extern void tally_add(json_t *tally, const json_t *wait,
 extern void tally_add_group(json_t *tally, const json_t *waits,
 							const char *const *keys);
 
-/* The groups with the most time: their keys, waits, wait_time, max_wait_time.
+/*
+ * The groups with the most time: their keys, waits, wait_time, max_wait_time.
  */
 extern json_t *tally_top(json_t *tally, size_t limit);
 

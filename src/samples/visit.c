@@ -105,7 +105,8 @@ stop_meters(Stint *stint, GError **error)
 	return true;
 }
 
-/* In a steady round, goes on until "wanted" checkpoints have reached "stage".
+/*
+ * In a steady round, goes on until "wanted" checkpoints have reached "stage".
  */
 static bool
 await_checkpoints(Stint *stint, const char *stage, int wanted, bool *go_on,

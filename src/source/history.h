@@ -10,7 +10,8 @@
 
 #include "source/repository.h"
 
-/* From "good" to "bad".  "paths" is a NULL-terminated list, and may be empty.
+/*
+ * From "good" to "bad".  "paths" is a NULL-terminated list, and may be empty.
  */
 extern GPtrArray *history_line(const Repository *repository, const char *good,
 							   const char *bad, char **paths, GError **error);

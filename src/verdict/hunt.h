@@ -22,7 +22,8 @@ typedef enum Answer
 
 typedef struct Lab Lab;
 
-/* Builds are known by ids: commits, or SPECs.  A line is a GPtrArray of them.
+/*
+ * Builds are known by ids: commits, or SPECs.  A line is a GPtrArray of them.
  */
 struct Lab
 {

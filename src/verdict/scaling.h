@@ -40,7 +40,8 @@ typedef struct Law
 	double misfit; /* root mean square, as a share of the rate */
 } Law;
 
-/* With no coefficient below 0.  False if there are too few points to test it.
+/*
+ * With no coefficient below 0.  False if there are too few points to test it.
  */
 extern bool scaling_fit(const Point *points, size_t count, Law *law);
 extern double scaling_predict(const Law *law, double clients);

@@ -22,7 +22,8 @@
 /* Student's t, so that one wild round cannot decide */
 #define DEGREES 7.0
 
-/* A metric that never varies is given this much noise, as a share of the step.
+/*
+ * A metric that never varies is given this much noise, as a share of the step.
  */
 #define LEAST_NOISE 0.02
 

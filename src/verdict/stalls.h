@@ -13,7 +13,8 @@
  */
 extern void stalls_summarise(const json_t *cell, json_t *summary);
 
-/* A finding on the stalls of all stored cells; NULL if they have no timeline.
+/*
+ * A finding on the stalls of all stored cells; NULL if they have no timeline.
  */
 extern char *stalls_describe(const json_t *cells, json_t *finding);
 

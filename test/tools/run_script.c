@@ -122,7 +122,8 @@ main(int argc, char **argv)
 	if (success)
 		return 0;
 
-	/* As in pgbench, 1 is for a script that is refused, 2 for one that fails.
+	/*
+	 * As in pgbench, 1 is for a script that is refused, 2 for one that fails.
 	 */
 	fprintf(stderr, "%s\n", error->message);
 	return g_error_matches(error, DYNO_ERROR, DYNO_ERROR_FAILED) ? 2 : 1;
