@@ -52,7 +52,7 @@ is_deeply(found($result), [ "range slower git:$good git:$bad", "step faster git:
 is_deeply([ map { $_->{id} } @{ $result->{untested} } ], ["git:$broken"], '... and what could not be tested');
 
 # The knob takes effect through initdb, so shared data hides it.
-my $recast = commit('A new catalog', knob(300), catalog(2));
+my $recast = commit('A new catalog', knob(50), catalog(2));
 $result = pgdyno_json('bisect', @work, qw(--metric knob --share-data --json --builds),
 	join ',', map { "git:$_" } $good, $bad, $recast);
 is_deeply(found($result), ["step faster git:$bad git:$recast"], 'data is shared only within a catalog version');
