@@ -247,7 +247,7 @@ find_best(const Question *question, json_t *finding)
 	return g_strdup_printf(
 		"%s is highest %s %s. %s%s.", phrase(question, "subject"),
 		preposition(question), label_of(question, best),
-		lower->len ? "Surely lower: "
+		lower->len ? "Lower, with 95% confidence: "
 				   : "These rounds cannot tell the others from it",
 		lower->str);
 }
