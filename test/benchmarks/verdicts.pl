@@ -28,7 +28,7 @@ sub compare
 	printf "  %-38s %-12s %.4f (%s), %2d rounds of %.1f s, sd %.2f%%\n",
 	  "$note: $cell->{label}", @$cell{qw(verdict speed_ratio)},
 	  $cell->{low} ? sprintf('%.4f to %.4f', @$cell{qw(low high)}) : 'no interval',
-	  $cell->{rounds}, $cell->{seconds} / $cell->{rounds}, 100 * $cell->{round_sd};
+	  $cell->{rounds}, $cell->{seconds} / $cell->{rounds}, 100 * ($cell->{round_sd} // 'nan');
 	return $cell;
 }
 
@@ -137,7 +137,7 @@ my @parts = (
 		};
 		$spins = sprintf '%.0f', $spins * 0.1 / $share->($trial);
 		my @burn = ($stock, $burner, @write, '--set-b', "plant.checkpoint=$spins");
-		my $steady = compare("$spins spins, steady", @burn, '--steady');
+		my $steady = compare("$spins spins, steady", @burn, qw(--steady --budget 15min));
 		printf "the burn took %.1f%% of the CPUs; %d checkpoints\n",
 		  100 * $share->($steady), $steady->{checkpoints};
 		print 'without --steady, foreground only: ',
