@@ -61,7 +61,9 @@ ok(warnings($result)->{layout}, '--no-relink warns of layout');
 like(warnings($result)->{defaults}, qr/data_checksums \('off', 'on'\)/, 'defaults that differ');
 ok(!warnings($result)->{results}, 'both sides get the same random numbers');
 
-$result = pgdyno_json('compare', $stock, $stock, script('SELECT pg_sleep(0.03); SHOW work_mem;'),
+# Beside a mere sleep, even idle background processes would force whole runs.
+$result = pgdyno_json('compare', $stock, $stock,
+	script('SELECT pg_sleep(0.03), count(*) FROM generate_series(1, 200000); SHOW work_mem;'),
 	qw(--set-b work_mem=5MB), @one_round);
 like($result->{cells}[0]{reason}, qr/one by one/, 'slow statements alternate');
 ok(warnings($result)->{results}, 'rows that differ are noticed');
