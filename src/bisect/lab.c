@@ -15,6 +15,7 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "samples/effort.h"
 #include "samples/loop.h"
 #include "source/history.h"
 #include "verdict/hunt.h"
@@ -30,11 +31,9 @@ typedef struct Workbench
 	Lab lab;
 	const Bisect *bisect;
 	Loop *loop;
-	size_t
-		stored_cells; /* those from before a resumption take no more rounds */
-	GArray
-		*given; /* of guint: for each cell, the rounds that the hunt has had */
-	json_t *broken; /* why a build cannot be made, by id */
+	size_t stored_cells; /* from before a resumption; they take no more */
+	GArray *given;		 /* of int: the rounds of each cell that the hunt had */
+	json_t *broken;		 /* why a build cannot be made, by id */
 	double spent;
 	int rounds;
 	double spent_before; /* the budget is for this command alone */
@@ -127,6 +126,13 @@ tries_again(const Workbench *bench, size_t number)
 			json_number_at(json_object_get(cell, "failure"), "side") == 0);
 }
 
+static bool
+has_round_to_give(const Workbench *bench, size_t number)
+{
+	return g_array_index(bench->given, int, number) <
+		   effort_of(json_array_get(cells_of(bench), number)).rounds;
+}
+
 /*
  * The first cell of a pair that has something to tell, or can be visited; or
  * -1.
@@ -143,8 +149,7 @@ find_cell(Workbench *bench, const json_t *pair)
 		if (json_equal(json_object_get(cell, "pair"), pair) &&
 			(i >= bench->stored_cells ||
 			 (json_object_get(cell, "failure") && !tries_again(bench, i)) ||
-			 g_array_index(bench->given, guint, i) <
-				 json_array_size(json_object_get(cell, "samples")) / 2))
+			 has_round_to_give(bench, i)))
 			return (int) i;
 	}
 	return -1;
@@ -205,10 +210,9 @@ measure(Lab *lab, const char *a, const char *b, const char *purpose,
 			number < 0 ? NULL : json_array_get(cells_of(bench), number);
 		const json_t *failure = json_object_get(cell, "failure");
 
-		if (cell && g_array_index(bench->given, guint, number) <
-						json_array_size(json_object_get(cell, "samples")) / 2)
+		if (cell && has_round_to_give(bench, number))
 			return give_round(bench, cell,
-							  g_array_index(bench->given, guint, number)++,
+							  g_array_index(bench->given, int, number)++,
 							  change);
 		if (failure && !tries_again(bench, number))
 			return json_number_at(failure, "side") == 0 ? ANSWER_A_FAILS
@@ -219,11 +223,11 @@ measure(Lab *lab, const char *a, const char *b, const char *purpose,
 		if (streq(purpose, "search") && bench->status)
 			console_progress("%s", bench->status);
 		else
-			console_progress(
-				"%s %.*s against %.*s: round %zu",
-				streq(purpose, "confirm") ? "confirming" : "comparing",
-				shown_length(bench), b, shown_length(bench), a,
-				json_array_size(json_object_get(cell, "samples")) / 2 + 1);
+			console_progress("%s %.*s against %.*s: round %d",
+							 streq(purpose, "confirm") ? "confirming"
+													   : "comparing",
+							 shown_length(bench), b, shown_length(bench), a,
+							 effort_of(cell).rounds + 1);
 		if (!(cell ? loop_visit(bench->loop, number, &bench->error)
 				   : add_cell(bench, pair)))
 			return ANSWER_STOP;
@@ -285,24 +289,18 @@ static void
 take_stock(Workbench *bench)
 {
 	json_t *cell;
-	json_t *sample;
 	size_t i;
-	size_t j;
 
 	bench->stored_cells = json_array_size(cells_of(bench));
 	json_array_foreach(cells_of(bench), i, cell)
-		json_array_foreach(json_object_get(cell, "samples"), j, sample)
-			bench->spent_before +=
-				json_number_at(json_object_get(sample, "details"),
-							   "visit_seconds") /
-				2;
+		bench->spent_before += effort_of(cell).seconds;
 }
 
 json_t *
 lab_run(const Bisect *bisect, const char *id, GError **error)
 {
 	g_autoptr(Loop) loop = loop_open(bisect->plan, id, error);
-	g_autoptr(GArray) given = g_array_new(FALSE, TRUE, sizeof(guint));
+	g_autoptr(GArray) given = g_array_new(FALSE, TRUE, sizeof(int));
 	g_autoptr(json_t) broken = json_object();
 	Workbench bench = {
 		.lab = {measure, GUESSED_BUILD_COST, parent, merged, report},

@@ -15,6 +15,7 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "samples/effort.h"
 #include "samples/machine.h"
 #include "samples/method.h"
 #include "samples/store.h"
@@ -234,20 +235,13 @@ take_over(Loop *loop, const json_t *stored)
 	for (int i = 0; i < loop->count; i++)
 	{
 		Track *track = &loop->tracks[i];
-		json_t *samples = json_object_get(
-			json_array_get(json_object_get(stored, "cells"), i), "samples");
-		json_t *sample;
-		size_t j;
+		json_t *cell = json_array_get(json_object_get(stored, "cells"), i);
+		Effort effort = effort_of(cell);
 
-		json_object_set(track->record, "samples", samples);
-		json_array_foreach(samples, j, sample)
-		{
-			if (json_number_at(sample, "side") != 0)
-				continue;
-			track->rounds++;
-			track->seconds += json_number_at(json_object_get(sample, "details"),
-											 "visit_seconds");
-		}
+		json_object_set(track->record, "samples",
+						json_object_get(cell, "samples"));
+		track->rounds = effort.rounds;
+		track->seconds = effort.seconds;
 		track->closed = track->rounds >= loop->plan->max_rounds;
 		loop->visits += track->rounds;
 		loop->spent += track->seconds;
@@ -400,9 +394,7 @@ loop_open(const Plan *plan, const char *id, GError **error)
 	json_array_foreach(json_object_get(stored, "cells"), i, record)
 	{
 		add_track(loop, NULL, json_incref(record));
-		loop->visits +=
-			(int) json_array_size(json_object_get(record, "samples")) /
-			MAX_SIDES;
+		loop->visits += effort_of(record).rounds;
 	}
 	return g_steal_pointer(&loop);
 }

@@ -11,6 +11,7 @@
 
 #include "common/command.h"
 #include "common/json.h"
+#include "samples/effort.h"
 #include "verdict/series.h"
 
 static const char *
@@ -105,23 +106,18 @@ add_effort(json_t *document, const json_t *cells)
 	double measuring = 0;
 	double rounds = 0;
 	json_t *cell;
-	json_t *sample;
 	size_t i;
-	size_t j;
 
 	json_array_foreach(cells, i, cell)
 	{
+		Effort effort = effort_of(cell);
+
 		for (int side = 0; side < 2; side++)
 			json_object_set_new(builds, id_of(cell, side), json_true());
 		building += json_number_at(cell, "build_seconds");
-		measuring += fmax(json_number_at(cell, "trial_seconds"), 0);
-		json_array_foreach(json_object_get(cell, "samples"), j, sample)
-		{
-			measuring += json_number_at(json_object_get(sample, "details"),
-										"visit_seconds") /
-						 2;
-			rounds += 0.5;
-		}
+		measuring +=
+			fmax(json_number_at(cell, "trial_seconds"), 0) + effort.seconds;
+		rounds += effort.rounds;
 	}
 	json_put_number(document, "builds", (double) json_object_size(builds));
 	json_put_number(document, "rounds", rounds);

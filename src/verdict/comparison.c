@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "common/json.h"
+#include "samples/effort.h"
 #include "verdict/rule.h"
 #include "verdict/series.h"
 
@@ -99,15 +100,9 @@ comparison_is_settled(const json_t *result, size_t cell, GString *status)
 static double
 seconds_per_round(const json_t *cell)
 {
-	const json_t *samples = json_object_get(cell, "samples");
-	double seconds = 0;
-	json_t *sample;
-	size_t i;
+	Effort effort = effort_of(cell);
 
-	json_array_foreach(samples, i, sample)
-		seconds +=
-			json_number_at(json_object_get(sample, "details"), "visit_seconds");
-	return seconds / (double) json_array_size(samples);
+	return effort.seconds / effort.rounds;
 }
 
 /* A budget is shared, and a round visits every cell. */

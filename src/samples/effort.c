@@ -1,0 +1,26 @@
+/*
+ * effort.c
+ *	  How much measuring a stored cell has had.
+ */
+#include "samples/effort.h"
+
+#include "common/json.h"
+
+Effort
+effort_of(const json_t *cell)
+{
+	Effort effort = {0};
+	json_t *sample;
+	size_t i;
+
+	/* A round has a sample for each side, and each has the time of them all. */
+	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	{
+		if (json_number_at(sample, "side") != 0)
+			continue;
+		effort.rounds++;
+		effort.seconds +=
+			json_number_at(json_object_get(sample, "details"), "visit_seconds");
+	}
+	return effort;
+}

@@ -1,0 +1,19 @@
+/*
+ * effort.h
+ *	  How much measuring a stored cell has had.
+ */
+#ifndef EFFORT_H
+#define EFFORT_H
+
+#include "common/base.h"
+
+typedef struct Effort
+{
+	int rounds;
+	double seconds; /* of whole visits, with the starting of servers */
+} Effort;
+
+/* "cell" may be NULL. */
+extern Effort effort_of(const json_t *cell);
+
+#endif /* EFFORT_H */
