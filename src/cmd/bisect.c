@@ -209,8 +209,7 @@ make_plan(char **argv, const Request *request, double margin, GError **error)
 		return NULL;
 	}
 	clients = g_array_index(workload->clients, int, 0);
-	label = g_strdup_printf("%s, %d client%s", workload->name, clients,
-							clients == 1 ? "" : "s");
+	label = label_with_clients(workload->name, clients);
 	digest = workload_digest(workload);
 	plan_add_cell(plan, label, workload, clients);
 	plan->method = request->work.method;

@@ -137,15 +137,21 @@ swept_settings(const Workload *workload, int nsides, json_t *const *chosen,
 	return combinations;
 }
 
+char *
+label_with_clients(const char *name, int clients)
+{
+	return g_strdup_printf("%s, %d client%s", name, clients,
+						   clients == 1 ? "" : "s");
+}
+
 static char *
 sweep_label(const Workload *workload, int clients, json_t *varied)
 {
-	GString *label = g_string_new(NULL);
+	g_autofree char *start = label_with_clients(workload->name, clients);
+	GString *label = g_string_new(start);
 	const char *name;
 	json_t *value;
 
-	g_string_printf(label, "%s, %d client%s", workload->name, clients,
-					clients == 1 ? "" : "s");
 	json_object_foreach(varied, name, value)
 		g_string_append_printf(label, ", %s=%s", name,
 							   json_string_value(value));

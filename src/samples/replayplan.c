@@ -122,8 +122,7 @@ add_cells(const Replay *replay, Plan *plan, Workload *workload,
 	for (guint i = 0; i < clients->len; i++)
 	{
 		int count = g_array_index(clients, int, i);
-		g_autofree char *point = g_strdup_printf("%s, %d client%s", label,
-												 count, count == 1 ? "" : "s");
+		g_autofree char *point = label_with_clients(label, count);
 		Cell *cell = plan_add_cell(plan, clients->len > 1 ? point : label,
 								   workload, count);
 
