@@ -12,8 +12,7 @@ nth_parent(const Repository *repository, const char *commit, int number)
 {
 	g_autofree char *name = g_strdup_printf("%s^%d", commit, number);
 
-	return repository_ask(repository,
-						  ARGV("rev-parse", "--verify", "--quiet", name), NULL);
+	return repository_resolve(repository, name);
 }
 
 char *
@@ -63,15 +62,14 @@ static bool
 check_depth(const Repository *repository, const char *good, const char *bad,
 			bool related, GError **error)
 {
-	g_autofree char *shallow = repository_ask(
-		repository, ARGV("rev-parse", "--is-shallow-repository"), NULL);
+	bool shallow = repository_is_shallow(repository);
 	g_autofree char *roots = repository_ask(
 		repository,
 		ARGV("rev-list", "--max-parents=0", bad, "--not", good, "--"), NULL);
 
 	if (!interrupt_check(error))
 		return false;
-	if (streq(shallow, "true") && (!related || !streq(roots, "")))
+	if (shallow && (!related || !streq(roots, "")))
 		return refuse(
 			error,
 			"\"%s\" is a shallow clone, and lacks commits between the ends" HINT

@@ -76,8 +76,8 @@ repository_open(const char *dir, GError **error)
 	return g_steal_pointer(&repository);
 }
 
-static char *
-resolve(const Repository *repository, const char *name)
+char *
+repository_resolve(const Repository *repository, const char *name)
 {
 	return repository_ask(
 		repository,
@@ -85,18 +85,28 @@ resolve(const Repository *repository, const char *name)
 		NULL);
 }
 
+bool
+repository_is_shallow(const Repository *repository)
+{
+	g_autofree char *said = repository_ask(
+		repository, ARGV("rev-parse", "--is-shallow-repository"), NULL);
+
+	return streq(said, "true");
+}
+
 char *
 repository_commit(const Repository *repository, const char *revision,
 				  GError **error)
 {
-	g_autofree char *object = resolve(repository, revision);
+	g_autofree char *object = repository_resolve(repository, revision);
 	g_autofree char *peeled =
 		g_strconcat(object ? object : "", "^{commit}", NULL);
-	g_autofree char *commit = object ? resolve(repository, peeled) : NULL;
+	g_autofree char *commit =
+		object ? repository_resolve(repository, peeled) : NULL;
 	g_autofree char *landmark =
 		g_strconcat(commit, ":src/include/postgres.h", NULL);
-	g_autofree char *found = commit ? resolve(repository, landmark) : NULL;
-	g_autofree char *shallow = NULL;
+	g_autofree char *found =
+		commit ? repository_resolve(repository, landmark) : NULL;
 
 	if (found || !interrupt_check(error))
 		return found ? g_steal_pointer(&commit) : NULL;
@@ -108,11 +118,9 @@ repository_commit(const Repository *repository, const char *revision,
 			   repository->dir, revision);
 		return NULL;
 	}
-	shallow = repository_ask(
-		repository, ARGV("rev-parse", "--is-shallow-repository"), NULL);
 	refuse(error, "there is no commit \"%s\" in \"%s\"" HINT "%s", revision,
 		   repository->dir,
-		   streq(shallow, "true")
+		   repository_is_shallow(repository)
 			   ? "the clone is shallow: run git fetch --unshallow"
 			   : "check its name, or fetch it");
 	return NULL;

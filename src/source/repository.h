@@ -23,6 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_free)
 extern char *repository_ask(const Repository *repository,
 							const char *const *args, GError **error);
 
+/* The full id of any object, or NULL if the name is unknown */
+extern char *repository_resolve(const Repository *repository, const char *name);
+
+extern bool repository_is_shallow(const Repository *repository);
+
 /* The full id of a commit, which must hold PostgreSQL's source. */
 extern char *repository_commit(const Repository *repository,
 							   const char *revision, GError **error);
