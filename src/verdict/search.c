@@ -41,8 +41,7 @@ struct Search
 	double sizes[SIZES];
 	double noises[NOISES];
 	GArray *probes; /* by position; gap N ends at probe N */
-	bool *skipped;
-	GArray *skips; /* the same, as a list of int */
+	GArray *skips;	/* of int: the positions that cannot be measured */
 };
 
 static const Probe *
@@ -72,7 +71,6 @@ search_new(int positions, const double *changes, size_t count)
 
 	search->positions = positions;
 	search->probes = g_array_new(FALSE, TRUE, sizeof(Probe));
-	search->skipped = g_new0(bool, positions);
 	search->skips = g_array_new(FALSE, FALSE, sizeof(int));
 	for (int i = 0; i < SIZES; i++)
 		search->sizes[i] = size / 4 * exp2(i / SIZES_PER_DOUBLING);
@@ -88,7 +86,6 @@ search_free(Search *search)
 {
 	g_array_unref(search->probes);
 	g_array_unref(search->skips);
-	g_free(search->skipped);
 	g_free(search);
 }
 
@@ -127,8 +124,16 @@ search_add(Search *search, int position, double change)
 void
 search_skip(Search *search, int position)
 {
-	search->skipped[position] = true;
 	g_array_append_val(search->skips, position);
+}
+
+static bool
+is_skipped(const Search *search, int position)
+{
+	for (guint i = 0; i < search->skips->len; i++)
+		if (g_array_index(search->skips, int, i) == position)
+			return true;
+	return false;
 }
 
 /* The posterior, summed up */
@@ -228,7 +233,7 @@ static bool
 is_untried(const Search *search, int position)
 {
 	if (position < 1 || position >= search->positions ||
-		search->skipped[position])
+		is_skipped(search, position))
 		return false;
 	for (guint i = 0; i < search->probes->len; i++)
 		if (probe_at(search, i)->position == position)
@@ -271,7 +276,7 @@ choose_next(const Search *search, const Weights *weights, double build_cost)
 		double rate = information(share_up_to(search, weights->gaps, position),
 								  weights->clarity, 1);
 
-		if (!search->skipped[position] && rate > best_rate)
+		if (!is_skipped(search, position) && rate > best_rate)
 		{
 			best_rate = rate;
 			best = position;
@@ -316,7 +321,7 @@ search_look(const Search *search, double build_cost)
 		}
 	for (int i = belief.before + 1; i < belief.first && belief.is_narrowest;
 		 i++)
-		belief.is_narrowest = search->skipped[i];
+		belief.is_narrowest = is_skipped(search, i);
 
 	belief.suspects =
 		quantile(search, gaps, 0.975) - quantile(search, gaps, 0.025) + 1;
