@@ -21,7 +21,10 @@
 /* Clients drop out one by one as a slice ends; this keeps that part small. */
 #define TRANSACTIONS_PER_SLICE 8
 
-/* Of a server's CPU time; more would run on into the other side's slices. */
+/*
+ * Of a server's CPU time, or of the elapsed time if that is more.  More would
+ * run on into the other side's slices.
+ */
 #define MOST_BACKGROUND 0.1
 
 /* Seconds of work for each side */
@@ -93,9 +96,10 @@ run_trial(const Rig *rig, const Cell *cell, const Method *wish, Trial *trial,
 
 		trial->latency =
 			MAX(trial->latency, cell->clients / json_number_at(metrics, "tps"));
-		trial->background = fmax(trial->background,
-								 json_number_at(metrics, "background_seconds") /
-									 json_number_at(metrics, "cpu_seconds"));
+		trial->background = fmax(
+			trial->background, json_number_at(metrics, "background_seconds") /
+								   fmax(json_number_at(metrics, "cpu_seconds"),
+										json_number_at(metrics, "seconds")));
 		trial->writes |= json_number_at(metrics, "write_transactions") > 0;
 	}
 	return samples != NULL;
@@ -127,7 +131,7 @@ reason_for_whole_runs(const Cell *cell, const Method *method,
 			"several clients run transactions that are too long for slices");
 	if (trial->background > MOST_BACKGROUND)
 		return g_strdup_printf(
-			"background processes use %.0f%% of a server's CPU time, and would "
+			"background processes use %.0f%% of a server's time, and would "
 			"run on into the other side's slices",
 			100 * trial->background);
 	return NULL;
