@@ -59,15 +59,31 @@ shown_length(const Workbench *bench)
 	return bench->bisect->repository ? 12 : INT_MAX;
 }
 
+/* The plan's cells keep their builds, so none is looked for twice. */
+static Build *
+held_build(const Plan *plan, const char *spec)
+{
+	for (guint i = 0; i < plan->cells->len; i++)
+	{
+		const Cell *cell = plan->cells->pdata[i];
+
+		for (int side = 0; side < cell->nsides; side++)
+			if (cell->sides[side].build &&
+				streq(cell->sides[side].build->spec, spec))
+				return build_ref(cell->sides[side].build);
+	}
+	return NULL;
+}
+
 /* A source that does not build is a finding; any other failure is an error. */
 static Build *
 get_build(Workbench *bench, const char *id, int side, json_t *record)
 {
 	g_autofree char *spec = spec_of(bench, id);
-	Build *build = json_object_get(bench->broken, id)
-					   ? NULL
-					   : build_get(spec, bench->bisect->options, &bench->error);
+	Build *build = held_build(bench->bisect->plan, spec);
 
+	if (!build && !json_object_get(bench->broken, id))
+		build = build_get(spec, bench->bisect->options, &bench->error);
 	if (g_error_matches(bench->error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
 	{
 		console_note("%.*s does not build", shown_length(bench), id);

@@ -89,10 +89,11 @@ check_major(const Snapshot *snapshot, GError **error)
 }
 
 static Snapshot *
-take_snapshot(const Repository *repository, const char *revision,
-			  const BuildOptions *options, GError **error)
+take_snapshot(const char *revision, const BuildOptions *options, GError **error)
 {
-	g_autoptr(Snapshot) snapshot = snapshot_new(repository, revision, error);
+	g_autoptr(Repository) repository = repository_open(options->repo, error);
+	g_autoptr(Snapshot) snapshot =
+		repository ? snapshot_new(repository, revision, error) : NULL;
 
 	return snapshot && check_major(snapshot, error) &&
 				   (!options->instrument ||
@@ -109,11 +110,9 @@ char *
 revision_source(const char *revision, const BuildOptions *options,
 				GError **error)
 {
-	g_autoptr(Repository) repository = repository_open(options->repo, error);
-	g_autoptr(Recipe) recipe =
-		repository ? recipe_for_workshop(options, error) : NULL;
+	g_autoptr(Recipe) recipe = recipe_for_workshop(options, error);
 	g_autoptr(Snapshot) snapshot =
-		recipe ? take_snapshot(repository, revision, options, error) : NULL;
+		recipe ? take_snapshot(revision, options, error) : NULL;
 
 	return snapshot ? g_strconcat(recipe->key, snapshot->tree, NULL) : NULL;
 }
@@ -132,11 +131,9 @@ Build *
 revision_build(const char *spec, const char *revision,
 			   const BuildOptions *options, GError **error)
 {
-	g_autoptr(Repository) repository = repository_open(options->repo, error);
-	g_autoptr(Recipe) recipe =
-		repository ? recipe_for_workshop(options, error) : NULL;
+	g_autoptr(Recipe) recipe = recipe_for_workshop(options, error);
 	g_autoptr(Snapshot) snapshot =
-		recipe ? take_snapshot(repository, revision, options, error) : NULL;
+		recipe ? take_snapshot(revision, options, error) : NULL;
 	g_autofree char *listing =
 		snapshot ? snapshot_listing(snapshot, error) : NULL;
 	g_autofree char *builds = listing ? home_dir("builds", error) : NULL;
