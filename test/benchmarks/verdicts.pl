@@ -148,15 +148,24 @@ my @parts = (
 	driver => sub {
 		for my $work ([@read], [ @read, qw(--protocol prepared) ], [@write])
 		{
-			my %cpu;
-			for my $driver (qw(pgdyno pgbench pgbench pgdyno) x 2)
+			my @logs;
+			for my $pair (1 .. 10)
 			{
-				my $metrics = pgdyno_json('run', $stock, @$work, '--driver', $driver,
-					qw(--pin none --no-relink --budget 1s --json))->{cells}[0]{metrics};
-				push @{ $cpu{$driver} }, $metrics->{driver_seconds} / $metrics->{transactions};
+				my %cpu;
+				for my $driver ($pair % 2 ? qw(pgdyno pgbench) : qw(pgbench pgdyno))
+				{
+					my $metrics = pgdyno_json('run', $stock, @$work, '--driver', $driver,
+						qw(--pin none --no-relink --budget 1s --json))->{cells}[0]{metrics};
+					$cpu{$driver} = $metrics->{driver_seconds} / $metrics->{transactions};
+				}
+				push @logs, log($cpu{pgdyno} / $cpu{pgbench});
 			}
-			printf "@$work: %.2f of pgbench's CPU time a transaction\n",
-			  mean(@{ $cpu{pgdyno} }) / mean(@{ $cpu{pgbench} });
+
+			# Student's 95% interval, for ten pairs
+			my $mean = mean(@logs);
+			my $half = 2.262 * sqrt(sum0(map { ($_ - $mean)**2 } @logs) / 9 / 10);
+			printf "@$work: %.2f (%.2f to %.2f) of pgbench's CPU time a transaction\n",
+			  map { exp } $mean, $mean - $half, $mean + $half;
 		}
 	},
 
