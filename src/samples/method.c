@@ -15,6 +15,12 @@
 #include "common/text.h"
 #include "samples/visit.h"
 
+/*
+ * A CPU's speed jumps within milliseconds where its core is shared, so shorter
+ * slices are less noisy.  Several clients need longer to get in each other's
+ * way.
+ */
+#define ONE_CLIENT_SLICE 0.002
 #define SHORTEST_SLICE 0.01
 #define LONGEST_SLICE 0.5
 
@@ -144,7 +150,7 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 	double wanted = TRANSACTIONS_PER_SLICE * trial->latency;
 
 	method->slice =
-		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : SHORTEST_SLICE;
+		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : ONE_CLIENT_SLICE;
 	return g_strdup_printf(
 		"a transaction takes up to %s ms%s", latency,
 		trial->latency > method->slice ? ", so they alternate one by one" : "");
