@@ -15,6 +15,7 @@
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/sandbox.h"
 
 Build *
 build_ref(Build *build)
@@ -32,6 +33,7 @@ build_clear(void *arg)
 	g_free(build->spec);
 	g_free(build->prefix);
 	json_decref(build->facts);
+	g_clear_pointer(&build->trusted, build_unref);
 }
 
 void
@@ -44,6 +46,26 @@ char *
 build_program(const Build *build, const char *name)
 {
 	return path_join(build->prefix, "bin", name);
+}
+
+char *
+build_client(const Build *build, const char *name)
+{
+	return build_program(build->trusted ? build->trusted : build, name);
+}
+
+char *
+build_ask(const Build *build, const char *name, const char *const *options)
+{
+	g_autofree char *program = build_program(build, name);
+	g_autoptr(GPtrArray) args = args_new(ARGV(program));
+	g_autoptr(Account) account = NULL;
+
+	if (build->confined &&
+		!(account = sandbox_account(ARGV(build->prefix), NULL, NULL)))
+		return NULL;
+	args_add(args, options);
+	return command_ask_as(account, args_end(args));
 }
 
 char *
@@ -79,7 +101,7 @@ static bool
 read_version(Build *build, GError **error)
 {
 	g_autofree char *postgres = build_program(build, "postgres");
-	g_autofree char *said = command_ask(ARGV(postgres, "--version"));
+	g_autofree char *said = build_ask(build, "postgres", ARGV("--version"));
 	g_auto(GStrv) words = g_strsplit(said ? said : "", " ", -1);
 	struct stat status;
 
@@ -105,9 +127,9 @@ read_version(Build *build, GError **error)
 static void
 read_configuration(Build *build)
 {
-	g_autofree char *pg_config = build_program(build, "pg_config");
-	g_autofree char *said = command_ask(
-		ARGV(pg_config, "--sharedir", "--configure", "--cflags", "--cc"));
+	g_autofree char *said =
+		build_ask(build, "pg_config",
+				  ARGV("--sharedir", "--configure", "--cflags", "--cc"));
 	g_auto(GStrv) lines = g_strsplit(said ? said : "", "\n", -1);
 	g_autofree char *control = NULL;
 
@@ -123,8 +145,17 @@ read_configuration(Build *build)
 Build *
 build_open(const char *spec, const char *prefix, GError **error)
 {
+	return build_open_confined(spec, prefix, NULL, error);
+}
+
+Build *
+build_open_confined(const char *spec, const char *prefix, Build *trusted,
+					GError **error)
+{
 	g_autoptr(Build) build = g_rc_box_new0(Build);
 
+	build->confined = trusted != NULL;
+	build->trusted = trusted ? build_ref(trusted) : NULL;
 	build->hold = -1;
 	build->spec = g_strdup(spec);
 	build->facts = json_object();

@@ -33,6 +33,10 @@ typedef struct Build
 	bool has_layouts; /* it can be linked again */
 	Fd hold;		  /* a lock that keeps it in the cache, or -1 */
 	json_t *facts;	  /* what a result records: version, compiler, flags... */
+
+	bool confined; /* its programs run in a sandbox */
+	struct Build
+		*trusted; /* has the clients to use in place of its own, or NULL */
 } Build;
 
 /* Builds what "spec" names, or finds it in the cache. */
@@ -42,11 +46,23 @@ extern Build *build_get(const char *spec, const BuildOptions *options,
 /* Describes a prefix that is already installed. */
 extern Build *build_open(const char *spec, const char *prefix, GError **error);
 
+/* The same for one that nobody vouches for, and that "trusted" is the base of
+ */
+extern Build *build_open_confined(const char *spec, const char *prefix,
+								  Build *trusted, GError **error);
+
 extern Build *build_ref(Build *build);
 extern void build_unref(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_unref)
 
 extern char *build_program(const Build *build, const char *name);
+
+/* A client program that may run with our own rights */
+extern char *build_client(const Build *build, const char *name);
+
+/* The trimmed output of one of its programs, or NULL if that fails */
+extern char *build_ask(const Build *build, const char *name,
+					   const char *const *options);
 
 /*
  * The versions of its catalog, control file and WAL, which must all agree for

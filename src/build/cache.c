@@ -35,8 +35,9 @@ fill_entry(const Recipe *recipe, const char *spec, const char *entry,
 	if (!tree_remove(entry, error) || !dir_make(tree, error) ||
 		!json_write_file(manifest, recipe->description, error) ||
 		!recipe_lay_out(recipe, tree, error) ||
-		!(staged = compile_tree(recipe, tree, staging, log, COMPILE_ONCE, NULL,
-								error)) ||
+		!compile_tree(recipe,
+					  &(Site){.tree = tree, .staging = staging, .log = log},
+					  COMPILE_ONCE, &staged, error) ||
 		!tree_flush(staged, error))
 		return false;
 	if (rename(staged, prefix) != 0)

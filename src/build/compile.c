@@ -17,6 +17,7 @@
 #include "common/console.h"
 #include "common/home.h"
 #include "common/interrupt.h"
+#include "common/sandbox.h"
 #include "common/text.h"
 
 #define NOMINAL_PREFIX "/usr/local/pgsql"
@@ -28,9 +29,7 @@
 
 typedef struct Compilation
 {
-	const char *tree;
-	const char *log;
-	char **env;
+	const Site *site;
 	const char *step;
 	double started;
 	int compiled;
@@ -102,6 +101,64 @@ read_line(const char *line, void *arg)
 	show_progress(job);
 }
 
+static char *
+ccache_dir(GError **error)
+{
+	const char *chosen = g_getenv("CCACHE_DIR");
+
+	return chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
+							 : home_dir("ccache", error);
+}
+
+/* CFLAGS, COPT and the like stay out: the cache's key would not show them. */
+static char **
+build_env(const Site *site, const char *ccache)
+{
+	char **env =
+		g_environ_setenv(command_plain_env(), "CCACHE_DIR", ccache, TRUE);
+
+	/* What an untrusted tree compiles must not get into other builds. */
+	if (site->jail)
+	{
+		env = g_environ_setenv(env, "CCACHE_READONLY", "1", TRUE);
+		env = g_environ_setenv(env, "CCACHE_NOSTATS", "1", TRUE);
+		env = g_environ_setenv(env, "CCACHE_TEMPDIR", site->jail, TRUE);
+	}
+	return g_environ_setenv(env, "CCACHE_NOHASHDIR", "1", TRUE);
+}
+
+static bool
+run_at(const Site *site, Command command, GError **error)
+{
+	g_autofree char *ccache = ccache_dir(error);
+	g_auto(GStrv) env = ccache ? build_env(site, ccache) : NULL;
+	g_autoptr(Account) account = NULL;
+	bool success;
+
+	if (!env || (site->jail && !(account = sandbox_account(
+									 ARGV(ccache), ARGV(site->jail), error))))
+		return false;
+	command.dir = site->tree;
+	command.log = site->log;
+	command.env = env;
+	command.account = account;
+	success = command_run(&command, NULL, error);
+	if (site->jail)
+		sandbox_disarm(site->jail);
+	return success;
+}
+
+bool
+compile_make(const Site *site, Command command, GError **error)
+{
+	g_autoptr(GPtrArray) args = args_new(ARGV("make", RELATIVE_RPATH));
+
+	args_printf(args, "-j%d", cpu_count());
+	args_add(args, command.argv);
+	command.argv = args_end(args);
+	return run_at(site, command, error);
+}
+
 static bool
 run_step(Compilation *job, const char *step, const char *const *argv,
 		 GError **error)
@@ -111,20 +168,17 @@ run_step(Compilation *job, const char *step, const char *const *argv,
 	job->step = step;
 	job->started = clock_seconds();
 	g_string_truncate(job->first_error, 0);
-	if (command_run(&(Command){.argv = argv,
-							   .dir = job->tree,
-							   .env = job->env,
-							   .log = job->log,
-							   .on_line = read_line,
-							   .arg = job},
-					NULL, &problem))
+	if ((streq(step, "configuring") ? run_at : compile_make)(
+			job->site,
+			(Command){.argv = argv, .on_line = read_line, .arg = job},
+			&problem))
 		return true;
 	if (!interrupt_check(error))
 		return false;
 	fail(error,
 		 "the build failed while %s" DETAIL "%s" HINT "the whole log is %s",
 		 step, job->first_error->len ? job->first_error->str : problem->message,
-		 job->log);
+		 job->site->log);
 
 	/* A full disk or a killed compiler is no fault of the source. */
 	if (job->first_error->len &&
@@ -132,21 +186,6 @@ run_step(Compilation *job, const char *step, const char *const *argv,
 							  job->first_error->str, G_REGEX_RAW, 0))
 		error_recast(error, DYNO_ERROR_UNBUILDABLE);
 	return false;
-}
-
-/* CFLAGS, COPT and the like stay out: the cache's key would not show them. */
-static char **
-build_env(GError **error)
-{
-	g_autofree char *own_cache = home_dir("ccache", error);
-	const char *chosen = g_getenv("CCACHE_DIR");
-	char **env;
-
-	if (!own_cache)
-		return NULL;
-	env = g_environ_setenv(command_plain_env(), "CCACHE_DIR",
-						   chosen && *chosen ? chosen : own_cache, TRUE);
-	return g_environ_setenv(env, "CCACHE_NOHASHDIR", "1", TRUE);
 }
 
 static GPtrArray *
@@ -169,56 +208,57 @@ configure_command(const Recipe *recipe)
 static bool
 keep_layout(const Compilation *job, const char *prefix, GError **error)
 {
-	g_autofree char *path = path_join(job->tree, "pgdyno-link-command");
+	const Site *site = job->site;
+	g_autofree char *path = path_join(site->tree, "pgdyno-link-command");
 	g_autofree char *command = NULL;
+	g_autoptr(Account) account = NULL;
 
-	if (job->link_line->len > 0 &&
-		!file_write(path, job->link_line->str, 0644, error))
+	if ((job->link_line->len > 0 &&
+		 !file_write(path, job->link_line->str, 0644, error)) ||
+		(site->jail &&
+		 !(account = sandbox_account(NULL, ARGV(site->jail), error))))
 		return false;
 	command = file_peek(path);
-	return !command || layout_keep(command, job->tree, prefix, error);
+	return !command || layout_keep(command, site->tree, prefix, account, error);
 }
 
-char *
-compile_tree(const Recipe *recipe, const char *tree, const char *staging,
-			 const char *log, CompileMode mode, const char *last,
-			 GError **error)
+static bool
+install(Compilation *job, CompileMode mode, char **prefix, GError **error)
 {
-	g_auto(GStrv) env = build_env(error);
+	const Site *site = job->site;
+	g_autofree char *destdir = g_strconcat("DESTDIR=", site->staging, NULL);
+	bool installed = false;
+
+	*prefix = path_join(site->staging, NOMINAL_PREFIX);
+	return (mode != COMPILE_AGAIN ||
+			reuse_installation(site->tree, site->last, *prefix, &installed,
+							   error)) &&
+		   (installed || run_step(job, "installing",
+								  ARGV(destdir, "install-world-bin"), error)) &&
+		   keep_layout(job, *prefix, error);
+}
+
+bool
+compile_tree(const Recipe *recipe, const Site *site, CompileMode mode,
+			 char **prefix, GError **error)
+{
 	g_autoptr(GPtrArray) configure = configure_command(recipe);
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
-	g_autofree char *prefix = path_join(staging, NOMINAL_PREFIX);
 	g_autoptr(GRegex) pattern = g_regex_new(
 		"\\berror: |undefined reference|No space left|\\*\\*\\* ", 0, 0, NULL);
-	g_autofree char *jobs = g_strdup_printf("-j%d", cpu_count());
-	g_autofree char *destdir = g_strconcat("DESTDIR=", staging, NULL);
-	Compilation job = {.tree = tree,
-					   .log = log,
-					   .env = env,
-					   .expected = count_sources(tree),
+	Compilation job = {.site = site,
+					   .expected = count_sources(site->tree),
 					   .error_pattern = pattern,
 					   .first_error = first_error,
 					   .link_line = link_line};
-	bool installed = false;
 
-	if (!env || !command_require("make", "make", error) ||
-		(mode != COMPILE_AGAIN &&
-		 !run_step(&job, "configuring", args_end(configure), error)) ||
-		!run_step(&job, "compiling",
-				  ARGV("make", jobs, RELATIVE_RPATH, "world-bin"), error) ||
-		(mode == COMPILE_AGAIN &&
-		 !reuse_installation(tree, last, prefix, &installed, error)) ||
-		(!installed && !run_step(&job, "installing",
-								 ARGV("make", jobs, RELATIVE_RPATH, destdir,
-									  "install-world-bin"),
-								 error)) ||
-		!keep_layout(&job, prefix, error))
-		return NULL;
-
-	/* The sources stay, for debuggers and profilers. */
-	if (mode == COMPILE_ONCE &&
-		!run_step(&job, "tidying", ARGV("make", jobs, "clean"), error))
-		return NULL;
-	return g_steal_pointer(&prefix);
+	/* After tidying the sources stay, for debuggers and profilers. */
+	return command_require("make", "make", error) &&
+		   (mode == COMPILE_AGAIN ||
+			run_step(&job, "configuring", args_end(configure), error)) &&
+		   run_step(&job, "compiling", ARGV("world-bin"), error) &&
+		   (!site->staging || install(&job, mode, prefix, error)) &&
+		   (mode != COMPILE_ONCE ||
+			run_step(&job, "tidying", ARGV("clean"), error));
 }

@@ -6,6 +6,7 @@
 #define COMPILE_H
 
 #include "build/recipe.h"
+#include "common/command.h"
 
 typedef enum CompileMode
 {
@@ -14,13 +15,26 @@ typedef enum CompileMode
 	COMPILE_AGAIN,
 } CompileMode;
 
+/* Where a build is made */
+typedef struct Site
+{
+	const char *tree;
+	const char *staging; /* NULL to install nothing */
+	const char *log;
+	const char *last; /* for COMPILE_AGAIN: see reuse_remember() */
+
+	/* If not NULL, the tree is not trusted, and can write nowhere else. */
+	const char *jail;
+} Site;
+
 /*
- * Builds "tree" and installs it somewhere under "staging".  Returns that
- * prefix, which keeps working wherever it is moved.  COMPILE_AGAIN needs
- * "last", where reuse_remember() has kept the installation before.
+ * Builds the tree, and installs it somewhere under "staging".  Gives that
+ * prefix, which keeps working wherever it is moved.
  */
-extern char *compile_tree(const Recipe *recipe, const char *tree,
-						  const char *staging, const char *log,
-						  CompileMode mode, const char *last, GError **error);
+extern bool compile_tree(const Recipe *recipe, const Site *site,
+						 CompileMode mode, char **prefix, GError **error);
+
+/* Runs make in the tree.  "command" has its arguments, and may watch it. */
+extern bool compile_make(const Site *site, Command command, GError **error);
 
 #endif /* COMPILE_H */

@@ -13,6 +13,7 @@
 #include "common/files.h"
 #include "common/json.h"
 #include "common/mirror.h"
+#include "common/sandbox.h"
 
 #define LINK_FILE "link.json"
 #define LINK_FORMAT 1
@@ -35,7 +36,7 @@ is_up_to_date(const char *copy, const char *original)
 
 bool
 layout_keep(const char *link_line, const char *tree, const char *prefix,
-			GError **error)
+			const Account *account, GError **error)
 {
 	g_autofree char *dir = path_join(prefix, LAYOUT_DIR);
 	g_autofree char *recipe = path_join(dir, LINK_FILE);
@@ -51,7 +52,7 @@ layout_keep(const char *link_line, const char *tree, const char *prefix,
 	if (strstr(link_line, "-flto") || !command_exists("strip") ||
 		!g_shell_parse_argv(link_line, NULL, &words, NULL))
 		return true;
-	if (!dir_make(dir, error))
+	if (!dir_make(dir, error) || (account && !account_give(dir, error)))
 		return false;
 
 	for (int i = 0; words[i] && !streq(words[i], "-o"); i++)
@@ -79,8 +80,10 @@ layout_keep(const char *link_line, const char *tree, const char *prefix,
 
 	/* Without debug information, a link takes a fraction of the time. */
 	return (strip->len == options ||
-			command_run(&(Command){.argv = args_end(strip), .dir = dir}, NULL,
-						error)) &&
+			command_run(&(Command){.argv = args_end(strip),
+								   .dir = dir,
+								   .account = account},
+						NULL, error)) &&
 		   json_write_file(recipe, link, error);
 }
 
@@ -111,11 +114,19 @@ layout_link(const Build *build, guint32 seed, const char *path, GError **error)
 	g_autoptr(json_t) shuffled = NULL;
 	g_autoptr(GPtrArray) args = args_new(NULL);
 	g_auto(GStrv) env = command_plain_env();
+	g_autofree char *place = g_path_get_dirname(path);
+	g_autoptr(Account) account = NULL;
 	size_t placed = 0;
 	json_t *word;
 	size_t i;
 
-	if (!link)
+	if (!link || !tree_remove(place, error) || !dir_make(place, error))
+		return false;
+
+	/* The command is whatever the build's makefiles said. */
+	if (build->confined &&
+		!(account_give(place, error) &&
+		  (account = sandbox_account(ARGV(build->prefix), ARGV(place), error))))
 		return false;
 
 	/* By name, so that builds with almost the same files get the same order. */
@@ -135,9 +146,11 @@ layout_link(const Build *build, guint32 seed, const char *path, GError **error)
 					 ? json_text_at(json_array_get(shuffled, placed++), "name")
 					 : json_string_value(word)));
 	args_add(args, ARGV("-o", path));
-	return command_run(
-			   &(Command){.argv = args_end(args), .dir = dir, .env = env}, NULL,
-			   error) ||
+	return command_run(&(Command){.argv = args_end(args),
+								  .dir = dir,
+								  .env = env,
+								  .account = account},
+					   NULL, error) ||
 		   error_append(error, HINT
 						"--no-relink measures the program as it was installed");
 }

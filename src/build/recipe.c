@@ -168,6 +168,16 @@ recipe_new(const char *major, bool patched, const BuildOptions *options,
 }
 
 Recipe *
+recipe_for_tarball(const BuildOptions *options, GError **error)
+{
+	Recipe *recipe = recipe_begin(options, error);
+
+	if (recipe)
+		make_key(recipe);
+	return recipe;
+}
+
+Recipe *
 recipe_for_workshop(const BuildOptions *options, GError **error)
 {
 	g_autoptr(Recipe) recipe = recipe_begin(options, error);

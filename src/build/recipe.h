@@ -22,6 +22,9 @@ typedef struct Recipe
 extern Recipe *recipe_new(const char *major, bool patched,
 						  const BuildOptions *options, GError **error);
 
+/* The compiler and flags of recipe_new(), with no source */
+extern Recipe *recipe_for_tarball(const BuildOptions *options, GError **error);
+
 /* With no source.  Its key leaves out the patches, which a snapshot has. */
 extern Recipe *recipe_for_workshop(const BuildOptions *options, GError **error);
 extern void recipe_free(Recipe *recipe);

@@ -88,8 +88,9 @@ check_major(const Snapshot *snapshot, GError **error)
 		   error_recast(error, DYNO_ERROR_UNBUILDABLE);
 }
 
-static Snapshot *
-take_snapshot(const char *revision, const BuildOptions *options, GError **error)
+Snapshot *
+revision_snapshot(const char *revision, const BuildOptions *options,
+				  GError **error)
 {
 	g_autoptr(Repository) repository = repository_open(options->repo, error);
 	g_autoptr(Snapshot) snapshot =
@@ -112,7 +113,7 @@ revision_source(const char *revision, const BuildOptions *options,
 {
 	g_autoptr(Recipe) recipe = recipe_for_workshop(options, error);
 	g_autoptr(Snapshot) snapshot =
-		recipe ? take_snapshot(revision, options, error) : NULL;
+		recipe ? revision_snapshot(revision, options, error) : NULL;
 
 	return snapshot ? g_strconcat(recipe->key, snapshot->tree, NULL) : NULL;
 }
@@ -133,7 +134,7 @@ revision_build(const char *spec, const char *revision,
 {
 	g_autoptr(Recipe) recipe = recipe_for_workshop(options, error);
 	g_autoptr(Snapshot) snapshot =
-		recipe ? take_snapshot(revision, options, error) : NULL;
+		recipe ? revision_snapshot(revision, options, error) : NULL;
 	g_autofree char *listing =
 		snapshot ? snapshot_listing(snapshot, error) : NULL;
 	g_autofree char *builds = listing ? home_dir("builds", error) : NULL;

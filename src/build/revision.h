@@ -6,6 +6,11 @@
 #define REVISION_H
 
 #include "build/build.h"
+#include "source/snapshot.h"
+
+/* The revision, with the patches that the options ask for */
+extern Snapshot *revision_snapshot(const char *revision,
+								   const BuildOptions *options, GError **error);
 
 extern Build *revision_build(const char *spec, const char *revision,
 							 const BuildOptions *options, GError **error);

@@ -82,10 +82,12 @@ compile_snapshot(const Recipe *recipe, const Snapshot *snapshot,
 	if (!tree_remove(staging, error) ||
 		!snapshot_check_out(snapshot, tree, index, error))
 		return NULL;
-	staged =
-		compile_tree(recipe, tree, staging, log,
-					 clean ? COMPILE_AND_KEEP : COMPILE_AGAIN, last, error);
-	return staged && reuse_remember(staged, last, error)
+	return compile_tree(
+			   recipe,
+			   &(Site){
+				   .tree = tree, .staging = staging, .log = log, .last = last},
+			   clean ? COMPILE_AND_KEEP : COMPILE_AGAIN, &staged, error) &&
+				   reuse_remember(staged, last, error)
 			   ? g_steal_pointer(&staged)
 			   : NULL;
 }

@@ -16,6 +16,7 @@
 #include "common/console.h"
 #include "common/files.h"
 #include "common/interrupt.h"
+#include "common/sandbox.h"
 #include "common/text.h"
 
 #define POLL_SECONDS 0.002
@@ -30,9 +31,37 @@
 Account *
 server_account(const Cluster *cluster, GError **error)
 {
-	return account_new(ARGV(cluster->scratch ? cluster->scratch : cluster->dir,
-							cluster->build->prefix),
-					   error);
+	const char *const *dirs =
+		ARGV(cluster->scratch ? cluster->scratch : cluster->dir,
+			 cluster->build->prefix);
+	g_autofree char *files = path_join(cluster->dir, "files");
+
+	return cluster->build->confined
+			   ? sandbox_account(
+					 dirs, ARGV(cluster->data, cluster->socket_dir, files),
+					 error)
+			   : account_new(dirs, error);
+}
+
+static bool
+is_sandboxed(const Cluster *cluster)
+{
+	return cluster->build && cluster->build->confined && !sandbox_problem();
+}
+
+pid_t
+server_postmaster(const Cluster *cluster)
+{
+	return is_sandboxed(cluster) ? sandbox_program(cluster->child)
+								 : cluster->child;
+}
+
+pid_t
+server_backend(const Cluster *cluster, const PGconn *conn)
+{
+	return is_sandboxed(cluster)
+			   ? sandbox_child(server_postmaster(cluster), PQbackendPID(conn))
+			   : PQbackendPID(conn);
 }
 
 static char **
@@ -93,7 +122,8 @@ is_ready(const Cluster *cluster)
 	g_auto(GStrv) lines = read_pidfile(cluster);
 
 	return g_strv_length(lines) > PIDFILE_STATUS &&
-		   g_ascii_strtoll(lines[PIDFILE_PID], NULL, 10) == cluster->child &&
+		   g_ascii_strtoll(lines[PIDFILE_PID], NULL, 10) ==
+			   (is_sandboxed(cluster) ? SANDBOX_PROGRAM_PID : cluster->child) &&
 		   (g_str_has_prefix(lines[PIDFILE_STATUS], "ready") ||
 			g_str_has_prefix(lines[PIDFILE_STATUS], "standby"));
 }
@@ -176,14 +206,17 @@ bool
 server_start(Cluster *cluster, GError **error)
 {
 	g_autofree char *postgres = build_program(cluster->build, "postgres");
-	g_autoptr(Account) account = server_account(cluster, error);
+	g_autoptr(Account) account = NULL;
 	g_auto(GStrv) env = server_env(cluster);
 	double deadline = clock_seconds() + START_SECONDS;
 	struct stat log = {0};
 	pid_t pid;
 
-	if (!account || !make_socket_dir(cluster, error))
+	if (!make_socket_dir(cluster, error) ||
+		!(account = server_account(cluster, error)))
 		return false;
+	if (cluster->program)
+		sandbox_substitute(account, cluster->program, postgres);
 	stat(cluster->log, &log);
 	/* Whichever program runs, argv[0] tells it where its files are. */
 	pid = command_start(&(Command){.argv = ARGV(postgres, "-D", cluster->data),
@@ -217,9 +250,12 @@ static pid_t
 signal_server(const Cluster *cluster, int signo)
 {
 	pid_t pid = cluster->child ? cluster->child : server_pid(cluster);
+	pid_t postmaster = server_postmaster(cluster);
 
+	/* bubblewrap passes no signal on, but takes the server with it if it dies.
+	 */
 	if (pid > 0)
-		kill(pid, signo);
+		kill(postmaster > 0 ? postmaster : pid, signo);
 	return pid;
 }
 

@@ -11,6 +11,13 @@
 /* The postmaster's pid, or 0 if it is not running. */
 extern pid_t server_pid(const Cluster *cluster);
 
+/*
+ * The pids of a server that we started, as we see them: one in a sandbox has
+ * numbers of its own.  0 if there is no such process.
+ */
+extern pid_t server_postmaster(const Cluster *cluster);
+extern pid_t server_backend(const Cluster *cluster, const PGconn *conn);
+
 /* Returns once the server accepts connections. */
 extern bool server_start(Cluster *cluster, GError **error);
 

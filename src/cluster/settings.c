@@ -114,8 +114,8 @@ settings_to_conf(json_t *settings)
 char *
 settings_suggest(const Build *build, const char *name)
 {
-	g_autofree char *postgres = build_program(build, "postgres");
-	g_autofree char *table = command_ask(ARGV(postgres, "--describe-config"));
+	g_autofree char *table =
+		build_ask(build, "postgres", ARGV("--describe-config"));
 	g_auto(GStrv) lines = g_strsplit(table ? table : "", "\n", -1);
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 

@@ -19,6 +19,7 @@ extern bool cmd_report(char **argv, GError **error);
 extern bool cmd_run(char **argv, GError **error);
 extern bool cmd_trace(char **argv, GError **error);
 extern bool cmd_tree(char **argv, GError **error);
+extern bool cmd_validate(char **argv, GError **error);
 
 /* Has pgdyno exit with this status, whether or not the command fails. */
 extern void exit_with(int status);

@@ -7,15 +7,6 @@
 #include "common/json.h"
 #include "verdict/comparison.h"
 
-/* For each cell, when no budget is given */
-#define DEFAULT_BUDGET 60.0
-#define STEADY_BUDGET 300.0
-
-/*
- * Slow work gets enough rounds for an interval, unless the user set a budget.
- */
-#define DEFAULT_MIN_ROUNDS 8
-
 /* What git bisect run makes of an exit status */
 enum
 {
@@ -134,15 +125,7 @@ compare(const Request *request, GError **error)
 
 	if (!plan)
 		return false;
-	json_put_number(plan->definition, "margin", request->margin);
-	plan->judge = comparison_is_settled;
-	plan->budget = request->measure.budget;
-	if (plan->budget == 0)
-	{
-		plan->budget = plan->cells->len *
-					   (plan->method.steady ? STEADY_BUDGET : DEFAULT_BUDGET);
-		plan->min_rounds = DEFAULT_MIN_ROUNDS;
-	}
+	comparison_plan(plan, request->margin, request->measure.budget);
 	if (!(document = measure_and_print(plan, &request->measure, error)))
 		return false;
 	if (request->check)

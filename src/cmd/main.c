@@ -34,6 +34,8 @@ static const struct
 	{"compare", cmd_compare, "say whether B is faster or slower than A", false},
 	{"bisect", cmd_bisect, "find the commit or release that changed the speed",
 	 false},
+	{"validate", cmd_validate,
+	 "test and measure a mailed patch, and write the reply", false},
 	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},
 	{"trace", cmd_trace, "record the lock waits of a running server", true},
 	{"report", cmd_report, "show a stored result again", false},

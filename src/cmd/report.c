@@ -12,11 +12,11 @@ cmd_report(char **argv, GError **error)
 {
 	g_autofree char *format_name = NULL;
 	g_autofree char *output = NULL;
-	const GOptionEntry options[] = {
-		OPTION("format", FILENAME, &format_name, "FORMAT", "text or json"),
-		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write to this file",
-		 "FILE"},
-		{0}};
+	const GOptionEntry options[] = {OPTION("format", FILENAME, &format_name,
+										   "FORMAT", "text, mail or json"),
+									{"output", 'o', 0, G_OPTION_ARG_FILENAME,
+									 &output, "Write to this file", "FILE"},
+									{0}};
 	const Syntax syntax = {
 		.usage = "report [ID]",
 		.summary =
@@ -39,7 +39,6 @@ cmd_report(char **argv, GError **error)
 		!(document = document_of(result, error)))
 		return false;
 	text = report_render(document, format);
-	return output ? g_file_set_contents_full(
-						output, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error)
+	return output ? file_overwrite(output, text, error)
 				  : print_text(text, error);
 }

@@ -144,6 +144,8 @@ work_options_check(WorkOptions *options, GError **error)
 		g_ptr_array_new_with_free_func((GDestroyNotify) workload_unref);
 	if (options->setup && !options->scripts)
 		return refuse(error, "--setup goes with --script");
+	if (!options->names && !options->scripts)
+		options->names = g_strdupv((char **) options->defaults);
 	if (!options->names && !options->scripts && !options->optional)
 		return refuse(error, "no work was given" HINT
 							 "add -w select-only, or --script FILE");

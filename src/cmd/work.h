@@ -9,7 +9,8 @@
 
 typedef struct WorkOptions
 {
-	bool optional; /* the command can do without any */
+	bool optional;				 /* the command can do without any */
+	const char *const *defaults; /* the workloads if none is given, or NULL */
 	char **names;
 	char **scripts;
 	char *setup;

@@ -21,7 +21,7 @@
 
 #include "common/files.h"
 
-#define MAX_PASSAGES 8
+#define MAX_PASSAGES 32
 
 /* A way to "dir" through its ancestor "closed" */
 typedef struct Passage
@@ -37,20 +37,31 @@ struct Account
 	gid_t gid;
 	int npassages;
 	Passage passages[MAX_PASSAGES];
+	GPtrArray *wrapper;
 };
 
 static const struct passwd *
 find_user(GError **error)
 {
+	static struct passwd found;
 	const char *chosen = g_getenv("PGDYNO_USER");
 	const struct passwd *user;
+
+	/* getpwnam() is no use to the threads that come later. */
+	if (found.pw_name)
+		return &found;
 
 	/* Never "postgres": it owns the machine's real databases. */
 	if (!chosen || !*chosen)
 		chosen = getpwnam("pgdyno") ? "pgdyno" : "nobody";
 	user = getpwnam(chosen);
 	if (user && user->pw_uid != 0)
-		return user;
+	{
+		found = (struct passwd){.pw_name = g_strdup(user->pw_name),
+								.pw_uid = user->pw_uid,
+								.pw_gid = user->pw_gid};
+		return &found;
+	}
 	refuse(error,
 		   "servers cannot run as \"%s\": %s" HINT
 		   "set PGDYNO_USER to an unprivileged user",
@@ -124,6 +135,7 @@ account_new(const char *const *dirs, GError **error)
 	g_autoptr(Account) account = g_new0(Account, 1);
 	const struct passwd *user;
 
+	account->wrapper = g_ptr_array_new_with_free_func(g_free);
 	if (geteuid() != 0)
 		return g_steal_pointer(&account);
 	if (!(user = find_user(error)))
@@ -161,7 +173,14 @@ account_free(Account *account)
 		g_free(account->passages[i].closed);
 		g_free(account->passages[i].dir);
 	}
+	g_ptr_array_unref(account->wrapper);
 	g_free(account);
+}
+
+GPtrArray *
+account_wrapper(const Account *account)
+{
+	return account->wrapper;
 }
 
 static bool

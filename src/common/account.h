@@ -20,6 +20,9 @@ extern Account *account_new(const char *const *dirs, GError **error);
 extern void account_free(Account *account);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_free)
 
+/* A command that each of the account's programs is run by; empty at first */
+extern GPtrArray *account_wrapper(const Account *account);
+
 /* Becomes the account, between fork and exec.  Sets errno if it cannot. */
 extern bool account_enter(const Account *account);
 

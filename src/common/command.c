@@ -60,7 +60,8 @@ set_up_child(void *arg)
 	setsid();
 	if (command->placement)
 		place_memory(command->placement);
-	if (command->account && !account_enter(command->account))
+	if (command->account && (!account_enter(command->account) ||
+							 (command->dir && chdir(command->dir) != 0)))
 	{
 		perror("could not become the server's user");
 		_exit(126);
@@ -99,12 +100,31 @@ memory_file_text(Fd fd)
 	return text ? text : g_strdup("");
 }
 
+static GPtrArray *
+program_and_arguments(const Command *command)
+{
+	GPtrArray *wrapper =
+		command->account ? account_wrapper(command->account) : NULL;
+	GPtrArray *args;
+
+	if (wrapper && wrapper->len > 0)
+	{
+		args = args_new(ARGV(wrapper->pdata[0]));
+		args_add(args, args_end(wrapper));
+		args_add(args, ARGV("--"));
+	}
+	else
+		args = args_new(
+			ARGV(command->program ? command->program : command->argv[0]));
+	args_add(args, command->argv);
+	return args;
+}
+
 static pid_t
 spawn(const Command *command, Fd out, Fd err, GError **error)
 {
 	g_auto(Fd) in = memory_file(command->input);
-	g_autoptr(GPtrArray) args =
-		args_new(ARGV(command->program ? command->program : command->argv[0]));
+	g_autoptr(GPtrArray) args = program_and_arguments(command);
 	Child child = {command, getpid()};
 	GPid pid;
 
@@ -113,7 +133,6 @@ spawn(const Command *command, Fd out, Fd err, GError **error)
 		fail_errno(error, "set up input and output for", command->argv[0]);
 		return -1;
 	}
-	args_add(args, command->argv);
 	if (!g_spawn_async_with_pipes_and_fds(
 			command->dir, args_end(args), (const char *const *) command->env,
 			G_SPAWN_SEARCH_PATH | G_SPAWN_FILE_AND_ARGV_ZERO |
@@ -248,10 +267,17 @@ command_run(const Command *command, char **output, GError **error)
 char *
 command_ask(const char *const *argv)
 {
+	return command_ask_as(NULL, argv);
+}
+
+char *
+command_ask_as(const Account *account, const char *const *argv)
+{
 	g_auto(GStrv) env = command_plain_env();
 	char *output = NULL;
 
-	if (!command_run(&(Command){.argv = argv, .env = env}, &output, NULL))
+	if (!command_run(&(Command){.argv = argv, .env = env, .account = account},
+					 &output, NULL))
 		return NULL;
 	return g_strstrip(output);
 }

@@ -40,6 +40,7 @@ extern bool command_run(const Command *command, char **output, GError **error);
 
 /* The trimmed output of a quick program, or NULL if it fails. */
 extern char *command_ask(const char *const *argv);
+extern char *command_ask_as(const Account *account, const char *const *argv);
 
 /* Starts a program that writes to its log, and returns its pid, or -1. */
 extern pid_t command_start(const Command *command, GError **error);

@@ -26,6 +26,34 @@ file_peek(const char *path)
 	return text;
 }
 
+GBytes *
+file_read(const char *path, int limit_mb, GError **error)
+{
+	g_auto(Fd) fd = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	g_autoptr(GString) bytes = g_string_new(NULL);
+	const char *name = path ? path : "standard input";
+	char buffer[65536];
+	ssize_t count = -1;
+
+	/* Not by its size: a pipe has none. */
+	while (fd >= 0 && bytes->len <= (gsize) limit_mb << 20)
+	{
+		if (!interrupt_wait(fd, -1, error))
+			return NULL;
+		if ((count = read(fd, buffer, sizeof(buffer))) <= 0)
+			break;
+		g_string_append_len(bytes, buffer, count);
+	}
+
+	if (count < 0)
+		refuse(error, "could not read \"%s\": %s", name, g_strerror(errno));
+	else if (count > 0)
+		refuse(error, "\"%s\" is over the limit of %d MB", name, limit_mb);
+	else
+		return g_string_free_to_bytes(g_steal_pointer(&bytes));
+	return NULL;
+}
+
 bool
 file_write(const char *path, const char *text, int mode, GError **error)
 {
@@ -33,6 +61,17 @@ file_write(const char *path, const char *text, int mode, GError **error)
 									G_FILE_SET_CONTENTS_CONSISTENT |
 										G_FILE_SET_CONTENTS_DURABLE,
 									mode, error);
+}
+
+/* Some versions of GLib's own leave the end of a longer file in place. */
+bool
+file_overwrite(const char *path, const char *text, GError **error)
+{
+	FILE *file = fopen(path, "we");
+	bool written = file && fputs(text, file) >= 0;
+
+	return (file && fclose(file) == 0 && written) ||
+		   fail_errno(error, "write", path);
 }
 
 char *

@@ -33,9 +33,16 @@ is_older(const struct stat *a, const struct stat *b)
 /* The contents of a small file of ours or the kernel's, or NULL. */
 extern char *file_peek(const char *path);
 
+/* A user's file or pipe, or with no "path" standard input */
+extern GBytes *file_read(const char *path, int limit_mb, GError **error);
+
 /* Replaces a file durably: a crash leaves the old contents or the new. */
 extern bool file_write(const char *path, const char *text, int mode,
 					   GError **error);
+
+/* Writes in place, as a shell's ">" does. */
+extern bool file_overwrite(const char *path, const char *text, GError **error);
+
 extern char *file_sha256(const char *path, GError **error);
 
 extern bool dir_make(const char *path, GError **error);

@@ -4,56 +4,46 @@
  */
 #include "common/text.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 
-static GString *
-read_limited(const char *path, GError **error)
+#include "common/files.h"
+
+const char *
+text_wide_encoding(const char *bytes, size_t size)
 {
-	g_autoptr(GString) bytes = g_string_new(NULL);
-	FILE *file = fopen(path, "re");
-	char buffer[65536];
-	size_t count;
-	int cause = errno;
-
-	/* Not by its size: a pipe has none. */
-	if (file)
-	{
-		while (bytes->len <= (gsize) TEXT_FILE_LIMIT_MB << 20 &&
-			   (count = fread(buffer, 1, sizeof(buffer), file)) > 0)
-			g_string_append_len(bytes, buffer, (gssize) count);
-		cause = ferror(file) ? errno : 0;
-		fclose(file);
-	}
-
-	if (cause != 0)
-		refuse(error, "could not read \"%s\": %s", path, g_strerror(cause));
-	else if (bytes->len > (gsize) TEXT_FILE_LIMIT_MB << 20)
-		refuse(error, "\"%s\" is over the limit of %d MB for a text file", path,
-			   TEXT_FILE_LIMIT_MB);
-	else
-		return g_steal_pointer(&bytes);
+	if (size < 2)
+		return NULL;
+	if (memcmp(bytes, "\xff\xfe", 2) == 0 || bytes[1] == '\0')
+		return "UTF-16LE";
+	if (memcmp(bytes, "\xfe\xff", 2) == 0 || bytes[0] == '\0')
+		return "UTF-16BE";
 	return NULL;
 }
 
-static const char *
-guess_encoding(const GString *bytes)
+static char *
+to_utf8(const char *bytes, size_t size, size_t *length)
 {
-	if (g_str_has_prefix(bytes->str, "\xff\xfe") ||
-		(bytes->len > 1 && bytes->str[1] == '\0'))
-		return "UTF-16LE";
-	if (g_str_has_prefix(bytes->str, "\xfe\xff") ||
-		(bytes->len > 1 && bytes->str[0] == '\0'))
-		return "UTF-16BE";
-	return g_utf8_validate_len(bytes->str, bytes->len, NULL) ? "UTF-8"
-															 : "WINDOWS-1252";
+	const char *encoding = text_wide_encoding(bytes, size);
+
+	if (!encoding)
+		encoding =
+			g_utf8_validate_len(bytes, size, NULL) ? "UTF-8" : "WINDOWS-1252";
+	return g_convert(bytes, (gssize) size, "UTF-8", encoding, NULL, length,
+					 NULL);
+}
+
+char *
+text_recode(const char *name)
+{
+	char *text = to_utf8(name, strlen(name), NULL);
+
+	return text ? text : g_utf8_make_valid(name, -1);
 }
 
 char *
 text_read(const char *path, GError **error)
 {
-	g_autoptr(GString) bytes = read_limited(path, error);
+	g_autoptr(GBytes) bytes = file_read(path, TEXT_FILE_LIMIT_MB, error);
 	g_autofree char *text = NULL;
 	const char *from;
 	char *to;
@@ -61,8 +51,8 @@ text_read(const char *path, GError **error)
 
 	if (!bytes)
 		return NULL;
-	text = g_convert(bytes->str, (gssize) bytes->len, "UTF-8",
-					 guess_encoding(bytes), NULL, &length, NULL);
+	text = to_utf8(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+				   &length);
 	if (!text || strlen(text) != length)
 	{
 		refuse(error, "\"%s\" is not a text file" HINT "save it as UTF-8",
@@ -70,7 +60,7 @@ text_read(const char *path, GError **error)
 		return NULL;
 	}
 
-	from = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
+	from = g_str_has_prefix(text, TEXT_BOM) ? text + strlen(TEXT_BOM) : text;
 	for (to = text; *from; from++)
 	{
 		if (*from != '\r')
@@ -80,6 +70,63 @@ text_read(const char *path, GError **error)
 	}
 	*to = '\0';
 	return g_steal_pointer(&text);
+}
+
+/* A mailbox puts the same few questions to thousands of mails. */
+static GRegex *
+compiled(const char *pattern)
+{
+	static GHashTable *known;
+	GRegex *regex;
+
+	if (!known)
+		known = g_hash_table_new(g_str_hash, g_str_equal);
+	if (!(regex = g_hash_table_lookup(known, pattern)))
+	{
+		regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+		g_hash_table_insert(known, (char *) g_regex_get_pattern(regex), regex);
+	}
+	return regex;
+}
+
+bool
+text_matches(const char *pattern, const char *text)
+{
+	return text && g_regex_match(compiled(pattern), text, 0, NULL);
+}
+
+char *
+text_capture(const char *pattern, const char *text)
+{
+	g_autoptr(GMatchInfo) match = NULL;
+
+	return text && g_regex_match(compiled(pattern), text, 0, &match)
+			   ? g_match_info_fetch(match, 1)
+			   : NULL;
+}
+
+char **
+text_capture_all(const char *pattern, const char *text)
+{
+	g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+	g_autoptr(GMatchInfo) match = NULL;
+
+	for (g_regex_match(compiled(pattern), text ? text : "", 0, &match);
+		 g_match_info_matches(match); g_match_info_next(match, NULL))
+	{
+		g_autofree char *group = g_match_info_fetch(match, 1);
+
+		g_strv_builder_add(all, group);
+	}
+	return g_strv_builder_end(all);
+}
+
+char *
+text_shell_word(const char *word)
+{
+	return text_matches("^[A-Za-z0-9_%+,./:=@-]+\\z", word)
+			   ? g_strdup(word)
+			   : g_shell_quote(word);
 }
 
 char *

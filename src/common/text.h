@@ -18,6 +18,25 @@
  */
 extern char *text_read(const char *path, GError **error);
 
+#define TEXT_BOM "\xef\xbb\xbf"
+
+/* The kind of UTF-16 that some bytes seem to be, or NULL */
+extern const char *text_wide_encoding(const char *bytes, size_t size);
+
+/* A name in UTF-8 or Windows-1252, as UTF-8 */
+extern char *text_recode(const char *name);
+
+/*
+ * Regular expressions on bytes, for the main thread.  A NULL text matches
+ * nothing.  A capture is the first group: of the first match, or of each.
+ */
+extern bool text_matches(const char *pattern, const char *text);
+extern char *text_capture(const char *pattern, const char *text);
+extern char **text_capture_all(const char *pattern, const char *text);
+
+/* Quoted if it must be, for a command that we show and do not run */
+extern char *text_shell_word(const char *word);
+
 /* Valid UTF-8 with no control characters, safe to show on a terminal. */
 extern char *text_printable(const char *text);
 

@@ -24,6 +24,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
+#include "cluster/server.h"
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -125,6 +126,7 @@ add_client(Driver *driver, const Load *load, const Cluster *cluster, int side,
 	Thread *thread = &driver->threads[id % driver->nthreads];
 	PGconn *conn = cluster_connect(cluster, error);
 	Client *client;
+	pid_t backend;
 	Fd socket;
 
 	if (!conn)
@@ -133,7 +135,9 @@ add_client(Driver *driver, const Load *load, const Cluster *cluster, int side,
 						id, load->seed);
 	client->digesting = id == 0;
 	g_ptr_array_add(thread->worker.teams[side].clients, client);
-	driver->pinned = driver->pinned && pin(PQbackendPID(conn), thread->cpu);
+	driver->pinned = driver->pinned &&
+					 (backend = server_backend(cluster, conn)) > 0 &&
+					 pin(backend, thread->cpu);
 
 	if ((socket = fcntl(PQsocket(conn), F_DUPFD_CLOEXEC, 0)) < 0)
 		return fail_errno(error, "open a socket to", cluster->socket_dir);

@@ -15,7 +15,7 @@
 static GPtrArray *
 pgbench_command(const Build *build, const char *const *options)
 {
-	g_autofree char *pgbench = build_program(build, "pgbench");
+	g_autofree char *pgbench = build_client(build, "pgbench");
 	GPtrArray *args = args_new(ARGV(pgbench));
 
 	args_add(args, options);
@@ -56,8 +56,7 @@ add_scripts(GPtrArray *args, const Load *load, const char *dir, GError **error)
 		const Script *script = load->scripts->pdata[i];
 		g_autofree char *path = g_strdup_printf("%s/script%u", dir, i);
 
-		if (!g_file_set_contents_full(path, script->text, -1,
-									  G_FILE_SET_CONTENTS_NONE, 0644, error))
+		if (!file_overwrite(path, script->text, error))
 			return false;
 		args_printf(args, "--file=%s@%d", path, script->weight);
 	}

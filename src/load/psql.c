@@ -21,7 +21,7 @@ bool
 psql_run(const Cluster *cluster, const Script *script, json_t *variables,
 		 double timeout, GError **error)
 {
-	g_autofree char *psql = build_program(cluster->build, "psql");
+	g_autofree char *psql = build_client(cluster->build, "psql");
 	g_autoptr(GPtrArray) args =
 		args_new(ARGV(psql, "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1",
 					  "--command=SET seed TO 0", "--file=-"));

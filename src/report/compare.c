@@ -61,8 +61,21 @@ add_verdict(Table *table, const json_t *cell)
 	table_number(table, json_number_at(cell, "rounds"));
 }
 
-static void
-add_doubt(const json_t *cell, double margin, GString *text)
+void
+report_verdicts(const json_t *cells, const char *heading, GString *out)
+{
+	g_autoptr(Table) table = table_new("llr");
+	json_t *cell;
+	size_t i;
+
+	table_row(table, ARGV("", heading, "speed", "95% interval", "rounds"));
+	json_array_foreach(cells, i, cell)
+		add_verdict(table, cell);
+	table_render(table, out);
+}
+
+void
+report_doubt(const json_t *cell, double margin, GString *text)
 {
 	const char *verdict = json_text_at(cell, "verdict");
 	double background = json_number_at(cell, "background_difference");
@@ -104,7 +117,7 @@ add_details(const json_t *cell, double margin, GString *out)
 	}
 
 	report_method(cell, text);
-	add_doubt(cell, margin, text);
+	report_doubt(cell, margin, text);
 	paragraph(out, "", "%s: %s", json_text_at(cell, "label"), text->str);
 	for (int side = 0; side < 2; side++)
 		report_speed_row(table, side_names[side], side_of(cell, side));
@@ -116,17 +129,13 @@ report_compare(const json_t *document, GString *out)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	double margin = json_number_at(document, "margin");
-	g_autoptr(Table) table = table_new("llr");
 	json_t *cell;
 	size_t i;
 
 	for (int side = 0; side < 2; side++)
 		add_side(json_array_get(cells, 0), side, out);
-	table_row(table, ARGV("", "B is", "speed", "95% interval", "rounds"));
-	json_array_foreach(cells, i, cell)
-		add_verdict(table, cell);
 	g_string_append_c(out, '\n');
-	table_render(table, out);
+	report_verdicts(cells, "B is", out);
 
 	json_array_foreach(cells, i, cell)
 		add_details(cell, margin, out);

@@ -6,13 +6,16 @@
 
 #include "common/json.h"
 #include "common/text.h"
+#include "report/mail.h"
 #include "report/table.h"
 
 bool
 report_parse_format(const char *name, ReportFormat *format, GError **error)
 {
-	static const char *const names[] = {
-		[REPORT_TEXT] = "text", [REPORT_JSON] = "json", NULL};
+	static const char *const names[] = {[REPORT_TEXT] = "text",
+										[REPORT_MAIL] = "mail",
+										[REPORT_JSON] = "json",
+										NULL};
 	int choice = text_choose(name, names, "format", error);
 
 	*format = (ReportFormat) MAX(choice, 0);
@@ -57,6 +60,8 @@ render_text(const json_t *document)
 		report_compare(document, out);
 	else if (streq(json_text_at(document, "kind"), "bisect"))
 		report_bisect(document, out);
+	else if (streq(json_text_at(document, "kind"), "validate"))
+		report_validate(document, out);
 	else if (streq(json_text_at(document, "kind"), "run"))
 		report_run(document, out);
 	else
@@ -75,10 +80,16 @@ render_text(const json_t *document)
 char *
 report_render(const json_t *document, ReportFormat format)
 {
-	g_autofree char *json = NULL;
+	bool is_mail = format == REPORT_MAIL ||
+				   streq(json_text_at(document, "kind"), "validate");
+	g_autofree char *text = NULL;
 
-	if (format == REPORT_TEXT)
-		return render_text(document);
-	json = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-	return g_strconcat(json, "\n", NULL);
+	if (format == REPORT_JSON)
+	{
+		text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+		return g_strconcat(text, "\n", NULL);
+	}
+	table_set_width(is_mail ? MAIL_WIDTH : TEXT_WIDTH);
+	text = render_text(document);
+	return is_mail ? mail_fold(text) : g_steal_pointer(&text);
 }

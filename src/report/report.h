@@ -10,6 +10,7 @@
 typedef enum ReportFormat
 {
 	REPORT_TEXT,
+	REPORT_MAIL,
 	REPORT_JSON,
 } ReportFormat;
 
@@ -25,6 +26,10 @@ extern void report_compare(const json_t *document, GString *out);
 extern void report_run(const json_t *document, GString *out);
 extern void report_replay(const json_t *document, GString *out);
 extern void report_trace(const json_t *document, GString *out);
+extern void report_validate(const json_t *document, GString *out);
+extern void report_verdicts(const json_t *cells, const char *heading,
+							GString *out);
+extern void report_doubt(const json_t *cell, double margin, GString *text);
 extern void report_warnings(const json_t *document, GString *out);
 extern void report_stalls(const json_t *document, GString *out);
 extern void report_method(const json_t *cell, GString *text);

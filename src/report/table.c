@@ -6,8 +6,9 @@
 
 #include "common/text.h"
 
-#define PARAGRAPH_WIDTH 78
 #define COLUMN_GAP 2
+
+static int page_width = TEXT_WIDTH;
 
 struct Table
 {
@@ -20,6 +21,12 @@ static int
 width_of(const char *text)
 {
 	return (int) g_utf8_strlen(text, -1);
+}
+
+void
+table_set_width(int width)
+{
+	page_width = width;
 }
 
 Table *
@@ -84,10 +91,25 @@ table_printf(Table *table, const char *format, ...)
 	table_text(table, text);
 }
 
+/* If that makes the table fit, a long label gets a line of its own. */
+static int
+first_column_width(const Table *table)
+{
+	int room = page_width;
+
+	for (guint c = 1; c < table->widths->len; c++)
+		room -= g_array_index(table->widths, int, c) + COLUMN_GAP;
+	if (table->widths->len == 0)
+		return 0;
+	return room < 0 ? g_array_index(table->widths, int, 0)
+					: MIN(g_array_index(table->widths, int, 0), room);
+}
+
 void
 table_render(const Table *table, GString *out)
 {
 	size_t last_letter = strlen(table->alignment) - 1;
+	int first_width = first_column_width(table);
 
 	for (guint r = 0; r < table->rows->len; r++)
 	{
@@ -97,13 +119,18 @@ table_render(const Table *table, GString *out)
 		for (guint c = 0; c < row->len; c++)
 		{
 			const char *field = row->pdata[c];
-			int padding =
-				g_array_index(table->widths, int, c) - width_of(field);
+			int width =
+				c == 0 ? first_width : g_array_index(table->widths, int, c);
+			int padding = width - width_of(field);
 			int before =
 				table->alignment[MIN(c, last_letter)] == 'r' ? padding : 0;
 
-			g_string_append_printf(line, "%*s%s%*s", before, "", field,
-								   padding - before + COLUMN_GAP, "");
+			if (padding < 0)
+				g_string_append_printf(line, "%s\n%*s", field,
+									   width + COLUMN_GAP, "");
+			else
+				g_string_append_printf(line, "%*s%s%*s", before, "", field,
+									   padding - before + COLUMN_GAP, "");
 		}
 		g_string_append_printf(out, "%s\n", g_strchomp(line->str));
 	}
@@ -138,7 +165,7 @@ paragraph(GString *out, const char *lead, const char *format, ...)
 	{
 		if (!**word)
 			continue;
-		if (column > indent && column + 1 + width_of(*word) > PARAGRAPH_WIDTH)
+		if (column > indent && column + 1 + width_of(*word) > page_width)
 		{
 			g_string_append_printf(out, "\n%*s", indent, "");
 			column = indent;

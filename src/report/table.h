@@ -10,6 +10,11 @@
 
 #include "common/base.h"
 
+#define TEXT_WIDTH 78
+
+/* The columns that tables and paragraphs keep within, where they can */
+extern void table_set_width(int width);
+
 typedef struct Table Table;
 
 /*

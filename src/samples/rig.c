@@ -165,7 +165,7 @@ rig_set_up(const Rig *rig, Round *round, GError **error)
 			cluster_new(dir, rig->scratch->dir, build, settings);
 		cluster->placement = round->seed;
 		if (wants_relink(round) && build->has_layouts)
-			cluster->program = path_join(dir, "postgres");
+			cluster->program = path_join(dir, "linked/postgres");
 		chores[i] = (Chore){
 			.dataset = datasets[side], .cluster = cluster, .seed = round->seed};
 	}

@@ -296,6 +296,21 @@ store_load(Store *store, const char *id, GError **error)
 	return result;
 }
 
+json_t *
+store_unmeasured(Store *store, const char *kind, json_t *machine, json_t *plan,
+				 GError **error)
+{
+	g_autoptr(json_t) result =
+		json_pack("{s:s, s:o, s:O, s:[]}", "kind", kind, "machine", machine,
+				  "plan", plan, "cells");
+
+	return store_begin(store, result, error) &&
+				   store_finish(store, json_text_at(result, "id"), plan, NULL,
+								error)
+			   ? store_load(store, json_text_at(result, "id"), error)
+			   : NULL;
+}
+
 bool
 store_load_latest(Store *store, const char *kind, const json_t *like,
 				  json_t **result, GError **error)

@@ -43,6 +43,10 @@ extern bool store_fail_cell(Store *store, const char *id, int cell,
 extern bool store_finish(Store *store, const char *id, const json_t *plan,
 						 const GError *cause, GError **error);
 
+/* Stores a result that has no cells, and loads it.  Takes over "machine". */
+extern json_t *store_unmeasured(Store *store, const char *kind, json_t *machine,
+								json_t *plan, GError **error);
+
 /* The latest result of a kind whose plan has the fields of "like", or NULL. */
 extern bool store_load_latest(Store *store, const char *kind,
 							  const json_t *like, json_t **result,

@@ -376,7 +376,6 @@ trace_record(PGconn *conn, const TraceOptions *options, GError **error)
 	g_autoptr(json_t) settings = tracing_settings(options);
 	g_autoptr(json_t) undo = json_object();
 	g_autoptr(json_t) summary = NULL;
-	g_autoptr(json_t) result = NULL;
 
 	if (!path || !prepare_session(conn, error) ||
 		!check_lock_names(conn, options->locks, error) ||
@@ -389,10 +388,5 @@ trace_record(PGconn *conn, const TraceOptions *options, GError **error)
 		return NULL;
 
 	/* The server's machine need not be this one, so none is recorded. */
-	result = json_pack("{s:s, s:{}, s:O, s:[]}", "kind", "trace", "machine",
-					   "plan", summary, "cells");
-	if (!store_begin(store, result, error) ||
-		!store_finish(store, json_text_at(result, "id"), summary, NULL, error))
-		return NULL;
-	return store_load(store, json_text_at(result, "id"), error);
+	return store_unmeasured(store, "trace", json_object(), summary, error);
 }

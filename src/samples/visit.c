@@ -69,7 +69,7 @@ start_meters(Stint *stint, GError **error)
 							  method_patience(stint->round->method), error)))
 			return blame(stint, i);
 	for (int i = 0; i < stint->count; i++)
-		stint->usage[i] = usage_now(stint->clusters[i]->child);
+		stint->usage[i] = usage_now(server_postmaster(stint->clusters[i]));
 	stint->origin = g_get_real_time();
 	return true;
 }
@@ -83,7 +83,7 @@ stop_meters(Stint *stint, GError **error)
 
 	for (int i = 0; i < stint->count; i++)
 	{
-		after[i] = usage_now(stint->clusters[i]->child);
+		after[i] = usage_now(server_postmaster(stint->clusters[i]));
 		servers += after[i].server - stint->usage[i].server;
 	}
 	for (int i = 0; i < stint->count; i++)

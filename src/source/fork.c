@@ -127,17 +127,42 @@ commit_all(const char *tree, const char *message, GError **error)
 }
 
 static bool
-fill_repository(const Tarball *tarball, const GPtrArray *patches,
-				const char *tree, GError **error)
+commit_upstream(const Tarball *tarball, const char *tree, GError **error)
 {
 	g_autofree char *subject =
 		g_strconcat("PostgreSQL ", tarball->version, NULL);
 
 	console_note("unpacking and committing %s", subject);
-	if (!tarball_unpack(tarball, tree, error) ||
-		!git(tree, ARGV("init", "--quiet", "--initial-branch=dyno"), error) ||
-		!commit_all(tree, subject, error) ||
-		!git(tree, ARGV("tag", "upstream"), error))
+	return tarball_unpack(tarball, tree, error) &&
+		   git(tree, ARGV("init", "--quiet", "--initial-branch=dyno"), error) &&
+		   commit_all(tree, subject, error) &&
+		   git(tree, ARGV("tag", "upstream"), error);
+}
+
+char *
+fork_upstream_repository(const Tarball *tarball, GError **error)
+{
+	g_autofree char *dir = g_strconcat(tarball->path, ".git", NULL);
+	g_autofree char *tree = g_strconcat(tarball->path, ".new", NULL);
+	g_autofree char *made = path_join(tree, ".git");
+	g_auto(Fd) lock =
+		lock_take(tarball->path, "another pgdyno to unpack the source", error);
+
+	if (lock < 0)
+		return NULL;
+	if (!path_exists(dir) &&
+		!(tree_remove(tree, error) && dir_make(tree, error) &&
+		  commit_upstream(tarball, tree, error) && tree_flush(made, error) &&
+		  (rename(made, dir) == 0 || fail_errno(error, "create", dir))))
+		return NULL;
+	return tree_remove(tree, error) ? g_steal_pointer(&dir) : NULL;
+}
+
+static bool
+fill_repository(const Tarball *tarball, const GPtrArray *patches,
+				const char *tree, GError **error)
+{
+	if (!commit_upstream(tarball, tree, error))
 		return false;
 	for (guint i = 0; i < patches->len; i++)
 		if (!git(tree, ARGV("am", "--quiet", patches->pdata[i]), error))

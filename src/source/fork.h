@@ -21,6 +21,9 @@ extern bool fork_copy_modules(const char *tree, GError **error);
 /* Applies a patch to a tree that is not a git repository. */
 extern bool patch_apply(const char *patch, const char *tree, GError **error);
 
+/* A repository in the cache, made on first use, whose HEAD is the tarball */
+extern char *fork_upstream_repository(const Tarball *tarball, GError **error);
+
 /* Makes "dir" a git repository: upstream, each patch, then our modules. */
 extern bool fork_make_repository(const Pin *pin, const FetchOptions *options,
 								 const char *dir, GError **error);

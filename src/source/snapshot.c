@@ -36,8 +36,8 @@ git(char **env, const char *work_tree, const char *const *more, char **output,
 					   output, error);
 }
 
-static bool
-write_tree(Snapshot *snapshot, GError **error)
+bool
+snapshot_save(Snapshot *snapshot, GError **error)
 {
 	g_clear_pointer(&snapshot->tree, g_free);
 	return git(snapshot->env, NULL, ARGV("write-tree"), &snapshot->tree,
@@ -104,7 +104,7 @@ snapshot_new(const Repository *repository, const char *revision, GError **error)
 								 : git(snapshot->env, NULL,
 									   ARGV("read-tree", snapshot->commit),
 									   NULL, error)) &&
-				   write_tree(snapshot, error)
+				   snapshot_save(snapshot, error)
 			   ? g_steal_pointer(&snapshot)
 			   : NULL;
 }
@@ -125,7 +125,7 @@ snapshot_patch(Snapshot *snapshot, const char *const *paths, GError **error)
 						   snapshot->commit);
 		return error_recast(error, DYNO_ERROR_UNBUILDABLE);
 	}
-	return write_tree(snapshot, error);
+	return snapshot_save(snapshot, error);
 }
 
 char *
@@ -183,13 +183,60 @@ snapshot_listing(const Snapshot *snapshot, GError **error)
 	return g_regex_replace_literal(inert, all, -1, 0, "", 0, error);
 }
 
+static char **
+env_with_index(const Snapshot *snapshot, const char *index)
+{
+	return g_environ_setenv(g_strdupv(snapshot->env), "GIT_INDEX_FILE", index,
+							TRUE);
+}
+
 bool
 snapshot_check_out(const Snapshot *snapshot, const char *dir, const char *index,
 				   GError **error)
 {
-	g_auto(GStrv) env = g_environ_setenv(g_strdupv(snapshot->env),
-										 "GIT_INDEX_FILE", index, TRUE);
+	g_auto(GStrv) env = env_with_index(snapshot, index);
 
 	return git(env, dir, ARGV("read-tree", "--reset", "-u", snapshot->tree),
 			   NULL, error);
+}
+
+bool
+snapshot_check_in(Snapshot *snapshot, const char *dir, const char *index,
+				  GError **error)
+{
+	g_auto(GStrv) env = env_with_index(snapshot, index);
+	g_autofree char *tree = NULL;
+
+	return git(env, dir, ARGV("add", "--all", "--force"), NULL, error) &&
+		   git(env, dir, ARGV("write-tree"), &tree, error) &&
+		   snapshot_reset(snapshot, g_strchomp(tree), error);
+}
+
+bool
+snapshot_reset(Snapshot *snapshot, const char *tree, GError **error)
+{
+	return git(snapshot->env, NULL, ARGV("read-tree", tree), NULL, error) &&
+		   snapshot_save(snapshot, error);
+}
+
+char *
+snapshot_ask(const Snapshot *snapshot, const char *const *args, GError **error)
+{
+	g_autoptr(GPtrArray) all = args_new(ARGV("-c", "core.quotePath=false"));
+	char *output = NULL;
+
+	args_add(all, args);
+	return git(snapshot->env, NULL, args_end(all), &output, error)
+			   ? g_strchomp(output)
+			   : NULL;
+}
+
+char **
+snapshot_changes(const Snapshot *snapshot, const char *since, GError **error)
+{
+	g_autofree char *names = snapshot_ask(
+		snapshot, ARGV("diff-tree", "-r", "--name-only", since, snapshot->tree),
+		error);
+
+	return names ? g_strsplit(names, "\n", -1) : NULL;
 }

@@ -42,4 +42,21 @@ extern char *snapshot_listing(const Snapshot *snapshot, GError **error);
 extern bool snapshot_check_out(const Snapshot *snapshot, const char *dir,
 							   const char *index, GError **error);
 
+/* The other way: makes the snapshot what that work tree has become. */
+extern bool snapshot_check_in(Snapshot *snapshot, const char *dir,
+							  const char *index, GError **error);
+
+/* Makes the snapshot what its index has become, or a tree that it once was. */
+extern bool snapshot_save(Snapshot *snapshot, GError **error);
+extern bool snapshot_reset(Snapshot *snapshot, const char *tree,
+						   GError **error);
+
+/* The trimmed output of a git command */
+extern char *snapshot_ask(const Snapshot *snapshot, const char *const *args,
+						  GError **error);
+
+/* The paths in which it differs from a tree or commit */
+extern char **snapshot_changes(const Snapshot *snapshot, const char *since,
+							   GError **error);
+
 #endif /* SNAPSHOT_H */

@@ -8,10 +8,10 @@
  */
 #include "source/tarball.h"
 
-#include <archive.h>
 #include <archive_entry.h>
 #include <stdio.h>
 
+#include "common/archive.h"
 #include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
@@ -205,9 +205,6 @@ tarball_get(const Pin *pin, const FetchOptions *options, GError **error)
 	stand_in = accepted_stand_in(cache, pin);
 	return stand_in ? stand_in : download(cache, pin, options, error);
 }
-
-typedef struct archive ArchiveReader;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveReader, archive_read_free)
 
 bool
 tarball_unpack(const Tarball *tarball, const char *dir, GError **error)

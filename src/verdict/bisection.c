@@ -11,6 +11,7 @@
 
 #include "common/command.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "samples/effort.h"
 #include "verdict/series.h"
 
@@ -43,10 +44,7 @@ reproducing_command(const json_t *plan, const json_t *change)
 	{
 		g_autofree char *word = words->pdata[i];
 
-		words->pdata[i] =
-			g_regex_match_simple("^[\\w%+,./:=@-]+\\z", word, 0, 0)
-				? g_strdup(word)
-				: g_shell_quote(word);
+		words->pdata[i] = text_shell_word(word);
 	}
 	return g_strjoinv(" ", (char **) args_end(words));
 }

@@ -16,6 +16,15 @@
 
 #define NOTABLE_BACKGROUND 0.005
 
+/* For each cell, when no budget is given */
+#define DEFAULT_BUDGET 60.0
+#define STEADY_BUDGET 300.0
+
+/*
+ * Slow work gets enough rounds for an interval, unless the user set a budget.
+ */
+#define DEFAULT_MIN_ROUNDS 8
+
 typedef struct Comparison
 {
 	const json_t *cell;
@@ -81,8 +90,8 @@ comparison_percent(double ratio)
 	return g_strdup_printf("%+.*f%%", fabs(ratio - 1) < 1, 100 * (ratio - 1));
 }
 
-bool
-comparison_is_settled(const json_t *result, size_t cell, GString *status)
+static bool
+is_settled(const json_t *result, size_t cell, GString *status)
 {
 	Comparison comparison = compare(result, cell);
 	Estimate ratio = estimate_exp(comparison.change);
@@ -95,6 +104,20 @@ comparison_is_settled(const json_t *result, size_t cell, GString *status)
 		g_string_append_printf(status, " (%s to %s)", low, high);
 	return rule_settled(comparison.change, comparison.margin) !=
 		   VERDICT_INCONCLUSIVE;
+}
+
+void
+comparison_plan(Plan *plan, double margin, double budget)
+{
+	json_put_number(plan->definition, "margin", margin);
+	plan->judge = is_settled;
+	plan->budget = budget;
+	if (budget == 0)
+	{
+		plan->budget = plan->cells->len *
+					   (plan->method.steady ? STEADY_BUDGET : DEFAULT_BUDGET);
+		plan->min_rounds = DEFAULT_MIN_ROUNDS;
+	}
 }
 
 static double

@@ -5,14 +5,13 @@
 #ifndef COMPARISON_H
 #define COMPARISON_H
 
-#include "common/base.h"
+#include "samples/plan.h"
 
 /* Returns the fields that doc/results.md lists for a cell of a comparison. */
 extern json_t *comparison_of(const json_t *result, size_t cell);
 
-/* A Judge for the measuring loop. */
-extern bool comparison_is_settled(const json_t *result, size_t cell,
-								  GString *status);
+/* Has a plan stop each of its cells once it knows.  "budget" may be 0. */
+extern void comparison_plan(Plan *plan, double margin, double budget);
 
 /* "-2.1%", for a ratio of 0.979 */
 extern char *comparison_percent(double ratio);

@@ -16,6 +16,7 @@
 #include "verdict/findings.h"
 #include "verdict/series.h"
 #include "verdict/stalls.h"
+#include "verdict/validation.h"
 #include "verdict/warnings.h"
 
 /* What a side was, and the means of its metrics */
@@ -219,6 +220,11 @@ document_of(const json_t *result, GError **error)
 		analyse_replay(result, document);
 	else if (streq(kind, "run") || streq(kind, "compare"))
 		analyse_cells(result, document);
+	else if (streq(kind, "validate"))
+	{
+		analyse_cells(result, document);
+		validation_analyse(result, document);
+	}
 	else if (streq(kind, "bisect"))
 	{
 		bisection_analyse(result, document);

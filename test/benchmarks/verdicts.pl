@@ -185,10 +185,4 @@ my @parts = (
 		}
 	});
 
-$| = 1;
-my %parts = @parts;
-for my $name (@ARGV ? @ARGV : grep { !ref } @parts)
-{
-	print "$name\n";
-	($parts{$name} // die "there is no part $name\n")->();
-}
+run_parts(@parts);

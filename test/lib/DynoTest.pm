@@ -17,7 +17,7 @@ use Time::HiRes qw(sleep);
 our @EXPORT = qw($PGDYNO $TOP @MAJORS temp_dir slurp spew run must_run pgdyno
   must_pgdyno pgdyno_json fails_like start finish wait_until new_home
   build_prefix create_cluster sql session ask servers_in as_ordinary_user
-  give_to_ordinary_user);
+  give_to_ordinary_user run_parts);
 
 our $TOP = abs_path(dirname(__FILE__) . '/../..');
 our $PGDYNO = $ENV{PGDYNO} // "$TOP/pgdyno";
@@ -223,6 +223,19 @@ sub as_ordinary_user
 sub give_to_ordinary_user
 {
 	must_run('chown', '-R', 'nobody:', @_) if $> == 0;
+	return;
+}
+
+# For benchmarks: takes names and functions, and runs those that @ARGV names.
+sub run_parts
+{
+	my %parts = @_;
+	local $| = 1;
+	for my $name (@ARGV ? @ARGV : grep { !ref } @_)
+	{
+		print "$name\n";
+		($parts{$name} // die "there is no part $name\n")->();
+	}
 	return;
 }
 

@@ -1,0 +1,46 @@
+/*
+ * sandbox.h
+ *	  Running code that nobody vouches for.
+ */
+#ifndef SANDBOX_H
+#define SANDBOX_H
+
+#include <sys/types.h>
+
+#include "common/account.h"
+
+/* What the program in a sandbox takes its own pid to be */
+#define SANDBOX_PROGRAM_PID 2
+
+/* Why there are no sandboxes on this machine, or NULL if there are */
+extern const char *sandbox_problem(void);
+
+/* Lets every sandbox read these directories too.  "dirs" may be NULL. */
+extern bool sandbox_expose(char **dirs, GError **error);
+
+/*
+ * The server's account, confined to the system's directories and these, as far
+ * as they exist.  Either list may be NULL.  Where there are no sandboxes, it
+ * is just the account.
+ */
+extern Account *sandbox_account(const char *const *readable,
+								const char *const *writable, GError **error);
+
+/* Has the account see "file" at "place", if it is confined. */
+extern void sandbox_substitute(Account *account, const char *file,
+							   const char *place);
+
+/*
+ * Pids as we see them, or 0: of the program in the sandbox that we started,
+ * and of the child of a process in there that calls itself "inner".
+ */
+extern pid_t sandbox_program(pid_t sandbox);
+extern pid_t sandbox_child(pid_t parent, pid_t inner);
+
+/*
+ * Makes a tree that a sandbox could write safe for us to work in: no link in it
+ * then leads out, and it has no device, pipe or set-id file.
+ */
+extern void sandbox_disarm(const char *dir);
+
+#endif /* SANDBOX_H */

@@ -1,0 +1,25 @@
+/*
+ * diff.h
+ *	  Finding a diff in a text, and reading its headers.
+ */
+#ifndef DIFF_H
+#define DIFF_H
+
+#include "common/base.h"
+
+/* The text from its first diff on, with Unix line ends; NULL if it has none. */
+extern char *diff_extract(const char *text);
+
+/* Is it in the context format of "diff -c", which git cannot read? */
+extern bool diff_is_context(const char *diff);
+
+/*
+ * For each file that has hunks, a string vector of its names as the diff gives
+ * them: the old and the new, less /dev/null.
+ */
+extern GPtrArray *diff_files(const char *diff);
+
+/* What is left of a name after "patch -pLEVEL"; NULL if nothing is. */
+extern const char *diff_strip(const char *name, int level);
+
+#endif /* DIFF_H */

@@ -1,0 +1,33 @@
+/*
+ * intake.h
+ *	  Opening files, directories and archives, down to the patches in them.
+ */
+#ifndef INTAKE_H
+#define INTAKE_H
+
+#include "patch/piece.h"
+
+/* Returns an array of Piece.  Among the "paths", "-" is standard input. */
+extern GPtrArray *intake_read(char **paths, GError **error);
+
+/* The rest is for mail.c: mails hold files, and files hold mails. */
+typedef struct Intake
+{
+	GPtrArray *pieces;
+	size_t bytes;
+	int files;
+	int bundles;
+} Intake;
+
+/* Counts a file, mail or part against the limits, and goes a level deeper. */
+extern bool intake_enter(Intake *intake, Origin *origin, GError **error);
+
+/* Takes in a file of any kind. */
+extern bool intake_add(Intake *intake, Origin origin, GBytes *bytes,
+					   GError **error);
+
+/* Takes in bytes that are no container. */
+extern void intake_add_text(Intake *intake, const Origin *origin,
+							GBytes *bytes);
+
+#endif /* INTAKE_H */

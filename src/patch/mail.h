@@ -1,0 +1,16 @@
+/*
+ * mail.h
+ *	  Mailboxes, mails, and the files of git format-patch, which are mails too.
+ */
+#ifndef MAIL_H
+#define MAIL_H
+
+#include "patch/intake.h"
+
+extern bool mail_is_mail(GBytes *bytes);
+
+/* Takes in the bodies and attachments of a mail, or of a mailbox. */
+extern bool mail_add(Intake *intake, Origin origin, GBytes *bytes,
+					 GError **error);
+
+#endif /* MAIL_H */

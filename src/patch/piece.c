@@ -1,0 +1,153 @@
+/*
+ * piece.c
+ *	  One file or mail of the input, and its place in a series.
+ *
+ * A file's name outranks the subject inside it, since people renumber patches
+ * by renaming them.
+ */
+#include "patch/piece.h"
+
+#include "common/text.h"
+#include "patch/diff.h"
+
+#define TAG "(?i)^\\s*(?:\\[[^]]*\\]\\s*)*\\[(?=[^]]*(?:PATCH|RFC))"
+#define VERSION_IN_NAME "(?i)(?:^|[-_./ ])v(\\d{1,9})(?=[-_./]|$)"
+#define SCRIPT_NAME "(?i)\\.(sql|pgbench|pgb|bench|sh|bash|pl|py)(\\.txt)?$"
+#define PATCH_NAME "(?i)\\.(patch|diff)$"
+
+/* -1 if the pattern does not match */
+static int
+number_in(const char *pattern, const char *text)
+{
+	g_autofree char *digits = text_capture(pattern, text);
+
+	return digits ? (int) g_ascii_strtoll(digits, NULL, 10) : -1;
+}
+
+bool
+subject_is_reply(const char *subject)
+{
+	return text_matches("(?i)^\\s*(\\[[^]]*\\]\\s*)*(re|aw|sv)\\s*:", subject);
+}
+
+bool
+subject_is_patch(const char *subject)
+{
+	return text_matches(TAG, subject) && !subject_is_reply(subject);
+}
+
+int
+subject_total(const char *subject)
+{
+	return number_in(TAG "[^]]*\\d/(\\d{1,4})\\b", subject);
+}
+
+static int
+subject_number(const char *subject)
+{
+	return number_in(TAG "[^]]*?\\b(\\d{1,4})/\\d", subject);
+}
+
+static void
+read_place(Piece *piece, const Origin *origin, const char *file)
+{
+	int in_subject = subject_number(origin->subject);
+	int in_name = number_in("(?i)(?|^(?:v[\\d.]+[a-z]?[-_])?(0\\d{1,3})|"
+							"[-_](00\\d\\d))(?=[-_.]|$)",
+							file);
+	int version = number_in("(?i)^v(\\d{1,9})[-_.]", file);
+	int total = subject_total(origin->subject);
+
+	if (version < 0)
+		version =
+			number_in(TAG "[^]]*?(?:\\b|PATCH)v(\\d{1,9})", origin->subject);
+	if (version < 0)
+		version = number_in(".*" VERSION_IN_NAME, origin->name);
+	piece->version = MAX(version, 0);
+
+	/* A mail that says [PATCH] and no more is the first of one. */
+	piece->number = in_name >= 0 ? in_name
+					: in_subject >= 0
+						? in_subject
+						: origin->mailed && subject_is_patch(origin->subject);
+	if (piece->number == in_subject)
+		piece->total = MAX(total, 0);
+	if (text_matches("(?i)0000-cover-letter", file) ||
+		(in_subject == 0 && in_name <= 0))
+		piece->kind = PIECE_COVER;
+}
+
+static Piece *
+begin_piece(const Origin *origin)
+{
+	Piece *piece = g_new0(Piece, 1);
+	g_autofree char *file =
+		origin->name ? g_path_get_basename(origin->name) : NULL;
+	g_autoptr(GRegex) varying = g_regex_new(
+		VERSION_IN_NAME "|(\\.(patch|diff|txt))+$|[-_.]", 0, 0, NULL);
+
+	piece->name = text_recode(file				? file
+							  : origin->subject ? origin->subject
+												: origin->source);
+	piece->title =
+		text_capture("^\\s*(?:\\[[^]]*\\]\\s*)*(.+)", origin->subject);
+	piece->stem =
+		g_regex_replace_literal(varying, piece->name, -1, 0, "", 0, NULL);
+	piece->author = g_strdup(origin->author);
+	piece->date = origin->date;
+	piece->mailed = origin->mailed;
+	piece->bundle = origin->bundle;
+
+	/* On the lists, .txt keeps a diff from being taken for the patch. */
+	piece->aside =
+		origin->aside || (origin->mailed && text_matches("(?i)\\.txt$", file));
+	read_place(piece, origin, file);
+	return piece;
+}
+
+Piece *
+piece_new(const Origin *origin, const char *text)
+{
+	bool is_script = text_matches(SCRIPT_NAME, origin->name);
+	char *diff = text && !is_script ? diff_extract(text) : NULL;
+	Piece *piece;
+
+	if (!diff && !is_script && !text_matches(PATCH_NAME, origin->name) &&
+		subject_number(origin->subject) != 0)
+		return NULL;
+	piece = begin_piece(origin);
+	piece->diff = diff;
+	piece->base_commit =
+		text_capture("(?m)^base-commit: ([0-9a-f]{7,64})\\s*$", text);
+	if (is_script)
+		piece->kind = PIECE_SCRIPT;
+	else if (!diff && piece->kind != PIECE_COVER)
+	{
+		piece->kind = PIECE_DAMAGED;
+		piece->damage = g_strdup("it holds no unified or context diff");
+	}
+	return piece;
+}
+
+Piece *
+piece_damaged(const Origin *origin, const char *damage)
+{
+	Piece *piece = begin_piece(origin);
+
+	piece->kind = PIECE_DAMAGED;
+	piece->damage = g_strdup(damage);
+	return piece;
+}
+
+void
+piece_free(Piece *piece)
+{
+	g_free(piece->name);
+	g_free(piece->title);
+	g_free(piece->author);
+	g_free(piece->stem);
+	g_free(piece->diff);
+	g_free(piece->base_commit);
+	g_free(piece->damage);
+	g_free(piece);
+}

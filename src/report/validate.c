@@ -1,0 +1,351 @@
+/*
+ * validate.c
+ *	  A review of a series, as a reply to its mail.
+ */
+#include <math.h>
+
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "report/mail.h"
+#include "report/report.h"
+
+/* The JSON has all of each. */
+#define SHOWN_LINES 24
+#define SHOWN_DIFFS 3
+#define SHOWN_ITEMS 12
+
+static const char *const headlines[][2] = {
+	{"does not apply", "The series does not apply."},
+	{"already applied", "The series is already applied."},
+	{"changes nothing", "The series as a whole changes nothing."},
+	{"applies", "The series applies."},
+	{"does not build", "The series applies, and does not build."},
+	{"builds", "The series applies and builds. Its speed was not measured."},
+	{"crashes", "The series crashes the server in the tests."},
+	{"fails tests", "The series fails tests."},
+	{"failed", "A workload failed while the series was measured."},
+	{"slower", "The series makes some of the work below slower."},
+	{"faster", "The series makes some of the work below faster, and none is "
+			   "found slower."},
+	{"inconclusive", "No change of speed was found, and some work was too "
+					 "noisy to rule one out."},
+	{"same", "The series does not change the speed of the work below."},
+};
+
+static const char *
+plural(double count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void
+add_excerpt(GString *out, const char *text)
+{
+	g_autoptr(GString) spaced = g_string_new(text);
+	g_auto(GStrv) lines = NULL;
+	guint count;
+
+	g_string_replace(spaced, "\t", "    ", 0);
+	lines = g_strsplit(g_strchomp(spaced->str), "\n", -1);
+	count = g_strv_length(lines);
+	for (guint i = 0; i < MIN(count, SHOWN_LINES); i++)
+		verbatim(out, "    ", lines[i]);
+	if (count > SHOWN_LINES)
+		g_string_append_printf(out, "    [%u more lines]\n",
+							   count - SHOWN_LINES);
+}
+
+static char *
+joined(const json_t *strings, const char *separator, size_t most)
+{
+	GString *text = g_string_new(NULL);
+	size_t count = json_array_size(strings);
+
+	for (size_t i = 0; i < MIN(count, most); i++)
+		g_string_append_printf(text, "%s%s", i ? separator : "",
+							   json_string_value(json_array_get(strings, i)));
+	if (count > most)
+		g_string_append_printf(text, "%sand %zu more", separator, count - most);
+	return g_string_free(text, FALSE);
+}
+
+/* Says nothing if the list is empty. */
+static void
+add_list(GString *out, const char *title, const json_t *strings)
+{
+	g_autofree char *text = joined(strings, "; ", SHOWN_ITEMS);
+
+	if (*text)
+		paragraph(out, "  ", "%s: %s.", title, text);
+}
+
+static void
+add_lines(GString *out, const json_t *strings)
+{
+	g_autofree char *text = joined(strings, "\n", G_MAXSIZE);
+
+	add_excerpt(out, text);
+}
+
+static void
+add_subject(const json_t *document, GString *out)
+{
+	const json_t *series = json_object_get(document, "series");
+	const json_t *base = json_object_get(document, "base");
+	const char *commit = json_text_at(base, "commit");
+	const char *wanted = json_text_at(base, "wanted");
+
+	paragraph(out, "Series: ", "%s", json_text_at(series, "description"));
+	add_list(out, "Newer, and passed over", json_object_get(series, "newer"));
+	add_list(out, "Scripts beside it, which were not run",
+			 json_object_get(series, "scripts"));
+	if (commit)
+		paragraph(out, "Base: ", "%s%.12s (%s, %s), as %s",
+				  streq(json_text_at(base, "spec"), "git:.") ? "a work tree on "
+															 : "",
+				  commit, json_text_at(base, "subject"),
+				  json_text_at(base, "date"), json_text_at(base, "reason"));
+	else
+		paragraph(out, "Base: ", "%s (PostgreSQL %s), as %s",
+				  json_text_at(base, "spec"), json_text_at(base, "version"),
+				  json_text_at(base, "reason"));
+	if (wanted && !(commit && g_str_has_prefix(commit, wanted)))
+		paragraph(out, "  ", "The series was made on another commit, %.12s.",
+				  wanted);
+}
+
+static void
+add_patch(const json_t *patch, size_t number, GString *out)
+{
+	g_autofree char *lead = g_strdup_printf("#%zu ", number);
+	g_autoptr(json_t) moves = json_array();
+	const char *result = json_text_at(patch, "result");
+	const char *method =
+		streq(result, "applied") ? json_text_at(patch, "method") : NULL;
+	json_t *move;
+	size_t i;
+
+	paragraph(out, lead, "%s: %s%s", json_text_at(patch, "name"), result,
+			  streq(method, "three-way") ? " by a three-way merge"
+			  : streq(method, "offset")	 ? " with offsets"
+			  : streq(method, "fuzz")	 ? " with fuzz, so check where it went"
+										 : "");
+	json_array_foreach(json_object_get(patch, "moved"), i, move)
+		json_append_printf(
+			moves, "%s, hunk %.0f: offset %.0f, fuzz %.0f",
+			json_text_at(move, "file"), json_number_at(move, "hunk"),
+			json_number_at(move, "offset"), json_number_at(move, "fuzz"));
+	add_lines(out, moves);
+	add_excerpt(out, json_text_at(patch, "error"));
+	if (json_text_at(patch, "rejects"))
+	{
+		g_string_append(out, "  Rejected:\n");
+		add_excerpt(out, json_text_at(patch, "rejects"));
+	}
+}
+
+static void
+add_build(const json_t *build, GString *out)
+{
+	const json_t *warnings = json_object_get(build, "warnings");
+	size_t count = json_array_size(warnings);
+
+	if (json_text_at(build, "error"))
+		paragraph(out, "Build: ", "fails, with %s",
+				  json_text_at(build, "compiler"));
+	else if (count == 0)
+		paragraph(out, "Build: ", "no new warnings, with assertions and %s",
+				  json_text_at(build, "compiler"));
+	else
+		paragraph(out, "Build: ", "%zu new warning%s, with %s", count,
+				  plural((double) count), json_text_at(build, "compiler"));
+	add_excerpt(out, json_text_at(build, "error"));
+	add_lines(out, warnings);
+}
+
+static void
+add_failures(const json_t *tests, const char *on_base, const char *title,
+			 size_t diffs, GString *out)
+{
+	g_autoptr(json_t) names = json_array();
+	g_autoptr(GString) details = g_string_new(NULL);
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(json_object_get(tests, "failures"), i, failure)
+	{
+		g_autofree char *suite =
+			g_path_get_basename(json_text_at(failure, "suite"));
+
+		if (!streq(json_text_at(failure, "on_base"), on_base))
+			continue;
+		json_append_printf(names, "%s/%s", suite,
+						   json_text_at(failure, "name"));
+		if (json_array_size(names) > diffs || !json_text_at(failure, "diff"))
+			continue;
+		paragraph(details, "  ", "%s/%s:", suite,
+				  json_text_at(failure, "name"));
+		add_excerpt(details, json_text_at(failure, "diff"));
+	}
+	add_list(out, title, names);
+	g_string_append(out, details->str);
+}
+
+static void
+add_tests(const json_t *tests, GString *out)
+{
+	bool has_crashed = json_array_size(json_object_get(tests, "crash")) > 0;
+	double passed = 0;
+	double failed = 0;
+	const char *name;
+	json_t *suite;
+
+	if (!json_object_get(tests, "suites"))
+	{
+		paragraph(out, "Tests: ", "not run");
+		return;
+	}
+	json_object_foreach(json_object_get(tests, "suites"), name, suite)
+	{
+		passed += json_number_at(suite, "passed");
+		failed += json_number_at(suite, "failed");
+	}
+	paragraph(out, "Tests: ", "%.0f passed and %.0f failed, in %s", passed,
+			  failed,
+			  streq(json_text_at(tests, "run"), "world")
+				  ? "make check-world"
+				  : "the regression and isolation suites");
+	add_list(out, "Left out, as they send SIGSTOP",
+			 json_object_get(tests, "left_out"));
+	if (has_crashed)
+		g_string_append(out, "  The server crashed:\n");
+	add_lines(out, json_object_get(tests, "crash"));
+
+	/* After a crash, most diffs tell only of a lost connection. */
+	add_failures(tests, "passes", "Failing with the series, and not without",
+				 has_crashed ? 0 : SHOWN_DIFFS, out);
+	add_failures(tests, "fails differently",
+				 "Failing on the base too, in another way",
+				 has_crashed ? 0 : SHOWN_DIFFS, out);
+	add_failures(tests, "fails",
+				 "Failing on the base too, so not for the series' sake", 0,
+				 out);
+}
+
+static void
+add_counters(const json_t *cells, GString *out)
+{
+	g_autoptr(Table) table = table_new("lr");
+	bool any = false;
+	json_t *cell;
+	json_t *counter;
+	size_t i;
+	size_t j;
+
+	table_row(table, ARGV("for each transaction", "before", "after"));
+	json_array_foreach(cells, i, cell)
+	{
+		bool is_first = true;
+
+		json_array_foreach(json_object_get(cell, "counters"), j, counter)
+		{
+			if (!json_is_true(json_object_get(counter, "changed")))
+				continue;
+			if (is_first)
+				table_row(table, ARGV(json_text_at(cell, "label")));
+			table_row(table, NULL);
+			table_printf(table, "  %s", json_text_at(counter, "name"));
+			table_printf(table, "%.4g", json_number_at(counter, "a"));
+			table_printf(table, "%.4g", json_number_at(counter, "b"));
+			any = true;
+			is_first = false;
+		}
+	}
+	g_string_append_c(out, '\n');
+	if (any)
+		table_render(table, out);
+	else
+		paragraph(out, "", "No counter changed clearly.");
+}
+
+static void
+add_speed(const json_t *document, GString *out)
+{
+	const json_t *cells = json_object_get(document, "cells");
+	const json_t *a =
+		json_array_get(json_object_get(json_array_get(cells, 0), "sides"), 0);
+	bool has_parts = false;
+	json_t *cell;
+	size_t i;
+
+	g_string_append_c(out, '\n');
+	report_verdicts(cells, "verdict", out);
+	json_array_foreach(cells, i, cell)
+	{
+		g_autoptr(GString) doubt = g_string_new(NULL);
+
+		has_parts |= *json_text_at(cell, "label") == '#';
+		if (json_text_at(cell, "error"))
+			g_string_printf(doubt, "%s failed.",
+							streq(json_text_at(cell, "failed_side"), "A")
+								? "the unpatched server"
+								: "the patched server");
+		else if (json_is_true(json_object_get(cell, "foreground_only")))
+			g_string_assign(doubt,
+							"foreground only, with no checkpoint or vacuum.");
+		report_doubt(cell, json_number_at(document, "margin"), doubt);
+		if (doubt->len > 0)
+			paragraph(out, "  ", "%s: %s", json_text_at(cell, "label"),
+					  doubt->str);
+		add_excerpt(out, json_text_at(cell, "error"));
+	}
+	add_counters(cells, out);
+	report_warnings(document, out);
+	g_string_append_c(out, '\n');
+	paragraph(
+		out, "",
+		"Speed is the patched server's (B) over the base's (A)%s, in optimised "
+		"builds%s "
+		"that took turns. \"Same\" means within %g%%. The intervals hold "
+		"together at 95%%.",
+		has_parts ? ", or for #N over the series before that patch" : "",
+		json_is_true(json_object_get(json_object_get(a, "build"), "pg_dyno"))
+			? " with pgdyno's lock counters"
+			: "",
+		json_number_at(document, "margin"));
+}
+
+void
+report_validate(const json_t *document, GString *out)
+{
+	const json_t *build = json_object_get(document, "build");
+	json_t *item;
+	size_t i;
+
+	for (i = 0; i < G_N_ELEMENTS(headlines); i++)
+		if (streq(headlines[i][0], json_text_at(document, "verdict")))
+			paragraph(out, "", "%s", headlines[i][1]);
+	g_string_append_c(out, '\n');
+	add_subject(document, out);
+	g_string_append_c(out, '\n');
+	json_array_foreach(json_object_get(document, "patches"), i, item)
+		add_patch(item, i + 1, out);
+	json_array_foreach(json_object_get(document, "notes"), i, item)
+		paragraph(out, "Warning: ", "%s", json_string_value(item));
+	if (build)
+	{
+		g_string_append_c(out, '\n');
+		add_build(build, out);
+		add_tests(json_object_get(document, "tests"), out);
+	}
+	if (json_array_size(json_object_get(document, "cells")) > 0)
+		add_speed(document, out);
+	if (build)
+	{
+		g_string_append_c(out, '\n');
+		report_conditions(document, NULL, out);
+	}
+	g_string_append(out, "\nTo repeat this:\n");
+	mail_command(json_object_get(document, "command"), out);
+}

@@ -1,0 +1,167 @@
+/*
+ * base.c
+ *	  What a series is applied to, and measured against.
+ *
+ * A pinned release is kept as a git repository too, so that there is one way
+ * to apply a patch, and a three-way merge can find the files it was made on.
+ */
+#include "review/base.h"
+
+#include "build/revision.h"
+#include "common/command.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "source/fork.h"
+
+void
+base_free(Base *base)
+{
+	g_clear_pointer(&base->snapshot, snapshot_free);
+	json_decref(base->facts);
+	g_free(base->spec);
+	g_free(base->tree);
+	g_free(base);
+}
+
+static bool
+is_git(const Base *base)
+{
+	return g_str_has_prefix(base->spec, "git:");
+}
+
+static bool
+try_revision(Base *base, const Repository *repository, const char *revision,
+			 const char *reason)
+{
+	g_autofree char *commit =
+		repository && revision ? repository_commit(repository, revision, NULL)
+							   : NULL;
+
+	if (!commit)
+		return false;
+	base->spec = g_strconcat("git:", commit, NULL);
+	json_put_text(base->facts, "reason", reason);
+	return true;
+}
+
+static bool
+choose_default(Base *base, const char *commit, GError **error)
+{
+	const char *dir = base->options->repo;
+	g_autoptr(Repository) repository = repository_open(dir, dir ? error : NULL);
+	g_autofree char *head =
+		repository && dir ? repository_commit(repository, "HEAD", error) : NULL;
+
+	if (dir && !head)
+		return false;
+	if (!try_revision(base, repository, commit,
+					  "the series names it as its base") &&
+		!try_revision(base, repository, "master",
+					  "it is the repository's master") &&
+		!try_revision(base, repository, "origin/master",
+					  "it is the repository's origin/master"))
+	{
+		base->spec = g_strdup("stock");
+		json_put_text(base->facts, "reason",
+					  "there is no repository of PostgreSQL with a master");
+	}
+	return interrupt_check(error);
+}
+
+static bool
+open_revision(Base *base, GError **error)
+{
+	const char *revision = base->spec + strlen("git:");
+	g_autoptr(Repository) repository =
+		repository_open(base->options->repo, error);
+
+	if (!repository ||
+		!(base->snapshot = revision_snapshot(revision, base->options, error)))
+		return false;
+	base->is_instrumented = base->options->instrument;
+	json_put_text(base->facts, "commit", base->snapshot->commit);
+	json_object_update_new(
+		base->facts, repository_describe(repository, base->snapshot->commit));
+
+	/* A branch may move while we work. */
+	if (!streq(revision, "."))
+	{
+		g_free(base->spec);
+		base->spec = g_strconcat("git:", base->snapshot->commit, NULL);
+	}
+	return true;
+}
+
+static bool
+open_release(Base *base, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(base->spec, ":", 2);
+	BuildOptions options = *base->options;
+	g_autoptr(Pin) pin = NULL;
+	g_autoptr(Tarball) tarball = NULL;
+	g_autofree char *repo = NULL;
+
+	if (!streq(parts[0], "stock") && !streq(parts[0], "dyno"))
+		return refuse(error,
+					  "\"%s\" has no source to patch" HINT
+					  "as --base, give git:REV, stock or dyno",
+					  base->spec);
+	if (!(pin = pin_load(parts[1], error)) ||
+		!(tarball = tarball_get(pin, &options.fetch, error)) ||
+		!(options.repo = repo = fork_upstream_repository(tarball, error)))
+		return false;
+	options.instrument = base->is_instrumented = streq(parts[0], "dyno");
+	json_put_text(base->facts, "version", tarball->version);
+	return (base->snapshot = revision_snapshot("HEAD", &options, error)) !=
+		   NULL;
+}
+
+Base *
+base_choose(const char *spec, const char *commit, const BuildOptions *options,
+			GError **error)
+{
+	g_autoptr(Base) base = g_new(Base, 1);
+
+	*base = (Base){
+		.spec = g_strdup(spec), .options = options, .facts = json_object()};
+	if (spec)
+		json_put_text(base->facts, "reason", "it was asked for");
+	if ((!spec && !choose_default(base, commit, error)) ||
+		!(is_git(base) ? open_revision : open_release)(base, error))
+		return NULL;
+	base->tree = g_strdup(base->snapshot->tree);
+	json_put_text(base->facts, "spec", base->spec);
+	json_put_text(base->facts, "wanted", commit);
+	return g_steal_pointer(&base);
+}
+
+static BuildOptions
+options_for(const Base *base, Flavour flavour)
+{
+	BuildOptions options = *base->options;
+
+	options.assertions |= flavour.assertions;
+	options.instrument |= flavour.counters;
+	return options;
+}
+
+Build *
+base_build(const Base *base, Flavour flavour, GError **error)
+{
+	BuildOptions options = options_for(base, flavour);
+	g_autofree char *spec =
+		flavour.counters && !is_git(base)
+			? g_strconcat("dyno", strchrnul(base->spec, ':'), NULL)
+			: g_strdup(base->spec);
+
+	return build_get(spec, &options, error);
+}
+
+Recipe *
+base_recipe(const Base *base, Flavour flavour, GError **error)
+{
+	BuildOptions options = options_for(base, flavour);
+
+	return (is_git(base) ? recipe_for_workshop : recipe_for_tarball)(&options,
+																	 error);
+}

@@ -1,0 +1,33 @@
+/*
+ * review.h
+ *	  From a series of patches to a stored result.
+ */
+#ifndef REVIEW_H
+#define REVIEW_H
+
+#include "patch/series.h"
+#include "review/base.h"
+#include "review/suites.h"
+#include "samples/plan.h"
+
+typedef struct Review
+{
+	const Series *series;
+	Base *base;
+	bool apply_only;
+	Suites suites;
+
+	/* The plan comes with no cells, and its definition gets the findings. */
+	Plan *plan;
+	GPtrArray *workloads; /* NULL to measure nothing */
+	json_t *settings;
+	double margin;
+	double budget;
+	bool each;
+	bool counters;
+} Review;
+
+/* What is wrong with the patches is in the result, and is no error. */
+extern json_t *review_run(const Review *review, GError **error);
+
+#endif /* REVIEW_H */

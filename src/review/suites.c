@@ -1,0 +1,306 @@
+/*
+ * suites.c
+ *	  Running upstream's tests in a built tree.
+ *
+ * A suite is a directory.  make says which one it is in, and keeps the output
+ * of each together.  Whatever else is read, a make that fails leaves a failure.
+ */
+#include "review/suites.h"
+
+#include "common/console.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+
+const char *const suites_names[] = {"standard", "world", "none", NULL};
+
+#define SUITE_SECONDS 3600.0
+#define WORLD_SECONDS (12 * 3600.0)
+#define LONGEST_DIFF 65536
+#define RECENT_LINES 8
+#define CRASH_LINES 3
+
+/* pg_regress from 16 on, pg_regress before, and prove */
+#define PASSED                                                                 \
+	"(?|^ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "      \
+	"ok|^(t/\\S+) \\.+ ok)"
+#define FAILED                                                                 \
+	"(?|^not ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "  \
+	".*FAILED|^(t/\\S+) +\\(Wstat)"
+
+#define CRASH                                                                  \
+	"(?m)(TRAP: .*|PANIC: .*|\\w+ \\w+ \\(PID \\d+\\) was terminated by "      \
+	"signal.*|Failed process was running: .*|child process was terminated by " \
+	"signal.*)"
+
+typedef struct Reading
+{
+	const Site *site;
+	json_t *tests;
+	GPtrArray *dirs; /* that make has entered, below the tree */
+	GString *recent; /* the last lines of output */
+	int count;
+} Reading;
+
+static const char *
+current_suite(const Reading *reading)
+{
+	return reading->dirs->len > 0 ? reading->dirs->pdata[reading->dirs->len - 1]
+								  : ".";
+}
+
+static void
+count_test(Reading *reading, const char *outcome)
+{
+	json_t *suites = json_object_get(reading->tests, "suites");
+	const char *name = current_suite(reading);
+
+	if (!json_object_get(suites, name))
+		json_object_set_new(suites, name,
+							json_pack("{s:i, s:i}", "passed", 0, "failed", 0));
+	json_put_number(json_object_get(suites, name), outcome,
+					json_number_at(json_object_get(suites, name), outcome) + 1);
+	console_progress("testing %s: %d done", name, ++reading->count);
+}
+
+static void
+add_failure(Reading *reading, const char *name, const char *output)
+{
+	json_t *failure = json_object();
+
+	json_put_text(failure, "suite", current_suite(reading));
+	json_put_text(failure, "name", name);
+	json_put_text(failure, "diff", output);
+	json_array_append_new(json_object_get(reading->tests, "failures"), failure);
+	count_test(reading, "failed");
+}
+
+static bool
+has_failure_within(const Reading *reading, const char *dir)
+{
+	g_autofree char *inside = g_strconcat(dir, "/", NULL);
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(json_object_get(reading->tests, "failures"), i, failure)
+	{
+		const char *suite = json_text_at(failure, "suite");
+
+		if (streq(dir, ".") || streq(suite, dir) ||
+			g_str_has_prefix(suite, inside))
+			return true;
+	}
+	return false;
+}
+
+static void
+read_line(const char *raw, void *arg)
+{
+	Reading *reading = arg;
+	g_autofree char *line = g_utf8_make_valid(raw, -1);
+	g_autofree char *dir =
+		text_capture("^make\\S*: Entering directory '(.*)'$", line);
+	g_autofree char *failed = text_capture(FAILED, line);
+	g_autofree char *recent = NULL;
+	size_t top = strlen(reading->site->tree);
+
+	if (dir)
+		args_add(reading->dirs, ARGV(strlen(dir) > top ? dir + top + 1 : "."));
+	else if (text_matches("^make\\S*: Leaving directory", line))
+		g_ptr_array_set_size(reading->dirs,
+							 MAX((int) reading->dirs->len - 1, 0));
+	else if (text_matches(PASSED, line))
+		count_test(reading, "passed");
+	else if (failed)
+		add_failure(reading, failed, NULL);
+	else if (!text_matches("^make\\S*: \\*\\*\\* \\[", line))
+	{
+		recent = text_last_lines(
+			g_string_append(g_string_append_c(reading->recent, '\n'), line)
+				->str,
+			RECENT_LINES);
+		g_string_assign(reading->recent, recent);
+	}
+	else if (!has_failure_within(reading, current_suite(reading)))
+		add_failure(reading, "(make)", reading->recent->str);
+}
+
+static bool
+run_make(Reading *reading, double timeout, const char *const *targets,
+		 GError **error)
+{
+	g_autoptr(GPtrArray) args = args_new(
+		ARGV("--keep-going", "--print-directory", "--output-sync=target"));
+	g_autoptr(GError) problem = NULL;
+	size_t known = json_array_size(json_object_get(reading->tests, "failures"));
+
+	console_progress("testing: %s", targets[1] ? targets[1] : targets[0]);
+	args_add(args, targets);
+	if (!compile_make(reading->site,
+					  (Command){.argv = args_end(args),
+								.timeout = timeout,
+								.on_line = read_line,
+								.arg = reading},
+					  &problem) &&
+		(json_array_size(json_object_get(reading->tests, "failures")) ==
+			 known ||
+		 !strstr(problem->message, "exit status")))
+		add_failure(reading, "(make)", problem->message);
+	g_ptr_array_set_size(reading->dirs, 0);
+	return interrupt_check(error);
+}
+
+/* Some machines do not survive processes being paused. */
+static void
+leave_out_stoppers(const Site *site, const Snapshot *snapshot, json_t *tests)
+{
+	g_autofree char *found =
+		snapshot_ask(snapshot,
+					 ARGV("grep", "--cached", "-l", "-E",
+						  "SIGSTOP|['\"]STOP['\"]", "--", "*/t/*.pl"),
+					 NULL);
+	g_auto(GStrv) names = g_strsplit(found ? found : "", "\n", -1);
+
+	for (char **name = names; *name; name++)
+	{
+		g_autofree char *path = path_join(site->tree, *name);
+
+		unlink(path);
+		json_append_printf(json_object_get(tests, "left_out"), "%s", *name);
+	}
+}
+
+static char *
+read_in_suite(const Site *site, const json_t *failure, const char *const *names)
+{
+	GString *all = g_string_new(NULL);
+
+	/* The suite's name came out of the sandbox. */
+	for (; *names && !strstr(json_text_at(failure, "suite"), ".."); names++)
+	{
+		g_autofree char *path =
+			path_join(site->tree, json_text_at(failure, "suite"), *names);
+		g_autofree char *text = file_peek(path);
+
+		g_string_append(all, text ? text : "");
+	}
+	return g_string_free(all, FALSE);
+}
+
+/* Without the headers, which have paths and times. */
+static void
+add_diff(const Site *site, json_t *failure)
+{
+	g_autofree char *all = read_in_suite(
+		site, failure, ARGV("regression.diffs", "output_iso/regression.diffs"));
+	g_autofree char *mark =
+		g_strdup_printf("/results/%s.out", json_text_at(failure, "name"));
+	const char *header = strstr(all, mark);
+	const char *start = header ? strstr(header, "\n@@ ") : NULL;
+	const char *end = start ? strstr(start, "\ndiff ") : NULL;
+	g_autofree char *diff =
+		start ? g_strndup(start + 1,
+						  MIN(end ? end - start : LONGEST_DIFF, LONGEST_DIFF))
+			  : NULL;
+
+	if (diff)
+		json_put_text(failure, "diff", diff);
+}
+
+static void
+add_crash(const Site *site, json_t *tests, const json_t *failure)
+{
+	g_autofree char *setup_path =
+		path_join(site->tree, "tmp_install/log/initdb-template.log");
+	g_autofree char *setup = file_peek(setup_path);
+	g_autofree char *own =
+		read_in_suite(site, failure,
+					  ARGV("log/initdb.log", "log/postmaster.log",
+						   "output_iso/log/postmaster.log"));
+	g_autofree char *logs = g_strconcat(own, setup, NULL);
+	g_auto(GStrv) lines = text_capture_all(CRASH, logs);
+	json_t *crash = json_object_get(tests, "crash");
+
+	for (int i = 0; lines[i] && json_array_size(crash) < CRASH_LINES; i++)
+		json_append_printf(crash, "%s", lines[i]);
+}
+
+json_t *
+suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
+		   GError **error)
+{
+	g_autoptr(json_t) tests =
+		json_pack("{s:s, s:{}, s:[], s:[], s:[]}", "run", suites_names[suites],
+				  "suites", "failures", "crash", "left_out");
+	g_autoptr(GPtrArray) dirs = args_new(NULL);
+	g_autoptr(GString) recent = g_string_new(NULL);
+	Reading reading = {site, tests, dirs, recent, 0};
+	const char *previous = NULL;
+	json_t *failure;
+	size_t i;
+
+	if (suites == SUITES_WORLD)
+	{
+		leave_out_stoppers(site, snapshot, tests);
+		if (!run_make(&reading, WORLD_SECONDS, ARGV("check-world"), error))
+			return NULL;
+	}
+	else if (!run_make(&reading, SUITE_SECONDS,
+					   ARGV("-C", "src/test/regress", "-j1", "check"), error) ||
+			 !run_make(&reading, SUITE_SECONDS,
+					   ARGV("-C", "src/test/isolation", "-j1",
+							"NO_TEMP_INSTALL=1", "check"),
+					   error))
+		return NULL;
+
+	json_array_foreach(json_object_get(tests, "failures"), i, failure)
+	{
+		add_diff(site, failure);
+		if (!streq(json_text_at(failure, "suite"), previous))
+			add_crash(site, tests, failure);
+		previous = json_text_at(failure, "suite");
+	}
+	return g_steal_pointer(&tests);
+}
+
+/* A patch may move a test's lines, and so the numbers of its hunks. */
+static char *
+changed_lines(const json_t *failure)
+{
+	g_auto(GStrv) lines =
+		text_capture_all("(?m)^([-+].*)", json_text_at(failure, "diff"));
+
+	return g_strjoinv("\n", lines);
+}
+
+static const char *
+outcome_on_base(const json_t *failure, const json_t *on_base)
+{
+	json_t *other;
+	size_t i;
+
+	json_array_foreach(json_object_get(on_base, "failures"), i, other)
+	{
+		g_autofree char *ours = NULL;
+		g_autofree char *theirs = NULL;
+
+		if (!streq(json_text_at(other, "suite"),
+				   json_text_at(failure, "suite")) ||
+			!streq(json_text_at(other, "name"), json_text_at(failure, "name")))
+			continue;
+		ours = changed_lines(failure);
+		theirs = changed_lines(other);
+		return streq(ours, theirs) ? "fails" : "fails differently";
+	}
+	return "passes";
+}
+
+void
+suites_compare(json_t *tests, const json_t *on_base)
+{
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(json_object_get(tests, "failures"), i, failure)
+		json_put_text(failure, "on_base", outcome_on_base(failure, on_base));
+}

@@ -1,0 +1,79 @@
+/*
+ * validation.c
+ *	  What a stored review of a series comes to.
+ */
+#include "verdict/validation.h"
+
+#include "common/json.h"
+#include "verdict/counters.h"
+
+static bool
+any_has(const json_t *objects, const char *key, const char *value)
+{
+	json_t *object;
+	size_t i;
+
+	json_array_foreach(objects, i, object)
+	{
+		if (streq(json_text_at(object, key), value))
+			return true;
+	}
+	return false;
+}
+
+static bool
+fails_tests(const json_t *tests)
+{
+	return any_has(json_object_get(tests, "failures"), "on_base", "passes") ||
+		   any_has(json_object_get(tests, "failures"), "on_base",
+				   "fails differently");
+}
+
+/* The worst that was found, and else the best */
+static const char *
+verdict_of(const json_t *document)
+{
+	const json_t *patches = json_object_get(document, "patches");
+	const json_t *tests = json_object_get(document, "tests");
+	const json_t *cells = json_object_get(document, "cells");
+
+	if (!json_is_true(json_object_get(document, "applied")))
+		return any_has(patches, "result", "failed")	   ? "does not apply"
+			   : any_has(patches, "result", "applied") ? "changes nothing"
+													   : "already applied";
+	if (json_text_at(json_object_get(document, "build"), "error"))
+		return "does not build";
+	if (fails_tests(tests))
+		return json_array_size(json_object_get(tests, "crash")) > 0
+				   ? "crashes"
+				   : "fails tests";
+	for (const char *const *verdict =
+			 (const char *const[]){"failed", "slower", "faster", "inconclusive",
+								   "same", NULL};
+		 *verdict; verdict++)
+		if (any_has(cells, "verdict", *verdict))
+			return *verdict;
+	return json_object_get(document, "build") ? "builds" : "applies";
+}
+
+void
+validation_analyse(const json_t *result, json_t *document)
+{
+	const json_t *cells = json_object_get(result, "cells");
+	json_t *tests;
+	json_t *cell;
+	size_t i;
+
+	json_object_update_new(document,
+						   json_deep_copy(json_object_get(result, "plan")));
+	tests = json_object_get(document, "tests");
+	json_object_set_new(tests, "passed",
+						json_object_get(tests, "suites")
+							? json_boolean(!fails_tests(tests))
+							: json_null());
+	json_array_foreach(cells, i, cell)
+		json_object_set_new(
+			json_array_get(json_object_get(document, "cells"), i), "counters",
+			counters_changes(cell, ALPHA / (double) json_array_size(cells)));
+	json_put_text(document, "verdict", verdict_of(document));
+}
