@@ -9,6 +9,7 @@
 #include "patch/diff.h"
 
 #include "common/command.h"
+#include "common/text.h"
 
 #define CONTEXT_HUNK "***************"
 
@@ -82,6 +83,13 @@ diff_is_context(const char *diff)
 		if (names_a_file(line))
 			return *line == '*';
 	return false;
+}
+
+/* Only a hunk at the top of its file may start with a change. */
+bool
+diff_is_bare(const char *diff)
+{
+	return text_matches("(?m)^@@ -(?![01][, ]).*\\n[-+]", diff);
 }
 
 /* A name may be quoted as in C, and be followed by a date. */

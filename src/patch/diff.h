@@ -13,6 +13,9 @@ extern char *diff_extract(const char *text);
 /* Is it in the context format of "diff -c", which git cannot read? */
 extern bool diff_is_context(const char *diff);
 
+/* Does it have hunks with no lines of context, as from "diff -U0"? */
+extern bool diff_is_bare(const char *diff);
+
 /*
  * For each file that has hunks, a string vector of its names as the diff gives
  * them: the old and the new, less /dev/null.

@@ -128,6 +128,10 @@ try_git(Job *job, const char *const *options)
 
 	if (diff_is_context(job->patch->diff))
 		return false;
+
+	/* Else it takes a hunk with no context to belong at the end of its file. */
+	if (diff_is_bare(job->patch->diff))
+		args_add(args, ARGV("--unidiff-zero"));
 	args_add(args, options);
 	if (run_tool(job, "/", args))
 		return snapshot_save(job->snapshot, &job->error);
@@ -158,9 +162,19 @@ try_gnu(Job *job, const char *const *options)
 		   snapshot_check_in(job->snapshot, dir, index, &job->error);
 }
 
+/* Putting lines back needs no match, and so would prove nothing. */
+static bool
+leaves_a_trace(const Piece *patch)
+{
+	return !diff_is_bare(patch->diff) ||
+		   text_matches("(?m)^\\+(?!\\+\\+ )", patch->diff);
+}
+
 static bool
 is_already_applied(Job *job)
 {
+	if (!leaves_a_trace(job->patch))
+		return false;
 	if (!diff_is_context(job->patch->diff))
 		return !try_git(job, ARGV("--check")) &&
 			   try_git(job, ARGV("--check", "--reverse"));
@@ -365,7 +379,8 @@ count_committed(Snapshot *snapshot, const GPtrArray *patches)
 			g_auto(Job) job = {0};
 
 			job_begin(&job, snapshot, patches->pdata[i - 1]);
-			undone = try_git(&job, ARGV("--reverse"));
+			undone =
+				leaves_a_trace(job.patch) && try_git(&job, ARGV("--reverse"));
 		}
 		undone &= !streq(snapshot->tree, tree);
 		if (snapshot_reset(snapshot, tree, NULL) && undone)

@@ -76,6 +76,15 @@ is(apply('series~', spew('context.diff', $context))->{verdict}, 'already applied
 has_tree(scalar apply($start, spew('filtered.diff', "diff --git a/src/a.c b/src/a.c\nindex 1234567..89abcde 100644\n$context")),
 	$changed, "a context diff under git's header");
 
+# Such hunks fit backwards anywhere, and git would put them at the file's end.
+my %bare = (removal => $text =~ s/line 20\n//r, insertion => $text =~ s/line 20\n\K/more\n/r);
+for my $kind (sort keys %bare)
+{
+	branch('bare', $bare{$kind});
+	has_tree(scalar apply($start, spew("$kind.diff", git(qw(diff -U0), $start) . "\n")), $bare{$kind}, "no context: $kind");
+}
+is(apply('clash', 'removal.diff')->{verdict}, 'does not apply', 'no context: a conflict');
+
 my $new_file = sub { "--- /dev/null\n+++ b/$_[0]\n\@\@ -0,0 +1 \@\@\n+text\n" };
 ($result, $record) = apply($start, spew('mixed.diff', $new_file->('src/b.c') . $context));
 like($record->{error}, qr/hunks for "a\/src\/a.c" changed nothing/, 'hunks that git passes over are noticed');
