@@ -10,6 +10,7 @@
 #include "cluster/server.h"
 #include "common/files.h"
 #include "common/json.h"
+#include "common/sandbox.h"
 
 /* Sockets have short paths, and libpq reads a comma as a list of hosts. */
 static char *
@@ -107,8 +108,11 @@ run_initdb(const Cluster *cluster, GError **error)
 								"--locale=C", "--no-sync"),
 					   .env = env,
 					   .account = account},
-			NULL, error) ||
-		!g_file_get_contents(conf_path, &stock_conf, NULL, error))
+			NULL, error))
+		return false;
+	if (cluster->build->confined)
+		sandbox_disarm(cluster->data);
+	if (!g_file_get_contents(conf_path, &stock_conf, NULL, error))
 		return false;
 
 	/* Outside data/, which can then be copied or given to another build. */
