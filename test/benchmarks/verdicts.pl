@@ -44,6 +44,12 @@ sub tally
 	return;
 }
 
+sub on_one_cpu
+{
+	my ($cpu) = slurp('/proc/self/status') =~ /^Cpus_allowed_list:\s*(\d+)/m;
+	return decode_json(must_run('taskset', '-c', $cpu, $PGDYNO, @_, '--json'))->{cells}[0];
+}
+
 sub metric { return $_[0]{sides}[ $_[1] ]{metrics}{ $_[2] } }
 
 # The spins that take a share off the speed, scaled from a burn that is easy to
@@ -104,9 +110,7 @@ my @parts = (
 	speed => sub {
 		my @fixed = ($stock, $stock, @read, qw(--margin 0 --budget 60s));
 		my $ours = compare('slices', @fixed);
-		my ($cpu) = slurp('/proc/self/status') =~ /^Cpus_allowed_list:\s*(\d+)/m;
-		my $theirs = decode_json(must_run('taskset', '-c', $cpu, $PGDYNO,
-				'compare', @fixed, qw(--driver pgbench --json)))->{cells}[0];
+		my $theirs = on_one_cpu('compare', @fixed, qw(--driver pgbench));
 		my @seconds = (
 			seconds_to_one_percent($ours->{round_sd}, $ours->{seconds} / $ours->{rounds}),
 			seconds_to_one_percent($theirs->{round_sd}, 2));
@@ -116,9 +120,7 @@ my @parts = (
 	size => sub {
 		my @ten = ($stock, $burner, @read, '--set-b', 'plant.query=' . spins_for(0.1));
 		compare('slices', @ten);
-		my ($cpu) = slurp('/proc/self/status') =~ /^Cpus_allowed_list:\s*(\d+)/m;
-		my $cell = decode_json(must_run('taskset', '-c', $cpu, $PGDYNO, 'compare', @ten,
-				qw(--driver pgbench --round 5s --margin 9 --budget 200s --json)))->{cells}[0];
+		my $cell = on_one_cpu('compare', @ten, qw(--driver pgbench --round 5s --margin 9 --budget 200s));
 		printf "pinned pgbench, %d pairs of 5 s: %.4f (%.4f to %.4f)\n",
 		  @$cell{qw(rounds speed_ratio low high)};
 	},
@@ -137,33 +139,34 @@ my @parts = (
 		};
 		$spins = sprintf '%.0f', $spins * 0.1 / $share->($trial);
 		my @burn = ($stock, $burner, @write, '--set-b', "plant.checkpoint=$spins");
-		my $steady = compare("$spins spins, steady", @burn, qw(--steady --budget 15min));
+		my $steady = compare("$spins spins, steady", @burn, qw(--steady --budget 10min));
 		printf "the burn took %.1f%% of the CPUs; %d checkpoints\n",
 		  100 * $share->($steady), $steady->{checkpoints};
 		print 'without --steady, foreground only: ',
 		  compare("$spins spins", @burn)->{foreground_only} ? "yes\n" : "no\n";
 	},
 
-	# Its CPU time, in turns with pgbench's. Both keep every latency.
+	# Its CPU time, in turns with pgbench's. Both keep every latency. The server
+	# does the same for both, on the same CPU, so its time gauges the machine's speed.
 	driver => sub {
 		for my $work ([@read], [ @read, qw(--protocol prepared) ], [@write])
 		{
 			my @logs;
-			for my $pair (1 .. 10)
+			for my $pair (1 .. 6)
 			{
 				my %cpu;
 				for my $driver ($pair % 2 ? qw(pgdyno pgbench) : qw(pgbench pgdyno))
 				{
-					my $metrics = pgdyno_json('run', $stock, @$work, '--driver', $driver,
-						qw(--pin none --no-relink --budget 1s --json))->{cells}[0]{metrics};
-					$cpu{$driver} = $metrics->{driver_seconds} / $metrics->{transactions};
+					my $metrics = on_one_cpu('run', $stock, @$work, '--driver', $driver,
+						qw(--no-relink --round 3s --budget 1s))->{metrics};
+					$cpu{$driver} = $metrics->{driver_seconds} / $metrics->{cpu_seconds};
 				}
 				push @logs, log($cpu{pgdyno} / $cpu{pgbench});
 			}
 
-			# Student's 95% interval, for ten pairs
+			# Student's 95% interval, for six pairs
 			my $mean = mean(@logs);
-			my $half = 2.262 * sqrt(sum0(map { ($_ - $mean)**2 } @logs) / 9 / 10);
+			my $half = 2.571 * sqrt(sum0(map { ($_ - $mean)**2 } @logs) / 5 / 6);
 			printf "@$work: %.2f (%.2f to %.2f) of pgbench's CPU time a transaction\n",
 			  map { exp } $mean, $mean - $half, $mean + $half;
 		}
