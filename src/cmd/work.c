@@ -9,8 +9,10 @@
 
 /*
  * With stock settings, a round would take ten minutes to see two checkpoints.
+ * Whole runs drift as much when they are long, so many short ones decide
+ * sooner.
  */
-static const char *const steady_settings[] = {"max_wal_size=128MB",
+static const char *const steady_settings[] = {"max_wal_size=32MB",
 											  "checkpoint_timeout=30s",
 											  "autovacuum_naptime=1s", NULL};
 
