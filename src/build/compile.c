@@ -105,9 +105,10 @@ static char *
 ccache_dir(GError **error)
 {
 	const char *chosen = g_getenv("CCACHE_DIR");
+	g_autofree char *own = home_dir("ccache", error);
 
-	return chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
-							 : home_dir("ccache", error);
+	return own ? g_canonicalize_filename(chosen && *chosen ? chosen : own, NULL)
+			   : NULL;
 }
 
 /* CFLAGS, COPT and the like stay out: the cache's key would not show them. */

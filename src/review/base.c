@@ -68,31 +68,32 @@ choose_default(Base *base, const char *commit, GError **error)
 	return interrupt_check(error);
 }
 
-static bool
+static Snapshot *
 open_revision(Base *base, GError **error)
 {
 	const char *revision = base->spec + strlen("git:");
 	g_autoptr(Repository) repository =
 		repository_open(base->options->repo, error);
+	Snapshot *snapshot =
+		repository ? revision_snapshot(revision, base->options, error) : NULL;
 
-	if (!repository ||
-		!(base->snapshot = revision_snapshot(revision, base->options, error)))
-		return false;
+	if (!snapshot)
+		return NULL;
 	base->is_instrumented = base->options->instrument;
-	json_put_text(base->facts, "commit", base->snapshot->commit);
-	json_object_update_new(
-		base->facts, repository_describe(repository, base->snapshot->commit));
+	json_put_text(base->facts, "commit", snapshot->commit);
+	json_object_update_new(base->facts,
+						   repository_describe(repository, snapshot->commit));
 
 	/* A branch may move while we work. */
 	if (!streq(revision, "."))
 	{
 		g_free(base->spec);
-		base->spec = g_strconcat("git:", base->snapshot->commit, NULL);
+		base->spec = g_strconcat("git:", snapshot->commit, NULL);
 	}
-	return true;
+	return snapshot;
 }
 
-static bool
+static Snapshot *
 open_release(Base *base, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(base->spec, ":", 2);
@@ -102,18 +103,20 @@ open_release(Base *base, GError **error)
 	g_autofree char *repo = NULL;
 
 	if (!streq(parts[0], "stock") && !streq(parts[0], "dyno"))
-		return refuse(error,
-					  "\"%s\" has no source to patch" HINT
-					  "as --base, give git:REV, stock or dyno",
-					  base->spec);
+	{
+		refuse(error,
+			   "\"%s\" has no source to patch" HINT
+			   "as --base, give git:REV, stock or dyno",
+			   base->spec);
+		return NULL;
+	}
 	if (!(pin = pin_load(parts[1], error)) ||
 		!(tarball = tarball_get(pin, &options.fetch, error)) ||
 		!(options.repo = repo = fork_upstream_repository(tarball, error)))
-		return false;
+		return NULL;
 	options.instrument = base->is_instrumented = streq(parts[0], "dyno");
 	json_put_text(base->facts, "version", tarball->version);
-	return (base->snapshot = revision_snapshot("HEAD", &options, error)) !=
-		   NULL;
+	return revision_snapshot("HEAD", &options, error);
 }
 
 Base *
@@ -127,7 +130,8 @@ base_choose(const char *spec, const char *commit, const BuildOptions *options,
 	if (spec)
 		json_put_text(base->facts, "reason", "it was asked for");
 	if ((!spec && !choose_default(base, commit, error)) ||
-		!(is_git(base) ? open_revision : open_release)(base, error))
+		!(base->snapshot = is_git(base) ? open_revision(base, error)
+										: open_release(base, error)))
 		return NULL;
 	base->tree = g_strdup(base->snapshot->tree);
 	json_put_text(base->facts, "spec", base->spec);

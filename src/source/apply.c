@@ -151,7 +151,7 @@ try_gnu(Job *job, const char *const *options)
 	g_autofree char *index = scratch_path(job, "work.index");
 	g_autoptr(GPtrArray) args = args_new(
 		ARGV("patch", "--input", path, "--get=0", "--no-backup-if-mismatch",
-			 "--reject-file=" REJECTS,
+			 "--reject-file", REJECTS,
 			 diff_is_context(job->patch->diff) ? "--context" : "--unified"));
 
 	args_add(args, options);
