@@ -161,7 +161,8 @@ compile_make(const Site *site, Command command, GError **error)
 }
 
 static bool
-run_step(Compilation *job, const char *step, const char *const *argv,
+run_step(Compilation *job, const char *step,
+		 bool (*run)(const Site *, Command, GError **), const char *const *argv,
 		 GError **error)
 {
 	g_autoptr(GError) problem = NULL;
@@ -169,8 +170,7 @@ run_step(Compilation *job, const char *step, const char *const *argv,
 	job->step = step;
 	job->started = clock_seconds();
 	g_string_truncate(job->first_error, 0);
-	if ((streq(step, "configuring") ? run_at : compile_make)(
-			job->site,
+	if (run(job->site,
 			(Command){.argv = argv, .on_line = read_line, .arg = job},
 			&problem))
 		return true;
@@ -234,7 +234,7 @@ install(Compilation *job, CompileMode mode, char **prefix, GError **error)
 	return (mode != COMPILE_AGAIN ||
 			reuse_installation(site->tree, site->last, *prefix, &installed,
 							   error)) &&
-		   (installed || run_step(job, "installing",
+		   (installed || run_step(job, "installing", compile_make,
 								  ARGV(destdir, "install-world-bin"), error)) &&
 		   keep_layout(job, *prefix, error);
 }
@@ -256,10 +256,11 @@ compile_tree(const Recipe *recipe, const Site *site, CompileMode mode,
 
 	/* After tidying the sources stay, for debuggers and profilers. */
 	return command_require("make", "make", error) &&
-		   (mode == COMPILE_AGAIN ||
-			run_step(&job, "configuring", args_end(configure), error)) &&
-		   run_step(&job, "compiling", ARGV("world-bin"), error) &&
+		   (mode == COMPILE_AGAIN || run_step(&job, "configuring", run_at,
+											  args_end(configure), error)) &&
+		   run_step(&job, "compiling", compile_make, ARGV("world-bin"),
+					error) &&
 		   (!site->staging || install(&job, mode, prefix, error)) &&
 		   (mode != COMPILE_ONCE ||
-			run_step(&job, "tidying", ARGV("clean"), error));
+			run_step(&job, "tidying", compile_make, ARGV("clean"), error));
 }

@@ -252,8 +252,7 @@ signal_server(const Cluster *cluster, int signo)
 	pid_t pid = cluster->child ? cluster->child : server_pid(cluster);
 	pid_t postmaster = server_postmaster(cluster);
 
-	/* bubblewrap passes no signal on, but takes the server with it if it dies.
-	 */
+	/* A sandbox passes no signal on, but its death ends the server. */
 	if (pid > 0)
 		kill(postmaster > 0 ? postmaster : pid, signo);
 	return pid;

@@ -7,6 +7,7 @@
 #include "common/text.h"
 
 #define COLUMN_GAP 2
+#define SHORT_LABEL 24
 
 static int page_width = TEXT_WIDTH;
 
@@ -91,7 +92,7 @@ table_printf(Table *table, const char *format, ...)
 	table_text(table, text);
 }
 
-/* If that makes the table fit, a long label gets a line of its own. */
+/* In a table that is too wide, a long label gets a line of its own. */
 static int
 first_column_width(const Table *table)
 {
@@ -101,8 +102,7 @@ first_column_width(const Table *table)
 		room -= g_array_index(table->widths, int, c) + COLUMN_GAP;
 	if (table->widths->len == 0)
 		return 0;
-	return room < 0 ? g_array_index(table->widths, int, 0)
-					: MIN(g_array_index(table->widths, int, 0), room);
+	return MIN(g_array_index(table->widths, int, 0), MAX(room, SHORT_LABEL));
 }
 
 void
