@@ -83,7 +83,7 @@ END
 			insert($main, 'standard_ExecutorEnd', "\t/* A comment */\n"));
 	},
 
-	# 150 versions of 10 patches, with 30 quoting replies to each
+	# 210 versions of 10 patches, with 30 quoting replies to each
 	mailbox => sub {
 		my $patch = slurp(make_patch($main => sub { my $n = 0; s/;$/++$n <= 55 ? '; ' : ';'/mge }));
 		my $quote = substr($patch, 0, 4000) =~ s/^/> /mgr;
@@ -91,7 +91,7 @@ END
 					my $version = $_;
 					(mail(files => [ map { (sprintf('v%d-%04d-x.patch', $version, $_), "$_\n$patch") } 1 .. 10 ]),
 						map { mail(subject => 'Re: x', body => $quote, encoding => 'quoted-printable') } 1 .. 30)
-		} 1 .. 150));
+		} 1 .. 210));
 		my $start = time;
 		my $versions = pgdyno_json(qw(validate --list --json), $path)->{versions};
 		printf "=> %d versions in %.0f MB, in %.1f s; taken: %s\n\n", scalar @$versions, (-s $path) / 2**20,
