@@ -65,7 +65,6 @@ sub validate
 sub failures { return { map { $_->{name} => $_->{on_base} } @{ $_[0]{tests}{failures} } } }
 
 my @work = ('-w', knob_workload(), qw(--round 0.1s));
-my @build_only = qw(--tests none --no-measure);
 
 my $result = validate(@work, '--each', patches(knob_is(10000), { 'knob.c' => 'not C' }, knob_is(2000)));
 is_deeply([ @$result{qw(verdict exit)} ], [ 'slower', 0 ], 'a slowdown');
