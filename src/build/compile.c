@@ -185,7 +185,7 @@ run_step(Compilation *job, const char *step,
 	if (job->first_error->len &&
 		!g_regex_match_simple("No space left|Killed|Terminated",
 							  job->first_error->str, G_REGEX_RAW, 0))
-		error_recast(error, DYNO_ERROR_UNBUILDABLE);
+		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	return false;
 }
 

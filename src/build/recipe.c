@@ -196,7 +196,8 @@ apply_all(const GPtrArray *patches, const char *tree, GError **error)
 {
 	for (guint i = 0; i < patches->len; i++)
 		if (!patch_apply(patches->pdata[i], tree, error))
-			return error_recast(error, DYNO_ERROR_UNBUILDABLE);
+			return error_recast(error, DYNO_ERROR_FAILED,
+								DYNO_ERROR_UNBUILDABLE);
 	return true;
 }
 

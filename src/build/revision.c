@@ -85,7 +85,7 @@ check_major(const Snapshot *snapshot, GError **error)
 		return major != NULL;
 	return fail(error, "%.12s is PostgreSQL %s; pgdyno needs %d or later",
 				snapshot->commit, major, OLDEST_MAJOR) ||
-		   error_recast(error, DYNO_ERROR_UNBUILDABLE);
+		   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 }
 
 Snapshot *
@@ -157,8 +157,7 @@ revision_build(const char *spec, const char *revision,
 	if (!(build = build_open(spec, prefix, error)))
 	{
 		/* A server that cannot even say its version is the commit's doing. */
-		if (g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_USAGE))
-			(*error)->code = DYNO_ERROR_UNBUILDABLE;
+		error_recast(error, DYNO_ERROR_USAGE, DYNO_ERROR_UNBUILDABLE);
 		return NULL;
 	}
 	futimens(hold, NULL);

@@ -103,9 +103,8 @@ check_revision(Request *request, const char *revision, GError **error)
 
 	if (source)
 		json_append_printf(request->sources, "%s", source);
-	else if (g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
-		(*error)->code = DYNO_ERROR_USAGE;
-	return source != NULL;
+	return source ||
+		   error_recast(error, DYNO_ERROR_UNBUILDABLE, DYNO_ERROR_USAGE);
 }
 
 static bool

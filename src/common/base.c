@@ -67,9 +67,9 @@ error_append(GError **error, const char *format, ...)
 }
 
 bool
-error_recast(GError **error, DynoError kind)
+error_recast(GError **error, DynoError from, DynoError to)
 {
-	if (error && g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_FAILED))
-		(*error)->code = kind;
+	if (error && g_error_matches(*error, DYNO_ERROR, (int) from))
+		(*error)->code = (int) to;
 	return false;
 }

@@ -40,8 +40,8 @@ extern bool fail_errno(GError **error, const char *action, const char *path);
 extern bool error_append(GError **error, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
-/* Makes a plain failure one of another kind.  False. */
-extern bool error_recast(GError **error, DynoError kind);
+/* If the error is of the kind "from", makes it one of the kind "to".  False. */
+extern bool error_recast(GError **error, DynoError from, DynoError to);
 
 static inline bool
 error_is_interrupt(const GError *error)

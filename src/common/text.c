@@ -105,6 +105,14 @@ text_capture(const char *pattern, const char *text)
 			   : NULL;
 }
 
+int
+text_capture_number(const char *pattern, const char *text, int otherwise)
+{
+	g_autofree char *digits = text_capture(pattern, text);
+
+	return digits ? (int) g_ascii_strtoll(digits, NULL, 10) : otherwise;
+}
+
 char **
 text_capture_all(const char *pattern, const char *text)
 {

@@ -33,6 +33,8 @@ extern char *text_recode(const char *name);
 extern bool text_matches(const char *pattern, const char *text);
 extern char *text_capture(const char *pattern, const char *text);
 extern char **text_capture_all(const char *pattern, const char *text);
+extern int text_capture_number(const char *pattern, const char *text,
+							   int otherwise);
 
 /* Quoted if it must be, for a command that we show and do not run */
 extern char *text_shell_word(const char *word);

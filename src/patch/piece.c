@@ -15,15 +15,6 @@
 #define SCRIPT_NAME "(?i)\\.(sql|pgbench|pgb|bench|sh|bash|pl|py)(\\.txt)?$"
 #define PATCH_NAME "(?i)\\.(patch|diff)$"
 
-/* -1 if the pattern does not match */
-static int
-number_in(const char *pattern, const char *text)
-{
-	g_autofree char *digits = text_capture(pattern, text);
-
-	return digits ? (int) g_ascii_strtoll(digits, NULL, 10) : -1;
-}
-
 bool
 subject_is_reply(const char *subject)
 {
@@ -39,30 +30,31 @@ subject_is_patch(const char *subject)
 int
 subject_total(const char *subject)
 {
-	return number_in(TAG "[^]]*\\d/(\\d{1,4})\\b", subject);
+	return text_capture_number(TAG "[^]]*\\d/(\\d{1,4})\\b", subject, -1);
 }
 
 static int
 subject_number(const char *subject)
 {
-	return number_in(TAG "[^]]*?\\b(\\d{1,4})/\\d", subject);
+	return text_capture_number(TAG "[^]]*?\\b(\\d{1,4})/\\d", subject, -1);
 }
 
 static void
 read_place(Piece *piece, const Origin *origin, const char *file)
 {
 	int in_subject = subject_number(origin->subject);
-	int in_name = number_in("(?i)(?|^(?:v[\\d.]+[a-z]?[-_])?(0\\d{1,3})|"
+	int in_name =
+		text_capture_number("(?i)(?|^(?:v[\\d.]+[a-z]?[-_])?(0\\d{1,3})|"
 							"[-_](00\\d\\d))(?=[-_.]|$)",
-							file);
-	int version = number_in("(?i)^v(\\d{1,9})[-_.]", file);
+							file, -1);
+	int version = text_capture_number("(?i)^v(\\d{1,9})[-_.]", file, -1);
 	int total = subject_total(origin->subject);
 
 	if (version < 0)
-		version =
-			number_in(TAG "[^]]*?(?:\\b|PATCH)v(\\d{1,9})", origin->subject);
+		version = text_capture_number(TAG "[^]]*?(?:\\b|PATCH)v(\\d{1,9})",
+									  origin->subject, -1);
 	if (version < 0)
-		version = number_in(".*" VERSION_IN_NAME, origin->name);
+		version = text_capture_number(".*" VERSION_IN_NAME, origin->name, -1);
 	piece->version = MAX(version, 0);
 
 	/* A mail that says [PATCH] and no more is the first of one. */

@@ -186,21 +186,31 @@ run_tests(Desk *desk, const Site *site, Site **base_site, GError **error)
 	return true;
 }
 
+/* Its failure must not pass for the series'.  With counters, it may be ours. */
+static Build *
+build_base(const Desk *desk, Flavour flavour, GError **error)
+{
+	Build *base = base_build(desk->review->base, flavour, error);
+
+	if (!flavour.counters && is_unbuildable(*error))
+	{
+		g_prefix_error(error, "the base itself does not build: ");
+		error_recast(error, DYNO_ERROR_UNBUILDABLE, DYNO_ERROR_FAILED);
+	}
+	return base;
+}
+
 static bool
 build_and_test(Desk *desk, GError **error)
 {
-	g_autoptr(Build) base = base_build(desk->review->base, asserting, error);
+	g_autoptr(Build) base = build_base(desk, asserting, error);
 	json_t *build = json_pack("{s:n, s:[]}", "error", "warnings");
 	g_autoptr(Site) site = NULL;
 	g_autoptr(Site) base_site = NULL;
 
 	json_object_set_new(desk->findings, "build", build);
 	if (!base)
-	{
-		if (is_unbuildable(*error))
-			g_prefix_error(error, "the base itself does not build: ");
 		return false;
-	}
 	json_copy_fields(build, json_object_get(base->facts, "recipe"),
 					 ARGV("compiler"));
 	json_copy_fields(desk->review->base->facts, base->facts, ARGV("version"));
@@ -225,8 +235,7 @@ build_to_measure(Desk *desk, const char *what, const char *tree,
 				  !record_warnings(desk, site, flavour, &base_site, error)))
 		return NULL;
 	build = build_open_confined(what, prefix, base, error);
-	if (g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_USAGE))
-		(*error)->code = DYNO_ERROR_UNBUILDABLE;
+	error_recast(error, DYNO_ERROR_USAGE, DYNO_ERROR_UNBUILDABLE);
 	return build;
 }
 
@@ -302,7 +311,7 @@ plan_cells(Desk *desk, Flavour flavour, GError **error)
 
 	/* Before a base is built for nothing */
 	if (!set_snapshot(desk, desk->tree, flavour, error) ||
-		!(base = base_build(review->base, flavour, error)))
+		!(base = build_base(desk, flavour, error)))
 		return false;
 
 	/* Whatever a sandbox costs, it must cost both sides. */

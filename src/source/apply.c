@@ -182,14 +182,6 @@ is_already_applied(Job *job)
 		   try_gnu(job, ARGV("--dry-run", "--force", "--fuzz=0", "--reverse"));
 }
 
-static double
-number_said(const char *pattern, const char *line)
-{
-	g_autofree char *digits = text_capture(pattern, line);
-
-	return digits ? g_ascii_strtod(digits, NULL) : 0;
-}
-
 /* Records the hunks that the last tool moved, and names the worst of it. */
 static const char *
 note_moves(Job *job)
@@ -204,7 +196,7 @@ note_moves(Job *job)
 	{
 		char *named = text_capture(
 			"^(?:patching file|Checking patch) (.*?)(?:\\.\\.\\.)?$", *line);
-		double hunk = number_said("^Hunk #(\\d+) succeeded", *line);
+		int hunk = text_capture_number("^Hunk #(\\d+) succeeded", *line, 0);
 		json_t *move;
 
 		if (named)
@@ -217,8 +209,10 @@ note_moves(Job *job)
 		json_array_append_new(moved, move = json_object());
 		json_put_text(move, "file", file);
 		json_put_number(move, "hunk", hunk);
-		json_put_number(move, "offset", number_said("offset (-?\\d+)", *line));
-		json_put_number(move, "fuzz", number_said("fuzz (\\d+)", *line));
+		json_put_number(move, "offset",
+						text_capture_number("offset (-?\\d+)", *line, 0));
+		json_put_number(move, "fuzz",
+						text_capture_number("fuzz (\\d+)", *line, 0));
 		has_fuzz |= json_number_at(move, "fuzz") > 0;
 	}
 	return has_fuzz ? "fuzz" : json_array_size(moved) > 0 ? "offset" : "exact";

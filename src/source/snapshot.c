@@ -123,7 +123,7 @@ snapshot_patch(Snapshot *snapshot, const char *const *paths, GError **error)
 		if (!error_is_interrupt(*error))
 			g_prefix_error(error, "could not apply \"%s\" to %.12s: ", *paths,
 						   snapshot->commit);
-		return error_recast(error, DYNO_ERROR_UNBUILDABLE);
+		return error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	}
 	return snapshot_save(snapshot, error);
 }
@@ -137,7 +137,7 @@ snapshot_major(const Snapshot *snapshot, GError **error)
 	if (!git(snapshot->env, NULL, ARGV("cat-file", "blob", ":configure"),
 			 &configure, error))
 	{
-		error_recast(error, DYNO_ERROR_UNBUILDABLE);
+		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 		return NULL;
 	}
 	version = g_regex_split_simple("^PACKAGE_VERSION='(\\d+)", configure,
@@ -161,7 +161,7 @@ snapshot_instrument(Snapshot *snapshot, GError **error)
 					"there are no pgdyno patches for the major version of "
 					"%.12s" HINT "leave out --instrument",
 					snapshot->commit) ||
-			   error_recast(error, DYNO_ERROR_UNBUILDABLE);
+			   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	args_add(args, args_end(modules));
 	return git(snapshot->env, top, args_end(args), NULL, error) &&
 		   snapshot_patch(snapshot, args_end(patches), error);

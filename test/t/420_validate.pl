@@ -99,6 +99,11 @@ like($result->{reply}, qr/no luck/, '... with its last words');
 is_deeply($result->{tests}{left_out}, ['src/test/recovery/t/1.pl'], 'a test that sends SIGSTOP is listed');
 like(slurp("$result->{logs}/2.log"), qr{^ls \S+\n2.pl\n}m, '... and is gone');
 
+git(qw(checkout --quiet -b fussy master));
+commit('Need assertions', configure => slurp("$repo/configure") . qq{case "\$*" in *cassert*) ;; *) exit 1 ;; esac\n});
+fails_like([ qw(validate --base git:fussy --tests none --repo), $repo, '--expose', $stock, @work, patches(knob_is(7)) ],
+	1, qr/the base itself does not build/, 'a base that builds only with assertions');
+
 note 'the sandbox';
 my $listener = IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 9, Blocking => 0) or die $!;
 my $port = $listener->sockport;
