@@ -279,6 +279,61 @@ merged(Lab *lab, const char *id)
 	return history_merged(bisect->repository, id, bisect->paths);
 }
 
+static bool
+is_explained(const Workbench *bench, const json_t *pair)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells_of(bench), i, cell)
+	{
+		if (json_equal(json_object_get(cell, "pair"), pair) &&
+			json_is_true(json_object_get(cell, "explained")))
+			return true;
+	}
+	return false;
+}
+
+/* In cells of their own: those of a resumed hunt have no builds any more. */
+static void
+explain_changes(Workbench *bench, const json_t *changes)
+{
+	for (size_t i = 0; !bench->error && i < json_array_size(changes); i++)
+	{
+		const json_t *change = json_array_get(changes, i);
+		g_autoptr(json_t) pair =
+			json_pack("{s:s, s:s, s:s}", "a", json_text_at(change, "before"),
+					  "b", json_text_at(change, "first"), "purpose", "explain");
+
+		if (!is_explained(bench, pair) && add_cell(bench, pair))
+			loop_explain(bench->loop,
+						 (int) json_array_size(cells_of(bench)) - 1,
+						 &bench->error);
+	}
+}
+
+/* Where each build that was tried stands on the line, if it is on it */
+static json_t *
+positions_of(const Workbench *bench)
+{
+	const GPtrArray *line = bench->bisect->line;
+	json_t *positions = json_object();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells_of(bench), i, cell)
+		for (const char *const *side = ARGV("a", "b"); *side; side++)
+		{
+			const char *id = json_text_at(json_object_get(cell, "pair"), *side);
+			guint position;
+
+			if (g_ptr_array_find_with_equal_func((GPtrArray *) line, id,
+												 g_str_equal, &position))
+				json_put_number(positions, id, position);
+		}
+	return positions;
+}
+
 /* A report must be able to name commits without the repository. */
 static json_t *
 describe_commits(const Workbench *bench)
@@ -334,6 +389,8 @@ lab_run(const Bisect *bisect, const char *id, GError **error)
 	outcome = (bisect->repository ? hunt_between_ends : hunt_every_step)(
 		&bench.lab, bisect->line, bisect->margin);
 	g_free(bench.status);
+	if (bisect->plan->explains)
+		explain_changes(&bench, json_object_get(outcome, "changes"));
 
 	/* The question of a merge or a parent fails quietly on an interrupt. */
 	if (!bench.error)
@@ -342,6 +399,8 @@ lab_run(const Bisect *bisect, const char *id, GError **error)
 	json_object_set_new(bisect->plan->definition, "outcome", outcome);
 	json_object_set_new(bisect->plan->definition, "commits",
 						describe_commits(&bench));
+	json_object_set_new(bisect->plan->definition, "positions",
+						positions_of(&bench));
 	if (bench.error)
 		g_propagate_error(error, bench.error);
 	return loop_close(loop, error);

@@ -46,8 +46,7 @@ extern Build *build_get(const char *spec, const BuildOptions *options,
 /* Describes a prefix that is already installed. */
 extern Build *build_open(const char *spec, const char *prefix, GError **error);
 
-/* The same for one that nobody vouches for, and that "trusted" is the base of
- */
+/* The same for one that nobody vouches for, whose base is "trusted" */
 extern Build *build_open_confined(const char *spec, const char *prefix,
 								  Build *trusted, GError **error);
 

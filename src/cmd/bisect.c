@@ -8,7 +8,7 @@
 #include "common/command.h"
 #include "common/home.h"
 #include "common/json.h"
-#include "samples/store.h"
+#include "common/text.h"
 #include "source/history.h"
 
 /* Where a build cannot be linked anew, a smaller change may be its layout. */
@@ -174,12 +174,11 @@ compare_options(char **argv)
 
 	for (argv++; *argv && !streq(*argv, "--"); argv++)
 	{
-		if (g_regex_match_simple("^--(good|bad|builds|metric|budget)$", *argv,
-								 0, 0))
+		if (text_matches("^--(good|bad|builds|metric|budget)$", *argv))
 			argv += argv[1] != NULL;
-		else if (!g_regex_match_simple(
+		else if (!text_matches(
 					 "^--(json$|share-data$|(good|bad|builds|metric|budget)=)",
-					 *argv, 0, 0))
+					 *argv))
 			json_append_printf(options, "%s", *argv);
 	}
 	return options;
@@ -212,6 +211,7 @@ make_plan(char **argv, const Request *request, double margin, GError **error)
 	digest = workload_digest(workload);
 	plan_add_cell(plan, label, workload, clients);
 	plan->method = request->work.method;
+	plan->explains = request->work.explain;
 
 	json_object_set_new(definition, "arguments",
 						json_from_strings((const char *const *) argv));
@@ -282,9 +282,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 static bool
 resume(const Request *wish, GError **error)
 {
-	g_autoptr(Store) store = store_open(error);
-	g_autoptr(json_t) stored =
-		store ? store_load(store, wish->resume, error) : NULL;
+	g_autoptr(json_t) stored = load_result(wish->resume, error);
 	g_autofree char *home = stored ? home_dir(".", error) : NULL;
 	const json_t *plan = json_object_get(stored, "plan");
 	g_autoptr(GPtrArray) argv = args_new(NULL);
@@ -296,11 +294,19 @@ resume(const Request *wish, GError **error)
 		return false;
 	if (!streq(json_text_at(stored, "kind"), "bisect"))
 		return refuse(error, "%s is not a bisect", json_text_at(stored, "id"));
+
+	/* Its arguments could name any program, as the compiler for one. */
+	if (json_text_at(stored, "imported"))
+		return refuse(error,
+					  "%s was imported, and so cannot be resumed" HINT
+					  "resume it where it began",
+					  json_text_at(stored, "id"));
 	g_setenv("PGDYNO_HOME", home, TRUE);
 	if (chdir(json_text_at(plan, "directory")) != 0)
 		return fail_errno(error, "go back to", json_text_at(plan, "directory"));
 	json_array_foreach(json_object_get(plan, "arguments"), i, argument)
 		args_add(argv, ARGV(json_string_value(argument)));
+	request.work.explain = wish->work.explain;
 	return parse((char **) args_end(argv), &request, error) &&
 		   bisect((char **) args_end(argv), &request, &wish->measure, stored,
 				  error);
@@ -315,10 +321,10 @@ cmd_bisect(char **argv, GError **error)
 		return false;
 	for (char **arg = argv + 1; request.resume && *arg; arg++)
 		if (**arg == '-' &&
-			!g_regex_match_simple("^--(json|resume|budget)(=|$)", *arg, 0, 0))
+			!text_matches("^--(json|resume|budget|explain)(=|$)", *arg))
 			return refuse(error,
 						  "--resume takes \"%s\" from the journal" HINT
-						  "give it only --budget or --json",
+						  "give it only --budget, --explain or --json",
 						  *arg);
 	return request.resume
 			   ? resume(&request, error)

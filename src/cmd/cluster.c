@@ -71,15 +71,15 @@ run_change(char **argv, Syntax syntax, GError **error)
 								  : named_destroy(args[0], error);
 }
 
-static char *
-render_list(const json_t *clusters)
+static bool
+print_list(const json_t *clusters, GError **error)
 {
 	g_autoptr(Table) table = table_new("l");
-	GString *out = g_string_new(NULL);
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 	json_t *entry;
 	size_t i;
 
-	table_row(table, ARGV("name", "state", "build", "version", "port"));
+	table_head(table, ARGV("name", "state", "build", "version", "port"));
 	json_array_foreach(clusters, i, entry)
 	{
 		table_row(table, ARGV(json_text_at(entry, "name"),
@@ -90,8 +90,8 @@ render_list(const json_t *clusters)
 			table_printf(table, "%.0f", json_number_at(entry, "port"));
 	}
 	if (json_array_size(clusters) > 0)
-		table_render(table, out);
-	return g_string_free(out, FALSE);
+		table_render(table, page);
+	return print_text(page->text->str, error);
 }
 
 static bool
@@ -103,7 +103,6 @@ run_list(char **argv, Syntax syntax, GError **error)
 	g_auto(GStrv) args = NULL;
 	g_autoptr(json_t) clusters = NULL;
 	g_autoptr(json_t) document = NULL;
-	g_autofree char *text = NULL;
 
 	syntax.own_options = options;
 	if (!(args = parse_arguments(argv, &syntax, error)) ||
@@ -111,8 +110,7 @@ run_list(char **argv, Syntax syntax, GError **error)
 		return false;
 	document = json_pack("{s:i, s:s, s:O}", "format", DOCUMENT_FORMAT, "id",
 						 "clusters", "clusters", clusters);
-	text = json ? report_render(document, REPORT_JSON) : render_list(clusters);
-	return print_text(text, error);
+	return json ? print_json(document, error) : print_list(clusters, error);
 }
 
 static bool
@@ -187,24 +185,24 @@ static const Action actions[] = {
 bool
 cmd_cluster(char **argv, GError **error)
 {
-	g_autoptr(Table) table = table_new("l");
-	g_autoptr(GString) help = g_string_new("Usage:\n");
+	g_autoptr(Page) help = page_new(MEDIUM_STDOUT);
+
+	paragraph(help, "", "Usage:");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
 	{
 		if (streq(argv[1], actions[i].name))
 			return actions[i].run(argv + 1, actions[i].syntax, error);
-		table_row(table, ARGV(""));
-		table_printf(table, "pgdyno %s", actions[i].syntax.usage);
-		table_text(table, actions[i].syntax.summary);
+		verbatim(help, "  pgdyno ", actions[i].syntax.usage);
+		paragraph(help, "      ", "%s", actions[i].syntax.summary);
 	}
 
 	if (!streq(argv[1], "--help") && !streq(argv[1], "-h"))
 		return refuse(error, "\"cluster\" takes create, start, stop, destroy, "
 							 "list, env or psql" HINT
 							 "\"pgdyno cluster --help\" says more");
-	table_render(table, help);
-	g_string_append_printf(help, "\nExample:\n  %s\n",
-						   actions[0].syntax.example);
-	return print_text(help->str, error);
+	page_section(help, NULL);
+	paragraph(help, "", "Example:");
+	verbatim(help, "  ", actions[0].syntax.example);
+	return print_text(help->text->str, error);
 }

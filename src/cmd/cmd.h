@@ -14,6 +14,9 @@ extern bool cmd_bisect(char **argv, GError **error);
 extern bool cmd_build(char **argv, GError **error);
 extern bool cmd_cluster(char **argv, GError **error);
 extern bool cmd_compare(char **argv, GError **error);
+extern bool cmd_export(char **argv, GError **error);
+extern bool cmd_import(char **argv, GError **error);
+extern bool cmd_list(char **argv, GError **error);
 extern bool cmd_replay(char **argv, GError **error);
 extern bool cmd_report(char **argv, GError **error);
 extern bool cmd_run(char **argv, GError **error);
@@ -79,6 +82,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureOptions, measure_options_clear)
 
 /* Writes to standard output, and notices a full disk or a closed pipe. */
 extern bool print_text(const char *text, GError **error);
+
+extern bool print_json(const json_t *document, GError **error);
+
+/* The stored result whose id starts with "id", or the latest if it is NULL */
+extern json_t *load_result(const char *id, GError **error);
 
 /* Prints the report of a stored result, and returns its document. */
 extern json_t *print_result(const json_t *result, bool as_json, GError **error);

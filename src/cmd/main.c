@@ -15,7 +15,6 @@
 #include "common/interrupt.h"
 #include "common/text.h"
 #include "config.h"
-#include "report/table.h"
 
 #define EXIT_USAGE 2
 
@@ -38,7 +37,11 @@ static const struct
 	 "test and measure a mailed patch, and write the reply", false},
 	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},
 	{"trace", cmd_trace, "record the lock waits of a running server", true},
-	{"report", cmd_report, "show a stored result again", false},
+	{"list", cmd_list, "list the stored results", false},
+	{"report", cmd_report, "show a stored result again, as text, HTML or data",
+	 false},
+	{"export", cmd_export, "pack a result into one file, to send", false},
+	{"import", cmd_import, "add such a file to the store", false},
 };
 
 static int chosen_status = -1;
@@ -52,16 +55,22 @@ exit_with(int status)
 static bool
 print_help(GError **error)
 {
-	g_autoptr(GString) out =
-		g_string_new("pgdyno is a dynamometer for PostgreSQL.\n\n"
-					 "Usage: pgdyno COMMAND [OPTION...]\n\n");
-	g_autoptr(Table) table = table_new("l");
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+
+	paragraph(page, "", "pgdyno is a dynamometer for PostgreSQL.");
+	page_section(page, NULL);
+	paragraph(page, "Usage: ", "pgdyno COMMAND [OPTION...]");
+	page_section(page, NULL);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		table_row(table, ARGV("", commands[i].name, commands[i].summary));
-	table_render(table, out);
-	g_string_append(out, "\n\"pgdyno COMMAND --help\" says more.\n");
-	return print_text(out->str, error);
+	{
+		g_autofree char *lead = g_strdup_printf("  %-10s", commands[i].name);
+
+		paragraph(page, lead, "%s", commands[i].summary);
+	}
+	page_section(page, NULL);
+	paragraph(page, "", "\"pgdyno COMMAND --help\" says more.");
+	return print_text(page->text->str, error);
 }
 
 static bool

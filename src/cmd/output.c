@@ -1,12 +1,13 @@
 /*
  * output.c
- *	  Printing results on standard output.
+ *	  Loading results, and printing them on standard output.
  */
 #include <stdio.h>
 
 #include "cmd/cmd.h"
 #include "common/console.h"
 #include "samples/loop.h"
+#include "samples/store.h"
 #include "verdict/document.h"
 
 bool
@@ -17,6 +18,22 @@ print_text(const char *text, GError **error)
 		   fail_errno(error, "write to", "standard output");
 }
 
+bool
+print_json(const json_t *document, GError **error)
+{
+	g_autofree char *text = report_json(document);
+
+	return print_text(text, error);
+}
+
+json_t *
+load_result(const char *id, GError **error)
+{
+	g_autoptr(Store) store = store_open(error);
+
+	return store ? store_load(store, id, error) : NULL;
+}
+
 json_t *
 print_result(const json_t *result, bool as_json, GError **error)
 {
@@ -25,7 +42,8 @@ print_result(const json_t *result, bool as_json, GError **error)
 
 	if (!document)
 		return NULL;
-	text = report_render(document, as_json ? REPORT_JSON : REPORT_TEXT);
+	text =
+		as_json ? report_json(document) : report_text(document, MEDIUM_STDOUT);
 	return print_text(text, error) ? g_steal_pointer(&document) : NULL;
 }
 

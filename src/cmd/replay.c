@@ -8,7 +8,6 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "report/table.h"
 #include "samples/bench.h"
 #include "samples/needs.h"
 #include "samples/store.h"
@@ -47,23 +46,22 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 static bool
 list_replays(const GPtrArray *names, const Request *request, GError **error)
 {
-	g_autoptr(Table) table = table_new("l");
-	g_autoptr(GString) out = g_string_new(NULL);
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
 	for (guint i = 0; i < names->len; i++)
 	{
 		g_autoptr(Replay) replay =
 			replay_load(names->pdata[i], request->size, NULL, error);
+		g_autofree char *lead = NULL;
 
 		if (!replay)
 			return false;
-		table_row(table,
-				  ARGV(replay->name,
-					   json_text_at(json_object_get(replay->ini, "replay"),
-									"title")));
+		lead = g_strdup_printf("%-15s ", replay->name);
+		paragraph(
+			page, lead, "%s",
+			json_text_at(json_object_get(replay->ini, "replay"), "title"));
 	}
-	table_render(table, out);
-	return print_text(out->str, error);
+	return print_text(page->text->str, error);
 }
 
 static bool
@@ -90,7 +88,7 @@ announce(const Request *request, const Plan *plan, const Needs *needs,
 	json_put_number(document, "seconds", needs->seconds);
 	json_put_number(document, "disk_bytes", needs->disk);
 	json_put_number(document, "memory_bytes", needs->memory);
-	output = request->measure.json ? report_render(document, REPORT_JSON)
+	output = request->measure.json ? report_json(document)
 								   : g_strconcat(text, "\n", NULL);
 	return print_text(output, error);
 }

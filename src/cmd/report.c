@@ -4,41 +4,88 @@
  */
 #include "cmd/cmd.h"
 #include "common/files.h"
-#include "samples/store.h"
+#include "common/text.h"
+#include "report/csv.h"
+#include "report/flame.h"
+#include "report/html.h"
 #include "verdict/document.h"
+
+typedef enum Format
+{
+	FORMAT_TEXT,
+	FORMAT_MAIL,
+	FORMAT_JSON,
+	FORMAT_CSV,
+	FORMAT_HTML,
+	FORMAT_FOLDED,
+} Format;
+
+static const char *const format_names[] = {"text", "mail",	 "json", "csv",
+										   "html", "folded", NULL};
+
+/* With no name, it is what the file's name says, and else text. */
+static int
+choose_format(const char *name, const char *output, GError **error)
+{
+	g_autofree char *extension = text_capture("\\.(\\w+)\\z", output);
+
+	if (name)
+		return text_choose(name, format_names, "format", error);
+	return extension ? MAX(text_choose(extension, format_names, "format", NULL),
+						   FORMAT_TEXT)
+					 : FORMAT_TEXT;
+}
+
+static char *
+render(const json_t *result, Format format, Medium medium, GError **error)
+{
+	g_autoptr(json_t) document = document_of(result, error);
+
+	if (!document)
+		return NULL;
+	switch (format)
+	{
+		case FORMAT_JSON:
+			return report_json(document);
+		case FORMAT_CSV:
+			return csv_render(result);
+		case FORMAT_HTML:
+			return html_render(result, document, error);
+		case FORMAT_FOLDED:
+			return flame_folded(result, error);
+		default:
+			return report_text(document,
+							   format == FORMAT_MAIL ? MEDIUM_MAIL : medium);
+	}
+}
 
 bool
 cmd_report(char **argv, GError **error)
 {
 	g_autofree char *format_name = NULL;
 	g_autofree char *output = NULL;
-	const GOptionEntry options[] = {OPTION("format", FILENAME, &format_name,
-										   "FORMAT", "text, mail or json"),
-									{"output", 'o', 0, G_OPTION_ARG_FILENAME,
-									 &output, "Write to this file", "FILE"},
-									{0}};
+	const GOptionEntry options[] = {
+		OPTION("format", FILENAME, &format_name, "FORMAT",
+			   "text, mail, json, csv, html or folded"),
+		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+		 "Write to this file, by default in the format of its name", "FILE"},
+		{0}};
 	const Syntax syntax = {
 		.usage = "report [ID]",
 		.summary =
 			"Shows a stored result again: the latest, or the one whose id "
 			"starts with ID.",
-		.example = "pgdyno report --format json -o result.json",
+		.example = "pgdyno report -o result.html",
 		.max_args = 1,
 		.own_options = options};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	ReportFormat format = REPORT_TEXT;
-	g_autoptr(Store) store = NULL;
-	g_autoptr(json_t) result = NULL;
-	g_autoptr(json_t) document = NULL;
-	g_autofree char *text = NULL;
+	int format = args ? choose_format(format_name, output, error) : -1;
+	g_autoptr(json_t) result = format >= 0 ? load_result(args[0], error) : NULL;
+	g_autofree char *text =
+		result ? render(result, format, output ? MEDIUM_FILE : MEDIUM_STDOUT,
+						error)
+			   : NULL;
 
-	if (!args ||
-		(format_name && !report_parse_format(format_name, &format, error)) ||
-		!(store = store_open(error)) ||
-		!(result = store_load(store, args[0], error)) ||
-		!(document = document_of(result, error)))
-		return false;
-	text = report_render(document, format);
-	return output ? file_overwrite(output, text, error)
-				  : print_text(text, error);
+	return text && (output ? file_overwrite(output, text, error)
+						   : print_text(text, error));
 }

@@ -77,8 +77,7 @@ list_versions(const GPtrArray *all, bool as_json, GError **error)
 	int newest = series_choose(all, NULL, all->len == 0 ? error : NULL);
 	g_autoptr(json_t) document = json_pack("{s:i, s:n, s:[]}", "format",
 										   DOCUMENT_FORMAT, "id", "versions");
-	g_autoptr(GString) text = g_string_new(NULL);
-	g_autofree char *json = NULL;
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
 	for (guint i = 0; i < all->len; i++)
 	{
@@ -90,14 +89,14 @@ list_versions(const GPtrArray *all, bool as_json, GError **error)
 
 		json_object_set_new(facts, "default", json_boolean((int) i == newest));
 		json_array_append_new(json_object_get(document, "versions"), facts);
-		paragraph(text, lead, "%s", json_text_at(facts, "description"));
+		paragraph(page, lead, "%s", json_text_at(facts, "description"));
 		json_array_foreach(json_object_get(facts, "names"), j, name)
-			verbatim(text, "       ", json_string_value(name));
+			verbatim(page, "       ", json_string_value(name));
 		json_array_foreach(json_object_get(facts, "scripts"), j, name)
-			verbatim(text, "       script: ", json_string_value(name));
+			verbatim(page, "       script: ", json_string_value(name));
 	}
-	json = report_render(document, REPORT_JSON);
-	return all->len > 0 && print_text(as_json ? json : text->str, error);
+	return all->len > 0 && (as_json ? print_json(document, error)
+									: print_text(page->text->str, error));
 }
 
 static json_t *
@@ -191,6 +190,7 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 	json_object_set_new(plan->definition, "command",
 						repeating_command(argv, request, base, all, index));
 	plan->method = request->work.method;
+	plan->explains = request->work.explain;
 	return review_and_print(&review, request->measure.json, error);
 }
 

@@ -34,6 +34,8 @@ work_options_add(GOptionContext *context, WorkOptions *options)
 		 "Set a variable, such as scale (repeatable)", "NAME=VALUE"},
 		OPTION("sweep", FILENAME_ARRAY, &options->sweeps, "NAME=V,V...",
 			   "Try a setting at each value (repeatable)"),
+		OPTION("explain", NONE, &options->explain, NULL,
+			   "Say why too, from profiles, plans and counters"),
 		OPTION("steady", NONE, &options->steady, NULL,
 			   "Have each round span two checkpoints"),
 		OPTION("method", FILENAME, &options->method_name, "NAME",
@@ -189,6 +191,7 @@ work_plan(const WorkOptions *options, const char *kind, int nsides,
 	g_autoptr(Plan) plan = plan_new(kind);
 
 	plan->method = options->method;
+	plan->explains = options->explain;
 	for (guint i = 0; i < options->workloads->len; i++)
 		if (!plan_add_sweep(plan, options->workloads->pdata[i], nsides, builds,
 							settings, error))

@@ -25,6 +25,7 @@ typedef struct WorkOptions
 	char *timeout;
 	gboolean steady;
 	gboolean no_relink;
+	gboolean explain;
 
 	/* The same, once work_options_check() has read them */
 	GPtrArray *workloads;

@@ -189,8 +189,8 @@ follow_log(const Command *command, Fd log, off_t *offset)
  * The leader is reaped last: until then its pid, which is the group's id,
  * cannot pass to anyone else.
  */
-static void
-end_process_group(pid_t leader)
+void
+command_end(pid_t leader)
 {
 	double deadline = clock_seconds() + GRACE_SECONDS;
 	siginfo_t info = {0};
@@ -248,7 +248,7 @@ command_run(const Command *command, char **output, GError **error)
 		if (!interrupt_wait(-1, pause, error) ||
 			!in_time(command, start, error))
 		{
-			end_process_group(pid);
+			command_end(pid);
 			return false;
 		}
 		pause = CLAMP((clock_seconds() - start) / 50, 0.001, 0.1);

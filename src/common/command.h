@@ -45,6 +45,9 @@ extern char *command_ask_as(const Account *account, const char *const *argv);
 /* Starts a program that writes to its log, and returns its pid, or -1. */
 extern pid_t command_start(const Command *command, GError **error);
 
+/* Ends such a program and all that it started, with SIGTERM if it will do. */
+extern void command_end(pid_t leader);
+
 /* The CPUs that we and our children may use. */
 extern int cpu_count(void);
 

@@ -65,13 +65,20 @@ file_write(const char *path, const char *text, int mode, GError **error)
 
 /* Some versions of GLib's own leave the end of a longer file in place. */
 bool
-file_overwrite(const char *path, const char *text, GError **error)
+file_overwrite_bytes(const char *path, const char *bytes, size_t size,
+					 GError **error)
 {
 	FILE *file = fopen(path, "we");
-	bool written = file && fputs(text, file) >= 0;
+	bool written = file && fwrite(bytes, 1, size, file) == size;
 
 	return (file && fclose(file) == 0 && written) ||
 		   fail_errno(error, "write", path);
+}
+
+bool
+file_overwrite(const char *path, const char *text, GError **error)
+{
+	return file_overwrite_bytes(path, text, strlen(text), error);
 }
 
 char *

@@ -42,6 +42,8 @@ extern bool file_write(const char *path, const char *text, int mode,
 
 /* Writes in place, as a shell's ">" does. */
 extern bool file_overwrite(const char *path, const char *text, GError **error);
+extern bool file_overwrite_bytes(const char *path, const char *bytes,
+								 size_t size, GError **error);
 
 extern char *file_sha256(const char *path, GError **error);
 

@@ -17,7 +17,7 @@ json_text_at(const json_t *object, const char *key)
 double
 json_number_at(const json_t *object, const char *key)
 {
-	const json_t *value = json_object_get(object, key);
+	const json_t *value = key ? json_object_get(object, key) : NULL;
 
 	return json_is_number(value) ? json_number_value(value) : NAN;
 }
@@ -64,6 +64,13 @@ json_put_number(json_t *object, const char *key, double value)
 }
 
 void
+json_add_number(json_t *object, const char *key, double more)
+{
+	json_put_number(object, key,
+					json_number_value(json_object_get(object, key)) + more);
+}
+
+void
 json_append_printf(json_t *array, const char *format, ...)
 {
 	g_autofree char *text = NULL;
@@ -102,6 +109,26 @@ json_largest(const json_t *objects, const char *key, size_t limit)
 	g_ptr_array_sort_with_data(sorted, compare_descending, (char *) key);
 	for (size_t i = 0; i < MIN(sorted->len, limit); i++)
 		json_array_append(largest, sorted->pdata[i]);
+	return largest;
+}
+
+json_t *
+json_largest_fields(json_t *numbers, size_t limit)
+{
+	g_autoptr(json_t) fields = json_array();
+	g_autoptr(json_t) sorted = NULL;
+	json_t *largest = json_object();
+	const char *key;
+	json_t *item;
+	size_t i;
+
+	json_object_foreach(numbers, key, item)
+		json_array_append_new(
+			fields, json_pack("{s:s, s:O}", "key", key, "value", item));
+	sorted = json_largest(fields, "value", limit);
+	json_array_foreach(sorted, i, item)
+		json_object_set(largest, json_text_at(item, "key"),
+						json_object_get(item, "value"));
 	return largest;
 }
 

@@ -21,6 +21,7 @@ extern json_t *json_from_strings(const char *const *strings);
 
 extern void json_put_text(json_t *object, const char *key, const char *text);
 extern void json_put_number(json_t *object, const char *key, double value);
+extern void json_add_number(json_t *object, const char *key, double more);
 extern void json_append_printf(json_t *array, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
@@ -31,6 +32,9 @@ extern void json_copy_fields(json_t *to, const json_t *from,
 /* The objects of an array that have the largest "key", largest first. */
 extern json_t *json_largest(const json_t *objects, const char *key,
 							size_t limit);
+
+/* The largest of an object's numbers, largest first */
+extern json_t *json_largest_fields(json_t *numbers, size_t limit);
 
 /* Files that carry a "format" number.  One from a later pgdyno is refused. */
 extern json_t *json_read_versioned(const char *path, int format,

@@ -137,21 +137,39 @@ text_shell_word(const char *word)
 			   : g_shell_quote(word);
 }
 
+/* These would turn around the text that follows them. */
+static bool
+sets_direction(gunichar c)
+{
+	return (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
 char *
 text_printable(const char *text)
 {
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
 	GString *result = g_string_new(NULL);
 
 	for (const char *p = valid; *p; p = g_utf8_next_char(p))
 	{
 		gunichar c = g_utf8_get_char(p);
 
-		if (g_unichar_iscntrl(c))
+		if (g_unichar_iscntrl(c) || sets_direction(c))
 			c = g_unichar_isspace(c) ? ' ' : '?';
 		g_string_append_unichar(result, c);
 	}
 	return g_string_free(result, FALSE);
+}
+
+char *
+text_shorten(const char *text, int length)
+{
+	char *valid = g_utf8_make_valid(text ? text : "", -1);
+
+	if (g_utf8_strlen(valid, -1) > length)
+		memcpy(g_utf8_offset_to_pointer(valid, length - 3), "...",
+			   sizeof("..."));
+	return valid;
 }
 
 char *
@@ -262,6 +280,8 @@ text_number(double value)
 
 	if (!isfinite(value))
 		g_string_assign(text, "-");
+	else if (size > 0 && size < 0.00995)
+		g_string_printf(text, "%.2g", value);
 	else if (size < 99.95 && value != floor(value))
 		g_string_printf(text, "%.*f",
 						size < 0.9995  ? 3
@@ -275,6 +295,23 @@ text_number(double value)
 			g_string_insert_c(text, at, ',');
 	}
 	return g_string_free(text, FALSE);
+}
+
+char *
+text_amount(double value, const char *unit)
+{
+	static const char *const times[] = {"s", "ms", "us", "ns"};
+	g_autofree char *number = NULL;
+	size_t step = 0;
+
+	if (streq(unit, "bytes") && isfinite(value))
+		return text_bytes(value);
+	if (!streq(unit, "seconds") || value == 0 || !isfinite(value))
+		return text_number(value);
+	for (; fabs(value) < 0.9995 && step < G_N_ELEMENTS(times) - 1; step++)
+		value *= 1000;
+	number = text_number(value);
+	return g_strconcat(number, " ", times[step], NULL);
 }
 
 bool

@@ -39,8 +39,11 @@ extern int text_capture_number(const char *pattern, const char *text,
 /* Quoted if it must be, for a command that we show and do not run */
 extern char *text_shell_word(const char *word);
 
-/* Valid UTF-8 with no control characters, safe to show on a terminal. */
+/* Valid UTF-8 with no control characters, safe on a terminal.  NULL is "". */
 extern char *text_printable(const char *text);
+
+/* Valid UTF-8 in at most so many characters, ending in "..." if it was cut */
+extern char *text_shorten(const char *text, int length);
 
 extern char *text_last_lines(const char *text, int count);
 
@@ -57,6 +60,9 @@ extern int text_choose(const char *word, const char *const *choices,
 extern char *text_bytes(double bytes);		/* "256 kB" */
 extern char *text_duration(double seconds); /* "2 min 5 s" */
 extern char *text_number(double value);		/* "1,294", "12.3", "0.456" */
+
+/* In "seconds" ("1.25 ms") or "bytes"; with any other unit, a plain number */
+extern char *text_amount(double value, const char *unit);
 
 /* Reads "90s", "2min", "1.5h", "10ms" or plain seconds. */
 extern bool text_to_seconds(const char *text, double *seconds, GError **error);

@@ -9,6 +9,8 @@
 #include "common/text.h"
 #include "report/report.h"
 
+#define PATH_NAME_WIDTH 48
+
 /*
  * A SPEC as it is; a commit by the start of its id, and its subject if wanted.
  */
@@ -45,11 +47,11 @@ size_of(const json_t *document, const json_t *test)
 }
 
 static void
-add_change(const json_t *document, const json_t *change, GString *out)
+add_change(const json_t *document, const json_t *change, Page *page)
 {
 	const char *kind = json_text_at(change, "kind");
-	const char *way =
-		streq(json_text_at(change, "verdict"), "slower") ? "Slower" : "Faster";
+	Tone tone = tone_of(json_text_at(change, "verdict"));
+	const char *way = tone == TONE_WORSE ? "Slower" : "Faster";
 	g_autofree char *before =
 		name_of(document, json_text_at(change, "before"), false);
 	g_autofree char *first =
@@ -57,69 +59,134 @@ add_change(const json_t *document, const json_t *change, GString *out)
 	g_autofree char *size = size_of(document, change);
 
 	if (streq(kind, "slide"))
-		paragraph(out, "",
-				  "%s by degrees from %s to %s: no one step accounts for it.",
-				  way, before, first);
+		page_headline(
+			page, tone,
+			"%s by degrees from %s to %s: no one step accounts for it.", way,
+			before, first);
 	else if (streq(kind, "range"))
-		paragraph(out, "",
-				  "%s somewhere after %s, up to %s. What lies between could "
-				  "not be tested, or was not searched.",
-				  way, before, first);
+		page_headline(
+			page, tone,
+			"%s somewhere after %s, up to %s. What lies between could "
+			"not be tested, or was not searched.",
+			way, before, first);
 	else
-		paragraph(out, "", "%s at %s", way, first);
+		page_headline(page, tone, "%s at %s", way, first);
 	if (streq(kind, "step") && json_text_at(change, "author"))
-		paragraph(out, "    ", "by %s, %s", json_text_at(change, "author"),
+		paragraph(page, "    ", "by %s, %s", json_text_at(change, "author"),
 				  json_text_at(change, "date"));
-	paragraph(out, "    ", "against %s: %s", before, size);
-	verbatim(out, "    ", json_text_at(change, "reproduce"));
-	g_string_append_c(out, '\n');
+	paragraph(page, "    ", "against %s: %s", before, size);
+	verbatim(page, "    ", json_text_at(change, "reproduce"));
+	page_section(page, NULL);
 }
 
 static void
-add_no_change(const json_t *document, GString *out)
+add_no_change(const json_t *document, Page *page)
 {
 	const char *verdict = json_text_at(document, "verdict");
 
 	if (streq(verdict, "same"))
-		paragraph(out, "", "No change: %s within %g%% of each other.",
-				  json_object_get(document, "steps")
-					  ? "neighbours, and the ends, are"
-					  : "the ends are",
-				  json_number_at(document, "margin"));
+		page_headline(
+			page, TONE_PLAIN, "No change: %s within %g%% of each other.",
+			json_object_get(document, "steps") ? "neighbours, and the ends, are"
+											   : "the ends are",
+			json_number_at(document, "margin"));
 	else if (streq(verdict, "failed"))
-		paragraph(out, "", "The ends could not be compared.");
+		page_headline(page, TONE_PLAIN, "The ends could not be compared.");
 	else
-		paragraph(out, "", "The evidence is too weak to name a change.");
-	g_string_append_c(out, '\n');
+		page_headline(page, TONE_PLAIN,
+					  "The evidence is too weak to name a change.");
+	page_section(page, NULL);
 }
 
 static void
-add_steps(const json_t *document, GString *out)
+add_ratio(Table *table, const json_t *test)
+{
+	if (isnan(json_number_at(test, "speed_ratio")))
+		return;
+	table_printf(table, "%.4gx", json_number_at(test, "speed_ratio"));
+	if (isnan(json_number_at(test, "high")))
+		table_text(table, NULL);
+	else
+		table_printf(table, "%.4g to %.4g", json_number_at(test, "low"),
+					 json_number_at(test, "high"));
+	table_number(table, json_number_at(test, "rounds"));
+	table_plot_ratio(table, test);
+}
+
+void
+report_path(const json_t *document, Page *page)
 {
 	g_autoptr(Table) table = table_new("lllr");
 	json_t *step;
 	size_t i;
 
-	table_row(table,
-			  ARGV("from", "to", "is", "speed", "95% interval", "rounds"));
+	if (!json_object_get(document, "path"))
+		return;
+	table_head(table, ARGV("build", "against", "to test the", "speed",
+						   "95% interval", "rounds"));
+	json_array_foreach(json_object_get(document, "path"), i, step)
+	{
+		g_autofree char *a = name_of(document, json_text_at(step, "a"), false);
+		g_autofree char *b = name_of(document, json_text_at(step, "b"), true);
+		g_autofree char *brief = text_shorten(b, PATH_NAME_WIDTH);
+		const char *purpose = json_text_at(step, "purpose");
+
+		table_row(table, ARGV(brief, a,
+							  streq(purpose, "search")	  ? "range"
+							  : streq(purpose, "confirm") ? "suspect"
+														  : "ends"));
+		if (json_is_true(json_object_get(step, "failed")))
+			table_text(table, "failed");
+		else
+			add_ratio(table, step);
+	}
+	page_section(page, "The search, step by step");
+	table_render(table, page);
+}
+
+static void
+add_explanations(const json_t *document, Page *page)
+{
+	json_t *change;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "changes"), i, change)
+	{
+		g_autofree char *before =
+			name_of(document, json_text_at(change, "before"), false);
+		g_autofree char *first =
+			name_of(document, json_text_at(change, "first"), false);
+		g_autofree char *subject = g_strdup_printf(
+			"What differs between %s (A) and %s (B)", before, first);
+
+		report_explanation(json_object_get(change, "explanation"), subject,
+						   page);
+	}
+}
+
+static void
+add_steps(const json_t *document, Page *page)
+{
+	g_autoptr(Table) table = table_new("lllr");
+	json_t *step;
+	size_t i;
+
+	table_head(table,
+			   ARGV("from", "to", "is", "speed", "95% interval", "rounds"));
 	json_array_foreach(json_object_get(document, "steps"), i, step)
 	{
 		table_row(table, ARGV(json_text_at(step, "before"),
 							  json_text_at(step, "first"),
 							  json_text_at(step, "verdict")));
-		if (isnan(json_number_at(step, "high")))
-			continue;
-		table_printf(table, "%.4gx", json_number_at(step, "speed_ratio"));
-		table_printf(table, "%.4g to %.4g", json_number_at(step, "low"),
-					 json_number_at(step, "high"));
-		table_number(table, json_number_at(step, "rounds"));
+		table_tone(table, tone_of(json_text_at(step, "verdict")));
+		add_ratio(table, step);
 	}
-	table_render(table, out);
-	g_string_append_c(out, '\n');
+	table_render(table, page);
+	page_section(page, NULL);
 }
 
 void
-report_bisect(const json_t *document, GString *out)
+report_bisect(const json_t *document, Page *page)
 {
 	const json_t *ends = json_object_get(document, "ends");
 	const json_t *suspect = json_object_get(document, "suspect");
@@ -131,21 +198,21 @@ report_bisect(const json_t *document, GString *out)
 	size_t i;
 
 	json_array_foreach(json_object_get(document, "changes"), i, item)
-		add_change(document, item, out);
+		add_change(document, item, page);
 	if (i == 0)
-		add_no_change(document, out);
+		add_no_change(document, page);
 	if (json_array_size(json_object_get(document, "steps")) > 0)
-		add_steps(document, out);
+		add_steps(document, page);
 
 	if (json_object_get(ends, "value_before"))
 	{
 		g_autofree char *size = size_of(document, ends);
 
-		paragraph(out, "Ends: ", "%s: %s.", json_text_at(ends, "verdict"),
+		paragraph(page, "Ends: ", "%s: %s.", json_text_at(ends, "verdict"),
 				  size);
 	}
 	if (suspect)
-		paragraph(out, "",
+		paragraph(page, "",
 				  "Not confirmed: the search last leant to somewhere after "
 				  "%.12s, up to %.12s.",
 				  json_text_at(suspect, "before"),
@@ -154,24 +221,25 @@ report_bisect(const json_t *document, GString *out)
 	{
 		g_autofree char *name =
 			name_of(document, json_text_at(item, "id"), true);
-		const char *cause = json_text_at(item, "error");
+		g_autofree char *cause =
+			text_capture("(.*)", json_text_at(item, "error"));
 
-		paragraph(out, "Not tested: ", "%s: %.*s", name,
-				  (int) strcspn(cause, "\n"), cause);
+		paragraph(page, "Not tested: ", "%s: %s", name, cause);
 	}
 	if (!json_is_true(json_object_get(document, "finished")))
-		paragraph(out, "",
+		paragraph(page, "",
 				  "It was cut short. To go on: pgdyno bisect --resume %s",
 				  json_text_at(document, "id"));
-	report_warnings(document, out);
+	report_warnings(document, page);
+	add_explanations(document, page);
 
-	g_string_append_c(out, '\n');
-	paragraph(out, "",
+	page_section(page, NULL);
+	paragraph(page, "",
 			  "%s: %.0f of %.0f builds tried, in %.0f rounds; %s measuring and "
 			  "%s building.",
 			  json_text_at(document, "label"),
 			  json_number_at(document, "builds"),
 			  json_number_at(document, "candidates") + 1,
 			  json_number_at(document, "rounds"), measuring, building);
-	report_conditions(document, NULL, out);
+	report_conditions(document, NULL, page);
 }

@@ -8,22 +8,16 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "report/report.h"
-#include "report/table.h"
 
 static const char *const side_names[] = {"A", "B"};
 
-static const json_t *
-side_of(const json_t *cell, int side)
-{
-	return json_array_get(json_object_get(cell, "sides"), side);
-}
-
 /* The build, and what sets this side apart from the other. */
 static void
-add_side(const json_t *cell, int side, GString *out)
+add_side(const json_t *cell, int side, Page *page)
 {
-	const json_t *build = json_object_get(side_of(cell, side), "build");
-	const json_t *others = json_object_get(side_of(cell, 1 - side), "settings");
+	const json_t *build = json_object_get(report_side(cell, side), "build");
+	const json_t *others =
+		json_object_get(report_side(cell, 1 - side), "settings");
 	size_t patches = json_array_size(
 		json_object_get(json_object_get(build, "recipe"), "patches"));
 	g_autofree char *lead = g_strconcat(side_names[side], ": ", NULL);
@@ -34,14 +28,14 @@ add_side(const json_t *cell, int side, GString *out)
 	if (patches > 0)
 		g_string_printf(more, " with %zu patch%s", patches,
 						patches == 1 ? "" : "es");
-	json_object_foreach(json_object_get(side_of(cell, side), "settings"), name,
-						value)
+	json_object_foreach(json_object_get(report_side(cell, side), "settings"),
+						name, value)
 	{
 		if (!json_equal(value, json_object_get(others, name)))
 			g_string_append_printf(more, ", %s=%s", name,
 								   json_string_value(value));
 	}
-	paragraph(out, lead, "%s (PostgreSQL %s)%s", json_text_at(build, "spec"),
+	paragraph(page, lead, "%s (PostgreSQL %s)%s", json_text_at(build, "spec"),
 			  json_text_at(build, "version"), more->str);
 }
 
@@ -50,9 +44,11 @@ add_verdict(Table *table, const json_t *cell)
 {
 	table_row(table,
 			  ARGV(json_text_at(cell, "label"), json_text_at(cell, "verdict")));
+	table_tone(table, tone_of(json_text_at(cell, "verdict")));
 	if (isnan(json_number_at(cell, "speed_ratio")))
 		return;
 	table_printf(table, "%.3fx", json_number_at(cell, "speed_ratio"));
+	table_plot_ratio(table, cell);
 	if (isnan(json_number_at(cell, "high")))
 		table_text(table, "too few rounds");
 	else
@@ -62,16 +58,16 @@ add_verdict(Table *table, const json_t *cell)
 }
 
 void
-report_verdicts(const json_t *cells, const char *heading, GString *out)
+report_verdicts(const json_t *cells, const char *heading, Page *page)
 {
 	g_autoptr(Table) table = table_new("llr");
 	json_t *cell;
 	size_t i;
 
-	table_row(table, ARGV("", heading, "speed", "95% interval", "rounds"));
+	table_head(table, ARGV("", heading, "speed", "95% interval", "rounds"));
 	json_array_foreach(cells, i, cell)
 		add_verdict(table, cell);
-	table_render(table, out);
+	table_render(table, page);
 }
 
 void
@@ -98,50 +94,96 @@ report_doubt(const json_t *cell, double margin, GString *text)
 		g_string_append(text, " The change may be within the margin.");
 }
 
+/* The worst that was found of any cell, and else the best */
 static void
-add_details(const json_t *cell, double margin, GString *out)
+add_headline(const json_t *cells, double margin, Page *page)
+{
+	static const char *const sayings[][2] = {
+		{"failed", "Measuring failed"},
+		{"slower", "B is slower than A"},
+		{"faster", "B is faster than A"},
+		{"inconclusive", "It is not clear whether B differs from A"},
+		{"same", "B is as fast as A"}};
+
+	for (size_t s = 0; s < G_N_ELEMENTS(sayings); s++)
+	{
+		g_autoptr(GString) text = g_string_new(sayings[s][1]);
+		const json_t *found = NULL;
+		size_t count = 0;
+		json_t *cell;
+		size_t i;
+
+		json_array_foreach(cells, i, cell)
+		{
+			if (streq(json_text_at(cell, "verdict"), sayings[s][0]) &&
+				count++ == 0)
+				found = cell;
+		}
+		if (count == 0)
+			continue;
+		if (count > 1)
+			g_string_append_printf(text, " in %zu of %zu cells", count,
+								   json_array_size(cells));
+		else
+			g_string_append_printf(text, " in %s",
+								   json_text_at(found, "label"));
+		if (streq(sayings[s][0], "same"))
+			g_string_append_printf(text, ", within %g%%", margin);
+		else if (count == 1 && text_matches("slower|faster", sayings[s][0]))
+			g_string_append_printf(text, ": %.3gx",
+								   json_number_at(found, "speed_ratio"));
+		page_headline(page, tone_of(sayings[s][0]), "%s", text->str);
+		return;
+	}
+}
+
+static void
+add_details(const json_t *cell, double margin, Page *page)
 {
 	g_autoptr(Table) table = report_speed_table();
 	g_autoptr(GString) text = g_string_new(NULL);
-	g_auto(GStrv) lines = NULL;
 
-	g_string_append_c(out, '\n');
 	if (json_text_at(cell, "error"))
 	{
-		paragraph(out, "", "%s: %s failed.", json_text_at(cell, "label"),
+		paragraph(page, "", "%s: %s failed.", json_text_at(cell, "label"),
 				  json_text_at(cell, "failed_side"));
-		lines = g_strsplit(json_text_at(cell, "error"), "\n", -1);
-		for (char **line = lines; *line; line++)
-			verbatim(out, "    ", *line);
+		verbatim(page, "    ", json_text_at(cell, "error"));
 		return;
 	}
 
 	report_method(cell, text);
 	report_doubt(cell, margin, text);
-	paragraph(out, "", "%s: %s", json_text_at(cell, "label"), text->str);
+	paragraph(page, "", "%s: %s", json_text_at(cell, "label"), text->str);
 	for (int side = 0; side < 2; side++)
-		report_speed_row(table, side_names[side], side_of(cell, side));
-	table_render(table, out);
+		report_speed_row(table, side_names[side], report_side(cell, side));
+	table_render(table, page);
 }
 
 void
-report_compare(const json_t *document, GString *out)
+report_compare(const json_t *document, Page *page)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	double margin = json_number_at(document, "margin");
 	json_t *cell;
 	size_t i;
 
+	add_headline(cells, margin, page);
+	page_section(page, NULL);
 	for (int side = 0; side < 2; side++)
-		add_side(json_array_get(cells, 0), side, out);
-	g_string_append_c(out, '\n');
-	report_verdicts(cells, "B is", out);
+		add_side(json_array_get(cells, 0), side, page);
+	page_section(page, NULL);
+	report_verdicts(cells, "B is", page);
+
+	report_explanations(document, page);
 
 	json_array_foreach(cells, i, cell)
-		add_details(cell, margin, out);
-	report_warnings(document, out);
-	g_string_append_c(out, '\n');
-	paragraph(out, "", "Speed is B's over A's; \"same\" means within %g%%.",
+	{
+		page_section(page, i == 0 ? "Measurements" : NULL);
+		add_details(cell, margin, page);
+	}
+	report_warnings(document, page);
+	page_section(page, NULL);
+	paragraph(page, "", "Speed is B's over A's; \"same\" means within %g%%.",
 			  margin);
-	report_conditions(document, json_array_get(cells, 0), out);
+	report_conditions(document, json_array_get(cells, 0), page);
 }

@@ -8,7 +8,6 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "report/report.h"
-#include "report/table.h"
 
 static const char *
 text_or_empty(const json_t *object, const char *key)
@@ -39,7 +38,7 @@ add_headings(Table *table, const json_t *document, const char *const *first,
 	json_t *column;
 	size_t i;
 
-	table_row(table, ARGV(first[0], has_series(document) ? first[1] : NULL));
+	table_head(table, ARGV(first[0], has_series(document) ? first[1] : NULL));
 	json_array_foreach(json_object_get(document, "columns"), i, column)
 		table_text(table, text_or_empty(column, key));
 	table_text(table,
@@ -107,7 +106,7 @@ add_label(Table *table, const json_t *cell, const json_t *previous,
 }
 
 void
-report_replay(const json_t *document, GString *out)
+report_replay(const json_t *document, Page *page)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	const json_t *published = json_object_get(document, "published");
@@ -135,23 +134,23 @@ report_replay(const json_t *document, GString *out)
 		oversubscribed |= json_is_true(json_object_get(item, "oversubscribed"));
 	}
 
-	paragraph(out, "", "%s: %s", json_text_at(document, "name"),
-			  text_or_empty(document, "title"));
-	report_conditions(document, json_array_get(cells, 0), out);
-	g_string_append_c(out, '\n');
-	table_render(table, out);
+	page_headline(page, TONE_PLAIN, "%s: %s", json_text_at(document, "name"),
+				  text_or_empty(document, "title"));
+	report_conditions(document, json_array_get(cells, 0), page);
+	page_section(page, NULL);
+	table_render(table, page);
 	if (oversubscribed)
-		paragraph(out, with_clients ? "* " : "",
+		paragraph(page, with_clients ? "* " : "",
 				  "More clients than CPUs: this shows queuing, not scaling to "
 				  "more cores.");
-	g_string_append_c(out, '\n');
+	page_section(page, NULL);
 	json_array_foreach(json_object_get(document, "findings"), i, item)
-		paragraph(out, "- ", "%s", json_text_at(item, "text"));
-	report_stalls(document, out);
-	report_warnings(document, out);
-	g_string_append_c(out, '\n');
+		paragraph(page, "- ", "%s", json_text_at(item, "text"));
+	report_stalls(document, page);
+	report_warnings(document, page);
+	page_section(page, NULL);
 	paragraph(
-		out, "", "Means of %.0f shuffled round%s; intervals are 95%%. %s %s",
+		page, "", "Means of %.0f shuffled round%s; intervals are 95%%. %s %s",
 		rounds, rounds == 1 ? "" : "s", text_or_empty(published, "credit"),
 		text_or_empty(published, "note"));
 }

@@ -1,30 +1,60 @@
 /*
  * report.c
- *	  Showing a result: the formats, and what all text reports share.
+ *	  Showing a result: what all kinds of report share.
  */
 #include "report/report.h"
 
 #include "common/json.h"
-#include "common/text.h"
 #include "report/mail.h"
-#include "report/table.h"
 
-bool
-report_parse_format(const char *name, ReportFormat *format, GError **error)
+/* The JSON has all of them. */
+#define SHOWN_LINES 24
+
+static const struct
 {
-	static const char *const names[] = {[REPORT_TEXT] = "text",
-										[REPORT_MAIL] = "mail",
-										[REPORT_JSON] = "json",
-										NULL};
-	int choice = text_choose(name, names, "format", error);
+	const char *kind;
+	void (*render)(const json_t *document, Page *page);
+} kinds[] = {{"bisect", report_bisect}, {"compare", report_compare},
+			 {"replay", report_replay}, {"run", report_run},
+			 {"trace", report_trace},	{"validate", report_validate}};
 
-	*format = (ReportFormat) MAX(choice, 0);
-	return choice >= 0;
+int
+report_sides(const json_t *cell)
+{
+	return json_object_get(cell, "sides") ? 2 : 1;
+}
+
+/* A cell with one side has that side's fields itself. */
+const json_t *
+report_side(const json_t *cell, int side)
+{
+	return report_sides(cell) == 1
+			   ? cell
+			   : json_array_get(json_object_get(cell, "sides"), side);
+}
+
+void
+report_excerpt(const char *text, Page *page)
+{
+	g_autoptr(GString) spaced = g_string_new(text);
+	g_auto(GStrv) lines = NULL;
+	g_autofree char *rest = NULL;
+	guint count;
+
+	g_string_replace(spaced, "\t", "    ", 0);
+	lines = g_strsplit(g_strchomp(spaced->str), "\n", -1);
+	count = g_strv_length(lines);
+	for (guint i = 0; i < MIN(count, SHOWN_LINES); i++)
+		verbatim(page, "    ", *lines[i] ? lines[i] : " ");
+	if (count > SHOWN_LINES)
+		verbatim(page, "    ",
+				 rest =
+					 g_strdup_printf("[%u more lines]", count - SHOWN_LINES));
 }
 
 /* One paragraph on the build, the size of the work and the machine. */
 void
-report_conditions(const json_t *document, const json_t *cell, GString *out)
+report_conditions(const json_t *document, const json_t *cell, Page *page)
 {
 	const json_t *machine = json_object_get(document, "machine");
 	const json_t *build = json_object_get(cell, "build");
@@ -41,55 +71,54 @@ report_conditions(const json_t *document, const json_t *cell, GString *out)
 		json_object_get(json_object_get(cell, "workload"), "variables"), name,
 		value)
 		g_string_append_printf(text, "%s=%s; ", name, json_string_value(value));
-	paragraph(out, "", "%s%s, %.0f CPUs, Linux %s, %s", text->str,
+	paragraph(page, "", "%s%s, %.0f CPUs, Linux %s, %s", text->str,
 			  cpu ? cpu : json_text_at(machine, "architecture"),
 			  json_number_at(machine, "cpus"), json_text_at(machine, "kernel"),
 			  json_text_at(machine, "file_system"));
 }
 
-static char *
-render_text(const json_t *document)
+void
+report_findings(const json_t *document, Page *page)
 {
-	GString *out = g_string_new(NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (streq(kinds[i].kind, json_text_at(document, "kind")))
+			kinds[i].render(document, page);
+}
+
+void
+report_status(const json_t *document, Page *page)
+{
 	const char *status = json_text_at(document, "status");
 	const char *cause = json_text_at(document, "error");
 
-	if (streq(json_text_at(document, "kind"), "trace"))
-		report_trace(document, out);
-	else if (streq(json_text_at(document, "kind"), "compare"))
-		report_compare(document, out);
-	else if (streq(json_text_at(document, "kind"), "bisect"))
-		report_bisect(document, out);
-	else if (streq(json_text_at(document, "kind"), "validate"))
-		report_validate(document, out);
-	else if (streq(json_text_at(document, "kind"), "run"))
-		report_run(document, out);
-	else
-		report_replay(document, out);
-
-	g_string_append_c(out, '\n');
+	page_section(page, NULL);
 	if (streq(status, "failed") && cause)
-		paragraph(out, "", "Measuring failed: %.*s", (int) strcspn(cause, "\n"),
-				  cause);
-	paragraph(out, "", "Result %s%s%s", json_text_at(document, "id"),
+		paragraph(page, "", "Measuring failed: %.*s",
+				  (int) strcspn(cause, "\n"), cause);
+	paragraph(page, "", "Result %s%s%s%s", json_text_at(document, "id"),
 			  streq(status, "complete") ? "" : ", ",
-			  streq(status, "complete") ? "" : status);
-	return g_string_free(out, FALSE);
+			  streq(status, "complete") ? "" : status,
+			  json_text_at(document, "imported") ? ", imported" : "");
 }
 
 char *
-report_render(const json_t *document, ReportFormat format)
+report_json(const json_t *document)
 {
-	bool is_mail = format == REPORT_MAIL ||
-				   streq(json_text_at(document, "kind"), "validate");
-	g_autofree char *text = NULL;
+	g_autofree char *text =
+		json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
 
-	if (format == REPORT_JSON)
-	{
-		text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-		return g_strconcat(text, "\n", NULL);
-	}
-	table_set_width(is_mail ? MAIL_WIDTH : TEXT_WIDTH);
-	text = render_text(document);
-	return is_mail ? mail_fold(text) : g_steal_pointer(&text);
+	return g_strconcat(text, "\n", NULL);
+}
+
+char *
+report_text(const json_t *document, Medium medium)
+{
+	g_autoptr(Page) page =
+		page_new(streq(json_text_at(document, "kind"), "validate") ? MEDIUM_MAIL
+																   : medium);
+
+	report_findings(document, page);
+	report_status(document, page);
+	return page->medium == MEDIUM_MAIL ? mail_fold(page->text->str)
+									   : g_strdup(page->text->str);
 }

@@ -2,19 +2,24 @@
  * run.c
  *	  A run as text, and the parts of it that a comparison shares.
  */
+#include <math.h>
+
 #include "common/command.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "report/report.h"
+#include "verdict/series.h"
 
 #define LISTED_STALLS 10
+#define SHORTEST_TREND 10
 
 Table *
 report_speed_table(void)
 {
 	Table *table = table_new("lr");
 
-	table_row(table, ARGV("", "tps", "p50 ms", "p99 ms", "worst ms",
-						  "CPU us/tx", "WAL B/tx"));
+	table_head(table, ARGV("", "tps", "p50 ms", "p99 ms", "worst ms",
+						   "CPU us/tx", "WAL B/tx"));
 	return table;
 }
 
@@ -28,6 +33,9 @@ report_speed_row(Table *table, const char *label, const json_t *side)
 		 *metric; metric++)
 		table_number(table,
 					 json_number_at(json_object_get(side, "metrics"), *metric));
+	table_plot(
+		table, PLOT_BAR,
+		(double[]){json_number_at(json_object_get(side, "metrics"), "tps")}, 1);
 }
 
 void
@@ -51,7 +59,7 @@ report_method(const json_t *cell, GString *text)
 }
 
 void
-report_warnings(const json_t *document, GString *out)
+report_warnings(const json_t *document, Page *page)
 {
 	json_t *warning;
 	size_t i;
@@ -59,13 +67,13 @@ report_warnings(const json_t *document, GString *out)
 	json_array_foreach(json_object_get(document, "warnings"), i, warning)
 	{
 		if (i == 0)
-			g_string_append_c(out, '\n');
-		paragraph(out, "Warning: ", "%s", json_text_at(warning, "text"));
+			page_section(page, NULL);
+		paragraph(page, "Warning: ", "%s", json_text_at(warning, "text"));
 	}
 }
 
 void
-report_stalls(const json_t *document, GString *out)
+report_stalls(const json_t *document, Page *page)
 {
 	g_autoptr(json_t) all = json_array();
 	g_autoptr(json_t) longest = NULL;
@@ -87,8 +95,8 @@ report_stalls(const json_t *document, GString *out)
 		return;
 
 	longest = json_largest(all, "seconds", LISTED_STALLS);
-	table_row(table, ARGV("longest stalls", "round", "from s", "for s", "tps",
-						  "during", "top lock"));
+	table_head(table, ARGV("longest stalls", "round", "from s", "for s", "tps",
+						   "during", "top lock"));
 	json_array_foreach(longest, i, stall)
 	{
 		bool checkpoint = json_is_true(json_object_get(stall, "checkpoint"));
@@ -104,23 +112,83 @@ report_stalls(const json_t *document, GString *out)
 											   : NULL);
 		table_text(table, json_text_at(stall, "top_lock"));
 	}
-	g_string_append_c(out, '\n');
-	table_render(table, out);
+	page_section(page, NULL);
+	table_render(table, page);
+}
+
+static void
+add_headline(const json_t *cells, Page *page)
+{
+	const json_t *cell = json_array_get(cells, 0);
+	g_autofree char *rate =
+		text_number(json_number_at(json_object_get(cell, "metrics"), "tps"));
+	size_t others = json_array_size(cells) - 1;
+	g_autofree char *more = g_strdup_printf(", and %zu more cell%s", others,
+											others == 1 ? "" : "s");
+
+	page_headline(page, TONE_PLAIN, "%s transactions a second in %s%s", rate,
+				  json_text_at(cell, "label"), others > 0 ? more : "");
+}
+
+/* A row with the course of each cell's rate, if its rounds were long enough */
+static void
+add_trends(const json_t *cells, Page *page)
+{
+	g_autoptr(Table) table = table_new("lr");
+	bool any = false;
+	json_t *cell;
+	json_t *timeline;
+	size_t i;
+	size_t j;
+
+	table_head(table, ARGV("tps over time", "seconds", "lowest", "highest"));
+	json_array_foreach(cells, i, cell)
+	{
+		g_autoptr(GArray) rates = g_array_new(FALSE, FALSE, sizeof(double));
+		double lowest = NAN;
+
+		json_array_foreach(json_object_get(cell, "timelines"), j, timeline)
+			for (size_t s = 0;
+				 s < json_array_size(json_object_get(timeline, "seconds")); s++)
+			{
+				double rate = json_number_at(
+					json_array_get(json_object_get(timeline, "seconds"), s),
+					"tps");
+
+				g_array_append_val(rates, rate);
+				lowest = fmin(lowest, rate);
+			}
+		if (rates->len < SHORTEST_TREND)
+			continue;
+		table_row(table, ARGV(json_text_at(cell, "label")));
+		table_number(table, rates->len);
+		table_number(table, lowest);
+		table_number(table, stats_max(series_values(rates), rates->len));
+		table_plot(table, PLOT_TREND, series_values(rates), rates->len);
+		any = true;
+	}
+	if (!any)
+		return;
+	page_section(page, NULL);
+	table_render(table, page);
 }
 
 void
-report_run(const json_t *document, GString *out)
+report_run(const json_t *document, Page *page)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	g_autoptr(Table) table = report_speed_table();
 	json_t *cell;
 	size_t i;
 
-	report_conditions(document, json_array_get(cells, 0), out);
+	add_headline(cells, page);
+	report_conditions(document, json_array_get(cells, 0), page);
 	json_array_foreach(cells, i, cell)
 		report_speed_row(table, json_text_at(cell, "label"), cell);
-	g_string_append_c(out, '\n');
-	table_render(table, out);
+	page_section(page, NULL);
+	table_render(table, page);
+	add_trends(cells, page);
+	report_explanations(document, page);
 
 	json_array_foreach(cells, i, cell)
 	{
@@ -128,14 +196,14 @@ report_run(const json_t *document, GString *out)
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		report_method(cell, text);
-		g_string_append_c(out, '\n');
-		paragraph(out, "", "%s: %.0f round%s of %.1f s; %s",
+		page_section(page, i == 0 ? "Measurements" : NULL);
+		paragraph(page, "", "%s: %.0f round%s of %.1f s; %s",
 				  json_text_at(cell, "label"), json_number_at(cell, "rounds"),
 				  json_number_at(cell, "rounds") == 1 ? "" : "s",
 				  json_number_at(metrics, "seconds"), text->str);
 		if (json_object_get(metrics, "lwlock_waits"))
-			report_locks(json_object_get(cell, "locks"), out);
+			report_locks(json_object_get(cell, "locks"), page);
 	}
-	report_stalls(document, out);
-	report_warnings(document, out);
+	report_stalls(document, page);
+	report_warnings(document, page);
 }

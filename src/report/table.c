@@ -1,33 +1,43 @@
 /*
  * table.c
- *	  Aligned tables and wrapped paragraphs of plain text.
+ *	  Aligned tables, on any kind of page.
+ *
+ * Text that is too wide first loses its plots.  Then long labels get lines of
+ * their own, and last the columns that are left over go into a further block.
  */
 #include "report/table.h"
 
+#include <math.h>
+
+#include "common/json.h"
 #include "common/text.h"
 
 #define COLUMN_GAP 2
 #define SHORT_LABEL 24
 
-static int page_width = TEXT_WIDTH;
+typedef struct Row
+{
+	GPtrArray *fields;
+	bool is_head;
+	guint toned; /* the field that has the plot's tone */
+	Plot plot;
+} Row;
 
 struct Table
 {
 	char *alignment;
-	GPtrArray *rows; /* of GPtrArray of strings */
-	GArray *widths;	 /* of int */
+	GArray *rows;	/* of Row */
+	GArray *widths; /* of int */
+	double scale;	/* of the plots; NAN if there are none */
 };
 
-static int
-width_of(const char *text)
+static void
+row_clear(void *arg)
 {
-	return (int) g_utf8_strlen(text, -1);
-}
+	Row *row = arg;
 
-void
-table_set_width(int width)
-{
-	page_width = width;
+	g_ptr_array_unref(row->fields);
+	g_free(row->plot.values);
 }
 
 Table *
@@ -36,9 +46,10 @@ table_new(const char *alignment)
 	Table *table = g_new(Table, 1);
 
 	table->alignment = g_strdup(alignment);
-	table->rows =
-		g_ptr_array_new_with_free_func((GDestroyNotify) g_ptr_array_unref);
+	table->rows = g_array_new(FALSE, FALSE, sizeof(Row));
+	g_array_set_clear_func(table->rows, row_clear);
 	table->widths = g_array_new(FALSE, TRUE, sizeof(int));
+	table->scale = NAN;
 	return table;
 }
 
@@ -46,38 +57,59 @@ void
 table_free(Table *table)
 {
 	g_free(table->alignment);
-	g_ptr_array_unref(table->rows);
+	g_array_unref(table->rows);
 	g_array_unref(table->widths);
 	g_free(table);
+}
+
+static Row *
+current_row(const Table *table)
+{
+	return &g_array_index(table->rows, Row, table->rows->len - 1);
 }
 
 void
 table_row(Table *table, const char *const *fields)
 {
-	g_ptr_array_add(table->rows, g_ptr_array_new_with_free_func(g_free));
+	Row row = {.fields = g_ptr_array_new_with_free_func(g_free)};
+
+	g_array_append_val(table->rows, row);
 	for (; fields && *fields; fields++)
 		table_text(table, *fields);
 }
 
 void
+table_head(Table *table, const char *const *fields)
+{
+	table_row(table, fields);
+	current_row(table)->is_head = true;
+}
+
+void
 table_text(Table *table, const char *text)
 {
-	GPtrArray *row = table->rows->pdata[table->rows->len - 1];
-	char *field = text_printable(text ? text : "-");
+	GPtrArray *fields = current_row(table)->fields;
 	int *width;
 
-	g_ptr_array_add(row, field);
-	g_array_set_size(table->widths, MAX(table->widths->len, row->len));
-	width = &g_array_index(table->widths, int, row->len - 1);
-	*width = MAX(*width, width_of(field));
+	text = text ? text : "-";
+	g_ptr_array_add(fields, g_strdup(text));
+	g_array_set_size(table->widths, MAX(table->widths->len, fields->len));
+	width = &g_array_index(table->widths, int, fields->len - 1);
+	*width = MAX(*width, page_columns(text));
+}
+
+void
+table_amount(Table *table, double value, const char *unit)
+{
+	g_autofree char *text = text_amount(value, unit);
+
+	table_text(table, text);
 }
 
 void
 table_number(Table *table, double value)
 {
-	g_autofree char *text = text_number(value);
-
-	table_text(table, text);
+	table_amount(table, value, NULL);
 }
 
 void
@@ -92,86 +124,151 @@ table_printf(Table *table, const char *format, ...)
 	table_text(table, text);
 }
 
-/* In a table that is too wide, a long label gets a line of its own. */
-static int
-first_column_width(const Table *table)
+void
+table_tone(Table *table, Tone tone)
 {
-	int room = page_width;
+	Row *row = current_row(table);
 
-	for (guint c = 1; c < table->widths->len; c++)
-		room -= g_array_index(table->widths, int, c) + COLUMN_GAP;
-	if (table->widths->len == 0)
-		return 0;
-	return MIN(g_array_index(table->widths, int, 0), MAX(room, SHORT_LABEL));
+	row->toned = row->fields->len - 1;
+	row->plot.tone = tone;
 }
 
 void
-table_render(const Table *table, GString *out)
+table_plot(Table *table, PlotKind kind, const double *values, size_t count)
 {
-	size_t last_letter = strlen(table->alignment) - 1;
-	int first_width = first_column_width(table);
+	Plot *plot = &current_row(table)->plot;
 
+	*plot = (Plot){kind, plot->tone, count,
+				   g_memdup2(values, count * sizeof(double))};
+	table->scale = fmax(table->scale, plot_extent(plot));
+}
+
+void
+table_plot_ratio(Table *table, const json_t *test)
+{
+	table_plot(table, PLOT_RATIO,
+			   (double[]){json_number_at(test, "speed_ratio"),
+						  json_number_at(test, "low"),
+						  json_number_at(test, "high")},
+			   3);
+}
+
+static int
+width_of(const Table *table, guint column)
+{
+	return g_array_index(table->widths, int, column);
+}
+
+static bool
+is_right(const Table *table, guint column)
+{
+	return table->alignment[MIN(column, strlen(table->alignment) - 1)] == 'r';
+}
+
+static const char *
+field_of(const Row *row, guint column)
+{
+	return column < row->fields->len ? row->fields->pdata[column] : "";
+}
+
+static void
+put_field(const Row *row, guint column, Page *page)
+{
+	page_put(page, column == row->toned ? row->plot.tone : TONE_PLAIN,
+			 field_of(row, column));
+}
+
+static void
+render_html(const Table *table, Page *page)
+{
+	page_markup(page, "<div class=\"table\"><table>\n");
 	for (guint r = 0; r < table->rows->len; r++)
 	{
-		const GPtrArray *row = table->rows->pdata[r];
-		g_autoptr(GString) line = g_string_new(NULL);
+		const Row *row = &g_array_index(table->rows, Row, r);
+		const char *tag = row->is_head ? "th" : "td";
 
-		for (guint c = 0; c < row->len; c++)
+		page_markup(page, "<tr>");
+		for (guint c = 0; c < table->widths->len; c++)
 		{
-			const char *field = row->pdata[c];
-			int width =
-				c == 0 ? first_width : g_array_index(table->widths, int, c);
-			int padding = width - width_of(field);
-			int before =
-				table->alignment[MIN(c, last_letter)] == 'r' ? padding : 0;
-
-			if (padding < 0)
-				g_string_append_printf(line, "%s\n%*s", field,
-									   width + COLUMN_GAP, "");
-			else
-				g_string_append_printf(line, "%*s%s%*s", before, "", field,
-									   padding - before + COLUMN_GAP, "");
+			page_markup(page, "<%s class=\"%c\">", tag,
+						is_right(table, c) ? 'r' : 'l');
+			put_field(row, c, page);
+			page_markup(page, "</%s>", tag);
 		}
-		g_string_append_printf(out, "%s\n", g_strchomp(line->str));
+		if (!isnan(table->scale))
+		{
+			page_markup(page, "<%s>", tag);
+			plot_draw(&row->plot, table->scale, page);
+			page_markup(page, "</%s>", tag);
+		}
+		page_markup(page, "</tr>\n");
 	}
+	page_markup(page, "</table></div>\n");
 }
 
-void
-verbatim(GString *out, const char *lead, const char *text)
+/* The labels, and beside them the columns from "from" to before "to" */
+typedef struct Block
 {
-	g_autofree char *printable = text_printable(text);
+	int label_width;
+	guint from;
+	guint to;
+	bool has_plots;
+} Block;
 
-	g_string_append_printf(out, "%s%s\n", lead, printable);
-}
-
-void
-paragraph(GString *out, const char *lead, const char *format, ...)
+static void
+render_row(const Table *table, const Row *row, const Block *block, Page *page)
 {
-	g_autofree char *text = NULL;
-	g_autofree char *printable = NULL;
-	g_auto(GStrv) words = NULL;
-	int indent = width_of(lead);
-	int column = indent;
-	va_list args;
+	GString *text = page->text;
 
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	printable = text_printable(text);
-	words = g_strsplit(printable, " ", -1);
-
-	g_string_append(out, lead);
-	for (char **word = words; *word; word++)
+	for (guint c = 0; c < block->to; c = MAX(c + 1, block->from))
 	{
-		if (!**word)
-			continue;
-		if (column > indent && column + 1 + width_of(*word) > page_width)
-		{
-			g_string_append_printf(out, "\n%*s", indent, "");
-			column = indent;
-		}
-		g_string_append_printf(out, "%s%s", column > indent ? " " : "", *word);
-		column += (column > indent) + width_of(*word);
+		int width = c == 0 ? block->label_width : width_of(table, c);
+		int padding = width - page_columns(field_of(row, c));
+		int before = is_right(table, c) ? MAX(padding, 0) : 0;
+
+		g_string_append_printf(text, "%*s", before, "");
+		put_field(row, c, page);
+		g_string_append_printf(
+			text, "%s%*s", padding < 0 ? "\n" : "",
+			(padding < 0 ? width : padding - before) + COLUMN_GAP, "");
 	}
-	g_string_append_c(out, '\n');
+	if (block->has_plots)
+		plot_draw(&row->plot, table->scale, page);
+	while (text->len > 0 && g_ascii_isspace(text->str[text->len - 1]))
+		g_string_truncate(text, text->len - 1);
+	g_string_append_c(text, '\n');
+}
+
+static void
+render_text(const Table *table, Page *page)
+{
+	int room = page->width;
+	Block block = {.to = 1};
+
+	for (guint c = 1; c < table->widths->len; c++)
+		room -= width_of(table, c) + COLUMN_GAP;
+	block.label_width =
+		MIN(width_of(table, 0), MAX(room, MIN(SHORT_LABEL, page->width / 3)));
+	block.has_plots = page->medium != MEDIUM_MAIL &&
+					  room - width_of(table, 0) >= COLUMN_GAP + PLOT_COLUMNS;
+	do
+	{
+		if (block.to > 1)
+			page_section(page, NULL);
+		room = page->width - block.label_width;
+		for (block.from = block.to; block.to < table->widths->len; block.to++)
+			if ((room -= width_of(table, block.to) + COLUMN_GAP) < 0 &&
+				block.to > block.from)
+				break;
+		for (guint r = 0; r < table->rows->len; r++)
+			render_row(table, &g_array_index(table->rows, Row, r), &block,
+					   page);
+	} while (block.to < table->widths->len);
+}
+
+void
+table_render(const Table *table, Page *page)
+{
+	if (table->widths->len > 0)
+		(page->medium == MEDIUM_HTML ? render_html : render_text)(table, page);
 }

@@ -1,19 +1,11 @@
 /*
  * table.h
- *	  Aligned tables and wrapped paragraphs of plain text.
- *
- * Whatever goes in comes out printable: no text of a user's can reach the
- * terminal as a control sequence.
+ *	  Aligned tables, on any kind of page.
  */
 #ifndef TABLE_H
 #define TABLE_H
 
-#include "common/base.h"
-
-#define TEXT_WIDTH 78
-
-/* The columns that tables and paragraphs keep within, where they can */
-extern void table_set_width(int width);
+#include "report/plot.h"
 
 typedef struct Table Table;
 
@@ -25,22 +17,27 @@ extern Table *table_new(const char *alignment);
 extern void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
-/* Starts a row with the NULL-terminated "fields", which may be NULL. */
+/* These start a row with the NULL-terminated "fields", which may be NULL. */
+extern void table_head(Table *table, const char *const *fields);
 extern void table_row(Table *table, const char *const *fields);
 
 /* These add a field to the current row.  NULL and NAN show as "-". */
 extern void table_text(Table *table, const char *text);
 extern void table_number(Table *table, double value);
+extern void table_amount(Table *table, double value, const char *unit);
 extern void table_printf(Table *table, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
-extern void table_render(const Table *table, GString *out);
+/* Gives a tone to the latest field, and to the row's plot. */
+extern void table_tone(Table *table, Tone tone);
 
-/* One line, as it is */
-extern void verbatim(GString *out, const char *lead, const char *text);
+/* Ends the current row with a plot, if the page has room for one. */
+extern void table_plot(Table *table, PlotKind kind, const double *values,
+					   size_t count);
 
-/* Wraps a paragraph; lines after the first are indented as far as "lead". */
-extern void paragraph(GString *out, const char *lead, const char *format, ...)
-	G_GNUC_PRINTF(3, 4);
+/* The same for an object's speed_ratio, low and high */
+extern void table_plot_ratio(Table *table, const json_t *test);
+
+extern void table_render(const Table *table, Page *page);
 
 #endif /* TABLE_H */

@@ -6,7 +6,6 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "report/report.h"
-#include "report/table.h"
 
 #define SHOWN_PAIRS 5
 #define QUERY_WIDTH 56
@@ -17,16 +16,18 @@ add_totals(Table *table, const json_t *group)
 	table_number(table, json_number_at(group, "waits"));
 	table_number(table, json_number_at(group, "wait_time"));
 	table_number(table, json_number_at(group, "max_wait_time"));
+	table_plot(table, PLOT_BAR, (double[]){json_number_at(group, "wait_time")},
+			   1);
 }
 
 void
-report_locks(const json_t *locks, GString *out)
+report_locks(const json_t *locks, Page *page)
 {
 	g_autoptr(Table) table = table_new("llr");
 	json_t *lock;
 	size_t i;
 
-	table_row(table, ARGV("lock", "mode", "waits", "total ms", "longest ms"));
+	table_head(table, ARGV("lock", "mode", "waits", "total ms", "longest ms"));
 	json_array_foreach(locks, i, lock)
 	{
 		table_row(table,
@@ -34,14 +35,13 @@ report_locks(const json_t *locks, GString *out)
 		add_totals(table, lock);
 	}
 	if (json_array_size(locks) > 0)
-		table_render(table, out);
+		table_render(table, page);
 	else
-		paragraph(out, "", "No process waited for an LWLock.");
+		paragraph(page, "", "No process waited for an LWLock.");
 }
 
 static void
-add_party(GString *out, const char *lead, const json_t *pair,
-		  const char *prefix)
+add_party(Page *page, const char *lead, const json_t *pair, const char *prefix)
 {
 	g_autofree char *type_key = g_strconcat(prefix, "backend_type", NULL);
 	g_autofree char *query_key = g_strconcat(prefix, "query", NULL);
@@ -50,85 +50,87 @@ add_party(GString *out, const char *lead, const json_t *pair,
 
 	if (query)
 	{
-		bool cut = g_utf8_strlen(query, -1) > QUERY_WIDTH;
-		g_autofree char *start =
-			cut ? g_utf8_substring(query, 0, QUERY_WIDTH) : NULL;
+		g_autofree char *start = text_shorten(query, QUERY_WIDTH);
 
-		paragraph(out, lead, "%s%s", cut ? start : query, cut ? "..." : "");
+		paragraph(page, lead, "%s", start);
 	}
 	else if (json_text_at(pair, id_key))
-		paragraph(out, lead, "query id %s", json_text_at(pair, id_key));
+		paragraph(page, lead, "query id %s", json_text_at(pair, id_key));
 	else
-		paragraph(out, lead, "%s", json_text_at(pair, type_key));
+		paragraph(page, lead, "%s", json_text_at(pair, type_key));
 }
 
 static void
-add_pairs(const json_t *pairs, GString *out)
+add_pairs(const json_t *pairs, Page *page)
 {
 	if (json_array_size(pairs) > 0)
-		g_string_append(out, "\nWho waited behind whom:\n");
+	{
+		page_section(page, NULL);
+		paragraph(page, "", "Who waited behind whom:");
+	}
 	for (size_t i = 0; i < MIN(json_array_size(pairs), SHOWN_PAIRS); i++)
 	{
 		const json_t *pair = json_array_get(pairs, i);
 		g_autofree char *time = text_number(json_number_at(pair, "wait_time"));
 		g_autofree char *waits = text_number(json_number_at(pair, "waits"));
 
-		paragraph(out, "  ", "%s: %s ms in %s waits",
+		paragraph(page, "  ", "%s: %s ms in %s waits",
 				  json_text_at(pair, "lock"), time, waits);
-		add_party(out, "    waiter: ", pair, "");
-		add_party(out, "    waker:  ", pair, "waker_");
+		add_party(page, "    waiter: ", pair, "");
+		add_party(page, "    waker:  ", pair, "waker_");
 	}
 }
 
 static void
-add_pages(const json_t *pages, GString *out)
+add_pages(const json_t *pages, Page *page)
 {
 	g_autoptr(Table) table = table_new("lr");
-	json_t *page;
+	json_t *block;
 	size_t i;
 
 	if (json_array_size(pages) == 0)
 		return;
-	table_row(table, ARGV("relation", "fork", "block", "waits", "total ms",
-						  "longest ms"));
-	json_array_foreach(pages, i, page)
+	table_head(table, ARGV("relation", "fork", "block", "waits", "total ms",
+						   "longest ms"));
+	json_array_foreach(pages, i, block)
 	{
-		table_row(table, ARGV(json_text_at(page, "relation")));
-		if (!json_text_at(page, "relation"))
+		table_row(table, ARGV(json_text_at(block, "relation")));
+		if (!json_text_at(block, "relation"))
 			table_printf(table, "file %.0f/%.0f",
-						 json_number_at(page, "reldatabase"),
-						 json_number_at(page, "relfilenode"));
-		table_number(table, json_number_at(page, "fork"));
-		table_printf(table, "%.0f", json_number_at(page, "block"));
-		add_totals(table, page);
+						 json_number_at(block, "reldatabase"),
+						 json_number_at(block, "relfilenode"));
+		table_number(table, json_number_at(block, "fork"));
+		table_printf(table, "%.0f", json_number_at(block, "block"));
+		add_totals(table, block);
 	}
-	g_string_append_c(out, '\n');
-	table_render(table, out);
+	page_section(page, NULL);
+	table_render(table, page);
 }
 
 void
-report_trace(const json_t *document, GString *out)
+report_trace(const json_t *document, Page *page)
 {
 	g_autofree char *waits = text_number(json_number_at(document, "waits"));
 	g_autofree char *lost = text_number(json_number_at(document, "lost"));
 	g_autofree char *file = text_printable(json_text_at(document, "file"));
 
-	paragraph(out, "", "%s LWLock waits in %.1f s on PostgreSQL %s; %s lost.",
-			  waits, json_number_at(document, "seconds"),
-			  json_text_at(document, "version"), lost);
-	g_string_append_c(out, '\n');
-	report_locks(json_object_get(document, "locks"), out);
-	add_pairs(json_object_get(document, "pairs"), out);
-	add_pages(json_object_get(document, "pages"), out);
+	page_headline(page, TONE_PLAIN,
+				  "%s LWLock waits in %.1f s on PostgreSQL %s; %s lost.", waits,
+				  json_number_at(document, "seconds"),
+				  json_text_at(document, "version"), lost);
+	page_section(page, NULL);
+	report_locks(json_object_get(document, "locks"), page);
+	add_pairs(json_object_get(document, "pairs"), page);
+	add_pages(json_object_get(document, "pages"), page);
 
-	g_string_append_c(out, '\n');
+	page_section(page, NULL);
 	if (json_number_at(document, "lost") > 0)
-		paragraph(out, "",
+		paragraph(page, "",
 				  "Lost waits are in none of these figures. To lose none, "
 				  "use --min-duration or --locks, or raise dyno.trace_buffer.");
 	if (!json_is_true(json_object_get(document, "query_ids")))
-		paragraph(out, "",
+		paragraph(page, "",
 				  "compute_query_id is off, so no queries are named. "
 				  "--query-ids turns it on while recording.");
-	g_string_append_printf(out, "Open it in Perfetto: %s\n", file);
+	verbatim(page, "Open it in Perfetto: ", file);
 }

@@ -11,7 +11,6 @@
 #include "report/report.h"
 
 /* The JSON has all of each. */
-#define SHOWN_LINES 24
 #define SHOWN_DIFFS 3
 #define SHOWN_ITEMS 12
 
@@ -39,23 +38,6 @@ plural(double count)
 	return count == 1 ? "" : "s";
 }
 
-static void
-add_excerpt(GString *out, const char *text)
-{
-	g_autoptr(GString) spaced = g_string_new(text);
-	g_auto(GStrv) lines = NULL;
-	guint count;
-
-	g_string_replace(spaced, "\t", "    ", 0);
-	lines = g_strsplit(g_strchomp(spaced->str), "\n", -1);
-	count = g_strv_length(lines);
-	for (guint i = 0; i < MIN(count, SHOWN_LINES); i++)
-		verbatim(out, "    ", lines[i]);
-	if (count > SHOWN_LINES)
-		g_string_append_printf(out, "    [%u more lines]\n",
-							   count - SHOWN_LINES);
-}
-
 static char *
 joined(const json_t *strings, const char *separator, size_t most)
 {
@@ -72,51 +54,51 @@ joined(const json_t *strings, const char *separator, size_t most)
 
 /* Says nothing if the list is empty. */
 static void
-add_list(GString *out, const char *title, const json_t *strings)
+add_list(Page *page, const char *title, const json_t *strings)
 {
 	g_autofree char *text = joined(strings, "; ", SHOWN_ITEMS);
 
 	if (*text)
-		paragraph(out, "  ", "%s: %s.", title, text);
+		paragraph(page, "  ", "%s: %s.", title, text);
 }
 
 static void
-add_lines(GString *out, const json_t *strings)
+add_lines(Page *page, const json_t *strings)
 {
 	g_autofree char *text = joined(strings, "\n", G_MAXSIZE);
 
-	add_excerpt(out, text);
+	report_excerpt(text, page);
 }
 
 static void
-add_subject(const json_t *document, GString *out)
+add_subject(const json_t *document, Page *page)
 {
 	const json_t *series = json_object_get(document, "series");
 	const json_t *base = json_object_get(document, "base");
 	const char *commit = json_text_at(base, "commit");
 	const char *wanted = json_text_at(base, "wanted");
 
-	paragraph(out, "Series: ", "%s", json_text_at(series, "description"));
-	add_list(out, "Newer, and passed over", json_object_get(series, "newer"));
-	add_list(out, "Scripts beside it, which were not run",
+	paragraph(page, "Series: ", "%s", json_text_at(series, "description"));
+	add_list(page, "Newer, and passed over", json_object_get(series, "newer"));
+	add_list(page, "Scripts beside it, which were not run",
 			 json_object_get(series, "scripts"));
 	if (commit)
-		paragraph(out, "Base: ", "%s%.12s (%s, %s), as %s",
+		paragraph(page, "Base: ", "%s%.12s (%s, %s), as %s",
 				  streq(json_text_at(base, "spec"), "git:.") ? "a work tree on "
 															 : "",
 				  commit, json_text_at(base, "subject"),
 				  json_text_at(base, "date"), json_text_at(base, "reason"));
 	else
-		paragraph(out, "Base: ", "%s (PostgreSQL %s), as %s",
+		paragraph(page, "Base: ", "%s (PostgreSQL %s), as %s",
 				  json_text_at(base, "spec"), json_text_at(base, "version"),
 				  json_text_at(base, "reason"));
 	if (wanted && !(commit && g_str_has_prefix(commit, wanted)))
-		paragraph(out, "  ", "The series was made on another commit, %.12s.",
+		paragraph(page, "  ", "The series was made on another commit, %.12s.",
 				  wanted);
 }
 
 static void
-add_patch(const json_t *patch, size_t number, GString *out)
+add_patch(const json_t *patch, size_t number, Page *page)
 {
 	g_autofree char *lead = g_strdup_printf("#%zu ", number);
 	g_autoptr(json_t) moves = json_array();
@@ -126,7 +108,7 @@ add_patch(const json_t *patch, size_t number, GString *out)
 	json_t *move;
 	size_t i;
 
-	paragraph(out, lead, "%s: %s%s", json_text_at(patch, "name"), result,
+	paragraph(page, lead, "%s: %s%s", json_text_at(patch, "name"), result,
 			  streq(method, "three-way") ? " by a three-way merge"
 			  : streq(method, "offset")	 ? " with offsets"
 			  : streq(method, "fuzz")	 ? " with fuzz, so check where it went"
@@ -136,40 +118,40 @@ add_patch(const json_t *patch, size_t number, GString *out)
 			moves, "%s, hunk %.0f: offset %.0f, fuzz %.0f",
 			json_text_at(move, "file"), json_number_at(move, "hunk"),
 			json_number_at(move, "offset"), json_number_at(move, "fuzz"));
-	add_lines(out, moves);
-	add_excerpt(out, json_text_at(patch, "error"));
+	add_lines(page, moves);
+	report_excerpt(json_text_at(patch, "error"), page);
 	if (json_text_at(patch, "rejects"))
 	{
-		g_string_append(out, "  Rejected:\n");
-		add_excerpt(out, json_text_at(patch, "rejects"));
+		paragraph(page, "  ", "Rejected:");
+		report_excerpt(json_text_at(patch, "rejects"), page);
 	}
 }
 
 static void
-add_build(const json_t *build, GString *out)
+add_build(const json_t *build, Page *page)
 {
 	const json_t *warnings = json_object_get(build, "warnings");
 	size_t count = json_array_size(warnings);
 
 	if (json_text_at(build, "error"))
-		paragraph(out, "Build: ", "fails, with %s",
+		paragraph(page, "Build: ", "fails, with %s",
 				  json_text_at(build, "compiler"));
 	else if (count == 0)
-		paragraph(out, "Build: ", "no new warnings, with assertions and %s",
+		paragraph(page, "Build: ", "no new warnings, with assertions and %s",
 				  json_text_at(build, "compiler"));
 	else
-		paragraph(out, "Build: ", "%zu new warning%s, with %s", count,
+		paragraph(page, "Build: ", "%zu new warning%s, with %s", count,
 				  plural((double) count), json_text_at(build, "compiler"));
-	add_excerpt(out, json_text_at(build, "error"));
-	add_lines(out, warnings);
+	report_excerpt(json_text_at(build, "error"), page);
+	add_lines(page, warnings);
 }
 
 static void
 add_failures(const json_t *tests, const char *on_base, const char *title,
-			 size_t diffs, GString *out)
+			 size_t diffs, Page *page)
 {
 	g_autoptr(json_t) names = json_array();
-	g_autoptr(GString) details = g_string_new(NULL);
+	g_autoptr(Page) details = page_new(page->medium);
 	json_t *failure;
 	size_t i;
 
@@ -186,14 +168,14 @@ add_failures(const json_t *tests, const char *on_base, const char *title,
 			continue;
 		paragraph(details, "  ", "%s/%s:", suite,
 				  json_text_at(failure, "name"));
-		add_excerpt(details, json_text_at(failure, "diff"));
+		report_excerpt(json_text_at(failure, "diff"), details);
 	}
-	add_list(out, title, names);
-	g_string_append(out, details->str);
+	add_list(page, title, names);
+	g_string_append(page->text, details->text->str);
 }
 
 static void
-add_tests(const json_t *tests, GString *out)
+add_tests(const json_t *tests, Page *page)
 {
 	bool has_crashed = json_array_size(json_object_get(tests, "crash")) > 0;
 	double passed = 0;
@@ -203,7 +185,7 @@ add_tests(const json_t *tests, GString *out)
 
 	if (!json_object_get(tests, "suites"))
 	{
-		paragraph(out, "Tests: ", "not run");
+		paragraph(page, "Tests: ", "not run");
 		return;
 	}
 	json_object_foreach(json_object_get(tests, "suites"), name, suite)
@@ -211,30 +193,30 @@ add_tests(const json_t *tests, GString *out)
 		passed += json_number_at(suite, "passed");
 		failed += json_number_at(suite, "failed");
 	}
-	paragraph(out, "Tests: ", "%.0f passed and %.0f failed, in %s", passed,
+	paragraph(page, "Tests: ", "%.0f passed and %.0f failed, in %s", passed,
 			  failed,
 			  streq(json_text_at(tests, "run"), "world")
 				  ? "make check-world"
 				  : "the regression and isolation suites");
-	add_list(out, "Left out, as they send SIGSTOP",
+	add_list(page, "Left out, as they send SIGSTOP",
 			 json_object_get(tests, "left_out"));
 	if (has_crashed)
-		g_string_append(out, "  The server crashed:\n");
-	add_lines(out, json_object_get(tests, "crash"));
+		paragraph(page, "  ", "The server crashed:");
+	add_lines(page, json_object_get(tests, "crash"));
 
 	/* After a crash, most diffs tell only of a lost connection. */
 	add_failures(tests, "passes", "Failing with the series, and not without",
-				 has_crashed ? 0 : SHOWN_DIFFS, out);
+				 has_crashed ? 0 : SHOWN_DIFFS, page);
 	add_failures(tests, "fails differently",
 				 "Failing on the base too, in another way",
-				 has_crashed ? 0 : SHOWN_DIFFS, out);
+				 has_crashed ? 0 : SHOWN_DIFFS, page);
 	add_failures(tests, "fails",
 				 "Failing on the base too, so not for the series' sake", 0,
-				 out);
+				 page);
 }
 
 static void
-add_counters(const json_t *cells, GString *out)
+add_counters(const json_t *cells, Page *page)
 {
 	g_autoptr(Table) table = table_new("lr");
 	bool any = false;
@@ -243,7 +225,7 @@ add_counters(const json_t *cells, GString *out)
 	size_t i;
 	size_t j;
 
-	table_row(table, ARGV("for each transaction", "before", "after"));
+	table_head(table, ARGV("for each transaction", "before", "after"));
 	json_array_foreach(cells, i, cell)
 	{
 		bool is_first = true;
@@ -262,30 +244,29 @@ add_counters(const json_t *cells, GString *out)
 			is_first = false;
 		}
 	}
-	g_string_append_c(out, '\n');
+	page_section(page, NULL);
 	if (any)
-		table_render(table, out);
+		table_render(table, page);
 	else
-		paragraph(out, "", "No counter changed clearly.");
+		paragraph(page, "", "No counter changed clearly.");
 }
 
 static void
-add_speed(const json_t *document, GString *out)
+add_speed(const json_t *document, Page *page)
 {
 	const json_t *cells = json_object_get(document, "cells");
-	const json_t *a =
-		json_array_get(json_object_get(json_array_get(cells, 0), "sides"), 0);
+	const json_t *a = report_side(json_array_get(cells, 0), 0);
 	bool has_parts = false;
 	json_t *cell;
 	size_t i;
 
-	g_string_append_c(out, '\n');
-	report_verdicts(cells, "verdict", out);
+	page_section(page, "Speed");
+	report_verdicts(cells, "verdict", page);
 	json_array_foreach(cells, i, cell)
 	{
 		g_autoptr(GString) doubt = g_string_new(NULL);
 
-		has_parts |= *json_text_at(cell, "label") == '#';
+		has_parts |= text_matches("^#", json_text_at(cell, "label"));
 		if (json_text_at(cell, "error"))
 			g_string_printf(doubt, "%s failed.",
 							streq(json_text_at(cell, "failed_side"), "A")
@@ -296,15 +277,16 @@ add_speed(const json_t *document, GString *out)
 							"foreground only, with no checkpoint or vacuum.");
 		report_doubt(cell, json_number_at(document, "margin"), doubt);
 		if (doubt->len > 0)
-			paragraph(out, "  ", "%s: %s", json_text_at(cell, "label"),
+			paragraph(page, "  ", "%s: %s", json_text_at(cell, "label"),
 					  doubt->str);
-		add_excerpt(out, json_text_at(cell, "error"));
+		report_excerpt(json_text_at(cell, "error"), page);
 	}
-	add_counters(cells, out);
-	report_warnings(document, out);
-	g_string_append_c(out, '\n');
+	add_counters(cells, page);
+	report_explanations(document, page);
+	report_warnings(document, page);
+	page_section(page, NULL);
 	paragraph(
-		out, "",
+		page, "",
 		"Speed is the patched server's (B) over the base's (A)%s, in optimised "
 		"builds%s "
 		"that took turns. \"Same\" means within %g%%. The intervals hold "
@@ -317,35 +299,39 @@ add_speed(const json_t *document, GString *out)
 }
 
 void
-report_validate(const json_t *document, GString *out)
+report_validate(const json_t *document, Page *page)
 {
 	const json_t *build = json_object_get(document, "build");
+	g_autoptr(GString) command = g_string_new(NULL);
 	json_t *item;
 	size_t i;
 
 	for (i = 0; i < G_N_ELEMENTS(headlines); i++)
 		if (streq(headlines[i][0], json_text_at(document, "verdict")))
-			paragraph(out, "", "%s", headlines[i][1]);
-	g_string_append_c(out, '\n');
-	add_subject(document, out);
-	g_string_append_c(out, '\n');
+			page_headline(page, tone_of(headlines[i][0]), "%s",
+						  headlines[i][1]);
+	page_section(page, NULL);
+	add_subject(document, page);
+	page_section(page, NULL);
 	json_array_foreach(json_object_get(document, "patches"), i, item)
-		add_patch(item, i + 1, out);
+		add_patch(item, i + 1, page);
 	json_array_foreach(json_object_get(document, "notes"), i, item)
-		paragraph(out, "Warning: ", "%s", json_string_value(item));
+		paragraph(page, "Warning: ", "%s", json_string_value(item));
 	if (build)
 	{
-		g_string_append_c(out, '\n');
-		add_build(build, out);
-		add_tests(json_object_get(document, "tests"), out);
+		page_section(page, NULL);
+		add_build(build, page);
+		add_tests(json_object_get(document, "tests"), page);
 	}
 	if (json_array_size(json_object_get(document, "cells")) > 0)
-		add_speed(document, out);
+		add_speed(document, page);
 	if (build)
 	{
-		g_string_append_c(out, '\n');
-		report_conditions(document, NULL, out);
+		page_section(page, NULL);
+		report_conditions(document, NULL, page);
 	}
-	g_string_append(out, "\nTo repeat this:\n");
-	mail_command(json_object_get(document, "command"), out);
+	page_section(page, NULL);
+	paragraph(page, "", "To repeat this:");
+	mail_command(json_object_get(document, "command"), command);
+	verbatim(page, "", command->str);
 }

@@ -18,8 +18,7 @@ typedef struct Base
 	json_t *facts; /* "base" in doc/validate.md */
 } Base;
 
-/* "spec" is the user's choice, and "commit" the series'.  Either may be NULL.
- */
+/* "spec" is the user's choice and "commit" the series'; either may be NULL. */
 extern Base *base_choose(const char *spec, const char *commit,
 						 const BuildOptions *options, GError **error);
 extern void base_free(Base *base);

@@ -40,6 +40,8 @@ typedef struct Reading
 	GPtrArray *dirs; /* that make has entered, below the tree */
 	GString *recent; /* the last lines of output */
 	int count;
+	int expected;
+	double started; /* when the first test ended: installing comes before */
 } Reading;
 
 static const char *
@@ -47,6 +49,20 @@ current_suite(const Reading *reading)
 {
 	return reading->dirs->len > 0 ? reading->dirs->pdata[reading->dirs->len - 1]
 								  : ".";
+}
+
+static void
+show_progress(Reading *reading)
+{
+	g_autofree char *left = NULL;
+
+	if (reading->count++ == 0)
+		reading->started = clock_seconds();
+	left = text_duration((clock_seconds() - reading->started) / reading->count *
+						 MAX(reading->expected - reading->count, 0));
+	console_progress(
+		"testing %s: %d of about %d done, and %s to go at this pace",
+		current_suite(reading), reading->count, reading->expected, left);
 }
 
 static void
@@ -58,9 +74,8 @@ count_test(Reading *reading, const char *outcome)
 	if (!json_object_get(suites, name))
 		json_object_set_new(suites, name,
 							json_pack("{s:i, s:i}", "passed", 0, "failed", 0));
-	json_put_number(json_object_get(suites, name), outcome,
-					json_number_at(json_object_get(suites, name), outcome) + 1);
-	console_progress("testing %s: %d done", name, ++reading->count);
+	json_add_number(json_object_get(suites, name), outcome, 1);
+	show_progress(reading);
 }
 
 static void
@@ -170,6 +185,22 @@ leave_out_stoppers(const Site *site, const Snapshot *snapshot, json_t *tests)
 	}
 }
 
+/* Near enough for a progress line: some are not run in every configuration. */
+static int
+count_test_files(Suites suites, const Snapshot *snapshot)
+{
+	g_autofree char *found = snapshot_ask(
+		snapshot,
+		suites == SUITES_WORLD ? ARGV("ls-files", "--", "*/sql/*.sql",
+									  "*/specs/*.spec", "*/t/*.pl")
+							   : ARGV("ls-files", "--", "src/test/regress/sql",
+									  "src/test/isolation/specs"),
+		NULL);
+	g_auto(GStrv) names = text_capture_all("(.+)", found);
+
+	return (int) g_strv_length(names);
+}
+
 static char *
 read_in_suite(const Site *site, const json_t *failure, const char *const *names)
 {
@@ -234,7 +265,8 @@ suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
 				  "suites", "failures", "crash", "left_out");
 	g_autoptr(GPtrArray) dirs = args_new(NULL);
 	g_autoptr(GString) recent = g_string_new(NULL);
-	Reading reading = {site, tests, dirs, recent, 0};
+	Reading reading = {site, tests, dirs, recent,
+					   .expected = count_test_files(suites, snapshot)};
 	const char *previous = NULL;
 	json_t *failure;
 	size_t i;

@@ -16,6 +16,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "samples/effort.h"
+#include "samples/evidence.h"
 #include "samples/machine.h"
 #include "samples/method.h"
 #include "samples/store.h"
@@ -282,9 +283,9 @@ loop_visit(Loop *loop, int number, GError **error)
 
 	if (!samples)
 		return fail_cell(loop->rig, track, cell, round.culprit, error) &&
-			   store_fail_cell(loop->store, id, number,
-							   json_object_get(track->record, "failure"),
-							   error);
+			   store_set_cell_field(loop->store, id, number, "failure",
+									json_object_get(track->record, "failure"),
+									error);
 
 	loop->visits++;
 	loop->spent += took;
@@ -302,7 +303,18 @@ loop_visit(Loop *loop, int number, GError **error)
 	track->closed =
 		(plan->judge && plan->judge(loop->result, number, track->status)) ||
 		track->rounds >= plan->max_rounds;
-	return store_add_samples(loop->store, id, number, samples, error);
+	return store_add_samples(loop->store, id, number, STORE_SAMPLES, samples,
+							 error);
+}
+
+bool
+loop_explain(Loop *loop, int number, GError **error)
+{
+	const Track *track = &loop->tracks[number];
+
+	return json_object_get(track->record, "failure") ||
+		   evidence_gather(loop->rig, loop->store, loop->result, number,
+						   track->cell, track->method, error);
 }
 
 /* At the pace so far: the time for every open cell to reach a round. */
@@ -375,6 +387,9 @@ run_rounds(Loop *loop, GError **error)
 				return false;
 		}
 	}
+	for (int i = 0; loop->plan->explains && i < loop->count; i++)
+		if (!loop_explain(loop, i, error))
+			return false;
 	return true;
 }
 

@@ -37,6 +37,9 @@ extern void loop_limit_data(Loop *loop, guint limit);
 /* Takes one round of a cell, or records its failure. */
 extern bool loop_visit(Loop *loop, int number, GError **error);
 
+/* Stores a cell's evidence, unless the cell has failed. */
+extern bool loop_explain(Loop *loop, int number, GError **error);
+
 /*
  * Stores the plan's definition as it now is.  If *error is set, that is how
  * the result ended; else returns it as read back from the store.

@@ -56,6 +56,7 @@ typedef struct Method
 	double warm_up;
 	double slice;
 	double timeout;
+	int profile_hertz; /* if not 0, perf samples the servers */
 } Method;
 
 /* What counts as a hang outside the measured work: in a set-up, say */
@@ -77,8 +78,9 @@ typedef struct Plan
 	json_t *definition; /* stored with the result, for its report */
 	GPtrArray *cells;
 	Method method;
-	Judge judge;  /* may be NULL */
-	bool resumes; /* goes on with an earlier try that was cut short */
+	Judge judge;   /* may be NULL */
+	bool resumes;  /* goes on with an earlier try that was cut short */
+	bool explains; /* adds rounds that say why, once the verdicts are in */
 	int min_rounds;
 	int max_rounds;
 	double budget; /* seconds, or 0; no round starts that would overrun it */

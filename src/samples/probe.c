@@ -34,6 +34,18 @@ static const struct
 	 "SELECT sum(blks_hit) AS buffer_hits, sum(blks_read) AS buffer_reads,"
 	 "       sum(blks_hit + blks_read) AS buffer_requests"
 	 "  FROM pg_stat_database"},
+	{0, INT_MAX, false,
+	 "SELECT sum(temp_bytes) AS temp_bytes, sum(tup_returned) AS rows_read"
+	 "  FROM pg_stat_database"},
+	{0, INT_MAX, false,
+	 "SELECT coalesce(sum(pg_stat_get_tuples_updated(oid) -"
+	 "                    pg_stat_get_tuples_hot_updated(oid)), 0)"
+	 "         AS non_hot_updates,"
+	 "       coalesce(sum(pg_stat_get_blocks_fetched(oid))"
+	 "                  FILTER (WHERE relkind = 'i'), 0)"
+	 "         AS index_buffer_requests"
+	 "  FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'i', 'm', 't')"},
+	{14, INT_MAX, false, "SELECT wal_records FROM pg_stat_wal"},
 	{16, INT_MAX, false,
 	 "SELECT sum(evictions) AS evictions,"
 	 "       sum(write_time) FILTER (WHERE backend_type = 'client backend')"

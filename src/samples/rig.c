@@ -70,6 +70,7 @@ round_clear(Round *round)
 {
 	for (int side = 0; side < MAX_SIDES; side++)
 		g_clear_pointer(&round->clusters[side], cluster_free);
+	g_clear_error(&round->unprofiled);
 }
 
 /* The side's settings, over those that measuring needs */

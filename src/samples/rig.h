@@ -30,6 +30,7 @@ typedef struct Round
 	int slots[MAX_SIDES]; /* each side's directory */
 	Cluster *clusters[MAX_SIDES];
 	int culprit; /* after a failure, the side at fault; -1 if it was neither */
+	GError *unprofiled; /* why there is no profile, if one was wanted */
 } Round;
 
 extern Round round_draw(const Cell *cell, const Method *method);

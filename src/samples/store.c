@@ -41,6 +41,19 @@ static const char *const migrations[] = {
 	"  details TEXT NOT NULL,"
 	"  UNIQUE (result, cell, round, side),"
 	"  FOREIGN KEY (result, cell) REFERENCES cell);",
+
+	"ALTER TABLE result ADD COLUMN imported TEXT;"
+	"CREATE TABLE evidence ("
+	"  number INTEGER PRIMARY KEY,"
+	"  result TEXT NOT NULL,"
+	"  cell INTEGER NOT NULL,"
+	"  round INTEGER NOT NULL,"
+	"  side INTEGER NOT NULL,"
+	"  taken TEXT NOT NULL,"
+	"  metrics TEXT NOT NULL,"
+	"  details TEXT NOT NULL,"
+	"  UNIQUE (result, cell, round, side),"
+	"  FOREIGN KEY (result, cell) REFERENCES cell);",
 };
 
 #define NOW "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"
@@ -187,7 +200,7 @@ change_cell(Store *store, const char *sql, const char *id, int cell,
 			const json_t *value, GError **error)
 {
 	g_autofree char *number = g_strdup_printf("%d", cell);
-	g_autofree char *text = json_dumps(value, JSON_COMPACT);
+	g_autofree char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
 
 	return query(store, sql, ARGV(id, number, text), NULL, error);
 }
@@ -201,30 +214,76 @@ store_add_cell(Store *store, const char *id, int cell,
 }
 
 bool
-store_add_samples(Store *store, const char *id, int cell, const json_t *samples,
-				  GError **error)
+store_add_samples(Store *store, const char *id, int cell, const char *table,
+				  const json_t *samples, GError **error)
 {
-	return change_cell(store,
-					   "INSERT INTO sample"
-					   "  (result, cell, round, side, taken, metrics, details)"
-					   " SELECT ?1, ?2, json_extract(value, '$.round'),"
-					   "   json_extract(value, '$.side'), " NOW ","
-					   "   json_extract(value, '$.metrics'),"
-					   "   json_extract(value, '$.details')"
-					   " FROM json_each(?3)",
-					   id, cell, samples, error);
+	g_autofree char *sql = g_strdup_printf(
+		"INSERT INTO %s (result, cell, round, side, taken, metrics, details)"
+		" SELECT ?1, ?2, json_extract(value, '$.round'),"
+		"   json_extract(value, '$.side'),"
+		"   coalesce(json_extract(value, '$.taken'), %s),"
+		"   json_extract(value, '$.metrics'),"
+		"   json_extract(value, '$.details')"
+		" FROM json_each(?3)",
+		table, NOW);
+
+	return change_cell(store, sql, id, cell, samples, error);
 }
 
 bool
-store_fail_cell(Store *store, const char *id, int cell, const json_t *failure,
-				GError **error)
+store_set_cell_field(Store *store, const char *id, int cell, const char *field,
+					 const json_t *value, GError **error)
 {
-	return change_cell(
-		store,
-		"UPDATE cell"
-		" SET description = json_set(description, '$.failure', json(?3))"
+	g_autofree char *sql = g_strdup_printf(
+		"UPDATE cell SET description = json_set(description, '$.%s', json(?3))"
 		" WHERE result = ?1 AND cell = ?2",
-		id, cell, failure, error);
+		field);
+
+	return change_cell(store, sql, id, cell, value, error);
+}
+
+static bool
+import_cell(Store *store, const char *id, int number, json_t *cell,
+			GError **error)
+{
+	g_autoptr(json_t) description = json_copy(cell);
+
+	json_object_del(description, "samples");
+	json_object_del(description, "evidence");
+	return store_add_cell(store, id, number, description, error) &&
+		   store_add_samples(store, id, number, STORE_SAMPLES,
+							 json_object_get(cell, "samples"), error) &&
+		   store_add_samples(store, id, number, STORE_EVIDENCE,
+							 json_object_get(cell, "evidence"), error);
+}
+
+bool
+store_import(Store *store, const json_t *result, GError **error)
+{
+	g_autoptr(json_t) head = json_copy((json_t *) result);
+	g_autofree char *text = NULL;
+	json_t *cell;
+	size_t i;
+
+	json_object_del(head, "cells");
+	text = json_dumps(head, JSON_COMPACT);
+	if (!execute(store, "BEGIN IMMEDIATE", error) ||
+		!query(store,
+			   "INSERT INTO result"
+			   "  (id, kind, created, status, error, machine, plan, imported)"
+			   " VALUES (json_extract(?1, '$.id'), json_extract(?1, '$.kind'),"
+			   "   json_extract(?1, '$.created'), json_extract(?1, '$.status'),"
+			   "   json_extract(?1, '$.error'), json_extract(?1, '$.machine'),"
+			   "   json_extract(?1, '$.plan'), " NOW ")",
+			   ARGV(text), NULL, error))
+		return false;
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		if (!import_cell(store, json_text_at(result, "id"), (int) i, cell,
+						 error))
+			return false;
+	}
+	return execute(store, "COMMIT", error);
 }
 
 bool
@@ -259,8 +318,10 @@ resolve_id(const Store *store, const char *prefix, GError **error)
 		refuse(error,
 			   "there are no results yet" HINT "try: pgdyno replay copy-ring");
 	else if (!ids)
-		refuse(error, "there is no result \"%s\" in \"%s\"", prefix,
-			   store->path);
+		refuse(error,
+			   "there is no result \"%s\" in \"%s\"" HINT
+			   "\"pgdyno list\" shows those that there are",
+			   prefix, store->path);
 	else if (strchr(ids, ','))
 		refuse(error, "\"%s\" starts the ids of several results, such as %s",
 			   prefix, ids);
@@ -269,31 +330,72 @@ resolve_id(const Store *store, const char *prefix, GError **error)
 	return NULL;
 }
 
-static const char load_query[] =
-	"SELECT json_object('id', id, 'kind', kind, 'created', created,"
-	"  'status', status, 'error', error, 'machine', json(machine),"
-	"  'plan', json(plan), 'cells',"
-	"  (SELECT json_group_array(json_set(description, '$.samples',"
-	"     (SELECT json_group_array(json_object('round', round, 'side', side,"
-	"               'metrics', json(metrics), 'details', json(details)))"
-	"        FROM (SELECT * FROM sample"
-	"               WHERE result = ?1 AND sample.cell = cells.cell"
-	"               ORDER BY round, side))))"
-	"     FROM (SELECT * FROM cell WHERE result = ?1 ORDER BY cell) AS cells))"
-	" FROM result WHERE id = ?1";
+#define SAMPLES_IN(table, details)                                             \
+	"(SELECT json_group_array(json_object('round', round, 'side', side,"       \
+	"   'taken', taken, 'metrics', json(metrics), 'details', " details "))"    \
+	"  FROM (SELECT * FROM " table " WHERE result = ?1 AND cell = cells.cell"  \
+	"         ORDER BY round, side))"
+
+#define RESULT_WITH(cell)                                                      \
+	"SELECT json_object('id', id, 'kind', kind, 'created', created,"           \
+	"  'status', status, 'error', error, 'imported', imported,"                \
+	"  'machine', json(machine), 'plan', json(plan), 'cells',"                 \
+	"  (SELECT json_group_array(" cell ")"                                     \
+	"     FROM (SELECT * FROM cell WHERE result = ?1 ORDER BY cell)"           \
+	"       AS cells))"                                                        \
+	" FROM result WHERE id = ?1"
+
+#define WHOLE_SAMPLES SAMPLES_IN(STORE_SAMPLES, "json(details)")
+#define WHOLE_EVIDENCE SAMPLES_IN(STORE_EVIDENCE, "json(details)")
+#define BRIEF_SAMPLES SAMPLES_IN(STORE_SAMPLES, "json_object()")
+
+#define WHOLE_CELL                                                             \
+	"json_set(description, '$.samples', " WHOLE_SAMPLES                        \
+	", '$.evidence', " WHOLE_EVIDENCE ")"
+#define BRIEF_CELL                                                             \
+	"json_set(json_remove(description, '$.plans', '$.sides[0].in_effect',"     \
+	"  '$.sides[1].in_effect'), '$.samples', " BRIEF_SAMPLES ")"
+
+static json_t *
+load(Store *store, const char *sql, const char *id, GError **error)
+{
+	g_autofree char *text = NULL;
+	json_t *result;
+
+	if (!query(store, sql, ARGV(id), &text, error))
+		return NULL;
+	if (!(result = json_loads(text, 0, NULL)))
+		fail(error, "the result %s in \"%s\" is damaged", id, store->path);
+	return result;
+}
 
 json_t *
 store_load(Store *store, const char *id, GError **error)
 {
 	g_autofree char *full_id = resolve_id(store, id, error);
-	g_autofree char *text = NULL;
-	json_t *result;
 
-	if (!full_id || !query(store, load_query, ARGV(full_id), &text, error))
+	return full_id ? load(store, RESULT_WITH(WHOLE_CELL), full_id, error)
+				   : NULL;
+}
+
+json_t *
+store_load_brief(Store *store, const char *id, GError **error)
+{
+	return load(store, RESULT_WITH(BRIEF_CELL), id, error);
+}
+
+char **
+store_list(Store *store, int limit, GError **error)
+{
+	g_autofree char *most = g_strdup_printf("%d", limit > 0 ? limit : -1);
+	g_autofree char *ids = NULL;
+
+	if (!query(store,
+			   "SELECT group_concat(id, ' ') FROM"
+			   " (SELECT id FROM result ORDER BY number DESC LIMIT ?1)",
+			   ARGV(most), &ids, error))
 		return NULL;
-	if (!(result = json_loads(text, 0, NULL)))
-		fail(error, "the result %s in \"%s\" is damaged", full_id, store->path);
-	return result;
+	return g_strsplit(ids ? ids : "", " ", -1);
 }
 
 json_t *
@@ -321,7 +423,8 @@ store_load_latest(Store *store, const char *kind, const json_t *like,
 	*result = NULL;
 	return query(
 			   store,
-			   "SELECT id FROM result WHERE kind = ?1 AND NOT EXISTS"
+			   "SELECT id FROM result"
+			   " WHERE kind = ?1 AND imported IS NULL AND NOT EXISTS"
 			   "  (SELECT 1 FROM json_each(?2) AS field"
 			   "    WHERE field.value IS NOT json_extract(plan, field.fullkey))"
 			   " ORDER BY number DESC LIMIT 1",

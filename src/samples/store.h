@@ -4,9 +4,10 @@
  *
  * A result travels as one JSON object:
  *
- *	{id, kind, created, status, error, machine, plan,
+ *	{id, kind, created, status, error, imported, machine, plan,
  *	 cells: [{label, workload, sides: [{build, settings, in_effect}],
- *			  samples: [{round, side, metrics, details}]}]}
+ *			  samples: [{round, side, taken, metrics, details}],
+ *			  evidence: [the same, of the rounds that explain]}]}
  */
 #ifndef STORE_H
 #define STORE_H
@@ -25,16 +26,24 @@ extern char *store_new_id(void);
 /* Stores a new result with its cells, and gives it its id, time and status. */
 extern bool store_begin(Store *store, json_t *result, GError **error);
 
+/* Stores a whole result from another store, under the id that it has. */
+extern bool store_import(Store *store, const json_t *result, GError **error);
+
 extern bool store_add_cell(Store *store, const char *id, int cell,
 						   const json_t *description, GError **error);
 
+/* The tables that hold samples */
+#define STORE_SAMPLES "sample"
+#define STORE_EVIDENCE "evidence"
+
 /* Stores a round's samples durably, all or none. */
 extern bool store_add_samples(Store *store, const char *id, int cell,
-							  const json_t *samples, GError **error);
+							  const char *table, const json_t *samples,
+							  GError **error);
 
-/* Records that a cell failed, as its field "failure". */
-extern bool store_fail_cell(Store *store, const char *id, int cell,
-							const json_t *failure, GError **error);
+extern bool store_set_cell_field(Store *store, const char *id, int cell,
+								 const char *field, const json_t *value,
+								 GError **error);
 
 /*
  * Marks a result complete, or interrupted or failed if there is a "cause", and
@@ -47,12 +56,18 @@ extern bool store_finish(Store *store, const char *id, const json_t *plan,
 extern json_t *store_unmeasured(Store *store, const char *kind, json_t *machine,
 								json_t *plan, GError **error);
 
-/* The latest result of a kind whose plan has the fields of "like", or NULL. */
+/* Our latest result of a kind whose plan has the fields of "like", or NULL. */
 extern bool store_load_latest(Store *store, const char *kind,
 							  const json_t *like, json_t **result,
 							  GError **error);
 
 /* Loads the result whose id starts with "id", or the latest if it is NULL. */
 extern json_t *store_load(Store *store, const char *id, GError **error);
+
+/* Loads by a whole id, without evidence, details, or settings in effect. */
+extern json_t *store_load_brief(Store *store, const char *id, GError **error);
+
+/* The ids of the latest results, newest first; of all, if "limit" is 0. */
+extern char **store_list(Store *store, int limit, GError **error);
 
 #endif /* STORE_H */

@@ -60,43 +60,66 @@ is_background(const char *pid)
 }
 
 static double
-bytes_read(const char *pid)
+counter_of(const char *pid, const char *file, const char *label)
 {
-	g_autofree char *path = path_join("/proc", pid, "io");
-	g_autofree char *io = file_peek(path);
-	const char *line = io ? strstr(io, "\nread_bytes:") : NULL;
+	g_autofree char *path = path_join("/proc", pid, file);
+	g_autofree char *text = file_peek(path);
+	const char *line = text ? strstr(text, label) : NULL;
 
-	return line ? g_ascii_strtod(strchr(line, ':') + 1, NULL) : NAN;
+	return line ? g_ascii_strtod(line + strlen(label), NULL) : NAN;
 }
 
-static void
-add_server(Usage *usage, pid_t postmaster)
+/* NULL if there is no such process */
+static char **
+stat_of(const char *pid)
+{
+	g_autofree char *path = path_join("/proc", pid, "stat");
+	g_autofree char *stat = g_ascii_isdigit(*pid) ? file_peek(path) : NULL;
+	const char *rest = stat ? strrchr(stat, ')') : NULL;
+	g_auto(GStrv) fields = g_strsplit(rest ? rest + 2 : "", " ", -1);
+
+	return g_strv_length(fields) > STAT_CSTIME ? g_steal_pointer(&fields)
+											   : NULL;
+}
+
+GPtrArray *
+usage_processes(pid_t postmaster)
 {
 	g_autoptr(GPtrArray) names = dir_list("/proc");
 	g_autofree char *pid = g_strdup_printf("%d", postmaster);
+	GPtrArray *pids = args_new(NULL);
 
-	for (guint i = 0; i < names->len; i++)
+	for (guint i = 0; postmaster > 0 && i < names->len; i++)
 	{
-		const char *name = names->pdata[i];
-		g_autofree char *path = path_join("/proc", name, "stat");
-		g_autofree char *stat = g_ascii_isdigit(*name) ? file_peek(path) : NULL;
-		const char *rest = stat ? strrchr(stat, ')') : NULL;
-		g_auto(GStrv) fields = g_strsplit(rest ? rest + 2 : "", " ", -1);
-		double own;
+		g_auto(GStrv) fields = stat_of(names->pdata[i]);
 
-		if (g_strv_length(fields) <= STAT_CSTIME ||
-			!(streq(name, pid) || streq(fields[STAT_PPID], pid)))
-			continue;
-		own = exact_cpu_seconds((pid_t) g_ascii_strtoll(name, NULL, 10));
-		usage->user +=
-			seconds_of(fields[STAT_UTIME]) + seconds_of(fields[STAT_CUTIME]);
-		usage->system +=
-			seconds_of(fields[STAT_STIME]) + seconds_of(fields[STAT_CSTIME]);
-		usage->server += own + seconds_of(fields[STAT_CUTIME]) +
-						 seconds_of(fields[STAT_CSTIME]);
-		usage->read_bytes += bytes_read(name);
-		usage->background += is_background(name) ? own : 0;
+		if (fields &&
+			(streq(names->pdata[i], pid) || streq(fields[STAT_PPID], pid)))
+			args_add(pids, ARGV(names->pdata[i]));
 	}
+	return pids;
+}
+
+static void
+add_process(Usage *usage, const char *pid)
+{
+	g_auto(GStrv) fields = stat_of(pid);
+	double own = exact_cpu_seconds((pid_t) g_ascii_strtoll(pid, NULL, 10));
+
+	if (!fields)
+		return;
+	usage->user +=
+		seconds_of(fields[STAT_UTIME]) + seconds_of(fields[STAT_CUTIME]);
+	usage->system +=
+		seconds_of(fields[STAT_STIME]) + seconds_of(fields[STAT_CSTIME]);
+	usage->server +=
+		own + seconds_of(fields[STAT_CUTIME]) + seconds_of(fields[STAT_CSTIME]);
+	usage->read_bytes += counter_of(pid, "io", "\nread_bytes:");
+	usage->switches +=
+		fmax(counter_of(pid, "status", "\nvoluntary_ctxt_switches:") +
+				 counter_of(pid, "status", "\nnonvoluntary_ctxt_switches:"),
+			 0);
+	usage->background += is_background(pid) ? own : 0;
 }
 
 /* Busy time is sampled at the tick, and misses bursts.  Idle time is exact. */
@@ -125,9 +148,11 @@ add_idle(Usage *usage)
 Usage
 usage_now(pid_t postmaster)
 {
+	g_autoptr(GPtrArray) pids = usage_processes(postmaster);
 	Usage usage = {0};
 
-	add_server(&usage, postmaster);
+	for (guint i = 0; i < pids->len; i++)
+		add_process(&usage, pids->pdata[i]);
 	add_idle(&usage);
 	usage.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
 	usage.clock = clock_seconds();
@@ -147,6 +172,8 @@ usage_report(const Usage *before, const Usage *after, json_t *metrics)
 	/* An autovacuum worker that has gone takes its time with it. */
 	json_put_number(metrics, "background_seconds",
 					MAX(after->background - before->background, 0));
+	json_put_number(metrics, "context_switches",
+					MAX(after->switches - before->switches, 0));
 }
 
 void

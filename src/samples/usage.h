@@ -18,10 +18,14 @@ typedef struct Usage
 	double server;	   /* their sum, but exact for the living */
 	double background; /* of processes that no client is waiting for */
 	double read_bytes; /* from storage, by the server; NAN if we may not know */
+	double switches;   /* of context, by the server's living processes */
 	double own;		   /* of pgdyno and the programs that it has run */
 	double idle;	   /* of the CPUs that we may use */
 	double io_wait;	   /* the part of that with I/O outstanding */
 } Usage;
+
+/* The pids of a postmaster and its children, as strings */
+extern GPtrArray *usage_processes(pid_t postmaster);
 
 extern Usage usage_now(pid_t postmaster);
 

@@ -13,10 +13,12 @@
 #include "common/json.h"
 #include "load/driver.h"
 #include "load/pgbench.h"
+#include "load/plans.h"
 #include "load/psql.h"
 #include "samples/events.h"
 #include "samples/metrics.h"
 #include "samples/probe.h"
+#include "samples/profiler.h"
 #include "samples/usage.h"
 
 #define STEADY_CHECKPOINTS 2
@@ -30,13 +32,14 @@
 /* Its arrays are in the round's order, not by side. */
 typedef struct Stint
 {
-	const Round *round;
+	Round *round;
 	Load load;
 	int count;
 	Cluster *clusters[MAX_SIDES];
 	json_t *metrics[MAX_SIDES];
 	json_t *details[MAX_SIDES];
 	Probe *probes[MAX_SIDES];
+	Profiler *profilers[MAX_SIDES];
 	Usage usage[MAX_SIDES];
 	json_t *lock_waits; /* for each second so far */
 	gint64 origin;
@@ -47,7 +50,10 @@ static void
 stint_clear(Stint *stint)
 {
 	for (int i = 0; i < stint->count; i++)
+	{
 		g_clear_pointer(&stint->probes[i], probe_free);
+		g_clear_pointer(&stint->profilers[i], profiler_free);
+	}
 	json_decref(stint->lock_waits);
 	json_decref(stint->load.variables);
 }
@@ -61,6 +67,12 @@ blame(Stint *stint, int index)
 }
 
 static bool
+wants_profile(const Round *round)
+{
+	return round->method->profile_hertz > 0 && !round->unprofiled;
+}
+
+static bool
 start_meters(Stint *stint, GError **error)
 {
 	for (int i = 0; i < stint->count; i++)
@@ -68,6 +80,10 @@ start_meters(Stint *stint, GError **error)
 				  probe_begin(stint->clusters[i],
 							  method_patience(stint->round->method), error)))
 			return blame(stint, i);
+	for (int i = 0; i < stint->count && wants_profile(stint->round); i++)
+		stint->profilers[i] = profiler_start(
+			server_postmaster(stint->clusters[i]),
+			stint->round->method->profile_hertz, &stint->round->unprofiled);
 	for (int i = 0; i < stint->count; i++)
 		stint->usage[i] = usage_now(server_postmaster(stint->clusters[i]));
 	stint->origin = g_get_real_time();
@@ -86,6 +102,8 @@ stop_meters(Stint *stint, GError **error)
 		after[i] = usage_now(server_postmaster(stint->clusters[i]));
 		servers += after[i].server - stint->usage[i].server;
 	}
+	for (int i = 0; i < stint->count && stint->profilers[i]; i++)
+		profiler_stop(stint->profilers[i]);
 	for (int i = 0; i < stint->count; i++)
 	{
 		json_t *events = events_since(stint->clusters[i], stint->origin);
@@ -212,7 +230,12 @@ work_with_pgbench(Stint *stint, GError **error)
 		!pgbench_run(build, &stint->load, stint->clusters[0], method->seconds,
 					 stint->metrics[0], error))
 		return blame(stint, 0);
-	return stop_meters(stint, error);
+	if (!stop_meters(stint, error))
+		return false;
+
+	/* Its backends have gone, and their counts with them. */
+	json_object_del(stint->metrics[0], "context_switches");
+	return true;
 }
 
 static bool
@@ -229,6 +252,10 @@ measure(Stint *stint, GError **error)
 			!metrics_complete(cell, probe_connection(stint->probes[i]),
 							  stint->metrics[i], error))
 			return blame(stint, i);
+	for (int i = 0; i < stint->count && wants_profile(stint->round); i++)
+		json_object_set_new(
+			stint->details[i], "profile",
+			profiler_read(stint->profilers[i], &stint->round->unprofiled));
 	return true;
 }
 
@@ -245,34 +272,35 @@ start_server(const Round *round, Cluster *cluster, GError **error)
 								method_patience(round->method), error));
 }
 
-static json_t *
-script_variables(const Cell *cell)
+/* Its variables are the caller's to free. */
+static Load
+load_of(const Round *round)
 {
+	const Cell *cell = round->cell;
 	json_t *variables =
 		json_pack("{s:o}", "clients", json_sprintf("%d", cell->clients));
 
 	json_object_update(variables, cell->variables);
-	return variables;
+	return (Load){.scripts = cell->workload->scripts,
+				  .program = cell->workload->program,
+				  .variables = variables,
+				  .protocol = cell->workload->protocol,
+				  .clients = cell->clients,
+				  .transactions = round->method->transactions,
+				  .pin = round->method->pin,
+				  .timeout = round->method->timeout,
+				  .seed = round->seed};
 }
 
 /* Runs the sides that stand at "first" and after it in the round's order. */
 static bool
 run_stint(Round *round, int first, int count, json_t *samples, GError **error)
 {
-	const Workload *workload = round->cell->workload;
 	g_auto(Stint) stint = {.round = round,
 						   .count = count,
 						   .culprit = -1,
 						   .lock_waits = json_array(),
-						   .load = {.scripts = workload->scripts,
-									.program = workload->program,
-									.variables = script_variables(round->cell),
-									.protocol = workload->protocol,
-									.clients = round->cell->clients,
-									.transactions = round->method->transactions,
-									.pin = round->method->pin,
-									.timeout = round->method->timeout,
-									.seed = round->seed}};
+						   .load = load_of(round)};
 
 	for (int i = 0; i < count; i++)
 	{
@@ -340,4 +368,17 @@ visit_run(const Rig *rig, Round *round, GError **error)
 		if (!run_stint(round, first, together, samples, error))
 			return NULL;
 	return g_steal_pointer(&samples);
+}
+
+json_t *
+visit_plans(const Rig *rig, Round *round, GError **error)
+{
+	g_auto(Stint) stint = {.load = load_of(round)};
+
+	if (!rig_set_up(rig, round, error))
+		return NULL;
+	for (int side = 0; side < round->cell->nsides; side++)
+		if (!start_server(round, round->clusters[side], error))
+			return NULL;
+	return plans_take(&stint.load, round->clusters, round->cell->nsides, error);
 }

@@ -13,4 +13,7 @@
  */
 extern json_t *visit_run(const Rig *rig, Round *round, GError **error);
 
+/* The same, but returns what plans_take() does, with an entry for each side. */
+extern json_t *visit_plans(const Rig *rig, Round *round, GError **error);
+
 #endif /* VISIT_H */

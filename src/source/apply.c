@@ -49,8 +49,7 @@ scratch_path(const Job *job, const char *name)
 	return path_join(job->snapshot->scratch->dir, name);
 }
 
-/* A file that the tree has counts double; a new one counts by its top folder.
- */
+/* A file that the tree has counts double, and a new one by its top folder. */
 static int
 score_name(GHashTable *paths, const char *name)
 {

@@ -13,6 +13,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "samples/effort.h"
+#include "verdict/explanation.h"
 #include "verdict/series.h"
 
 static const char *
@@ -71,6 +72,71 @@ add_values(json_t *change, const json_t *cells, const char *metric)
 			json_object_set_new(change, *key, json_null());
 		return;
 	}
+}
+
+static void
+add_explanation(json_t *change, const json_t *cells)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells, i, cell)
+	{
+		if (streq(id_of(cell, 0), json_text_at(change, "before")) &&
+			streq(id_of(cell, 1), json_text_at(change, "first")))
+			json_object_set_new(change, "explanation", explanation_of(cell));
+	}
+}
+
+/* "levels" has each build's speed over the good end's, as first measured. */
+static json_t *
+path_step(const json_t *plan, const json_t *cell, json_t *levels)
+{
+	const char *metric = json_text_at(plan, "metric");
+	g_autoptr(GArray) a = series_of(cell, 0, metric);
+	g_autoptr(GArray) b = series_of(cell, 1, metric);
+	size_t rounds = MIN(a->len, b->len);
+	g_autofree double *changes = g_new(double, rounds);
+	json_t *step = json_object();
+	Estimate ratio;
+
+	for (size_t i = 0; i < rounds; i++)
+		changes[i] =
+			series_change(metric, series_values(a)[i], series_values(b)[i]);
+	ratio = estimate_exp(stats_anytime_interval(changes, rounds, ALPHA));
+	json_object_update(step, json_object_get(cell, "pair"));
+	json_put_number(
+		step, "position",
+		json_number_at(json_object_get(plan, "positions"), id_of(cell, 1)));
+	json_object_set_new(step, "failed",
+						json_boolean(json_object_get(cell, "failure")));
+	json_put_number(step, "rounds", (double) rounds);
+	json_put_number(step, "speed_ratio", ratio.value);
+	json_put_number(step, "low", isfinite(ratio.high) ? ratio.low : NAN);
+	json_put_number(step, "high", ratio.high);
+	json_put_number(step, "level",
+					ratio.value * json_number_at(levels, id_of(cell, 0)));
+	if (isnan(json_number_at(levels, id_of(cell, 1))))
+		json_put_number(levels, id_of(cell, 1), json_number_at(step, "level"));
+	return step;
+}
+
+static json_t *
+path_of(const json_t *plan, const json_t *cells)
+{
+	g_autoptr(json_t) levels = json_object();
+	json_t *path = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_put_number(levels, json_text_at(plan, "good"), 1);
+	json_array_foreach(cells, i, cell)
+	{
+		if (!streq(json_text_at(json_object_get(cell, "pair"), "purpose"),
+				   "explain"))
+			json_array_append_new(path, path_step(plan, cell, levels));
+	}
+	return path;
 }
 
 static json_t *
@@ -146,6 +212,7 @@ bisection_analyse(const json_t *result, json_t *document)
 		g_autofree char *command = reproducing_command(plan, change);
 
 		add_values(change, cells, metric);
+		add_explanation(change, cells);
 		json_object_update(change,
 						   json_object_get(json_object_get(plan, "commits"),
 										   json_text_at(change, "first")));
@@ -153,5 +220,6 @@ bisection_analyse(const json_t *result, json_t *document)
 	}
 	add_values(json_object_get(document, "ends"), cells, metric);
 	json_object_set_new(document, "untested", untested_builds(cells));
+	json_object_set_new(document, "path", path_of(plan, cells));
 	add_effort(document, cells);
 }

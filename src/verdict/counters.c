@@ -4,8 +4,6 @@
  */
 #include "verdict/counters.h"
 
-#include <math.h>
-
 #include "common/command.h"
 #include "common/json.h"
 #include "samples/tally.h"
@@ -26,6 +24,12 @@ static const char *const compared[] = {"buffer_requests",
 									   "wal_insert_wait_seconds",
 									   "procarray_wait_seconds"};
 
+static const json_t *
+counters_of(const json_t *sample)
+{
+	return json_object_get(json_object_get(sample, "details"), "counters");
+}
+
 json_t *
 counters_top_locks(const json_t *cell, int side)
 {
@@ -36,30 +40,61 @@ counters_top_locks(const json_t *cell, int side)
 	size_t j;
 
 	json_array_foreach(json_object_get(cell, "samples"), i, sample)
-	{
-		const json_t *counters =
-			json_object_get(json_object_get(sample, "details"), "counters");
-
-		json_array_foreach(json_object_get(counters, "lwlocks"), j, lock)
+		json_array_foreach(json_object_get(counters_of(sample), "lwlocks"), j,
+						   lock)
 		{
 			if (json_number_at(sample, "side") == side &&
 				json_number_at(lock, "waits") > 0)
 				tally_add_group(tally, lock, ARGV("lock", "mode"));
 		}
-	}
 	return tally_top(tally, TOP_LOCKS);
 }
 
-static GArray *
-per_transaction(const json_t *cell, int side, const char *metric)
+static void
+add_wait(json_t *locks, const char *lock, double milliseconds)
 {
-	g_autoptr(GArray) transactions = series_of(cell, side, "transactions");
-	GArray *series = series_of(cell, side, metric);
+	if (lock && milliseconds > 0)
+		json_add_number(locks, lock, milliseconds / 1000);
+}
 
-	g_array_set_size(series, MIN(series->len, transactions->len));
-	for (guint i = 0; i < series->len; i++)
-		g_array_index(series, double, i) /= series_values(transactions)[i];
-	return series;
+json_t *
+counters_lock_seconds(const json_t *sample)
+{
+	const json_t *counters = counters_of(sample);
+	json_t *locks = counters ? json_object() : NULL;
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(json_object_get(counters, "lwlocks"), i, row)
+		add_wait(locks, json_text_at(row, "lock"),
+				 json_number_at(row, "wait_time"));
+
+	/* They wait for a leader, who waits for the lock. */
+	json_array_foreach(json_object_get(counters, "procarray"), i, row)
+		add_wait(locks, "ProcArray", json_number_at(row, "follower_wait_time"));
+	return locks;
+}
+
+void
+counters_histogram(const json_t *cell, int side, const char *lock,
+				   double counts[WAIT_BUCKETS])
+{
+	json_t *sample;
+	json_t *row;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+		json_array_foreach(json_object_get(counters_of(sample), "lwlocks"), j,
+						   row)
+		{
+			if (json_number_at(sample, "side") != side ||
+				!streq(json_text_at(row, "lock"), lock))
+				continue;
+			for (int bucket = 0; bucket < WAIT_BUCKETS; bucket++)
+				counts[bucket] += json_number_value(
+					json_array_get(json_object_get(row, "histogram"), bucket));
+		}
 }
 
 json_t *
@@ -69,27 +104,15 @@ counters_changes(const json_t *cell, double alpha)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(compared); i++)
 	{
-		g_autoptr(GArray) a = per_transaction(cell, 0, compared[i]);
-		g_autoptr(GArray) b = per_transaction(cell, 1, compared[i]);
-		double before = stats_mean(series_values(a), a->len);
-		double after = stats_mean(series_values(b), b->len);
-		Estimate difference;
-		json_t *change;
+		json_t *change = series_difference_per(
+			cell, compared[i], "transactions", alpha / G_N_ELEMENTS(compared));
 
-		if (a->len == 0 || a->len != b->len)
+		if (!change)
 			continue;
-		for (guint round = 0; round < a->len; round++)
-			g_array_index(b, double, round) -= series_values(a)[round];
-		difference = stats_fixed_interval(series_values(b), b->len,
-										  alpha / G_N_ELEMENTS(compared));
-		change = json_pack("{s:s, s:b}", "name", compared[i], "changed",
-						   fmax(difference.low, -difference.high) >
-							   NOTABLE_CHANGE * fmax(before, after));
-		json_put_number(change, "a", before);
-		json_put_number(change, "b", after);
-		json_put_number(change, "difference", difference.value);
-		json_put_number(change, "low", difference.low);
-		json_put_number(change, "high", difference.high);
+		json_put_text(change, "name", compared[i]);
+		json_object_set_new(
+			change, "changed",
+			json_boolean(series_differs(change, NOTABLE_CHANGE)));
 		json_array_append_new(changes, change);
 	}
 	return changes;

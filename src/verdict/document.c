@@ -13,6 +13,7 @@
 #include "verdict/comparison.h"
 #include "verdict/counters.h"
 #include "verdict/curve.h"
+#include "verdict/explanation.h"
 #include "verdict/findings.h"
 #include "verdict/series.h"
 #include "verdict/stalls.h"
@@ -86,6 +87,7 @@ analyse_cells(const json_t *result, json_t *document)
 
 		if (json_object_get(summary, "sides"))
 			json_object_update_new(summary, comparison_of(result, i));
+		json_object_set_new(summary, "explanation", explanation_of(cell));
 		json_array_append_new(summaries, summary);
 	}
 	json_copy_fields(document, json_object_get(result, "plan"), ARGV("margin"));
@@ -213,9 +215,9 @@ document_of(const json_t *result, GError **error)
 	const char *kind = json_text_at(result, "kind");
 	g_autoptr(json_t) document = json_pack("{s:i}", "format", DOCUMENT_FORMAT);
 
-	json_copy_fields(
-		document, result,
-		ARGV("id", "kind", "created", "status", "error", "machine"));
+	json_copy_fields(document, result,
+					 ARGV("id", "kind", "created", "status", "error",
+						  "imported", "machine"));
 	if (streq(kind, "replay"))
 		analyse_replay(result, document);
 	else if (streq(kind, "run") || streq(kind, "compare"))

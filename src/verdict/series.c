@@ -73,6 +73,58 @@ series_total(const json_t *cell, int side, const char *metric)
 			   : 0;
 }
 
+json_t *
+series_difference(const double *a, const double *b, size_t count, double alpha)
+{
+	g_autofree double *each = g_new(double, count);
+	json_t *change = json_object();
+	Estimate difference;
+
+	for (size_t i = 0; i < count; i++)
+		each[i] = b[i] - a[i];
+	difference = stats_fixed_interval(each, count, alpha);
+	json_put_number(change, "a", stats_mean(a, count));
+	json_put_number(change, "b", stats_mean(b, count));
+	json_put_number(change, "difference", difference.value);
+	json_put_number(change, "low", difference.low);
+	json_put_number(change, "high", difference.high);
+	return change;
+}
+
+static GArray *
+quotients(const json_t *cell, int side, const char *metric, const char *divisor)
+{
+	g_autoptr(GArray) divisors = series_of(cell, side, divisor);
+	GArray *series = series_of(cell, side, metric);
+
+	g_array_set_size(series, MIN(series->len, divisors->len));
+	for (guint i = 0; i < series->len; i++)
+		g_array_index(series, double, i) /= series_values(divisors)[i];
+	return series;
+}
+
+json_t *
+series_difference_per(const json_t *cell, const char *metric,
+					  const char *divisor, double alpha)
+{
+	g_autoptr(GArray) a = quotients(cell, 0, metric, divisor);
+	g_autoptr(GArray) b = quotients(cell, 1, metric, divisor);
+
+	return a->len > 0 && a->len == b->len
+			   ? series_difference(series_values(a), series_values(b), a->len,
+								   alpha)
+			   : NULL;
+}
+
+bool
+series_differs(const json_t *difference, double share)
+{
+	return fmax(json_number_at(difference, "low"),
+				-json_number_at(difference, "high")) >
+		   share * fmax(json_number_at(difference, "a"),
+						json_number_at(difference, "b"));
+}
+
 void
 series_summarise(const json_t *cell, int side, json_t *summary)
 {

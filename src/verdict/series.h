@@ -30,6 +30,20 @@ extern double series_mean(const json_t *cell, int side, const char *metric);
 
 extern double series_total(const json_t *cell, int side, const char *metric);
 
+/*
+ * From paired values: their means "a" and "b", and the "difference" of B's from
+ * A's with its "low" and "high".  The count must not depend on the values.
+ */
+extern json_t *series_difference(const double *a, const double *b, size_t count,
+								 double alpha);
+
+/* The same for a metric over another; NULL unless both sides have them. */
+extern json_t *series_difference_per(const json_t *cell, const char *metric,
+									 const char *divisor, double alpha);
+
+/* Is such a difference surely over "share" of the larger mean? */
+extern bool series_differs(const json_t *difference, double share);
+
 /* Adds "rounds", "metrics" (the means) and "intervals" to a summary. */
 extern void series_summarise(const json_t *cell, int side, json_t *summary);
 

@@ -63,9 +63,7 @@ add_top_lock(json_t *stall, const json_t *timeline, size_t start, size_t end)
 			json_object_get(json_array_get(timeline, i), "lock_waits"), lock,
 			time)
 		{
-			json_put_number(totals, lock,
-							json_number_value(json_object_get(totals, lock)) +
-								json_number_value(time));
+			json_add_number(totals, lock, json_number_value(time));
 			if (!top ||
 				json_number_at(totals, lock) > json_number_at(totals, top))
 				top = lock;

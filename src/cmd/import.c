@@ -1,0 +1,65 @@
+/*
+ * import.c
+ *	  pgdyno import
+ */
+#include "cmd/cmd.h"
+#include "common/command.h"
+#include "common/console.h"
+#include "common/json.h"
+#include "samples/parcel.h"
+#include "samples/store.h"
+#include "verdict/document.h"
+
+/* If other samples have its id, as after a resumed bisect, it gets another. */
+static bool
+add_to_store(json_t *result, GError **error)
+{
+	g_autoptr(Store) store = store_open(error);
+	g_autoptr(json_t) known =
+		store ? store_load(store, json_text_at(result, "id"), NULL) : NULL;
+	g_autofree char *id = store_new_id();
+
+	json_copy_fields(result, known, ARGV("imported"));
+	if (known && json_equal(known, result))
+	{
+		console_note("%s is in the store already", json_text_at(result, "id"));
+		return true;
+	}
+	if (known)
+	{
+		console_note(
+			"the store has another state of %s, so this one becomes %s",
+			json_text_at(result, "id"), id);
+		json_put_text(result, "id", id);
+	}
+	return store && store_import(store, result, error);
+}
+
+bool
+cmd_import(char **argv, GError **error)
+{
+	const Syntax syntax = {
+		.usage = "import FILE",
+		.summary = "Adds an exported result to the store, and prints its id. "
+				   "FILE may be - for\nstandard input.",
+		.example = "pgdyno import slowdown.json.gz && pgdyno report",
+		.min_args = 1,
+		.max_args = 1};
+	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
+	g_autoptr(json_t) result =
+		args ? parcel_read(streq(args[0], "-") ? NULL : args[0], error) : NULL;
+	g_autoptr(json_t) document = result ? document_of(result, error) : NULL;
+	g_autoptr(Page) page = page_new(MEDIUM_FILE);
+	g_autofree char *line = NULL;
+
+	if (!document)
+		return false;
+
+	/* What cannot be shown must not get into the store. */
+	report_findings(document, page);
+	if (!add_to_store(result, error))
+		return false;
+	console_note("%s", page->headlines->str);
+	line = g_strconcat(json_text_at(result, "id"), "\n", NULL);
+	return print_text(line, error);
+}

@@ -1,0 +1,116 @@
+/*
+ * list.c
+ *	  pgdyno list
+ */
+#include "cmd/cmd.h"
+#include "common/command.h"
+#include "common/console.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "samples/store.h"
+#include "verdict/document.h"
+
+#define DEFAULT_LIMIT 20
+
+/* What was measured, where a headline does not say */
+static char *
+subject_of(const json_t *document)
+{
+	const json_t *cell = json_array_get(json_object_get(document, "cells"), 0);
+	const char *series =
+		json_text_at(json_object_get(document, "series"), "description");
+	const char *specs[2] = {0};
+
+	for (int side = 0; side < report_sides(cell); side++)
+		specs[side] = json_text_at(
+			json_object_get(report_side(cell, side), "build"), "spec");
+	if (series || !specs[0])
+		return g_strdup(series ? series : json_text_at(document, "label"));
+	return specs[1] ? g_strdup_printf("A: %s, B: %s", specs[0], specs[1])
+					: g_strdup(specs[0]);
+}
+
+/* One result that cannot be read must not hide the others. */
+static json_t *
+entry_of(Store *store, const char *id)
+{
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(json_t) result = store_load_brief(store, id, &problem);
+	g_autoptr(json_t) document = result ? document_of(result, &problem) : NULL;
+	g_autoptr(Page) page = page_new(MEDIUM_FILE);
+	g_autofree char *subject = subject_of(document);
+	json_t *entry = json_pack("{s:s}", "id", id);
+
+	if (document)
+		report_findings(document, page);
+	else
+		page_headline(page, TONE_WORSE, "%.*s",
+					  (int) strcspn(problem->message, "\n"), problem->message);
+	json_copy_fields(entry, result,
+					 ARGV("kind", "created", "status", "imported"));
+	json_put_text(entry, "summary", page->headlines->str);
+	json_put_text(entry, "subject", subject);
+	return entry;
+}
+
+static void
+add_entry(const json_t *entry, Page *page)
+{
+	const char *status = json_text_at(entry, "status");
+	const char *subject = json_text_at(entry, "subject");
+	const char *kind = json_text_at(entry, "kind");
+	g_autofree char *lead = g_strdup_printf(
+		"%s  %-8s  ", json_text_at(entry, "id"), kind ? kind : "");
+	g_autoptr(GString) more = g_string_new(subject);
+
+	if (status && !streq(status, "complete"))
+		g_string_append_printf(more, "%s%s", more->len ? "; " : "", status);
+	if (json_text_at(entry, "imported"))
+		g_string_append_printf(more, "%simported", more->len ? "; " : "");
+	paragraph(page, lead, more->len ? "%s [%s]" : "%s%s",
+			  json_text_at(entry, "summary"), more->str);
+}
+
+bool
+cmd_list(char **argv, GError **error)
+{
+	int limit = DEFAULT_LIMIT;
+	gboolean all = FALSE;
+	gboolean json = FALSE;
+	const GOptionEntry options[] = {
+		{"limit", 'n', 0, G_OPTION_ARG_INT, &limit,
+		 "Show this many (default: 20)", "N"},
+		OPTION("all", NONE, &all, NULL, "Show all"),
+		OPTION("json", NONE, &json, NULL, "Print the list as JSON"),
+		{0}};
+	const Syntax syntax = {.usage = "list",
+						   .summary = "Lists the stored results, newest first.",
+						   .example = "pgdyno list -n 5",
+						   .own_options = options};
+	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
+	g_autoptr(Store) store = NULL;
+	g_auto(GStrv) ids = NULL;
+	g_autoptr(json_t) document = json_pack("{s:i, s:n, s:[]}", "format",
+										   DOCUMENT_FORMAT, "id", "results");
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+
+	if (args && limit < 1)
+		return refuse(error,
+					  "--limit must be 1 or more" HINT "--all shows all");
+	if (!args || !(store = store_open(error)) ||
+		!(ids = store_list(store, all ? 0 : limit, error)))
+		return false;
+	if (!*ids && !json)
+		console_note("there are no results yet; try: pgdyno replay copy-ring");
+	for (char **id = ids; *id; id++)
+	{
+		json_t *entry = entry_of(store, *id);
+
+		json_array_append_new(json_object_get(document, "results"), entry);
+		add_entry(entry, page);
+		if (!interrupt_check(error))
+			return false;
+	}
+	return json ? print_json(document, error)
+				: print_text(page->text->str, error);
+}

@@ -1,0 +1,164 @@
+/*
+ * explain.c
+ *	  An explanation: its sentences, and then what they rest on.
+ */
+#include <math.h>
+
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "report/report.h"
+
+/* The JSON has all of each. */
+#define SHOWN_PLANS 3
+#define SHOWN_PLAN_LINES 40
+
+static void
+add_plan_diff(const json_t *change, Page *page)
+{
+	const json_t *lines = json_object_get(change, "diff");
+	size_t count = json_array_size(lines);
+
+	page_section(page, NULL);
+	paragraph(page, "Plan: ", "%s (- in A, + in B)",
+			  json_text_at(change, "label"));
+	for (size_t i = 0; i < MIN(count, SHOWN_PLAN_LINES); i++)
+	{
+		const char *line = json_string_value(json_array_get(lines, i));
+
+		verbatim_toned(page,
+					   *line == '+'	  ? TONE_WORSE
+					   : *line == '-' ? TONE_BETTER
+									  : TONE_PLAIN,
+					   "  ", line);
+	}
+	if (count > SHOWN_PLAN_LINES)
+		paragraph(page, "  ", "[%zu more lines]", count - SHOWN_PLAN_LINES);
+}
+
+static void
+add_difference(Table *table, const json_t *item)
+{
+	double a = json_number_at(item, "a");
+	double b = json_number_at(item, "b");
+
+	table_row(table, NULL);
+	table_printf(table, "%s%s", json_text_at(item, "label"),
+				 json_is_true(json_object_get(item, "doubtful")) ? " *" : "");
+	table_amount(table, a, json_text_at(item, "unit"));
+	table_amount(table, b, json_text_at(item, "unit"));
+	if (a == 0 || b == 0)
+		table_text(table, a == 0 ? "new" : "gone");
+	else if (b > 2 * a)
+		table_printf(table, "%.*fx", b < 10 * a, b / a);
+	else
+		table_printf(table, "%+.0f%%", 100 * (b / a - 1));
+	table_tone(table, b > a ? TONE_WORSE : TONE_BETTER);
+}
+
+static void
+add_differences(const json_t *differences, Page *page)
+{
+	g_autoptr(Table) table = table_new("lr");
+	bool has_doubts = false;
+	size_t plans = 0;
+	json_t *item;
+	size_t i;
+
+	table_head(table, ARGV("for each transaction", "A", "B", "change"));
+	json_array_foreach(differences, i, item)
+	{
+		if (!json_object_get(item, "diff"))
+			add_difference(table, item);
+		else if (plans++ < SHOWN_PLANS)
+			add_plan_diff(item, page);
+		has_doubts |= json_is_true(json_object_get(item, "doubtful"));
+	}
+	if (plans == json_array_size(differences))
+		return;
+	page_section(page, NULL);
+	table_render(table, page);
+	if (has_doubts)
+		paragraph(page, "* ", "This may only follow from the change of speed.");
+}
+
+static void
+add_functions(const json_t *functions, Page *page)
+{
+	g_autoptr(Table) table = table_new("lr");
+	json_t *function;
+	size_t i;
+
+	if (json_array_size(functions) == 0)
+		return;
+	table_head(table, ARGV("function", "a transaction", "of CPU time"));
+	json_array_foreach(functions, i, function)
+	{
+		double share = json_number_at(function, "share");
+
+		table_row(table, ARGV(json_text_at(function, "label")));
+		table_amount(table, json_number_at(function, "seconds"), "seconds");
+		table_printf(table, "%.1f%%", 100 * share);
+		table_plot(table, PLOT_BAR, &share, 1);
+	}
+	page_section(page, NULL);
+	table_render(table, page);
+}
+
+static void
+add_plans(json_t *plans, Page *page)
+{
+	const char *statement;
+	json_t *plan;
+
+	json_object_foreach(plans, statement, plan)
+	{
+		g_autofree char *brief = text_shorten(statement, 2 * page->width);
+
+		page_section(page, NULL);
+		paragraph(page, "Plan: ", "%s", brief);
+		report_excerpt(json_string_value(plan), page);
+	}
+}
+
+void
+report_explanation(const json_t *explanation, const char *subject, Page *page)
+{
+	json_t *sentence;
+	size_t i;
+
+	if (!explanation)
+		return;
+	page_section(page, "Why");
+	paragraph(page, "", "%s, by %.0f further rounds%s%s:", subject,
+			  json_number_at(explanation, "rounds"),
+			  json_text_at(explanation, "event") ? " under perf's " : "",
+			  json_text_at(explanation, "event")
+				  ? json_text_at(explanation, "event")
+				  : "");
+	json_array_foreach(json_object_get(explanation, "summary"), i, sentence)
+		paragraph(page, "- ", "%s", json_string_value(sentence));
+	add_differences(json_object_get(explanation, "differences"), page);
+	add_functions(json_object_get(explanation, "functions"), page);
+	add_plans(json_object_get(explanation, "plans"), page);
+	json_array_foreach(json_object_get(explanation, "notes"), i, sentence)
+		paragraph(page, "Note: ", "%s", json_string_value(sentence));
+}
+
+void
+report_explanations(const json_t *document, Page *page)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+	{
+		g_autofree char *subject = g_strdup_printf(
+			"%s in %s",
+			json_object_get(cell, "sides") ? "What differs"
+										   : "Where the time goes",
+			json_text_at(cell, "label"));
+
+		report_explanation(json_object_get(cell, "explanation"), subject, page);
+	}
+}

@@ -1,0 +1,17 @@
+/*
+ * flame.h
+ *	  A result's profiles, as flame graphs and as folded stacks.
+ */
+#ifndef FLAME_H
+#define FLAME_H
+
+#include "report/page.h"
+
+/* Both take a result from store_load(). */
+
+/* The data that html/flame.js draws; returns whether there is any. */
+extern bool flame_graphs(const json_t *result, Page *page);
+
+extern char *flame_folded(const json_t *result, GError **error);
+
+#endif /* FLAME_H */

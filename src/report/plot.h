@@ -1,0 +1,33 @@
+/*
+ * plot.h
+ *	  The small plot at the end of a table's row.
+ */
+#ifndef PLOT_H
+#define PLOT_H
+
+#include "report/page.h"
+
+#define PLOT_COLUMNS 13
+
+typedef enum PlotKind
+{
+	PLOT_NONE,
+	PLOT_RATIO, /* a value, its low and its high, against a mark at 1 */
+	PLOT_BAR,	/* one value, from zero */
+	PLOT_TREND, /* any number, in turn */
+} PlotKind;
+
+typedef struct Plot
+{
+	PlotKind kind;
+	Tone tone;
+	size_t count;
+	double *values;
+} Plot;
+
+/* How far it reaches.  The largest is the scale of all a table's plots. */
+extern double plot_extent(const Plot *plot);
+
+extern void plot_draw(const Plot *plot, double scale, Page *page);
+
+#endif /* PLOT_H */
