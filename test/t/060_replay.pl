@@ -2,6 +2,7 @@
 use strict;
 use warnings FATAL => 'all';
 
+use DynoReport;
 use DynoTest;
 use Encode qw(encode);
 use Test::More;
@@ -45,7 +46,7 @@ is_deeply([ map { $_->{name} } @{ $result->{findings} } ],
 	[ 'small ring', 'cause', 'level', 'bytes per row' ], 'findings');
 like($result->{machine}{$_}, qr/\w/, "the machine's $_") for qw(kernel file_system);
 
-is(store('SELECT count(*) FROM sample; PRAGMA user_version'), "21\n1",
+is(store('SELECT count(*) FROM sample; PRAGMA user_version'), "21\n2",
 	'every sample is in a versioned store');
 cmp_ok(store('SELECT count(DISTINCT cells) FROM (SELECT group_concat(cell) AS cells'
 			. ' FROM (SELECT * FROM sample ORDER BY number) GROUP BY round)'),
@@ -53,6 +54,7 @@ cmp_ok(store('SELECT count(DISTINCT cells) FROM (SELECT group_concat(cell) AS ce
 is_deeply(pgdyno_json(qw(report --format json)), $result, 'the report needs no server');
 like(must_pgdyno('report', substr($result->{id}, 0, 10)),
 	qr/^256 kB .* 50\.4-51\.9$/m, 'as text, by a prefix of its id');
+reports_ok('copy-ring', 'time, s', 'in 2009');
 
 my $small = small_replay();
 fails_like([ 'replay', $small, qw(--set shared_buffers=128MB) ], 2,

@@ -3,6 +3,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use DynoLocker;
+use DynoReport;
 use DynoTest;
 use JSON::PP qw(decode_json);
 use Test::More;
@@ -49,6 +50,8 @@ is("$result->{waits} $result->{lost} $result->{locks}[0]{lock}", '1 0 BufferCont
 is($result->{pages}[0]{relation}, 't', '... with its relation');
 isnt($result->{pairs}[0]{query_id}, $result->{pairs}[0]{waker_query_id},
 	'... and the queries on both sides');
+
+reports_ok('trace');
 
 my $trace = decode_json(must_run('gzip', '-dc', $file));
 my %event = map { ("$_->{ph} $_->{name}" => $_) } @{ $trace->{traceEvents} };

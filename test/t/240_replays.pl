@@ -2,6 +2,7 @@
 use strict;
 use warnings FATAL => 'all';
 
+use DynoReport;
 use DynoTest;
 use List::Util qw(min sum0);
 use Test::More;
@@ -75,6 +76,7 @@ cmp_ok($cell->{"$_, 120 clients"}{tps}, '>', 0, "the curve of $_") for qw(lseek 
 is_deeply([ @{ $found->{'published 9.1'} }{qw(peak_from peak_to)} ], [ 24, 28 ], "9.1's peak");
 is(int(100 * $found->{'published 9.2'}{speed_up}) . " at $found->{'published 9.2'}{clients}",
 	'6325 at 64', "9.2's speed-up");
+reports_ok('scaling', 'Transactions a second', 'Speed-up');
 like(run('prlimit', '--nofile=100', $PGDYNO, qw(replay read-scaling --size quick --clients 80))->{err},
 	qr/80 clients need \d+ open files/, 'the limit on open files is checked');
 
@@ -91,6 +93,7 @@ my @seconds = map { $_->{tps} } @{ $cell->{timelines}[0]{seconds} };
 is(scalar @seconds, int $cell->{metrics}{seconds}, 'a row for each second');
 ok(grep({ $_ == 0 } @seconds), '... an empty one too');
 ok(scalar @{ $cell->{stalls} }, '... which is a stall');
+page_ok('stall', 'Transactions a second', 'Latency');
 
 my @slow = qw(replay shared-buffers --size quick -D scale=1 -D round=50ms -D rounds=2 --json);
 my $before = store('SELECT count(*) FROM sample');

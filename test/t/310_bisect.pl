@@ -3,6 +3,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use DynoRepo;
+use DynoReport;
 use DynoTest;
 use Test::More;
 
@@ -44,12 +45,14 @@ is($result->{id}, $id, 'it was resumed');
 is(store("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE description ->> '\$.pair.a' = '$good'"
 		  . " AND description ->> '\$.pair.b' = '$bad'"), 16, '... without measuring the ends again');
 like(must_pgdyno('report'), qr/\ASlower at @{[ substr $culprit, 0, 12 ]} "Count "further""\n +by A test/, 'as text');
+reports_ok('bisect', "Speed over the good end's");
 like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/ slower /, 'its command reproduces it');
 
 $result = pgdyno_json('bisect', @work, qw(--margin 50 --json --builds), join ',', map { "git:$_" } $good, $broken, $bad, 'master');
 is_deeply(found($result), [ "range slower git:$good git:$bad", "step faster git:$bad git:master" ],
 	'a list shows a change that was undone') or diag explain $result;
 is_deeply([ map { $_->{id} } @{ $result->{untested} } ], ["git:$broken"], '... and what could not be tested');
+reports_ok('list', "Speed over the good end's");
 
 # The knob takes effect through initdb, so shared data hides it.
 my $recast = commit('A new catalog', knob(50), catalog(2));

@@ -4,6 +4,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use DynoRepo;
+use DynoReport;
 use DynoTest;
 use IO::Socket::INET;
 use JSON::PP qw(decode_json);
@@ -68,6 +69,7 @@ my @work = ('-w', knob_workload(), qw(--round 0.1s));
 
 my $result = validate(@work, '--each', patches(knob_is(10000), { 'knob.c' => 'not C' }, knob_is(2000)));
 is_deeply([ @$result{qw(verdict exit)} ], [ 'slower', 0 ], 'a slowdown');
+reports_ok('validate');
 is_deeply([ map { "$_->{verdict} " . $_->{label} =~ s/\w+, 1 client//r } @{ $result->{cells} } ],
 	[ 'slower ', 'slower #1: ', 'faster #3: ' ], '--each measures each patch against the one before');
 like($result->{reply}, qr/up to #2 does not build/, '... and says which it cannot');
