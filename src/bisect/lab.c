@@ -80,7 +80,8 @@ static Build *
 get_build(Workbench *bench, const char *id, int side, json_t *record)
 {
 	g_autofree char *spec = spec_of(bench, id);
-	Build *build = held_build(bench->bisect->plan, spec);
+	Build *build = bench->bisect->fixed ? build_ref(bench->bisect->fixed)
+										: held_build(bench->bisect->plan, spec);
 
 	if (!build && !json_object_get(bench->broken, id))
 		build = build_get(spec, bench->bisect->options, &bench->error);
@@ -121,10 +122,12 @@ add_cell(Workbench *bench, json_t *pair)
 		cell->shares_data = bisect->share_data && streq(purpose, "search");
 		cell_add_side(cell, a, bisect->settings, NULL);
 		cell_add_side(cell, b, bisect->settings, NULL);
-	}
+		cell->sides[0].kernel = bisect->fixed ? json_text_at(pair, "a") : NULL;
+		cell->sides[1].kernel = bisect->fixed ? json_text_at(pair, "b") : NULL;
 
-	/* An accident such as ANALYZE's sample must not confirm itself. */
-	loop_limit_data(bench->loop, streq(purpose, "confirm") ? 0 : MOST_DATASETS);
+		/* An accident such as ANALYZE's sample must not confirm itself. */
+		cell->most_datasets = streq(purpose, "confirm") ? 0 : MOST_DATASETS;
+	}
 	return loop_add_cell(bench->loop, cell, record, &bench->error);
 }
 
@@ -171,6 +174,18 @@ find_cell(Workbench *bench, const json_t *pair)
 	return -1;
 }
 
+/* A kernel is built by its first boot. */
+static double
+seconds_to_open(const json_t *cell, const json_t *a, const json_t *b)
+{
+	return json_number_at(cell, "build_seconds") +
+		   json_number_at(cell, "trial_seconds") +
+		   fmax(json_number_at(json_object_get(b, "details"), "boot_seconds") -
+					json_number_at(json_object_get(a, "details"),
+								   "boot_seconds"),
+				0);
+}
+
 static Answer
 give_round(Workbench *bench, const json_t *cell, size_t round, double *change)
 {
@@ -203,9 +218,8 @@ give_round(Workbench *bench, const json_t *cell, size_t round, double *change)
 	if (round == 0 &&
 		streq(json_text_at(json_object_get(cell, "pair"), "purpose"), "search"))
 		bench->lab.build_cost =
-			(bench->lab.build_cost + (json_number_at(cell, "build_seconds") +
-									  json_number_at(cell, "trial_seconds")) *
-										 bench->rounds / bench->spent) /
+			(bench->lab.build_cost +
+			 seconds_to_open(cell, a, b) * bench->rounds / bench->spent) /
 			2;
 	return ANSWER_MEASURED;
 }
@@ -259,10 +273,10 @@ report(Lab *lab, const GPtrArray *line, const Belief *belief)
 
 	g_free(bench->status);
 	bench->status = g_strdup_printf(
-		"%d of %u commits left; %.0f%% on %s%.12s; about %s to go",
-		belief->suspects, line->len - 1, 100 * belief->probability,
-		belief->is_narrowest ? "" : "those up to ",
-		(char *) line->pdata[belief->first], left);
+		"%d of %u %s left; %.0f%% on %s%.*s; about %s to go", belief->suspects,
+		line->len - 1, bench->bisect->repository ? "commits" : "kernels",
+		100 * belief->probability, belief->is_narrowest ? "" : "those up to ",
+		shown_length(bench), (char *) line->pdata[belief->first], left);
 }
 
 static char *
@@ -370,15 +384,16 @@ take_stock(Workbench *bench)
 json_t *
 lab_run(const Bisect *bisect, const char *id, GError **error)
 {
-	g_autoptr(Loop) loop = loop_open(bisect->plan, id, error);
+	g_autoptr(Loop) loop = loop_open(bisect->plan, bisect->station, id, error);
 	g_autoptr(GArray) given = g_array_new(FALSE, TRUE, sizeof(int));
 	g_autoptr(json_t) broken = json_object();
-	Workbench bench = {
-		.lab = {measure, GUESSED_BUILD_COST, parent, merged, report},
-		.bisect = bisect,
-		.loop = loop,
-		.given = given,
-		.broken = broken};
+	Workbench bench = {.lab = {measure, GUESSED_BUILD_COST,
+							   bisect->repository ? parent : NULL,
+							   bisect->repository ? merged : NULL, report},
+					   .bisect = bisect,
+					   .loop = loop,
+					   .given = given,
+					   .broken = broken};
 	json_t *outcome;
 
 	if (!loop)
@@ -386,8 +401,9 @@ lab_run(const Bisect *bisect, const char *id, GError **error)
 	take_stock(&bench);
 	console_note("if this is cut short, go on with: pgdyno bisect --resume %s",
 				 json_text_at(loop_result(loop), "id"));
-	outcome = (bisect->repository ? hunt_between_ends : hunt_every_step)(
-		&bench.lab, bisect->line, bisect->margin);
+	outcome = (bisect->repository || bisect->fixed
+				   ? hunt_between_ends
+				   : hunt_every_step)(&bench.lab, bisect->line, bisect->margin);
 	g_free(bench.status);
 	if (bisect->plan->explains)
 		explain_changes(&bench, json_object_get(outcome, "changes"));

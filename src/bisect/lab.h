@@ -5,13 +5,14 @@
 #ifndef LAB_H
 #define LAB_H
 
-#include "samples/plan.h"
+#include "samples/station.h"
 #include "source/repository.h"
 
 typedef struct Bisect
 {
 	/* Its definition is stored.  Its one cell, with no builds, is the model. */
 	Plan *plan;
+	Station *station;
 	json_t *settings;
 	const BuildOptions *options;
 	const char *metric;
@@ -19,8 +20,9 @@ typedef struct Bisect
 	bool share_data;
 
 	const GPtrArray *line;
-	const Repository *repository; /* NULL if the line is of SPECs */
+	const Repository *repository; /* NULL if the line is not of commits */
 	char **paths;
+	Build *fixed; /* if the line is of kernels, the build to run on each */
 } Bisect;
 
 /*

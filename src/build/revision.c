@@ -4,76 +4,18 @@
  *
  * An entry is builds/git-KEY. The key covers the flags and the files that
  * can matter, so commits that differ only in documents or tests share an
- * entry. Whoever uses an entry holds a shared lock on it, which keeps it
- * from eviction.
+ * entry.
  */
 #include "build/revision.h"
 
 #include <fcntl.h>
-#include <stdio.h>
+
 #include <sys/stat.h>
 
+#include "build/eviction.h"
 #include "build/workshop.h"
 #include "common/command.h"
 #include "common/json.h"
-
-#define ENTRY_PREFIX "git-"
-#define DEFAULT_CACHE_MB 5000
-
-static bool
-cache_limit(double *bytes, GError **error)
-{
-	const char *chosen = g_getenv("PGDYNO_CACHE_MB");
-	guint64 megabytes = DEFAULT_CACHE_MB;
-
-	if (chosen && *chosen &&
-		!g_ascii_string_to_unsigned(chosen, 10, 0, G_MAXINT64, &megabytes,
-									NULL))
-		return refuse(
-			error, "PGDYNO_CACHE_MB is \"%s\", and not a number of megabytes",
-			chosen);
-	*bytes = (double) megabytes * 1024 * 1024;
-	return true;
-}
-
-/* Removes the entries that were used longest ago, until the rest fit. */
-static void
-evict(const char *builds, double limit)
-{
-	g_autoptr(GPtrArray) names = dir_list(builds);
-	g_autoptr(json_t) entries = json_array();
-	g_autoptr(json_t) newest_first = NULL;
-	json_t *entry;
-	size_t i;
-
-	for (i = 0; i < names->len; i++)
-	{
-		g_autofree char *dir = path_join(builds, names->pdata[i]);
-		g_autofree char *mark = path_join(dir, "kept");
-		struct stat status;
-
-		if (g_str_has_prefix(names->pdata[i], ENTRY_PREFIX) &&
-			!path_exists(mark) && stat(dir, &status) == 0)
-			json_array_append_new(entries,
-								  json_pack("{s:s, s:I}", "dir", dir, "used",
-											(json_int_t) status.st_mtime));
-	}
-	newest_first = json_largest(entries, "used", json_array_size(entries));
-	json_array_foreach(newest_first, i, entry)
-	{
-		const char *dir = json_text_at(entry, "dir");
-		g_autofree char *prefix = path_join(dir, "install");
-		g_autofree char *doomed = path_join(dir, "doomed");
-		g_auto(Fd) unused = -1;
-
-		limit -= tree_bytes(dir);
-
-		/* Half of an installation must not pass for a whole one. */
-		if (limit < 0 && (unused = lock_try(dir)) >= 0 &&
-			(rename(prefix, doomed) == 0 || !path_exists(prefix)))
-			tree_remove(dir, NULL);
-	}
-}
 
 static bool
 check_major(const Snapshot *snapshot, GError **error)
@@ -125,7 +67,7 @@ entry_name(const Recipe *recipe, const char *listing)
 	g_autofree char *key =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 
-	return g_strdup_printf(ENTRY_PREFIX "%.16s", key);
+	return g_strdup_printf(REVISION_ENTRY "%.16s", key);
 }
 
 Build *
@@ -146,7 +88,7 @@ revision_build(const char *spec, const char *revision,
 	double limit = 0;
 	Build *build;
 
-	if (!name || !cache_limit(&limit, error) || !dir_make(entry, error) ||
+	if (!name || !eviction_limit(&limit, error) || !dir_make(entry, error) ||
 		(hold = lock_share(entry, error)) < 0)
 		return NULL;
 	if (!path_exists(prefix) &&

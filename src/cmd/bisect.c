@@ -14,6 +14,9 @@
 /* Where a build cannot be linked anew, a smaller change may be its layout. */
 #define LAYOUT_MARGIN "5"
 
+/* Those that take a value, and that compare does not have or need */
+#define OWN_OPTIONS "good|bad|builds?|kernels|metric|budget"
+
 typedef struct Request
 {
 	BuildOptions build;
@@ -22,6 +25,9 @@ typedef struct Request
 	char *good;
 	char *bad;
 	char *builds;
+	gboolean kernel;
+	char *kernels;
+	char *spec; /* of the build to run on each kernel */
 	char *metric;
 	char *margin_text;
 	char *resume;
@@ -29,6 +35,7 @@ typedef struct Request
 	char **paths;
 
 	Repository *repository;
+	Build *fixed;
 	GPtrArray *line;
 	json_t *sources; /* what the builds are made of, to check a resumption by */
 } Request;
@@ -42,6 +49,9 @@ request_clear(Request *request)
 	g_free(request->good);
 	g_free(request->bad);
 	g_free(request->builds);
+	g_free(request->kernels);
+	g_free(request->spec);
+	g_clear_pointer(&request->fixed, build_unref);
 	g_free(request->metric);
 	g_free(request->margin_text);
 	g_free(request->resume);
@@ -61,6 +71,12 @@ parse(char **argv, Request *request, GError **error)
 			   "The newer end, whether slower or faster"),
 		OPTION("builds", FILENAME, &request->builds, "SPEC,SPEC...",
 			   "Or a list of builds, in order"),
+		OPTION("kernel", NONE, &request->kernel, NULL,
+			   "--repo is Linux, and --boot-hook boots its commits"),
+		OPTION("kernels", FILENAME, &request->kernels, "REV,REV...",
+			   "Or a list of kernels for it, in order"),
+		OPTION("build", FILENAME, &request->spec, "SPEC",
+			   "The build to run on each kernel (default: dyno)"),
 		OPTION("metric", FILENAME, &request->metric, "NAME",
 			   "What to look for a change in (default: tps)"),
 		OPTION("margin", FILENAME, &request->margin_text, "PCT",
@@ -85,6 +101,7 @@ parse(char **argv, Request *request, GError **error)
 		.work = &request->work};
 
 	request->work.optional = true;
+	request->measure.boots = request->measure.sequential = true;
 	request->sources = json_array();
 	if (!(request->paths = parse_arguments(argv, &syntax, error)))
 		return false;
@@ -152,8 +169,10 @@ list_commits(Request *request, const json_t *stored, GError **error)
 	if (!request->good || !request->bad)
 		return refuse(error, "there is nothing to search" HINT
 							 "give --good and --bad, or --builds");
-	if (!(request->repository = repository_open(request->build.repo, error)) ||
-		!(good = repository_commit(
+	if (!(request->repository = repository_open(request->build.repo, error)))
+		return false;
+	request->repository->is_linux = request->kernel;
+	if (!(good = repository_commit(
 			  request->repository,
 			  stored ? json_text_at(stored, "good") : request->good, error)) ||
 		!(bad = repository_commit(
@@ -162,8 +181,59 @@ list_commits(Request *request, const json_t *stored, GError **error)
 		!(request->line = history_line(request->repository, good, bad,
 									   request->paths, error)))
 		return false;
-	return check_revision(request, good, error) &&
-		   check_revision(request, bad, error);
+	return request->kernel || (check_revision(request, good, error) &&
+							   check_revision(request, bad, error));
+}
+
+static bool
+list_kernels(Request *request, GError **error)
+{
+	g_auto(GStrv) names = g_strsplit(request->kernels, ",", -1);
+
+	if (request->good || request->bad || *request->paths)
+		return refuse(error,
+					  "--kernels goes with neither --good, --bad nor paths");
+	request->line = args_new(NULL);
+	for (char **name = names; *name; name++)
+	{
+		if (!*g_strstrip(*name) || !g_utf8_validate(*name, -1, NULL) ||
+			g_strv_contains(args_end(request->line), *name))
+			return refuse(error, "--kernels has \"%s\" twice, or it is no name",
+						  *name);
+		args_add(request->line, ARGV(*name));
+	}
+	return request->line->len > 1 ||
+		   refuse(error, "--kernels needs two or more" HINT
+						 "as in 6.1.0-47-amd64,6.1.0-50-amd64");
+}
+
+static bool
+list_candidates(Request *request, const json_t *stored, GError **error)
+{
+	bool boots = request->kernel || request->kernels;
+
+	if (boots != (request->measure.venue.boot_hook != NULL) ||
+		(!boots && request->spec))
+		return refuse(
+			error,
+			"--kernel or --kernels, --boot-hook and --build go together" HINT
+			"as in: --kernel --repo LINUX --host DEST --boot-hook CMD");
+	if (boots && request->builds)
+		return refuse(error, "a search of kernels holds PostgreSQL fixed" HINT
+							 "give --kernels REV,REV... and one --build");
+	if (!check_venue(&request->measure, error) ||
+		!(request->builds	 ? list_builds(request, error)
+		  : request->kernels ? list_kernels(request, error)
+							 : list_commits(request, stored, error)))
+		return false;
+	if (!boots)
+		return true;
+	if (!work_take_turns(&request->work, error) ||
+		!(request->fixed = build_get(request->spec ? request->spec : "dyno",
+									 &request->build, error)))
+		return false;
+	json_array_append(request->sources, request->fixed->facts);
+	return true;
 }
 
 /* The arguments, less those that only a bisect takes */
@@ -174,11 +244,11 @@ compare_options(char **argv)
 
 	for (argv++; *argv && !streq(*argv, "--"); argv++)
 	{
-		if (text_matches("^--(good|bad|builds|metric|budget)$", *argv))
+		if (text_matches("^--(" OWN_OPTIONS ")$", *argv))
 			argv += argv[1] != NULL;
-		else if (!text_matches(
-					 "^--(json$|share-data$|(good|bad|builds|metric|budget)=)",
-					 *argv))
+		else if (!text_matches("^--((json|share-data|kernel)$|(" OWN_OPTIONS
+							   ")=)",
+							   *argv))
 			json_append_printf(options, "%s", *argv);
 	}
 	return options;
@@ -228,6 +298,8 @@ make_plan(char **argv, const Request *request, double margin, GError **error)
 	json_put_number(definition, "margin", margin);
 	json_put_text(definition, "repo",
 				  request->repository ? request->repository->dir : NULL);
+	json_put_text(definition, "fixed_build",
+				  request->fixed ? request->fixed->spec : NULL);
 	json_put_text(definition, "good", request->line->pdata[0]);
 	json_put_text(definition, "bad",
 				  request->line->pdata[request->line->len - 1]);
@@ -245,13 +317,13 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 {
 	const json_t *before = json_object_get(stored, "plan");
 	g_autoptr(Plan) plan = NULL;
+	g_autoptr(Station) station = venue_station(&request->measure.venue);
 	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) document = NULL;
 	const json_t *untested;
 	double margin;
 
-	if (!(request->builds ? list_builds(request, error)
-						  : list_commits(request, before, error)) ||
+	if (!list_candidates(request, before, error) ||
 		!parse_margin(request->margin_text, &margin, error) ||
 		!(plan = make_plan(argv, request, margin, error)))
 		return false;
@@ -264,12 +336,13 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 					  json_text_at(stored, "id"));
 	plan->budget = measure->budget;
 
-	if (!(result = lab_run(
-			  &(Bisect){plan, request->measure.settings, &request->build,
-						json_text_at(plan->definition, "metric"), margin / 100,
-						request->share_data, request->line, request->repository,
-						request->paths},
-			  json_text_at(stored, "id"), error)) ||
+	if (!(result = lab_run(&(Bisect){plan, station, request->measure.settings,
+									 &request->build,
+									 json_text_at(plan->definition, "metric"),
+									 margin / 100, request->share_data,
+									 request->line, request->repository,
+									 request->paths, request->fixed},
+						   json_text_at(stored, "id"), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;
 	untested = json_array_get(json_object_get(document, "untested"), 0);

@@ -7,9 +7,11 @@
 
 #include "build/build.h"
 #include "cmd/work.h"
+#include "remote/venue.h"
 #include "report/report.h"
 
 /* Each takes the arguments after "pgdyno", so argv[0] is its own name. */
+extern bool cmd_agent(char **argv, GError **error);
 extern bool cmd_bisect(char **argv, GError **error);
 extern bool cmd_build(char **argv, GError **error);
 extern bool cmd_cluster(char **argv, GError **error);
@@ -20,6 +22,7 @@ extern bool cmd_list(char **argv, GError **error);
 extern bool cmd_replay(char **argv, GError **error);
 extern bool cmd_report(char **argv, GError **error);
 extern bool cmd_run(char **argv, GError **error);
+extern bool cmd_slurm(char **argv, GError **error);
 extern bool cmd_trace(char **argv, GError **error);
 extern bool cmd_tree(char **argv, GError **error);
 extern bool cmd_validate(char **argv, GError **error);
@@ -64,9 +67,12 @@ extern bool parse_margin(const char *text, double *margin, GError **error);
 
 typedef struct MeasureOptions
 {
+	bool boots;		 /* the command takes --boot-hook */
+	bool sequential; /* its cells depend on each other, which rules out Slurm */
 	char **assignments;
 	char *budget_text;
 	gboolean json;
+	Venue venue;
 
 	/* The same, once parse_arguments() has checked them */
 	json_t *settings;
@@ -80,6 +86,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FetchOptions, fetch_options_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildOptions, build_options_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureOptions, measure_options_clear)
 
+/* Finds a host or a Slurm that cannot be used, before anything is built. */
+extern bool check_venue(const MeasureOptions *options, GError **error);
+
 /* Writes to standard output, and notices a full disk or a closed pipe. */
 extern bool print_text(const char *text, GError **error);
 
@@ -88,7 +97,8 @@ extern bool print_json(const json_t *document, GError **error);
 /* The stored result whose id starts with "id", or the latest if it is NULL */
 extern json_t *load_result(const char *id, GError **error);
 
-/* Prints the report of a stored result, and returns its document. */
+/* Prints the report of a result, or only its id if its jobs go on. Returns its
+ * document. */
 extern json_t *print_result(const json_t *result, bool as_json, GError **error);
 
 /* Carries out a plan, prints its report, and returns its document. */

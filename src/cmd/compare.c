@@ -23,6 +23,8 @@ typedef struct Request
 	WorkOptions work;
 	char **assignments[MAX_SIDES];
 	char **patches[MAX_SIDES];
+	char *kernels[MAX_SIDES];
+	char *preparations[MAX_SIDES];
 	char *margin_text;
 	gboolean check;
 
@@ -42,6 +44,8 @@ request_clear(Request *request)
 	{
 		g_strfreev(request->assignments[side]);
 		g_strfreev(request->patches[side]);
+		g_free(request->kernels[side]);
+		g_free(request->preparations[side]);
 		json_decref(request->settings[side]);
 		g_clear_pointer(&request->builds[side], build_unref);
 	}
@@ -62,6 +66,31 @@ get_build(Request *request, int side, const char *spec, GError **error)
 		g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
 		exit_with(CHECK_SKIP);
 	return request->builds[side] != NULL;
+}
+
+static bool
+check_states(Request *request, GError **error)
+{
+	char *const *kernels = request->kernels;
+	char *const *preparations = request->preparations;
+	const Venue *venue = &request->measure.venue;
+
+	if (!preparations[0] != !preparations[1])
+		return refuse(error, "--prepare-a and --prepare-b go together" HINT
+							 "each must undo what the other does");
+	if (!kernels[0] != !kernels[1] || !kernels[0] != !venue->boot_hook)
+		return refuse(error,
+					  "--kernel-a, --kernel-b and --boot-hook go together");
+	if (request->check && venue->detach)
+		return refuse(error, "--check needs the verdict, and cannot --detach");
+	if (!kernels[0] && !preparations[0])
+		return true;
+	for (int side = 0; side < MAX_SIDES; side++)
+		if ((kernels[side] && !g_utf8_validate(kernels[side], -1, NULL)) ||
+			(preparations[side] &&
+			 !g_utf8_validate(preparations[side], -1, NULL)))
+			return refuse(error, "kernels and commands must be given in UTF-8");
+	return work_take_turns(&request->work, error);
 }
 
 static bool
@@ -87,6 +116,8 @@ check_status(const json_t *document)
 	json_t *cell;
 	size_t i;
 
+	if (json_is_true(json_object_get(document, "meaningless")))
+		return CHECK_SKIP;
 	json_array_foreach(json_object_get(document, "cells"), i, cell)
 	{
 		if (streq(json_text_at(cell, "failed_side"), "A"))
@@ -125,6 +156,14 @@ compare(const Request *request, GError **error)
 
 	if (!plan)
 		return false;
+	for (guint i = 0; i < plan->cells->len; i++)
+		for (int side = 0; side < MAX_SIDES; side++)
+		{
+			Cell *cell = plan->cells->pdata[i];
+
+			cell->sides[side].kernel = request->kernels[side];
+			cell->sides[side].prepare = request->preparations[side];
+		}
 	comparison_plan(plan, request->margin, request->measure.budget);
 	if (!(document = measure_and_print(plan, &request->measure, error)))
 		return false;
@@ -136,7 +175,7 @@ compare(const Request *request, GError **error)
 bool
 cmd_compare(char **argv, GError **error)
 {
-	g_auto(Request) request = {0};
+	g_auto(Request) request = {.measure.boots = true};
 	const GOptionEntry options[] = {
 		OPTION("set-a", FILENAME_ARRAY, &request.assignments[0], "NAME=VALUE",
 			   "Change a setting of A alone (repeatable)"),
@@ -146,6 +185,14 @@ cmd_compare(char **argv, GError **error)
 			   "Patch A alone (repeatable)"),
 		OPTION("patch-b", FILENAME_ARRAY, &request.patches[1], "FILE",
 			   "Patch B alone (repeatable)"),
+		OPTION("kernel-a", FILENAME, &request.kernels[0], "REV",
+			   "Have --boot-hook boot this kernel for A"),
+		OPTION("kernel-b", FILENAME, &request.kernels[1], "REV",
+			   "And this one for B"),
+		OPTION("prepare-a", FILENAME, &request.preparations[0], "CMD",
+			   "Run this on the machine before each turn of A"),
+		OPTION("prepare-b", FILENAME, &request.preparations[1], "CMD",
+			   "And this before each of B"),
 		OPTION("margin", FILENAME, &request.margin_text, "PCT",
 			   "The largest change that is \"same\" (default: 2)"),
 		OPTION("check", NONE, &request.check, NULL,
@@ -170,5 +217,7 @@ cmd_compare(char **argv, GError **error)
 		exit_with(CHECK_ABORT);
 	return (args = parse_arguments(argv, &syntax, error)) &&
 		   parse_margin(request.margin_text, &request.margin, error) &&
+		   check_states(&request, error) &&
+		   check_venue(&request.measure, error) &&
 		   get_sides(&request, args, error) && compare(&request, error);
 }

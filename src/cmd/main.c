@@ -36,12 +36,15 @@ static const struct
 	{"validate", cmd_validate,
 	 "test and measure a mailed patch, and write the reply", false},
 	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},
+	{"slurm", cmd_slurm, "look after the jobs of --slurm", false},
 	{"trace", cmd_trace, "record the lock waits of a running server", true},
 	{"list", cmd_list, "list the stored results", false},
 	{"report", cmd_report, "show a stored result again, as text, HTML or data",
 	 false},
 	{"export", cmd_export, "pack a result into one file, to send", false},
 	{"import", cmd_import, "add such a file to the store", false},
+	{"agent", cmd_agent, "measure for another pgdyno; not for use by hand",
+	 false},
 };
 
 static int chosen_status = -1;

@@ -47,6 +47,34 @@ add_build_options(GOptionContext *context, BuildOptions *options)
 }
 
 static void
+add_venue_options(GOptionContext *context, MeasureOptions *options)
+{
+	Venue *venue = &options->venue;
+	const GOptionEntry host[] = {
+		OPTION("host", FILENAME, &venue->host, "DEST",
+			   "Measure on this machine, through ssh"),
+		OPTION("boot-timeout", FILENAME, &venue->boot_timeout_text, "TIME",
+			   "How long it may be down (default: 10min)"),
+		{0}};
+	const GOptionEntry boots[] = {
+		OPTION("boot-hook", FILENAME, &venue->boot_hook, "CMD",
+			   "Has it boot the kernel that is its last argument"),
+		{0}};
+	const GOptionEntry slurm[] = {
+		OPTION("slurm", FILENAME, &venue->slurm, "[SBATCH_ARGS]",
+			   "Measure each cell in a job of its own"),
+		OPTION("detach", NONE, &venue->detach, NULL,
+			   "Submit the jobs, and do not wait"),
+		{0}};
+
+	g_option_context_add_main_entries(context, host, NULL);
+	if (options->boots)
+		g_option_context_add_main_entries(context, boots, NULL);
+	if (!options->sequential)
+		g_option_context_add_main_entries(context, slurm, NULL);
+}
+
+static void
 add_measure_options(GOptionContext *context, MeasureOptions *options)
 {
 	const GOptionEntry entries[] = {
@@ -58,6 +86,7 @@ add_measure_options(GOptionContext *context, MeasureOptions *options)
 		{0}};
 
 	g_option_context_add_main_entries(context, entries, NULL);
+	add_venue_options(context, options);
 }
 
 static bool
@@ -65,8 +94,29 @@ check_measure_options(MeasureOptions *options, GError **error)
 {
 	options->settings = json_object();
 	return settings_parse(options->settings, options->assignments, error) &&
+		   venue_check(&options->venue, error) &&
 		   (!options->budget_text ||
 			text_to_seconds(options->budget_text, &options->budget, error));
+}
+
+bool
+check_venue(const MeasureOptions *options, GError **error)
+{
+	g_autoptr(json_t) room = venue_room(&options->venue, error);
+
+	return room != NULL;
+}
+
+/* GLib's own optional argument would take the next word, which may be a file.
+ */
+static char **
+complete_options(char **argv)
+{
+	g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+
+	for (; *argv; argv++)
+		g_strv_builder_add(args, streq(*argv, "--slurm") ? "--slurm=" : *argv);
+	return g_strv_builder_end(args);
 }
 
 /* What follows the command's name, less the "--" that GLib may leave in. */
@@ -93,7 +143,7 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	g_autofree char *program = g_strconcat("pgdyno ", syntax->usage, NULL);
 	g_autofree char *example =
 		g_strdup_printf("Example:\n  %s\n", syntax->example);
-	g_auto(GStrv) args = g_strdupv(argv);
+	g_auto(GStrv) args = complete_options(argv);
 	g_auto(GStrv) operands = NULL;
 	g_autoptr(GError) problem = NULL;
 	int count;
@@ -118,6 +168,8 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 			   problem->message);
 		return NULL;
 	}
+	if (syntax->measure && syntax->build)
+		syntax->measure->venue.repo = syntax->build->repo;
 	operands = operands_of(args);
 	count = (int) g_strv_length(operands);
 	if (count < syntax->min_args || count > syntax->max_args)
@@ -182,5 +234,6 @@ measure_options_clear(MeasureOptions *options)
 {
 	g_strfreev(options->assignments);
 	g_free(options->budget_text);
+	venue_clear(&options->venue);
 	json_decref(options->settings);
 }

@@ -6,7 +6,8 @@
 
 #include "cmd/cmd.h"
 #include "common/console.h"
-#include "samples/loop.h"
+#include "common/json.h"
+
 #include "samples/store.h"
 #include "verdict/document.h"
 
@@ -42,8 +43,12 @@ print_result(const json_t *result, bool as_json, GError **error)
 
 	if (!document)
 		return NULL;
-	text =
-		as_json ? report_json(document) : report_text(document, MEDIUM_STDOUT);
+	if (as_json)
+		text = report_json(document);
+	else if (streq(json_text_at(result, "status"), "unfinished"))
+		text = g_strconcat(json_text_at(result, "id"), "\n", NULL);
+	else
+		text = report_text(document, MEDIUM_STDOUT);
 	return print_text(text, error) ? g_steal_pointer(&document) : NULL;
 }
 
@@ -51,7 +56,7 @@ json_t *
 measure_and_print(const Plan *plan, const MeasureOptions *options,
 				  GError **error)
 {
-	g_autoptr(json_t) result = loop_run(plan, error);
+	g_autoptr(json_t) result = venue_run(&options->venue, plan, error);
 
 	return result ? print_result(result, options->json, error) : NULL;
 }

@@ -26,6 +26,7 @@ typedef struct Request
 	MeasureOptions measure;
 
 	json_t *variables;
+	json_t *room;
 	bool all;
 } Request;
 
@@ -38,6 +39,7 @@ request_clear(Request *request)
 	g_free(request->timeout);
 	g_strfreev(request->definitions);
 	json_decref(request->variables);
+	json_decref(request->room);
 	build_options_clear(&request->build);
 	measure_options_clear(&request->measure);
 }
@@ -50,8 +52,8 @@ list_replays(const GPtrArray *names, const Request *request, GError **error)
 
 	for (guint i = 0; i < names->len; i++)
 	{
-		g_autoptr(Replay) replay =
-			replay_load(names->pdata[i], request->size, NULL, error);
+		g_autoptr(Replay) replay = replay_load(names->pdata[i], request->size,
+											   NULL, request->room, error);
 		g_autofree char *lead = NULL;
 
 		if (!replay)
@@ -103,6 +105,7 @@ describe_all(const Request *request)
 
 	json_put_text(options, "size", request->size);
 	json_put_text(options, "build", request->spec);
+	json_put_text(options, "host", request->measure.venue.host);
 	return json_pack("{s:o}", "all", options);
 }
 
@@ -110,8 +113,8 @@ describe_all(const Request *request)
 static Plan *
 plan_replay(const char *name, const Request *request, GError **error)
 {
-	g_autoptr(Replay) replay =
-		replay_load(name, request->size, request->variables, error);
+	g_autoptr(Replay) replay = replay_load(
+		name, request->size, request->variables, request->room, error);
 	g_autoptr(Plan) plan = NULL;
 	Needs needs;
 
@@ -126,8 +129,8 @@ plan_replay(const char *name, const Request *request, GError **error)
 	plan->resumes = !request->restart;
 	if ((plan->budget = request->measure.budget) > 0)
 		plan->max_rounds = INT_MAX;
-	return needs_estimate(replay, plan, &needs, error) &&
-				   announce(request, plan, &needs, error) &&
+	needs = needs_estimate(replay, plan);
+	return announce(request, plan, &needs, error) &&
 				   needs_check(replay, &needs, error)
 			   ? g_steal_pointer(&plan)
 			   : NULL;
@@ -185,7 +188,8 @@ run_replays(const GPtrArray *names, const Request *request, GError **error)
 	{
 		g_autoptr(json_t) document = NULL;
 
-		if ((i > 0 && !print_text("\n", error)) ||
+		if ((i > 0 && !request->measure.venue.detach &&
+			 !print_text("\n", error)) ||
 			!replay_bind(plans->pdata[i], build, error) ||
 			!(document =
 				  measure_and_print(plans->pdata[i], &request->measure, error)))
@@ -228,8 +232,10 @@ cmd_replay(char **argv, GError **error)
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	g_autoptr(GPtrArray) names = NULL;
 
-	if (!args || !parse_assignments(request.variables, request.definitions,
-									"--define", error))
+	if (!args ||
+		!parse_assignments(request.variables, request.definitions, "--define",
+						   error) ||
+		!(request.room = venue_room(&request.measure.venue, error)))
 		return false;
 	if (request.clients)
 		json_put_text(request.variables, "clients", request.clients);
@@ -242,6 +248,7 @@ cmd_replay(char **argv, GError **error)
 	if (!args[0])
 		return list_replays(names, &request, error);
 	return (!request.all || request.restart || request.dry_run ||
+			request.measure.venue.slurm ||
 			skip_finished(names, &request, error)) &&
 		   run_replays(names, &request, error);
 }

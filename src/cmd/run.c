@@ -23,7 +23,9 @@ cmd_run(char **argv, GError **error)
 		.measure = &measure,
 		.work = &work};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(Build) build = args ? build_get(args[0], &options, error) : NULL;
+	g_autoptr(Build) build = args && check_venue(&measure, error)
+								 ? build_get(args[0], &options, error)
+								 : NULL;
 	g_autoptr(Plan) plan =
 		build ? work_plan(&work, "run", 1, &build, &measure.settings, error)
 			  : NULL;

@@ -163,6 +163,7 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 	g_autoptr(Base) base = NULL;
 	Review review = {.apply_only = request->apply_only,
 					 .plan = plan,
+					 .venue = &request->measure.venue,
 					 .workloads =
 						 request->no_measure ? NULL : request->work.workloads,
 					 .settings = request->measure.settings,
@@ -175,7 +176,8 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 	int index = suites < 0 ? -1 : series_choose(all, request->pick, error);
 
 	if (index < 0 || !parse_margin(request->margin, &review.margin, error) ||
-		!sandbox_expose(request->exposed, error))
+		!sandbox_expose(request->exposed, error) ||
+		!check_venue(&request->measure, error))
 		return false;
 	review.suites = suites;
 	review.series = all->pdata[index];

@@ -184,6 +184,17 @@ work_options_clear(WorkOptions *options)
 	g_clear_pointer(&options->workloads, g_ptr_array_unref);
 }
 
+/* Pinning would hide just what a kernel or its settings are likely to change.
+ */
+bool
+work_take_turns(WorkOptions *options, GError **error)
+{
+	options->method.pin &= options->pin != NULL;
+	return options->method.kind != METHOD_SLICES ||
+		   refuse(error, "a machine is in one state at a time, so there can be "
+						 "no slices" HINT "leave out --method");
+}
+
 Plan *
 work_plan(const WorkOptions *options, const char *kind, int nsides,
 		  Build *const *builds, json_t *const *settings, GError **error)

@@ -21,8 +21,9 @@ typedef enum DynoError
 {
 	DYNO_ERROR_FAILED,		/* the work could not be done */
 	DYNO_ERROR_USAGE,		/* the user's command or input is wrong */
-	DYNO_ERROR_UNBUILDABLE, /* a source does not take its patches, or compile */
+	DYNO_ERROR_UNBUILDABLE, /* a source does not apply, compile or boot */
 	DYNO_ERROR_INTERRUPTED, /* a signal asked us to stop */
+	DYNO_ERROR_LOST,		/* another machine does not answer */
 } DynoError;
 
 /* A message is its cause, then optionally these, each followed by its text. */
@@ -44,9 +45,15 @@ extern bool error_append(GError **error, const char *format, ...)
 extern bool error_recast(GError **error, DynoError from, DynoError to);
 
 static inline bool
+error_is(const GError *error, DynoError kind)
+{
+	return g_error_matches(error, DYNO_ERROR, (int) kind);
+}
+
+static inline bool
 error_is_interrupt(const GError *error)
 {
-	return g_error_matches(error, DYNO_ERROR, DYNO_ERROR_INTERRUPTED);
+	return error_is(error, DYNO_ERROR_INTERRUPTED);
 }
 
 static inline bool

@@ -16,6 +16,7 @@
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "common/files.h"
@@ -121,9 +122,8 @@ program_and_arguments(const Command *command)
 }
 
 static pid_t
-spawn(const Command *command, Fd out, Fd err, GError **error)
+spawn_with(const Command *command, Fd in, Fd out, Fd err, GError **error)
 {
-	g_auto(Fd) in = memory_file(command->input);
 	g_autoptr(GPtrArray) args = program_and_arguments(command);
 	Child child = {command, getpid()};
 	GPid pid;
@@ -140,6 +140,37 @@ spawn(const Command *command, Fd out, Fd err, GError **error)
 			set_up_child, &child, in, out, err, NULL, NULL, 0, &pid, NULL, NULL,
 			NULL, error))
 		return -1;
+	return pid;
+}
+
+static pid_t
+spawn(const Command *command, Fd out, Fd err, GError **error)
+{
+	g_auto(Fd) in =
+		command->shares_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+		: command->input_file ? open(command->input_file, O_RDONLY | O_CLOEXEC)
+							  : memory_file(command->input);
+
+	return spawn_with(command, in, out, err, error);
+}
+
+pid_t
+command_connect(const Command *command, int *channel, int *complaints,
+				GError **error)
+{
+	Fd talk[2] = {-1, -1};
+	Fd err[2] = {-1, -1};
+	pid_t pid = -1;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, talk) != 0 ||
+		pipe2(err, O_CLOEXEC) != 0)
+		fail_errno(error, "set up input and output for", command->argv[0]);
+	else
+		pid = spawn_with(command, talk[1], talk[1], err[1], error);
+	close(talk[1]);
+	close(err[1]);
+	*channel = talk[0];
+	*complaints = err[0];
 	return pid;
 }
 
@@ -185,22 +216,33 @@ follow_log(const Command *command, Fd log, off_t *offset)
 	}
 }
 
+static void
+await_exit(pid_t pid, double seconds)
+{
+	double deadline = clock_seconds() + seconds;
+	siginfo_t info = {0};
+
+	while (waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+		   info.si_pid == 0 && clock_seconds() < deadline)
+		g_usleep(10000);
+}
+
 /*
  * The leader is reaped last: until then its pid, which is the group's id,
  * cannot pass to anyone else.
  */
-void
-command_end(pid_t leader)
+int
+command_end(pid_t leader, double patience)
 {
-	double deadline = clock_seconds() + GRACE_SECONDS;
-	siginfo_t info = {0};
+	int status = 0;
 
+	await_exit(leader, patience);
 	kill(-leader, SIGTERM);
-	while (waitid(P_PID, leader, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-		   info.si_pid == 0 && clock_seconds() < deadline)
-		g_usleep(10000);
+	await_exit(leader, GRACE_SECONDS);
 	kill(-leader, SIGKILL);
-	waitpid(leader, NULL, 0);
+	return waitpid(leader, &status, 0) > 0 && WIFEXITED(status)
+			   ? WEXITSTATUS(status)
+			   : -1;
 }
 
 static bool
@@ -248,7 +290,7 @@ command_run(const Command *command, char **output, GError **error)
 		if (!interrupt_wait(-1, pause, error) ||
 			!in_time(command, start, error))
 		{
-			command_end(pid);
+			command_end(pid, 0);
 			return false;
 		}
 		pause = CLAMP((clock_seconds() - start) / 50, 0.001, 0.1);
@@ -257,6 +299,8 @@ command_run(const Command *command, char **output, GError **error)
 			follow_log(command, out, &offset);
 	}
 
+	if (command->exit_status && WIFEXITED(status))
+		*command->exit_status = WEXITSTATUS(status);
 	if (status != 0)
 		return fail_with_status(command, status, err, error);
 	if (output)

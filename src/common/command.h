@@ -14,10 +14,12 @@
 typedef struct Command
 {
 	const char *const *argv;
-	const char *dir;	 /* NULL for ours */
-	char **env;			 /* NULL for ours */
-	const char *input;	 /* text for standard input */
-	const char *log;	 /* a file to append all output to */
+	const char *dir;		/* NULL for ours */
+	char **env;				/* NULL for ours */
+	const char *input;		/* text for standard input */
+	const char *input_file; /* or a file */
+	bool shares_input;		/* or our own */
+	const char *log;		/* a file to append all output to */
 	bool merge_output;	 /* without a log: give standard error as output too */
 	double timeout;		 /* seconds, or 0 for none */
 	const char *program; /* the file to run, if not argv[0] */
@@ -25,6 +27,7 @@ typedef struct Command
 	const Account *account; /* NULL to run as ourselves */
 	bool outlives_us;		/* else it gets SIGTERM when we die... */
 	int death_signal;		/* ...or this */
+	int *exit_status;		/* if not NULL, is set when the program exits */
 
 	/* With a log: called for each line of output */
 	void (*on_line)(const char *line, void *arg);
@@ -45,8 +48,18 @@ extern char *command_ask_as(const Account *account, const char *const *argv);
 /* Starts a program that writes to its log, and returns its pid, or -1. */
 extern pid_t command_start(const Command *command, GError **error);
 
-/* Ends such a program and all that it started, with SIGTERM if it will do. */
-extern void command_end(pid_t leader);
+/*
+ * Starts a program to talk to.  *channel is its input and output, and
+ * *complaints its standard error.
+ */
+extern pid_t command_connect(const Command *command, int *channel,
+							 int *complaints, GError **error);
+
+/*
+ * Gives such a program some seconds to exit, and then ends it and all that it
+ * started, with SIGTERM if that will do.  Returns its exit status, or -1.
+ */
+extern int command_end(pid_t leader, double patience);
 
 /* The CPUs that we and our children may use. */
 extern int cpu_count(void);

@@ -83,6 +83,14 @@ json_append_printf(json_t *array, const char *format, ...)
 }
 
 void
+json_append_at(json_t *object, const char *key, json_t *value)
+{
+	if (!json_object_get(object, key))
+		json_object_set_new(object, key, json_array());
+	json_array_append_new(json_object_get(object, key), value);
+}
+
+void
 json_copy_fields(json_t *to, const json_t *from, const char *const *keys)
 {
 	for (; *keys; keys++)

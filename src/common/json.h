@@ -25,6 +25,10 @@ extern void json_add_number(json_t *object, const char *key, double more);
 extern void json_append_printf(json_t *array, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
+/* Appends to the array at "key", which is made if need be. Takes over "value".
+ */
+extern void json_append_at(json_t *object, const char *key, json_t *value);
+
 /* Copies the fields with these NULL-terminated keys. */
 extern void json_copy_fields(json_t *to, const json_t *from,
 							 const char *const *keys);

@@ -212,11 +212,17 @@ report_bisect(const json_t *document, Page *page)
 				  size);
 	}
 	if (suspect)
+	{
+		g_autofree char *before =
+			name_of(document, json_text_at(suspect, "before"), false);
+		g_autofree char *first =
+			name_of(document, json_text_at(suspect, "first"), false);
+
 		paragraph(page, "",
-				  "Not confirmed: the search last leant to somewhere after "
-				  "%.12s, up to %.12s.",
-				  json_text_at(suspect, "before"),
-				  json_text_at(suspect, "first"));
+				  "Not confirmed: the search last leant to somewhere after %s, "
+				  "up to %s.",
+				  before, first);
+	}
 	json_array_foreach(json_object_get(document, "untested"), i, item)
 	{
 		g_autofree char *name =
@@ -235,11 +241,12 @@ report_bisect(const json_t *document, Page *page)
 
 	page_section(page, NULL);
 	paragraph(page, "",
-			  "%s: %.0f of %.0f builds tried, in %.0f rounds; %s measuring and "
+			  "%s: %.0f of %.0f %s tried, in %.0f rounds; %s measuring and "
 			  "%s building.",
 			  json_text_at(document, "label"),
 			  json_number_at(document, "builds"),
 			  json_number_at(document, "candidates") + 1,
+			  json_text_at(document, "fixed_build") ? "kernels" : "builds",
 			  json_number_at(document, "rounds"), measuring, building);
 	report_conditions(document, NULL, page);
 }

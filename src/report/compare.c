@@ -20,6 +20,10 @@ add_side(const json_t *cell, int side, Page *page)
 		json_object_get(report_side(cell, 1 - side), "settings");
 	size_t patches = json_array_size(
 		json_object_get(json_object_get(build, "recipe"), "patches"));
+	const char *kernel = json_text_at(report_side(cell, side), "kernel");
+	const char *release = json_text_at(
+		json_object_get(report_side(cell, side), "machine"), "kernel");
+	const char *prepare = json_text_at(report_side(cell, side), "prepare");
 	g_autofree char *lead = g_strconcat(side_names[side], ": ", NULL);
 	g_autoptr(GString) more = g_string_new(NULL);
 	const char *name;
@@ -35,6 +39,12 @@ add_side(const json_t *cell, int side, Page *page)
 			g_string_append_printf(more, ", %s=%s", name,
 								   json_string_value(value));
 	}
+	if (kernel)
+		g_string_append_printf(more, ", on the kernel %s", kernel);
+	if (kernel && release && !streq(kernel, release))
+		g_string_append_printf(more, " (%s)", release);
+	if (prepare)
+		g_string_append_printf(more, ", after: %s", prepare);
 	paragraph(page, lead, "%s (PostgreSQL %s)%s", json_text_at(build, "spec"),
 			  json_text_at(build, "version"), more->str);
 }

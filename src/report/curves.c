@@ -31,6 +31,8 @@ groups_of(const json_t *cells)
 			", \\d+ clients?", json_text_at(item, "label"), 0, 0);
 		g_autofree char *rest = g_strjoinv("", parts);
 
+		if (json_object_get(item, "unlike_node"))
+			continue;
 		name =
 			json_text_at(item, "series") ? json_text_at(item, "series") : rest;
 		if (!json_object_get(groups, name))
@@ -329,8 +331,9 @@ draw_sweep(const json_t *document, Easel *easel)
 											  : "B",
 					 STROKE_CURVE, side);
 		for (size_t i = 0; i < json_array_size(cells); i++)
-			add_metric(chart, (double) i,
-					   report_side(json_array_get(cells, i), side), metric);
+			if (!json_object_get(json_array_get(cells, i), "unlike_node"))
+				add_metric(chart, (double) i,
+						   report_side(json_array_get(cells, i), side), metric);
 	}
 	chart_draw(chart, easel);
 	draw_published(document, across, easel);

@@ -15,6 +15,7 @@
 #include "report/figures.h"
 #include "report/flame.h"
 #include "report/report.h"
+#include "verdict/nodes.h"
 
 /* Cells whose charts are shown without a click */
 #define OPEN_CELLS 2
@@ -193,13 +194,53 @@ add_in_effect(const json_t *cell, Page *page)
 }
 
 static void
+add_machine(const char *title, json_t *machine, bool open, Page *page)
+{
+	g_autoptr(Table) table = table_new("l");
+
+	add_facts(table, machine);
+	add_facts(table, json_object_get(machine, "mitigations"));
+	add_folded(title, table, open, page);
+}
+
+/* The states that the sides put the machine in, and nodes unlike the rest */
+static void
+add_other_machines(const json_t *result, Page *page)
+{
+	g_autoptr(json_t) machines = json_object();
+	const char *name;
+	json_t *cell;
+	json_t *item;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		if (nodes_cell_is_apart(result, cell))
+			json_object_set(machines,
+							json_text_at(json_object_get(cell, "job"), "node"),
+							json_object_get(cell, "machine"));
+		json_array_foreach(json_object_get(cell, "sides"), j, item)
+			json_object_set(machines,
+							json_text_at(item, json_object_get(item, "kernel")
+												   ? "kernel"
+												   : "prepare"),
+							json_object_get(item, "machine"));
+	}
+	json_object_foreach(machines, name, item)
+	{
+		g_autofree char *title = g_strconcat("Machine: ", name, NULL);
+
+		add_machine(title, item, false, page);
+	}
+}
+
+static void
 add_conditions(const json_t *result, Page *page)
 {
-	g_autoptr(Table) machine = table_new("l");
-
 	page_section(page, "Machine, builds and settings");
-	add_facts(machine, json_object_get(result, "machine"));
-	add_folded("Machine", machine, true, page);
+	add_machine("Machine", json_object_get(result, "machine"), true, page);
+	add_other_machines(result, page);
 	add_servers(result, page);
 	add_in_effect(json_array_get(json_object_get(result, "cells"), 0), page);
 }

@@ -59,6 +59,7 @@ report_conditions(const json_t *document, const json_t *cell, Page *page)
 	const json_t *machine = json_object_get(document, "machine");
 	const json_t *build = json_object_get(cell, "build");
 	const char *cpu = json_text_at(machine, "cpu");
+	const char *kernel = json_text_at(machine, "kernel");
 	g_autoptr(GString) text = g_string_new(NULL);
 	const char *name;
 	json_t *value;
@@ -71,15 +72,25 @@ report_conditions(const json_t *document, const json_t *cell, Page *page)
 		json_object_get(json_object_get(cell, "workload"), "variables"), name,
 		value)
 		g_string_append_printf(text, "%s=%s; ", name, json_string_value(value));
-	paragraph(page, "", "%s%s, %.0f CPUs, Linux %s, %s", text->str,
-			  cpu ? cpu : json_text_at(machine, "architecture"),
-			  json_number_at(machine, "cpus"), json_text_at(machine, "kernel"),
-			  json_text_at(machine, "file_system"));
+	if (json_text_at(machine, "host"))
+		g_string_append_printf(text, "on %s; ", json_text_at(machine, "host"));
+	if (!json_object_get(machine, "cpus"))
+		g_string_append(text, "no machine has been measured on yet");
+	else
+		g_string_append_printf(
+			text, "%s, %.0f CPUs%s%s, %s",
+			cpu ? cpu : json_text_at(machine, "architecture"),
+			json_number_at(machine, "cpus"), kernel ? ", Linux " : "",
+			kernel ? kernel : "", json_text_at(machine, "file_system"));
+	paragraph(page, "", "%s", text->str);
 }
 
 void
 report_findings(const json_t *document, Page *page)
 {
+	if (json_is_true(json_object_get(document, "meaningless")))
+		page_headline(page, TONE_WORSE,
+					  "Emulated machine: these times are meaningless.");
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
 		if (streq(kinds[i].kind, json_text_at(document, "kind")))
 			kinds[i].render(document, page);

@@ -41,6 +41,11 @@ report_speed_row(Table *table, const char *label, const json_t *side)
 void
 report_method(const json_t *cell, GString *text)
 {
+	if (!json_text_at(cell, "method"))
+	{
+		g_string_append(text, "not measured.");
+		return;
+	}
 	if (streq(json_text_at(cell, "method"), "slices"))
 		g_string_append_printf(text, "slices of %.0f ms",
 							   1000 * json_number_at(cell, "slice"));

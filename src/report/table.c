@@ -227,10 +227,13 @@ render_row(const Table *table, const Row *row, const Block *block, Page *page)
 		int before = is_right(table, c) ? MAX(padding, 0) : 0;
 
 		g_string_append_printf(text, "%*s", before, "");
-		put_field(row, c, page);
+		if (padding < 0)
+			paragraph(page, "", "%s", field_of(row, c));
+		else
+			put_field(row, c, page);
 		g_string_append_printf(
-			text, "%s%*s", padding < 0 ? "\n" : "",
-			(padding < 0 ? width : padding - before) + COLUMN_GAP, "");
+			text, "%*s", (padding < 0 ? width : padding - before) + COLUMN_GAP,
+			"");
 	}
 	if (block->has_plots)
 		plot_draw(&row->plot, table->scale, page);

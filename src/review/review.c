@@ -15,7 +15,7 @@
 #include "common/sandbox.h"
 #include "common/text.h"
 #include "review/diagnostics.h"
-#include "samples/loop.h"
+
 #include "samples/machine.h"
 #include "samples/store.h"
 #include "source/apply.h"
@@ -395,5 +395,5 @@ review_run(const Review *review, GError **error)
 								machine_describe(desk.scratch->dir),
 								desk.findings, error);
 	comparison_plan(plan, review->margin, review->budget);
-	return loop_run(plan, error);
+	return venue_run(review->venue, plan, error);
 }

@@ -6,9 +6,9 @@
 #define REVIEW_H
 
 #include "patch/series.h"
+#include "remote/venue.h"
 #include "review/base.h"
 #include "review/suites.h"
-#include "samples/plan.h"
 
 typedef struct Review
 {
@@ -19,6 +19,7 @@ typedef struct Review
 
 	/* The plan comes with no cells, and its definition gets the findings. */
 	Plan *plan;
+	const Venue *venue;
 	GPtrArray *workloads; /* NULL to measure nothing */
 	json_t *settings;
 	double margin;

@@ -14,7 +14,7 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "samples/visit.h"
+#include "samples/turns.h"
 
 #define ROUNDS_ALONE 2
 #define FEWEST_ROUNDS 6
@@ -27,10 +27,8 @@
 
 typedef struct Inquiry
 {
-	const Rig *rig;
-	Store *store;
-	const char *id;
-	int number;
+	Station *station;
+	const StoredCell *stored;
 	const Cell *cell;
 	Method method;
 	json_t *gaps; /* why there are no "plans", "profile" or more "rounds" */
@@ -58,48 +56,51 @@ choose_hertz(const json_t *result, const char *label)
 }
 
 static bool
-note_gap(const Inquiry *inquiry, const char *what, const GError *cause,
+note_gap(const Inquiry *inquiry, const char *what, const char *cause,
 		 GError **error)
 {
-	if (!interrupt_check(error))
-		return false;
-	json_put_text(inquiry->gaps, what, cause->message);
-	return store_set_cell_field(inquiry->store, inquiry->id, inquiry->number,
-								"gaps", inquiry->gaps, error);
+	json_put_text(inquiry->gaps, what, cause);
+	json_object_set(inquiry->stored->record, "gaps", inquiry->gaps);
+	return interrupt_check(error);
 }
 
 static bool
 take_plans(const Inquiry *inquiry, GError **error)
 {
-	g_auto(Round) round = round_draw(inquiry->cell, &inquiry->method);
+	g_auto(Errand) errand = {
+		.kind = ERRAND_PLANS, .cell = inquiry->cell, .method = inquiry->method};
 	g_autoptr(GError) problem = NULL;
-	g_autoptr(json_t) plans = visit_plans(inquiry->rig, &round, &problem);
+	json_t *plans =
+		station_ask(inquiry->station, &errand, inquiry->stored, &problem);
 
-	return plans ? store_set_cell_field(inquiry->store, inquiry->id,
-										inquiry->number, "plans", plans, error)
-				 : note_gap(inquiry, "plans", problem, error);
+	if (!plans)
+		return note_gap(inquiry, "plans", problem->message, error);
+	json_object_set_new(inquiry->stored->record, "plans", plans);
+	return store_update_cell(inquiry->stored, error);
 }
 
 static bool
 take_round(Inquiry *inquiry, int count, GError **error)
 {
-	g_auto(Round) round = round_draw(inquiry->cell, &inquiry->method);
+	const StoredCell *stored = inquiry->stored;
+	g_auto(Errand) errand = {.cell = inquiry->cell, .method = inquiry->method};
 	g_autoptr(GError) problem = NULL;
-	g_autoptr(json_t) samples = visit_run(inquiry->rig, &round, &problem);
+	g_autoptr(json_t) samples =
+		turns_visit(inquiry->station, &errand, stored, &problem);
 	json_t *sample;
 	size_t i;
 
 	if (!samples)
-		return note_gap(inquiry, "rounds", problem, error);
-	if (round.unprofiled)
+		return note_gap(inquiry, "rounds", problem->message, error);
+	if (errand.unprofiled)
 	{
 		inquiry->method.profile_hertz = 0;
-		if (!note_gap(inquiry, "profile", round.unprofiled, error))
+		if (!note_gap(inquiry, "profile", errand.unprofiled, error))
 			return false;
 	}
 	json_array_foreach(samples, i, sample)
 		json_put_number(sample, "round", count);
-	return store_add_samples(inquiry->store, inquiry->id, inquiry->number,
+	return store_add_samples(stored->store, stored->id, stored->number,
 							 STORE_EVIDENCE, samples, error);
 }
 
@@ -127,12 +128,12 @@ take_rounds(Inquiry *inquiry, GError **error)
 }
 
 bool
-evidence_gather(const Rig *rig, Store *store, const json_t *result, int number,
-				const Cell *cell, Method method, GError **error)
+evidence_gather(Station *station, const StoredCell *stored,
+				const json_t *result, const Cell *cell, Method method,
+				GError **error)
 {
 	g_autoptr(json_t) gaps = json_object();
-	Inquiry inquiry = {rig,	   store, json_text_at(result, "id"), number, cell,
-					   method, gaps};
+	Inquiry inquiry = {station, stored, cell, method, gaps};
 
 	inquiry.method.profile_hertz = choose_hertz(result, cell->label);
 
@@ -144,7 +145,8 @@ evidence_gather(const Rig *rig, Store *store, const json_t *result, int number,
 		inquiry.method.relink &= !cell->sides[side].build->confined;
 
 	console_progress("explaining %s", cell->label);
-	return take_plans(&inquiry, error) && take_rounds(&inquiry, error) &&
-		   store_set_cell_field(store, inquiry.id, number, "explained",
-								json_true(), error);
+	if (!take_plans(&inquiry, error) || !take_rounds(&inquiry, error))
+		return false;
+	json_object_set_new(stored->record, "explained", json_true());
+	return store_update_cell(stored, error);
 }

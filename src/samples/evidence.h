@@ -5,15 +5,14 @@
 #ifndef EVIDENCE_H
 #define EVIDENCE_H
 
-#include "samples/rig.h"
-#include "samples/store.h"
+#include "samples/station.h"
 
 /*
  * Stores them as the "evidence" of a result's cell.  "method" is the cell's.
  * What cannot be had is noted in the cell, and is no error.
  */
-extern bool evidence_gather(const Rig *rig, Store *store, const json_t *result,
-							int number, const Cell *cell, Method method,
-							GError **error);
+extern bool evidence_gather(Station *station, const StoredCell *stored,
+							const json_t *result, const Cell *cell,
+							Method method, GError **error);
 
 #endif /* EVIDENCE_H */

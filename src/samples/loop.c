@@ -8,8 +8,6 @@
  */
 #include "samples/loop.h"
 
-#include <sys/resource.h>
-
 #include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
@@ -18,12 +16,7 @@
 #include "samples/effort.h"
 #include "samples/evidence.h"
 #include "samples/machine.h"
-#include "samples/method.h"
-#include "samples/store.h"
-#include "samples/visit.h"
-
-/* For everything but the clients' sockets */
-#define SPARE_FILES 64
+#include "samples/turns.h"
 
 /* How far a cell has got */
 typedef struct Track
@@ -43,7 +36,7 @@ struct Loop
 	int count;
 	Track *tracks;
 	Store *store;
-	Rig *rig;
+	Station *station;
 	json_t *result;
 	int visits;
 	double spent;
@@ -55,24 +48,26 @@ loop_free(Loop *loop)
 	for (int i = 0; i < loop->count; i++)
 		g_string_free(loop->tracks[i].status, TRUE);
 	g_free(loop->tracks);
-	g_clear_pointer(&loop->rig, rig_free);
+
 	g_clear_pointer(&loop->store, store_close);
 	json_decref(loop->result);
 	g_free(loop);
 }
 
 static Loop *
-loop_new(const Plan *plan, GError **error)
+loop_new(const Plan *plan, Station *station, GError **error)
 {
 	g_autoptr(Loop) loop = g_new0(Loop, 1);
+	json_t *machine;
 
 	loop->plan = plan;
-	if (!(loop->store = store_open(error)) || !(loop->rig = rig_new(error)))
+	loop->station = station;
+	if (!(loop->store = store_open(error)) ||
+		!(machine = station->describe(station, error)))
 		return NULL;
 	loop->result =
 		json_pack("{s:s, s:o, s:O, s:[]}", "kind", plan->kind, "machine",
-				  machine_describe(loop->rig->scratch->dir), "plan",
-				  plan->definition, "cells");
+				  machine, "plan", plan->definition, "cells");
 	return g_steal_pointer(&loop);
 }
 
@@ -82,10 +77,11 @@ loop_result(const Loop *loop)
 	return loop->result;
 }
 
-void
-loop_limit_data(Loop *loop, guint limit)
+static StoredCell
+stored_cell(const Loop *loop, int number)
 {
-	datasets_limit(loop->rig->datasets, limit);
+	return (StoredCell){loop->store, json_text_at(loop->result, "id"), number,
+						loop->tracks[number].record};
 }
 
 /* Takes over the record.  With no cell, the track is closed. */
@@ -102,51 +98,14 @@ add_track(Loop *loop, const Cell *cell, json_t *record)
 	return &loop->tracks[loop->count++];
 }
 
-/* The driver keeps two descriptors for each connection. */
-static bool
-allow_open_files(const Cell *cell, GError **error)
-{
-	rlim_t needed = (rlim_t) 2 * cell->clients * cell->nsides + SPARE_FILES;
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= needed)
-		return true;
-	limit.rlim_cur = needed;
-	return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
-		   refuse(error,
-				  "%d clients need %ju open files, and the limit is %ju" HINT
-				  "raise it with ulimit -Hn, or use fewer clients",
-				  cell->clients, (uintmax_t) needed,
-				  (uintmax_t) limit.rlim_max);
-}
-
-static json_t *
-describe_cell(const Cell *cell)
-{
-	g_autofree char *digest = workload_digest(cell->workload);
-	json_t *sides = json_array();
-
-	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
-		 side++)
-		json_array_append_new(sides, json_pack("{s:O, s:O}", "build",
-											   side->build->facts, "settings",
-											   side->settings));
-	return json_pack("{s:s, s:s*, s:{s:s, s:s, s:O, s:s}, s:i, s:o, s:[]}",
-					 "label", cell->label, "series", cell->series, "workload",
-					 "name", cell->workload->name, "protocol",
-					 protocol_names[cell->workload->protocol], "variables",
-					 cell->variables, "digest", digest, "clients",
-					 cell->clients, "sides", sides, "samples");
-}
-
 /*
  * In a comparison, a side that does not work is that cell's result, and the
  * other cells go on.  Takes over the error if so.
  */
 static bool
-fail_cell(const Rig *rig, Track *track, const Cell *cell, int culprit,
-		  GError **error)
+fail_cell(Loop *loop, const StoredCell *stored, Errand *errand, GError **error)
 {
+	Track *track = &loop->tracks[stored->number];
 	json_t *failure;
 
 	/* A shutdown signals the servers too, and is no fault of theirs. */
@@ -155,33 +114,36 @@ fail_cell(const Rig *rig, Track *track, const Cell *cell, int culprit,
 		g_clear_error(error);
 		return interrupt_check(error);
 	}
-	if (culprit == 1 && track->rounds == 0 &&
-		g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_FAILED))
-		method_check_blame(rig, cell, &track->method, &culprit, error);
-	if (cell->nsides == 1 || culprit < 0 ||
-		!g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_FAILED))
+	if (errand->culprit == 1 && track->rounds == 0 &&
+		error_is(*error, DYNO_ERROR_FAILED))
+		turns_check_blame(loop->station, errand, stored, error);
+	if (track->cell->nsides == 1 || errand->culprit < 0 ||
+		!(error_is(*error, DYNO_ERROR_FAILED) ||
+		  error_is(*error, DYNO_ERROR_UNBUILDABLE)))
 		return false;
-	failure = json_pack("{s:i}", "side", culprit);
+	failure = json_pack("{s:i}", "side", errand->culprit);
 	json_put_text(failure, "error", (*error)->message);
 	json_object_set_new(track->record, "failure", failure);
 	track->closed = true;
 	g_clear_error(error);
-	return true;
+	return store_update_cell(stored, error);
 }
 
+/* The cell is not stored until it has opened. */
 static bool
 open_cell(Loop *loop, const Cell *cell, GError **error)
 {
-	Track *track = add_track(loop, cell, describe_cell(cell));
+	Track *track = add_track(loop, cell, cell_describe(cell));
+	const StoredCell unstored = {.number = loop->count - 1,
+								 .record = track->record};
+	g_auto(Errand) errand = {.cell = cell, .method = track->method};
 	double start = clock_seconds();
-	int culprit = -1;
 
 	console_progress("trying %s", cell->label);
-	if (!allow_open_files(cell, error) ||
-		(!method_choose(loop->rig, cell, &track->method, track->record,
-						&culprit, error) &&
-		 !fail_cell(loop->rig, track, cell, culprit, error)))
+	if (!turns_choose(loop->station, &errand, &unstored, error) &&
+		!fail_cell(loop, &unstored, &errand, error))
 		return false;
+	track->method = errand.method;
 	json_put_number(track->record, "trial_seconds", clock_seconds() - start);
 	return true;
 }
@@ -189,7 +151,7 @@ open_cell(Loop *loop, const Cell *cell, GError **error)
 bool
 loop_add_cell(Loop *loop, const Cell *cell, json_t *more, GError **error)
 {
-	json_t *record;
+	StoredCell stored;
 
 	if (!cell)
 		add_track(loop, NULL, json_object());
@@ -200,10 +162,9 @@ loop_add_cell(Loop *loop, const Cell *cell, json_t *more, GError **error)
 		json_array_remove(json_object_get(loop->result, "cells"), loop->count);
 		return false;
 	}
-	record = loop->tracks[loop->count - 1].record;
-	json_object_update(record, more);
-	return store_add_cell(loop->store, json_text_at(loop->result, "id"),
-						  loop->count - 1, record, error);
+	stored = stored_cell(loop, loop->count - 1);
+	json_object_update(stored.record, more);
+	return store_update_cell(&stored, error);
 }
 
 /* Was a stored result measuring just what we are about to, on this machine? */
@@ -225,7 +186,8 @@ is_same_work(const json_t *ours, const json_t *stored)
 							json_object_get(other, *key)))
 				return false;
 	}
-	return json_equal(json_object_get(ours, "machine"),
+	return !json_object_get(json_object_get(stored, "plan"), "slurm") &&
+		   json_equal(json_object_get(ours, "machine"),
 					  json_object_get(stored, "machine"));
 }
 
@@ -239,8 +201,7 @@ take_over(Loop *loop, const json_t *stored)
 		json_t *cell = json_array_get(json_object_get(stored, "cells"), i);
 		Effort effort = effort_of(cell);
 
-		json_object_set(track->record, "samples",
-						json_object_get(cell, "samples"));
+		json_copy_fields(track->record, cell, ARGV("samples", "incidents"));
 		track->rounds = effort.rounds;
 		track->seconds = effort.seconds;
 		track->closed = track->rounds >= loop->plan->max_rounds;
@@ -267,25 +228,39 @@ begin_or_resume(Loop *loop, GError **error)
 	return true;
 }
 
+/* A machine that had to be booted is known only once it has been. */
+static bool
+learn_machine(Loop *loop, const json_t *record, GError **error)
+{
+	json_t *machine = json_object_get(loop->result, "machine");
+	json_t *side;
+	size_t i;
+
+	if (json_object_get(machine, "cpus"))
+		return true;
+	json_array_foreach(json_object_get(record, "sides"), i, side)
+		machine_copy_hardware(machine, json_object_get(side, "machine"));
+	return store_set_machine(loop->store, json_text_at(loop->result, "id"),
+							 machine, error);
+}
+
 bool
 loop_visit(Loop *loop, int number, GError **error)
 {
 	const Plan *plan = loop->plan;
-	const Cell *cell = loop->tracks[number].cell;
-	const char *id = json_text_at(loop->result, "id");
+	const StoredCell stored = stored_cell(loop, number);
 	Track *track = &loop->tracks[number];
 	double start = clock_seconds();
-	g_auto(Round) round = round_draw(cell, &track->method);
-	g_autoptr(json_t) samples = visit_run(loop->rig, &round, error);
+	g_auto(Errand) errand = {.cell = track->cell, .method = track->method};
+	g_autoptr(json_t) samples =
+		turns_visit(loop->station, &errand, &stored, error);
 	double took = clock_seconds() - start;
 	json_t *sample;
 	size_t i;
 
 	if (!samples)
-		return fail_cell(loop->rig, track, cell, round.culprit, error) &&
-			   store_set_cell_field(loop->store, id, number, "failure",
-									json_object_get(track->record, "failure"),
-									error);
+		return fail_cell(loop, &stored, &errand, error) &&
+			   learn_machine(loop, track->record, error);
 
 	loop->visits++;
 	loop->spent += took;
@@ -303,18 +278,22 @@ loop_visit(Loop *loop, int number, GError **error)
 	track->closed =
 		(plan->judge && plan->judge(loop->result, number, track->status)) ||
 		track->rounds >= plan->max_rounds;
-	return store_add_samples(loop->store, id, number, STORE_SAMPLES, samples,
-							 error);
+	return store_add_samples(loop->store, stored.id, number, STORE_SAMPLES,
+							 samples, error) &&
+		   (!cell_has_states(track->cell) ||
+			(store_update_cell(&stored, error) &&
+			 learn_machine(loop, track->record, error)));
 }
 
 bool
 loop_explain(Loop *loop, int number, GError **error)
 {
 	const Track *track = &loop->tracks[number];
+	const StoredCell stored = stored_cell(loop, number);
 
 	return json_object_get(track->record, "failure") ||
-		   evidence_gather(loop->rig, loop->store, loop->result, number,
-						   track->cell, track->method, error);
+		   evidence_gather(loop->station, &stored, loop->result, track->cell,
+						   track->method, error);
 }
 
 /* At the pace so far: the time for every open cell to reach a round. */
@@ -394,9 +373,9 @@ run_rounds(Loop *loop, GError **error)
 }
 
 Loop *
-loop_open(const Plan *plan, const char *id, GError **error)
+loop_open(const Plan *plan, Station *station, const char *id, GError **error)
 {
-	g_autoptr(Loop) loop = loop_new(plan, error);
+	g_autoptr(Loop) loop = loop_new(plan, station, error);
 	g_autoptr(json_t) stored = NULL;
 	json_t *record;
 	size_t i;
@@ -433,9 +412,9 @@ loop_close(Loop *loop, GError **error)
 }
 
 json_t *
-loop_run(const Plan *plan, GError **error)
+loop_run(const Plan *plan, Station *station, GError **error)
 {
-	g_autoptr(Loop) loop = loop_new(plan, error);
+	g_autoptr(Loop) loop = loop_new(plan, station, error);
 
 	for (guint i = 0; loop && i < plan->cells->len; i++)
 		if (!open_cell(loop, plan->cells->pdata[i], error))

@@ -5,10 +5,10 @@
 #ifndef LOOP_H
 #define LOOP_H
 
-#include "samples/plan.h"
+#include "samples/station.h"
 
 /* Carries out a plan, and returns its result as read back from the store. */
-extern json_t *loop_run(const Plan *plan, GError **error);
+extern json_t *loop_run(const Plan *plan, Station *station, GError **error);
 
 /*
  * The same loop, for a command that chooses each cell from the ones before.
@@ -16,7 +16,8 @@ extern json_t *loop_run(const Plan *plan, GError **error);
  */
 typedef struct Loop Loop;
 
-extern Loop *loop_open(const Plan *plan, const char *id, GError **error);
+extern Loop *loop_open(const Plan *plan, Station *station, const char *id,
+					   GError **error);
 extern void loop_free(Loop *loop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loop, loop_free)
 
@@ -28,11 +29,6 @@ extern const json_t *loop_result(const Loop *loop);
  */
 extern bool loop_add_cell(Loop *loop, const Cell *cell, json_t *more,
 						  GError **error);
-
-/*
- * Has the builds prepare their data again, if more than "limit" sets are kept.
- */
-extern void loop_limit_data(Loop *loop, guint limit);
 
 /* Takes one round of a cell, or records its failure. */
 extern bool loop_visit(Loop *loop, int number, GError **error);

@@ -4,12 +4,23 @@
  */
 #include "samples/machine.h"
 
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#endif
+#include <math.h>
 #include <mntent.h>
+#include <sys/statvfs.h>
 #include <sys/utsname.h>
 
 #include "common/command.h"
-#include "common/files.h"
+#include "common/home.h"
 #include "common/json.h"
+#include "common/text.h"
+#include "load/instrument.h"
+#include "samples/kernel.h"
+
+/* Nodes of one make differ a little in what firmware leaves them. */
+#define LIKE_MEMORY 0.05
 
 static void
 describe_cpu(json_t *machine)
@@ -45,7 +56,47 @@ describe_file_system(json_t *machine, const char *dir)
 		endmntent(mounts);
 }
 
-double
+/* The hypervisor's name for itself, or NULL on bare metal */
+static char *
+hypervisor(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	unsigned int words[4];
+
+	__cpuid(1, words[0], words[1], words[2], words[3]);
+	if (!(words[2] >> 31))
+		return NULL;
+	__cpuid(0x40000000, words[0], words[1], words[2], words[3]);
+	return g_strndup((const char *) &words[1], 3 * sizeof(*words));
+#else
+	g_autofree char *vendor = file_peek("/sys/class/dmi/id/sys_vendor");
+	g_autofree char *model = file_peek("/proc/device-tree/model");
+
+	return text_capture("(QEMU|KVM|Xen|VMware|Amazon EC2|Google|dummy-virt)",
+						vendor ? vendor : model);
+#endif
+}
+
+/* Only on x86 does an emulator show itself; elsewhere a boot hook must say. */
+static void
+describe_virtualisation(json_t *machine)
+{
+	g_autofree char *name = hypervisor();
+
+	json_put_text(machine, "hypervisor",
+				  text_matches("^KVMKVM", name)	  ? "KVM"
+				  : text_matches("^TCGTCG", name) ? "QEMU TCG"
+												  : name);
+	json_object_set_new(
+		machine, "emulated",
+		json_boolean(
+			text_matches("^TCGTCG", name) ||
+			text_matches("\\bpgdyno\\.emulated\\b",
+						 json_text_at(machine, "kernel_command_line"))));
+}
+
+/* Less than the machine has, if our cgroup is held to less */
+static double
 machine_memory(void)
 {
 	g_autofree char *limit = file_peek("/sys/fs/cgroup/memory.max");
@@ -65,10 +116,56 @@ machine_describe(const char *data_dir)
 	describe_cpu(machine);
 	json_put_number(machine, "memory_bytes", machine_memory());
 	if (uname(&system) == 0)
-	{
 		json_put_text(machine, "architecture", system.machine);
-		json_put_text(machine, "kernel", system.release);
-	}
+	kernel_describe(machine);
+	describe_virtualisation(machine);
 	describe_file_system(machine, data_dir);
 	return machine;
+}
+
+void
+machine_copy_hardware(json_t *to, const json_t *from)
+{
+	json_copy_fields(to, from,
+					 ARGV("cpu", "cpus", "memory_bytes", "architecture",
+						  "hypervisor", "emulated", "file_system"));
+}
+
+bool
+machines_are_alike(const json_t *a, const json_t *b)
+{
+	for (const char *const *key =
+			 ARGV("cpu", "cpus", "architecture", "hypervisor", "kernel",
+				  "preemption", "transparent_huge_pages", "governor",
+				  "mitigations", "file_system");
+		 *key; key++)
+		if (json_object_get(a, *key) != json_object_get(b, *key) &&
+			!json_equal(json_object_get(a, *key), json_object_get(b, *key)))
+			return false;
+	return !(fabs(json_number_at(a, "memory_bytes") /
+					  json_number_at(b, "memory_bytes") -
+				  1) > LIKE_MEMORY);
+}
+
+json_t *
+machine_room(GError **error)
+{
+	g_autofree char *scratch = home_dir("tmp", error);
+	struct statvfs disk;
+	json_t *room;
+
+	if (!scratch)
+		return NULL;
+	if (statvfs(scratch, &disk) != 0)
+	{
+		fail_errno(error, "find the free space in", scratch);
+		return NULL;
+	}
+	room = json_pack("{s:i, s:f, s:f, s:{}}", "cpus", cpu_count(),
+					 "memory_bytes", machine_memory(), "free_bytes",
+					 (double) disk.f_bavail * (double) disk.f_frsize, "lacks");
+	for (int i = 0; instrument_names[i]; i++)
+		json_put_text(json_object_get(room, "lacks"), instrument_names[i],
+					  instrument_lacks(i));
+	return room;
 }

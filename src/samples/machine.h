@@ -10,7 +10,16 @@
 /* The file system described is the one that holds "data_dir". */
 extern json_t *machine_describe(const char *data_dir);
 
-/* In bytes; less than the machine has, if our cgroup is held to less. */
-extern double machine_memory(void);
+/* Copies the facts that are the same under any kernel. */
+extern void machine_copy_hardware(json_t *to, const json_t *from);
+
+/* May times from these two be set side by side? */
+extern bool machines_are_alike(const json_t *a, const json_t *b);
+
+/*
+ * What work is sized by: "cpus", "memory_bytes", the home's "free_bytes", and
+ * in "lacks" the program that each instrument misses.
+ */
+extern json_t *machine_room(GError **error);
 
 #endif /* MACHINE_H */

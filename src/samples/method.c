@@ -40,6 +40,10 @@
 #define WHOLE_SECONDS 1.0
 #define WHOLE_WARM_UP 0.25
 
+/* A boot costs far more, and leaves the machine busy for a while. */
+#define BOOTED_SECONDS 10.0
+#define BOOTED_WARM_UP 2.0
+
 /* Two timed checkpoints take this long at the shortest checkpoint_timeout. */
 #define PGBENCH_STEADY_SECONDS 90.0
 
@@ -63,6 +67,7 @@ describe_settings(const Rig *rig, const Cell *cell, double timeout,
 	bool success = rig_set_up(rig, &round, error);
 
 	*culprit = round.culprit;
+	json_object_set_new(description, "in_effect", json_array());
 	for (int side = 0; success && side < cell->nsides; side++)
 	{
 		Cluster *cluster = round.clusters[side];
@@ -71,9 +76,8 @@ describe_settings(const Rig *rig, const Cell *cell, double timeout,
 									 : NULL;
 		json_t *in_effect = conn ? settings_in_effect(conn, error) : NULL;
 
-		json_object_set_new(
-			json_array_get(json_object_get(description, "sides"), side),
-			"in_effect", in_effect);
+		json_array_append_new(json_object_get(description, "in_effect"),
+							  in_effect);
 		if (!(success = in_effect != NULL))
 			*culprit = side;
 	}
@@ -122,6 +126,10 @@ reason_for_whole_runs(const Cell *cell, const Method *method,
 		return g_strdup_printf("%s, which only pgbench can run", unsupported);
 	if (method->pgbench)
 		return g_strdup("pgbench drives the load");
+	if (cell->sides[0].kernel)
+		return g_strdup("each needs a boot of its own");
+	if (cell->sides[0].prepare)
+		return g_strdup("the machine is prepared for each");
 	if (cell->nsides == 1)
 		return g_strdup("there is one server");
 	if (cell->workload->is_job)
@@ -160,6 +168,7 @@ static void
 choose_lengths(const Cell *cell, Method *method)
 {
 	bool sliced = method->kind == METHOD_SLICES;
+	bool booted = cell->sides[0].kernel != NULL;
 
 	if (cell->workload->is_job)
 	{
@@ -173,9 +182,13 @@ choose_lengths(const Cell *cell, Method *method)
 		method->seconds = sliced ? SLICED_SECONDS
 						  : method->pgbench && method->steady
 							  ? PGBENCH_STEADY_SECONDS
-							  : WHOLE_SECONDS;
+						  : booted ? BOOTED_SECONDS
+								   : WHOLE_SECONDS;
 	if (method->warm_up == 0)
-		method->warm_up = sliced ? SLICED_WARM_UP : WHOLE_WARM_UP;
+		method->warm_up =
+			sliced	 ? SLICED_WARM_UP
+			: booted ? CLAMP(method->seconds, WHOLE_WARM_UP, BOOTED_WARM_UP)
+					 : WHOLE_WARM_UP;
 }
 
 /* A steady round ends when the server's log tells of enough checkpoints. */
@@ -201,29 +214,14 @@ check_steady(const Cell *cell, GError **error)
 	return true;
 }
 
-void
-method_check_blame(const Rig *rig, const Cell *cell, const Method *method,
-				   int *culprit, GError **error)
+Method
+method_brief(const Cell *cell, const Method *method)
 {
-	Cell alone = *cell;
-	Method brief = {.kind = METHOD_WHOLE,
+	return (Method){.kind = METHOD_WHOLE,
 					.pgbench = method->pgbench,
-					.seconds = TRIAL_SECONDS,
+					.seconds = cell->workload->is_job ? 0 : TRIAL_SECONDS,
 					.transactions = 1,
 					.timeout = method->timeout};
-	g_autoptr(GError) problem = NULL;
-	g_autoptr(json_t) samples = NULL;
-	g_auto(Round) round = {0};
-
-	alone.nsides = 1;
-	if (cell->workload->is_job)
-		brief.seconds = 0;
-	round = round_draw(&alone, &brief);
-	if ((samples = visit_run(rig, &round, &problem)))
-		return;
-	*culprit = round.culprit;
-	g_clear_error(error);
-	g_propagate_error(error, g_steal_pointer(&problem));
 }
 
 bool

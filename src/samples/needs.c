@@ -5,12 +5,10 @@
 #include "samples/needs.h"
 
 #include <math.h>
-#include <sys/statvfs.h>
 
-#include "common/home.h"
 #include "common/ini.h"
+#include "common/json.h"
 #include "common/text.h"
-#include "samples/machine.h"
 
 #define MEGABYTE 1048576.0
 
@@ -21,18 +19,11 @@ need(const Replay *replay, const char *key)
 	return fmax(ini_number(json_object_get(replay->ini, "needs"), key), 0);
 }
 
-bool
-needs_estimate(const Replay *replay, const Plan *plan, Needs *needs,
-			   GError **error)
+Needs
+needs_estimate(const Replay *replay, const Plan *plan)
 {
-	g_autofree char *scratch = home_dir("tmp", error);
-	struct statvfs disk;
 	double round = 0;
 
-	if (!scratch)
-		return false;
-	if (statvfs(scratch, &disk) != 0)
-		return fail_errno(error, "find the free space in", scratch);
 	for (guint i = 0; i < plan->cells->len; i++)
 	{
 		const Cell *cell = plan->cells->pdata[i];
@@ -43,25 +34,23 @@ needs_estimate(const Replay *replay, const Plan *plan, Needs *needs,
 			round += need(replay, "visit_seconds") +
 					 (cell->workload->is_job ? 0 : plan->method.seconds);
 	}
-	*needs =
-		(Needs){.seconds = need(replay, "setup_seconds") +
-						   (plan->budget > 0
-								? MAX(plan->budget, plan->min_rounds * round)
-								: plan->max_rounds * round),
-				.disk = need(replay, "disk_mb") * MEGABYTE,
-				.memory = need(replay, "memory_mb") * MEGABYTE,
-				.free_disk = (double) disk.f_bavail * (double) disk.f_frsize};
-	return true;
+	return (Needs){.seconds = need(replay, "setup_seconds") +
+							  (plan->budget > 0
+								   ? MAX(plan->budget, plan->min_rounds * round)
+								   : plan->max_rounds * round),
+				   .disk = need(replay, "disk_mb") * MEGABYTE,
+				   .memory = need(replay, "memory_mb") * MEGABYTE};
 }
 
 static bool
-fits(const Replay *replay, const char *what, double needed, double present,
+fits(const Replay *replay, const char *what, double needed, const char *key,
 	 GError **error)
 {
+	double present = json_number_at(replay->room, key);
 	g_autofree char *more = text_bytes(needed);
 	g_autofree char *less = text_bytes(present);
 
-	return needed <= present ||
+	return !(needed > present) ||
 		   refuse(error,
 				  "%s at the size \"%s\" needs %s of %s, and there is %s" HINT
 				  "choose a smaller --size",
@@ -71,7 +60,7 @@ fits(const Replay *replay, const char *what, double needed, double present,
 bool
 needs_check(const Replay *replay, const Needs *needs, GError **error)
 {
-	return fits(replay, "memory", needs->memory, machine_memory(), error) &&
-		   (fits(replay, "free disk", needs->disk, needs->free_disk, error) ||
+	return fits(replay, "memory", needs->memory, "memory_bytes", error) &&
+		   (fits(replay, "free disk", needs->disk, "free_bytes", error) ||
 			error_append(error, ", or set PGDYNO_HOME to a larger disk"));
 }

@@ -12,13 +12,12 @@ typedef struct Needs
 	double seconds;
 	double disk; /* bytes, as are the rest */
 	double memory;
-	double free_disk;
+
 } Needs;
 
-extern bool needs_estimate(const Replay *replay, const Plan *plan, Needs *needs,
-						   GError **error);
+extern Needs needs_estimate(const Replay *replay, const Plan *plan);
 
-/* Refuses what will not fit on this machine. */
+/* Refuses what will not fit on the machine. */
 extern bool needs_check(const Replay *replay, const Needs *needs,
 						GError **error);
 

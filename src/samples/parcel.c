@@ -155,10 +155,11 @@ parcel_read(const char *path, GError **error)
 			   "\"%s\" is not an exported result" HINT
 			   "make one with \"pgdyno export\"; a report cannot be imported",
 			   name);
-	return result &&
-				   format_check(name, json_number_at(parcel, "format"),
-								PARCEL_FORMAT, error) &&
-				   check_shape(result, name, error)
-			   ? json_incref(result)
-			   : NULL;
+	if (result &&
+		format_check(name, json_number_at(parcel, "format"), PARCEL_FORMAT,
+					 error) &&
+		check_shape(result, name, error))
+		return json_incref(result);
+	error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_USAGE);
+	return NULL;
 }

@@ -58,6 +58,7 @@ plan_add_cell(Plan *plan, const char *label, Workload *workload, int clients)
 	cell->variables = json_copy(workload->variables);
 	cell->cache = workload->cache;
 	cell->clients = clients;
+	cell->most_datasets = INT_MAX;
 	g_ptr_array_add(plan->cells, cell);
 	return cell;
 }
@@ -74,6 +75,42 @@ cell_add_side(Cell *cell, Build *build, json_t *settings, json_t *varied)
 	json_object_update(side->base_settings, settings);
 	side->settings = json_copy(side->base_settings);
 	json_object_update(side->settings, varied);
+}
+
+bool
+cell_has_states(const Cell *cell)
+{
+	return cell->sides[0].kernel || cell->sides[0].prepare;
+}
+
+Cell
+cell_side_alone(const Cell *cell, int side)
+{
+	Cell alone = *cell;
+
+	alone.nsides = 1;
+	alone.sides[0] = cell->sides[side];
+	return alone;
+}
+
+json_t *
+cell_describe(const Cell *cell)
+{
+	g_autofree char *digest = workload_digest(cell->workload);
+	json_t *sides = json_array();
+
+	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
+		 side++)
+		json_array_append_new(
+			sides, json_pack("{s:O, s:O, s:s*, s:s*}", "build",
+							 side->build->facts, "settings", side->settings,
+							 "kernel", side->kernel, "prepare", side->prepare));
+	return json_pack("{s:s, s:s*, s:{s:s, s:s, s:O, s:s}, s:i, s:o, s:[]}",
+					 "label", cell->label, "series", cell->series, "workload",
+					 "name", cell->workload->name, "protocol",
+					 protocol_names[cell->workload->protocol], "variables",
+					 cell->variables, "digest", digest, "clients",
+					 cell->clients, "sides", sides, "samples");
 }
 
 /* Each of the combinations so far, with each value of one more setting */

@@ -16,6 +16,10 @@ typedef struct Side
 	Build *build;
 	json_t *base_settings; /* the data is prepared with these */
 	json_t *settings;	   /* the same, and those that the cell varies */
+
+	/* The state that it needs the machine in.  Borrowed; either may be NULL. */
+	const char *kernel;
+	const char *prepare; /* a shell command of the user's */
 } Side;
 
 /* One combination of parameters */
@@ -27,7 +31,8 @@ typedef struct Cell
 	Instrument
 		instrument; /* if there is one, it runs in place of the workload */
 	Cache cache;
-	bool shares_data; /* may take what another build has prepared */
+	bool shares_data;  /* may take what another build has prepared */
+	int most_datasets; /* if more are kept as it opens, all are made anew */
 	json_t *variables;
 	int clients;
 	int nsides;
@@ -99,6 +104,15 @@ extern Cell *plan_add_cell(Plan *plan, const char *label, Workload *workload,
 /* "varied" may be NULL, and so may "build" until the plan is run. */
 extern void cell_add_side(Cell *cell, Build *build, json_t *settings,
 						  json_t *varied);
+
+/* Do its sides need the machine in different states? */
+extern bool cell_has_states(const Cell *cell);
+
+/* The cell with one of its sides, for as long as the cell itself lasts */
+extern Cell cell_side_alone(const Cell *cell, int side);
+
+/* As a result records it, with no samples yet */
+extern json_t *cell_describe(const Cell *cell);
 
 /*
  * Adds a cell for each combination of the workload's clients and swept

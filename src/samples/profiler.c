@@ -31,7 +31,7 @@ void
 profiler_stop(Profiler *profiler)
 {
 	if (profiler->pid > 0)
-		command_end(profiler->pid);
+		command_end(profiler->pid, 0);
 	profiler->pid = 0;
 }
 

@@ -10,7 +10,6 @@
 #include "common/json.h"
 #include "load/formula.h"
 #include "samples/bench.h"
-#include "samples/machine.h"
 
 #define REPLAY_FORMAT 1
 
@@ -21,6 +20,7 @@ replay_free(Replay *replay)
 	g_free(replay->path);
 	g_free(replay->size);
 	json_decref(replay->ini);
+	json_decref(replay->room);
 	json_decref(replay->variables);
 	g_free(replay);
 }
@@ -84,8 +84,10 @@ apply_size(Replay *replay, json_t *file, json_t *chosen, GError **error)
 	}
 
 	replay->variables = json_pack(
-		"{s:o, s:o}", "cpus", json_sprintf("%d", cpu_count()), "memory_mb",
-		json_sprintf("%.0f", machine_memory() / 1048576));
+		"{s:o, s:o}", "cpus",
+		json_sprintf("%.0f", json_number_at(replay->room, "cpus")), "memory_mb",
+		json_sprintf("%.0f",
+					 json_number_at(replay->room, "memory_bytes") / 1048576));
 	return expand_into(replay, size, replay->variables, error) &&
 		   expand_into(replay, json_object_get(file, "variables"),
 					   replay->variables, error);
@@ -123,7 +125,8 @@ read_sections(Replay *replay, json_t *file, GError **error)
 }
 
 Replay *
-replay_load(const char *name, const char *size, json_t *chosen, GError **error)
+replay_load(const char *name, const char *size, json_t *chosen, json_t *room,
+			GError **error)
 {
 	g_autoptr(Replay) replay = g_new0(Replay, 1);
 	g_autoptr(json_t) file = NULL;
@@ -134,6 +137,7 @@ replay_load(const char *name, const char *size, json_t *chosen, GError **error)
 		return NULL;
 	dir = g_path_get_dirname(replay->path);
 	replay->name = g_path_get_basename(dir);
+	replay->room = json_incref(room);
 	replay->size = g_ascii_strdown(size, -1);
 	return apply_size(replay, file, chosen, error) &&
 				   read_sections(replay, file, error)

@@ -17,11 +17,12 @@ typedef struct Replay
 	char *size;
 	json_t *ini; /* with its formulas worked out, and no [size] sections */
 	json_t *variables; /* of the machine, the size, and [variables] */
+	json_t *room;	   /* of the machine, as machine_room() gives it */
 } Replay;
 
 /* "chosen" has the user's values for variables of the size, and may be NULL. */
 extern Replay *replay_load(const char *name, const char *size, json_t *chosen,
-						   GError **error);
+						   json_t *room, GError **error);
 extern void replay_free(Replay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
 

@@ -106,14 +106,17 @@ add_cells(const Replay *replay, Plan *plan, Workload *workload,
 		name ? text_choose(name, instrument_names, "instrument", error)
 			 : INSTRUMENT_NONE;
 	g_autoptr(GArray) clients = NULL;
+	const char *lacking;
 
 	if (instrument < 0 || !(clients = list ? clients_parse(list, error)
 										   : g_array_ref(workload->clients)))
 		return false;
-	if (instrument_lacks(instrument))
+	lacking = json_text_at(json_object_get(replay->room, "lacks"),
+						   instrument_names[instrument]);
+	if (lacking)
 	{
 		console_warn("\"%s\" is left out: install %s to measure it", label,
-					 instrument_lacks(instrument));
+					 lacking);
 		return true;
 	}
 	if (plan->cells->len + clients->len > MAX_CELLS)

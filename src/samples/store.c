@@ -206,14 +206,6 @@ change_cell(Store *store, const char *sql, const char *id, int cell,
 }
 
 bool
-store_add_cell(Store *store, const char *id, int cell,
-			   const json_t *description, GError **error)
-{
-	return change_cell(store, "INSERT INTO cell VALUES (?1, ?2, ?3)", id, cell,
-					   description, error);
-}
-
-bool
 store_add_samples(Store *store, const char *id, int cell, const char *table,
 				  const json_t *samples, GError **error)
 {
@@ -231,30 +223,54 @@ store_add_samples(Store *store, const char *id, int cell, const char *table,
 }
 
 bool
-store_set_cell_field(Store *store, const char *id, int cell, const char *field,
-					 const json_t *value, GError **error)
+store_update_cell(const StoredCell *cell, GError **error)
 {
-	g_autofree char *sql = g_strdup_printf(
-		"UPDATE cell SET description = json_set(description, '$.%s', json(?3))"
-		" WHERE result = ?1 AND cell = ?2",
-		field);
-
-	return change_cell(store, sql, id, cell, value, error);
-}
-
-static bool
-import_cell(Store *store, const char *id, int number, json_t *cell,
-			GError **error)
-{
-	g_autoptr(json_t) description = json_copy(cell);
+	g_autoptr(json_t) description = json_copy(cell->record);
 
 	json_object_del(description, "samples");
 	json_object_del(description, "evidence");
-	return store_add_cell(store, id, number, description, error) &&
-		   store_add_samples(store, id, number, STORE_SAMPLES,
-							 json_object_get(cell, "samples"), error) &&
-		   store_add_samples(store, id, number, STORE_EVIDENCE,
-							 json_object_get(cell, "evidence"), error);
+	return !cell->id ||
+		   change_cell(
+			   cell->store,
+			   "INSERT INTO cell VALUES (?1, ?2, ?3)"
+			   " ON CONFLICT (result, cell) DO UPDATE SET description = ?3",
+			   cell->id, cell->number, description, error);
+}
+
+static bool
+put_cell(const StoredCell *cell, GError **error)
+{
+	return store_update_cell(cell, error) &&
+		   store_add_samples(cell->store, cell->id, cell->number, STORE_SAMPLES,
+							 json_object_get(cell->record, "samples"), error) &&
+		   store_add_samples(cell->store, cell->id, cell->number,
+							 STORE_EVIDENCE,
+							 json_object_get(cell->record, "evidence"), error);
+}
+
+bool
+store_fill_cell(const StoredCell *cell, GError **error)
+{
+	g_autofree char *number = g_strdup_printf("%d", cell->number);
+	g_autofree char *job = NULL;
+
+	return execute(cell->store, "BEGIN IMMEDIATE", error) &&
+		   query(cell->store,
+				 "SELECT json_extract(description, '$.job') FROM cell"
+				 " WHERE result = ?1 AND cell = ?2",
+				 ARGV(cell->id, number), &job, error) &&
+		   (job || put_cell(cell, error)) &&
+		   execute(cell->store, "COMMIT", error);
+}
+
+bool
+store_set_machine(Store *store, const char *id, const json_t *machine,
+				  GError **error)
+{
+	g_autofree char *text = json_dumps(machine, JSON_COMPACT);
+
+	return query(store, "UPDATE result SET machine = ?2 WHERE id = ?1",
+				 ARGV(id, text), NULL, error);
 }
 
 bool
@@ -279,8 +295,9 @@ store_import(Store *store, const json_t *result, GError **error)
 		return false;
 	json_array_foreach(json_object_get(result, "cells"), i, cell)
 	{
-		if (!import_cell(store, json_text_at(result, "id"), (int) i, cell,
-						 error))
+		if (!put_cell(
+				&(StoredCell){store, json_text_at(result, "id"), (int) i, cell},
+				error))
 			return false;
 	}
 	return execute(store, "COMMIT", error);
@@ -424,10 +441,11 @@ store_load_latest(Store *store, const char *kind, const json_t *like,
 	return query(
 			   store,
 			   "SELECT id FROM result"
-			   " WHERE kind = ?1 AND imported IS NULL AND NOT EXISTS"
-			   "  (SELECT 1 FROM json_each(?2) AS field"
+			   " WHERE kind = coalesce(?2, kind) AND imported IS NULL AND NOT "
+			   "EXISTS"
+			   "  (SELECT 1 FROM json_each(?1) AS field"
 			   "    WHERE field.value IS NOT json_extract(plan, field.fullkey))"
 			   " ORDER BY number DESC LIMIT 1",
-			   ARGV(kind, fields), &id, error) &&
+			   ARGV(fields, kind), &id, error) &&
 		   (!id || (*result = store_load(store, id, error)));
 }

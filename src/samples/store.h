@@ -29,9 +29,6 @@ extern bool store_begin(Store *store, json_t *result, GError **error);
 /* Stores a whole result from another store, under the id that it has. */
 extern bool store_import(Store *store, const json_t *result, GError **error);
 
-extern bool store_add_cell(Store *store, const char *id, int cell,
-						   const json_t *description, GError **error);
-
 /* The tables that hold samples */
 #define STORE_SAMPLES "sample"
 #define STORE_EVIDENCE "evidence"
@@ -41,9 +38,26 @@ extern bool store_add_samples(Store *store, const char *id, int cell,
 							  const char *table, const json_t *samples,
 							  GError **error);
 
-extern bool store_set_cell_field(Store *store, const char *id, int cell,
-								 const char *field, const json_t *value,
-								 GError **error);
+/* A cell of a result, and where it is kept: nowhere yet, if "id" is NULL */
+typedef struct StoredCell
+{
+	Store *store;
+	const char *id;
+	int number;
+	json_t *record;
+} StoredCell;
+
+/* Stores the record as it now is, apart from its samples and evidence. */
+extern bool store_update_cell(const StoredCell *cell, GError **error);
+
+/*
+ * Stores the record with those too, all or none.  Does nothing if the stored
+ * cell has a "job" already.
+ */
+extern bool store_fill_cell(const StoredCell *cell, GError **error);
+
+extern bool store_set_machine(Store *store, const char *id,
+							  const json_t *machine, GError **error);
 
 /*
  * Marks a result complete, or interrupted or failed if there is a "cause", and
@@ -56,7 +70,8 @@ extern bool store_finish(Store *store, const char *id, const json_t *plan,
 extern json_t *store_unmeasured(Store *store, const char *kind, json_t *machine,
 								json_t *plan, GError **error);
 
-/* Our latest result of a kind whose plan has the fields of "like", or NULL. */
+/* Our latest result whose plan has the fields of "like", or NULL. "kind" may be
+ * NULL. */
 extern bool store_load_latest(Store *store, const char *kind,
 							  const json_t *like, json_t **result,
 							  GError **error);

@@ -328,3 +328,69 @@ workload_reads(const Workload *workload, const char *variable)
 		   (workload->setup && strstr(workload->setup->text, variable)) ||
 		   (workload->before && strstr(workload->before->text, variable));
 }
+
+static json_t *
+script_pack(const Script *script)
+{
+	json_t *packed;
+
+	if (!script)
+		return json_null();
+	packed = json_pack("{s:i}", "weight", script->weight);
+	json_put_text(packed, "name", script->name);
+	json_put_text(packed, "text", script->text);
+	return packed;
+}
+
+static Script *
+script_unpack(const json_t *packed)
+{
+	const char *text = json_text_at(packed, "text");
+
+	return text ? g_memdup2(&(Script){g_strdup(json_text_at(packed, "name")),
+									  g_strdup(text),
+									  (int) json_number_at(packed, "weight")},
+							sizeof(Script))
+				: NULL;
+}
+
+json_t *
+workload_pack(const Workload *workload)
+{
+	json_t *packed = json_pack(
+		"{s:s, s:b, s:b, s:i, s:i, s:o, s:o, s:O, s:O, s:O}", "name",
+		workload->name, "pgbench_tables", workload->pgbench_tables, "is_job",
+		workload->is_job, "protocol", workload->protocol, "cache",
+		workload->cache, "setup", script_pack(workload->setup), "before",
+		script_pack(workload->before), "metrics", workload->metrics, "ratios",
+		workload->ratios, "expect", workload->expect);
+
+	for (guint i = 0; i < workload->scripts->len; i++)
+		json_append_at(packed, "scripts",
+					   script_pack(workload->scripts->pdata[i]));
+	return packed;
+}
+
+Workload *
+workload_unpack(const json_t *packed, GError **error)
+{
+	g_autoptr(Workload) workload =
+		workload_new(json_text_at(packed, "name"), packed);
+	json_t *item;
+	size_t i;
+
+	workload->pgbench_tables =
+		json_is_true(json_object_get(packed, "pgbench_tables"));
+	workload->is_job = json_is_true(json_object_get(packed, "is_job"));
+	workload->protocol = (Protocol) json_number_at(packed, "protocol");
+	workload->cache = (Cache) json_number_at(packed, "cache");
+	workload->setup = script_unpack(json_object_get(packed, "setup"));
+	workload->before = script_unpack(json_object_get(packed, "before"));
+	json_array_foreach(json_object_get(packed, "scripts"), i, item)
+	{
+		g_ptr_array_add(workload->scripts, script_unpack(item));
+		if (!program_add(workload->program, workload->scripts->pdata[i], error))
+			return NULL;
+	}
+	return g_steal_pointer(&workload);
+}

@@ -45,6 +45,10 @@ extern Workload *workload_load(const char *name, GError **error);
 extern Workload *workload_from_scripts(char **scripts, const char *setup,
 									   GError **error);
 
+/* A bound workload as data, for another pgdyno to make it again from */
+extern json_t *workload_pack(const Workload *workload);
+extern Workload *workload_unpack(const json_t *packed, GError **error);
+
 extern Workload *workload_ref(Workload *workload);
 extern void workload_unref(Workload *workload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_unref)

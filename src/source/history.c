@@ -39,9 +39,12 @@ add_commits(GPtrArray *line, const Repository *repository, const char *base,
 	g_autofree char *said = NULL;
 	g_auto(GStrv) commits = NULL;
 
-	args_add(args, *paths ? (const char *const *) paths
-						  : ARGV(":/", ":(top,exclude)doc",
-								 ":(top,exclude)src/test"));
+	args_add(args,
+			 *paths ? (const char *const *) paths
+			 : repository->is_linux
+				 ? ARGV(":/", ":(top,exclude)Documentation",
+						":(top,exclude)tools/testing")
+				 : ARGV(":/", ":(top,exclude)doc", ":(top,exclude)src/test"));
 	if (!(said = repository_ask(repository, args_end(args), error)))
 		return false;
 	if (*paths && !*said)

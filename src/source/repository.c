@@ -52,7 +52,7 @@ repository_open(const char *dir, GError **error)
 		if (interrupt_check(error))
 			refuse(error,
 				   "\"%s\" is not in a git repository" DETAIL "%s" HINT
-				   "go to a clone of PostgreSQL, or name one with --repo",
+				   "go to a clone, or name one with --repo",
 				   repository->dir,
 				   strchr(problem->message, '\n')
 					   ? strchr(problem->message, '\n') + strlen(DETAIL)
@@ -103,8 +103,10 @@ repository_commit(const Repository *repository, const char *revision,
 		g_strconcat(object ? object : "", "^{commit}", NULL);
 	g_autofree char *commit =
 		object ? repository_resolve(repository, peeled) : NULL;
-	g_autofree char *landmark =
-		g_strconcat(commit, ":src/include/postgres.h", NULL);
+	const char *project = repository->is_linux ? "Linux" : "PostgreSQL";
+	const char *file =
+		repository->is_linux ? "init/main.c" : "src/include/postgres.h";
+	g_autofree char *landmark = g_strconcat(commit, ":", file, NULL);
 	g_autofree char *found =
 		commit ? repository_resolve(repository, landmark) : NULL;
 
@@ -113,9 +115,9 @@ repository_commit(const Repository *repository, const char *revision,
 	if (commit)
 	{
 		refuse(error,
-			   "\"%s\" is not PostgreSQL: %s has no src/include/postgres.h" HINT
-			   "name a clone of PostgreSQL with --repo",
-			   repository->dir, revision);
+			   "\"%s\" is not %s: %s has no %s" HINT
+			   "name a clone of %s with --repo",
+			   repository->dir, project, revision, file, project);
 		return NULL;
 	}
 	refuse(error, "there is no commit \"%s\" in \"%s\"" HINT "%s", revision,

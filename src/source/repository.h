@@ -12,6 +12,7 @@ typedef struct Repository
 	char *dir;		 /* any directory in it */
 	char *objects;	 /* its object directory */
 	char *work_tree; /* NULL if it is bare */
+	bool is_linux;	 /* it is to hold the kernel, and not PostgreSQL */
 } Repository;
 
 /* "dir" is NULL for the current directory. */
@@ -28,7 +29,7 @@ extern char *repository_resolve(const Repository *repository, const char *name);
 
 extern bool repository_is_shallow(const Repository *repository);
 
-/* The full id of a commit, which must hold PostgreSQL's source. */
+/* The full id of a commit, which must hold the project's source. */
 extern char *repository_commit(const Repository *repository,
 							   const char *revision, GError **error);
 

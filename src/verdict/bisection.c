@@ -22,20 +22,32 @@ id_of(const json_t *cell, int side)
 	return json_text_at(json_object_get(cell, "pair"), side == 0 ? "a" : "b");
 }
 
+/* Only a bisect takes a metric. */
+static GPtrArray *
+naming_words(const json_t *plan, const char *before, const char *first)
+{
+	const char *build = json_text_at(plan, "fixed_build");
+	const char *metric = json_text_at(plan, "metric");
+	const char *prefix = json_text_at(plan, "repo") && !build ? "git:" : "";
+	g_autofree char *a = g_strconcat(prefix, before, NULL);
+	g_autofree char *b = g_strconcat(prefix, first, NULL);
+	g_autofree char *both = g_strjoin(",", a, b, NULL);
+
+	if (streq(metric, "tps"))
+		return args_new(build ? ARGV("pgdyno", "compare", build, build,
+									 "--kernel-a", a, "--kernel-b", b)
+							  : ARGV("pgdyno", "compare", a, b));
+	return args_new(
+		build ? ARGV("pgdyno", "bisect", "--kernels", both, "--build", build,
+					 "--metric", metric)
+			  : ARGV("pgdyno", "bisect", "--builds", both, "--metric", metric));
+}
+
 static char *
 reproducing_command(const json_t *plan, const json_t *change)
 {
-	const char *prefix = json_text_at(plan, "repo") ? "git:" : "";
-	const char *metric = json_text_at(plan, "metric");
-	g_autofree char *before =
-		g_strconcat(prefix, json_text_at(change, "before"), NULL);
-	g_autofree char *first =
-		g_strconcat(prefix, json_text_at(change, "first"), NULL);
-	g_autofree char *both = g_strjoin(",", before, first, NULL);
-	g_autoptr(GPtrArray) words =
-		args_new(streq(metric, "tps") ? ARGV("pgdyno", "compare", before, first)
-									  : ARGV("pgdyno", "bisect", "--builds",
-											 both, "--metric", metric));
+	g_autoptr(GPtrArray) words = naming_words(
+		plan, json_text_at(change, "before"), json_text_at(change, "first"));
 	json_t *option;
 	size_t i;
 
@@ -162,6 +174,23 @@ untested_builds(const json_t *cells)
 	return untested;
 }
 
+/* By kernel, the machine as it was when that ran */
+static json_t *
+machines_of(const json_t *cells)
+{
+	json_t *machines = json_object();
+	json_t *cell;
+	json_t *side;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(cells, i, cell)
+		json_array_foreach(json_object_get(cell, "sides"), j, side)
+			json_object_set(machines, json_text_at(side, "kernel"),
+							json_object_get(side, "machine"));
+	return machines;
+}
+
 static void
 add_effort(json_t *document, const json_t *cells)
 {
@@ -204,9 +233,11 @@ bisection_analyse(const json_t *result, json_t *document)
 											   false, "changes"));
 	json_object_update_new(document,
 						   json_deep_copy(json_object_get(plan, "outcome")));
-	json_copy_fields(
-		document, plan,
-		ARGV("label", "repo", "candidates", "metric", "margin", "commits"));
+	json_copy_fields(document, plan,
+					 ARGV("label", "repo", "candidates", "metric", "margin",
+						  "commits", "fixed_build"));
+	if (json_text_at(plan, "fixed_build"))
+		json_object_set_new(document, "machines", machines_of(cells));
 	json_array_foreach(json_object_get(document, "changes"), i, change)
 	{
 		g_autofree char *command = reproducing_command(plan, change);

@@ -19,6 +19,7 @@
 /* For each cell, when no budget is given */
 #define DEFAULT_BUDGET 60.0
 #define STEADY_BUDGET 300.0
+#define BOOTING_BUDGET 3600.0
 
 /*
  * Slow work gets enough rounds for an interval, unless the user set a budget.
@@ -67,7 +68,10 @@ compare(const json_t *result, size_t number)
 	g_autoptr(GArray) a = series_of(cell, 0, "tps");
 	g_autoptr(GArray) b = series_of(cell, 1, "tps");
 	g_autoptr(GArray) changes = series_log_ratio(b, a);
-	double alpha = ALPHA / (double) json_array_size(cells);
+	/* A job has only one of its campaign's cells. */
+	double alpha =
+		ALPHA / fmax((double) json_array_size(cells),
+					 json_number_at(json_object_get(result, "plan"), "family"));
 	Estimate change =
 		stats_anytime_interval(series_values(changes), changes->len, alpha);
 	double hidden = hidden_cost(cell);
@@ -114,8 +118,13 @@ comparison_plan(Plan *plan, double margin, double budget)
 	plan->budget = budget;
 	if (budget == 0)
 	{
-		plan->budget = plan->cells->len *
-					   (plan->method.steady ? STEADY_BUDGET : DEFAULT_BUDGET);
+		const Cell *cell = plan->cells->pdata[0];
+
+		plan->budget =
+			plan->cells->len * (cell->sides[0].kernel ? BOOTING_BUDGET
+								: plan->method.steady || cell_has_states(cell)
+									? STEADY_BUDGET
+									: DEFAULT_BUDGET);
 		plan->min_rounds = DEFAULT_MIN_ROUNDS;
 	}
 }

@@ -8,6 +8,7 @@
 
 #include "common/ini.h"
 #include "common/json.h"
+#include "verdict/nodes.h"
 #include "verdict/series.h"
 
 /* An efficiency that noise does not explain */
@@ -35,7 +36,7 @@ curve_measured(const json_t *result, const char *series)
 					   series_mean(cell, 0, rate ? rate : "tps")};
 
 		if (series && streq(json_text_at(cell, "series"), series) &&
-			point.rate > 0)
+			point.rate > 0 && !nodes_cell_is_apart(result, cell))
 			g_array_append_val(curve, point);
 	}
 	return curve;

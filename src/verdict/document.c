@@ -15,6 +15,7 @@
 #include "verdict/curve.h"
 #include "verdict/explanation.h"
 #include "verdict/findings.h"
+#include "verdict/nodes.h"
 #include "verdict/series.h"
 #include "verdict/stalls.h"
 #include "verdict/validation.h"
@@ -28,7 +29,7 @@ summarise_side(const json_t *cell, int side)
 
 	json_copy_fields(summary,
 					 json_array_get(json_object_get(cell, "sides"), side),
-					 ARGV("build", "settings"));
+					 ARGV("build", "settings", "kernel", "prepare", "machine"));
 	series_summarise(cell, side, summary);
 	json_object_set_new(summary, "locks", counters_top_locks(cell, side));
 	return summary;
@@ -46,12 +47,17 @@ summarise_cell(const json_t *result, const json_t *cell)
 	json_copy_fields(summary, cell,
 					 ARGV("label", "series", "workload", "instrument",
 						  "clients", "method", "driver", "slice", "reason",
-						  "steady"));
+						  "steady", "job", "machine", "incidents"));
+	if (nodes_cell_is_apart(result, cell))
+		json_object_set_new(summary, "unlike_node", json_true());
 	json_object_set_new(
 		summary, "oversubscribed",
 		json_boolean(
 			json_number_at(cell, "clients") >
-			json_number_at(json_object_get(result, "machine"), "cpus")));
+			json_number_at(json_object_get(
+							   json_object_get(cell, "machine") ? cell : result,
+							   "machine"),
+						   "cpus")));
 	if (json_array_size(json_object_get(cell, "sides")) == 1)
 	{
 		json_object_update_new(summary, summarise_side(cell, 0));
@@ -124,7 +130,7 @@ baseline_of(const json_t *result, const char *name, double clients)
 		if (streq(json_text_at(cell, "label"), name) ||
 			(streq(json_text_at(cell, "series"), name) &&
 			 json_number_at(cell, "clients") == clients))
-			return cell;
+			return nodes_cell_is_apart(result, cell) ? NULL : cell;
 	}
 	return NULL;
 }
@@ -139,6 +145,8 @@ add_speed_up(json_t *metrics, const json_t *result, const json_t *section,
 		curve_measured(result, json_text_at(cell, "series"));
 	double clients = json_number_at(cell, "clients");
 
+	if (nodes_cell_is_apart(result, cell))
+		return;
 	if (baseline)
 		json_put_number(
 			metrics, "speed_up",
@@ -218,6 +226,8 @@ document_of(const json_t *result, GError **error)
 	json_copy_fields(document, result,
 					 ARGV("id", "kind", "created", "status", "error",
 						  "imported", "machine"));
+	json_object_set_new(document, "meaningless",
+						json_boolean(nodes_times_are_meaningless(result)));
 	if (streq(kind, "replay"))
 		analyse_replay(result, document);
 	else if (streq(kind, "run") || streq(kind, "compare"))

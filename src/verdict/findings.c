@@ -14,6 +14,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "verdict/curve.h"
+#include "verdict/nodes.h"
 #include "verdict/series.h"
 #include "verdict/stalls.h"
 
@@ -397,17 +398,19 @@ cell_named(const json_t *cells, const char *name)
 	return NULL;
 }
 
+/* A curve leaves out unlike nodes by itself, and needs only its name. */
 static GPtrArray *
-listed_cells(const json_t *section, const json_t *cells)
+listed_cells(const json_t *section, const json_t *result)
 {
 	g_auto(GStrv) labels = ini_list(section, "cells");
 	GPtrArray *listed = g_ptr_array_new();
 
 	for (char **label = labels; *label; label++)
 	{
-		json_t *cell = cell_named(cells, *label);
+		json_t *cell = cell_named(json_object_get(result, "cells"), *label);
 
-		if (cell)
+		if (cell && (!nodes_cell_is_apart(result, cell) ||
+					 streq(json_text_at(section, "kind"), "scaling")))
 			g_ptr_array_add(listed, cell);
 	}
 	return listed;
@@ -416,7 +419,6 @@ listed_cells(const json_t *section, const json_t *cells)
 json_t *
 findings_compute(const json_t *result)
 {
-	const json_t *cells = json_object_get(result, "cells");
 	json_t *replay = replay_of(result);
 	json_t *findings = json_array();
 	const char *name;
@@ -427,7 +429,7 @@ findings_compute(const json_t *result)
 		const struct Kind *kind = kind_of(section);
 		const char *published = json_text_at(section, "published");
 		double percent = ini_number(section, "margin");
-		g_autoptr(GPtrArray) listed = listed_cells(section, cells);
+		g_autoptr(GPtrArray) listed = listed_cells(section, result);
 		Question question = {result, section, json_text_at(section, "metric"),
 							 log1p((isnan(percent) ? 2 : percent) / 100),
 							 listed};

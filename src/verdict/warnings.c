@@ -6,6 +6,7 @@
 
 #include "common/command.h"
 #include "common/json.h"
+#include "verdict/nodes.h"
 #include "verdict/series.h"
 
 #define SATURATED_DRIVER 0.5
@@ -182,6 +183,7 @@ check_pair(json_t *warnings, const json_t *cell)
 			 "A and B.",
 			 json_text_at(cell, "label"));
 	if (same_build && !json_object_get(cell, "pair") &&
+		!side_field(cell, 0, "kernel") && !side_field(cell, 0, "prepare") &&
 		json_equal(side_field(cell, 0, "settings"),
 				   side_field(cell, 1, "settings")))
 		warn(warnings, "identical",
@@ -196,6 +198,56 @@ check_pair(json_t *warnings, const json_t *cell)
 				 json_text_at(side_field(cell, side, "build"), "spec"));
 }
 
+static void
+check_incidents(json_t *warnings, const json_t *result)
+{
+	g_autoptr(json_t) all = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+		json_array_extend(all, json_object_get(cell, "incidents"));
+	if (json_array_size(all) > 0)
+		warn(warnings, "incidents",
+			 "Measuring was cut off %zu time%s, and what was under way was "
+			 "begun again. At first, %s.",
+			 json_array_size(all), json_array_size(all) == 1 ? "" : "s",
+			 json_string_value(json_array_get(all, 0)));
+}
+
+static void
+check_nodes(json_t *warnings, const json_t *result)
+{
+	g_autoptr(GString) apart = g_string_new(NULL);
+	json_t *cell;
+	size_t i;
+
+	if (json_is_true(
+			json_object_get(json_object_get(result, "machine"), "emulated")))
+		warn(warnings, "emulated",
+			 "The machine is emulated in software. Its times and rates are "
+			 "meaningless; only counts hold.");
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		if (nodes_cell_is_apart(result, cell))
+			g_string_append_printf(
+				apart, "%s%s (%s)", apart->len ? "; " : "",
+				json_text_at(cell, "label"),
+				json_text_at(json_object_get(cell, "job"), "node"));
+	}
+	if (apart->len > 0)
+		warn(warnings, "nodes",
+			 "These ran on another kind of node than the rest, and are in no "
+			 "curve or finding: %s. "
+			 "--slurm=--constraint=... keeps to one kind.",
+			 apart->str);
+	if (streq(json_text_at(result, "kind"), "replay") &&
+		json_object_get(json_object_get(result, "plan"), "slurm"))
+		warn(warnings, "jobs",
+			 "Each cell had a job of its own, so the intervals leave out what "
+			 "differs from one node, or one hour, to the next.");
+}
+
 json_t *
 warnings_of(const json_t *result)
 {
@@ -204,6 +256,8 @@ warnings_of(const json_t *result)
 	json_t *cell;
 	size_t i;
 
+	check_nodes(warnings, result);
+	check_incidents(warnings, result);
 	json_array_foreach(json_object_get(result, "cells"), i, cell)
 	{
 		int nsides = (int) json_array_size(json_object_get(cell, "sides"));

@@ -1,0 +1,67 @@
+/*
+ * eviction.c
+ *	  Bounding the disk that passing builds take.
+ */
+#include "build/eviction.h"
+
+#include <stdio.h>
+
+#include "common/files.h"
+#include "common/json.h"
+
+#define DEFAULT_CACHE_MB 5000
+
+bool
+eviction_limit(double *bytes, GError **error)
+{
+	const char *chosen = g_getenv("PGDYNO_CACHE_MB");
+	guint64 megabytes = DEFAULT_CACHE_MB;
+
+	if (chosen && *chosen &&
+		!g_ascii_string_to_unsigned(chosen, 10, 0, G_MAXINT64, &megabytes,
+									NULL))
+		return refuse(
+			error, "PGDYNO_CACHE_MB is \"%s\", and not a number of megabytes",
+			chosen);
+	*bytes = (double) megabytes * 1024 * 1024;
+	return true;
+}
+
+void
+evict(const char *builds, double limit)
+{
+	g_autoptr(GPtrArray) names = dir_list(builds);
+	g_autoptr(json_t) entries = json_array();
+	g_autoptr(json_t) newest_first = NULL;
+	json_t *entry;
+	size_t i;
+
+	for (i = 0; i < names->len; i++)
+	{
+		g_autofree char *dir = path_join(builds, names->pdata[i]);
+		g_autofree char *mark = path_join(dir, "kept");
+		struct stat status;
+
+		if ((g_str_has_prefix(names->pdata[i], REVISION_ENTRY) ||
+			 g_str_has_prefix(names->pdata[i], RECEIVED_ENTRY)) &&
+			!path_exists(mark) && stat(dir, &status) == 0)
+			json_array_append_new(entries,
+								  json_pack("{s:s, s:I}", "dir", dir, "used",
+											(json_int_t) status.st_mtime));
+	}
+	newest_first = json_largest(entries, "used", json_array_size(entries));
+	json_array_foreach(newest_first, i, entry)
+	{
+		const char *dir = json_text_at(entry, "dir");
+		g_autofree char *prefix = path_join(dir, "install");
+		g_autofree char *doomed = path_join(dir, "doomed");
+		g_auto(Fd) unused = -1;
+
+		limit -= tree_bytes(dir);
+
+		/* Half of an installation must not pass for a whole one. */
+		if (limit < 0 && (unused = lock_try(dir)) >= 0 &&
+			(rename(prefix, doomed) == 0 || !path_exists(prefix)))
+			tree_remove(dir, NULL);
+	}
+}

@@ -1,0 +1,32 @@
+/*
+ * agent.c
+ *	  pgdyno agent, which another pgdyno runs through ssh or Slurm
+ */
+#include "remote/agent.h"
+#include "cmd/cmd.h"
+#include "remote/orders.h"
+#include "remote/shipment.h"
+
+bool
+cmd_agent(char **argv, GError **error)
+{
+	g_autofree char *stamp = NULL;
+	g_autofree char *dir = NULL;
+	const GOptionEntry options[] = {
+		OPTION("receive", FILENAME, &stamp, "STAMP",
+			   "Take a build from standard input"),
+		OPTION("job", FILENAME, &dir, "DIR", "Measure a cell of this campaign"),
+		{0}};
+	const Syntax syntax = {.usage = "agent",
+						   .summary = "Measures for another pgdyno, which "
+									  "starts it for --host and --slurm.",
+						   .example = "pgdyno agent",
+						   .own_options = options};
+	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
+
+	if (!args)
+		return false;
+	return stamp ? shipment_receive(stamp, error)
+		   : dir ? orders_carry_out(dir, error)
+				 : agent_serve(error);
+}

@@ -1,0 +1,84 @@
+/*
+ * slurm.c
+ *	  pgdyno slurm
+ */
+#include "cmd/cmd.h"
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "remote/campaign.h"
+#include "verdict/document.h"
+
+enum
+{
+	ACTION_STATUS,
+	ACTION_WAIT,
+	ACTION_RESUME,
+	ACTION_CANCEL,
+};
+
+static bool
+print_status(Campaign *campaign, bool as_json, GError **error)
+{
+	g_autoptr(json_t) status = campaign_status(campaign, error);
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Table) table = table_new("l");
+	json_t *cell;
+	size_t i;
+
+	if (!status)
+		return false;
+	json_put_number(status, "format", DOCUMENT_FORMAT);
+	paragraph(page, "", "%s: %s", json_text_at(status, "id"),
+			  json_text_at(status, "status"));
+	json_array_foreach(json_object_get(status, "cells"), i, cell)
+	{
+		table_row(table, ARGV(json_text_at(cell, "label")));
+		table_text(table, json_text_at(cell, "state"));
+	}
+	table_render(table, page);
+	return as_json ? print_json(status, error)
+				   : print_text(page->text->str, error);
+}
+
+bool
+cmd_slurm(char **argv, GError **error)
+{
+	gboolean json = FALSE;
+	gboolean detach = FALSE;
+	const GOptionEntry options[] = {
+		OPTION("detach", NONE, &detach, NULL, "Resume, and do not wait"),
+		OPTION("json", NONE, &json, NULL, "Print JSON"),
+		{0}};
+	const Syntax syntax = {.usage = "slurm status|wait|resume|cancel [ID]",
+						   .summary =
+							   "Looks after the jobs of --slurm: by default, "
+							   "those submitted last. \"resume\"\nsubmits the "
+							   "cells again that have no result, and waits.",
+						   .example = "pgdyno slurm wait",
+						   .min_args = 1,
+						   .max_args = 2,
+						   .own_options = options};
+	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
+	int action =
+		args ? text_choose(args[0], ARGV("status", "wait", "resume", "cancel"),
+						   "action", error)
+			 : -1;
+	g_autoptr(Campaign) campaign =
+		action >= 0 ? campaign_open(args[1], error) : NULL;
+	g_autoptr(json_t) result = NULL;
+	g_autoptr(json_t) document = NULL;
+
+	if (!campaign ||
+		(action == ACTION_RESUME && !campaign_submit(campaign, error)))
+		return false;
+	if (action == ACTION_CANCEL)
+		return campaign_cancel(campaign, error);
+	if (action == ACTION_STATUS || detach)
+		return print_status(campaign, json, error);
+	if (!campaign_wait(campaign, error) ||
+		!(result = campaign_result(campaign, error)))
+		return false;
+	document = print_result(result, json, error);
+	return document != NULL;
+}

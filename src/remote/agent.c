@@ -1,0 +1,191 @@
+/*
+ * agent.c
+ *	  The far end of a link: a station that is asked through standard input.
+ *
+ * Each request is a line of JSON with an "ask", and gets a line with an
+ *"answer" or an "error".  The agent speaks first, with its identity and its
+ *kernel's.
+ */
+#include "remote/agent.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "build/release.h"
+#include "common/home.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "config.h"
+#include "remote/lines.h"
+#include "remote/shipment.h"
+#include "remote/wire.h"
+#include "samples/kernel.h"
+#include "samples/machine.h"
+#include "samples/station.h"
+
+#define WATCH_MS 1000
+
+const char *const agent_identity =
+	"pgdyno " PGDYNO_VERSION " (source " PGDYNO_SOURCE ")";
+
+/* A file that names the one agent that may serve a caller */
+typedef struct Claim
+{
+	char *path;
+	char *token;
+} Claim;
+
+/*
+ * A connection that is cut may look open from here for hours, and we would hold
+ * the machine all that time.  So the caller's next agent ends this one.
+ */
+static void *
+watch_caller(void *arg)
+{
+	const Claim *claim = arg;
+	struct pollfd input = {.fd = STDIN_FILENO, .events = POLLRDHUP};
+
+	for (;;)
+	{
+		int ended = poll(&input, 1, WATCH_MS);
+		g_autofree char *token = file_peek(claim->path);
+
+		if (ended > 0 || (token && !streq(token, claim->token)))
+			break;
+	}
+	kill(getpid(), SIGTERM);
+	return NULL;
+}
+
+static json_t *
+claim_caller(const char *caller, GError **error)
+{
+	static Claim claim;
+	g_autofree char *links = home_dir("links", error);
+	g_autofree char *name =
+		g_compute_checksum_for_string(G_CHECKSUM_SHA1, caller, -1);
+
+	if (!links)
+		return NULL;
+	claim = (Claim){path_join(links, name), g_uuid_string_random()};
+	if (!file_write(claim.path, claim.token, 0600, error))
+		return NULL;
+	g_thread_unref(g_thread_new("pgdyno watch", watch_caller, &claim));
+	return json_true();
+}
+
+/* A shared file system, or loopback, spares the copy.  Null if it must be sent.
+ */
+static json_t *
+find_build(const json_t *request, GError **error)
+{
+	const char *theirs = json_text_at(request, "prefix");
+	const char *stamp = json_text_at(request, "stamp");
+	g_autofree char *prefix = shipment_find(stamp);
+	g_autofree char *stamp_here = prefix ? NULL : shipment_stamp(theirs);
+
+	if (streq(stamp, stamp_here))
+		return json_string(theirs);
+	if (json_text_at(request, "release") &&
+		!(prefix = release_get(json_text_at(request, "release"), error)))
+		return NULL;
+	return prefix ? json_string(prefix) : json_null();
+}
+
+static json_t *
+run_errand(Station *station, Unpacker *unpacker, const json_t *request,
+		   json_t *reply, GError **error)
+{
+	g_autoptr(Plan) plan = plan_new("errand");
+	g_auto(Errand) errand = {
+		.kind = (ErrandKind) json_number_at(request, "kind"),
+		.cell = wire_to_cell(unpacker, plan, json_object_get(request, "cell"),
+							 error),
+		.method = wire_to_method(json_object_get(request, "method")),
+		.seed = (guint32) json_number_at(request, "seed"),
+		.culprit = -1};
+	json_t *answer =
+		errand.cell ? station->perform(station, &errand, error) : NULL;
+
+	json_object_set_new(reply, "method", wire_from_method(&errand.method));
+	json_put_number(reply, "culprit", errand.culprit);
+	json_put_text(reply, "unprofiled", errand.unprofiled);
+	return answer;
+}
+
+static json_t *
+reply_to(Station *station, Unpacker *unpacker, const json_t *request)
+{
+	const char *ask = json_text_at(request, "ask");
+	g_autoptr(GError) error = NULL;
+	json_t *reply = json_object();
+	json_t *answer = NULL;
+
+	if (streq(ask, "claim"))
+		answer = claim_caller(json_text_at(request, "caller"), &error);
+	else if (streq(ask, "room"))
+		answer = machine_room(&error);
+	else if (streq(ask, "describe"))
+		answer = station->describe(station, &error);
+	else if (streq(ask, "find"))
+		answer = find_build(request, &error);
+	else if (streq(ask, "errand"))
+		answer = run_errand(station, unpacker, request, reply, &error);
+	else
+		refuse(&error, "an agent takes its requests from another pgdyno" HINT
+					   "use --host");
+
+	if (answer)
+		json_object_set_new(reply, "answer", answer);
+	else
+	{
+		json_put_text(reply, "error", error->message);
+		json_put_number(reply, "code",
+						error->domain == DYNO_ERROR ? error->code
+													: DYNO_ERROR_FAILED);
+	}
+	return reply;
+}
+
+static bool
+say(const json_t *message, GError **error)
+{
+	g_autofree char *text = json_dumps(message, JSON_COMPACT);
+
+	return (printf("\n" AGENT_MARK "%s\n", text) > 0 && fflush(stdout) == 0) ||
+		   fail_errno(error, "write to", "standard output");
+}
+
+/* Unlike SIG_IGN, a handler is not passed on to the servers. */
+static void
+bear_signal(int signo)
+{
+}
+
+bool
+agent_serve(GError **error)
+{
+	g_autoptr(Unpacker) unpacker = unpacker_new();
+	g_autoptr(Station) station = station_here();
+	g_autoptr(json_t) hello = kernel_identity();
+	g_autoptr(GString) input = g_string_new(NULL);
+
+	signal(SIGPIPE, bear_signal);
+	json_put_text(hello, "agent", agent_identity);
+	if (!say(hello, error))
+		return false;
+	while (interrupt_wait(STDIN_FILENO, -1, NULL) &&
+		   lines_fill(input, STDIN_FILENO))
+	{
+		g_autofree char *line = lines_take(input);
+		g_autoptr(json_t) request = line ? json_loads(line, 0, NULL) : NULL;
+		g_autoptr(json_t) reply =
+			line ? reply_to(station, unpacker, request) : NULL;
+
+		/* What failed because the machine shuts down is nobody's fault. */
+		if (reply && interrupt_check(NULL) && !say(reply, error))
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,19 @@
+/*
+ * agent.h
+ *	  The far end of a link: a station that is asked through standard input.
+ */
+#ifndef AGENT_H
+#define AGENT_H
+
+#include "common/base.h"
+
+/* Starts every line that an agent writes; a login script may write others. */
+#define AGENT_MARK "pgdyno> "
+
+/* Which pgdyno this is.  Both ends must say the same. */
+extern const char *const agent_identity;
+
+/* Serves until its input ends. */
+extern bool agent_serve(GError **error);
+
+#endif /* AGENT_H */

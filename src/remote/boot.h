@@ -1,0 +1,29 @@
+/*
+ * boot.h
+ *	  Having another machine boot a kernel, and making sure that it did.
+ */
+#ifndef BOOT_H
+#define BOOT_H
+
+#include "remote/link.h"
+#include "remote/venue.h"
+
+/*
+ * Connects, and waits for as long as a boot may take.  If "old_boot" is not
+ * NULL, the machine must have booted since it had that id.
+ */
+extern Link *boot_await(const Venue *venue, const char *old_boot,
+						GError **error);
+
+/* Connects if the machine is up, and refuses if it is this one. */
+extern bool boot_probe(const Venue *venue, Link **link, GError **error);
+
+/*
+ * Runs the user's hook, and replaces *link, which may be NULL.  A kernel that
+ * cannot be built, booted or verified is DYNO_ERROR_UNBUILDABLE.  "seen" is an
+ * object, in which it keeps what it knows of earlier boots.
+ */
+extern bool boot_kernel(const Venue *venue, const char *revision, json_t *seen,
+						Link **link, GError **error);
+
+#endif /* BOOT_H */

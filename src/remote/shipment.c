@@ -1,0 +1,144 @@
+/*
+ * shipment.c
+ *	  Getting a build to another machine.
+ *
+ * It is kept there as builds/received-STAMP/install, which gets its name only
+ * when it is whole.
+ */
+#include "remote/shipment.h"
+
+#include <stdio.h>
+
+#include "build/eviction.h"
+#include "common/command.h"
+#include "common/home.h"
+#include "common/json.h"
+#include "common/text.h"
+
+#define STAMP_LENGTH 20
+
+bool
+shipment_place(const Cell *cell, json_t *places, Shipper ship, void *arg,
+			   GError **error)
+{
+	for (int side = 0; side < cell->nsides; side++)
+		for (const Build *build = cell->sides[side].build; build;
+			 build = build->trusted)
+		{
+			g_autofree char *place = NULL;
+
+			if (json_object_get(places, build->prefix))
+				continue;
+			if (!(place = ship(build, arg, error)))
+				return false;
+			json_put_text(places, build->prefix, place);
+		}
+	return true;
+}
+
+static void
+stamp_tree(GChecksum *checksum, const char *dir)
+{
+	g_autoptr(GPtrArray) names = dir_list(dir);
+
+	for (guint i = 0; i < names->len; i++)
+	{
+		g_autofree char *path = path_join(dir, names->pdata[i]);
+		g_autofree char *line = NULL;
+		struct stat status = {0};
+
+		if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		{
+			stamp_tree(checksum, path);
+			continue;
+		}
+		line = g_strdup_printf("%s/%jd/%jd/", (char *) names->pdata[i],
+							   (intmax_t) status.st_size,
+							   (intmax_t) status.st_mtime);
+		g_checksum_update(checksum, (const guchar *) line, -1);
+	}
+}
+
+char *
+shipment_stamp(const char *prefix)
+{
+	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+
+	stamp_tree(checksum, prefix);
+	return g_strndup(g_checksum_get_string(checksum), STAMP_LENGTH);
+}
+
+const char *
+shipment_release(const Build *build)
+{
+	return g_str_has_prefix(build->spec, "release:")
+			   ? build->spec + strlen("release:")
+			   : NULL;
+}
+
+static char *
+entry_of(const char *stamp, GError **error)
+{
+	g_autofree char *builds = home_dir("builds", error);
+
+	if (builds && !text_matches("^[0-9a-f]+\\z", stamp))
+		refuse(error, "\"%s\" is not the stamp of a build", stamp);
+	else if (builds)
+		return g_strconcat(builds, "/" RECEIVED_ENTRY, stamp, NULL);
+	return NULL;
+}
+
+char *
+shipment_find(const char *stamp)
+{
+	g_autofree char *entry = entry_of(stamp, NULL);
+	g_autofree char *prefix = entry ? path_join(entry, "install") : NULL;
+	Fd hold = entry ? lock_share(entry, NULL) : -1;
+
+	if (hold >= 0 && path_exists(prefix))
+	{
+		futimens(hold, NULL);
+		return g_steal_pointer(&prefix);
+	}
+	if (hold >= 0)
+		close(hold);
+	return NULL;
+}
+
+bool
+shipment_pack(const Build *build, const char *path, GError **error)
+{
+	return command_require("tar", "tar", error) &&
+		   command_run(&(Command){.argv = ARGV("tar", "-c", "--force-local",
+											   "-f", path, "."),
+								  .dir = build->prefix},
+					   NULL, error);
+}
+
+bool
+shipment_receive(const char *stamp, GError **error)
+{
+	g_autofree char *entry = entry_of(stamp, error);
+	g_autoptr(Scratch) scratch = entry ? scratch_new(error) : NULL;
+	g_autofree char *staging =
+		scratch ? path_join(scratch->dir, "install") : NULL;
+	g_autofree char *prefix = scratch ? path_join(entry, "install") : NULL;
+	g_autofree char *builds = scratch ? g_path_get_dirname(entry) : NULL;
+	g_auto(Fd) hold = -1;
+	double limit = 0;
+
+	if (!scratch || !eviction_limit(&limit, error) ||
+		!dir_make(staging, error) ||
+		!command_run(
+			&(Command){.argv = ARGV("tar", "-x", "--no-same-owner", "-f", "-"),
+					   .dir = staging,
+					   .shares_input = true},
+			NULL, error) ||
+		!tree_flush(staging, error) || !dir_make(entry, error) ||
+		(hold = lock_share(entry, error)) < 0)
+		return false;
+	if (rename(staging, prefix) != 0 && !path_exists(prefix))
+		return fail_errno(error, "create", prefix);
+	evict(builds, limit);
+	return true;
+}

@@ -1,0 +1,37 @@
+/*
+ * slurm.h
+ *	  Slurm's commands.
+ *
+ * Jobs are known by their name, and never by a stored id: there is then no
+ * moment at which we could die and lose one.
+ */
+#ifndef SLURM_H
+#define SLURM_H
+
+#include "common/base.h"
+
+/* "options" are the user's for sbatch, and may be NULL. */
+
+/* The machine_room() of the node that a job would get, as far as Slurm knows */
+extern json_t *slurm_room(const char *const *options, GError **error);
+
+/* Submits "script" of "dir" as an array with these "tasks", such as "0,4,5". */
+extern bool slurm_submit(const char *name, const char *dir, const char *script,
+						 const char *tasks, const char *const *options,
+						 GError **error);
+
+/* By task, the state of its latest job, for as long as Slurm remembers it */
+extern json_t *slurm_states(const char *name, GError **error);
+
+/* Will a job in this state, which may be NULL, not run any more? */
+extern bool slurm_has_ended(const char *state);
+
+extern bool slurm_cancel(const char *name, GError **error);
+
+/* In a job: the task's number, or -1 */
+extern int slurm_task(void);
+
+/* In a job: its "id", its "node", and its "restarts" */
+extern json_t *slurm_describe_job(void);
+
+#endif /* SLURM_H */
