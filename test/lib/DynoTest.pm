@@ -17,7 +17,7 @@ use Time::HiRes qw(sleep);
 our @EXPORT = qw($PGDYNO $TOP @MAJORS temp_dir slurp spew run must_run pgdyno
   must_pgdyno pgdyno_json fails_like start finish wait_until new_home
   build_prefix create_cluster sql session ask servers_in as_ordinary_user
-  give_to_ordinary_user run_parts);
+  give_to_ordinary_user run_parts store_query);
 
 our $TOP = abs_path(dirname(__FILE__) . '/../..');
 our $PGDYNO = $ENV{PGDYNO} // "$TOP/pgdyno";
@@ -201,6 +201,12 @@ sub ask
 	my ($answer) = $session->{out} =~ /^(.*?)\n?ANSWERED\n/s;
 	$session->{out} = '';
 	return $answer;
+}
+
+# Asks the current home's store, which may be in use.
+sub store_query
+{
+	return must_run('sqlite3', '-cmd', '.timeout 10000', "$ENV{PGDYNO_HOME}/results.db", @_);
 }
 
 # The pids of the postmasters whose data lies under a directory

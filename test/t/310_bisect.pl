@@ -11,7 +11,6 @@ my $repo = new_repo();
 my $home = new_home(cold => 1);
 my @work = ('--repo', $repo, '-w', knob_workload(), qw(--round 10ms));
 
-sub store { return must_run('sqlite3', '-cmd', '.timeout 10000', "$home/results.db", $_[0]) }
 sub found { return [ map { "@$_{qw(kind verdict before first)}" } @{ $_[0]{changes} } ] }
 
 # The culprit comes in by a merge, and another commit does not build.
@@ -29,7 +28,7 @@ my $bad = commit('Mend', knob(10000));
 my $job = start($PGDYNO, 'bisect', @work, '--good', $good, qw(--bad master --metric knob));
 my $id;
 wait_until('it is searching', sub {
-		($id) = $job->{err} =~ /--resume (\S+)/ and store('SELECT count(*) FROM sample') > 16 });
+		($id) = $job->{err} =~ /--resume (\S+)/ and store_query('SELECT count(*) FROM sample') > 16 });
 $job->{harness}->signal('KILL');
 finish($job);
 wait_until('its servers have gone', sub { !servers_in($home) });
@@ -42,11 +41,11 @@ my $change = $result->{changes}[0];
 is_deeply([ @$change{qw(subject author speed_ratio difference)} ],
 	[ 'Count "further"', 'A test', 0.01, 9900 ], '... with its subject, author and size');
 is($result->{id}, $id, 'it was resumed');
-is(store("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE description ->> '\$.pair.a' = '$good'"
+is(store_query("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE description ->> '\$.pair.a' = '$good'"
 		  . " AND description ->> '\$.pair.b' = '$bad'"), 16, '... without measuring the ends again');
 like(must_pgdyno('report'), qr/\ASlower at @{[ substr $culprit, 0, 12 ]} "Count "further""\n +by A test/, 'as text');
 reports_ok('bisect', "Speed over the good end's");
-like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/ slower /, 'its command reproduces it');
+like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^Slower at/, 'its command reproduces it');
 
 $result = pgdyno_json('bisect', @work, qw(--margin 50 --json --builds), join ',', map { "git:$_" } $good, $broken, $bad, 'master');
 is_deeply(found($result), [ "range slower git:$good git:$bad", "step faster git:$bad git:master" ],

@@ -70,6 +70,32 @@ drifting(Machine *machine, double sd)
 	return g_rand_boolean(machine->random) ? second - first : first - second;
 }
 
+/* A boot adds three times the noise that there is within one. */
+static double
+boot_effect(Machine *machine, double sd)
+{
+	return normal(machine, 3 * sd);
+}
+
+/* As pgdyno does it: each side of each round has a boot of its own. */
+static double
+rebooting(Machine *machine, double sd)
+{
+	double a = boot_effect(machine, sd) + normal(machine, sd);
+	double b = boot_effect(machine, sd) + normal(machine, sd);
+
+	return b - a;
+}
+
+/* As it is done by hand: each side is booted once, and measured many times. */
+static double
+booted_once(Machine *machine, double sd)
+{
+	if (machine->level == 0)
+		machine->level = boot_effect(machine, sd * G_SQRT2);
+	return machine->level + normal(machine, sd * G_SQRT2);
+}
+
 static Verdict
 compare(const Scenario *scenario, Machine *machine)
 {
@@ -154,6 +180,20 @@ test_drifting(void)
 	check_noise(drifting);
 }
 
+static void
+test_boots(void)
+{
+	for (int percent = 0; percent <= 2; percent += 2)
+	{
+		Scenario scenario = {rebooting, 0.01, 0, percent / 100.0, MOST_ROUNDS, NULL};
+
+		g_assert_cmpfloat(alarms(simulate(scenario)), <=, ALPHA);
+		scenario.noise = booted_once;
+		g_assert_cmpfloat(alarms(simulate(scenario)), >, 10 * ALPHA);
+	}
+	g_assert_cmpfloat(simulate((Scenario){rebooting, 0.01, -0.1, 0.02, 20, NULL}).of[VERDICT_SLOWER], >, 0.95);
+}
+
 /* The simulation does catch an interval that cannot bear repeated looks. */
 static void
 test_fixed_interval_fails(void)
@@ -171,6 +211,7 @@ main(int argc, char **argv)
 	g_test_add_func("/rule/normal", test_normal);
 	g_test_add_func("/rule/heavy-tailed", test_heavy_tailed);
 	g_test_add_func("/rule/drifting", test_drifting);
-	g_test_add_func("/rule/fixed-interval-fails", test_fixed_interval_fails);
+	g_test_add_func("/rule/boots", test_boots);
+g_test_add_func("/rule/fixed-interval-fails", test_fixed_interval_fails);
 	return g_test_run();
 }

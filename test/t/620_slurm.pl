@@ -1,0 +1,117 @@
+# --slurm on a real Slurm: the same cells, and jobs that are cut short.
+use strict;
+use warnings FATAL => 'all';
+
+use DynoRepo;
+use DynoReport;
+use DynoSlurm;
+use DynoTest;
+use JSON::PP qw(encode_json);
+use Test::More;
+
+my $home = new_home();
+my $stock = build_prefix('stock');
+my $dir = temp_dir();
+my $scratch = $ENV{PGDYNO_SCRATCH} = temp_dir();
+start_slurm();
+
+# Its work waits for as long as the file "hold" exists.
+spew("$dir/gated/query.sql", "SELECT pg_sleep(CASE WHEN pg_read_file('$dir/hold', 0, 1, true) IS NULL THEN 0 ELSE 600 END);");
+spew("$dir/gated/workload.ini", <<"END");
+[workload]
+format = 1
+scripts = query.sql
+[metrics]
+local = SELECT (strpos(current_setting('data_directory'), '$scratch/') = 1)::int
+END
+spew("$dir/gated/replay.ini", <<'END');
+[replay]
+format = 1
+title = a test
+[size fit]
+rounds = 2
+round = 20ms
+clients = 1, 2, 3
+[cell curve]
+work_mem = 5MB
+[column tps]
+heading = tps
+[finding scaling]
+kind = scaling
+cells = curve
+subject = The curve
+END
+my @replay = ('replay', "$dir/gated", '--build', $stock);
+
+sub shape { return [ map { [ @$_{qw(label clients rounds settings workload method)}, $_->{build}{prefix} ] } @{ $_[0]{cells} } ] }
+sub states { return join ' ', map { $_->{state} } @{ pgdyno_json(qw(slurm status --json))->{cells} } }
+
+sub running_job
+{
+	my $job;
+	wait_until('a job is measuring', sub { ($job) = jobs('RUNNING') and servers_in($scratch) and !jobs('COMPLETING') });
+	return $job;
+}
+
+my $local = pgdyno_json(@replay, '--json');
+spew("$dir/hold", '1');
+my $id = must_pgdyno(@replay, '--slurm=--comment="two words"', '--detach');
+my $requeued = running_job();
+is(states(), 'RUNNING PENDING PENDING', 'each cell has a job, and each job the whole node');
+like(must_run(qw(scontrol show job), $requeued), qr/Comment=two words/, "... with the user's options");
+like(must_pgdyno('report'), qr/unfinished/, 'there is a report meanwhile');
+
+must_run(qw(scontrol requeuehold), $requeued);
+wait_until('it is back in the queue', sub { grep { $_ eq $requeued } jobs('PENDING') });
+my $cancelled = running_job();
+must_run('scancel', $cancelled);
+wait_until('it has ended', sub { !grep { $_ eq $cancelled } jobs() });
+unlink "$dir/hold";
+must_run(qw(scontrol release), $requeued);
+
+my $job = start($PGDYNO, qw(slurm wait), $id);
+fails_like([qw(slurm wait)], 1, qr/1 of 3 cells have no result.*2 clients" is CANCELLED.*slurm resume $id/s, 'a cancelled job is reported');
+is(finish($job)->{status}, 1, '... to all who wait');
+is(states(), 'measured CANCELLED measured', '... and the others count');
+
+my $result = pgdyno_json(qw(slurm resume --json), $id);
+is_deeply(shape($result), shape($local), 'resumed, it has the cells of a local replay, each once');
+is_deeply([ map { "$_->{job}{node} $_->{job}{restarts} $_->{metrics}{local}" } @{ $result->{cells} } ],
+	[ 'node1 1 1', 'node1 0 1', 'node1 0 1' ], "... one of them requeued, and all on the node's own disk");
+is_deeply([ $result->{status}, glob "$home/campaigns/* $scratch/*" ], ['complete'], 'nothing is left');
+is_deeply(pgdyno_json(qw(slurm resume --json)), $result, 'resuming again changes nothing');
+reports_ok('slurm', 'Transactions a second');
+
+my $parcel = exported();
+my $odd = $parcel->{pgdyno_result}{cells}[2];
+$odd->{machine}{cpu} = 'A faster one';
+$_->{metrics}{tps} = 1e9 for @{ $odd->{samples} };
+must_pgdyno('import', spew("$dir/unlike.json", encode_json($parcel)));
+$result = pgdyno_json(qw(report --format json));
+is_deeply([ map { !!$_->{unlike_node} } @{ $result->{cells} } ], [ '', '', 1 ], 'a cell from an unlike node is marked');
+ok($result->{findings}[0]{peak_to} < 3 && !$result->{cells}[2]{metrics}{speed_up}, '... and joins no curve');
+like(must_pgdyno('report'), qr/another kind of node/, '... with a warning');
+
+my @compare = ('compare', $stock, $stock, '-w', knob_workload(), qw(--round 20ms --slurm));
+$result = pgdyno_json(@compare, qw(--json --set-b default_statistics_target=10000 --sweep), 'geqo=on,off');
+is_deeply([ map { "$_->{verdict} $_->{job}{node}" } @{ $result->{cells} } ], [ ('slower node1') x 2 ], 'both sides of a comparison share a job');
+fails_like([ @compare, qw(--set work_mem=lots) ], 1, qr/is FAILED.*invalid value/s, 'a job that fails says why');
+fails_like([ @compare, '--slurm=--partition=none' ], 1, qr/invalid partition/i, 'an option that Slurm refuses');
+
+spew("$dir/hold", '1');
+$job = start($PGDYNO, @replay, '--slurm');
+running_job();
+$job->{harness}->signal('INT');
+like(finish($job)->{err}, qr/the jobs go on/, 'Ctrl-C detaches');
+is(scalar(() = jobs()), 3, '... and leaves them');
+must_pgdyno(qw(slurm cancel));
+wait_until('they have ended', sub { !jobs() });
+is_deeply([ pgdyno_json(qw(report --format json))->{status}, servers_in($scratch), glob "$scratch/*" ], ['interrupted'], 'cancel ends them');
+
+my $repo = new_repo();
+commit('Count further', knob(10000));
+$job = pgdyno(qw(validate --base git:master~ --tests none --slurm --round 20ms --repo), $repo, '--expose', $stock, '-w', knob_workload(),
+	git('format-patch', '-1', '-o', $dir));
+like($job->{out} . $job->{err}, qr/1 client +slower|install bubblewrap there/, 'validate measures in a job');
+
+done_testing();
