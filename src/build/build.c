@@ -164,6 +164,7 @@ build_open_confined(const char *spec, const char *prefix, Build *trusted,
 		fail_errno(error, "find the build", prefix);
 		return NULL;
 	}
+	build->hold = lock_share(build->prefix, NULL);
 	json_put_text(build->facts, "spec", spec);
 	json_put_text(build->facts, "prefix", build->prefix);
 	if (!read_version(build, error))

@@ -9,9 +9,8 @@
  */
 #include "build/cache.h"
 
-#include <stdio.h>
-
 #include "build/compile.h"
+#include "build/manifest.h"
 #include "common/console.h"
 #include "common/home.h"
 #include "common/interrupt.h"
@@ -19,8 +18,7 @@
 #include "common/text.h"
 
 static bool
-fill_entry(const Recipe *recipe, const char *spec, const char *entry,
-		   const char *prefix, GError **error)
+fill_entry(const Recipe *recipe, const char *spec, const char *entry, GError **error)
 {
 	g_autofree char *tree = path_join(entry, "source");
 	g_autofree char *log = path_join(entry, "build.log");
@@ -38,10 +36,8 @@ fill_entry(const Recipe *recipe, const char *spec, const char *entry,
 		!compile_tree(recipe,
 					  &(Site){.tree = tree, .staging = staging, .log = log},
 					  COMPILE_ONCE, &staged, error) ||
-		!tree_flush(staged, error))
+		!tree_flush(staged, error) || !manifest_install(staged, entry, error))
 		return false;
-	if (rename(staged, prefix) != 0)
-		return fail_errno(error, "create", prefix);
 
 	took = text_duration(clock_seconds() - start);
 	console_note("built %s in %s", spec, took);
@@ -68,7 +64,7 @@ cache_get(const Recipe *recipe, const char *spec, GError **error)
 		(lock = lock_take(lock_path, "another pgdyno to finish the same build",
 						  error)) < 0)
 		return NULL;
-	if (!path_exists(prefix) && !fill_entry(recipe, spec, entry, prefix, error))
+	if (!path_exists(prefix) && !fill_entry(recipe, spec, entry, error))
 		return NULL;
-	return g_steal_pointer(&prefix);
+	return manifest_check(entry, error) ? g_steal_pointer(&prefix) : NULL;
 }

@@ -181,9 +181,9 @@ run_step(Compilation *job, const char *step,
 		 step, job->first_error->len ? job->first_error->str : problem->message,
 		 job->site->log);
 
-	/* A full disk or a killed compiler is no fault of the source. */
+	/* A killed compiler is no fault of the source. */
 	if (job->first_error->len &&
-		!g_regex_match_simple("No space left|Killed|Terminated",
+		!g_regex_match_simple("Killed|Terminated",
 							  job->first_error->str, G_REGEX_RAW, 0))
 		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	return false;

@@ -27,6 +27,28 @@ eviction_limit(double *bytes, GError **error)
 	return true;
 }
 
+/* A path that is not there is free. */
+static bool
+take_if_there(const char *path, Fd *lock)
+{
+	return !path_exists(path) || (*lock = lock_try(path)) >= 0;
+}
+
+bool
+evict_entry(const char *entry, bool only_asking)
+{
+	g_autofree char *prefix = path_join(entry, "install");
+	g_autofree char *lock_path = g_strconcat(entry, ".lock", NULL);
+	g_autofree char *doomed = g_strdup_printf("%s.%d.doomed", entry, getpid());
+	g_auto(Fd) filling = -1;
+	g_auto(Fd) whole = -1;
+	g_auto(Fd) installed = -1;
+
+	/* By a rename: half of an entry must not pass for a whole one. */
+	return take_if_there(lock_path, &filling) && take_if_there(entry, &whole) && take_if_there(prefix, &installed) &&
+		(only_asking || (rename(entry, doomed) == 0 && tree_remove(doomed, NULL)));
+}
+
 void
 evict(const char *builds, double limit)
 {
@@ -53,15 +75,8 @@ evict(const char *builds, double limit)
 	json_array_foreach(newest_first, i, entry)
 	{
 		const char *dir = json_text_at(entry, "dir");
-		g_autofree char *prefix = path_join(dir, "install");
-		g_autofree char *doomed = path_join(dir, "doomed");
-		g_auto(Fd) unused = -1;
 
-		limit -= tree_bytes(dir);
-
-		/* Half of an installation must not pass for a whole one. */
-		if (limit < 0 && (unused = lock_try(dir)) >= 0 &&
-			(rename(prefix, doomed) == 0 || !path_exists(prefix)))
-			tree_remove(dir, NULL);
+		if ((limit -= tree_bytes(dir)) < 0)
+			evict_entry(dir, false);
 	}
 }

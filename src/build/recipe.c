@@ -8,6 +8,7 @@
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "source/fork.h"
 
 /* Raise this when compile.c comes to make something else of the same input. */
@@ -102,12 +103,15 @@ describe_patches(Recipe *recipe, const char *key, const GPtrArray *paths,
 	json_object_set_new(recipe->description, key, checksums);
 	for (guint i = 0; i < paths->len; i++)
 	{
-		g_autoptr(GError) problem = NULL;
-		g_autofree char *sha256 = file_sha256(paths->pdata[i], &problem);
+		g_autoptr(GBytes) bytes = NULL;
+		g_autofree char *sha256 = NULL;
 
-		if (!sha256)
-			return refuse(error, "could not read a patch: %s",
-						  problem->message);
+		/* It is read again for each build, which a pipe would not bear. */
+		if (path_exists(paths->pdata[i]) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
+			return refuse(error, "the patch \"%s\" is not a plain file" HINT "save it in one", (char *) paths->pdata[i]);
+		if (!(bytes = file_read(paths->pdata[i], TEXT_FILE_LIMIT_MB, error)))
+			return false;
+		sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
 		json_array_append_new(checksums, json_string(sha256));
 	}
 	return true;

@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 
 #include "build/eviction.h"
+#include "build/manifest.h"
 #include "build/workshop.h"
 #include "common/command.h"
 #include "common/json.h"
@@ -94,7 +95,7 @@ revision_build(const char *spec, const char *revision,
 	if (!path_exists(prefix) &&
 		!workshop_build(recipe, snapshot, listing, entry, error))
 		return NULL;
-	if (options->keep && !file_write(mark, "", 0644, error))
+	if (!manifest_check(entry, error) || (options->keep && !file_write(mark, "", 0644, error)))
 		return NULL;
 	if (!(build = build_open(spec, prefix, error)))
 	{
@@ -105,8 +106,7 @@ revision_build(const char *spec, const char *revision,
 	futimens(hold, NULL);
 	evict(builds, limit);
 
-	build->hold = hold;
-	hold = -1;
+	
 	json_object_set(build->facts, "recipe", recipe->description);
 	json_put_text(build->facts, "commit", snapshot->commit);
 	return build;

@@ -9,9 +9,8 @@
  */
 #include "build/workshop.h"
 
-#include <stdio.h>
-
 #include "build/compile.h"
+#include "build/manifest.h"
 #include "build/reuse.h"
 #include "common/console.h"
 #include "common/interrupt.h"
@@ -132,10 +131,8 @@ workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 			compile_snapshot(recipe, snapshot, workshop, entry, clean, error);
 	}
 	if (!staged || !tree_flush(staged, error) ||
-		!file_write(built, listing, 0644, error))
+		!file_write(built, listing, 0644, error) || !manifest_install(staged, entry, error))
 		return false;
-	if (rename(staged, prefix) != 0)
-		return fail_errno(error, "create", prefix);
 
 	took = text_duration(clock_seconds() - start);
 	console_note("built %.12s %s in %s", snapshot->commit,

@@ -12,6 +12,9 @@
 #include "common/json.h"
 #include "common/sandbox.h"
 
+/* A signal in its first phase would leave shared memory behind. */
+#define INITDB_SECONDS 10.0
+
 /* Sockets have short paths, and libpq reads a comma as a list of hosts. */
 static char *
 choose_socket_dir(const char *dir)
@@ -106,7 +109,7 @@ run_initdb(const Cluster *cluster, GError **error)
 								CLUSTER_USER, "--auth-local=trust",
 								"--auth-host=scram-sha-256", "--encoding=UTF8",
 								"--locale=C", "--no-sync"),
-					   .env = env,
+					   .env = env, .patience = INITDB_SECONDS,
 					   .account = account},
 			NULL, error))
 		return false;

@@ -238,6 +238,16 @@ named_destroy(const char *name, GError **error)
 	return stop_and_maybe_destroy(name, true, error);
 }
 
+bool
+named_is_abandoned(const char *dir)
+{
+	g_autofree char *record = path_join(dir, RECORD_FILE);
+	g_autofree char *data = path_join(dir, "data");
+	g_auto(Fd) turn = path_exists(data) ? lock_try(dir) : -1;
+
+	return turn >= 0 && !path_exists(record);
+}
+
 json_t *
 named_list(GError **error)
 {
@@ -269,6 +279,7 @@ named_list(GError **error)
 							? json_object_get(record, "port")
 							: json_null());
 		json_put_text(entry, "directory", dir);
+json_put_text(entry, "prefix", json_text_at(facts, "prefix"));
 		json_array_append_new(list, entry);
 	}
 	return list;

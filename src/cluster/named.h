@@ -28,4 +28,7 @@ extern json_t *named_list(GError **error);
 /* cluster_client_env(), and the data directory and password file too. */
 extern char **named_env(const Cluster *cluster, char **env);
 
+/* Is this the directory of a cluster whose creation was killed? */
+extern bool named_is_abandoned(const char *dir);
+
 #endif /* NAMED_H */

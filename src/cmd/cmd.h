@@ -16,6 +16,8 @@ extern bool cmd_bisect(char **argv, GError **error);
 extern bool cmd_build(char **argv, GError **error);
 extern bool cmd_cluster(char **argv, GError **error);
 extern bool cmd_compare(char **argv, GError **error);
+extern bool cmd_doctor(char **argv, GError **error);
+extern bool cmd_gc(char **argv, GError **error);
 extern bool cmd_export(char **argv, GError **error);
 extern bool cmd_import(char **argv, GError **error);
 extern bool cmd_list(char **argv, GError **error);

@@ -7,6 +7,7 @@
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "samples/bench.h"
 #include "samples/store.h"
 #include "verdict/document.h"
 
@@ -71,17 +72,31 @@ add_entry(const json_t *entry, Page *page)
 			  json_text_at(entry, "summary"), more->str);
 }
 
+static bool
+list_workloads(bool as_json, GError **error)
+{
+	g_autoptr(GPtrArray) names = bench_list(WORKLOAD_FILE);
+	g_autoptr(json_t) document = json_pack("{s:i, s:n, s:o}", "format", DOCUMENT_FORMAT, "id", "workloads", json_from_strings(args_end(names)));
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+
+	for (guint i = 0; i < names->len; i++)
+		verbatim(page, "", names->pdata[i]);
+	return as_json ? print_json(document, error) : print_text(page->text->str, error);
+}
+
 bool
 cmd_list(char **argv, GError **error)
 {
 	int limit = DEFAULT_LIMIT;
 	gboolean all = FALSE;
-	gboolean json = FALSE;
+	gboolean workloads = FALSE;
+gboolean json = FALSE;
 	const GOptionEntry options[] = {
 		{"limit", 'n', 0, G_OPTION_ARG_INT, &limit,
 		 "Show this many (default: 20)", "N"},
 		OPTION("all", NONE, &all, NULL, "Show all"),
-		OPTION("json", NONE, &json, NULL, "Print the list as JSON"),
+		OPTION("workloads", NONE, &workloads, NULL, "List the workloads instead"),
+OPTION("json", NONE, &json, NULL, "Print the list as JSON"),
 		{0}};
 	const Syntax syntax = {.usage = "list",
 						   .summary = "Lists the stored results, newest first.",
@@ -94,7 +109,9 @@ cmd_list(char **argv, GError **error)
 										   DOCUMENT_FORMAT, "id", "results");
 	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
-	if (args && limit < 1)
+	if (args && workloads)
+return list_workloads(json, error);
+if (args && limit < 1)
 		return refuse(error,
 					  "--limit must be 1 or more" HINT "--all shows all");
 	if (!args || !(store = store_open(error)) ||

@@ -13,6 +13,7 @@
 #include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
+#include "common/scratch.h"
 #include "common/text.h"
 #include "config.h"
 
@@ -43,7 +44,9 @@ static const struct
 	 false},
 	{"export", cmd_export, "pack a result into one file, to send", false},
 	{"import", cmd_import, "add such a file to the store", false},
-	{"agent", cmd_agent, "measure for another pgdyno; not for use by hand",
+	{"doctor", cmd_doctor, "check this machine, and measure its noise", false},
+{"gc", cmd_gc, "free the disk that unused builds take", false},
+{"agent", cmd_agent, "measure for another pgdyno; not for use by hand",
 	 false},
 };
 
@@ -96,6 +99,9 @@ dispatch(char **argv, GError **error)
 		{
 			if (!commands[i].keeps_environment)
 				sql_forget_environment();
+			/* gc does this itself, and says how much. */
+			if (commands[i].run != cmd_gc)
+				scratch_sweep(false);
 			return commands[i].run(argv, error);
 		}
 		g_ptr_array_add(names, (char *) commands[i].name);
@@ -103,6 +109,14 @@ dispatch(char **argv, GError **error)
 	hint = text_suggest(argv[0], names);
 	return refuse(error, "there is no command \"%s\"%s", argv[0],
 				  *hint ? hint : HINT "\"pgdyno --help\" lists them");
+}
+
+static bool
+is_home_writable(void)
+{
+	g_autofree char *home = home_peek(".");
+
+	return home && access(home, W_OK) == 0;
 }
 
 /* The locale stays "C", so numbers read and print alike everywhere. */
@@ -118,6 +132,10 @@ main(int argc, char **argv)
 
 	if (dispatch(argv + 1, &error))
 		return MAX(chosen_status, EXIT_SUCCESS);
+	if (error_is_full_disk(error))
+		error_append(&error, HINT "the disk is full: run pgdyno gc, or set PGDYNO_HOME to a larger one");
+	else if (!strstr(error->message, HINT) && text_matches("Permission denied|Read-only file system", error->message) && !is_home_writable())
+		error_append(&error, HINT HOME_ADVICE);
 	console_error(error);
 
 	/* Dying of the signal tells a shell to stop the loop that we are in. */

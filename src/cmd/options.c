@@ -136,6 +136,18 @@ operands_of(char **args)
 	return g_strv_builder_end(operands);
 }
 
+static void
+refuse_option(GOptionContext *context, const GError *problem, GError **error)
+{
+	g_autofree char *unknown = text_capture("^Unknown option (--[^=]+)", problem->message);
+	g_autofree char *help = g_option_context_get_help(context, FALSE, NULL);
+	g_auto(GStrv) known = text_capture_all("(?m)^  (?:-\\S, )?(--[\\w-]+)", help);
+	g_autoptr(GPtrArray) names = args_new((const char *const *) known);
+	g_autofree char *hint = unknown ? text_suggest(unknown, names) : NULL;
+
+	refuse(error, "%s%s", problem->message, hint && *hint ? hint : HINT "add --help to see the options");
+}
+
 char **
 parse_arguments(char **argv, const Syntax *syntax, GError **error)
 {
@@ -164,8 +176,7 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 
 	if (!g_option_context_parse_strv(context, &args, &problem))
 	{
-		refuse(error, "%s" HINT "add --help to see the options",
-			   problem->message);
+		refuse_option(context, problem, error);
 		return NULL;
 	}
 	if (syntax->measure && syntax->build)

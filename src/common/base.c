@@ -39,13 +39,7 @@ refuse(GError **error, const char *format, ...)
 bool
 fail_errno(GError **error, const char *action, const char *path)
 {
-	int cause = errno;
-	const char *hint = "";
-
-	if (cause == ENOSPC || cause == EDQUOT)
-		hint = HINT "free some space, or set PGDYNO_HOME to a larger disk";
-	return fail(error, "could not %s \"%s\": %s%s", action, path,
-				g_strerror(cause), hint);
+	return fail(error, "could not %s \"%s\": %s", action, path, g_strerror(errno));
 }
 
 bool
@@ -69,7 +63,13 @@ error_append(GError **error, const char *format, ...)
 bool
 error_recast(GError **error, DynoError from, DynoError to)
 {
-	if (error && g_error_matches(*error, DYNO_ERROR, (int) from))
+	if (error && error_is(*error, from) && !error_is_full_disk(*error))
 		(*error)->code = (int) to;
 	return false;
+}
+
+bool
+error_is_full_disk(const GError *error)
+{
+	return error && g_regex_match_simple("No space left on device|Disk quota exceeded|disk is full", error->message, G_REGEX_RAW, 0);
 }

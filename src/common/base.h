@@ -41,8 +41,11 @@ extern bool fail_errno(GError **error, const char *action, const char *path);
 extern bool error_append(GError **error, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
-/* If the error is of the kind "from", makes it one of the kind "to".  False. */
+/* Makes an error of the kind "from" one of the kind "to", unless the disk is full, which is nobody's fault. False. */
 extern bool error_recast(GError **error, DynoError from, DynoError to);
+
+/* Whoever failed and in whatever words, was it for want of disk space? */
+extern bool error_is_full_disk(const GError *error);
 
 static inline bool
 error_is(const GError *error, DynoError kind)

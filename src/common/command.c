@@ -290,7 +290,7 @@ command_run(const Command *command, char **output, GError **error)
 		if (!interrupt_wait(-1, pause, error) ||
 			!in_time(command, start, error))
 		{
-			command_end(pid, 0);
+			command_end(pid, command->patience);
 			return false;
 		}
 		pause = CLAMP((clock_seconds() - start) / 50, 0.001, 0.1);

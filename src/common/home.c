@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "common/account.h"
-#include "common/console.h"
+
 #include "config.h"
 
 /* For a root whose own home cannot be shown to the server's user */
@@ -54,7 +54,7 @@ home_dir(const char *relative, GError **error)
 	if (!dir_make(dir, error))
 	{
 		error_append(error,
-					 HINT "set PGDYNO_HOME to a directory you can write");
+					 HINT HOME_ADVICE);
 		return NULL;
 	}
 	if (!(real = realpath(dir, NULL)))
@@ -70,55 +70,11 @@ home_dir(const char *relative, GError **error)
 	return NULL;
 }
 
-static void
-remove_abandoned(const char *parent)
+char *
+home_peek(const char *relative)
 {
-	g_autoptr(GPtrArray) names = dir_list(parent);
+	g_autofree char *home = choose_home();
+	g_autofree char *dir = path_join(home, relative);
 
-	for (guint i = 0; i < names->len; i++)
-	{
-		g_autofree char *dir = path_join(parent, names->pdata[i]);
-		g_auto(Fd) unused = lock_try(dir);
-
-		if (unused >= 0)
-			tree_remove(dir, NULL);
-	}
-}
-
-Scratch *
-scratch_new(GError **error)
-{
-	g_autofree char *parent = home_dir("tmp", error);
-	g_autofree char *dir = NULL;
-	g_auto(Fd) turn = -1;
-	Scratch *scratch;
-	Fd lock;
-
-	/* Nobody may take our directory for abandoned before we have locked it. */
-	if (!parent ||
-		(turn = lock_take(parent, "another pgdyno to tidy up", error)) < 0)
-		return NULL;
-	remove_abandoned(parent);
-
-	dir = path_join(parent, "XXXXXX");
-	if (!g_mkdtemp_full(dir, 0755) || (lock = lock_try(dir)) < 0)
-	{
-		fail_errno(error, "create a directory in", parent);
-		return NULL;
-	}
-	scratch = g_new(Scratch, 1);
-	*scratch = (Scratch){g_steal_pointer(&dir), lock};
-	return scratch;
-}
-
-void
-scratch_free(Scratch *scratch)
-{
-	g_autoptr(GError) error = NULL;
-
-	if (!tree_remove(scratch->dir, &error))
-		console_warn("%s", error->message);
-	close(scratch->lock);
-	g_free(scratch->dir);
-	g_free(scratch);
+	return realpath(dir, NULL);
 }

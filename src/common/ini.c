@@ -9,6 +9,8 @@
 #include "common/json.h"
 #include "common/text.h"
 
+#define INI_LIMIT_MB 1
+
 static json_t *
 read_section(GKeyFile *file, const char *group)
 {
@@ -29,7 +31,7 @@ read_section(GKeyFile *file, const char *group)
 json_t *
 ini_read(const char *path, const char *head, int format, GError **error)
 {
-	g_autofree char *text = text_read(path, error);
+	g_autofree char *text = text_read(path, INI_LIMIT_MB, error);
 	g_autoptr(GKeyFile) file = g_key_file_new();
 	g_autoptr(GError) problem = NULL;
 	g_autoptr(json_t) ini = json_object();
@@ -51,7 +53,11 @@ ini_read(const char *path, const char *head, int format, GError **error)
 
 		for (char *p = name; *p && *p != ' '; p++)
 			*p = g_ascii_tolower(*p);
-		json_object_set_new(ini, name, read_section(file, groups[i]));
+		/* GLib joins sections of one name, but only if their case agrees. */
+		if (json_object_get(ini, name))
+			json_object_update_new(json_object_get(ini, name), read_section(file, groups[i]));
+		else
+			json_object_set_new(ini, name, read_section(file, groups[i]));
 	}
 
 	found = ini_number(json_object_get(ini, head), "format");

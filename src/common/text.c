@@ -41,9 +41,9 @@ text_recode(const char *name)
 }
 
 char *
-text_read(const char *path, GError **error)
+text_read(const char *path, int limit_mb, GError **error)
 {
-	g_autoptr(GBytes) bytes = file_read(path, TEXT_FILE_LIMIT_MB, error);
+	g_autoptr(GBytes) bytes = file_read(path, limit_mb, error);
 	g_autofree char *text = NULL;
 	const char *from;
 	char *to;

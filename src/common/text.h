@@ -9,14 +9,14 @@
 
 #include "common/base.h"
 
-/* The most that a script, workload or other text file may hold */
+/* The most that a script or a patch may hold */
 #define TEXT_FILE_LIMIT_MB 64
 
 /*
  * Reads a text file however it was saved: UTF-8, UTF-16 or Windows-1252, with
  * or without a BOM, with any line ends.  Gives UTF-8 with \n line ends.
  */
-extern char *text_read(const char *path, GError **error);
+extern char *text_read(const char *path, int limit_mb, GError **error);
 
 #define TEXT_BOM "\xef\xbb\xbf"
 

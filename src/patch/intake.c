@@ -12,6 +12,7 @@
 
 #include "common/archive.h"
 #include "common/files.h"
+#include "patch/diff.h"
 #include "common/interrupt.h"
 #include "common/text.h"
 #include "patch/mail.h"
@@ -107,6 +108,19 @@ intake_add_text(Intake *intake, const Origin *origin, GBytes *bytes)
 
 	if (piece)
 		g_ptr_array_add(intake->pieces, piece);
+}
+
+char *
+intake_read_diff(const char *path, GError **error)
+{
+	g_autoptr(GBytes) bytes = file_read(path, TEXT_FILE_LIMIT_MB, error);
+	g_autoptr(GBytes) plain = bytes ? without_wrapping(bytes) : NULL;
+	g_autofree char *text = plain ? g_strndup(g_bytes_get_data(plain, NULL), g_bytes_get_size(plain)) : NULL;
+	char *diff = text ? diff_extract(text) : NULL;
+
+	if (bytes && !diff)
+		fail(error, "it holds no diff" HINT "for archives and mails, use pgdyno validate");
+	return diff;
 }
 
 typedef struct Member

@@ -10,6 +10,9 @@
 /* Returns an array of Piece.  Among the "paths", "-" is standard input. */
 extern GPtrArray *intake_read(char **paths, GError **error);
 
+/* The diffs of one plain file, however it was saved */
+extern char *intake_read_diff(const char *path, GError **error);
+
 /* The rest is for mail.c: mails hold files, and files hold mails. */
 typedef struct Intake
 {

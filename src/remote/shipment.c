@@ -11,7 +11,7 @@
 
 #include "build/eviction.h"
 #include "common/command.h"
-#include "common/home.h"
+#include "common/scratch.h"
 #include "common/json.h"
 #include "common/text.h"
 

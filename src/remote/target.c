@@ -6,7 +6,7 @@
 
 #include "common/command.h"
 #include "common/console.h"
-#include "common/home.h"
+#include "common/scratch.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "remote/boot.h"

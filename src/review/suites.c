@@ -2,8 +2,7 @@
  * suites.c
  *	  Running upstream's tests in a built tree.
  *
- * A suite is a directory.  make says which one it is in, and keeps the output
- * of each together.  Whatever else is read, a make that fails leaves a failure.
+ * Whatever else is read of its output, a make that fails leaves a failure.
  */
 #include "review/suites.h"
 
@@ -11,137 +10,22 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "review/reading.h"
 
 const char *const suites_names[] = {"standard", "world", "none", NULL};
 
 #define SUITE_SECONDS 3600.0
 #define WORLD_SECONDS (12 * 3600.0)
 #define LONGEST_DIFF 65536
-#define RECENT_LINES 8
 #define CRASH_LINES 3
-
-/* pg_regress from 16 on, pg_regress before, and prove */
-#define PASSED                                                                 \
-	"(?|^ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "      \
-	"ok|^(t/\\S+) \\.+ ok)"
-#define FAILED                                                                 \
-	"(?|^not ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "  \
-	".*FAILED|^(t/\\S+) +\\(Wstat)"
 
 #define CRASH                                                                  \
 	"(?m)(TRAP: .*|PANIC: .*|\\w+ \\w+ \\(PID \\d+\\) was terminated by "      \
 	"signal.*|Failed process was running: .*|child process was terminated by " \
 	"signal.*)"
 
-typedef struct Reading
-{
-	const Site *site;
-	json_t *tests;
-	GPtrArray *dirs; /* that make has entered, below the tree */
-	GString *recent; /* the last lines of output */
-	int count;
-	int expected;
-	double started; /* when the first test ended: installing comes before */
-} Reading;
-
-static const char *
-current_suite(const Reading *reading)
-{
-	return reading->dirs->len > 0 ? reading->dirs->pdata[reading->dirs->len - 1]
-								  : ".";
-}
-
-static void
-show_progress(Reading *reading)
-{
-	g_autofree char *left = NULL;
-
-	if (reading->count++ == 0)
-		reading->started = clock_seconds();
-	left = text_duration((clock_seconds() - reading->started) / reading->count *
-						 MAX(reading->expected - reading->count, 0));
-	console_progress(
-		"testing %s: %d of about %d done, and %s to go at this pace",
-		current_suite(reading), reading->count, reading->expected, left);
-}
-
-static void
-count_test(Reading *reading, const char *outcome)
-{
-	json_t *suites = json_object_get(reading->tests, "suites");
-	const char *name = current_suite(reading);
-
-	if (!json_object_get(suites, name))
-		json_object_set_new(suites, name,
-							json_pack("{s:i, s:i}", "passed", 0, "failed", 0));
-	json_add_number(json_object_get(suites, name), outcome, 1);
-	show_progress(reading);
-}
-
-static void
-add_failure(Reading *reading, const char *name, const char *output)
-{
-	json_t *failure = json_object();
-
-	json_put_text(failure, "suite", current_suite(reading));
-	json_put_text(failure, "name", name);
-	json_put_text(failure, "diff", output);
-	json_array_append_new(json_object_get(reading->tests, "failures"), failure);
-	count_test(reading, "failed");
-}
-
 static bool
-has_failure_within(const Reading *reading, const char *dir)
-{
-	g_autofree char *inside = g_strconcat(dir, "/", NULL);
-	json_t *failure;
-	size_t i;
-
-	json_array_foreach(json_object_get(reading->tests, "failures"), i, failure)
-	{
-		const char *suite = json_text_at(failure, "suite");
-
-		if (streq(dir, ".") || streq(suite, dir) ||
-			g_str_has_prefix(suite, inside))
-			return true;
-	}
-	return false;
-}
-
-static void
-read_line(const char *raw, void *arg)
-{
-	Reading *reading = arg;
-	g_autofree char *line = g_utf8_make_valid(raw, -1);
-	g_autofree char *dir =
-		text_capture("^make\\S*: Entering directory '(.*)'$", line);
-	g_autofree char *failed = text_capture(FAILED, line);
-	g_autofree char *recent = NULL;
-	size_t top = strlen(reading->site->tree);
-
-	if (dir)
-		args_add(reading->dirs, ARGV(strlen(dir) > top ? dir + top + 1 : "."));
-	else if (text_matches("^make\\S*: Leaving directory", line))
-		g_ptr_array_set_size(reading->dirs,
-							 MAX((int) reading->dirs->len - 1, 0));
-	else if (text_matches(PASSED, line))
-		count_test(reading, "passed");
-	else if (failed)
-		add_failure(reading, failed, NULL);
-	else if (!text_matches("^make\\S*: \\*\\*\\* \\[", line))
-	{
-		recent = text_last_lines(
-			g_string_append(g_string_append_c(reading->recent, '\n'), line)
-				->str,
-			RECENT_LINES);
-		g_string_assign(reading->recent, recent);
-	}
-	else if (!has_failure_within(reading, current_suite(reading)))
-		add_failure(reading, "(make)", reading->recent->str);
-}
-
-static bool
-run_make(Reading *reading, double timeout, const char *const *targets,
+run_make(const Site *site, Reading *reading, double timeout, const char *const *targets,
 		 GError **error)
 {
 	g_autoptr(GPtrArray) args = args_new(
@@ -151,16 +35,16 @@ run_make(Reading *reading, double timeout, const char *const *targets,
 
 	console_progress("testing: %s", targets[1] ? targets[1] : targets[0]);
 	args_add(args, targets);
-	if (!compile_make(reading->site,
+	if (!compile_make(site,
 					  (Command){.argv = args_end(args),
 								.timeout = timeout,
-								.on_line = read_line,
+								.on_line = reading_line,
 								.arg = reading},
 					  &problem) &&
 		(json_array_size(json_object_get(reading->tests, "failures")) ==
 			 known ||
 		 !strstr(problem->message, "exit status")))
-		add_failure(reading, "(make)", problem->message);
+		reading_add_failure(reading, "(make)", problem->message);
 	g_ptr_array_set_size(reading->dirs, 0);
 	return interrupt_check(error);
 }
@@ -265,7 +149,7 @@ suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
 				  "suites", "failures", "crash", "left_out");
 	g_autoptr(GPtrArray) dirs = args_new(NULL);
 	g_autoptr(GString) recent = g_string_new(NULL);
-	Reading reading = {site, tests, dirs, recent,
+	Reading reading = {site->tree, tests, dirs, recent,
 					   .expected = count_test_files(suites, snapshot)};
 	const char *previous = NULL;
 	json_t *failure;
@@ -274,12 +158,12 @@ suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
 	if (suites == SUITES_WORLD)
 	{
 		leave_out_stoppers(site, snapshot, tests);
-		if (!run_make(&reading, WORLD_SECONDS, ARGV("check-world"), error))
+		if (!run_make(site, &reading, WORLD_SECONDS, ARGV("check-world"), error))
 			return NULL;
 	}
-	else if (!run_make(&reading, SUITE_SECONDS,
+	else if (!run_make(site, &reading, SUITE_SECONDS,
 					   ARGV("-C", "src/test/regress", "-j1", "check"), error) ||
-			 !run_make(&reading, SUITE_SECONDS,
+			 !run_make(site, &reading, SUITE_SECONDS,
 					   ARGV("-C", "src/test/isolation", "-j1",
 							"NO_TEMP_INSTALL=1", "check"),
 					   error))

@@ -6,7 +6,7 @@
 #define DATASET_H
 
 #include "cluster/cluster.h"
-#include "common/home.h"
+#include "common/scratch.h"
 #include "samples/plan.h"
 
 /* A cleanly stopped cluster that holds a workload's data */

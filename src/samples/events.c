@@ -30,9 +30,9 @@ seconds_from(const char *stamp, gint64 origin)
 }
 
 json_t *
-events_since(const Cluster *cluster, gint64 origin)
+events_since(const char *log_path, gint64 origin)
 {
-	g_autofree char *log = file_peek(cluster->log);
+	g_autofree char *log = file_peek(log_path);
 	g_autoptr(GRegex) pattern =
 		g_regex_new(EVENT_PATTERN, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;

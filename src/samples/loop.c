@@ -114,10 +114,12 @@ fail_cell(Loop *loop, const StoredCell *stored, Errand *errand, GError **error)
 		g_clear_error(error);
 		return interrupt_check(error);
 	}
+		if (error_is_full_disk(*error))
+		return false;
 	if (errand->culprit == 1 && track->rounds == 0 &&
 		error_is(*error, DYNO_ERROR_FAILED))
 		turns_check_blame(loop->station, errand, stored, error);
-	if (track->cell->nsides == 1 || errand->culprit < 0 ||
+	if (track->cell->nsides == 1 || errand->culprit < 0 || error_is_full_disk(*error) ||
 		!(error_is(*error, DYNO_ERROR_FAILED) ||
 		  error_is(*error, DYNO_ERROR_UNBUILDABLE)))
 		return false;

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 
 #include "common/command.h"
-#include "common/home.h"
+#include "common/scratch.h"
 #include "common/interrupt.h"
 #include "common/text.h"
 #include "samples/calltree.h"

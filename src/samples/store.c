@@ -69,8 +69,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 static bool
 fail_sqlite(const Store *store, GError **error)
 {
-	return fail(error, "could not use the result store \"%s\": %s", store->path,
-				sqlite3_errmsg(store->db));
+	int code = sqlite3_errcode(store->db);
+
+	fail(error, "could not use the result store \"%s\": %s", store->path, sqlite3_errmsg(store->db));
+	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+		error_append(error, HINT "move it aside to start a new one; sqlite3's .recover may save its results");
+	else if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN)
+		error_append(error, HINT HOME_ADVICE);
+	return false;
 }
 
 static bool

@@ -106,7 +106,7 @@ stop_meters(Stint *stint, GError **error)
 		profiler_stop(stint->profilers[i]);
 	for (int i = 0; i < stint->count; i++)
 	{
-		json_t *events = events_since(stint->clusters[i], stint->origin);
+		json_t *events = events_since(stint->clusters[i]->log, stint->origin);
 
 		usage_report(&stint->usage[i], &after[i], stint->metrics[i]);
 		usage_report_machine(&stint->usage[i], &after[i], servers,
@@ -137,7 +137,7 @@ await_checkpoints(Stint *stint, const char *stage, int wanted, bool *go_on,
 	for (int i = 0; method->steady && i < stint->count; i++)
 	{
 		g_autoptr(json_t) events =
-			events_since(stint->clusters[i], stint->origin);
+			events_since(stint->clusters[i]->log, stint->origin);
 
 		if (events_count(events, "checkpoint", stage) >= wanted)
 			continue;

@@ -12,7 +12,7 @@
 #include "load/pgbench.h"
 #include "samples/bench.h"
 
-#define WORKLOAD_FILE "workload.ini"
+
 #define WORKLOAD_FORMAT 1
 #define BUILTIN "builtin:"
 
@@ -151,7 +151,7 @@ read_script(Script *script, const char *dir, const char *file, GError **error)
 {
 	script->name = !dir || g_path_is_absolute(file) ? g_strdup(file)
 													: path_join(dir, file);
-	script->text = text_read(script->name, error);
+	script->text = text_read(script->name, TEXT_FILE_LIMIT_MB, error);
 	return script->text != NULL;
 }
 

@@ -7,6 +7,7 @@
 
 #include "load/load.h"
 
+#define WORKLOAD_FILE "workload.ini"
 #define MAX_CLIENTS 10000
 
 /* What the kernel has cached of the data as a round starts */

@@ -9,6 +9,7 @@
 
 #include "common/command.h"
 #include "common/console.h"
+#include "patch/intake.h"
 #include "common/home.h"
 
 GPtrArray *
@@ -90,7 +91,7 @@ fork_copy_modules(const char *tree, GError **error)
 
 /* Runs git, free of the user's settings and of any repository around tree. */
 static bool
-git(const char *tree, const char *const *more, GError **error)
+git_with(const char *input, const char *tree, const char *const *more, GError **error)
 {
 	g_autoptr(GPtrArray) args = args_new(ARGV(
 		"git", "--git-dir=.git", "--work-tree=.", "-c", "gc.auto=0", "-c",
@@ -102,16 +103,22 @@ git(const char *tree, const char *const *more, GError **error)
 	args_add(args, more);
 	return command_require("git", "git", error) &&
 		   command_run(
-			   &(Command){.argv = args_end(args), .dir = tree, .env = env},
+			   &(Command){.argv = args_end(args), .dir = tree, .env = env, .input = input},
 			   NULL, error);
+}
+
+static bool
+git(const char *tree, const char *const *more, GError **error)
+{
+	return git_with(NULL, tree, more, error);
 }
 
 bool
 patch_apply(const char *patch, const char *tree, GError **error)
 {
-	g_autofree char *path = g_canonicalize_filename(patch, NULL);
+	g_autofree char *diff = intake_read_diff(patch, error);
 
-	if (git(tree, ARGV("apply", "--whitespace=nowarn", path), error))
+	if (diff && git_with(diff, tree, ARGV("apply", "--whitespace=nowarn"), error))
 		return true;
 	if (!error_is_interrupt(*error))
 		g_prefix_error(error, "could not apply \"%s\": ", patch);

@@ -8,6 +8,7 @@
 #include "source/snapshot.h"
 
 #include "common/command.h"
+#include "patch/intake.h"
 #include "source/fork.h"
 
 void
@@ -114,10 +115,9 @@ snapshot_patch(Snapshot *snapshot, const char *const *paths, GError **error)
 {
 	for (; *paths; paths++)
 	{
-		g_autofree char *path = g_canonicalize_filename(*paths, NULL);
+		g_autofree char *diff = intake_read_diff(*paths, error);
 
-		if (git(snapshot->env, NULL,
-				ARGV("apply", "--cached", "--whitespace=nowarn", path), NULL,
+		if (diff && command_run(&(Command){.argv = ARGV("git", "apply", "--cached", "--whitespace=nowarn"), .dir = "/", .env = snapshot->env, .input = diff}, NULL,
 				error))
 			continue;
 		if (!error_is_interrupt(*error))

@@ -5,7 +5,7 @@
 #ifndef SNAPSHOT_H
 #define SNAPSHOT_H
 
-#include "common/home.h"
+#include "common/scratch.h"
 #include "source/repository.h"
 
 typedef struct Snapshot

@@ -14,7 +14,7 @@
 #include "common/archive.h"
 #include "common/command.h"
 #include "common/console.h"
-#include "common/home.h"
+#include "common/scratch.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "source/debian.h"

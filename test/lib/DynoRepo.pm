@@ -9,7 +9,7 @@ use warnings FATAL => 'all';
 use DynoTest;
 use Exporter qw(import);
 
-our @EXPORT = qw(new_repo git commit knob knob_workload catalog);
+our @EXPORT = qw(new_repo git commit knob knob_workload catalog suite test);
 
 my $repo;
 
@@ -56,13 +56,34 @@ install-world-bin:
 	mkdir '\$(to)/bin'
 	cd '$stock' && cp --parents include/server/catalog/pg_control.h include/server/access/xlog_internal.h '\$(to)'
 	cp catversion.h '\$(to)/include/server/catalog'
-	cd '$stock/bin' && strip -o '\$(to)/bin/postgres' postgres && cp initdb psql '\$(to)/bin'
+	cd '$stock/bin' && strip -o '\$(to)/bin/postgres' postgres && cp initdb psql pgbench '\$(to)/bin'
 	./knob >>'\$(to)/share/postgresql.conf.sample'
 END
 	return $repo;
 }
 
-# Its metric "knob" is that setting, and its work grows with it.
+# These two give files for a commit: a suite that pg_regress runs, and a test of it.
+sub suite
+{
+	my ($name, @tests) = @_;
+	my $stock = build_prefix('stock');
+	return ("src/test/$name/Makefile" => <<"END");
+bin = \$(CURDIR)/tmp_install/usr/local/pgsql/bin
+check:
+	\$(MAKE) -C ../../.. 'DESTDIR=\$(CURDIR)/tmp_install' install-world-bin
+	cp '$stock/bin/pg_ctl' '\$(bin)'
+	'$stock/lib/pgxs/src/test/regress/pg_regress' --temp-instance=tmp_check '--bindir=\$(bin)' @tests
+END
+}
+
+sub test
+{
+	my ($suite, $name, $sql, $output) = @_;
+	return ("src/test/$suite/sql/$name.sql" => "$sql\n", "src/test/$suite/expected/$name.out" => "$sql\n$output");
+}
+
+# Its metric "knob" is that setting, and its work grows with it. "near_knob" has
+# a little noise, which spares a bisect the rounds that tied values need.
 sub knob_workload
 {
 	my $dir = temp_dir();
@@ -73,6 +94,7 @@ format = 1
 scripts = count.sql
 [metrics]
 knob = SELECT current_setting('default_statistics_target')::int
+near_knob = SELECT current_setting('default_statistics_target')::int + extract(microseconds FROM clock_timestamp()) % 1000 / 1e5
 END
 	return $dir;
 }

@@ -8,7 +8,7 @@ use DynoTest;
 use Exporter qw(import);
 use IO::Socket::INET;
 
-our @EXPORT = qw(start_sshd free_port has_bwrap install_wrapped cut_connection);
+our @EXPORT = qw(start_sshd free_port install_wrapped cut_connection);
 
 my $dir;
 
@@ -20,7 +20,6 @@ END
 }
 
 sub free_port { return IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 1)->sockport }
-sub has_bwrap { return eval { run(qw(bwrap --dev-bind / / true))->{status} == 0 } }
 
 # On SIGUSR1 it hangs up on ssh and keeps sshd waiting, as a broken network would.
 my $relay = <<'END';
@@ -68,7 +67,7 @@ AuthorizedKeysFile $dir/user_key.pub
 PidFile none
 StrictModes no
 PasswordAuthentication no
-SetEnv HOME=$dir PGDYNO_HOME=$dir/home PATH=/usr/bin:/bin
+SetEnv HOME=$dir PGDYNO_HOME=$dir/home PATH=/usr/bin:/bin ASAN_OPTIONS=$ENV{ASAN_OPTIONS} UBSAN_OPTIONS=$ENV{UBSAN_OPTIONS}
 END
 
 	# Root's sshd insists on this directory, which its service would make.

@@ -17,7 +17,7 @@ use Time::HiRes qw(sleep);
 our @EXPORT = qw($PGDYNO $TOP @MAJORS temp_dir slurp spew run must_run pgdyno
   must_pgdyno pgdyno_json fails_like start finish wait_until new_home
   build_prefix create_cluster sql session ask servers_in as_ordinary_user
-  give_to_ordinary_user run_parts store_query);
+  give_to_ordinary_user run_parts store_query has_bwrap);
 
 our $TOP = abs_path(dirname(__FILE__) . '/../..');
 our $PGDYNO = $ENV{PGDYNO} // "$TOP/pgdyno";
@@ -31,10 +31,16 @@ my (@homes, @running);
 my $scratch = abs_path(File::Temp::tempdir('pgdyno-test-XXXX', TMPDIR => 1));
 chmod 0755, $scratch;
 
+# In files, since a test may expect a failure, and never read what was said
+mkdir "$scratch/sanitizers";
+chmod 01777, "$scratch/sanitizers";
+$ENV{$_} = "log_path=$scratch/sanitizers/report:exitcode=99" for qw(ASAN_OPTIONS UBSAN_OPTIONS);
+
 $SIG{INT} = $SIG{TERM} = sub { die "interrupted\n" };
 
 END
 {
+	my @reports;
 	if ($$ == $owner)
 	{
 		local $?;
@@ -45,9 +51,12 @@ END
 			opendir(my $dir, "$home/clusters") or next;
 			pgdyno('cluster', 'destroy', $_) for grep { !/^\./ } readdir $dir;
 		}
+				@reports = map { slurp($_) } glob "$scratch/sanitizers/*";
 		chdir '/';
+		system 'chmod', '-R', 'u+w', $scratch if $> != 0;
 		system 'rm', '-rf', $scratch;
 	}
+	diag(@reports), $? ||= 1 if @reports;
 }
 
 sub temp_dir
@@ -225,6 +234,8 @@ sub as_ordinary_user
 	my ($uid, $gid) = (getpwnam 'nobody')[ 2, 3 ];
 	return ('setpriv', "--reuid=$uid", "--regid=$gid", '--clear-groups', @_);
 }
+
+sub has_bwrap { return eval { run(qw(bwrap --dev-bind / / true))->{status} == 0 } }
 
 sub give_to_ordinary_user
 {

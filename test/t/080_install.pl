@@ -1,4 +1,4 @@
-# configure, an out-of-tree build, and the installed program as an ordinary user.
+# The tarball, an out-of-tree build, and the installed program as an ordinary user.
 use strict;
 use warnings FATAL => 'all';
 
@@ -9,9 +9,10 @@ my $prefix = build_prefix('dyno');
 my ($source, $build, $root) = map { temp_dir() } 1 .. 3;
 delete @ENV{qw(MAKEFLAGS MAKELEVEL)};
 
-must_run('cp', '-R', (map { "$TOP/$_" }
-	  qw(configure GNUmakefile.in README.md LICENSE bench config contrib doc patches src)),
-	$source);
+my $packing = temp_dir();
+must_run('env', '-C', $packing, "$TOP/configure");
+must_run('make', '-C', $packing, 'dist');
+must_run('tar', '-x', '--strip-components=1', '-C', $source, '-f', glob "$packing/pgdyno-*.tar.gz");
 my @configure = ('env', '-C', $build, "$source/configure", 'CFLAGS=-O0');
 {
 	local $ENV{PKG_CONFIG_LIBDIR} = $root;
@@ -21,7 +22,7 @@ my @configure = ('env', '-C', $build, "$source/configure", 'CFLAGS=-O0');
 }
 must_run(@configure, '--prefix=/opt/pgdyno');
 must_run('make', '-C', $build, '-j2', 'install', "DESTDIR=$root");
-must_run('rm', '-r', $source);
+rename $source, "$source.gone";
 
 my $user = temp_dir();
 must_run('cp', '-a', $prefix, "$user/pgsql");
@@ -35,5 +36,9 @@ my $answer = run(@pgdyno, qw(cluster psql mine -- -Atc), 'SHOW data_directory');
 must_run(@pgdyno, qw(cluster destroy mine));
 is($answer->{out}, "$user/.local/share/pgdyno/clusters/mine/data\n",
 	'an ordinary user runs a moved build, in the XDG home');
+
+rename "$source.gone", $source;
+must_run('make', '-C', $build, 'uninstall', "DESTDIR=$root");
+is(must_run('find', $root, '-type', 'f'), '', 'uninstall leaves no file');
 
 done_testing();

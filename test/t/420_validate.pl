@@ -15,24 +15,6 @@ my $repo = new_repo();
 my $stock = build_prefix('stock');
 my $dir = temp_dir();
 
-sub suite
-{
-	my ($name, @tests) = @_;
-	return ("src/test/$name/Makefile" => <<"END");
-bin = \$(CURDIR)/tmp_install/usr/local/pgsql/bin
-check:
-	\$(MAKE) -C ../../.. 'DESTDIR=\$(CURDIR)/tmp_install' install-world-bin
-	cp '$stock/bin/pg_ctl' '\$(bin)'
-	'$stock/lib/pgxs/src/test/regress/pg_regress' --temp-instance=tmp_check '--bindir=\$(bin)' @tests
-END
-}
-
-sub test
-{
-	my ($suite, $name, $sql, $output) = @_;
-	return ("src/test/$suite/sql/$name.sql" => "$sql\n", "src/test/$suite/expected/$name.out" => "$sql\n$output");
-}
-
 sub knob_test
 {
 	return test('regress', 'knob', "SELECT current_setting('default_statistics_target') AS n \\gset\n\\echo :n", "$_[0]\n");

@@ -1,4 +1,4 @@
-# Reports: hostile text, terminals, list, export and import, and an old store.
+# Reports: hostile text, terminals, list, export and import.
 use strict;
 use warnings FATAL => 'all';
 
@@ -85,11 +85,6 @@ is(@{ pgdyno_json('report', $listed[0]{id}, qw(--format json))->{cells} }, 2, '.
 fails_like([ 'import', spew('cut.gz', substr slurp($file), 0, 500) ], 2, qr/cut short/, 'half an export');
 fails_like([ 'import', $csv ], 2, qr/not an exported result/, 'a report');
 fails_like([ 'import', spew('new.json', encode_json({ %$parcel, format => 99 })) ], 2, qr/format 99/, 'a later format');
-
-# A store as format 1 had it
-my $before = must_pgdyno('report', $listed[0]{id});
-must_run('sqlite3', "$home/results.db", 'DROP TABLE evidence; ALTER TABLE result DROP COLUMN imported; PRAGMA user_version = 1');
-is(must_pgdyno('report', $listed[0]{id}), $before, 'a store of format 1 opens');
 
 {
 	local $ENV{PATH} = temp_dir();

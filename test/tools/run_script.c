@@ -28,7 +28,7 @@ static bool
 add_script(Program *program, const char *argument, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(argument, "@", 2);
-	g_autofree char *text = text_read(parts[0], error);
+	g_autofree char *text = text_read(parts[0], TEXT_FILE_LIMIT_MB, error);
 	Script script = {parts[0], text, parts[1] ? atoi(parts[1]) : 1};
 
 	return text && program_add(program, &script, error);

@@ -42,12 +42,12 @@ test_encodings(void)
 	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
 	{
 		g_autofree char *path = put("text", forms[i].bytes, forms[i].length);
-		g_autofree char *text = text_read(path, NULL);
+		g_autofree char *text = text_read(path, 1, NULL);
 
 		g_assert_cmpstr(text, ==, "x\xc3\xa9\n");
 	}
-	g_assert_null(text_read(binary, NULL));
-	g_assert_null(text_read("/dev/zero", NULL));
+	g_assert_null(text_read(binary, 1, NULL));
+	g_assert_null(text_read("/dev/zero", 1, NULL));
 }
 
 static void

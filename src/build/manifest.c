@@ -1,0 +1,75 @@
+/*
+ * manifest.c
+ *	  The list of a cached build's files, which shows damage to it.
+ */
+#include "build/manifest.h"
+
+#include <stdio.h>
+
+#include "common/files.h"
+#include "common/json.h"
+
+#define MANIFEST_FILE "manifest.json"
+#define MANIFEST_FORMAT 1
+
+static void
+list_sizes(const char *top, const char *relative, json_t *sizes)
+{
+	g_autofree char *path = path_join(top, relative);
+	g_autoptr(GPtrArray) names = NULL;
+	struct stat status;
+
+	if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+	{
+		json_put_number(sizes, relative, tree_bytes(path));
+		return;
+	}
+	names = dir_list(path);
+	for (guint i = 0; i < names->len; i++)
+	{
+		g_autofree char *child = path_join(relative, names->pdata[i]);
+
+		list_sizes(top, child, sizes);
+	}
+}
+
+bool
+manifest_install(const char *staged, const char *entry, GError **error)
+{
+	g_autofree char *path = path_join(entry, MANIFEST_FILE);
+	g_autofree char *prefix = path_join(entry, "install");
+	g_autoptr(json_t) manifest = json_pack("{s:i, s:{}}", "format", MANIFEST_FORMAT, "sizes");
+
+	list_sizes(staged, "", json_object_get(manifest, "sizes"));
+	return json_write_file(path, manifest, error) && (rename(staged, prefix) == 0 || fail_errno(error, "create", prefix));
+}
+
+static bool
+check_sizes(const char *entry, json_t *sizes, GError **error)
+{
+	const char *name;
+	json_t *size;
+
+	json_object_foreach(sizes, name, size)
+	{
+		g_autofree char *path = path_join(entry, "install", name);
+		struct stat status;
+
+		if (lstat(path, &status) != 0 || status.st_size != json_integer_value(size))
+			return fail(error, "%s is missing, or has changed", name);
+	}
+	return true;
+}
+
+bool
+manifest_check(const char *entry, GError **error)
+{
+	g_autofree char *path = path_join(entry, MANIFEST_FILE);
+	g_autoptr(json_t) manifest = NULL;
+
+	if (!path_exists(path) || ((manifest = json_read_versioned(path, MANIFEST_FORMAT, error)) &&
+		check_sizes(entry, json_object_get(manifest, "sizes"), error)))
+		return true;
+	g_prefix_error(error, "a cached build is damaged: ");
+	return error_append(error, HINT "remove \"%s\", or run pgdyno gc; it is then built again", entry);
+}

@@ -1,0 +1,54 @@
+/*
+ * gc.c
+ *	  pgdyno gc
+ */
+#include "cmd/cmd.h"
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "upkeep/garbage.h"
+#include "verdict/document.h"
+
+static bool
+print_account(const json_t *account, bool dry_run, GError **error)
+{
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Table) table = table_new("lr");
+	g_autofree char *total = text_bytes(json_number_at(account, "bytes"));
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(json_object_get(account, "removed"), i, item)
+	{
+		table_row(table, ARGV(json_text_at(item, "what")));
+		table_amount(table, json_number_at(item, "bytes"), "bytes");
+	}
+	table_render(table, page);
+	json_array_foreach(json_object_get(account, "kept"), i, item)
+		paragraph(page, "Kept ", "%s: %s.", json_text_at(item, "what"), json_text_at(item, "why"));
+	paragraph(page, "", "%s %s. All results are kept.", dry_run ? "It would free" : "Freed", total);
+	return print_text(page->text->str, error);
+}
+
+bool
+cmd_gc(char **argv, GError **error)
+{
+	gboolean all = FALSE;
+	gboolean dry_run = FALSE;
+	gboolean json = FALSE;
+	const GOptionEntry options[] = {
+		OPTION("all", NONE, &all, NULL, "Also ccache's objects, the downloads and the logs"),
+		OPTION("dry-run", NONE, &dry_run, NULL, "Only say what would go"),
+		OPTION("json", NONE, &json, NULL, "Say it in JSON"),
+		{0}};
+	const Syntax syntax = {.usage = "gc",
+		.summary = "Removes the builds that no cluster or command uses, and what killed commands\nleft behind. It never removes a result.",
+		.example = "pgdyno gc --dry-run", .own_options = options};
+	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
+	g_autoptr(json_t) account = args ? garbage_collect(all, dry_run, error) : NULL;
+
+	if (!account)
+		return false;
+	json_object_update_new(account, json_pack("{s:i, s:n}", "format", DOCUMENT_FORMAT, "id"));
+	return json ? print_json(account, error) : print_account(account, dry_run, error);
+}

@@ -1,0 +1,138 @@
+/*
+ * scratch.c
+ *	  Directories in the home that last for one command.
+ *
+ * Each is locked by its command.  One that nobody has locked is abandoned.
+ */
+#include "common/scratch.h"
+
+#include <signal.h>
+
+#include "common/console.h"
+#include "common/interrupt.h"
+
+#define DYING_SECONDS 20.0
+#define POLL_SECONDS 0.02
+
+/* A postmaster there is ours, since only we ever knew the directory's name. */
+static bool
+is_at_work(const char *pid, const char *inside, bool *is_postmaster)
+{
+	g_autofree char *path = path_join("/proc", pid, "cmdline");
+	g_autofree char *args = NULL;
+	const char *previous = NULL;
+	gsize length = 0;
+
+	g_file_get_contents(path, &args, &length, NULL);
+	for (const char *arg = args; length > 0 && arg < args + length; previous = arg, arg += strlen(arg) + 1)
+		if (g_str_has_prefix(arg, inside) && (streq(previous, "-D") || streq(previous, "--pgdata")))
+		{
+			*is_postmaster = g_str_has_suffix(args, "postgres");
+			return true;
+		}
+	return false;
+}
+
+/*
+ * The kernel has told our own children to end, but not a server that one of
+ * upstream's tests started.  All must have gone before their files do, or they
+ * would crash, and leave their shared memory behind.
+ */
+static void
+await_servers(const char *dir)
+{
+	g_autofree char *inside = g_strconcat(dir, "/", NULL);
+	double deadline = clock_seconds() + DYING_SECONDS;
+	bool any = true;
+
+	while (any && clock_seconds() < deadline)
+	{
+		g_autoptr(GPtrArray) names = dir_list("/proc");
+
+		any = false;
+		for (guint i = 0; i < names->len; i++)
+		{
+			pid_t pid = (pid_t) g_ascii_strtoll(names->pdata[i], NULL, 10);
+			bool is_postmaster = false;
+
+			any |= pid > 0 && is_at_work(names->pdata[i], inside, &is_postmaster);
+			if (is_postmaster)
+				kill(pid, SIGQUIT);
+		}
+		if (any)
+			g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
+	}
+}
+
+/* The caller has locked the parent. */
+static double
+sweep(const char *parent, bool only_counting)
+{
+	g_autoptr(GPtrArray) names = dir_list(parent);
+	double bytes = 0;
+
+	for (guint i = 0; i < names->len; i++)
+	{
+		g_autofree char *dir = path_join(parent, names->pdata[i]);
+		g_auto(Fd) unused = lock_try(dir);
+
+		if (unused < 0)
+			continue;
+		bytes += tree_bytes(dir);
+		if (only_counting)
+			continue;
+		await_servers(dir);
+		tree_remove(dir, NULL);
+	}
+	return bytes;
+}
+
+double
+scratch_sweep(bool only_counting)
+{
+	g_autofree char *parent = home_peek("tmp");
+	g_auto(Fd) turn = parent && access(parent, W_OK) == 0 ? lock_try(parent) : -1;
+
+	return turn >= 0 ? sweep(parent, only_counting) : 0;
+}
+
+Scratch *
+scratch_new(GError **error)
+{
+	g_autofree char *parent = home_dir("tmp", error);
+	g_autofree char *dir = NULL;
+	g_auto(Fd) turn = -1;
+	Scratch *scratch;
+	Fd lock;
+
+	/* Nobody may take our directory for abandoned before we have locked it. */
+	if (!parent ||
+		(turn = lock_take(parent, "another pgdyno to tidy up", error)) < 0)
+		return NULL;
+	sweep(parent, false);
+
+	dir = path_join(parent, "XXXXXX");
+	if (!g_mkdtemp_full(dir, 0755) || (lock = lock_try(dir)) < 0)
+	{
+		fail_errno(error, "create a directory in", parent);
+		error_append(error, HINT HOME_ADVICE);
+		return NULL;
+	}
+	scratch = g_new(Scratch, 1);
+	*scratch = (Scratch){g_steal_pointer(&dir), lock};
+	return scratch;
+}
+
+void
+scratch_free(Scratch *scratch)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (interrupt_signal())
+		await_servers(scratch->dir);
+	if (!tree_remove(scratch->dir, &error))
+		console_warn("%s", error->message);
+	close(scratch->lock);
+	g_free(scratch->dir);
+	g_free(scratch);
+}

@@ -1,0 +1,120 @@
+/*
+ * reading.c
+ *	  What the output of "make check" says, line by line.
+ *
+ * A suite is a directory.  make says which one it is in, and keeps the output
+ * of each together.
+ */
+#include "review/reading.h"
+
+#include "common/command.h"
+#include "common/console.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+
+#define RECENT_LINES 8
+
+/* pg_regress from 16 on, pg_regress before, and prove */
+#define PASSED                                                                 \
+	"(?|^ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "      \
+	"ok|^(t/\\S+) \\.+ ok)"
+#define FAILED                                                                 \
+	"(?|^not ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "  \
+	".*FAILED|^(t/\\S+) +\\(Wstat)"
+
+static const char *
+current_suite(const Reading *reading)
+{
+	return reading->dirs->len > 0 ? reading->dirs->pdata[reading->dirs->len - 1]
+								  : ".";
+}
+
+static void
+show_progress(Reading *reading)
+{
+	g_autofree char *left = NULL;
+
+	if (reading->count++ == 0)
+		reading->started = clock_seconds();
+	left = text_duration((clock_seconds() - reading->started) / reading->count *
+						 MAX(reading->expected - reading->count, 0));
+	console_progress(
+		"testing %s: %d of about %d done, and %s to go at this pace",
+		current_suite(reading), reading->count, reading->expected, left);
+}
+
+static void
+count_test(Reading *reading, const char *outcome)
+{
+	json_t *suites = json_object_get(reading->tests, "suites");
+	const char *name = current_suite(reading);
+
+	if (!json_object_get(suites, name))
+		json_object_set_new(suites, name,
+							json_pack("{s:i, s:i}", "passed", 0, "failed", 0));
+	json_add_number(json_object_get(suites, name), outcome, 1);
+	show_progress(reading);
+}
+
+void
+reading_add_failure(Reading *reading, const char *name, const char *output)
+{
+	json_t *failure = json_object();
+
+	json_put_text(failure, "suite", current_suite(reading));
+	json_put_text(failure, "name", name);
+	json_put_text(failure, "diff", output);
+	json_array_append_new(json_object_get(reading->tests, "failures"), failure);
+	count_test(reading, "failed");
+}
+
+static bool
+has_failure_within(const Reading *reading, const char *dir)
+{
+	g_autofree char *inside = g_strconcat(dir, "/", NULL);
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(json_object_get(reading->tests, "failures"), i, failure)
+	{
+		const char *suite = json_text_at(failure, "suite");
+
+		if (streq(dir, ".") || streq(suite, dir) ||
+			g_str_has_prefix(suite, inside))
+			return true;
+	}
+	return false;
+}
+
+void
+reading_line(const char *raw, void *arg)
+{
+	Reading *reading = arg;
+	g_autofree char *line = g_utf8_make_valid(raw, -1);
+	g_autofree char *dir =
+		text_capture("^make\\S*: Entering directory '(.*)'$", line);
+	g_autofree char *failed = text_capture(FAILED, line);
+	g_autofree char *recent = NULL;
+	size_t top = strlen(reading->tree);
+
+	if (dir)
+		args_add(reading->dirs, ARGV(strlen(dir) > top ? dir + top + 1 : "."));
+	else if (text_matches("^make\\S*: Leaving directory", line))
+		g_ptr_array_set_size(reading->dirs,
+							 MAX((int) reading->dirs->len - 1, 0));
+	else if (text_matches(PASSED, line))
+		count_test(reading, "passed");
+	else if (failed)
+		reading_add_failure(reading, failed, NULL);
+	else if (!text_matches("^make\\S*: \\*\\*\\* \\[", line))
+	{
+		recent = text_last_lines(
+			g_string_append(g_string_append_c(reading->recent, '\n'), line)
+				->str,
+			RECENT_LINES);
+		g_string_assign(reading->recent, recent);
+	}
+	else if (!has_failure_within(reading, current_suite(reading)))
+		reading_add_failure(reading, "(make)", reading->recent->str);
+}

@@ -1,0 +1,179 @@
+/*
+ * garbage.c
+ *	  Freeing what the home can make again.
+ *
+ * It names what it may remove, so the store, a campaign's results that are not
+ * yet imported, and whatever else a user keeps in the home are out of its reach.
+ */
+#include "upkeep/garbage.h"
+
+#include "build/eviction.h"
+#include "cluster/named.h"
+#include "common/command.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/scratch.h"
+#include "common/text.h"
+
+/* The names that we give to entries of builds/ */
+#define ENTRY "^((\\d[\\w.]*|git|received|workshop)-[0-9a-f]{16,}|release-[\\d.]*\\d)(\\.\\d+\\.doomed)?\\z"
+
+typedef struct Collection
+{
+	bool only_counting;
+	json_t *account;
+	GHashTable *counted; /* inodes: builds share files by hard links */
+} Collection;
+
+static double
+unshared_bytes(Collection *collection, const char *path)
+{
+	g_autoptr(GPtrArray) names = NULL;
+	struct stat status;
+	double bytes = 0;
+
+	if (lstat(path, &status) != 0)
+		return 0;
+	if (!S_ISDIR(status.st_mode))
+		return g_hash_table_add(collection->counted, GSIZE_TO_POINTER(status.st_ino)) ? (double) status.st_size : 0;
+	names = dir_list(path);
+	for (guint i = 0; i < names->len; i++)
+	{
+		g_autofree char *child = path_join(path, names->pdata[i]);
+
+		bytes += unshared_bytes(collection, child);
+	}
+	return bytes;
+}
+
+static void
+note_removed(Collection *collection, const char *folder, const char *name, double bytes)
+{
+	g_autofree char *what = path_join(folder, name);
+	json_t *item = json_object();
+
+	json_put_text(item, "what", what);
+	json_put_number(item, "bytes", bytes);
+	json_append_at(collection->account, "removed", item);
+	json_add_number(collection->account, "bytes", bytes);
+}
+
+static void
+note_kept(Collection *collection, const char *folder, const char *name, const char *why)
+{
+	g_autofree char *what = path_join(folder, name);
+	json_t *item = json_object();
+
+	json_put_text(item, "what", what);
+	json_put_text(item, "why", why);
+	json_append_at(collection->account, "kept", item);
+}
+
+static bool
+collect_clusters(Collection *collection, const json_t *clusters, GError **error)
+{
+	json_t *cluster;
+	size_t i;
+
+	json_array_foreach(clusters, i, cluster)
+	{
+		const char *name = json_text_at(cluster, "name");
+		double bytes;
+
+		if (!named_is_abandoned(json_text_at(cluster, "directory")))
+		{
+			note_kept(collection, "clusters", name, "it is yours to destroy");
+			continue;
+		}
+		bytes = unshared_bytes(collection, json_text_at(cluster, "directory"));
+		if (!collection->only_counting && !named_destroy(name, error))
+			return false;
+		note_removed(collection, "clusters", name, bytes);
+	}
+	return true;
+}
+
+/* One whose record we cannot read may need any build. */
+static const char *
+cluster_that_needs(const json_t *clusters, const char *entry)
+{
+	json_t *cluster;
+	size_t i;
+
+	json_array_foreach(clusters, i, cluster)
+	{
+		const char *prefix = json_text_at(cluster, "prefix");
+
+		if (prefix ? g_str_has_prefix(prefix, entry) && strchr("/", prefix[strlen(entry)])
+			: !named_is_abandoned(json_text_at(cluster, "directory")))
+			return json_text_at(cluster, "name");
+	}
+	return NULL;
+}
+
+/* Returns whether a command is using any. */
+static bool
+collect_builds(Collection *collection, const json_t *clusters)
+{
+	g_autofree char *builds = home_peek("builds");
+	g_autoptr(GPtrArray) names = builds ? dir_list(builds) : args_new(NULL);
+	bool any_in_use = false;
+
+	for (guint i = 0; i < names->len && interrupt_check(NULL); i++)
+	{
+		g_autofree char *entry = path_join(builds, names->pdata[i]);
+		const char *cluster = cluster_that_needs(clusters, entry);
+		g_autofree char *why = cluster ? g_strdup_printf("the cluster \"%s\" needs it", cluster) : NULL;
+		double bytes;
+
+		if (!text_matches(ENTRY, names->pdata[i]))
+			continue;
+		bytes = unshared_bytes(collection, entry);
+		if (!cluster && evict_entry(entry, collection->only_counting))
+			note_removed(collection, "builds", names->pdata[i], bytes);
+		else
+		{
+			note_kept(collection, "builds", names->pdata[i], why ? why : "it is in use, or cannot be removed");
+			any_in_use |= !evict_entry(entry, true);
+		}
+	}
+	return any_in_use;
+}
+
+static bool
+collect_cache(Collection *collection, const char *name, bool in_use, GError **error)
+{
+	g_autofree char *home = home_peek(".");
+	g_autofree char *dir = home ? path_join(home, name) : NULL;
+
+	if (!dir || !path_exists(dir))
+		return true;
+	if (in_use)
+	{
+		note_kept(collection, name, "", "another pgdyno is at work");
+		return true;
+	}
+	note_removed(collection, name, "", unshared_bytes(collection, dir));
+	return collection->only_counting || tree_remove(dir, error);
+}
+
+json_t *
+garbage_collect(bool all, bool only_counting, GError **error)
+{
+	g_autoptr(json_t) account = json_pack("{s:i, s:[], s:[]}", "bytes", 0, "removed", "kept");
+	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+	g_autoptr(json_t) clusters = named_list(error);
+	Collection collection = {only_counting, account, counted};
+	double scratch = scratch_sweep(only_counting);
+	bool in_use;
+
+	if (scratch > 0)
+		note_removed(&collection, "tmp", "", scratch);
+	if (!clusters || !collect_clusters(&collection, clusters, error))
+		return NULL;
+	in_use = collect_builds(&collection, clusters);
+	for (const char *const *name = ARGV("ccache", "sources", "conda", "logs"); all && *name; name++)
+		if (!collect_cache(&collection, *name, in_use, error))
+			return NULL;
+	return interrupt_check(error) ? g_steal_pointer(&account) : NULL;
+}

@@ -1,0 +1,105 @@
+# A full disk, a read-only home, damaged files, large input and other locales.
+# 210_compare.pl has servers that crash or hang.
+use strict;
+use warnings FATAL => 'all';
+
+use DynoRepo;
+use DynoTest;
+use Encode qw(encode);
+use Test::More;
+
+my $repo = new_repo();
+my $stock = build_prefix('stock');
+my $home = new_home(cold => 1);
+my $dir = temp_dir();
+my @brief = qw(--round 10ms --budget 1ms);
+my @run = ('run', $stock, '-w', knob_workload(), @brief);
+must_pgdyno(@run);
+my $report = must_pgdyno('report');
+my ($id) = $report =~ /^Result (\S+)/m;
+my $store = "$home/results.db";
+
+SKIP:
+{
+	my $with_room = sub { return run(qw(bwrap --dev-bind / / --size), $_[0] << 20, '--perms', '0755', '--tmpfs', "$home/tmp", $PGDYNO, @_[ 1 .. $#_ ]) };
+	skip 'bubblewrap cannot make a small disk here', 5 unless has_bwrap() && $with_room->(1, '--version')->{status} == 0;
+
+	# Only B writes, and so only B finds the disk full.
+	my @compare = ('compare', $stock, $stock, qw(--check --set-b geqo=off --script),
+		spew("$dir/fill.sql", "CREATE TEMP TABLE t ON COMMIT DROP AS SELECT repeat('x', 1000) FROM generate_series(1, (NOT current_setting('geqo')::bool)::int * 1000000);"));
+	for my $megabytes (10, 250)
+	{
+		my $job = $with_room->($megabytes, @compare);
+		like("$job->{status} $job->{err}", qr/^128 .*No space left.*the disk is full/s, "a full disk of $megabytes MB blames no side");
+	}
+	like(run('sh', '-c', 'exec "$0" report >/dev/full', $PGDYNO)->{err}, qr/No space left/, '... nor does output vanish');
+	is(must_pgdyno('report', $id), $report, '... and results stay');
+
+	my $tight = run(qw(bwrap --dev-bind / / --size), (-s $store) + 4096, '--tmpfs', $dir, 'sh', '-c',
+		'cp "$0" "$1"; export PGDYNO_HOME=$1; "$2" import "$3"; "$2" report "$4"', $store, $dir, $PGDYNO, "$TOP/test/formats/export-1.json", $id);
+	like("$tight->{err}$tight->{out}", qr/the disk is full.*Result $id/s, 'a store that cannot grow stays whole');
+}
+
+{
+	my $program = spew(temp_dir() . '/pgdyno', slurp($PGDYNO), 0755);
+	local $ENV{PGDYNO_DATADIR} = temp_dir();
+	local $ENV{PGDYNO_HOME} = temp_dir();
+	must_run('cp', $store, $ENV{PGDYNO_HOME});
+	must_run('chmod', '-R', 'a+rX,a-w', $ENV{PGDYNO_HOME});
+	is(must_run(as_ordinary_user($program, 'report', $id)), $report, 'a read-only home can be read');
+	for my $args (\@run, [qw(cluster create x)], [ 'import', spew("$dir/export.json", slurp("$TOP/test/formats/export-1.json")) ])
+	{
+		my $job = run(as_ordinary_user('env', '-C', '/', $program, @$args));
+		like("$job->{status} $job->{err}", qr/^1 .*set PGDYNO_HOME to a directory you can write/s, "... and $args->[0] says what to do");
+	}
+}
+
+my $prefix = must_pgdyno(qw(build git:HEAD --repo), $repo);
+unlink "$prefix/share/postgres.bki";
+my $job = fails_like([ 'compare', $stock, qw(git:HEAD --check -w select-only --repo), $repo ], 128,
+	qr/cached build is damaged: share\/postgres.bki is missing.*pgdyno gc/s, 'a damaged build is not taken for a bad commit');
+must_pgdyno('gc');
+ok(-e must_pgdyno(qw(build git:HEAD --repo), $repo) . '/share/postgres.bki', '... and the advice mends it');
+
+my $sound = slurp($store);
+store_query('PRAGMA user_version = 99');
+for my $case ([ 'newer', qr/format 99.*use a newer pgdyno/s ], [ 'damaged', qr/not a database.*move it aside/s ])
+{
+	my $bytes = slurp($store);
+	fails_like($_, 1, $case->[1], "$_->[0] with a $case->[0] store") for ['list'], \@run;
+	ok(slurp($store) eq $bytes, '... which is left as it is');
+	spew($store, 'x' x 5000);
+}
+spew($store, $sound);
+
+spew("$dir/large/workload.ini", '#' x (2**20 + 1));
+must_run('truncate', '-s', '100G', "$dir/huge");
+fails_like($_->[0], 2, qr/\b$_->[1] MB/, "@{ $_->[0] }[0, -2] past its limit")
+  for [ [ 'run', $stock, '-w', "$dir/large" ], 1 ], [ [ 'run', $stock, '--script', "$dir/huge" ], 64 ],
+  [ [ qw(build git:HEAD --repo), $repo, '--patch', "$dir/huge" ], 64 ], [ [ 'import', '--', "$dir/huge" ], 256 ],
+  [ [ 'validate', '--list', "$dir/huge" ], 512 ];
+
+# The same work as Windows saves it, for a user whose numbers have commas
+my %files = (
+	'workload.ini' => "[workload]\nformat = 1\nscripts = q.sql\nsetup = s.sql\n[variables]\nshare = 0.25\n[settings]\nrandom_page_cost = 1.5\n"
+	  . "[metrics]\nvalue = SELECT n + current_setting('random_page_cost')::float FROM t\n",
+	'q.sql' => "\\set x :share * 2.0\nSELECT 1 / (:x = 0.5)::int, '\x{e9}';\n",
+	's.sql' => "CREATE TABLE t AS SELECT :share::float + length('\x{e9}') AS n;\n");
+my $locales = temp_dir();
+must_run(qw(localedef -i de_DE -f UTF-8), "$locales/de_DE.UTF-8");
+local @ENV{qw(LOCPATH LC_ALL LANGUAGE)} = ($locales, 'de_DE.UTF-8', 'de');
+is(must_run(qw(locale decimal_point)), ',', 'a locale with decimal commas');
+for my $encoding (qw(UTF-8 UTF-16LE cp1252))
+{
+	spew("$dir/saved/$_", encode($encoding, ($encoding =~ /UTF/ ? "\x{feff}" : '') . $files{$_} =~ s/\n/\r\n/gr =~ s/^(\[\w+\]|format)/\U$1/mgr)) for keys %files;
+	is(pgdyno_json('run', $stock, '-w', "$dir/saved", qw(--json --round 0.01s --budget 0.001))->{cells}[0]{metrics}{value}, 2.75, "$encoding with CRLF");
+}
+like(must_pgdyno(qw(report --format csv)), qr/,2\.75\b/, 'numbers are written with points');
+is(pgdyno('run', $stock, '-w', "$dir/saved", qw(--driver pgbench --budget 1ms))->{status}, 0, "pgbench's are read");
+fails_like([ @run, '--round', '0,5s' ], 2, qr/not a length of time/, 'a comma is not guessed at');
+
+commit('Turn the knob', knob(7));
+my $patch = spew("$dir/windows.patch", encode('UTF-16LE', "\x{feff}" . git(qw(show HEAD)) =~ s/$/\r/mgr . "\n"));
+is(must_pgdyno(qw(build git:HEAD~ --repo), $repo, '--patch', $patch), must_pgdyno(qw(build git:HEAD --repo), $repo), '--patch takes such a file too');
+
+done_testing();

@@ -1,0 +1,51 @@
+# Runs the commands of doc/guide.md as they stand there. The user's clone is a
+# stand-in, and a wrapper keeps the measuring short.
+use strict;
+use warnings FATAL => 'all';
+
+
+use DynoRepo;
+use DynoTest;
+use Test::More;
+
+my $stock = build_prefix('stock');
+my $repo = new_repo();
+commit('Add tests', map { (suite($_, 'one'), test($_, 'one', '\echo 1', "1\n")) } qw(regress isolation));
+git(qw(tag REL_18_0));
+commit('Take more statistics', knob(10000));
+new_home();
+
+
+my $user = temp_dir();
+mkdir "$user/src";
+symlink $repo, "$user/src/postgresql";
+git(qw(checkout --quiet --detach));
+commit('Take fewer again', knob(10));
+spew("$user/thread.mbox", git(qw(format-patch -v2 -1 --stdout)) . "\n");
+spew("$user/bin/pgdyno", <<"END", 0755);
+#!/bin/sh
+case \$1:\$2 in
+build:* | cluster:create) set -- "\$@" --accept-minor ;;
+doctor:) set -- "\$@" --budget 1ms ;;
+bisect:--resume) ;;
+bisect:* | compare:*) set -- "\$@" --round 50ms ;;
+validate:*) set -- "\$@" --round 50ms --expose '$stock' ;;
+esac
+exec '$PGDYNO' "\$@"
+END
+
+my %outcomes = (
+	'Make a test cluster' => qr/bulkwrite +\| +\d+.*^test +running/ms,
+	'Bisect a regression' => qr/^Slower at \w+ "Take more statistics".*What differs/ms,
+	'Validate a patch' => qr/v2, 1 patch.*0 failed.*analyze.sql, 1 client +faster/s);
+my %sections = slurp("$TOP/doc/guide.md") =~ /^## (.*)\n((?s:.*?))(?=^## |\z)/mg;
+is_deeply([ sort keys %sections ], [ sort keys %outcomes ], 'the guide has the three jobs');
+for my $name (slurp("$TOP/doc/guide.md") =~ /^## (.*)/mg)
+{
+	my $job = run('env', '-C', $user, "HOME=$user", "PATH=$user/bin:$stock/bin:$ENV{PATH}", 'sh', '-ec', join '', $sections{$name} =~ /^    (.*\n)/mg);
+	is($job->{status}, 0, $name) or diag $job->{err};
+	like($job->{out}, $outcomes{$name}, '... ends as it says');
+}
+ok(-s "$user/$_", "$_ is there") for qw(regression.html reply.txt);
+
+done_testing();

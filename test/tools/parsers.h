@@ -1,0 +1,173 @@
+/*
+ * parsers.h
+ *	  Every parser of ours, as the fuzzer and the unit tests drive it.
+ *
+ * Each takes a file of any quality, and says whether anything could be made of
+ * it.  test/fuzz/NAME has its seeds, and the inputs that once broke it.
+ */
+#ifndef PARSERS_H
+#define PARSERS_H
+
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "exercise.h"
+#include "patch/diff.h"
+#include "patch/intake.h"
+#include "patch/series.h"
+#include "report/csv.h"
+#include "report/flame.h"
+#include "report/report.h"
+#include "review/diagnostics.h"
+#include "review/reading.h"
+#include "samples/calltree.h"
+#include "samples/events.h"
+#include "samples/needs.h"
+#include "samples/parcel.h"
+#include "verdict/document.h"
+#include "verdict/findings.h"
+#include "verdict/plandiff.h"
+
+static bool
+parse_script(const char *path)
+{
+	g_autofree char *text = text_read(path, TEXT_FILE_LIMIT_MB, NULL);
+
+	return text && exercise(text);
+}
+
+static bool
+parse_workload(const char *path)
+{
+	g_autofree char *dir = g_path_get_dirname(path);
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Workload) workload = workload_load(dir, &error);
+
+	g_assert_true(!workload != !error);
+	return workload != NULL;
+}
+
+static bool
+parse_replay(const char *path)
+{
+	g_autofree char *dir = g_path_get_dirname(path);
+	g_autoptr(json_t) room = json_pack("{s:i, s:f}", "cpus", 4, "memory_bytes", 8e9);
+	g_autoptr(json_t) settings = json_object();
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Replay) replay = replay_load(dir, "fit", NULL, room, &error);
+	g_autoptr(Plan) plan = replay && findings_check(replay->ini, &error) ? replay_plan(replay, settings, &error) : NULL;
+
+	g_assert_true(!plan != !error);
+	return plan && needs_estimate(replay, plan).seconds >= 0;
+}
+
+static bool
+parse_patches(const char *path)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GPtrArray) pieces = intake_read((char **) ARGV(path), &error);
+	g_autoptr(GPtrArray) all = pieces ? series_sort_out(pieces) : NULL;
+	int index = all ? series_choose(all, NULL, &error) : -1;
+	const Series *series = index >= 0 ? all->pdata[index] : NULL;
+
+	g_assert_true(!series != !error);
+	if (!series)
+		return false;
+	g_free(series_describe(series));
+	for (guint i = 0; i < series->patches->len; i++)
+	{
+		const Piece *patch = series->patches->pdata[i];
+
+		diff_is_context(patch->diff);
+		diff_is_bare(patch->diff);
+		g_ptr_array_unref(diff_files(patch->diff));
+	}
+	return true;
+}
+
+static bool
+parse_export(const char *path)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(json_t) result = parcel_read(path, &error);
+	g_autoptr(json_t) document = result ? document_of(result, &error) : NULL;
+	g_autoptr(Page) page = page_new(MEDIUM_HTML);
+
+	g_assert_true(!document != !error);
+	if (!document)
+		return false;
+	g_free(report_text(document, MEDIUM_MAIL));
+	g_free(csv_render(result));
+	g_free(flame_folded(result, NULL));
+	report_findings(document, page);
+	return true;
+}
+
+/* What perf, the server, the compiler, make and EXPLAIN say */
+static bool
+parse_output(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	g_autofree char *half = g_utf8_substring(valid, 0, g_utf8_strlen(valid, -1) / 2);
+	g_autoptr(json_t) events = events_since(path, 0);
+	g_autoptr(json_t) warnings = diagnostics_read(path);
+	g_autoptr(json_t) added = diagnostics_added(warnings, warnings);
+	g_autoptr(json_t) profile = calltree_from_perf(text);
+	g_autoptr(json_t) tests = json_pack("{s:{}, s:[]}", "suites", "failures");
+	g_autoptr(GPtrArray) dirs = args_new(NULL);
+	g_autoptr(GString) recent = g_string_new(NULL);
+	Reading reading = {.tree = "/tree", .tests = tests, .dirs = dirs, .recent = recent};
+
+	g_assert_cmpuint(json_array_size(added), ==, 0);
+	json_decref(plan_diff(valid, half));
+	for (char **line = lines; *line; line++)
+		reading_line(*line, &reading);
+	return json_array_size(events) + json_array_size(warnings) + reading.count > 0 || json_number_at(profile, "samples") > 0;
+}
+
+/* The values of options, one to a line */
+static bool
+parse_values(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_autoptr(json_t) settings = json_object();
+	bool any = settings_parse(settings, lines, NULL);
+
+	g_free(settings_to_conf(settings));
+	for (char **line = lines; *line; line++)
+	{
+		g_autoptr(GArray) clients = clients_parse(*line, NULL);
+		g_autofree char *printable = text_printable(*line);
+		double seconds;
+
+		g_assert_true(g_utf8_validate(printable, -1, NULL));
+		any |= text_to_seconds(*line, &seconds, NULL) || clients;
+	}
+	return any;
+}
+
+typedef struct Parser
+{
+	const char *name;
+	const char *file; /* what it takes its input to be called */
+	bool (*parse)(const char *path);
+} Parser;
+
+static const Parser parsers[] = {
+	{"script", "script.sql", parse_script}, {"workload", WORKLOAD_FILE, parse_workload},
+	{"replay", REPLAY_FILE, parse_replay}, {"patches", "input", parse_patches},
+	{"export", "input", parse_export}, {"output", "input", parse_output}, {"values", "input", parse_values}};
+
+static bool
+parser_try(const Parser *parser, const char *dir, const char *data, size_t size)
+{
+	g_autofree char *path = path_join(dir, parser->file);
+
+	g_assert_true(file_overwrite_bytes(path, data, size, NULL));
+	return parser->parse(path);
+}
+
+#endif /* PARSERS_H */
