@@ -224,6 +224,22 @@ give_round(Workbench *bench, const json_t *cell, size_t round, double *change)
 	return ANSWER_MEASURED;
 }
 
+static void
+show_progress(const Workbench *bench, const json_t *pair, const json_t *cell)
+{
+	const char *purpose = json_text_at(pair, "purpose");
+	int rounds = effort_of(cell).rounds;
+	g_autofree char *left = text_duration((MOST_TEST_ROUNDS - rounds) * bench->spent / MAX(bench->rounds, 1));
+	g_autofree char *bound = g_strdup_printf("; at most %s for these two", left);
+
+	if (streq(purpose, "search") && bench->status)
+		console_progress("%s", bench->status);
+	else
+		console_progress("%s %.*s against %.*s: round %d%s", streq(purpose, "confirm") ? "confirming" : "comparing",
+			shown_length(bench), json_text_at(pair, "b"), shown_length(bench), json_text_at(pair, "a"), rounds + 1,
+			bench->rounds > 0 ? bound : "");
+}
+
 static Answer
 measure(Lab *lab, const char *a, const char *b, const char *purpose,
 		double *change)
@@ -250,14 +266,7 @@ measure(Lab *lab, const char *a, const char *b, const char *purpose,
 		if (budget > 0 && bench->spent - bench->spent_before >= budget)
 			return ANSWER_STOP;
 
-		if (streq(purpose, "search") && bench->status)
-			console_progress("%s", bench->status);
-		else
-			console_progress("%s %.*s against %.*s: round %d",
-							 streq(purpose, "confirm") ? "confirming"
-													   : "comparing",
-							 shown_length(bench), b, shown_length(bench), a,
-							 effort_of(cell).rounds + 1);
+		show_progress(bench, pair, cell);
 		if (!(cell ? loop_visit(bench->loop, number, &bench->error)
 				   : add_cell(bench, pair)))
 			return ANSWER_STOP;

@@ -9,8 +9,6 @@
  */
 #include "build/compile.h"
 
-#include <ftw.h>
-
 #include "build/layout.h"
 #include "build/reuse.h"
 #include "common/command.h"
@@ -40,23 +38,21 @@ typedef struct Compilation
 	GString *link_line;
 } Compilation;
 
-static int source_count;
-
-static int
-count_source(const char *path, const struct stat *status, int type,
-			 struct FTW *place)
+static bool
+count_source(const char *path, const struct stat *status, void *count)
 {
-	source_count += g_str_has_suffix(path, ".c") && !strstr(path, "/test/");
-	return 0;
+	*(int *) count += g_str_has_suffix(path, ".c") && !strstr(path, "/test/");
+	return true;
 }
 
 /* Near enough for a progress line: some are compiled twice, and some never. */
 static int
 count_sources(const char *tree)
 {
-	source_count = 0;
-	nftw(tree, count_source, 32, FTW_PHYS);
-	return MAX(source_count, 1);
+	int count = 0;
+
+	tree_walk(tree, count_source, &count);
+	return MAX(count, 1);
 }
 
 static void

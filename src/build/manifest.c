@@ -12,25 +12,19 @@
 #define MANIFEST_FILE "manifest.json"
 #define MANIFEST_FORMAT 1
 
-static void
-list_sizes(const char *top, const char *relative, json_t *sizes)
+typedef struct Listing
 {
-	g_autofree char *path = path_join(top, relative);
-	g_autoptr(GPtrArray) names = NULL;
-	struct stat status;
+	size_t top_length;
+	json_t *sizes;
+} Listing;
 
-	if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-	{
-		json_put_number(sizes, relative, tree_bytes(path));
-		return;
-	}
-	names = dir_list(path);
-	for (guint i = 0; i < names->len; i++)
-	{
-		g_autofree char *child = path_join(relative, names->pdata[i]);
+static bool
+list_size(const char *path, const struct stat *status, void *arg)
+{
+	const Listing *listing = arg;
 
-		list_sizes(top, child, sizes);
-	}
+	json_put_number(listing->sizes, path + listing->top_length + 1, (double) status->st_size);
+	return true;
 }
 
 bool
@@ -40,7 +34,7 @@ manifest_install(const char *staged, const char *entry, GError **error)
 	g_autofree char *prefix = path_join(entry, "install");
 	g_autoptr(json_t) manifest = json_pack("{s:i, s:{}}", "format", MANIFEST_FORMAT, "sizes");
 
-	list_sizes(staged, "", json_object_get(manifest, "sizes"));
+	tree_walk(staged, list_size, &(Listing){strlen(staged), json_object_get(manifest, "sizes")});
 	return json_write_file(path, manifest, error) && (rename(staged, prefix) == 0 || fail_errno(error, "create", prefix));
 }
 

@@ -47,28 +47,19 @@ reuse_remember(const char *prefix, const char *last, GError **error)
 	return tree_remove(last, error) && interrupt_check(error);
 }
 
-static bool
-only_server_changed(const char *tree, const char *relative,
-					const struct stat *since)
+typedef struct Comparison
 {
-	g_autofree char *path = path_join(tree, relative);
-	g_autoptr(GPtrArray) names = NULL;
-	struct stat status;
+	size_t tree_length;
+	struct stat since;
+} Comparison;
 
-	if (lstat(path, &status) != 0)
-		return false;
-	if (!S_ISDIR(status.st_mode))
-		return is_older(&status, since) ||
-			   g_regex_match_simple(SERVER_PARTS, relative, G_REGEX_RAW, 0);
-	names = dir_list(path);
-	for (guint i = 0; i < names->len; i++)
-	{
-		g_autofree char *child = path_join(relative, names->pdata[i]);
+static bool
+is_old_or_of_server(const char *path, const struct stat *status, void *arg)
+{
+	const Comparison *comparison = arg;
 
-		if (!only_server_changed(tree, child, since))
-			return false;
-	}
-	return true;
+	return is_older(status, &comparison->since) ||
+		g_regex_match_simple(SERVER_PARTS, path + comparison->tree_length + 1, G_REGEX_RAW, 0);
 }
 
 bool
@@ -79,10 +70,10 @@ reuse_installation(const char *tree, const char *last, const char *prefix,
 	g_autofree char *installed = path_join(prefix, "bin/postgres");
 	g_autofree char *old_layout = path_join(last, LAYOUT_DIR);
 	g_autofree char *layout = path_join(prefix, LAYOUT_DIR);
-	struct stat since;
+	Comparison comparison = {.tree_length = strlen(tree)};
 
-	*whole = stat(last, &since) == 0 && path_exists(server) &&
-			 only_server_changed(tree, "", &since);
+	*whole = stat(last, &comparison.since) == 0 && path_exists(server) &&
+			 tree_walk(tree, is_old_or_of_server, &comparison);
 	if (*whole)
 		return link_tree(last, prefix, error) &&
 			   tree_mirror(server, installed, error);

@@ -133,64 +133,69 @@ tree_remove(const char *path, GError **error)
 		   errno == ENOENT || fail_errno(error, "remove", path);
 }
 
-double
-tree_bytes(const char *path)
+bool
+tree_walk(const char *path, FileVisitor visit, void *arg)
 {
 	g_autoptr(GPtrArray) names = NULL;
 	struct stat status;
-	double bytes = 0;
 
 	if (lstat(path, &status) != 0)
-		return 0;
+		return true;
 	if (!S_ISDIR(status.st_mode))
-		return (double) status.st_size;
+		return visit(path, &status, arg);
 	names = dir_list(path);
 	for (guint i = 0; i < names->len; i++)
 	{
 		g_autofree char *child = path_join(path, names->pdata[i]);
 
-		bytes += tree_bytes(child);
+		if (!tree_walk(child, visit, arg))
+			return false;
 	}
+	return true;
+}
+
+static bool
+add_size(const char *path, const struct stat *status, void *bytes)
+{
+	*(double *) bytes += (double) status->st_size;
+	return true;
+}
+
+double
+tree_bytes(const char *path)
+{
+	double bytes = 0;
+
+	tree_walk(path, add_size, &bytes);
 	return bytes;
 }
 
 static bool
-file_set_cached(const char *path, bool cached, GError **error)
+evict_file(const char *path, const struct stat *status, void *error)
 {
-	g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-	g_auto(Fd) sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
-	ssize_t count;
+	g_auto(Fd) fd = S_ISREG(status->st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
 
-	if (fd < 0)
-		return fail_errno(error, "read", path);
-	if (!cached)
-		return (errno = posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED)) == 0 ||
-			   fail_errno(error, "evict", path);
-	while ((count = sendfile(sink, fd, NULL, READ_CHUNK)) > 0)
+	return !S_ISREG(status->st_mode) || (fd >= 0 && (errno = posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED)) == 0) ||
+		fail_errno(error, "evict", path);
+}
+
+static bool
+cache_file(const char *path, const struct stat *status, void *error)
+{
+	g_auto(Fd) fd = S_ISREG(status->st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
+	g_auto(Fd) sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	ssize_t count = -1;
+
+	while (fd >= 0 && (count = sendfile(sink, fd, NULL, READ_CHUNK)) > 0)
 		if (!interrupt_check(error))
 			return false;
-	return count == 0 || fail_errno(error, "read", path);
+	return !S_ISREG(status->st_mode) || count == 0 || fail_errno(error, "read", path);
 }
 
 bool
 tree_set_cached(const char *path, bool cached, GError **error)
 {
-	g_autoptr(GPtrArray) names = NULL;
-	struct stat status;
-
-	if (lstat(path, &status) != 0 || S_ISLNK(status.st_mode))
-		return true;
-	if (S_ISREG(status.st_mode))
-		return file_set_cached(path, cached, error);
-	names = dir_list(path);
-	for (guint i = 0; i < names->len; i++)
-	{
-		g_autofree char *child = path_join(path, names->pdata[i]);
-
-		if (!tree_set_cached(child, cached, error))
-			return false;
-	}
-	return true;
+	return tree_walk(path, cached ? cache_file : evict_file, error);
 }
 
 bool

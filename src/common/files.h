@@ -55,6 +55,13 @@ extern GPtrArray *dir_list(const char *path);
 /* Removes a file or tree, if it is there, without following links. */
 extern bool tree_remove(const char *path, GError **error);
 
+/*
+ * Visits all in a tree but its directories, in the order of their names, and
+ * without following links.  Returns false as soon as the visitor does.
+ */
+typedef bool (*FileVisitor)(const char *path, const struct stat *status, void *arg);
+extern bool tree_walk(const char *path, FileVisitor visit, void *arg);
+
 /* The sizes of the files in a tree, added up. */
 extern double tree_bytes(const char *path);
 

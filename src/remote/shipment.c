@@ -36,27 +36,13 @@ shipment_place(const Cell *cell, json_t *places, Shipper ship, void *arg,
 	return true;
 }
 
-static void
-stamp_tree(GChecksum *checksum, const char *dir)
+static bool
+stamp_file(const char *path, const struct stat *status, void *checksum)
 {
-	g_autoptr(GPtrArray) names = dir_list(dir);
+	g_autofree char *line = g_strdup_printf("%s/%jd/%jd", strrchr(path, '/'), (intmax_t) status->st_size, (intmax_t) status->st_mtime);
 
-	for (guint i = 0; i < names->len; i++)
-	{
-		g_autofree char *path = path_join(dir, names->pdata[i]);
-		g_autofree char *line = NULL;
-		struct stat status = {0};
-
-		if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-		{
-			stamp_tree(checksum, path);
-			continue;
-		}
-		line = g_strdup_printf("%s/%jd/%jd/", (char *) names->pdata[i],
-							   (intmax_t) status.st_size,
-							   (intmax_t) status.st_mtime);
-		g_checksum_update(checksum, (const guchar *) line, -1);
-	}
+	g_checksum_update(checksum, (const guchar *) line, -1);
+	return true;
 }
 
 char *
@@ -64,7 +50,7 @@ shipment_stamp(const char *prefix)
 {
 	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
 
-	stamp_tree(checksum, prefix);
+	tree_walk(prefix, stamp_file, checksum);
 	return g_strndup(g_checksum_get_string(checksum), STAMP_LENGTH);
 }
 

@@ -243,12 +243,11 @@ report_bisect(const json_t *document, Page *page)
 
 	page_section(page, NULL);
 	paragraph(page, "",
-			  "%s: %.0f of %.0f %s tried, in %.0f rounds; %s measuring and "
+			  "%s: %.0f %s tried along a line of %.0f, in %.0f rounds; %s measuring and "
 			  "%s building.",
 			  json_text_at(document, "label"),
 			  json_number_at(document, "builds"),
-			  json_number_at(document, "candidates") + 1,
-			  json_text_at(document, "fixed_build") ? "kernels" : "builds",
+			  json_text_at(document, "fixed_build") ? "kernels" : "builds", json_number_at(document, "candidates") + 1,
 			  json_number_at(document, "rounds"), measuring, building);
 	report_conditions(document, NULL, page);
 }

@@ -8,6 +8,7 @@
 
 #include "common/command.h"
 #include "common/console.h"
+#include "common/json.h"
 #include "common/text.h"
 
 /* In the page, where a drawing will go.  No text of a user's has one. */
@@ -360,9 +361,20 @@ easel_new(Page *page)
 	return easel;
 }
 
+int
+easel_colour(Easel *easel, const char *name)
+{
+	if (!easel->colours)
+		easel->colours = json_object();
+	if (!json_object_get(easel->colours, name))
+		json_put_number(easel->colours, name, (double) json_object_size(easel->colours));
+	return (int) json_number_at(easel->colours, name);
+}
+
 void
 easel_free(Easel *easel)
 {
+	json_decref(easel->colours);
 	g_string_free(easel->script, TRUE);
 	g_ptr_array_unref(easel->words);
 	g_free(easel);

@@ -16,12 +16,16 @@ typedef struct Easel
 	Page *page;
 	GString *script;
 	GPtrArray *words; /* that stand in the drawings */
-	int charts;
+	json_t *colours; /* by name */
+int charts;
 } Easel;
 
 extern Easel *easel_new(Page *page);
 extern void easel_free(Easel *easel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Easel, easel_free)
+
+/* What has one name has one colour, in all the charts of a page. */
+extern int easel_colour(Easel *easel, const char *name);
 
 /* Puts the drawings into the page, or else the reason why there are none. */
 extern bool easel_finish(Easel *easel, GError **error);

@@ -17,6 +17,9 @@
 
 #define HISTOGRAM_LOCKS 3
 
+/* Fewer have no shape. */
+#define FEWEST_WAITS 20
+
 static char *
 title_for(const char *title, const json_t *summary, int side)
 {
@@ -193,10 +196,10 @@ draw_histograms(const json_t *cell, const json_t *summary, int side,
 		double counts[WAIT_BUCKETS + 1] = {0};
 		int last = WAIT_BUCKETS - 1;
 
-		if (!lock || json_object_get(seen, lock) ||
+		if (!lock || json_object_get(seen, lock) || json_number_at(row, "waits") < FEWEST_WAITS ||
 			json_object_size(seen) == HISTOGRAM_LOCKS)
 			continue;
-		chart_series(chart, lock, STROKE_CURVE, (int) json_object_size(seen));
+		chart_series(chart, lock, STROKE_CURVE, easel_colour(easel, lock));
 		json_object_set(seen, lock, json_true());
 		counters_histogram(cell, side, lock, counts);
 		while (last > 0 && counts[last] == 0)

@@ -193,10 +193,10 @@ wait_rates(const json_t *cell, int side)
 	return rates;
 }
 
-/* A lock has one colour in all the charts; "colours" has those given so far. */
+
 static void
 draw_waits(const json_t *result, const json_t *group, int side,
-		   const char *name, json_t *colours, Easel *easel)
+		   const char *name, Easel *easel)
 {
 	g_autofree char *title =
 		g_strdup_printf("Lock waits, ms a second (%s)", name);
@@ -219,10 +219,7 @@ draw_waits(const json_t *result, const json_t *group, int side,
 	top = json_largest_fields(totals, CHARTED_LOCKS);
 	json_object_foreach(top, lock, item)
 	{
-		if (!json_object_get(colours, lock))
-			json_put_number(colours, lock, (double) json_object_size(colours));
-		chart_series(chart, lock, STROKE_CURVE,
-					 (int) json_number_at(colours, lock));
+		chart_series(chart, lock, STROKE_CURVE, easel_colour(easel, lock));
 		for (i = 0; i < json_array_size(group); i++)
 			chart_point(chart,
 						json_number_at(member(result, group, i), "clients"),
@@ -240,7 +237,7 @@ draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 	const json_t *replay =
 		json_object_get(json_object_get(result, "plan"), "replay");
 	const char *rate = json_text_at(json_object_get(replay, "replay"), "rate");
-	g_autoptr(json_t) colours = json_object();
+	
 	const char *name;
 	json_t *group;
 
@@ -254,7 +251,7 @@ draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 			g_autofree char *label =
 				name_with_side(name, member(document, group, 0), side);
 
-			draw_waits(result, group, side, label, colours, easel);
+			draw_waits(result, group, side, label, easel);
 		}
 }
 

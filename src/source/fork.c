@@ -9,8 +9,9 @@
 
 #include "common/command.h"
 #include "common/console.h"
-#include "patch/intake.h"
+
 #include "common/home.h"
+#include "patch/intake.h"
 
 GPtrArray *
 fork_patches(const char *major, GError **error)

@@ -23,27 +23,25 @@ typedef struct Collection
 	bool only_counting;
 	json_t *account;
 	GHashTable *counted; /* inodes: builds share files by hard links */
+double bytes; /* of the tree that is being counted */
 } Collection;
+
+static bool
+count_file(const char *path, const struct stat *status, void *arg)
+{
+	Collection *collection = arg;
+
+	if (g_hash_table_add(collection->counted, GSIZE_TO_POINTER(status->st_ino)))
+		collection->bytes += (double) status->st_size;
+	return true;
+}
 
 static double
 unshared_bytes(Collection *collection, const char *path)
 {
-	g_autoptr(GPtrArray) names = NULL;
-	struct stat status;
-	double bytes = 0;
-
-	if (lstat(path, &status) != 0)
-		return 0;
-	if (!S_ISDIR(status.st_mode))
-		return g_hash_table_add(collection->counted, GSIZE_TO_POINTER(status.st_ino)) ? (double) status.st_size : 0;
-	names = dir_list(path);
-	for (guint i = 0; i < names->len; i++)
-	{
-		g_autofree char *child = path_join(path, names->pdata[i]);
-
-		bytes += unshared_bytes(collection, child);
-	}
-	return bytes;
+	collection->bytes = 0;
+	tree_walk(path, count_file, collection);
+	return collection->bytes;
 }
 
 static void
@@ -163,7 +161,7 @@ garbage_collect(bool all, bool only_counting, GError **error)
 	g_autoptr(json_t) account = json_pack("{s:i, s:[], s:[]}", "bytes", 0, "removed", "kept");
 	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
 	g_autoptr(json_t) clusters = named_list(error);
-	Collection collection = {only_counting, account, counted};
+	Collection collection = {only_counting, account, counted, 0};
 	double scratch = scratch_sweep(only_counting);
 	bool in_use;
 

@@ -88,7 +88,8 @@ compare(const json_t *result, size_t number)
 		change};
 }
 
-char *
+/* "-2.1%", for a ratio of 0.979 */
+static char *
 comparison_percent(double ratio)
 {
 	return g_strdup_printf("%+.*f%%", fabs(ratio - 1) < 1, 100 * (ratio - 1));

@@ -13,7 +13,4 @@ extern json_t *comparison_of(const json_t *result, size_t cell);
 /* Has a plan stop each of its cells once it knows.  "budget" may be 0. */
 extern void comparison_plan(Plan *plan, double margin, double budget);
 
-/* "-2.1%", for a ratio of 0.979 */
-extern char *comparison_percent(double ratio);
-
 #endif /* COMPARISON_H */

@@ -12,6 +12,9 @@
 #include "common/base.h"
 #include "verdict/search.h"
 
+/* For one comparison of two builds */
+#define MOST_TEST_ROUNDS 60
+
 typedef enum Answer
 {
 	ANSWER_MEASURED,

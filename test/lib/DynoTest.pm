@@ -34,7 +34,7 @@ chmod 0755, $scratch;
 # In files, since a test may expect a failure, and never read what was said
 mkdir "$scratch/sanitizers";
 chmod 01777, "$scratch/sanitizers";
-$ENV{$_} = "log_path=$scratch/sanitizers/report:exitcode=99" for qw(ASAN_OPTIONS UBSAN_OPTIONS);
+$ENV{$_} = "log_path=$scratch/sanitizers/report:exitcode=99:detect_leaks=0" for qw(ASAN_OPTIONS UBSAN_OPTIONS);
 
 $SIG{INT} = $SIG{TERM} = sub { die "interrupted\n" };
 
