@@ -176,14 +176,10 @@ find_cell(Workbench *bench, const json_t *pair)
 
 /* A kernel is built by its first boot. */
 static double
-seconds_to_open(const json_t *cell, const json_t *a, const json_t *b)
+seconds_to_open(const json_t *cell, const json_t *sample)
 {
-	return json_number_at(cell, "build_seconds") +
-		   json_number_at(cell, "trial_seconds") +
-		   fmax(json_number_at(json_object_get(b, "details"), "boot_seconds") -
-					json_number_at(json_object_get(a, "details"),
-								   "boot_seconds"),
-				0);
+	return json_number_at(cell, "build_seconds") + json_number_at(cell, "trial_seconds") +
+		json_number_value(json_object_get(json_object_get(sample, "details"), "build_seconds"));
 }
 
 static Answer
@@ -219,7 +215,7 @@ give_round(Workbench *bench, const json_t *cell, size_t round, double *change)
 		streq(json_text_at(json_object_get(cell, "pair"), "purpose"), "search"))
 		bench->lab.build_cost =
 			(bench->lab.build_cost +
-			 seconds_to_open(cell, a, b) * bench->rounds / bench->spent) /
+			 seconds_to_open(cell, b) * bench->rounds / bench->spent) /
 			2;
 	return ANSWER_MEASURED;
 }

@@ -71,6 +71,25 @@ entry_name(const Recipe *recipe, const char *listing)
 	return g_strdup_printf(REVISION_ENTRY "%.16s", key);
 }
 
+/*
+ * A new server that cannot even say its version is the commit's doing.  It is
+ * not kept, so one from the cache that fails has been damaged since.
+ */
+static Build *
+open_entry(const char *spec, const char *prefix, bool was_cached, GError **error)
+{
+	Build *build = build_open(spec, prefix, error);
+
+	if (build || error_is_interrupt(*error))
+		return build;
+	if (was_cached)
+		error_append(error, HINT "the cached build is damaged: run pgdyno gc");
+	else
+		tree_remove(prefix, NULL);
+	error_recast(error, DYNO_ERROR_USAGE, was_cached ? DYNO_ERROR_FAILED : DYNO_ERROR_UNBUILDABLE);
+	return NULL;
+}
+
 Build *
 revision_build(const char *spec, const char *revision,
 			   const BuildOptions *options, GError **error)
@@ -87,22 +106,21 @@ revision_build(const char *spec, const char *revision,
 	g_autofree char *mark = name ? path_join(entry, "kept") : NULL;
 	g_auto(Fd) hold = -1;
 	double limit = 0;
+bool was_cached;
 	Build *build;
 
 	if (!name || !eviction_limit(&limit, error) || !dir_make(entry, error) ||
 		(hold = lock_share(entry, error)) < 0)
 		return NULL;
-	if (!path_exists(prefix) &&
-		!workshop_build(recipe, snapshot, listing, entry, error))
+	if (!(was_cached = path_exists(prefix)) && !workshop_build(recipe, snapshot, listing, entry, error))
 		return NULL;
-	if (!manifest_check(entry, error) || (options->keep && !file_write(mark, "", 0644, error)))
-		return NULL;
-	if (!(build = build_open(spec, prefix, error)))
+	if (!manifest_check(entry, error))
 	{
-		/* A server that cannot even say its version is the commit's doing. */
-		error_recast(error, DYNO_ERROR_USAGE, DYNO_ERROR_UNBUILDABLE);
+		workshop_distrust(recipe, entry);
 		return NULL;
 	}
+	if ((options->keep && !file_write(mark, "", 0644, error)) || !(build = open_entry(spec, prefix, was_cached, error)))
+		return NULL;
 	futimens(hold, NULL);
 	evict(builds, limit);
 

@@ -91,13 +91,28 @@ compile_snapshot(const Recipe *recipe, const Snapshot *snapshot,
 			   : NULL;
 }
 
+static char *
+workshop_for(const Recipe *recipe, const char *entry)
+{
+	g_autofree char *builds = g_path_get_dirname(entry);
+
+	return g_strdup_printf("%s/workshop-%.16s", builds, recipe->key);
+}
+
+void
+workshop_distrust(const Recipe *recipe, const char *entry)
+{
+	g_autofree char *workshop = workshop_for(recipe, entry);
+	g_autofree char *built = path_join(workshop, "built");
+
+	unlink(built);
+}
+
 bool
 workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 			   const char *listing, const char *entry, GError **error)
 {
-	g_autofree char *builds = g_path_get_dirname(entry);
-	g_autofree char *workshop =
-		g_strdup_printf("%s/workshop-%.16s", builds, recipe->key);
+	g_autofree char *workshop = workshop_for(recipe, entry);
 	g_autofree char *built = path_join(workshop, "built");
 	g_autofree char *prefix = path_join(entry, "install");
 	g_autofree char *staging = path_join(entry, "staging");

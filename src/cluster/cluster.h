@@ -40,7 +40,7 @@ extern Cluster *cluster_new(const char *dir, const char *scratch, Build *build,
 extern void cluster_free(Cluster *cluster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_free)
 
-/* Runs initdb, starts the server and creates our extensions. */
+/* Runs initdb, starts the server and creates pg_dyno. */
 extern bool cluster_create(Cluster *cluster, GError **error);
 
 /* Starts the server, and verifies its settings.  On failure it is stopped. */

@@ -238,6 +238,17 @@ named_destroy(const char *name, GError **error)
 	return stop_and_maybe_destroy(name, true, error);
 }
 
+/* A record that we cannot read may name any build. */
+bool
+named_needs(const char *dir, const char *place)
+{
+	g_autofree char *path = path_join(dir, RECORD_FILE);
+	g_autoptr(json_t) record = read_record(dir, NULL);
+	const char *prefix = json_text_at(json_object_get(record, "build"), "prefix");
+
+	return prefix ? g_str_has_prefix(prefix, place) && strchr("/", prefix[strlen(place)]) : path_exists(path);
+}
+
 bool
 named_is_abandoned(const char *dir)
 {
@@ -249,16 +260,12 @@ named_is_abandoned(const char *dir)
 }
 
 json_t *
-named_list(GError **error)
+named_list(void)
 {
-	g_autofree char *parent = home_dir("clusters", error);
-	g_autoptr(GPtrArray) names = NULL;
-	json_t *list;
+	g_autofree char *parent = home_peek("clusters");
+	g_autoptr(GPtrArray) names = parent ? dir_list(parent) : args_new(NULL);
+	json_t *list = json_array();
 
-	if (!parent)
-		return NULL;
-	names = dir_list(parent);
-	list = json_array();
 	for (guint i = 0; i < names->len; i++)
 	{
 		g_autofree char *dir = path_join(parent, names->pdata[i]);
@@ -279,7 +286,7 @@ named_list(GError **error)
 							? json_object_get(record, "port")
 							: json_null());
 		json_put_text(entry, "directory", dir);
-json_put_text(entry, "prefix", json_text_at(facts, "prefix"));
+
 		json_array_append_new(list, entry);
 	}
 	return list;

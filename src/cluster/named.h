@@ -23,10 +23,13 @@ extern bool named_stop(const char *name, GError **error);
 extern bool named_destroy(const char *name, GError **error);
 
 /* An object for each cluster: name, state, build, version, port, directory. */
-extern json_t *named_list(GError **error);
+extern json_t *named_list(void);
 
 /* cluster_client_env(), and the data directory and password file too. */
 extern char **named_env(const Cluster *cluster, char **env);
+
+/* Does the cluster in "dir" run a build that lies at or under "place"? */
+extern bool named_needs(const char *dir, const char *place);
 
 /* Is this the directory of a cluster whose creation was killed? */
 extern bool named_is_abandoned(const char *dir);

@@ -105,9 +105,9 @@ run_list(char **argv, Syntax syntax, GError **error)
 	g_autoptr(json_t) document = NULL;
 
 	syntax.own_options = options;
-	if (!(args = parse_arguments(argv, &syntax, error)) ||
-		!(clusters = named_list(error)))
+	if (!(args = parse_arguments(argv, &syntax, error)))
 		return false;
+	clusters = named_list();
 	document = json_pack("{s:i, s:s, s:O}", "format", DOCUMENT_FORMAT, "id",
 						 "clusters", "clusters", clusters);
 	return json ? print_json(document, error) : print_list(clusters, error);

@@ -101,7 +101,7 @@ dispatch(char **argv, GError **error)
 				sql_forget_environment();
 			/* gc does this itself, and says how much. */
 			if (commands[i].run != cmd_gc)
-				scratch_sweep(false);
+				scratch_sweep(SWEEP_OWN);
 			return commands[i].run(argv, error);
 		}
 		g_ptr_array_add(names, (char *) commands[i].name);
@@ -133,7 +133,7 @@ main(int argc, char **argv)
 	if (dispatch(argv + 1, &error))
 		return MAX(chosen_status, EXIT_SUCCESS);
 	if (error_is_full_disk(error))
-		error_append(&error, HINT "the disk is full: run pgdyno gc, or set PGDYNO_HOME to a larger one");
+		error_append(&error, HINT "to make room, run pgdyno gc, or set PGDYNO_HOME to a larger disk");
 	else if (!strstr(error->message, HINT) && text_matches("Permission denied|Read-only file system", error->message) && !is_home_writable())
 		error_append(&error, HINT HOME_ADVICE);
 	console_error(error);

@@ -212,7 +212,7 @@ lock_try(const char *path)
 	/* Read-only, so that another user's lock file serves too. */
 	Fd fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
 
-	if (fd < 0 && errno == ENOENT)
+	if (fd < 0 && errno == ENOENT && g_str_has_suffix(path, ".lock"))
 		fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644);
 	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0)
 	{

@@ -75,7 +75,7 @@ extern bool tree_set_cached(const char *path, bool cached, GError **error);
 extern bool tree_flush(const char *path, GError **error);
 
 /*
- * Takes an exclusive lock on a file, which is made if need be.  The kernel
+ * Takes an exclusive lock on a path; NAME.lock is made if need be.  The kernel
  * drops the lock when we die.  If it must wait, lock_take() tells the user
  * what for; lock_try() returns -1 instead.
  */

@@ -5,6 +5,7 @@
 #include "common/home.h"
 
 #include <stdlib.h>
+#include <sys/statvfs.h>
 
 #include "common/account.h"
 
@@ -12,6 +13,9 @@
 
 /* For a root whose own home cannot be shown to the server's user */
 #define SYSTEM_HOME "/var/lib/pgdyno"
+
+/* Two segments of WAL */
+#define LEAST_FREE_BYTES (32.0 * 1024 * 1024)
 
 char *
 shipped_path(const char *relative)
@@ -77,4 +81,15 @@ home_peek(const char *relative)
 	g_autofree char *dir = path_join(home, relative);
 
 	return realpath(dir, NULL);
+}
+
+bool
+home_check_space(GError **error)
+{
+	g_autofree char *dir = home_peek("tmp");
+	struct statvfs disk;
+
+	if (!dir || statvfs(dir, &disk) != 0 || disk.f_blocks == 0 || (double) disk.f_bavail * (double) disk.f_frsize >= LEAST_FREE_BYTES)
+		return true;
+	return *error ? error_append(error, DETAIL "the disk is full") : fail(error, "the disk is full");
 }

@@ -15,7 +15,13 @@ extern char *shipped_path(const char *relative);
 /* A directory in PGDYNO_HOME, made if need be.  "." is the home itself. */
 extern char *home_dir(const char *relative, GError **error);
 
-/* The same, but NULL if it is not there yet */
+/*
+ * Fails if the home's disk is as good as full.  What failed for that reason may
+ * have had no room to say so.  An *error that is set already is added to.
+ */
+extern bool home_check_space(GError **error);
+
+/* The same as home_dir(), but NULL if it is not there yet */
 extern char *home_peek(const char *relative);
 
 #endif /* HOME_H */

@@ -2,7 +2,9 @@
  * scratch.c
  *	  Directories in the home that last for one command.
  *
- * Each is locked by its command.  One that nobody has locked is abandoned.
+  * Each is locked by its command.  One that nobody has locked is abandoned.  A
+ * network file system may hide that lock from other machines, so the name says
+ * which machine's it is, as well as that it is ours.
  */
 #include "common/scratch.h"
 
@@ -10,6 +12,7 @@
 
 #include "common/console.h"
 #include "common/interrupt.h"
+#include "common/text.h"
 
 #define DYING_SECONDS 20.0
 #define POLL_SECONDS 0.02
@@ -64,22 +67,30 @@ await_servers(const char *dir)
 	}
 }
 
+static char *
+own_prefix(void)
+{
+	return g_strdup_printf("dyno-%04x-", g_str_hash(g_get_host_name()) & 0xffff);
+}
+
 /* The caller has locked the parent. */
 static double
-sweep(const char *parent, bool only_counting)
+sweep(const char *parent, Sweep how)
 {
+	g_autofree char *prefix = own_prefix();
 	g_autoptr(GPtrArray) names = dir_list(parent);
 	double bytes = 0;
 
 	for (guint i = 0; i < names->len; i++)
 	{
 		g_autofree char *dir = path_join(parent, names->pdata[i]);
-		g_auto(Fd) unused = lock_try(dir);
+		g_auto(Fd) unused = text_matches("^dyno-[0-9a-f]{4}-\\w{6}\\z", names->pdata[i]) &&
+			(how != SWEEP_OWN || g_str_has_prefix(names->pdata[i], prefix)) ? lock_try(dir) : -1;
 
 		if (unused < 0)
 			continue;
 		bytes += tree_bytes(dir);
-		if (only_counting)
+		if (how == SWEEP_COUNT)
 			continue;
 		await_servers(dir);
 		tree_remove(dir, NULL);
@@ -88,19 +99,20 @@ sweep(const char *parent, bool only_counting)
 }
 
 double
-scratch_sweep(bool only_counting)
+scratch_sweep(Sweep how)
 {
 	g_autofree char *parent = home_peek("tmp");
 	g_auto(Fd) turn = parent && access(parent, W_OK) == 0 ? lock_try(parent) : -1;
 
-	return turn >= 0 ? sweep(parent, only_counting) : 0;
+	return turn >= 0 ? sweep(parent, how) : 0;
 }
 
 Scratch *
 scratch_new(GError **error)
 {
 	g_autofree char *parent = home_dir("tmp", error);
-	g_autofree char *dir = NULL;
+	g_autofree char *prefix = own_prefix();
+g_autofree char *dir = NULL;
 	g_auto(Fd) turn = -1;
 	Scratch *scratch;
 	Fd lock;
@@ -109,9 +121,9 @@ scratch_new(GError **error)
 	if (!parent ||
 		(turn = lock_take(parent, "another pgdyno to tidy up", error)) < 0)
 		return NULL;
-	sweep(parent, false);
+	sweep(parent, SWEEP_OWN);
 
-	dir = path_join(parent, "XXXXXX");
+	dir = g_strconcat(parent, "/", prefix, "XXXXXX", NULL);
 	if (!g_mkdtemp_full(dir, 0755) || (lock = lock_try(dir)) < 0)
 	{
 		fail_errno(error, "create a directory in", parent);

@@ -17,10 +17,14 @@ extern Scratch *scratch_new(GError **error);
 extern void scratch_free(Scratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 
-/*
- * Removes those of commands that were killed, and the servers in them, unless
- * it is "only_counting".  Returns the bytes that they held.
- */
-extern double scratch_sweep(bool only_counting);
+typedef enum Sweep
+{
+	SWEEP_OWN, /* of this machine */
+	SWEEP_ALL, /* also from when it had another name, as containers do */
+	SWEEP_COUNT, /* the same, but it removes nothing */
+} Sweep;
+
+/* Removes those of killed commands, and their servers.  Returns their bytes. */
+extern double scratch_sweep(Sweep how);
 
 #endif /* SCRATCH_H */

@@ -7,9 +7,8 @@
  */
 #include "remote/shipment.h"
 
-#include <stdio.h>
-
 #include "build/eviction.h"
+#include "build/manifest.h"
 #include "common/command.h"
 #include "common/scratch.h"
 #include "common/json.h"
@@ -81,7 +80,7 @@ shipment_find(const char *stamp)
 	g_autofree char *prefix = entry ? path_join(entry, "install") : NULL;
 	Fd hold = entry ? lock_share(entry, NULL) : -1;
 
-	if (hold >= 0 && path_exists(prefix))
+	if (hold >= 0 && path_exists(prefix) && manifest_check(entry, NULL))
 	{
 		futimens(hold, NULL);
 		return g_steal_pointer(&prefix);
@@ -120,11 +119,9 @@ shipment_receive(const char *stamp, GError **error)
 					   .dir = staging,
 					   .shares_input = true},
 			NULL, error) ||
-		!tree_flush(staging, error) || !dir_make(entry, error) ||
-		(hold = lock_share(entry, error)) < 0)
+		!tree_flush(staging, error) || !dir_make(entry, error) || (hold = lock_share(entry, error)) < 0 ||
+		!tree_remove(prefix, error) || !manifest_install(staging, entry, error))
 		return false;
-	if (rename(staging, prefix) != 0 && !path_exists(prefix))
-		return fail_errno(error, "create", prefix);
 	evict(builds, limit);
 	return true;
 }

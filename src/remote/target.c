@@ -21,6 +21,7 @@ typedef struct Target
 	Link *link;		 /* NULL while there is none */
 	json_t *places;	 /* of the builds, as far as this link has found them */
 	json_t *kernels; /* for boot_kernel() */
+json_t *booted; /* revisions; the first boot of each has built it too */
 	char *kernel;	 /* the release that it had at first, if we boot none */
 } Target;
 
@@ -144,13 +145,14 @@ send_errand(Target *target, Errand *errand, GError **error)
 static json_t *
 boot_and_send(Target *target, Errand *errand, GError **error)
 {
+	const char *revision = errand->cell->sides[0].kernel;
 	double start = clock_seconds();
 	double took;
 	json_t *answer;
 	json_t *details;
 
 	json_object_clear(target->places);
-	if (!boot_kernel(target->venue, errand->cell->sides[0].kernel,
+	if (!boot_kernel(target->venue, revision,
 					 target->kernels, &target->link, error))
 	{
 		if (error_is(*error, DYNO_ERROR_UNBUILDABLE))
@@ -160,7 +162,8 @@ boot_and_send(Target *target, Errand *errand, GError **error)
 	took = clock_seconds() - start;
 	answer = send_errand(target, errand, error);
 	details = json_object_get(json_object_get(answer, "sample"), "details");
-	json_put_number(details, "boot_seconds", took);
+	json_put_number(details, json_object_get(target->booted, revision) ? "boot_seconds" : "build_seconds", took);
+	json_object_set_new(target->booted, revision, json_true());
 	json_copy_fields(details, link_kernel(target->link),
 					 ARGV("boot_id", "kernel"));
 	return answer;
@@ -191,6 +194,7 @@ target_free(Station *station)
 		close(target->turn);
 	json_decref(target->places);
 	json_decref(target->kernels);
+json_decref(target->booted);
 	g_free(target->kernel);
 	g_free(target);
 }
@@ -204,7 +208,7 @@ target_new(const Venue *venue)
 					   .venue = venue,
 					   .turn = -1,
 					   .places = json_object(),
-					   .kernels = json_object()};
+					   .kernels = json_object(), .booted = json_object()};
 	return &target->station;
 }
 

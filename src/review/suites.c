@@ -7,6 +7,7 @@
 #include "review/suites.h"
 
 #include "common/console.h"
+#include "common/home.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -46,7 +47,7 @@ run_make(const Site *site, Reading *reading, double timeout, const char *const *
 		 !strstr(problem->message, "exit status")))
 		reading_add_failure(reading, "(make)", problem->message);
 	g_ptr_array_set_size(reading->dirs, 0);
-	return interrupt_check(error);
+	return interrupt_check(error) && (!problem || home_check_space(error));
 }
 
 /* Some machines do not survive processes being paused. */

@@ -11,6 +11,7 @@ typedef struct Effort
 {
 	int rounds;
 	double seconds; /* of whole visits, with the starting of servers */
+double build_seconds; /* of kernels, apart from that */
 } Effort;
 
 /* "cell" may be NULL. */

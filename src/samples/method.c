@@ -214,6 +214,14 @@ check_steady(const Cell *cell, GError **error)
 	return true;
 }
 
+void
+method_fit(const Workload *workload, Method *method)
+{
+	method->pgbench |= workload->program->unsupported != NULL;
+	if (method->timeout == 0)
+		method->timeout = workload->is_job ? JOB_TIMEOUT : LOAD_TIMEOUT;
+}
+
 Method
 method_brief(const Cell *cell, const Method *method)
 {
@@ -242,9 +250,7 @@ method_choose(const Rig *rig, const Cell *cell, Method *method,
 
 	if (method->steady && !check_steady(cell, error))
 		return false;
-	method->pgbench |= workload->program->unsupported != NULL;
-	if (method->timeout == 0)
-		method->timeout = workload->is_job ? JOB_TIMEOUT : LOAD_TIMEOUT;
+	method_fit(workload, method);
 	if (!describe_settings(rig, cell, method->timeout, description, culprit,
 						   error) ||
 		(!workload->is_job &&

@@ -16,6 +16,9 @@
 extern bool method_choose(const Rig *rig, const Cell *cell, Method *method,
 						  json_t *description, int *culprit, GError **error);
 
+/* The part of that choice that needs no server */
+extern void method_fit(const Workload *workload, Method *method);
+
 /* A method that only shows whether the work runs at all */
 extern Method method_brief(const Cell *cell, const Method *method);
 

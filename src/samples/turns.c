@@ -31,6 +31,12 @@ record_choice(const StoredCell *stored, json_t *description, int first)
 	json_object_update(stored->record, description);
 }
 
+static bool
+has_one_build(const Cell *cell)
+{
+	return streq(cell->sides[0].build->prefix, cell->sides[1].build->prefix);
+}
+
 bool
 turns_choose(Station *station, Errand *errand, const StoredCell *stored,
 			 GError **error)
@@ -38,7 +44,11 @@ turns_choose(Station *station, Errand *errand, const StoredCell *stored,
 	g_autoptr(json_t) description = NULL;
 
 	if (cell_has_states(errand->cell))
-		return true;
+	{
+		method_fit(errand->cell->workload, &errand->method);
+		return !errand->method.pgbench || has_one_build(errand->cell) ||
+			refuse(error, "each side would be driven by its own pgbench, and that would count" HINT "give A and B the same build, or use pgdyno's driver");
+	}
 	errand->kind = ERRAND_CHOOSE;
 	if (!(description = station_ask(station, errand, stored, error)))
 		return false;
@@ -60,8 +70,7 @@ take_turn(Station *station, Errand *errand, int side, const StoredCell *stored,
 	json_t *sample;
 
 	/* One program has one layout on both sides. */
-	turn.method.relink &=
-		!streq(cell->sides[0].build->prefix, cell->sides[1].build->prefix);
+	turn.method.relink &= !has_one_build(cell);
 	if (!(answer = station_ask(station, &turn, stored, error)))
 	{
 		/* A kernel that keeps hanging cannot be tested, and that is all. */

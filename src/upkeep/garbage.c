@@ -68,8 +68,9 @@ note_kept(Collection *collection, const char *folder, const char *name, const ch
 }
 
 static bool
-collect_clusters(Collection *collection, const json_t *clusters, GError **error)
+collect_clusters(Collection *collection, GError **error)
 {
+	g_autoptr(json_t) clusters = named_list();
 	json_t *cluster;
 	size_t i;
 
@@ -91,27 +92,36 @@ collect_clusters(Collection *collection, const json_t *clusters, GError **error)
 	return true;
 }
 
-/* One whose record we cannot read may need any build. */
-static const char *
-cluster_that_needs(const json_t *clusters, const char *entry)
+static bool
+has_entries(const char *folder)
 {
+	g_autofree char *dir = home_peek(folder);
+	g_autoptr(GPtrArray) names = dir ? dir_list(dir) : args_new(NULL);
+
+	return names->len > 0;
+}
+
+/* Asked at the last moment, since a cluster can be made while we work. */
+static char *
+reason_to_keep(const char *entry)
+{
+	g_autoptr(json_t) clusters = named_list();
 	json_t *cluster;
 	size_t i;
 
 	json_array_foreach(clusters, i, cluster)
 	{
-		const char *prefix = json_text_at(cluster, "prefix");
-
-		if (prefix ? g_str_has_prefix(prefix, entry) && strchr("/", prefix[strlen(entry)])
-			: !named_is_abandoned(json_text_at(cluster, "directory")))
-			return json_text_at(cluster, "name");
+		if (named_needs(json_text_at(cluster, "directory"), entry))
+			return g_strdup_printf("the cluster \"%s\" needs it", json_text_at(cluster, "name"));
 	}
-	return NULL;
+
+	/* Jobs have copies of all other builds. */
+	return text_matches("/release-[^/]*$", entry) && has_entries("campaigns") ? g_strdup("a Slurm campaign may need it") : NULL;
 }
 
 /* Returns whether a command is using any. */
 static bool
-collect_builds(Collection *collection, const json_t *clusters)
+collect_builds(Collection *collection)
 {
 	g_autofree char *builds = home_peek("builds");
 	g_autoptr(GPtrArray) names = builds ? dir_list(builds) : args_new(NULL);
@@ -120,22 +130,31 @@ collect_builds(Collection *collection, const json_t *clusters)
 	for (guint i = 0; i < names->len && interrupt_check(NULL); i++)
 	{
 		g_autofree char *entry = path_join(builds, names->pdata[i]);
-		const char *cluster = cluster_that_needs(clusters, entry);
-		g_autofree char *why = cluster ? g_strdup_printf("the cluster \"%s\" needs it", cluster) : NULL;
+		g_autofree char *why = NULL;
 		double bytes;
 
+		any_in_use |= !evict_entry(entry, true);
 		if (!text_matches(ENTRY, names->pdata[i]))
 			continue;
 		bytes = unshared_bytes(collection, entry);
-		if (!cluster && evict_entry(entry, collection->only_counting))
+		if (!(why = reason_to_keep(entry)) && evict_entry(entry, collection->only_counting))
 			note_removed(collection, "builds", names->pdata[i], bytes);
 		else
-		{
 			note_kept(collection, "builds", names->pdata[i], why ? why : "it is in use, or cannot be removed");
-			any_in_use |= !evict_entry(entry, true);
-		}
 	}
 	return any_in_use;
+}
+
+/* In a directory that is not ours alone, "logs" or "sources" may be the user's. */
+static bool
+is_ours_alone(const char *home)
+{
+	g_autoptr(GPtrArray) names = dir_list(home);
+
+	for (guint i = 0; i < names->len; i++)
+		if (!text_matches("^(builds|campaigns|ccache|clusters|conda|links|logs|results\\.db.*|sources|tmp)\\z", names->pdata[i]))
+			return false;
+	return true;
 }
 
 static bool
@@ -143,12 +162,13 @@ collect_cache(Collection *collection, const char *name, bool in_use, GError **er
 {
 	g_autofree char *home = home_peek(".");
 	g_autofree char *dir = home ? path_join(home, name) : NULL;
+	g_auto(Fd) unused = dir ? lock_try(dir) : -1;
 
 	if (!dir || !path_exists(dir))
 		return true;
-	if (in_use)
+	if (in_use || unused < 0 || !is_ours_alone(home))
 	{
-		note_kept(collection, name, "", "another pgdyno is at work");
+		note_kept(collection, name, "", is_ours_alone(home) ? "another pgdyno is at work" : "the home has other files than pgdyno's");
 		return true;
 	}
 	note_removed(collection, name, "", unshared_bytes(collection, dir));
@@ -160,16 +180,15 @@ garbage_collect(bool all, bool only_counting, GError **error)
 {
 	g_autoptr(json_t) account = json_pack("{s:i, s:[], s:[]}", "bytes", 0, "removed", "kept");
 	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
-	g_autoptr(json_t) clusters = named_list(error);
 	Collection collection = {only_counting, account, counted, 0};
-	double scratch = scratch_sweep(only_counting);
+	double scratch = scratch_sweep(only_counting ? SWEEP_COUNT : SWEEP_ALL);
 	bool in_use;
 
 	if (scratch > 0)
 		note_removed(&collection, "tmp", "", scratch);
-	if (!clusters || !collect_clusters(&collection, clusters, error))
+	if (!collect_clusters(&collection, error))
 		return NULL;
-	in_use = collect_builds(&collection, clusters);
+	in_use = collect_builds(&collection) || (!only_counting && has_entries("tmp"));
 	for (const char *const *name = ARGV("ccache", "sources", "conda", "logs"); all && *name; name++)
 		if (!collect_cache(&collection, *name, in_use, error))
 			return NULL;

@@ -16,10 +16,10 @@ my $later = join ', ', map { "'$_'" } @kernels[ 2 .. $#kernels ];
 my $hook = "$TOP/hooks/qemu";
 
 new_home();
-my $dir = $ENV{GUEST_DIR} = temp_dir();
+my $dir = $ENV{XDG_CACHE_HOME} = temp_dir();
 $ENV{GUEST_PORT} = free_port();
 must_run($hook, '--setup');
-$ENV{PGDYNO_SSH} = "ssh -F '$dir/ssh_config'";
+$ENV{PGDYNO_SSH} = "ssh -F '$dir/pgdyno-guest/ssh_config'";
 END { local $?; run($hook, '--stop') if $dir }
 
 my $start = time;

@@ -34,7 +34,7 @@ fails_like(['report'], 2, qr/no results yet/, 'empty store');
 like(must_pgdyno('replay'), qr/^copy-ring +how/m, 'replays are listed');
 
 new_home(cold => 1, path => temp_dir() . "/o'clock");
-fails_like([qw(cluster list)], 2, qr/shell commands.*\n.*PGDYNO_HOME/,
+fails_like([qw(cluster create x)], 2, qr/shell commands.*\n.*PGDYNO_HOME/,
 	'a home that PostgreSQL cannot work in');
 
 done_testing();

@@ -30,10 +30,10 @@ my $report = must_pgdyno('report');
 create_cluster('mine', $needed);
 create_cluster('halfway', $needed);
 unlink "$home/clusters/halfway/cluster.json";
-spew("$home/$_", 'x' x 5000) for qw(tmp/killed/data builds/notes.txt campaigns/pgdyno-1/0.json.gz ccache/object);
+spew("$home/$_", 'x' x 5000) for qw(tmp/dyno-0000-killed/data  builds/notes.txt campaigns/pgdyno-1/0.json.gz ccache/object);
 
 my $before = pgdyno_json(qw(gc --dry-run --json));
-ok(-e $idle && -e "$home/tmp/killed" && $before->{bytes} > -s "$idle/bin/postgres", 'a dry run only counts');
+ok(-e $idle && -e "$home/tmp/dyno-0000-killed" && $before->{bytes} > -s "$idle/bin/postgres", 'a dry run only counts');
 is_deeply([ map { $_->{what} } grep { $_->{what} !~ /^builds/ } @{ $before->{removed} } ], [qw(tmp clusters/halfway)], '... what killed commands left too');
 
 my $running = start($PGDYNO, 'run', $busy, @work, qw(--round 1h));
@@ -47,6 +47,10 @@ is(sql('mine', 'SELECT 1'), 1, 'the cluster runs on');
 $running->{harness}->signal('INT');
 finish($running);
 
+spew("$home/$_", 'x') for qw(thesis.txt tmp/draft/page);
+must_pgdyno(qw(gc --all));
+is_deeply([ grep { !-e "$home/$_" } qw(thesis.txt tmp/draft/page ccache) ], [], 'what may be the user\'s stays');
+must_run('rm', '-r', "$home/thesis.txt", "$home/tmp/draft");
 must_pgdyno(qw(gc --all));
 is_deeply([ grep { -e } $busy, "$home/ccache" ], [], 'the rest goes once it is idle');
 is(must_pgdyno('report', $report =~ /^Result (\S+)/m), $report, 'results stay');

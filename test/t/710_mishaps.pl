@@ -30,14 +30,14 @@ SKIP:
 	for my $megabytes (10, 250)
 	{
 		my $job = $with_room->($megabytes, @compare);
-		like("$job->{status} $job->{err}", qr/^128 .*No space left.*the disk is full/s, "a full disk of $megabytes MB blames no side");
+		like("$job->{status} $job->{err}", qr/^128 .*(No space left|disk is full).*pgdyno gc/s, "a full disk of $megabytes MB blames no side");
 	}
 	like(run('sh', '-c', 'exec "$0" report >/dev/full', $PGDYNO)->{err}, qr/No space left/, '... nor does output vanish');
 	is(must_pgdyno('report', $id), $report, '... and results stay');
 
 	my $tight = run(qw(bwrap --dev-bind / / --size), (-s $store) + 4096, '--tmpfs', $dir, 'sh', '-c',
 		'cp "$0" "$1"; export PGDYNO_HOME=$1; "$2" import "$3"; "$2" report "$4"', $store, $dir, $PGDYNO, "$TOP/test/formats/export-1.json", $id);
-	like("$tight->{err}$tight->{out}", qr/the disk is full.*Result $id/s, 'a store that cannot grow stays whole');
+	like("$tight->{err}$tight->{out}", qr/disk is full.*pgdyno gc.*Result $id/s, 'a store that cannot grow stays whole');
 }
 
 {
