@@ -178,8 +178,10 @@ find_cell(Workbench *bench, const json_t *pair)
 static double
 seconds_to_open(const json_t *cell, const json_t *sample)
 {
-	return json_number_at(cell, "build_seconds") + json_number_at(cell, "trial_seconds") +
-		json_number_value(json_object_get(json_object_get(sample, "details"), "build_seconds"));
+	return json_number_at(cell, "build_seconds") +
+		   json_number_at(cell, "trial_seconds") +
+		   json_number_value(json_object_get(json_object_get(sample, "details"),
+											 "build_seconds"));
 }
 
 static Answer
@@ -225,15 +227,19 @@ show_progress(const Workbench *bench, const json_t *pair, const json_t *cell)
 {
 	const char *purpose = json_text_at(pair, "purpose");
 	int rounds = effort_of(cell).rounds;
-	g_autofree char *left = text_duration((MOST_TEST_ROUNDS - rounds) * bench->spent / MAX(bench->rounds, 1));
-	g_autofree char *bound = g_strdup_printf("; at most %s for these two", left);
+	g_autofree char *left = text_duration((MOST_TEST_ROUNDS - rounds) *
+										  bench->spent / MAX(bench->rounds, 1));
+	g_autofree char *bound =
+		g_strdup_printf("; at most %s for these two", left);
 
 	if (streq(purpose, "search") && bench->status)
 		console_progress("%s", bench->status);
 	else
-		console_progress("%s %.*s against %.*s: round %d%s", streq(purpose, "confirm") ? "confirming" : "comparing",
-			shown_length(bench), json_text_at(pair, "b"), shown_length(bench), json_text_at(pair, "a"), rounds + 1,
-			bench->rounds > 0 ? bound : "");
+		console_progress("%s %.*s against %.*s: round %d%s",
+						 streq(purpose, "confirm") ? "confirming" : "comparing",
+						 shown_length(bench), json_text_at(pair, "b"),
+						 shown_length(bench), json_text_at(pair, "a"),
+						 rounds + 1, bench->rounds > 0 ? bound : "");
 }
 
 static Answer

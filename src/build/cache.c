@@ -18,7 +18,8 @@
 #include "common/text.h"
 
 static bool
-fill_entry(const Recipe *recipe, const char *spec, const char *entry, GError **error)
+fill_entry(const Recipe *recipe, const char *spec, const char *entry,
+		   GError **error)
 {
 	g_autofree char *tree = path_join(entry, "source");
 	g_autofree char *log = path_join(entry, "build.log");

@@ -179,8 +179,8 @@ run_step(Compilation *job, const char *step,
 
 	/* A killed compiler is no fault of the source. */
 	if (home_check_space(error) && job->first_error->len &&
-		!g_regex_match_simple("Killed|Terminated",
-							  job->first_error->str, G_REGEX_RAW, 0))
+		!g_regex_match_simple("Killed|Terminated", job->first_error->str,
+							  G_REGEX_RAW, 0))
 		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	return false;
 }
@@ -243,7 +243,8 @@ compile_tree(const Recipe *recipe, const Site *site, CompileMode mode,
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
 	g_autoptr(GRegex) pattern = g_regex_new(
-		"\\berror: |undefined reference|No space left|Disk quota|\\*\\*\\* ", 0, 0, NULL);
+		"\\berror: |undefined reference|No space left|Disk quota|\\*\\*\\* ", 0,
+		0, NULL);
 	Compilation job = {.site = site,
 					   .expected = count_sources(site->tree),
 					   .error_pattern = pattern,

@@ -45,8 +45,10 @@ evict_entry(const char *entry, bool only_asking)
 	g_auto(Fd) installed = -1;
 
 	/* By a rename: half of an entry must not pass for a whole one. */
-	return take_if_there(lock_path, &filling) && take_if_there(entry, &whole) && take_if_there(prefix, &installed) &&
-		(only_asking || (rename(entry, doomed) == 0 && tree_remove(doomed, NULL)));
+	return take_if_there(lock_path, &filling) && take_if_there(entry, &whole) &&
+		   take_if_there(prefix, &installed) &&
+		   (only_asking ||
+			(rename(entry, doomed) == 0 && tree_remove(doomed, NULL)));
 }
 
 void

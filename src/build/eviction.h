@@ -2,7 +2,7 @@
  * eviction.h
  *	  Bounding the disk that passing builds take.
  *
-  * Whoever uses or fills an entry holds a lock on it, on its installation, or on
+ * Whoever uses or fills an entry holds a lock on it, on its installation, or on
  * ENTRY.lock.  The entry's time says when it was last used.
  */
 #ifndef EVICTION_H
@@ -16,10 +16,12 @@
 
 extern bool eviction_limit(double *bytes, GError **error);
 
-/* Removes any entry of the cache, unless "only_asking".  False if it is in use. */
+/* Removes any entry of the cache, unless "only_asking".  False if it is in use.
+ */
 extern bool evict_entry(const char *entry, bool only_asking);
 
-/* Removes the passing entries that were used longest ago, until the rest fit. */
+/* Removes the passing entries that were used longest ago, until the rest fit.
+ */
 extern void evict(const char *builds, double limit);
 
 #endif /* EVICTION_H */

@@ -23,7 +23,8 @@ list_size(const char *path, const struct stat *status, void *arg)
 {
 	const Listing *listing = arg;
 
-	json_put_number(listing->sizes, path + listing->top_length + 1, (double) status->st_size);
+	json_put_number(listing->sizes, path + listing->top_length + 1,
+					(double) status->st_size);
 	return true;
 }
 
@@ -32,10 +33,13 @@ manifest_install(const char *staged, const char *entry, GError **error)
 {
 	g_autofree char *path = path_join(entry, MANIFEST_FILE);
 	g_autofree char *prefix = path_join(entry, "install");
-	g_autoptr(json_t) manifest = json_pack("{s:i, s:{}}", "format", MANIFEST_FORMAT, "sizes");
+	g_autoptr(json_t) manifest =
+		json_pack("{s:i, s:{}}", "format", MANIFEST_FORMAT, "sizes");
 
-	tree_walk(staged, list_size, &(Listing){strlen(staged), json_object_get(manifest, "sizes")});
-	return json_write_file(path, manifest, error) && (rename(staged, prefix) == 0 || fail_errno(error, "create", prefix));
+	tree_walk(staged, list_size,
+			  &(Listing){strlen(staged), json_object_get(manifest, "sizes")});
+	return json_write_file(path, manifest, error) &&
+		   (rename(staged, prefix) == 0 || fail_errno(error, "create", prefix));
 }
 
 static bool
@@ -49,7 +53,8 @@ check_sizes(const char *entry, json_t *sizes, GError **error)
 		g_autofree char *path = path_join(entry, "install", name);
 		struct stat status;
 
-		if (lstat(path, &status) != 0 || status.st_size != json_integer_value(size))
+		if (lstat(path, &status) != 0 ||
+			status.st_size != json_integer_value(size))
 			return fail(error, "%s is missing, or has changed", name);
 	}
 	return true;
@@ -61,9 +66,12 @@ manifest_check(const char *entry, GError **error)
 	g_autofree char *path = path_join(entry, MANIFEST_FILE);
 	g_autoptr(json_t) manifest = NULL;
 
-	if (!path_exists(path) || ((manifest = json_read_versioned(path, MANIFEST_FORMAT, error)) &&
-		check_sizes(entry, json_object_get(manifest, "sizes"), error)))
+	if (!path_exists(path) ||
+		((manifest = json_read_versioned(path, MANIFEST_FORMAT, error)) &&
+		 check_sizes(entry, json_object_get(manifest, "sizes"), error)))
 		return true;
 	g_prefix_error(error, "a cached build is damaged: ");
-	return error_append(error, HINT "remove \"%s\", or run pgdyno gc; it is then built again", entry);
+	return error_append(
+		error, HINT "remove \"%s\", or run pgdyno gc; it is then built again",
+		entry);
 }

@@ -11,7 +11,8 @@
 #include "common/base.h"
 
 /* Lists an installation, and then makes it the entry's "install". */
-extern bool manifest_install(const char *staged, const char *entry, GError **error);
+extern bool manifest_install(const char *staged, const char *entry,
+							 GError **error);
 
 /* Files that were added since, such as an extension's, are no damage. */
 extern bool manifest_check(const char *entry, GError **error);

@@ -107,8 +107,12 @@ describe_patches(Recipe *recipe, const char *key, const GPtrArray *paths,
 		g_autofree char *sha256 = NULL;
 
 		/* It is read again for each build, which a pipe would not bear. */
-		if (path_exists(paths->pdata[i]) && !g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
-			return refuse(error, "the patch \"%s\" is not a plain file" HINT "save it in one", (char *) paths->pdata[i]);
+		if (path_exists(paths->pdata[i]) &&
+			!g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
+			return refuse(error,
+						  "the patch \"%s\" is not a plain file" HINT
+						  "save it in one",
+						  (char *) paths->pdata[i]);
 		if (!(bytes = file_read(paths->pdata[i], TEXT_FILE_LIMIT_MB, error)))
 			return false;
 		sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);

@@ -59,7 +59,9 @@ is_old_or_of_server(const char *path, const struct stat *status, void *arg)
 	const Comparison *comparison = arg;
 
 	return is_older(status, &comparison->since) ||
-		g_regex_match_simple(SERVER_PARTS, path + comparison->tree_length + 1, G_REGEX_RAW, 0);
+		   g_regex_match_simple(SERVER_PARTS,
+								path + comparison->tree_length + 1, G_REGEX_RAW,
+								0);
 }
 
 bool

@@ -76,7 +76,8 @@ entry_name(const Recipe *recipe, const char *listing)
  * not kept, so one from the cache that fails has been damaged since.
  */
 static Build *
-open_entry(const char *spec, const char *prefix, bool was_cached, GError **error)
+open_entry(const char *spec, const char *prefix, bool was_cached,
+		   GError **error)
 {
 	Build *build = build_open(spec, prefix, error);
 
@@ -86,7 +87,8 @@ open_entry(const char *spec, const char *prefix, bool was_cached, GError **error
 		error_append(error, HINT "the cached build is damaged: run pgdyno gc");
 	else
 		tree_remove(prefix, NULL);
-	error_recast(error, DYNO_ERROR_USAGE, was_cached ? DYNO_ERROR_FAILED : DYNO_ERROR_UNBUILDABLE);
+	error_recast(error, DYNO_ERROR_USAGE,
+				 was_cached ? DYNO_ERROR_FAILED : DYNO_ERROR_UNBUILDABLE);
 	return NULL;
 }
 
@@ -106,25 +108,26 @@ revision_build(const char *spec, const char *revision,
 	g_autofree char *mark = name ? path_join(entry, "kept") : NULL;
 	g_auto(Fd) hold = -1;
 	double limit = 0;
-bool was_cached;
+	bool was_cached;
 	Build *build;
 
 	if (!name || !eviction_limit(&limit, error) || !dir_make(entry, error) ||
 		(hold = lock_share(entry, error)) < 0)
 		return NULL;
-	if (!(was_cached = path_exists(prefix)) && !workshop_build(recipe, snapshot, listing, entry, error))
+	if (!(was_cached = path_exists(prefix)) &&
+		!workshop_build(recipe, snapshot, listing, entry, error))
 		return NULL;
 	if (!manifest_check(entry, error))
 	{
 		workshop_distrust(recipe, entry);
 		return NULL;
 	}
-	if ((options->keep && !file_write(mark, "", 0644, error)) || !(build = open_entry(spec, prefix, was_cached, error)))
+	if ((options->keep && !file_write(mark, "", 0644, error)) ||
+		!(build = open_entry(spec, prefix, was_cached, error)))
 		return NULL;
 	futimens(hold, NULL);
 	evict(builds, limit);
 
-	
 	json_object_set(build->facts, "recipe", recipe->description);
 	json_put_text(build->facts, "commit", snapshot->commit);
 	return build;

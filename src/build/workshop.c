@@ -146,7 +146,8 @@ workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 			compile_snapshot(recipe, snapshot, workshop, entry, clean, error);
 	}
 	if (!staged || !tree_flush(staged, error) ||
-		!file_write(built, listing, 0644, error) || !manifest_install(staged, entry, error))
+		!file_write(built, listing, 0644, error) ||
+		!manifest_install(staged, entry, error))
 		return false;
 
 	took = text_duration(clock_seconds() - start);

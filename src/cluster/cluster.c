@@ -109,7 +109,8 @@ run_initdb(const Cluster *cluster, GError **error)
 								CLUSTER_USER, "--auth-local=trust",
 								"--auth-host=scram-sha-256", "--encoding=UTF8",
 								"--locale=C", "--no-sync"),
-					   .env = env, .patience = INITDB_SECONDS,
+					   .env = env,
+					   .patience = INITDB_SECONDS,
 					   .account = account},
 			NULL, error))
 		return false;

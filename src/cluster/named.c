@@ -244,9 +244,12 @@ named_needs(const char *dir, const char *place)
 {
 	g_autofree char *path = path_join(dir, RECORD_FILE);
 	g_autoptr(json_t) record = read_record(dir, NULL);
-	const char *prefix = json_text_at(json_object_get(record, "build"), "prefix");
+	const char *prefix =
+		json_text_at(json_object_get(record, "build"), "prefix");
 
-	return prefix ? g_str_has_prefix(prefix, place) && strchr("/", prefix[strlen(place)]) : path_exists(path);
+	return prefix ? g_str_has_prefix(prefix, place) &&
+						strchr("/", prefix[strlen(place)])
+				  : path_exists(path);
 }
 
 bool

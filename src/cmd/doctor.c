@@ -18,10 +18,16 @@ add_noise(const json_t *noise, Page *page)
 	bool is_loop = streq(json_text_at(noise, "basis"), "loop");
 
 	page_section(page, NULL);
-	paragraph(page, "", "Against itself, %s varies by %.2g%% a round, over %.0f rounds. In a minute, this machine can tell a change of about %.2g%% from none%s",
-		is_loop ? "a busy loop" : "a server running select-only", 100 * json_number_at(noise, "round_sd"), json_number_at(noise, "rounds"),
+	paragraph(
+		page, "",
+		"Against itself, %s varies by %.2g%% a round, over %.0f rounds. In a "
+		"minute, this machine can tell a change of about %.2g%% from none%s",
+		is_loop ? "a busy loop" : "a server running select-only",
+		100 * json_number_at(noise, "round_sd"),
+		json_number_at(noise, "rounds"),
 		100 * json_number_at(noise, "resolvable"),
-		is_loop ? ", at best. For a real server's figure, add --build dyno." : ". Writes and many clients are noisier.");
+		is_loop ? ", at best. For a real server's figure, add --build dyno."
+				: ". Writes and many clients are noisier.");
 }
 
 static bool
@@ -33,7 +39,9 @@ print_findings(const json_t *document, GError **error)
 
 	json_array_foreach(json_object_get(document, "checks"), i, check)
 	{
-		g_autofree char *lead = g_strdup_printf("%-8s %-9s ", json_text_at(check, "status"), json_text_at(check, "name"));
+		g_autofree char *lead =
+			g_strdup_printf("%-8s %-9s ", json_text_at(check, "status"),
+							json_text_at(check, "name"));
 
 		paragraph(page, lead, "%s", json_text_at(check, "text"));
 	}
@@ -57,9 +65,11 @@ has_problem(const json_t *checks)
 }
 
 static json_t *
-measure(const char *spec, const BuildOptions *options, double seconds, GError **error)
+measure(const char *spec, const BuildOptions *options, double seconds,
+		GError **error)
 {
-	g_autoptr(Build) build = spec ? build_get(spec, options, error) : noise_find_build();
+	g_autoptr(Build) build =
+		spec ? build_get(spec, options, error) : noise_find_build();
 
 	return spec && !build ? NULL : noise_measure(build, seconds, error);
 }
@@ -73,14 +83,20 @@ cmd_doctor(char **argv, GError **error)
 	gboolean no_measure = FALSE;
 	gboolean json = FALSE;
 	const GOptionEntry options[] = {
-		OPTION("build", FILENAME, &spec, "SPEC", "Measure with this (default: one that is cached)"),
-		OPTION("budget", FILENAME, &budget, "TIME", "Measure for this long (default: 20s)"),
+		OPTION("build", FILENAME, &spec, "SPEC",
+			   "Measure with this (default: one that is cached)"),
+		OPTION("budget", FILENAME, &budget, "TIME",
+			   "Measure for this long (default: 20s)"),
 		OPTION("no-measure", NONE, &no_measure, NULL, "Only check"),
 		OPTION("json", NONE, &json, NULL, "Print the findings as JSON"),
 		{0}};
 	const Syntax syntax = {.usage = "doctor",
-		.summary = "Checks this machine, measures its noise, and says how small a change it can show.",
-		.example = "pgdyno doctor", .own_options = options, .fetch = &build.fetch};
+						   .summary =
+							   "Checks this machine, measures its noise, and "
+							   "says how small a change it can show.",
+						   .example = "pgdyno doctor",
+						   .own_options = options,
+						   .fetch = &build.fetch};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	g_autoptr(json_t) document = NULL;
 	double seconds = DEFAULT_SECONDS;
@@ -88,14 +104,20 @@ cmd_doctor(char **argv, GError **error)
 
 	if (!args || (budget && !text_to_seconds(budget, &seconds, error)))
 		return false;
-	document = json_pack("{s:i, s:n, s:o, s:n}", "format", DOCUMENT_FORMAT, "id", "checks", checkup_run(), "noise");
+	document = json_pack("{s:i, s:n, s:o, s:n}", "format", DOCUMENT_FORMAT,
+						 "id", "checks", checkup_run(), "noise");
 	sound = !has_problem(json_object_get(document, "checks"));
 	if (!interrupt_check(error))
 		return false;
 
 	/* The checks are printed even if measuring fails: they may say why. */
 	if (sound && !no_measure)
-		json_object_set_new(document, "noise", measure(spec, &build, seconds, error));
-	return (json ? print_json : print_findings)(document, *error ? NULL : error) && !*error &&
-		(sound || fail(error, "pgdyno cannot work here until each problem is mended"));
+		json_object_set_new(document, "noise",
+							measure(spec, &build, seconds, error));
+	return (json ? print_json : print_findings)(document,
+												*error ? NULL : error) &&
+		   !*error &&
+		   (sound ||
+			fail(error,
+				 "pgdyno cannot work here until each problem is mended"));
 }

@@ -25,8 +25,10 @@ print_account(const json_t *account, bool dry_run, GError **error)
 	}
 	table_render(table, page);
 	json_array_foreach(json_object_get(account, "kept"), i, item)
-		paragraph(page, "Kept ", "%s: %s.", json_text_at(item, "what"), json_text_at(item, "why"));
-	paragraph(page, "", "%s %s. All results are kept.", dry_run ? "It would free" : "Freed", total);
+		paragraph(page, "Kept ", "%s: %s.", json_text_at(item, "what"),
+				  json_text_at(item, "why"));
+	paragraph(page, "", "%s %s. All results are kept.",
+			  dry_run ? "It would free" : "Freed", total);
 	return print_text(page->text->str, error);
 }
 
@@ -37,18 +39,26 @@ cmd_gc(char **argv, GError **error)
 	gboolean dry_run = FALSE;
 	gboolean json = FALSE;
 	const GOptionEntry options[] = {
-		OPTION("all", NONE, &all, NULL, "Also ccache's objects, the downloads and the logs"),
+		OPTION("all", NONE, &all, NULL,
+			   "Also ccache's objects, the downloads and the logs"),
 		OPTION("dry-run", NONE, &dry_run, NULL, "Only say what would go"),
 		OPTION("json", NONE, &json, NULL, "Say it in JSON"),
 		{0}};
-	const Syntax syntax = {.usage = "gc",
-		.summary = "Removes the builds that no cluster or command uses, and what killed commands\nleft behind. It never removes a result.",
-		.example = "pgdyno gc --dry-run", .own_options = options};
+	const Syntax syntax = {
+		.usage = "gc",
+		.summary =
+			"Removes the builds that no cluster or command uses, and what "
+			"killed commands\nleft behind. It never removes a result.",
+		.example = "pgdyno gc --dry-run",
+		.own_options = options};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(json_t) account = args ? garbage_collect(all, dry_run, error) : NULL;
+	g_autoptr(json_t) account =
+		args ? garbage_collect(all, dry_run, error) : NULL;
 
 	if (!account)
 		return false;
-	json_object_update_new(account, json_pack("{s:i, s:n}", "format", DOCUMENT_FORMAT, "id"));
-	return json ? print_json(account, error) : print_account(account, dry_run, error);
+	json_object_update_new(
+		account, json_pack("{s:i, s:n}", "format", DOCUMENT_FORMAT, "id"));
+	return json ? print_json(account, error)
+				: print_account(account, dry_run, error);
 }

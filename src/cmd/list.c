@@ -76,12 +76,15 @@ static bool
 list_workloads(bool as_json, GError **error)
 {
 	g_autoptr(GPtrArray) names = bench_list(WORKLOAD_FILE);
-	g_autoptr(json_t) document = json_pack("{s:i, s:n, s:o}", "format", DOCUMENT_FORMAT, "id", "workloads", json_from_strings(args_end(names)));
+	g_autoptr(json_t) document =
+		json_pack("{s:i, s:n, s:o}", "format", DOCUMENT_FORMAT, "id",
+				  "workloads", json_from_strings(args_end(names)));
 	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
 	for (guint i = 0; i < names->len; i++)
 		verbatim(page, "", names->pdata[i]);
-	return as_json ? print_json(document, error) : print_text(page->text->str, error);
+	return as_json ? print_json(document, error)
+				   : print_text(page->text->str, error);
 }
 
 bool
@@ -90,13 +93,14 @@ cmd_list(char **argv, GError **error)
 	int limit = DEFAULT_LIMIT;
 	gboolean all = FALSE;
 	gboolean workloads = FALSE;
-gboolean json = FALSE;
+	gboolean json = FALSE;
 	const GOptionEntry options[] = {
 		{"limit", 'n', 0, G_OPTION_ARG_INT, &limit,
 		 "Show this many (default: 20)", "N"},
 		OPTION("all", NONE, &all, NULL, "Show all"),
-		OPTION("workloads", NONE, &workloads, NULL, "List the workloads instead"),
-OPTION("json", NONE, &json, NULL, "Print the list as JSON"),
+		OPTION("workloads", NONE, &workloads, NULL,
+			   "List the workloads instead"),
+		OPTION("json", NONE, &json, NULL, "Print the list as JSON"),
 		{0}};
 	const Syntax syntax = {.usage = "list",
 						   .summary = "Lists the stored results, newest first.",
@@ -110,8 +114,8 @@ OPTION("json", NONE, &json, NULL, "Print the list as JSON"),
 	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
 	if (args && workloads)
-return list_workloads(json, error);
-if (args && limit < 1)
+		return list_workloads(json, error);
+	if (args && limit < 1)
 		return refuse(error,
 					  "--limit must be 1 or more" HINT "--all shows all");
 	if (!args || !(store = store_open(error)) ||

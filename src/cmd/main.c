@@ -45,8 +45,8 @@ static const struct
 	{"export", cmd_export, "pack a result into one file, to send", false},
 	{"import", cmd_import, "add such a file to the store", false},
 	{"doctor", cmd_doctor, "check this machine, and measure its noise", false},
-{"gc", cmd_gc, "free the disk that unused builds take", false},
-{"agent", cmd_agent, "measure for another pgdyno; not for use by hand",
+	{"gc", cmd_gc, "free the disk that unused builds take", false},
+	{"agent", cmd_agent, "measure for another pgdyno; not for use by hand",
 	 false},
 };
 
@@ -133,8 +133,13 @@ main(int argc, char **argv)
 	if (dispatch(argv + 1, &error))
 		return MAX(chosen_status, EXIT_SUCCESS);
 	if (error_is_full_disk(error))
-		error_append(&error, HINT "to make room, run pgdyno gc, or set PGDYNO_HOME to a larger disk");
-	else if (!strstr(error->message, HINT) && text_matches("Permission denied|Read-only file system", error->message) && !is_home_writable())
+		error_append(
+			&error, HINT
+			"to make room, run pgdyno gc, or set PGDYNO_HOME to a larger disk");
+	else if (!strstr(error->message, HINT) &&
+			 text_matches("Permission denied|Read-only file system",
+						  error->message) &&
+			 !is_home_writable())
 		error_append(&error, HINT HOME_ADVICE);
 	console_error(error);
 

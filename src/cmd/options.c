@@ -4,6 +4,7 @@
  */
 #include "cluster/settings.h"
 #include "cmd/cmd.h"
+#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 
@@ -139,13 +140,16 @@ operands_of(char **args)
 static void
 refuse_option(GOptionContext *context, const GError *problem, GError **error)
 {
-	g_autofree char *unknown = text_capture("^Unknown option (--[^=]+)", problem->message);
+	g_autofree char *unknown =
+		text_capture("^Unknown option (--[^=]+)", problem->message);
 	g_autofree char *help = g_option_context_get_help(context, FALSE, NULL);
-	g_auto(GStrv) known = text_capture_all("(?m)^  (?:-\\S, )?(--[\\w-]+)", help);
+	g_auto(GStrv) known =
+		text_capture_all("(?m)^  (?:-\\S, )?(--[\\w-]+)", help);
 	g_autoptr(GPtrArray) names = args_new((const char *const *) known);
 	g_autofree char *hint = unknown ? text_suggest(unknown, names) : NULL;
 
-	refuse(error, "%s%s", problem->message, hint && *hint ? hint : HINT "add --help to see the options");
+	refuse(error, "%s%s", problem->message,
+		   hint && *hint ? hint : HINT "add --help to see the options");
 }
 
 char **

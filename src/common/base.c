@@ -39,7 +39,8 @@ refuse(GError **error, const char *format, ...)
 bool
 fail_errno(GError **error, const char *action, const char *path)
 {
-	return fail(error, "could not %s \"%s\": %s", action, path, g_strerror(errno));
+	return fail(error, "could not %s \"%s\": %s", action, path,
+				g_strerror(errno));
 }
 
 bool
@@ -71,5 +72,8 @@ error_recast(GError **error, DynoError from, DynoError to)
 bool
 error_is_full_disk(const GError *error)
 {
-	return error && g_regex_match_simple("No space left on device|Disk quota exceeded|disk is full", error->message, G_REGEX_RAW, 0);
+	return error &&
+		   g_regex_match_simple(
+			   "No space left on device|Disk quota exceeded|disk is full",
+			   error->message, G_REGEX_RAW, 0);
 }

@@ -20,9 +20,9 @@ typedef struct Command
 	const char *input_file; /* or a file */
 	bool shares_input;		/* or our own */
 	const char *log;		/* a file to append all output to */
-	bool merge_output;	 /* without a log: give standard error as output too */
+	bool merge_output; /* without a log: give standard error as output too */
 	double patience; /* seconds that it may take to finish after an interrupt */
-	double timeout; 		 /* seconds, or 0 for none */
+	double timeout;	 /* seconds, or 0 for none */
 	const char *program; /* the file to run, if not argv[0] */
 	guint32 placement;	 /* if not 0, seeds where the program's memory lies */
 	const Account *account; /* NULL to run as ourselves */

@@ -173,23 +173,30 @@ tree_bytes(const char *path)
 static bool
 evict_file(const char *path, const struct stat *status, void *error)
 {
-	g_auto(Fd) fd = S_ISREG(status->st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
+	g_auto(Fd) fd = S_ISREG(status->st_mode)
+						? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW)
+						: -1;
 
-	return !S_ISREG(status->st_mode) || (fd >= 0 && (errno = posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED)) == 0) ||
-		fail_errno(error, "evict", path);
+	return !S_ISREG(status->st_mode) ||
+		   (fd >= 0 &&
+			(errno = posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED)) == 0) ||
+		   fail_errno(error, "evict", path);
 }
 
 static bool
 cache_file(const char *path, const struct stat *status, void *error)
 {
-	g_auto(Fd) fd = S_ISREG(status->st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
+	g_auto(Fd) fd = S_ISREG(status->st_mode)
+						? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW)
+						: -1;
 	g_auto(Fd) sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	ssize_t count = -1;
 
 	while (fd >= 0 && (count = sendfile(sink, fd, NULL, READ_CHUNK)) > 0)
 		if (!interrupt_check(error))
 			return false;
-	return !S_ISREG(status->st_mode) || count == 0 || fail_errno(error, "read", path);
+	return !S_ISREG(status->st_mode) || count == 0 ||
+		   fail_errno(error, "read", path);
 }
 
 bool

@@ -59,7 +59,8 @@ extern bool tree_remove(const char *path, GError **error);
  * Visits all in a tree but its directories, in the order of their names, and
  * without following links.  Returns false as soon as the visitor does.
  */
-typedef bool (*FileVisitor)(const char *path, const struct stat *status, void *arg);
+typedef bool (*FileVisitor)(const char *path, const struct stat *status,
+							void *arg);
 extern bool tree_walk(const char *path, FileVisitor visit, void *arg);
 
 /* The sizes of the files in a tree, added up. */

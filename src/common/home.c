@@ -57,8 +57,7 @@ home_dir(const char *relative, GError **error)
 
 	if (!dir_make(dir, error))
 	{
-		error_append(error,
-					 HINT HOME_ADVICE);
+		error_append(error, HINT HOME_ADVICE);
 		return NULL;
 	}
 	if (!(real = realpath(dir, NULL)))
@@ -89,7 +88,9 @@ home_check_space(GError **error)
 	g_autofree char *dir = home_peek("tmp");
 	struct statvfs disk;
 
-	if (!dir || statvfs(dir, &disk) != 0 || disk.f_blocks == 0 || (double) disk.f_bavail * (double) disk.f_frsize >= LEAST_FREE_BYTES)
+	if (!dir || statvfs(dir, &disk) != 0 || disk.f_blocks == 0 ||
+		(double) disk.f_bavail * (double) disk.f_frsize >= LEAST_FREE_BYTES)
 		return true;
-	return *error ? error_append(error, DETAIL "the disk is full") : fail(error, "the disk is full");
+	return *error ? error_append(error, DETAIL "the disk is full")
+				  : fail(error, "the disk is full");
 }

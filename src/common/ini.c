@@ -55,7 +55,8 @@ ini_read(const char *path, const char *head, int format, GError **error)
 			*p = g_ascii_tolower(*p);
 		/* GLib joins sections of one name, but only if their case agrees. */
 		if (json_object_get(ini, name))
-			json_object_update_new(json_object_get(ini, name), read_section(file, groups[i]));
+			json_object_update_new(json_object_get(ini, name),
+								   read_section(file, groups[i]));
 		else
 			json_object_set_new(ini, name, read_section(file, groups[i]));
 	}

@@ -2,7 +2,7 @@
  * scratch.c
  *	  Directories in the home that last for one command.
  *
-  * Each is locked by its command.  One that nobody has locked is abandoned.  A
+ * Each is locked by its command.  One that nobody has locked is abandoned.  A
  * network file system may hide that lock from other machines, so the name says
  * which machine's it is, as well as that it is ours.
  */
@@ -27,8 +27,10 @@ is_at_work(const char *pid, const char *inside, bool *is_postmaster)
 	gsize length = 0;
 
 	g_file_get_contents(path, &args, &length, NULL);
-	for (const char *arg = args; length > 0 && arg < args + length; previous = arg, arg += strlen(arg) + 1)
-		if (g_str_has_prefix(arg, inside) && (streq(previous, "-D") || streq(previous, "--pgdata")))
+	for (const char *arg = args; length > 0 && arg < args + length;
+		 previous = arg, arg += strlen(arg) + 1)
+		if (g_str_has_prefix(arg, inside) &&
+			(streq(previous, "-D") || streq(previous, "--pgdata")))
 		{
 			*is_postmaster = g_str_has_suffix(args, "postgres");
 			return true;
@@ -58,7 +60,8 @@ await_servers(const char *dir)
 			pid_t pid = (pid_t) g_ascii_strtoll(names->pdata[i], NULL, 10);
 			bool is_postmaster = false;
 
-			any |= pid > 0 && is_at_work(names->pdata[i], inside, &is_postmaster);
+			any |=
+				pid > 0 && is_at_work(names->pdata[i], inside, &is_postmaster);
 			if (is_postmaster)
 				kill(pid, SIGQUIT);
 		}
@@ -70,7 +73,8 @@ await_servers(const char *dir)
 static char *
 own_prefix(void)
 {
-	return g_strdup_printf("dyno-%04x-", g_str_hash(g_get_host_name()) & 0xffff);
+	return g_strdup_printf("dyno-%04x-",
+						   g_str_hash(g_get_host_name()) & 0xffff);
 }
 
 /* The caller has locked the parent. */
@@ -84,8 +88,12 @@ sweep(const char *parent, Sweep how)
 	for (guint i = 0; i < names->len; i++)
 	{
 		g_autofree char *dir = path_join(parent, names->pdata[i]);
-		g_auto(Fd) unused = text_matches("^dyno-[0-9a-f]{4}-\\w{6}\\z", names->pdata[i]) &&
-			(how != SWEEP_OWN || g_str_has_prefix(names->pdata[i], prefix)) ? lock_try(dir) : -1;
+		g_auto(Fd) unused =
+			text_matches("^dyno-[0-9a-f]{4}-\\w{6}\\z", names->pdata[i]) &&
+					(how != SWEEP_OWN ||
+					 g_str_has_prefix(names->pdata[i], prefix))
+				? lock_try(dir)
+				: -1;
 
 		if (unused < 0)
 			continue;
@@ -102,7 +110,8 @@ double
 scratch_sweep(Sweep how)
 {
 	g_autofree char *parent = home_peek("tmp");
-	g_auto(Fd) turn = parent && access(parent, W_OK) == 0 ? lock_try(parent) : -1;
+	g_auto(Fd) turn =
+		parent && access(parent, W_OK) == 0 ? lock_try(parent) : -1;
 
 	return turn >= 0 ? sweep(parent, how) : 0;
 }
@@ -112,7 +121,7 @@ scratch_new(GError **error)
 {
 	g_autofree char *parent = home_dir("tmp", error);
 	g_autofree char *prefix = own_prefix();
-g_autofree char *dir = NULL;
+	g_autofree char *dir = NULL;
 	g_auto(Fd) turn = -1;
 	Scratch *scratch;
 	Fd lock;

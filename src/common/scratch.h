@@ -19,8 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 
 typedef enum Sweep
 {
-	SWEEP_OWN, /* of this machine */
-	SWEEP_ALL, /* also from when it had another name, as containers do */
+	SWEEP_OWN,	 /* of this machine */
+	SWEEP_ALL,	 /* also from when it had another name, as containers do */
 	SWEEP_COUNT, /* the same, but it removes nothing */
 } Sweep;
 

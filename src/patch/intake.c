@@ -12,9 +12,9 @@
 
 #include "common/archive.h"
 #include "common/files.h"
-#include "patch/diff.h"
 #include "common/interrupt.h"
 #include "common/text.h"
+#include "patch/diff.h"
 #include "patch/mail.h"
 
 #define MOST_MB 512
@@ -115,11 +115,14 @@ intake_read_diff(const char *path, GError **error)
 {
 	g_autoptr(GBytes) bytes = file_read(path, TEXT_FILE_LIMIT_MB, error);
 	g_autoptr(GBytes) plain = bytes ? without_wrapping(bytes) : NULL;
-	g_autofree char *text = plain ? g_strndup(g_bytes_get_data(plain, NULL), g_bytes_get_size(plain)) : NULL;
+	g_autofree char *text = plain ? g_strndup(g_bytes_get_data(plain, NULL),
+											  g_bytes_get_size(plain))
+								  : NULL;
 	char *diff = text ? diff_extract(text) : NULL;
 
 	if (bytes && !diff)
-		fail(error, "it holds no diff" HINT "for archives and mails, use pgdyno validate");
+		fail(error, "it holds no diff" HINT
+					"for archives and mails, use pgdyno validate");
 	return diff;
 }
 

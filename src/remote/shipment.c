@@ -10,8 +10,8 @@
 #include "build/eviction.h"
 #include "build/manifest.h"
 #include "common/command.h"
-#include "common/scratch.h"
 #include "common/json.h"
+#include "common/scratch.h"
 #include "common/text.h"
 
 #define STAMP_LENGTH 20
@@ -38,7 +38,9 @@ shipment_place(const Cell *cell, json_t *places, Shipper ship, void *arg,
 static bool
 stamp_file(const char *path, const struct stat *status, void *checksum)
 {
-	g_autofree char *line = g_strdup_printf("%s/%jd/%jd", strrchr(path, '/'), (intmax_t) status->st_size, (intmax_t) status->st_mtime);
+	g_autofree char *line = g_strdup_printf("%s/%jd/%jd", strrchr(path, '/'),
+											(intmax_t) status->st_size,
+											(intmax_t) status->st_mtime);
 
 	g_checksum_update(checksum, (const guchar *) line, -1);
 	return true;
@@ -119,8 +121,9 @@ shipment_receive(const char *stamp, GError **error)
 					   .dir = staging,
 					   .shares_input = true},
 			NULL, error) ||
-		!tree_flush(staging, error) || !dir_make(entry, error) || (hold = lock_share(entry, error)) < 0 ||
-		!tree_remove(prefix, error) || !manifest_install(staging, entry, error))
+		!tree_flush(staging, error) || !dir_make(entry, error) ||
+		(hold = lock_share(entry, error)) < 0 || !tree_remove(prefix, error) ||
+		!manifest_install(staging, entry, error))
 		return false;
 	evict(builds, limit);
 	return true;

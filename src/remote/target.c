@@ -6,9 +6,9 @@
 
 #include "common/command.h"
 #include "common/console.h"
-#include "common/scratch.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/scratch.h"
 #include "remote/boot.h"
 #include "remote/shipment.h"
 #include "remote/wire.h"
@@ -21,7 +21,7 @@ typedef struct Target
 	Link *link;		 /* NULL while there is none */
 	json_t *places;	 /* of the builds, as far as this link has found them */
 	json_t *kernels; /* for boot_kernel() */
-json_t *booted; /* revisions; the first boot of each has built it too */
+	json_t *booted;	 /* revisions; the first boot of each has built it too */
 	char *kernel;	 /* the release that it had at first, if we boot none */
 } Target;
 
@@ -152,8 +152,8 @@ boot_and_send(Target *target, Errand *errand, GError **error)
 	json_t *details;
 
 	json_object_clear(target->places);
-	if (!boot_kernel(target->venue, revision,
-					 target->kernels, &target->link, error))
+	if (!boot_kernel(target->venue, revision, target->kernels, &target->link,
+					 error))
 	{
 		if (error_is(*error, DYNO_ERROR_UNBUILDABLE))
 			errand->culprit = 0;
@@ -162,7 +162,10 @@ boot_and_send(Target *target, Errand *errand, GError **error)
 	took = clock_seconds() - start;
 	answer = send_errand(target, errand, error);
 	details = json_object_get(json_object_get(answer, "sample"), "details");
-	json_put_number(details, json_object_get(target->booted, revision) ? "boot_seconds" : "build_seconds", took);
+	json_put_number(details,
+					json_object_get(target->booted, revision) ? "boot_seconds"
+															  : "build_seconds",
+					took);
 	json_object_set_new(target->booted, revision, json_true());
 	json_copy_fields(details, link_kernel(target->link),
 					 ARGV("boot_id", "kernel"));
@@ -194,7 +197,7 @@ target_free(Station *station)
 		close(target->turn);
 	json_decref(target->places);
 	json_decref(target->kernels);
-json_decref(target->booted);
+	json_decref(target->booted);
 	g_free(target->kernel);
 	g_free(target);
 }
@@ -208,7 +211,8 @@ target_new(const Venue *venue)
 					   .venue = venue,
 					   .turn = -1,
 					   .places = json_object(),
-					   .kernels = json_object(), .booted = json_object()};
+					   .kernels = json_object(),
+					   .booted = json_object()};
 	return &target->station;
 }
 

@@ -12,7 +12,8 @@
 #define PATH_NAME_WIDTH 48
 
 /*
- * A SPEC or a kernel as it is; a commit by the start of its id, and its subject if wanted.
+ * A SPEC or a kernel as it is; a commit by the start of its id, and its subject
+ * if wanted.
  */
 static char *
 name_of(const json_t *document, const char *id, bool with_subject)
@@ -21,7 +22,9 @@ name_of(const json_t *document, const char *id, bool with_subject)
 		json_object_get(json_object_get(document, "commits"), id), "subject");
 
 	if (!json_text_at(document, "repo"))
-		return text_matches("^(git:)?[0-9a-f]{40}$", id) ? g_strndup(id, strlen(id) - 28) : g_strdup(id);
+		return text_matches("^(git:)?[0-9a-f]{40}$", id)
+				   ? g_strndup(id, strlen(id) - 28)
+				   : g_strdup(id);
 	return with_subject && subject
 			   ? g_strdup_printf("%.12s \"%s\"", id, subject)
 			   : g_strndup(id, 12);
@@ -175,11 +178,12 @@ add_steps(const json_t *document, Page *page)
 			   ARGV("from", "to", "is", "speed", "95% interval", "rounds"));
 	json_array_foreach(json_object_get(document, "steps"), i, step)
 	{
-		g_autofree char *before = name_of(document, json_text_at(step, "before"), false);
-		g_autofree char *first = name_of(document, json_text_at(step, "first"), false);
+		g_autofree char *before =
+			name_of(document, json_text_at(step, "before"), false);
+		g_autofree char *first =
+			name_of(document, json_text_at(step, "first"), false);
 
-		table_row(table, ARGV(before, first,
-							  json_text_at(step, "verdict")));
+		table_row(table, ARGV(before, first, json_text_at(step, "verdict")));
 		table_tone(table, tone_of(json_text_at(step, "verdict")));
 		add_ratio(table, step);
 	}
@@ -243,11 +247,13 @@ report_bisect(const json_t *document, Page *page)
 
 	page_section(page, NULL);
 	paragraph(page, "",
-			  "%s: %.0f %s tried along a line of %.0f, in %.0f rounds; %s measuring and "
+			  "%s: %.0f %s tried along a line of %.0f, in %.0f rounds; %s "
+			  "measuring and "
 			  "%s building.",
 			  json_text_at(document, "label"),
 			  json_number_at(document, "builds"),
-			  json_text_at(document, "fixed_build") ? "kernels" : "builds", json_number_at(document, "candidates") + 1,
+			  json_text_at(document, "fixed_build") ? "kernels" : "builds",
+			  json_number_at(document, "candidates") + 1,
 			  json_number_at(document, "rounds"), measuring, building);
 	report_conditions(document, NULL, page);
 }

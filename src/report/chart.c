@@ -357,17 +357,18 @@ easel_new(Page *page)
 {
 	Easel *easel = g_new(Easel, 1);
 
-	*easel = (Easel){page, g_string_new(NULL), args_new(NULL), 0};
+	*easel =
+		(Easel){page, g_string_new(NULL), args_new(NULL), json_object(), 0};
 	return easel;
 }
 
 int
 easel_colour(Easel *easel, const char *name)
 {
-	if (!easel->colours)
-		easel->colours = json_object();
+
 	if (!json_object_get(easel->colours, name))
-		json_put_number(easel->colours, name, (double) json_object_size(easel->colours));
+		json_put_number(easel->colours, name,
+						(double) json_object_size(easel->colours));
 	return (int) json_number_at(easel->colours, name);
 }
 

@@ -16,8 +16,8 @@ typedef struct Easel
 	Page *page;
 	GString *script;
 	GPtrArray *words; /* that stand in the drawings */
-	json_t *colours; /* by name */
-int charts;
+	json_t *colours;  /* by name */
+	int charts;
 } Easel;
 
 extern Easel *easel_new(Page *page);

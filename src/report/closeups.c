@@ -196,7 +196,8 @@ draw_histograms(const json_t *cell, const json_t *summary, int side,
 		double counts[WAIT_BUCKETS + 1] = {0};
 		int last = WAIT_BUCKETS - 1;
 
-		if (!lock || json_object_get(seen, lock) || json_number_at(row, "waits") < FEWEST_WAITS ||
+		if (!lock || json_object_get(seen, lock) ||
+			json_number_at(row, "waits") < FEWEST_WAITS ||
 			json_object_size(seen) == HISTOGRAM_LOCKS)
 			continue;
 		chart_series(chart, lock, STROKE_CURVE, easel_colour(easel, lock));

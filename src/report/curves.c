@@ -193,7 +193,6 @@ wait_rates(const json_t *cell, int side)
 	return rates;
 }
 
-
 static void
 draw_waits(const json_t *result, const json_t *group, int side,
 		   const char *name, Easel *easel)
@@ -237,7 +236,7 @@ draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 	const json_t *replay =
 		json_object_get(json_object_get(result, "plan"), "replay");
 	const char *rate = json_text_at(json_object_get(replay, "replay"), "rate");
-	
+
 	const char *name;
 	json_t *group;
 

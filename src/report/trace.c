@@ -74,7 +74,9 @@ add_pairs(const json_t *pairs, Page *page)
 		g_autofree char *time = text_number(json_number_at(pair, "wait_time"));
 		g_autofree char *waits = text_number(json_number_at(pair, "waits"));
 
-		paragraph(page, "  ", "%s: %s ms in %s wait%s", json_text_at(pair, "lock"), time, waits, streq(waits, "1") ? "" : "s");
+		paragraph(page, "  ", "%s: %s ms in %s wait%s",
+				  json_text_at(pair, "lock"), time, waits,
+				  streq(waits, "1") ? "" : "s");
 		add_party(page, "    waiter: ", pair, "");
 		add_party(page, "    waker:  ", pair, "waker_");
 	}
@@ -114,7 +116,8 @@ report_trace(const json_t *document, Page *page)
 	g_autofree char *file = text_printable(json_text_at(document, "file"));
 
 	page_headline(page, TONE_PLAIN,
-				  "%s LWLock wait%s in %.1f s on PostgreSQL %s; %s lost.", waits, streq(waits, "1") ? "" : "s",
+				  "%s LWLock wait%s in %.1f s on PostgreSQL %s; %s lost.",
+				  waits, streq(waits, "1") ? "" : "s",
 				  json_number_at(document, "seconds"),
 				  json_text_at(document, "version"), lost);
 	page_section(page, NULL);

@@ -10,7 +10,7 @@
 typedef struct Reading
 {
 	const char *tree;
-	json_t *tests; /* gains "suites" and "failures" */
+	json_t *tests;	 /* gains "suites" and "failures" */
 	GPtrArray *dirs; /* that make has entered, below the tree */
 	GString *recent; /* the last lines of output */
 	int count;
@@ -22,6 +22,7 @@ typedef struct Reading
 extern void reading_line(const char *raw, void *arg);
 
 /* To the suite that make is in */
-extern void reading_add_failure(Reading *reading, const char *name, const char *output);
+extern void reading_add_failure(Reading *reading, const char *name,
+								const char *output);
 
 #endif /* READING_H */

@@ -26,8 +26,8 @@ const char *const suites_names[] = {"standard", "world", "none", NULL};
 	"signal.*)"
 
 static bool
-run_make(const Site *site, Reading *reading, double timeout, const char *const *targets,
-		 GError **error)
+run_make(const Site *site, Reading *reading, double timeout,
+		 const char *const *targets, GError **error)
 {
 	g_autoptr(GPtrArray) args = args_new(
 		ARGV("--keep-going", "--print-directory", "--output-sync=target"));
@@ -159,7 +159,8 @@ suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
 	if (suites == SUITES_WORLD)
 	{
 		leave_out_stoppers(site, snapshot, tests);
-		if (!run_make(site, &reading, WORLD_SECONDS, ARGV("check-world"), error))
+		if (!run_make(site, &reading, WORLD_SECONDS, ARGV("check-world"),
+					  error))
 			return NULL;
 	}
 	else if (!run_make(site, &reading, SUITE_SECONDS,

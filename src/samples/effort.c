@@ -16,8 +16,9 @@ effort_of(const json_t *cell)
 	/* A round has a sample for each side, and each has the time of them all. */
 	json_array_foreach(json_object_get(cell, "samples"), i, sample)
 	{
-		effort.build_seconds += json_number_value(json_object_get(json_object_get(sample, "details"), "build_seconds"));
-if (json_number_at(sample, "side") != 0)
+		effort.build_seconds += json_number_value(json_object_get(
+			json_object_get(sample, "details"), "build_seconds"));
+		if (json_number_at(sample, "side") != 0)
 			continue;
 		effort.rounds++;
 		effort.seconds +=

@@ -10,8 +10,8 @@
 typedef struct Effort
 {
 	int rounds;
-	double seconds; /* of whole visits, with the starting of servers */
-double build_seconds; /* of kernels, apart from that */
+	double seconds;		  /* of whole visits, with the starting of servers */
+	double build_seconds; /* of kernels, apart from that */
 } Effort;
 
 /* "cell" may be NULL. */

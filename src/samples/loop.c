@@ -114,12 +114,13 @@ fail_cell(Loop *loop, const StoredCell *stored, Errand *errand, GError **error)
 		g_clear_error(error);
 		return interrupt_check(error);
 	}
-		if (error_is_full_disk(*error))
+	if (error_is_full_disk(*error))
 		return false;
 	if (errand->culprit == 1 && track->rounds == 0 &&
 		error_is(*error, DYNO_ERROR_FAILED))
 		turns_check_blame(loop->station, errand, stored, error);
-	if (track->cell->nsides == 1 || errand->culprit < 0 || error_is_full_disk(*error) ||
+	if (track->cell->nsides == 1 || errand->culprit < 0 ||
+		error_is_full_disk(*error) ||
 		!(error_is(*error, DYNO_ERROR_FAILED) ||
 		  error_is(*error, DYNO_ERROR_UNBUILDABLE)))
 		return false;
@@ -242,7 +243,8 @@ learn_machine(Loop *loop, const json_t *record, GError **error)
 		return true;
 	json_array_foreach(json_object_get(record, "sides"), i, side)
 		machine_copy_hardware(machine, json_object_get(side, "machine"));
-	return !json_object_get(machine, "cpus") || store_set_machine(loop->store, json_text_at(loop->result, "id"),
+	return !json_object_get(machine, "cpus") ||
+		   store_set_machine(loop->store, json_text_at(loop->result, "id"),
 							 machine, error);
 }
 
@@ -264,9 +266,10 @@ loop_visit(Loop *loop, int number, GError **error)
 		return fail_cell(loop, &stored, &errand, error) &&
 			   learn_machine(loop, track->record, error);
 
-		/* Building is no part of measuring, even when a boot hook does it. */
+	/* Building is no part of measuring, even when a boot hook does it. */
 	json_array_foreach(samples, i, sample)
-		took -= json_number_value(json_object_get(json_object_get(sample, "details"), "build_seconds"));
+		took -= json_number_value(json_object_get(
+			json_object_get(sample, "details"), "build_seconds"));
 	loop->visits++;
 	loop->spent += took;
 	track->rounds++;
@@ -388,10 +391,13 @@ loop_open(const Plan *plan, Station *station, const char *id, GError **error)
 	/* It is read only now: while we waited for our turn, it may have grown. */
 	if (!loop || (id ? !(stored = store_load(loop->store, id, error))
 					 : !store_begin(loop->store, loop->result, error)))
-				return NULL;
-	if (stored && json_object_get(json_object_get(loop->result, "machine"), "cpus") &&
-		!machines_are_alike(json_object_get(loop->result, "machine"), json_object_get(stored, "machine")))
-		console_warn("the machine or its kernel has changed since this began, so a change may be of another size now");
+		return NULL;
+	if (stored &&
+		json_object_get(json_object_get(loop->result, "machine"), "cpus") &&
+		!machines_are_alike(json_object_get(loop->result, "machine"),
+							json_object_get(stored, "machine")))
+		console_warn("the machine or its kernel has changed since this began, "
+					 "so a change may be of another size now");
 	json_copy_fields(loop->result, stored, ARGV("id"));
 	json_array_foreach(json_object_get(stored, "cells"), i, record)
 	{

@@ -33,6 +33,9 @@
  */
 #define MOST_BACKGROUND 0.1
 
+/* One burst, such as a new WAL file, can pass that mark in a brief trial. */
+#define MOST_TRIALS 3
+
 /* Seconds of work for each side */
 #define TRIAL_SECONDS 0.15
 #define SLICED_SECONDS 0.7
@@ -85,8 +88,8 @@ describe_settings(const Rig *rig, const Cell *cell, double timeout,
 }
 
 static bool
-run_trial(const Rig *rig, const Cell *cell, const Method *wish, Trial *trial,
-		  int *culprit, GError **error)
+run_one_trial(const Rig *rig, const Cell *cell, const Method *wish,
+			  Trial *trial, int *culprit, GError **error)
 {
 	const Method method = {.kind = wish->pgbench ? METHOD_WHOLE : METHOD_SLICES,
 						   .pgbench = wish->pgbench,
@@ -113,6 +116,21 @@ run_trial(const Rig *rig, const Cell *cell, const Method *wish, Trial *trial,
 		trial->writes |= json_number_at(metrics, "write_transactions") > 0;
 	}
 	return samples != NULL;
+}
+
+/* Whole runs can be ten times as noisy, so every trial must call for them. */
+static bool
+run_trial(const Rig *rig, const Cell *cell, const Method *wish, Trial *trial,
+		  int *culprit, GError **error)
+{
+	for (int tries = 1;; tries++)
+	{
+		*trial = (Trial){0};
+		if (!run_one_trial(rig, cell, wish, trial, culprit, error))
+			return false;
+		if (trial->background <= MOST_BACKGROUND || tries == MOST_TRIALS)
+			return true;
+	}
 }
 
 /* Why slices cannot or should not be used; NULL if they can. */

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 
 #include "common/command.h"
-#include "common/scratch.h"
 #include "common/interrupt.h"
+#include "common/scratch.h"
 #include "common/text.h"
 #include "samples/calltree.h"
 #include "samples/usage.h"

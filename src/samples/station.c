@@ -128,11 +128,13 @@ static json_t *
 perform(Station *station, Errand *errand, GError **error)
 {
 	const Rig *rig = rig_of(station, error);
-json_t *answer;
+	json_t *answer;
 
 	if (!rig || !allow_open_files(errand->cell, error))
 		return NULL;
-	answer = (errand->kind == ERRAND_CHOOSE ? choose : errand->kind == ERRAND_TURN ? take_turn : visit)(rig, errand, error);
+	answer = (errand->kind == ERRAND_CHOOSE ? choose
+			  : errand->kind == ERRAND_TURN ? take_turn
+											: visit)(rig, errand, error);
 	if (!answer)
 		home_check_space(error);
 	return answer;

@@ -71,9 +71,11 @@ fail_sqlite(const Store *store, GError **error)
 {
 	int code = sqlite3_errcode(store->db);
 
-	fail(error, "could not use the result store \"%s\": %s", store->path, sqlite3_errmsg(store->db));
+	fail(error, "could not use the result store \"%s\": %s", store->path,
+		 sqlite3_errmsg(store->db));
 	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
-		error_append(error, HINT "move it aside to start a new one; sqlite3's .recover may save its results");
+		error_append(error, HINT "move it aside to start a new one; sqlite3's "
+								 ".recover may save its results");
 	else if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN)
 		error_append(error, HINT HOME_ADVICE);
 	return false;

@@ -47,7 +47,10 @@ turns_choose(Station *station, Errand *errand, const StoredCell *stored,
 	{
 		method_fit(errand->cell->workload, &errand->method);
 		return !errand->method.pgbench || has_one_build(errand->cell) ||
-			refuse(error, "each side would be driven by its own pgbench, and that would count" HINT "give A and B the same build, or use pgdyno's driver");
+			   refuse(error,
+					  "each side would be driven by its own pgbench, and that "
+					  "would count" HINT
+					  "give A and B the same build, or use pgdyno's driver");
 	}
 	errand->kind = ERRAND_CHOOSE;
 	if (!(description = station_ask(station, errand, stored, error)))

@@ -12,7 +12,6 @@
 #include "load/pgbench.h"
 #include "samples/bench.h"
 
-
 #define WORKLOAD_FORMAT 1
 #define BUILTIN "builtin:"
 

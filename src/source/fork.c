@@ -92,7 +92,8 @@ fork_copy_modules(const char *tree, GError **error)
 
 /* Runs git, free of the user's settings and of any repository around tree. */
 static bool
-git_with(const char *input, const char *tree, const char *const *more, GError **error)
+git_with(const char *input, const char *tree, const char *const *more,
+		 GError **error)
 {
 	g_autoptr(GPtrArray) args = args_new(ARGV(
 		"git", "--git-dir=.git", "--work-tree=.", "-c", "gc.auto=0", "-c",
@@ -103,9 +104,11 @@ git_with(const char *input, const char *tree, const char *const *more, GError **
 
 	args_add(args, more);
 	return command_require("git", "git", error) &&
-		   command_run(
-			   &(Command){.argv = args_end(args), .dir = tree, .env = env, .input = input},
-			   NULL, error);
+		   command_run(&(Command){.argv = args_end(args),
+								  .dir = tree,
+								  .env = env,
+								  .input = input},
+					   NULL, error);
 }
 
 static bool
@@ -119,7 +122,8 @@ patch_apply(const char *patch, const char *tree, GError **error)
 {
 	g_autofree char *diff = intake_read_diff(patch, error);
 
-	if (diff && git_with(diff, tree, ARGV("apply", "--whitespace=nowarn"), error))
+	if (diff &&
+		git_with(diff, tree, ARGV("apply", "--whitespace=nowarn"), error))
 		return true;
 	if (!error_is_interrupt(*error))
 		g_prefix_error(error, "could not apply \"%s\": ", patch);

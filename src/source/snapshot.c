@@ -117,8 +117,13 @@ snapshot_patch(Snapshot *snapshot, const char *const *paths, GError **error)
 	{
 		g_autofree char *diff = intake_read_diff(*paths, error);
 
-		if (diff && command_run(&(Command){.argv = ARGV("git", "apply", "--cached", "--whitespace=nowarn"), .dir = "/", .env = snapshot->env, .input = diff}, NULL,
-				error))
+		if (diff &&
+			command_run(&(Command){.argv = ARGV("git", "apply", "--cached",
+												"--whitespace=nowarn"),
+								   .dir = "/",
+								   .env = snapshot->env,
+								   .input = diff},
+						NULL, error))
 			continue;
 		if (!error_is_interrupt(*error))
 			g_prefix_error(error, "could not apply \"%s\" to %.12s: ", *paths,

@@ -14,9 +14,9 @@
 #include "common/archive.h"
 #include "common/command.h"
 #include "common/console.h"
-#include "common/scratch.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/scratch.h"
 #include "source/debian.h"
 
 #define STAND_IN_FORMAT 1

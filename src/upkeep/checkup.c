@@ -4,6 +4,7 @@
  */
 #include "upkeep/checkup.h"
 
+#include <stdint.h>
 #include <sys/resource.h>
 
 #include "common/command.h"
@@ -31,15 +32,24 @@ static const struct
 	const char *package;
 	const char *use; /* NULL if no build can do without it */
 } tools[] = {
-	{"cc", "gcc", NULL}, {"make", "make", NULL}, {"flex", "flex", NULL}, {"bison", "bison", NULL},
-	{"perl", "perl", NULL}, {"git", "git", NULL}, {"curl", "curl", "fetching the source outside Debian"},
-	{"ccache", "ccache", "quick builds"}, {"patch", "patch", "patches with fuzz"}, {"gnuplot", "gnuplot-nox", "charts"},
-	{"fio", "fio", "the storage's own rate in replays"}, {"ssh", "openssh-client", "--host"},
+	{"cc", "gcc", NULL},
+	{"make", "make", NULL},
+	{"flex", "flex", NULL},
+	{"bison", "bison", NULL},
+	{"perl", "perl", NULL},
+	{"git", "git", NULL},
+	{"curl", "curl", "fetching the source outside Debian"},
+	{"ccache", "ccache", "quick builds"},
+	{"patch", "patch", "patches with fuzz"},
+	{"gnuplot", "gnuplot-nox", "charts"},
+	{"fio", "fio", "the storage's own rate in replays"},
+	{"ssh", "openssh-client", "--host"},
 };
 
 G_GNUC_PRINTF(4, 5)
 static void
-add_check(json_t *checks, const char *name, const char *status, const char *format, ...)
+add_check(json_t *checks, const char *name, const char *status,
+		  const char *format, ...)
 {
 	json_t *check = json_pack("{s:s, s:s}", "name", name, "status", status);
 	g_autofree char *text = NULL;
@@ -53,7 +63,8 @@ add_check(json_t *checks, const char *name, const char *status, const char *form
 }
 
 static void
-add_failure(json_t *checks, const char *name, const char *status, const GError *error)
+add_failure(json_t *checks, const char *name, const char *status,
+			const GError *error)
 {
 	g_autoptr(GString) text = g_string_new(error->message);
 
@@ -69,8 +80,10 @@ check_tools(json_t *checks)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
 		if (!command_exists(tools[i].program))
-			add_check(checks, "tools", tools[i].use ? "warning" : "problem", "%s is needed for %s; Debian's package is %s",
-				tools[i].program, tools[i].use ? tools[i].use : "every build", tools[i].package);
+			add_check(
+				checks, "tools", tools[i].use ? "warning" : "problem",
+				"%s is needed for %s; Debian's package is %s", tools[i].program,
+				tools[i].use ? tools[i].use : "every build", tools[i].package);
 	if (json_array_size(checks) == before)
 		add_check(checks, "tools", "ok", "all are there");
 }
@@ -85,11 +98,18 @@ check_disk(json_t *checks, const json_t *machine, const char *home)
 
 	if (bytes < AMPLE_DISK)
 		add_check(checks, "disk", bytes < LEAST_DISK ? "problem" : "warning",
-			"%s has only %s free; run pgdyno gc, or set PGDYNO_HOME to a larger disk", home, amount);
-	else if (text_matches("^(tmpfs|nfs|cifs|smb|lustre|gpfs|ceph|9p|fuse)", kind))
-		add_check(checks, "disk", "warning", "%s is on %s, where writes cost what they would not on a disk", home, kind);
+				  "%s has only %s free; run pgdyno gc, or set PGDYNO_HOME to a "
+				  "larger disk",
+				  home, amount);
+	else if (text_matches("^(tmpfs|nfs|cifs|smb|lustre|gpfs|ceph|9p|fuse)",
+						  kind))
+		add_check(
+			checks, "disk", "warning",
+			"%s is on %s, where writes cost what they would not on a disk",
+			home, kind);
 	else
-		add_check(checks, "disk", "ok", "%s free in %s, on %s", amount, home, kind);
+		add_check(checks, "disk", "ok", "%s free in %s, on %s", amount, home,
+				  kind);
 }
 
 static void
@@ -101,26 +121,37 @@ check_limits(json_t *checks)
 	getrlimit(RLIMIT_NOFILE, &files);
 	getrlimit(RLIMIT_NPROC, &processes);
 	if (files.rlim_max < AMPLE_FILES)
-		add_check(checks, "limits", "warning", "%ju open files are too few for many clients; raise ulimit -Hn", (uintmax_t) files.rlim_max);
+		add_check(
+			checks, "limits", "warning",
+			"%ju open files are too few for many clients; raise ulimit -Hn",
+			(uintmax_t) files.rlim_max);
 	else if (processes.rlim_cur < AMPLE_PROCESSES)
-		add_check(checks, "limits", "warning", "%ju processes are too few for many clients; raise ulimit -u", (uintmax_t) processes.rlim_cur);
+		add_check(checks, "limits", "warning",
+				  "%ju processes are too few for many clients; raise ulimit -u",
+				  (uintmax_t) processes.rlim_cur);
 	else
-		add_check(checks, "limits", "ok", "open files and processes allow 1,000 clients");
+		add_check(checks, "limits", "ok",
+				  "open files and processes allow 1,000 clients");
 }
 
-/* By trying it, since a container may forbid what the kernel's setting allows */
+/* By trying it, since a container may forbid what the kernel's setting allows
+ */
 static void
 check_perf(json_t *checks)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Profiler) profiler = profiler_start(getpid(), 99, &error);
-	g_autofree char *setting = file_peek("/proc/sys/kernel/perf_event_paranoid");
+	g_autofree char *setting =
+		file_peek("/proc/sys/kernel/perf_event_paranoid");
 
 	if (!profiler)
 		add_failure(checks, "perf", "warning", error);
 	else
-		add_check(checks, "perf", "ok", "it records%s",
-			geteuid() != 0 && text_capture_number("(-?\\d+)", setting, 2) > 1 ? " user code; kernel.perf_event_paranoid=1 adds the kernel" : "");
+		add_check(
+			checks, "perf", "ok", "it records%s",
+			geteuid() != 0 && text_capture_number("(-?\\d+)", setting, 2) > 1
+				? " user code; kernel.perf_event_paranoid=1 adds the kernel"
+				: "");
 }
 
 static void
@@ -130,15 +161,24 @@ check_processor(json_t *checks, const json_t *machine)
 	const char *clock = json_text_at(machine, "clock_source");
 
 	if (!governor || streq(governor, "performance"))
-		add_check(checks, "governor", "ok", "%s", governor ? governor : "this kernel does not set the CPUs' speed");
+		add_check(checks, "governor", "ok", "%s",
+				  governor ? governor
+						   : "this kernel does not set the CPUs' speed");
 	else
-		add_check(checks, "governor", "warning", "%s changes the CPUs' speed with the load; try: cpupower frequency-set -g performance", governor);
+		add_check(checks, "governor", "warning",
+				  "%s changes the CPUs' speed with the load; try: cpupower "
+				  "frequency-set -g performance",
+				  governor);
 	if (text_matches("^(hpet|acpi_pm|jiffies|refined-jiffies|pit)$", clock))
-		add_check(checks, "clock", "warning", "%s is slow or coarse, which distorts latencies and lock waits", clock);
+		add_check(
+			checks, "clock", "warning",
+			"%s is slow or coarse, which distorts latencies and lock waits",
+			clock);
 	else
 		add_check(checks, "clock", "ok", "%s", clock ? clock : "unknown");
 	if (json_is_true(json_object_get(machine, "emulated")))
-		add_check(checks, "machine", "warning", "it is emulated in software, so its times are meaningless");
+		add_check(checks, "machine", "warning",
+				  "it is emulated in software, so its times are meaningless");
 }
 
 json_t *
@@ -148,7 +188,8 @@ checkup_run(void)
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Scratch) scratch = scratch_new(&error);
 	g_autoptr(Store) store = scratch ? store_open(&error) : NULL;
-	g_autoptr(Account) account = store ? account_new(ARGV(scratch->dir), &error) : NULL;
+	g_autoptr(Account) account =
+		store ? account_new(ARGV(scratch->dir), &error) : NULL;
 	g_autofree char *home = home_peek(".");
 	g_autoptr(json_t) machine = machine_describe(home ? home : "/");
 
@@ -163,6 +204,8 @@ checkup_run(void)
 	check_limits(checks);
 	check_processor(checks, machine);
 	add_check(checks, "sandbox", sandbox_problem() ? "warning" : "ok", "%s%s",
-		sandbox_problem() ? "validate would run patches with none, since " : "bubblewrap works", sandbox_problem() ? sandbox_problem() : "");
+			  sandbox_problem() ? "validate would run patches with none, since "
+								: "bubblewrap works",
+			  sandbox_problem() ? sandbox_problem() : "");
 	return checks;
 }

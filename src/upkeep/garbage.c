@@ -3,7 +3,8 @@
  *	  Freeing what the home can make again.
  *
  * It names what it may remove, so the store, a campaign's results that are not
- * yet imported, and whatever else a user keeps in the home are out of its reach.
+ * yet imported, and whatever else a user keeps in the home are out of its
+ *reach.
  */
 #include "upkeep/garbage.h"
 
@@ -16,14 +17,16 @@
 #include "common/text.h"
 
 /* The names that we give to entries of builds/ */
-#define ENTRY "^((\\d[\\w.]*|git|received|workshop)-[0-9a-f]{16,}|release-[\\d.]*\\d)(\\.\\d+\\.doomed)?\\z"
+#define ENTRY                                                                  \
+	"^((\\d[\\w.]*|git|received|workshop)-[0-9a-f]{16,}|release-[\\d.]*\\d)("  \
+	"\\.\\d+\\.doomed)?\\z"
 
 typedef struct Collection
 {
 	bool only_counting;
 	json_t *account;
 	GHashTable *counted; /* inodes: builds share files by hard links */
-double bytes; /* of the tree that is being counted */
+	double bytes;		 /* of the tree that is being counted */
 } Collection;
 
 static bool
@@ -45,7 +48,8 @@ unshared_bytes(Collection *collection, const char *path)
 }
 
 static void
-note_removed(Collection *collection, const char *folder, const char *name, double bytes)
+note_removed(Collection *collection, const char *folder, const char *name,
+			 double bytes)
 {
 	g_autofree char *what = path_join(folder, name);
 	json_t *item = json_object();
@@ -57,7 +61,8 @@ note_removed(Collection *collection, const char *folder, const char *name, doubl
 }
 
 static void
-note_kept(Collection *collection, const char *folder, const char *name, const char *why)
+note_kept(Collection *collection, const char *folder, const char *name,
+		  const char *why)
 {
 	g_autofree char *what = path_join(folder, name);
 	json_t *item = json_object();
@@ -112,11 +117,14 @@ reason_to_keep(const char *entry)
 	json_array_foreach(clusters, i, cluster)
 	{
 		if (named_needs(json_text_at(cluster, "directory"), entry))
-			return g_strdup_printf("the cluster \"%s\" needs it", json_text_at(cluster, "name"));
+			return g_strdup_printf("the cluster \"%s\" needs it",
+								   json_text_at(cluster, "name"));
 	}
 
 	/* Jobs have copies of all other builds. */
-	return text_matches("/release-[^/]*$", entry) && has_entries("campaigns") ? g_strdup("a Slurm campaign may need it") : NULL;
+	return text_matches("/release-[^/]*$", entry) && has_entries("campaigns")
+			   ? g_strdup("a Slurm campaign may need it")
+			   : NULL;
 }
 
 /* Returns whether a command is using any. */
@@ -137,28 +145,34 @@ collect_builds(Collection *collection)
 		if (!text_matches(ENTRY, names->pdata[i]))
 			continue;
 		bytes = unshared_bytes(collection, entry);
-		if (!(why = reason_to_keep(entry)) && evict_entry(entry, collection->only_counting))
+		if (!(why = reason_to_keep(entry)) &&
+			evict_entry(entry, collection->only_counting))
 			note_removed(collection, "builds", names->pdata[i], bytes);
 		else
-			note_kept(collection, "builds", names->pdata[i], why ? why : "it is in use, or cannot be removed");
+			note_kept(collection, "builds", names->pdata[i],
+					  why ? why : "it is in use, or cannot be removed");
 	}
 	return any_in_use;
 }
 
-/* In a directory that is not ours alone, "logs" or "sources" may be the user's. */
+/* In a directory that is not ours alone, "logs" or "sources" may be the user's.
+ */
 static bool
 is_ours_alone(const char *home)
 {
 	g_autoptr(GPtrArray) names = dir_list(home);
 
 	for (guint i = 0; i < names->len; i++)
-		if (!text_matches("^(builds|campaigns|ccache|clusters|conda|links|logs|results\\.db.*|sources|tmp)\\z", names->pdata[i]))
+		if (!text_matches("^(builds|campaigns|ccache|clusters|conda|links|logs|"
+						  "results\\.db.*|sources|tmp)\\z",
+						  names->pdata[i]))
 			return false;
 	return true;
 }
 
 static bool
-collect_cache(Collection *collection, const char *name, bool in_use, GError **error)
+collect_cache(Collection *collection, const char *name, bool in_use,
+			  GError **error)
 {
 	g_autofree char *home = home_peek(".");
 	g_autofree char *dir = home ? path_join(home, name) : NULL;
@@ -168,7 +182,10 @@ collect_cache(Collection *collection, const char *name, bool in_use, GError **er
 		return true;
 	if (in_use || unused < 0 || !is_ours_alone(home))
 	{
-		note_kept(collection, name, "", is_ours_alone(home) ? "another pgdyno is at work" : "the home has other files than pgdyno's");
+		note_kept(collection, name, "",
+				  is_ours_alone(home)
+					  ? "another pgdyno is at work"
+					  : "the home has other files than pgdyno's");
 		return true;
 	}
 	note_removed(collection, name, "", unshared_bytes(collection, dir));
@@ -178,7 +195,8 @@ collect_cache(Collection *collection, const char *name, bool in_use, GError **er
 json_t *
 garbage_collect(bool all, bool only_counting, GError **error)
 {
-	g_autoptr(json_t) account = json_pack("{s:i, s:[], s:[]}", "bytes", 0, "removed", "kept");
+	g_autoptr(json_t) account =
+		json_pack("{s:i, s:[], s:[]}", "bytes", 0, "removed", "kept");
 	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
 	Collection collection = {only_counting, account, counted, 0};
 	double scratch = scratch_sweep(only_counting ? SWEEP_COUNT : SWEEP_ALL);
@@ -188,8 +206,10 @@ garbage_collect(bool all, bool only_counting, GError **error)
 		note_removed(&collection, "tmp", "", scratch);
 	if (!collect_clusters(&collection, error))
 		return NULL;
-	in_use = collect_builds(&collection) || (!only_counting && has_entries("tmp"));
-	for (const char *const *name = ARGV("ccache", "sources", "conda", "logs"); all && *name; name++)
+	in_use =
+		collect_builds(&collection) || (!only_counting && has_entries("tmp"));
+	for (const char *const *name = ARGV("ccache", "sources", "conda", "logs");
+		 all && *name; name++)
 		if (!collect_cache(&collection, *name, in_use, error))
 			return NULL;
 	return interrupt_check(error) ? g_steal_pointer(&account) : NULL;

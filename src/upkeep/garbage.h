@@ -8,8 +8,8 @@
 #include "common/base.h"
 
 /*
- * Returns what was "removed", with "what" and "bytes", and what was "kept", with
- * "what" and "why".  With "all", the caches that make builds quick go too.
+ * Returns what was "removed", with "what" and "bytes", and what was "kept",
+ * with "what" and "why".  With "all", the caches that make builds quick go too.
  */
 extern json_t *garbage_collect(bool all, bool only_counting, GError **error);
 

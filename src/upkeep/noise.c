@@ -44,9 +44,12 @@ noise_find_build(void)
 	for (guint i = names->len; i-- > 0;)
 	{
 		g_autofree char *prefix = path_join(builds, names->pdata[i], "install");
-		g_autoptr(Build) build = text_matches("^\\d", names->pdata[i]) ? build_open(names->pdata[i], prefix, NULL) : NULL;
+		g_autoptr(Build) build = text_matches("^\\d", names->pdata[i])
+									 ? build_open(names->pdata[i], prefix, NULL)
+									 : NULL;
 
-		if (build && !text_matches("cassert|-O[0g]", json_text_at(build->facts, "configure")))
+		if (build && !text_matches("cassert|-O[0g]",
+								   json_text_at(build->facts, "configure")))
 			return g_steal_pointer(&build);
 	}
 	return NULL;
@@ -64,7 +67,8 @@ spin_rate(guint64 *table)
 	do
 	{
 		for (int i = 0; i < 100; i++, steps++)
-			state = table[(state >> 32) % TABLE_WORDS] += state * 6364136223846793005U + 1;
+			state = table[(state >> 32) % TABLE_WORDS] +=
+				state * 6364136223846793005U + 1;
 	} while ((took = clock_seconds() - start) < SLICE_SECONDS);
 	table[0] = state;
 	return steps / took;
@@ -77,10 +81,13 @@ take_round(const Trial *trial, double *change, GError **error)
 	g_autoptr(json_t) samples = NULL;
 	double speeds[MAX_SIDES] = {0};
 
-	if (trial->cell && !(samples = turns_visit(trial->station, &errand, &(StoredCell){.record = trial->record}, error)))
+	if (trial->cell &&
+		!(samples = turns_visit(trial->station, &errand,
+								&(StoredCell){.record = trial->record}, error)))
 		return false;
 	for (int side = 0; samples && side < MAX_SIDES; side++)
-		speeds[side] = json_number_at(json_object_get(json_array_get(samples, side), "metrics"), "tps");
+		speeds[side] = json_number_at(
+			json_object_get(json_array_get(samples, side), "metrics"), "tps");
 	for (int slice = 0; !samples && slice < SLICES; slice++)
 		speeds[slice % MAX_SIDES] += spin_rate(trial->table);
 	*change = log(speeds[1] / speeds[0]);
@@ -100,16 +107,21 @@ take_rounds(const Trial *trial, double seconds, GError **error)
 	{
 		double change;
 
-		console_progress("measuring the noise: about %.0f s to go", fmax(seconds - (clock_seconds() - start), 1));
+		console_progress("measuring the noise: about %.0f s to go",
+						 fmax(seconds - (clock_seconds() - start), 1));
 		if (!take_round(trial, &change, error))
 			return NULL;
 		g_array_append_val(changes, change);
 	}
 	sd = stats_sd(series_values(changes), changes->len);
 	in_a_minute = floor(60 * changes->len / (clock_seconds() - start));
-	noise = json_pack("{s:s, s:i}", "basis", trial->cell ? WORKLOAD : "loop", "rounds", changes->len);
+	noise = json_pack("{s:s, s:i}", "basis", trial->cell ? WORKLOAD : "loop",
+					  "rounds", changes->len);
 	json_put_number(noise, "round_sd", sd);
-	json_put_number(noise, "resolvable", expm1((stats_anytime_critical(ALPHA, (size_t) in_a_minute) + POWER) * sd / sqrt(in_a_minute)));
+	json_put_number(
+		noise, "resolvable",
+		expm1((stats_anytime_critical(ALPHA, (size_t) in_a_minute) + POWER) *
+			  sd / sqrt(in_a_minute)));
 	return noise;
 }
 
@@ -118,7 +130,8 @@ noise_measure(Build *build, double seconds, GError **error)
 {
 	g_autoptr(Plan) plan = plan_new("doctor");
 	g_autoptr(Station) station = station_here();
-	g_autoptr(Workload) workload = build ? workload_load(WORKLOAD, error) : NULL;
+	g_autoptr(Workload) workload =
+		build ? workload_load(WORKLOAD, error) : NULL;
 	g_autoptr(json_t) none = json_object();
 	g_autoptr(json_t) record = json_object();
 	g_autoptr(json_t) machine = NULL;
@@ -129,11 +142,16 @@ noise_measure(Build *build, double seconds, GError **error)
 		return NULL;
 	if (build)
 	{
-		if (!plan_add_sweep(plan, workload, MAX_SIDES, (Build *[]){build, build}, (json_t *[]){none, none}, error))
+		if (!plan_add_sweep(plan, workload, MAX_SIDES,
+							(Build *[]){build, build}, (json_t *[]){none, none},
+							error))
 			return NULL;
 		errand.cell = plan->cells->pdata[0];
-		if (!turns_choose(station, &errand, &(StoredCell){.record = record}, error))
+		if (!turns_choose(station, &errand, &(StoredCell){.record = record},
+						  error))
 			return NULL;
 	}
-	return take_rounds(&(Trial){station, errand.cell, errand.method, record, table}, seconds, error);
+	return take_rounds(
+		&(Trial){station, errand.cell, errand.method, record, table}, seconds,
+		error);
 }

@@ -11,9 +11,9 @@
 extern Build *noise_find_build(void);
 
 /*
- * Compares a build with itself, or with none a busy loop with itself, and stores
- * nothing.  Gives "basis", "rounds", "round_sd", and the fraction that is
- * "resolvable" in a minute.
+ * Compares a build with itself, or with none a busy loop with itself, and
+ * stores nothing.  Gives "basis", "rounds", "round_sd", and the fraction that
+ * is "resolvable" in a minute.
  */
 extern json_t *noise_measure(Build *build, double seconds, GError **error);
 

@@ -207,7 +207,8 @@ add_effort(json_t *document, const json_t *cells)
 
 		for (int side = 0; side < 2; side++)
 			json_object_set_new(builds, id_of(cell, side), json_true());
-		building += json_number_at(cell, "build_seconds") + effort.build_seconds;
+		building +=
+			json_number_at(cell, "build_seconds") + effort.build_seconds;
 		measuring +=
 			fmax(json_number_at(cell, "trial_seconds"), 0) + effort.seconds;
 		rounds += effort.rounds;

@@ -18,7 +18,6 @@
 /* Tied values give a false deviation of 0. */
 #define TIED_ROUNDS 8
 
-
 /* For each halving of the line; then the search nominates its best guess. */
 #define MOST_SEARCH_ROUNDS 60
 

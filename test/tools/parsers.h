@@ -51,11 +51,14 @@ static bool
 parse_replay(const char *path)
 {
 	g_autofree char *dir = g_path_get_dirname(path);
-	g_autoptr(json_t) room = json_pack("{s:i, s:f}", "cpus", 4, "memory_bytes", 8e9);
+	g_autoptr(json_t) room =
+		json_pack("{s:i, s:f}", "cpus", 4, "memory_bytes", 8e9);
 	g_autoptr(json_t) settings = json_object();
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Replay) replay = replay_load(dir, "fit", NULL, room, &error);
-	g_autoptr(Plan) plan = replay && findings_check(replay->ini, &error) ? replay_plan(replay, settings, &error) : NULL;
+	g_autoptr(Plan) plan = replay && findings_check(replay->ini, &error)
+							   ? replay_plan(replay, settings, &error)
+							   : NULL;
 
 	g_assert_true(!plan != !error);
 	return plan && needs_estimate(replay, plan).seconds >= 0;
@@ -110,7 +113,8 @@ parse_output(const char *path)
 	g_autofree char *text = file_peek(path);
 	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
-	g_autofree char *half = g_utf8_substring(valid, 0, g_utf8_strlen(valid, -1) / 2);
+	g_autofree char *half =
+		g_utf8_substring(valid, 0, g_utf8_strlen(valid, -1) / 2);
 	g_autoptr(json_t) events = events_since(path, 0);
 	g_autoptr(json_t) warnings = diagnostics_read(path);
 	g_autoptr(json_t) added = diagnostics_added(warnings, warnings);
@@ -118,13 +122,16 @@ parse_output(const char *path)
 	g_autoptr(json_t) tests = json_pack("{s:{}, s:[]}", "suites", "failures");
 	g_autoptr(GPtrArray) dirs = args_new(NULL);
 	g_autoptr(GString) recent = g_string_new(NULL);
-	Reading reading = {.tree = "/tree", .tests = tests, .dirs = dirs, .recent = recent};
+	Reading reading = {
+		.tree = "/tree", .tests = tests, .dirs = dirs, .recent = recent};
 
 	g_assert_cmpuint(json_array_size(added), ==, 0);
 	json_decref(plan_diff(valid, half));
 	for (char **line = lines; *line; line++)
 		reading_line(*line, &reading);
-	return json_array_size(events) + json_array_size(warnings) + reading.count > 0 || json_number_at(profile, "samples") > 0;
+	return json_array_size(events) + json_array_size(warnings) + reading.count >
+			   0 ||
+		   json_number_at(profile, "samples") > 0;
 }
 
 /* The values of options, one to a line */
@@ -156,10 +163,13 @@ typedef struct Parser
 	bool (*parse)(const char *path);
 } Parser;
 
-static const Parser parsers[] = {
-	{"script", "script.sql", parse_script}, {"workload", WORKLOAD_FILE, parse_workload},
-	{"replay", REPLAY_FILE, parse_replay}, {"patches", "input", parse_patches},
-	{"export", "input", parse_export}, {"output", "input", parse_output}, {"values", "input", parse_values}};
+static const Parser parsers[] = {{"script", "script.sql", parse_script},
+								 {"workload", WORKLOAD_FILE, parse_workload},
+								 {"replay", REPLAY_FILE, parse_replay},
+								 {"patches", "input", parse_patches},
+								 {"export", "input", parse_export},
+								 {"output", "input", parse_output},
+								 {"values", "input", parse_values}};
 
 static bool
 parser_try(const Parser *parser, const char *dir, const char *data, size_t size)

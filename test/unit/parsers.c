@@ -4,8 +4,6 @@
  */
 #include "../tools/parsers.h"
 
-
-
 #define DAMAGED_COPIES 100
 
 static char *dir;
@@ -33,7 +31,8 @@ test_parser(const void *arg)
 {
 	const Parser *parser = arg;
 	g_autofree char *relative = path_join("test/fuzz", parser->name);
-	g_autofree char *inputs = g_canonicalize_filename(relative, g_getenv("G_TEST_SRCDIR"));
+	g_autofree char *inputs =
+		g_canonicalize_filename(relative, g_getenv("G_TEST_SRCDIR"));
 	g_autoptr(GPtrArray) names = dir_list(inputs);
 
 	g_assert_cmpuint(names->len, >, 0);

@@ -185,13 +185,17 @@ test_boots(void)
 {
 	for (int percent = 0; percent <= 2; percent += 2)
 	{
-		Scenario scenario = {rebooting, 0.01, 0, percent / 100.0, MOST_ROUNDS, NULL};
+		Scenario scenario = {rebooting,		  0.01,		   0,
+							 percent / 100.0, MOST_ROUNDS, NULL};
 
 		g_assert_cmpfloat(alarms(simulate(scenario)), <=, ALPHA);
 		scenario.noise = booted_once;
 		g_assert_cmpfloat(alarms(simulate(scenario)), >, 10 * ALPHA);
 	}
-	g_assert_cmpfloat(simulate((Scenario){rebooting, 0.01, -0.1, 0.02, 20, NULL}).of[VERDICT_SLOWER], >, 0.95);
+	g_assert_cmpfloat(
+		simulate((Scenario){rebooting, 0.01, -0.1, 0.02, 20, NULL})
+			.of[VERDICT_SLOWER],
+		>, 0.95);
 }
 
 /* The simulation does catch an interval that cannot bear repeated looks. */
@@ -212,6 +216,6 @@ main(int argc, char **argv)
 	g_test_add_func("/rule/heavy-tailed", test_heavy_tailed);
 	g_test_add_func("/rule/drifting", test_drifting);
 	g_test_add_func("/rule/boots", test_boots);
-g_test_add_func("/rule/fixed-interval-fails", test_fixed_interval_fails);
+	g_test_add_func("/rule/fixed-interval-fails", test_fixed_interval_fails);
 	return g_test_run();
 }
