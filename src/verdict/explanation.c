@@ -198,7 +198,8 @@ describe(const json_t *differences, json_t *item, json_t *told)
 		g_string_printf(
 			text,
 			"B spends %s of CPU time a transaction in %s %s, against %s in A.",
-			b, function, callees ? "and what it calls" : "itself", a);
+			streq(b, "0") ? "0 s" : b, function,
+			callees ? "and what it calls" : "itself", a);
 	}
 	else
 	{

@@ -11,8 +11,9 @@ use Test::More;
 my $stock = build_prefix('stock');
 my $repo = new_repo();
 commit('Add tests', map { (suite($_, 'one'), test($_, 'one', '\echo 1', "1\n")) } qw(regress isolation));
+commit('Take few statistics', knob(1));
 git(qw(tag REL_18_0));
-commit('Take more statistics', knob(10000));
+commit('Take more statistics', knob(100));
 new_home();
 
 
@@ -20,7 +21,7 @@ my $user = temp_dir();
 mkdir "$user/src";
 symlink $repo, "$user/src/postgresql";
 git(qw(checkout --quiet --detach));
-commit('Take fewer again', knob(10));
+commit('Take fewer again', knob(2));
 spew("$user/thread.mbox", git(qw(format-patch -v2 -1 --stdout)) . "\n");
 spew("$user/bin/pgdyno", <<"END", 0755);
 #!/bin/sh

@@ -30,9 +30,8 @@ static void
 test_parser(const void *arg)
 {
 	const Parser *parser = arg;
-	g_autofree char *relative = path_join("test/fuzz", parser->name);
 	g_autofree char *inputs =
-		g_canonicalize_filename(relative, g_getenv("G_TEST_SRCDIR"));
+		g_test_build_filename(G_TEST_DIST, "test/fuzz", parser->name, NULL);
 	g_autoptr(GPtrArray) names = dir_list(inputs);
 
 	g_assert_cmpuint(names->len, >, 0);
@@ -57,6 +56,9 @@ main(int argc, char **argv)
 	int status;
 
 	g_test_init(&argc, &argv, NULL);
+
+	/* A replay may name one of our workloads. */
+	g_setenv("PGDYNO_DATADIR", g_test_get_dir(G_TEST_DIST), TRUE);
 	for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)
 	{
 		g_autofree char *name = g_strconcat("/parsers/", parsers[i].name, NULL);
