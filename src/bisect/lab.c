@@ -85,7 +85,7 @@ get_build(Workbench *bench, const char *id, int side, json_t *record)
 
 	if (!build && !json_object_get(bench->broken, id))
 		build = build_get(spec, bench->bisect->options, &bench->error);
-	if (g_error_matches(bench->error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
+	if (error_is(bench->error, DYNO_ERROR_UNBUILDABLE))
 	{
 		console_note("%.*s does not build", shown_length(bench), id);
 		json_put_text(bench->broken, id, bench->error->message);

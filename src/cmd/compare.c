@@ -62,8 +62,7 @@ get_build(Request *request, int side, const char *spec, GError **error)
 	args_add(patches, (const char *const *) request->patches[side]);
 	options.patches = patches->len > 0 ? (char **) args_end(patches) : NULL;
 	request->builds[side] = build_get(spec, &options, error);
-	if (request->check && side == 1 &&
-		g_error_matches(*error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE))
+	if (request->check && side == 1 && error_is(*error, DYNO_ERROR_UNBUILDABLE))
 		exit_with(CHECK_SKIP);
 	return request->builds[side] != NULL;
 }

@@ -151,6 +151,5 @@ main(int argc, char **argv)
 	}
 	if (chosen_status >= 0)
 		return chosen_status;
-	return g_error_matches(error, DYNO_ERROR, DYNO_ERROR_USAGE) ? EXIT_USAGE
-																: EXIT_FAILURE;
+	return error_is(error, DYNO_ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILURE;
 }

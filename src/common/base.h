@@ -51,7 +51,7 @@ extern bool error_is_full_disk(const GError *error);
 static inline bool
 error_is(const GError *error, DynoError kind)
 {
-	return g_error_matches(error, DYNO_ERROR, (int) kind);
+	return error && error->domain == DYNO_ERROR && error->code == (int) kind;
 }
 
 static inline bool

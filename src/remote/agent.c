@@ -136,9 +136,8 @@ reply_to(Station *station, Unpacker *unpacker, const json_t *request)
 		refuse(&error, "an agent takes its requests from another pgdyno" HINT
 					   "use --host");
 
-	if (answer)
-		json_object_set_new(reply, "answer", answer);
-	else
+	json_object_set_new(reply, "answer", answer);
+	if (error)
 	{
 		json_put_text(reply, "error", error->message);
 		json_put_number(reply, "code",

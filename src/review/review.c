@@ -47,7 +47,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Desk, desk_clear)
 static bool
 is_unbuildable(const GError *error)
 {
-	return g_error_matches(error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE);
+	return error_is(error, DYNO_ERROR_UNBUILDABLE);
 }
 
 static bool
