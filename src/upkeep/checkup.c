@@ -66,7 +66,7 @@ static void
 add_failure(json_t *checks, const char *name, const char *status,
 			const GError *error)
 {
-	g_autoptr(GString) text = g_string_new(error->message);
+	g_autoptr(GString) text = g_string_new(error ? error->message : NULL);
 
 	g_string_replace(text, HINT, "; ", 0);
 	g_string_replace(text, DETAIL, ": ", 0);
@@ -194,7 +194,7 @@ checkup_run(void)
 	g_autoptr(json_t) machine = machine_describe(home ? home : "/");
 
 	check_tools(checks);
-	if (error)
+	if (!account)
 		add_failure(checks, "home", "problem", error);
 	else
 	{

@@ -84,7 +84,7 @@ is_deeply($result->{tests}{left_out}, ['src/test/recovery/t/1.pl'], 'a test that
 like(slurp("$result->{logs}/2.log"), qr{^ls \S+\n2.pl\n}m, '... and is gone');
 
 git(qw(checkout --quiet -b fussy master));
-commit('Need assertions', configure => slurp("$repo/configure") . qq{case "\$*" in *cassert*) ;; *) exit 1 ;; esac\n});
+commit('Need assertions', configure => slurp("$repo/configure") . qq{case "\$*" in *cassert*) ;; *) echo configure: error: no; exit 1 ;; esac\n});
 fails_like([ qw(validate --base git:fussy --tests none --repo), $repo, '--expose', $stock, @work, patches(knob_is(7)) ],
 	1, qr/the base itself does not build/, 'a base that builds only with assertions');
 
