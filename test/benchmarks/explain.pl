@@ -1,7 +1,8 @@
 # What --explain says first of known causes, and the cost of a large report.
 # Usage: make benchmark-explain [ARGS="PART..."]
 #
-# A part takes a minute or two, and needs the machine to itself.
+# A part takes a minute or two, and needs the machine to itself. PAGES=DIR keeps
+# each report as HTML.
 use strict;
 use warnings FATAL => 'all';
 
@@ -18,6 +19,7 @@ sub cause
 {
 	my ($expected, @args) = @_;
 	my $cell = pgdyno_json(qw(compare --explain --json --budget 10s), @args)->{cells}[0];
+		must_pgdyno('report', '-o', "$ENV{PAGES}/$cell->{workload}{name}-@{[ time ]}.html") if $ENV{PAGES};
 	printf "%s\n\n=> %s\n\n", must_pgdyno('report'), $cell->{explanation}{summary}[0] =~ $expected ? 'right' : 'WRONG';
 	return;
 }

@@ -33,7 +33,7 @@ sub make_specimens
 	install_locker($cluster, $dyno);
 	my $load = start(pgbench($cluster, $dyno, qw(-n -c 4 -T 600 -f), spew('hammer.sql', "SELECT hammer('PredicateLockManager', 0, 10);")));
 	my $trace;
-	wait_until('a trace has waits', sub { ($trace = pgdyno_json(qw(trace --seconds 0.02 --json -o trace.json.gz), $cluster))->{waits} });
+	wait_until('a trace has waits', sub { ($trace = pgdyno_json(qw(trace --seconds 0.02 --json -o trace.json.gz), $cluster))->{waits} >= 5 });
 	$load->{harness}->signal('TERM');
 	finish($load);
 
