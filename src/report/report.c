@@ -77,11 +77,13 @@ report_conditions(const json_t *document, const json_t *cell, Page *page)
 	if (!json_object_get(machine, "cpus"))
 		g_string_append(text, "no machine has been measured on yet");
 	else
-		g_string_append_printf(
-			text, "%s, %.0f CPU%s%s%s, %s",
-			cpu ? cpu : json_text_at(machine, "architecture"),
-			json_number_at(machine, "cpus"), json_number_at(machine, "cpus") == 1 ? "" : "s", kernel ? ", Linux " : "",
-			kernel ? kernel : "", json_text_at(machine, "file_system"));
+		g_string_append_printf(text, "%s, %.0f CPU%s%s%s, %s",
+							   cpu ? cpu
+								   : json_text_at(machine, "architecture"),
+							   json_number_at(machine, "cpus"),
+							   json_number_at(machine, "cpus") == 1 ? "" : "s",
+							   kernel ? ", Linux " : "", kernel ? kernel : "",
+							   json_text_at(machine, "file_system"));
 	paragraph(page, "", "%s", text->str);
 }
 
