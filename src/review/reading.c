@@ -15,13 +15,16 @@
 
 #define RECENT_LINES 8
 
-/* pg_regress from 16 on, pg_regress before, and prove */
+/*
+ * pg_regress from 16 on, pg_regress before, and prove.  prove's summary also
+ * lists a file that passed, if one of its TODO tests did.
+ */
 #define PASSED                                                                 \
 	"(?|^ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "      \
 	"ok|^(t/\\S+) \\.+ ok)"
 #define FAILED                                                                 \
 	"(?|^not ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "  \
-	".*FAILED|^(t/\\S+) +\\(Wstat)"
+	".*FAILED|^(t/\\S+) +\\(Wstat: (?!0 .*Failed: 0\\)))"
 
 static const char *
 current_suite(const Reading *reading)

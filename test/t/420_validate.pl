@@ -77,8 +77,8 @@ $result = validate(@work, patches({ 'knob.c' => "int main(void) { return missing
 is_deeply([ @$result{qw(verdict exit cells)} ], [ 'does not build', 1, [] ], 'a compile error');
 like($result->{reply}, qr/knob.c:1:\d+: error: .*missing/, '... is quoted');
 
-$result = validate(qw(--no-measure --tests world), patches({ 'src/test/regress/Makefile' => "check:\n\techo no luck; false\n" }));
-is_deeply(failures($result), { '(make)' => 'passes' }, 'a suite that cannot start has failed');
+$result = validate(qw(--no-measure --tests world), patches({ 'src/test/regress/Makefile' => "check:\n\t\@echo 't/todo.pl (Wstat: 0 Tests: 2 Failed: 0)'; echo no luck; false\n" }));
+is_deeply(failures($result), { '(make)' => 'passes' }, 'a suite that cannot start has failed, and a file whose TODO passed has not');
 like($result->{reply}, qr/no luck/, '... with its last words');
 is_deeply($result->{tests}{left_out}, ['src/test/recovery/t/1.pl'], 'a test that sends SIGSTOP is listed');
 like(slurp("$result->{logs}/2.log"), qr{^ls \S+\n2.pl\n}m, '... and is gone');
