@@ -179,9 +179,7 @@ static double
 seconds_to_open(const json_t *cell, const json_t *sample)
 {
 	return json_number_at(cell, "build_seconds") +
-		   json_number_at(cell, "trial_seconds") +
-		   json_number_value(json_object_get(json_object_get(sample, "details"),
-											 "build_seconds"));
+		   json_number_at(cell, "trial_seconds") + effort_of_boot(sample);
 }
 
 static Answer

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 
+#include "build/manifest.h"
 #include "common/files.h"
 #include "common/json.h"
 
@@ -78,7 +79,7 @@ evict(const char *builds, double limit)
 	{
 		const char *dir = json_text_at(entry, "dir");
 
-		if ((limit -= tree_bytes(dir)) < 0)
+		if ((limit -= manifest_bytes(dir)) < 0)
 			evict_entry(dir, false);
 	}
 }

@@ -60,6 +60,21 @@ check_sizes(const char *entry, json_t *sizes, GError **error)
 	return true;
 }
 
+double
+manifest_bytes(const char *entry)
+{
+	g_autofree char *path = path_join(entry, MANIFEST_FILE);
+	g_autoptr(json_t) manifest =
+		json_read_versioned(path, MANIFEST_FORMAT, NULL);
+	double bytes = 0;
+	const char *name;
+	json_t *size;
+
+	json_object_foreach(json_object_get(manifest, "sizes"), name, size)
+		bytes += json_number_value(size);
+	return manifest ? bytes : tree_bytes(entry);
+}
+
 bool
 manifest_check(const char *entry, GError **error)
 {

@@ -14,6 +14,9 @@
 extern bool manifest_install(const char *staged, const char *entry,
 							 GError **error);
 
+/* The entry's size, without a walk through its files if it has a manifest */
+extern double manifest_bytes(const char *entry);
+
 /* Files that were added since, such as an extension's, are no damage. */
 extern bool manifest_check(const char *entry, GError **error);
 

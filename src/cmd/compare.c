@@ -115,8 +115,6 @@ check_status(const json_t *document)
 	json_t *cell;
 	size_t i;
 
-	if (json_is_true(json_object_get(document, "meaningless")))
-		return CHECK_SKIP;
 	json_array_foreach(json_object_get(document, "cells"), i, cell)
 	{
 		if (streq(json_text_at(cell, "failed_side"), "A"))
@@ -124,6 +122,8 @@ check_status(const json_t *document)
 		bad |= json_number_at(cell, "high") < floor;
 		unsure |= !(json_number_at(cell, "low") > floor);
 	}
+	if (json_is_true(json_object_get(document, "meaningless")))
+		return CHECK_SKIP;
 	return bad ? CHECK_BAD : unsure ? CHECK_SKIP : CHECK_GOOD;
 }
 

@@ -54,9 +54,10 @@ entry_of(Store *store, const char *id)
 	return entry;
 }
 
-static void
-add_entry(const json_t *entry, Page *page)
+static bool
+print_entry(const json_t *entry, GError **error)
 {
+	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 	const char *status = json_text_at(entry, "status");
 	const char *subject = json_text_at(entry, "subject");
 	const char *kind = json_text_at(entry, "kind");
@@ -70,6 +71,7 @@ add_entry(const json_t *entry, Page *page)
 		g_string_append_printf(more, "%simported", more->len ? "; " : "");
 	paragraph(page, lead, more->len ? "%s [%s]" : "%s%s",
 			  json_text_at(entry, "summary"), more->str);
+	return print_text(page->text->str, error);
 }
 
 static bool
@@ -111,7 +113,6 @@ cmd_list(char **argv, GError **error)
 	g_auto(GStrv) ids = NULL;
 	g_autoptr(json_t) document = json_pack("{s:i, s:n, s:[]}", "format",
 										   DOCUMENT_FORMAT, "id", "results");
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
 	if (args && workloads)
 		return list_workloads(json, error);
@@ -123,15 +124,16 @@ cmd_list(char **argv, GError **error)
 		return false;
 	if (!*ids && !json)
 		console_note("there are no results yet; try: pgdyno replay copy-ring");
+
+	/* Each result is analysed anew, so a long list is printed as it is made. */
 	for (char **id = ids; *id; id++)
 	{
-		json_t *entry = entry_of(store, *id);
+		g_autoptr(json_t) entry = entry_of(store, *id);
 
-		json_array_append_new(json_object_get(document, "results"), entry);
-		add_entry(entry, page);
-		if (!interrupt_check(error))
+		if (json)
+			json_array_append(json_object_get(document, "results"), entry);
+		if (!(json || print_entry(entry, error)) || !interrupt_check(error))
 			return false;
 	}
-	return json ? print_json(document, error)
-				: print_text(page->text->str, error);
+	return !json || print_json(document, error);
 }

@@ -177,7 +177,8 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 
 	if (index < 0 || !parse_margin(request->margin, &review.margin, error) ||
 		!sandbox_expose(request->exposed, error) ||
-		!check_venue(&request->measure, error))
+		(!request->apply_only && !request->no_measure &&
+		 !check_venue(&request->measure, error)))
 		return false;
 	review.suites = suites;
 	review.series = all->pdata[index];

@@ -17,12 +17,23 @@
 /* Two segments of WAL */
 #define LEAST_FREE_BYTES (32.0 * 1024 * 1024)
 
+const char *
+own_program(void)
+{
+	static char *program;
+
+	/* Only once: the link changes if an upgrade replaces the file. */
+	if (!program && !(program = g_file_read_link("/proc/self/exe", NULL)))
+		program = g_strdup("pgdyno");
+	return program;
+}
+
 char *
 shipped_path(const char *relative)
 {
 	const char *chosen = g_getenv("PGDYNO_DATADIR");
-	g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *bindir = g_path_get_dirname(program ? program : "/");
+
+	g_autofree char *bindir = g_path_get_dirname(own_program());
 	g_autofree char *in_build_tree = path_join(bindir, "config.status");
 	g_autofree char *relocated = path_join(bindir, "../share/pgdyno");
 	g_autofree char *dir = NULL;

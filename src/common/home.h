@@ -9,6 +9,9 @@
 
 #define HOME_ADVICE "set PGDYNO_HOME to a directory you can write"
 
+/* The path of the pgdyno that is running */
+extern const char *own_program(void);
+
 /* A path among the files that ship with pgdyno: patches/, bench/ and so on. */
 extern char *shipped_path(const char *relative);
 

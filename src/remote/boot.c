@@ -114,7 +114,7 @@ run_hook(const Venue *venue, const char *revision, char **release,
 {
 	g_autofree char *logs = home_dir("logs", error);
 	g_autofree char *log = logs ? path_join(logs, "boot-hook.log") : NULL;
-	g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+
 	g_autoptr(GPtrArray) args =
 		args_new((const char *const *) venue->hook_words);
 	g_auto(GStrv) env = g_get_environ();
@@ -127,7 +127,7 @@ run_hook(const Venue *venue, const char *revision, char **release,
 	env = g_environ_setenv(env, "PGDYNO_SSH", link_ssh(), TRUE);
 	env = g_environ_setenv(env, "PGDYNO_REPO", venue->repo ? venue->repo : ".",
 						   TRUE);
-	env = g_environ_setenv(env, "PGDYNO_PROGRAM", program ? program : "", TRUE);
+	env = g_environ_setenv(env, "PGDYNO_PROGRAM", own_program(), TRUE);
 	success = log && command_run(&(Command){.argv = args_end(args),
 											.env = env,
 											.log = log,

@@ -89,8 +89,8 @@ read_complaints(Link *link)
 static bool
 advise_copy(const Link *link, GError **error)
 {
-	g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *file = text_shell_word(program ? program : "pgdyno");
+
+	g_autofree char *file = text_shell_word(own_program());
 	g_autofree char *host = text_shell_word(link->host);
 
 	return error_append(

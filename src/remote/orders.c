@@ -14,7 +14,7 @@
 #include <sys/vfs.h>
 
 #include "common/console.h"
-#include "common/files.h"
+#include "common/home.h"
 #include "common/json.h"
 #include "common/mirror.h"
 #include "remote/shipment.h"
@@ -60,11 +60,11 @@ copy_build(const Build *build, void *dir, GError **error)
 static bool
 write_programs(const char *dir, GError **error)
 {
-	g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+
 	g_autofree char *copy = path_join(dir, "pgdyno");
 	g_autofree char *script = path_join(dir, ORDERS_SCRIPT);
 
-	return program && tree_mirror(program, copy, error) &&
+	return tree_mirror(own_program(), copy, error) &&
 		   file_write(script, "#!/bin/sh\nexec ./pgdyno agent --job .\n", 0755,
 					  error);
 }

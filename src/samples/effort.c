@@ -6,6 +6,13 @@
 
 #include "common/json.h"
 
+double
+effort_of_boot(const json_t *sample)
+{
+	return json_number_value(
+		json_object_get(json_object_get(sample, "details"), "build_seconds"));
+}
+
 Effort
 effort_of(const json_t *cell)
 {
@@ -16,8 +23,7 @@ effort_of(const json_t *cell)
 	/* A round has a sample for each side, and each has the time of them all. */
 	json_array_foreach(json_object_get(cell, "samples"), i, sample)
 	{
-		effort.build_seconds += json_number_value(json_object_get(
-			json_object_get(sample, "details"), "build_seconds"));
+		effort.build_seconds += effort_of_boot(sample);
 		if (json_number_at(sample, "side") != 0)
 			continue;
 		effort.rounds++;

@@ -14,6 +14,9 @@ typedef struct Effort
 	double build_seconds; /* of kernels, apart from that */
 } Effort;
 
+/* The seconds that a boot hook spent building the sample's kernel, or 0 */
+extern double effort_of_boot(const json_t *sample);
+
 /* "cell" may be NULL. */
 extern Effort effort_of(const json_t *cell);
 

@@ -114,8 +114,6 @@ fail_cell(Loop *loop, const StoredCell *stored, Errand *errand, GError **error)
 		g_clear_error(error);
 		return interrupt_check(error);
 	}
-	if (error_is_full_disk(*error))
-		return false;
 	if (errand->culprit == 1 && track->rounds == 0 &&
 		error_is(*error, DYNO_ERROR_FAILED))
 		turns_check_blame(loop->station, errand, stored, error);
@@ -268,8 +266,7 @@ loop_visit(Loop *loop, int number, GError **error)
 
 	/* Building is no part of measuring, even when a boot hook does it. */
 	json_array_foreach(samples, i, sample)
-		took -= json_number_value(json_object_get(
-			json_object_get(sample, "details"), "build_seconds"));
+		took -= effort_of_boot(sample);
 	loop->visits++;
 	loop->spent += took;
 	track->rounds++;

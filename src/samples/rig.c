@@ -34,9 +34,11 @@ Rig *
 rig_new(GError **error)
 {
 	g_autoptr(Rig) rig = g_new0(Rig, 1);
+	const char *chosen = g_getenv("PGDYNO_LOCK");
 
-	rig->turn = lock_take(
-		TURN_FILE, "another pgdyno on this machine to finish measuring", error);
+	rig->turn =
+		lock_take(chosen && *chosen ? chosen : TURN_FILE,
+				  "another pgdyno on this machine to finish measuring", error);
 	if (rig->turn < 0 || !(rig->scratch = scratch_new(error)))
 		return NULL;
 	rig->datasets = datasets_new(rig->scratch);

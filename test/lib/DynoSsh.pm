@@ -67,7 +67,7 @@ AuthorizedKeysFile $dir/user_key.pub
 PidFile none
 StrictModes no
 PasswordAuthentication no
-SetEnv HOME=$dir PGDYNO_HOME=$dir/home PATH=/usr/bin:/bin ASAN_OPTIONS=$ENV{ASAN_OPTIONS} UBSAN_OPTIONS=$ENV{UBSAN_OPTIONS}
+SetEnv HOME=$dir PGDYNO_HOME=$dir/home PGDYNO_LOCK=$dir/measuring.lock PATH=/usr/bin:/bin ASAN_OPTIONS=$ENV{ASAN_OPTIONS} UBSAN_OPTIONS=$ENV{UBSAN_OPTIONS}
 END
 
 	# Root's sshd insists on this directory, which its service would make.

@@ -36,6 +36,9 @@ mkdir "$scratch/sanitizers";
 chmod 01777, "$scratch/sanitizers";
 $ENV{$_} = "log_path=$scratch/sanitizers/report:exitcode=99:detect_leaks=0" for qw(ASAN_OPTIONS UBSAN_OPTIONS);
 
+# Tests assert no times, so they need not wait for each other. Benchmarks do.
+$ENV{PGDYNO_LOCK} = spew("$scratch/measuring.lock", '', 0644) if $ENV{HARNESS_ACTIVE};
+
 $SIG{INT} = $SIG{TERM} = sub { die "interrupted\n" };
 
 END

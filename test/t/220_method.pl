@@ -97,7 +97,7 @@ my ($insertions) = grep { $_->{event} eq 'insertion' } @{ $counters->{wal_insert
 cmp_ok($insertions->{count}, '>=', 3 * $cell->{metrics}{transactions}, 'run stores the counters');
 like(must_pgdyno('report'), qr/^\s*WALWrite /m, '... and prints the top waits');
 
-open(my $turn, '<', '/tmp/pgdyno-measuring.lock') or die $!;
+open(my $turn, '<', $ENV{PGDYNO_LOCK} // '/tmp/pgdyno-measuring.lock') or die $!;
 flock($turn, LOCK_EX) or die $!;
 my $job = start($PGDYNO, 'run', $stock, qw(-w select-only), @one_round);
 wait_until('it waits', sub { $job->{err} =~ /waiting for another pgdyno/ });
