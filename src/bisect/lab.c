@@ -417,7 +417,7 @@ lab_run(const Bisect *bisect, const char *id, GError **error)
 	if (bisect->plan->explains)
 		explain_changes(&bench, json_object_get(outcome, "changes"));
 
-	/* The question of a merge or a parent fails quietly on an interrupt. */
+	/* parent() and merged() only return NULL on an interrupt. */
 	if (!bench.error)
 		interrupt_check(&bench.error);
 	interrupt_acknowledge();

@@ -16,6 +16,7 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/sandbox.h"
+#include "common/text.h"
 
 Build *
 build_ref(Build *build)
@@ -164,6 +165,13 @@ build_open_confined(const char *spec, const char *prefix, Build *trusted,
 		fail_errno(error, "find the build", prefix);
 		return NULL;
 	}
+	if (!g_utf8_validate(build->prefix, -1, NULL) ||
+		!g_utf8_validate(spec, -1, NULL))
+	{
+		refuse(error, "the name \"%s\" is not UTF-8" HINT "rename it",
+			   build->prefix);
+		return NULL;
+	}
 	build->hold = lock_share(build->prefix, NULL);
 	json_put_text(build->facts, "spec", spec);
 	json_put_text(build->facts, "prefix", build->prefix);
@@ -199,10 +207,29 @@ from_release(const char *spec, const char *version, GError **error)
 	return prefix ? build_open(spec, prefix, error) : NULL;
 }
 
+bool
+build_check_spec(const char *spec, GError **error)
+{
+	g_autofree char *kind = g_strndup(spec, strcspn(spec, ":"));
+	g_autofree char *hint =
+		text_suggest(kind, ARGV("dyno", "stock", "release"));
+
+	return text_matches("^(dyno|stock|release)(:|$)|^git:", spec) ||
+		   g_file_test(spec, G_FILE_TEST_IS_DIR) ||
+		   refuse(error,
+				  "\"%s\" is not a build%s" HINT
+				  "give dyno, stock, dyno:MAJOR, stock:MAJOR, git:REV, "
+				  "release:X.Y, or a directory that holds bin/postgres",
+				  spec, hint);
+}
+
 Build *
 build_get(const char *spec, const BuildOptions *options, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(spec, ":", 2);
+
+	if (!build_check_spec(spec, error))
+		return NULL;
 
 	if (streq(parts[0], "git") && parts[1])
 		return revision_build(spec, parts[1], options, error);
@@ -210,15 +237,8 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 		return from_source(spec, streq(parts[0], "dyno"), parts[1], options,
 						   error);
 
-	if (!streq(parts[0], "release") && !g_file_test(spec, G_FILE_TEST_IS_DIR))
-		refuse(error,
-			   "\"%s\" is not a build" HINT
-			   "give dyno, stock, dyno:MAJOR, stock:MAJOR, git:REV, "
-			   "release:X.Y, or a "
-			   "directory that holds bin/postgres",
-			   spec);
-	else if (options->assertions || options->configure_args ||
-			 options->cflags || options->patches || options->instrument)
+	if (options->assertions || options->configure_args || options->cflags ||
+		options->patches || options->instrument)
 		refuse(
 			error,
 			"\"%s\" is already built, so --assert, --cflags, "

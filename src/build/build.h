@@ -39,6 +39,9 @@ typedef struct Build
 		*trusted; /* has the clients to use in place of its own, or NULL */
 } Build;
 
+/* Refuses what cannot be a SPEC, without building anything. */
+extern bool build_check_spec(const char *spec, GError **error);
+
 /* Builds what "spec" names, or finds it in the cache. */
 extern Build *build_get(const char *spec, const BuildOptions *options,
 						GError **error);

@@ -25,6 +25,12 @@
 
 #define ERROR_CONTEXT_LINES 3
 
+/* No fault of the source, whose own lines a compiler quotes with an indent */
+#define MACHINE_TROUBLE                                                        \
+	"^\\S.*(Killed|Terminated|: out of memory|Cannot allocate "                \
+	"memory|Resource temporarily unavailable|No space left|Disk "              \
+	"quota)|^(virtual memory exhausted|ccache: error)"
+
 typedef struct Compilation
 {
 	const Site *site;
@@ -32,9 +38,10 @@ typedef struct Compilation
 	double started;
 	int compiled;
 	int expected;
-	GRegex *error_pattern;
+
 	GString *first_error;
 	int context_left;
+	bool machine_failed;
 	GString *link_line;
 } Compilation;
 
@@ -74,7 +81,6 @@ static void
 read_line(const char *line, void *arg)
 {
 	Compilation *job = arg;
-	g_autofree char *valid = g_utf8_make_valid(line, -1);
 
 	/* Compilers indent the source lines that they quote. */
 	if (job->context_left > 0 && line[0] == ' ')
@@ -82,8 +88,13 @@ read_line(const char *line, void *arg)
 		g_string_append_printf(job->first_error, "\n%s", line);
 		job->context_left--;
 	}
+	else if (!job->machine_failed && text_matches(MACHINE_TROUBLE, line))
+	{
+		job->machine_failed = true;
+		g_string_assign(job->first_error, line);
+	}
 	else if (job->first_error->len == 0 &&
-			 g_regex_match(job->error_pattern, valid, 0, NULL))
+			 text_matches("\\berror: |undefined reference|\\*\\*\\* ", line))
 	{
 		g_string_assign(job->first_error, line);
 		job->context_left = ERROR_CONTEXT_LINES;
@@ -164,6 +175,7 @@ run_step(Compilation *job, const char *step,
 	g_autoptr(GError) problem = NULL;
 
 	job->step = step;
+	job->machine_failed = false;
 	job->started = clock_seconds();
 	g_string_truncate(job->first_error, 0);
 	if (run(job->site,
@@ -177,10 +189,8 @@ run_step(Compilation *job, const char *step,
 		 step, job->first_error->len ? job->first_error->str : problem->message,
 		 job->site->log);
 
-	/* A killed compiler is no fault of the source. */
 	if (home_check_space(error) && job->first_error->len &&
-		!g_regex_match_simple("Killed|Terminated", job->first_error->str,
-							  G_REGEX_RAW, 0))
+		!job->machine_failed)
 		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	return false;
 }
@@ -242,12 +252,9 @@ compile_tree(const Recipe *recipe, const Site *site, CompileMode mode,
 	g_autoptr(GPtrArray) configure = configure_command(recipe);
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
-	g_autoptr(GRegex) pattern = g_regex_new(
-		"\\berror: |undefined reference|No space left|Disk quota|\\*\\*\\* ", 0,
-		0, NULL);
 	Compilation job = {.site = site,
 					   .expected = count_sources(site->tree),
-					   .error_pattern = pattern,
+
 					   .first_error = first_error,
 					   .link_line = link_line};
 

@@ -9,8 +9,14 @@
 #include "build/manifest.h"
 #include "common/files.h"
 #include "common/json.h"
+#include "common/text.h"
 
 #define DEFAULT_CACHE_MB 5000
+
+#define PASSING                                                                \
+	"(" REVISION_ENTRY "[0-9a-f]{16}|" RECEIVED_ENTRY "[0-9a-f]{20})"
+#define LASTING "(\\d[\\w.]*|workshop)-[0-9a-f]{16}"
+#define DOOMED "(\\.\\d+\\.doomed)"
 
 bool
 eviction_limit(double *bytes, GError **error)
@@ -26,6 +32,18 @@ eviction_limit(double *bytes, GError **error)
 			chosen);
 	*bytes = (double) megabytes * 1024 * 1024;
 	return true;
+}
+
+/* A user might well name a build "release-17.4" too, but not lock it. */
+bool
+eviction_is_entry(const char *path)
+{
+	g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
+
+	return text_matches("/(" PASSING "|" LASTING ")" DOOMED "*\\z", path) ||
+		   text_matches("/release-\\d+\\.\\d+" DOOMED "+\\z", path) ||
+		   (text_matches("/release-\\d+\\.\\d+\\z", path) &&
+			path_exists(lock_path));
 }
 
 /* A path that is not there is free. */
@@ -67,8 +85,7 @@ evict(const char *builds, double limit)
 		g_autofree char *mark = path_join(dir, "kept");
 		struct stat status;
 
-		if ((g_str_has_prefix(names->pdata[i], REVISION_ENTRY) ||
-			 g_str_has_prefix(names->pdata[i], RECEIVED_ENTRY)) &&
+		if (text_matches("^" PASSING DOOMED "*\\z", names->pdata[i]) &&
 			!path_exists(mark) && stat(dir, &status) == 0)
 			json_array_append_new(entries,
 								  json_pack("{s:s, s:I}", "dir", dir, "used",

@@ -16,12 +16,13 @@
 
 extern bool eviction_limit(double *bytes, GError **error);
 
-/* Removes any entry of the cache, unless "only_asking".  False if it is in use.
- */
+/* Is a path in builds/ one that we made? */
+extern bool eviction_is_entry(const char *path);
+
+/* Removes any entry, unless "only_asking".  False if it is in use. */
 extern bool evict_entry(const char *entry, bool only_asking);
 
-/* Removes the passing entries that were used longest ago, until the rest fit.
- */
+/* Removes passing entries, least recently used first, until the rest fit. */
 extern void evict(const char *builds, double limit);
 
 #endif /* EVICTION_H */

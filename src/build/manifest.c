@@ -9,7 +9,6 @@
 #include "common/files.h"
 #include "common/json.h"
 
-#define MANIFEST_FILE "manifest.json"
 #define MANIFEST_FORMAT 1
 
 typedef struct Listing

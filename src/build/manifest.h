@@ -10,6 +10,8 @@
 
 #include "common/base.h"
 
+#define MANIFEST_FILE "manifest.json"
+
 /* Lists an installation, and then makes it the entry's "install". */
 extern bool manifest_install(const char *staged, const char *entry,
 							 GError **error);

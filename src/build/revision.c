@@ -117,12 +117,8 @@ revision_build(const char *spec, const char *revision,
 	if (!(was_cached = path_exists(prefix)) &&
 		!workshop_build(recipe, snapshot, listing, entry, error))
 		return NULL;
-	if (!manifest_check(entry, error))
-	{
-		workshop_distrust(recipe, entry);
-		return NULL;
-	}
-	if ((options->keep && !file_write(mark, "", 0644, error)) ||
+	if (!manifest_check(entry, error) ||
+		(options->keep && !file_write(mark, "", 0644, error)) ||
 		!(build = open_entry(spec, prefix, was_cached, error)))
 		return NULL;
 	futimens(hold, NULL);

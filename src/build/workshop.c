@@ -71,7 +71,7 @@ compile_snapshot(const Recipe *recipe, const Snapshot *snapshot,
 	g_autofree char *stale_lock = path_join(workshop, "index.lock");
 	g_autofree char *staging = path_join(entry, "staging");
 	g_autofree char *log = path_join(entry, "build.log");
-	g_autofree char *last = path_join(workshop, "installed");
+	g_autofree char *last = path_join(workshop, "install");
 	g_autofree char *staged = NULL;
 
 	if (clean &&
@@ -99,13 +99,18 @@ workshop_for(const Recipe *recipe, const char *entry)
 	return g_strdup_printf("%s/workshop-%.16s", builds, recipe->key);
 }
 
-void
-workshop_distrust(const Recipe *recipe, const char *entry)
+/*
+ * The last installation shares its files with an entry, and so any damage.  It
+ * shares the manifest too, which shows that.
+ */
+static bool
+share_manifest(const char *entry, const char *workshop, GError **error)
 {
-	g_autofree char *workshop = workshop_for(recipe, entry);
-	g_autofree char *built = path_join(workshop, "built");
+	g_autofree char *from = path_join(entry, MANIFEST_FILE);
+	g_autofree char *to = path_join(workshop, MANIFEST_FILE);
 
-	unlink(built);
+	return tree_remove(to, error) &&
+		   (link(from, to) == 0 || interrupt_check(error));
 }
 
 bool
@@ -132,7 +137,8 @@ workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 
 	start = clock_seconds();
 	before = file_peek(built);
-	clean = !before || !make_can_follow(before, listing);
+	clean = !before || !make_can_follow(before, listing) ||
+			!manifest_check(workshop, NULL);
 	if (!tree_remove(built, error))
 		return false;
 	staged = compile_snapshot(recipe, snapshot, workshop, entry, clean, error);
@@ -147,7 +153,8 @@ workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 	}
 	if (!staged || !tree_flush(staged, error) ||
 		!file_write(built, listing, 0644, error) ||
-		!manifest_install(staged, entry, error))
+		!manifest_install(staged, entry, error) ||
+		!share_manifest(entry, workshop, error))
 		return false;
 
 	took = text_duration(clock_seconds() - start);

@@ -16,7 +16,4 @@ extern bool workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 						   const char *listing, const char *entry,
 						   GError **error);
 
-/* Has the next build start from clean: it may share a damaged entry's files. */
-extern void workshop_distrust(const Recipe *recipe, const char *entry);
-
 #endif /* WORKSHOP_H */

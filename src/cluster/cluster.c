@@ -111,6 +111,7 @@ run_initdb(const Cluster *cluster, GError **error)
 								"--locale=C", "--no-sync"),
 					   .env = env,
 					   .patience = INITDB_SECONDS,
+					   .timeout = SERVER_START_SECONDS,
 					   .account = account},
 			NULL, error))
 		return false;
@@ -130,10 +131,14 @@ run_initdb(const Cluster *cluster, GError **error)
 static PGconn *
 connect_to(const Cluster *cluster, const char *database, GError **error)
 {
-	return sql_connect(
+	PGconn *conn = sql_connect(
 		ARGV("host", "port", "user", "dbname", "connect_timeout"),
 		ARGV(cluster->socket_dir, cluster->port, CLUSTER_USER, database, "60"),
 		error);
+
+	if (conn)
+		sql_set_patience(conn, cluster->patience);
+	return conn;
 }
 
 PGconn *

@@ -2,8 +2,8 @@
  * named.c
  *	  The clusters that users make, keep and call by name.
  *
- * Each is clusters/NAME/ in the home.  Its cluster.json is written last, so a
- * directory without one is a creation that was killed.  Stopping and
+ * Each is clusters/NAME/ in the home.  It has a file "creating" until its
+ * cluster.json is written; with neither, it is not ours to touch.  Stopping and
  * destroying need only the directory, and work even if the build has gone.
  */
 #include "cluster/named.h"
@@ -18,6 +18,7 @@
 
 #define CLUSTER_FORMAT 1
 #define RECORD_FILE "cluster.json"
+#define DRAFT_FILE "creating"
 #define PASSWORD_FILE "pgpass"
 
 static char *
@@ -48,7 +49,7 @@ existing_dir_of(const char *name, GError **error)
 		return g_steal_pointer(&dir);
 	parent = g_path_get_dirname(dir);
 	names = dir_list(parent);
-	hint = text_suggest(name, names);
+	hint = text_suggest(name, args_end(names));
 	refuse(error, "there is no cluster \"%s\"%s", name,
 		   *hint ? hint : HINT "\"pgdyno cluster list\" shows them");
 	return NULL;
@@ -100,6 +101,24 @@ set_password(const Cluster *cluster, GError **error)
 		   file_write(path, line, 0600, error);
 }
 
+/* Not for measurements, whose data is to be the same with every build. */
+static bool
+create_bench(const Cluster *cluster, GError **error)
+{
+	g_autoptr(PGconn) conn = cluster_connect(cluster, error);
+	double available;
+
+	return conn &&
+		   sql_number(conn,
+					  "SELECT count(*) FROM pg_available_extensions"
+					  " WHERE name = 'dyno_bench'",
+					  &available, error) &&
+		   (available == 0 ||
+			sql_run(conn,
+					"BEGIN READ WRITE; CREATE EXTENSION dyno_bench; COMMIT",
+					error));
+}
+
 static bool
 write_record(const Cluster *cluster, int port, GError **error)
 {
@@ -109,6 +128,14 @@ write_record(const Cluster *cluster, int port, GError **error)
 		cluster->build->facts, "settings", cluster->settings, "port", port);
 
 	return json_write_file(path, record, error);
+}
+
+static bool
+has_file(const char *dir, const char *name)
+{
+	g_autofree char *path = path_join(dir, name);
+
+	return path_exists(path);
 }
 
 static Fd
@@ -122,6 +149,7 @@ named_create(const char *name, Build *build, json_t *settings, int port,
 			 GError **error)
 {
 	g_autofree char *dir = dir_of(name, error);
+	g_autofree char *draft = dir ? path_join(dir, DRAFT_FILE) : NULL;
 	g_autoptr(Cluster) cluster = NULL;
 	g_auto(Fd) turn = -1;
 
@@ -138,9 +166,11 @@ named_create(const char *name, Build *build, json_t *settings, int port,
 
 	cluster = cluster_new(dir, NULL, build, settings);
 	listen_on(cluster, port);
-	if ((turn = take_turn(dir, error)) >= 0 && cluster_create(cluster, error) &&
+	if ((turn = take_turn(dir, error)) >= 0 &&
+		file_write(draft, "", 0644, error) && cluster_create(cluster, error) &&
+		create_bench(cluster, error) &&
 		(!cluster->tcp || set_password(cluster, error)) &&
-		write_record(cluster, port, error))
+		write_record(cluster, port, error) && tree_remove(draft, error))
 		return g_steal_pointer(&cluster);
 
 	server_abort(cluster);
@@ -219,11 +249,19 @@ stop_and_maybe_destroy(const char *name, bool destroy, GError **error)
 
 	if (turn < 0)
 		return false;
+	if (!has_file(dir, RECORD_FILE) && !has_file(dir, DRAFT_FILE))
+		return (destroy && rmdir(dir) == 0) ||
+			   refuse(error,
+					  "pgdyno did not make \"%s\", and leaves it alone" HINT
+					  "move it out of there",
+					  dir);
 	cluster = cluster_new(dir, NULL, NULL, NULL);
 	if (!destroy)
 		return server_stop(cluster, error);
 	server_abort(cluster);
-	return tree_remove(dir, error);
+
+	/* The slow part first: if that is cut short, the rest is still ours. */
+	return tree_remove(cluster->data, error) && tree_remove(dir, error);
 }
 
 bool
@@ -242,24 +280,21 @@ named_destroy(const char *name, GError **error)
 bool
 named_needs(const char *dir, const char *place)
 {
-	g_autofree char *path = path_join(dir, RECORD_FILE);
 	g_autoptr(json_t) record = read_record(dir, NULL);
 	const char *prefix =
 		json_text_at(json_object_get(record, "build"), "prefix");
 
 	return prefix ? g_str_has_prefix(prefix, place) &&
 						strchr("/", prefix[strlen(place)])
-				  : path_exists(path);
+				  : has_file(dir, RECORD_FILE);
 }
 
 bool
 named_is_abandoned(const char *dir)
 {
-	g_autofree char *record = path_join(dir, RECORD_FILE);
-	g_autofree char *data = path_join(dir, "data");
-	g_auto(Fd) turn = path_exists(data) ? lock_try(dir) : -1;
+	g_auto(Fd) turn = has_file(dir, DRAFT_FILE) ? lock_try(dir) : -1;
 
-	return turn >= 0 && !path_exists(record);
+	return turn >= 0 && !has_file(dir, RECORD_FILE);
 }
 
 json_t *

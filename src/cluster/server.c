@@ -20,9 +20,12 @@
 #include "common/text.h"
 
 #define POLL_SECONDS 0.002
-#define START_SECONDS 600.0
+
 #define ABORT_SECONDS 15.0 /* the postmaster kills stragglers after 5 */
 #define LOG_TAIL_BYTES 16384
+
+/* Time for the postmaster to log why a backend has gone */
+#define AUTOPSY_SECONDS 0.2
 
 /* Lines of postmaster.pid, from 0; see pidfile.h */
 #define PIDFILE_PID 0
@@ -145,9 +148,20 @@ log_tail(const Cluster *cluster, off_t since)
 bool
 server_blame(const Cluster *cluster, GError **error)
 {
-	g_autofree char *tail = log_tail(cluster, 0);
+	g_autofree char *tail = NULL;
 
+	interrupt_wait(-1, AUTOPSY_SECONDS, NULL);
+	tail = log_tail(cluster, 0);
 	return error_append(error, DETAIL "the server's log ends:\n%s", tail);
+}
+
+bool
+server_blame_if_lost(const Cluster *cluster, GError **error)
+{
+	return text_matches("server closed the connection|connection to server|"
+						"has not (ended|answered)|crash of another",
+						(*error)->message) &&
+		   server_blame(cluster, error);
 }
 
 static bool
@@ -208,7 +222,7 @@ server_start(Cluster *cluster, GError **error)
 	g_autofree char *postgres = build_program(cluster->build, "postgres");
 	g_autoptr(Account) account = NULL;
 	g_auto(GStrv) env = server_env(cluster);
-	double deadline = clock_seconds() + START_SECONDS;
+	double deadline = clock_seconds() + SERVER_START_SECONDS;
 	struct stat log = {0};
 	pid_t pid;
 
@@ -238,7 +252,7 @@ server_start(Cluster *cluster, GError **error)
 			return explain_exit(cluster, log.st_size, error);
 		if (clock_seconds() > deadline)
 			return fail(error, "the server is not ready after %.0f s",
-						START_SECONDS) ||
+						SERVER_START_SECONDS) ||
 				   server_blame(cluster, error);
 		if (!interrupt_wait(-1, POLL_SECONDS, error))
 			return false;
@@ -266,6 +280,11 @@ server_stop(Cluster *cluster, GError **error)
 
 	while (pid > 0 && !has_exited(cluster, pid))
 	{
+		if (cluster->patience > 0 &&
+			clock_seconds() - start > cluster->patience)
+			return fail(error, "the server has not shut down after %.0f s",
+						cluster->patience) ||
+				   server_blame(cluster, error);
 		if (clock_seconds() - start > 5)
 			console_progress("waiting for the server to shut down");
 		if (!interrupt_wait(-1, POLL_SECONDS, error))
@@ -273,6 +292,58 @@ server_stop(Cluster *cluster, GError **error)
 	}
 	rmdir(cluster->socket_dir);
 	return true;
+}
+
+/* Every process of a server works in its data directory. */
+static bool
+kill_orphans(const Cluster *cluster)
+{
+	g_autoptr(GPtrArray) names = dir_list("/proc");
+	bool any = false;
+
+	for (guint i = 0; i < names->len; i++)
+	{
+		pid_t pid = (pid_t) g_ascii_strtoll(names->pdata[i], NULL, 10);
+		g_autofree char *cwd_path = path_join("/proc", names->pdata[i], "cwd");
+		g_autofree char *name_path =
+			path_join("/proc", names->pdata[i], "comm");
+		g_autofree char *cwd = g_file_read_link(cwd_path, NULL);
+		g_autofree char *name =
+			streq(cwd, cluster->data) ? file_peek(name_path) : NULL;
+
+		any |= pid > 0 && streq(name, "postgres\n") && kill(pid, SIGKILL) == 0;
+	}
+	return any;
+}
+
+/*
+ * A postmaster that was killed leaves its pid file, its shared memory and its
+ * busy backends, which would slow or stop the next server.  A new postgres
+ * frees the memory, and in initdb's mode for trying settings it does nothing
+ * else.
+ */
+static void
+clear_wreck(const Cluster *cluster)
+{
+	g_autofree char *pidfile = path_join(cluster->data, "postmaster.pid");
+	g_autofree char *postgres = build_program(cluster->build, "postgres");
+	g_autoptr(Account) account = NULL;
+	g_auto(GStrv) env = command_plain_env();
+	double deadline = clock_seconds() + ABORT_SECONDS;
+
+	if (!path_exists(pidfile) || !(account = server_account(cluster, NULL)))
+		return;
+	while (kill_orphans(cluster) && clock_seconds() < deadline)
+		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
+	command_run(
+		&(Command){
+			.argv = cluster->build->major >= 15
+						? ARGV(postgres, "--check", "-D", cluster->data)
+						: ARGV(postgres, "--boot", "-x0", "-D", cluster->data),
+			.env = env,
+			.account = account,
+			.timeout = ABORT_SECONDS},
+		NULL, NULL);
 }
 
 void
@@ -287,5 +358,9 @@ server_abort(Cluster *cluster)
 			kill(pid, SIGKILL);
 		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
 	}
+
+	/* A sandbox has taken all of that with it. */
+	if (cluster->scratch && !is_sandboxed(cluster))
+		clear_wreck(cluster);
 	rmdir(cluster->socket_dir);
 }

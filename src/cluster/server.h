@@ -8,6 +8,8 @@
 #include "cluster/cluster.h"
 #include "common/command.h"
 
+#define SERVER_START_SECONDS 600.0
+
 /* The postmaster's pid, or 0 if it is not running. */
 extern pid_t server_pid(const Cluster *cluster);
 
@@ -29,6 +31,9 @@ extern void server_abort(Cluster *cluster);
 
 /* Adds the end of the server's log to an error.  Returns false. */
 extern bool server_blame(const Cluster *cluster, GError **error);
+
+/* The same, but only for a client's error that tells of a crash or a hang */
+extern bool server_blame_if_lost(const Cluster *cluster, GError **error);
 
 extern Account *server_account(const Cluster *cluster, GError **error);
 

@@ -33,11 +33,10 @@ settings_put(json_t *settings, const char *name, const char *value,
 			 GError **error)
 {
 	g_autofree char *key = g_strstrip(g_ascii_strdown(name, -1));
-	g_autofree char *text = g_strstrip(g_strdup(value));
+	g_autofree char *text = g_strstrip(text_recode(value));
 	size_t length = strlen(text);
 
-	if (!g_regex_match_simple("^[a-z_]\\w*(\\.[a-z_]\\w*)?$", key, G_REGEX_RAW,
-							  0))
+	if (!text_matches("^[a-z_][a-z0-9_]*(\\.[a-z_][a-z0-9_]*)?$", key))
 		return refuse(error, "\"%s\" is not the name of a setting", name);
 	if (g_strv_contains(reserved, key))
 		return refuse(error,
@@ -124,7 +123,7 @@ settings_suggest(const Build *build, const char *name)
 		lines[i][strcspn(lines[i], "\t")] = '\0';
 		g_ptr_array_add(names, lines[i]);
 	}
-	return text_suggest(name, names);
+	return text_suggest(name, args_end(names));
 }
 
 static bool
@@ -144,7 +143,7 @@ refuse_unknown(const char *name, json_t *known, const Build *build,
 
 	json_array_foreach(known, i, row)
 		g_ptr_array_add(names, (char *) json_text_at(row, "name"));
-	hint = text_suggest(name, names);
+	hint = text_suggest(name, args_end(names));
 	return refuse(error, "the build \"%s\" has no setting \"%s\"%s",
 				  build->spec, name,
 				  *hint ? hint

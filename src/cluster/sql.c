@@ -4,6 +4,9 @@
  */
 #include "cluster/sql.h"
 
+#include <libpq-events.h>
+#include <math.h>
+
 #include "common/interrupt.h"
 #include "common/json.h"
 
@@ -45,6 +48,20 @@ ignore_notice(void *arg, const char *message)
 {
 }
 
+/* libpq keeps data with a connection only in the name of such a function. */
+static int
+keep_patience(PGEventId event, void *details, void *arg)
+{
+	return true;
+}
+
+void
+sql_set_patience(PGconn *conn, double seconds)
+{
+	PQsetInstanceData(conn, keep_patience,
+					  GSIZE_TO_POINTER((gsize) ceil(seconds)));
+}
+
 PGconn *
 sql_connect(const char *const *keywords, const char *const *values,
 			GError **error)
@@ -57,6 +74,7 @@ sql_connect(const char *const *keywords, const char *const *values,
 		return NULL;
 	}
 	PQsetNoticeProcessor(conn, ignore_notice, NULL);
+	PQregisterEventProc(conn, keep_patience, "pgdyno", NULL);
 	return g_steal_pointer(&conn);
 }
 
@@ -65,6 +83,9 @@ static PGresult *
 await_result(PGconn *conn, GError **error)
 {
 	g_autoptr(PGresult) last = NULL;
+	double patience =
+		(double) GPOINTER_TO_SIZE(PQinstanceData(conn, keep_patience));
+	double start = clock_seconds();
 
 	for (;;)
 	{
@@ -72,7 +93,13 @@ await_result(PGconn *conn, GError **error)
 
 		while (PQisBusy(conn) && PQstatus(conn) == CONNECTION_OK)
 		{
-			if (!interrupt_wait(PQsocket(conn), -1, error))
+			if (patience > 0 && clock_seconds() - start > patience)
+			{
+				fail(error, "the server has not answered a query for %.0f s",
+					 patience);
+				return NULL;
+			}
+			if (!interrupt_wait(PQsocket(conn), 1, error))
 				return NULL;
 			PQconsumeInput(conn);
 		}

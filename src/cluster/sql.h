@@ -23,6 +23,12 @@ extern PGconn *sql_connect(const char *const *keywords,
 						   const char *const *values, GError **error);
 
 /*
+ * Has queries fail after so many seconds; by default, or with 0, never.  Unlike
+ * statement_timeout, this holds when the backend is stuck on an LWLock.
+ */
+extern void sql_set_patience(PGconn *conn, double seconds);
+
+/*
  * Runs a query, with $1... from the NULL-terminated "params" if there are
  * any.  Returns an array with an object for each row, in which numbers,
  * booleans and json have their JSON types.

@@ -4,7 +4,7 @@
  */
 #include "remote/agent.h"
 #include "cmd/cmd.h"
-#include "remote/orders.h"
+#include "remote/job.h"
 #include "remote/shipment.h"
 
 bool
@@ -27,6 +27,6 @@ cmd_agent(char **argv, GError **error)
 	if (!args)
 		return false;
 	return stamp ? shipment_receive(stamp, error)
-		   : dir ? orders_carry_out(dir, error)
+		   : dir ? job_run(dir, error)
 				 : agent_serve(error);
 }

@@ -132,15 +132,21 @@ list_builds(Request *request, GError **error)
 	if (request->good || request->bad || *request->paths)
 		return refuse(error,
 					  "--builds goes with neither --good, --bad nor paths");
-	if (g_strv_length(specs) < 2 || !g_utf8_validate(request->builds, -1, NULL))
-		return refuse(error, "--builds needs two or more SPECs" HINT
-							 "as in release:17.10,release:18.0");
+	if (g_strv_length(specs) < 2 || g_strv_length(specs) > MAX_CELLS ||
+		!g_utf8_validate(request->builds, -1, NULL))
+		return refuse(error,
+					  "--builds needs from 2 to %d SPECs" HINT
+					  "as in release:17.10,release:18.0",
+					  MAX_CELLS);
+	for (char **spec = specs; *spec; spec++)
+		if (!build_check_spec(g_strstrip(*spec), error))
+			return false;
 	request->line = args_new(NULL);
 	for (char **spec = specs; *spec; spec++)
 	{
 		g_autoptr(Build) build = NULL;
 
-		args_add(request->line, ARGV(g_strstrip(*spec)));
+		args_add(request->line, ARGV(*spec));
 
 		if (g_str_has_prefix(*spec, "git:"))
 		{
@@ -193,6 +199,11 @@ list_kernels(Request *request, GError **error)
 	if (request->good || request->bad || *request->paths)
 		return refuse(error,
 					  "--kernels goes with neither --good, --bad nor paths");
+	if (g_strv_length(names) < 2 || g_strv_length(names) > MAX_CELLS)
+		return refuse(error,
+					  "--kernels needs from 2 to %d" HINT
+					  "as in 6.1.0-47-amd64,6.1.0-50-amd64",
+					  MAX_CELLS);
 	request->line = args_new(NULL);
 	for (char **name = names; *name; name++)
 	{
@@ -202,9 +213,7 @@ list_kernels(Request *request, GError **error)
 						  *name);
 		args_add(request->line, ARGV(*name));
 	}
-	return request->line->len > 1 ||
-		   refuse(error, "--kernels needs two or more" HINT
-						 "as in 6.1.0-47-amd64,6.1.0-50-amd64");
+	return true;
 }
 
 static bool
@@ -254,28 +263,31 @@ compare_options(char **argv)
 	return options;
 }
 
+static bool
+check_work(const GPtrArray *workloads, GError **error)
+{
+	const Workload *workload = workloads->len == 1 ? workloads->pdata[0] : NULL;
+
+	return (workload && workload->clients->len == 1 &&
+			json_object_size(workload->sweep) == 0) ||
+		   refuse(
+			   error,
+			   "a bisect needs one workload, with one number of clients and no "
+			   "sweep" HINT
+			   "give -w NAME or --script FILE, and --clients N if need be");
+}
+
 static Plan *
-make_plan(char **argv, const Request *request, double margin, GError **error)
+make_plan(char **argv, const Request *request, double margin)
 {
 	g_autoptr(Plan) plan = plan_new("bisect");
 	g_autofree char *dir = g_get_current_dir();
 	g_autofree char *digest = NULL;
 	g_autofree char *label = NULL;
-	Workload *workload = request->work.workloads->len == 1
-							 ? request->work.workloads->pdata[0]
-							 : NULL;
+	Workload *workload = request->work.workloads->pdata[0];
 	json_t *definition = plan->definition;
 	int clients;
 
-	if (!workload || workload->clients->len != 1 ||
-		json_object_size(workload->sweep) > 0)
-	{
-		refuse(error,
-			   "a bisect needs one workload, with one number of clients and no "
-			   "sweep" HINT
-			   "give -w NAME or --script FILE, and --clients N if need be");
-		return NULL;
-	}
 	clients = g_array_index(workload->clients, int, 0);
 	label = label_with_clients(workload->name, clients);
 	digest = workload_digest(workload);
@@ -320,13 +332,16 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 	g_autoptr(Station) station = venue_station(&request->measure.venue);
 	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) document = NULL;
-	const json_t *untested;
+
 	double margin;
 
-	if (!list_candidates(request, before, error) ||
+	/* Bad input is found before any build, but builds can change the margin. */
+	if (!check_work(request->work.workloads, error) ||
 		!parse_margin(request->margin_text, &margin, error) ||
-		!(plan = make_plan(argv, request, margin, error)))
+		!list_candidates(request, before, error) ||
+		!parse_margin(request->margin_text, &margin, error))
 		return false;
+	plan = make_plan(argv, request, margin);
 	if (stored && !json_equal(json_object_get(before, "inputs"),
 							  json_object_get(plan->definition, "inputs")))
 		return refuse(error,
@@ -345,10 +360,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 						   json_text_at(stored, "id"), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;
-	untested = json_array_get(json_object_get(document, "untested"), 0);
-	return !streq(json_text_at(document, "verdict"), "failed") ||
-		   fail(error, "%s cannot be measured" DETAIL "%s",
-				json_text_at(untested, "id"), json_text_at(untested, "error"));
+	return check_outcome(document, error);
 }
 
 /* Runs the stored command again, from where it was run. */

@@ -6,8 +6,8 @@
 #include "cmd/cmd.h"
 #include "common/command.h"
 #include "common/console.h"
-#include "common/files.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "report/table.h"
 #include "verdict/document.h"
 
@@ -47,7 +47,8 @@ run_create(char **argv, Syntax syntax, GError **error)
 	if (!(args = parse_arguments(argv, &syntax, error)))
 		return false;
 	if (port < 0 || port > G_MAXUINT16)
-		return refuse(error, "--port takes a number from 1 to %d", G_MAXUINT16);
+		return refuse(error, "--port takes a number up to %d, or 0 for none",
+					  G_MAXUINT16);
 	if (!settings_parse(settings, assignments, error) ||
 		!named_check_new(args[0], error) ||
 		!(build = build_get(spec ? spec : "dyno", &build_options, error)) ||
@@ -108,8 +109,7 @@ run_list(char **argv, Syntax syntax, GError **error)
 	if (!(args = parse_arguments(argv, &syntax, error)))
 		return false;
 	clusters = named_list();
-	document = json_pack("{s:i, s:s, s:O}", "format", DOCUMENT_FORMAT, "id",
-						 "clusters", "clusters", clusters);
+	document = document_new(json_pack("{s:O}", "clusters", clusters));
 	return json ? print_json(document, error) : print_list(clusters, error);
 }
 
@@ -187,20 +187,30 @@ cmd_cluster(char **argv, GError **error)
 {
 	g_autoptr(Page) help = page_new(MEDIUM_STDOUT);
 
+	g_autoptr(GPtrArray) names = args_new(NULL);
+
 	paragraph(help, "", "Usage:");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
 	{
 		if (streq(argv[1], actions[i].name))
 			return actions[i].run(argv + 1, actions[i].syntax, error);
+		args_add(names, ARGV(actions[i].name));
 		verbatim(help, "  pgdyno ", actions[i].syntax.usage);
 		paragraph(help, "      ", "%s", actions[i].syntax.summary);
 	}
 
 	if (!streq(argv[1], "--help") && !streq(argv[1], "-h"))
-		return refuse(error, "\"cluster\" takes create, start, stop, destroy, "
-							 "list, env or psql" HINT
-							 "\"pgdyno cluster --help\" says more");
+	{
+		g_autofree char *hint =
+			text_suggest(argv[1] ? argv[1] : "", args_end(names));
+
+		return refuse(error,
+					  "\"cluster\" takes create, start, stop, destroy, "
+					  "list, env or psql%s" HINT
+					  "\"pgdyno cluster --help\" says more",
+					  hint);
+	}
 	page_section(help, NULL);
 	paragraph(help, "", "Example:");
 	verbatim(help, "  ", actions[0].syntax.example);

@@ -99,8 +99,11 @@ extern bool print_json(const json_t *document, GError **error);
 /* The stored result whose id starts with "id", or the latest if it is NULL */
 extern json_t *load_result(const char *id, GError **error);
 
-/* Prints the report of a result, or only its id if its jobs go on. Returns its
- * document. */
+/* Fails if the result is one for which pgdyno exits with 1. */
+extern bool check_outcome(const json_t *document, GError **error);
+
+/* Prints a result's report, or its id if its jobs go on.  Gives the document.
+ */
 extern json_t *print_result(const json_t *result, bool as_json, GError **error);
 
 /* Carries out a plan, prints its report, and returns its document. */

@@ -102,7 +102,8 @@ get_sides(Request *request, char **specs, GError **error)
 							error))
 			return false;
 	}
-	return get_build(request, 0, specs[0], error) &&
+	return build_check_spec(specs[1], error) &&
+		   get_build(request, 0, specs[0], error) &&
 		   get_build(request, 1, specs[1], error);
 }
 
@@ -128,25 +129,6 @@ check_status(const json_t *document)
 }
 
 static bool
-check_failures(const json_t *document, GError **error)
-{
-	json_t *cell;
-	size_t i;
-
-	json_array_foreach(json_object_get(document, "cells"), i, cell)
-	{
-		const char *cause = json_text_at(cell, "error");
-
-		if (cause)
-			return fail(error, "%s failed in %s: %.*s",
-						json_text_at(cell, "failed_side"),
-						json_text_at(cell, "label"), (int) strcspn(cause, "\n"),
-						cause);
-	}
-	return true;
-}
-
-static bool
 compare(const Request *request, GError **error)
 {
 	g_autoptr(Plan) plan = work_plan(&request->work, "compare", MAX_SIDES,
@@ -168,7 +150,7 @@ compare(const Request *request, GError **error)
 		return false;
 	if (request->check)
 		exit_with(check_status(document));
-	return check_failures(document, error);
+	return check_outcome(document, error);
 }
 
 bool

@@ -104,8 +104,8 @@ cmd_doctor(char **argv, GError **error)
 
 	if (!args || (budget && !text_to_seconds(budget, &seconds, error)))
 		return false;
-	document = json_pack("{s:i, s:n, s:o, s:n}", "format", DOCUMENT_FORMAT,
-						 "id", "checks", checkup_run(), "noise");
+	document =
+		document_new(json_pack("{s:o, s:n}", "checks", checkup_run(), "noise"));
 	sound = !has_problem(json_object_get(document, "checks"));
 	if (!interrupt_check(error))
 		return false;

@@ -57,8 +57,7 @@ cmd_gc(char **argv, GError **error)
 
 	if (!account)
 		return false;
-	json_object_update_new(
-		account, json_pack("{s:i, s:n}", "format", DOCUMENT_FORMAT, "id"));
+	account = document_new(account);
 	return json ? print_json(account, error)
 				: print_account(account, dry_run, error);
 }

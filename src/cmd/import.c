@@ -55,7 +55,7 @@ cmd_import(char **argv, GError **error)
 	if (!document)
 		return false;
 
-	/* What cannot be shown must not get into the store. */
+	/* First, so that a result that would crash "list" is never stored. */
 	report_findings(document, page);
 	if (!add_to_store(result, error))
 		return false;

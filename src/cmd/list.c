@@ -7,6 +7,7 @@
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "report/parts.h"
 #include "samples/bench.h"
 #include "samples/store.h"
 #include "verdict/document.h"
@@ -78,9 +79,8 @@ static bool
 list_workloads(bool as_json, GError **error)
 {
 	g_autoptr(GPtrArray) names = bench_list(WORKLOAD_FILE);
-	g_autoptr(json_t) document =
-		json_pack("{s:i, s:n, s:o}", "format", DOCUMENT_FORMAT, "id",
-				  "workloads", json_from_strings(args_end(names)));
+	g_autoptr(json_t) document = document_new(
+		json_pack("{s:o}", "workloads", json_from_strings(args_end(names))));
 	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
 	for (guint i = 0; i < names->len; i++)
@@ -111,8 +111,7 @@ cmd_list(char **argv, GError **error)
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	g_autoptr(Store) store = NULL;
 	g_auto(GStrv) ids = NULL;
-	g_autoptr(json_t) document = json_pack("{s:i, s:n, s:[]}", "format",
-										   DOCUMENT_FORMAT, "id", "results");
+	g_autoptr(json_t) document = document_new(json_pack("{s:[]}", "results"));
 
 	if (args && workloads)
 		return list_workloads(json, error);

@@ -1,7 +1,6 @@
 /*
  * main.c
- *	  The table of subcommands, and the only place that turns errors into exit
- *	  statuses.
+ *	  The table of subcommands, and how their errors are shown.
  */
 #include <signal.h>
 #include <stdlib.h>
@@ -88,6 +87,8 @@ dispatch(char **argv, GError **error)
 	if (!argv[0])
 		return refuse(error, "no command was given" HINT
 							 "\"pgdyno --help\" lists them");
+	if (streq(argv[0], "help") && argv[1])
+		return dispatch((char **) ARGV(argv[1], "--help"), error);
 	if (g_strv_contains(ARGV("--help", "-h", "-?", "help"), argv[0]))
 		return print_help(error);
 	if (g_strv_contains(ARGV("--version", "-V"), argv[0]))
@@ -106,7 +107,7 @@ dispatch(char **argv, GError **error)
 		}
 		g_ptr_array_add(names, (char *) commands[i].name);
 	}
-	hint = text_suggest(argv[0], names);
+	hint = text_suggest(argv[0], args_end(names));
 	return refuse(error, "there is no command \"%s\"%s", argv[0],
 				  *hint ? hint : HINT "\"pgdyno --help\" lists them");
 }
@@ -132,7 +133,11 @@ main(int argc, char **argv)
 
 	if (dispatch(argv + 1, &error))
 		return MAX(chosen_status, EXIT_SUCCESS);
-	if (error_is_full_disk(error))
+	if (text_matches("(shared memory segment|semaphores).*No space left",
+					 error->message))
+		error_append(&error, HINT "that is no disk: make room in /dev/shm, or "
+								  "raise the limits that \"ipcs -l\" shows");
+	else if (error_is_full_disk(error))
 		error_append(
 			&error, HINT
 			"to make room, run pgdyno gc, or set PGDYNO_HOME to a larger disk");
@@ -141,7 +146,8 @@ main(int argc, char **argv)
 						  error->message) &&
 			 !is_home_writable())
 		error_append(&error, HINT HOME_ADVICE);
-	console_error(error);
+	if (interrupt_signal() != SIGPIPE)
+		console_error(error);
 
 	/* Dying of the signal tells a shell to stop the loop that we are in. */
 	if (interrupt_signal())

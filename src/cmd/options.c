@@ -145,11 +145,21 @@ refuse_option(GOptionContext *context, const GError *problem, GError **error)
 	g_autofree char *help = g_option_context_get_help(context, FALSE, NULL);
 	g_auto(GStrv) known =
 		text_capture_all("(?m)^  (?:-\\S, )?(--[\\w-]+)", help);
-	g_autoptr(GPtrArray) names = args_new((const char *const *) known);
-	g_autofree char *hint = unknown ? text_suggest(unknown, names) : NULL;
+
+	g_autofree char *hint =
+		unknown ? text_suggest(unknown, (const char *const *) known) : NULL;
 
 	refuse(error, "%s%s", problem->message,
 		   hint && *hint ? hint : HINT "add --help to see the options");
+}
+
+static void
+print_help(const char *help)
+{
+	g_autoptr(GString) text = g_string_new(help);
+
+	g_string_replace(text, "\u2026", "...", 0);
+	print_text(text->str, NULL);
 }
 
 char **
@@ -165,6 +175,9 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	int count;
 
 	g_set_prgname(program);
+
+	/* In the C locale, GLib would print its ellipsis as a question mark. */
+	g_set_print_handler(print_help);
 	g_option_context_set_summary(context, syntax->summary);
 	g_option_context_set_description(context, example);
 	if (syntax->own_options)
@@ -205,12 +218,13 @@ parse_assignments(json_t *object, char **assignments, const char *option,
 	for (; assignments && *assignments; assignments++)
 	{
 		g_auto(GStrv) parts = g_strsplit(*assignments, "=", 2);
+		g_autofree char *value = NULL;
 
-		if (g_strv_length(parts) != 2 || !*parts[0] ||
+		if (g_strv_length(parts) != 2 || !*g_strstrip(parts[0]) ||
 			!g_utf8_validate(parts[0], -1, NULL))
 			return refuse(error, "%s takes NAME=VALUE, not \"%s\"", option,
 						  *assignments);
-		json_put_text(object, parts[0], parts[1]);
+		json_put_text(object, parts[0], value = text_recode(parts[1]));
 	}
 	return true;
 }

@@ -1,10 +1,11 @@
 /*
  * output.c
- *	  Loading results, and printing them on standard output.
+ *	  Loading results, printing them, and telling those that have failed.
  */
 #include <stdio.h>
 
 #include "cmd/cmd.h"
+#include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
 
@@ -59,4 +60,60 @@ measure_and_print(const Plan *plan, const MeasureOptions *options,
 	g_autoptr(json_t) result = venue_run(&options->venue, plan, error);
 
 	return result ? print_result(result, options->json, error) : NULL;
+}
+
+static bool
+check_cells(const json_t *document, GError **error)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+	{
+		const char *cause = json_text_at(cell, "error");
+
+		if (cause)
+			return fail(error, "%s failed in %s: %.*s",
+						json_text_at(cell, "failed_side"),
+						json_text_at(cell, "label"), (int) strcspn(cause, "\n"),
+						cause);
+	}
+	return true;
+}
+
+static bool
+check_ends(const json_t *document, GError **error)
+{
+	const json_t *ends = json_object_get(document, "ends");
+	json_t *build;
+	size_t i;
+
+	if (!streq(json_text_at(ends, "verdict"), "failed"))
+		return true;
+	json_array_foreach(json_object_get(document, "untested"), i, build)
+	{
+		const char *id = json_text_at(build, "id");
+
+		if (streq(id, json_text_at(ends, "before")) ||
+			streq(id, json_text_at(ends, "first")))
+			return fail(error, "%s cannot be measured" DETAIL "%s", id,
+						json_text_at(build, "error"));
+	}
+	return fail(error, "the ends could not be compared");
+}
+
+bool
+check_outcome(const json_t *document, GError **error)
+{
+	const char *kind = json_text_at(document, "kind");
+	const char *verdict = json_text_at(document, "verdict");
+
+	if (streq(kind, "bisect"))
+		return check_ends(document, error);
+	if (!streq(kind, "validate"))
+		return check_cells(document, error);
+	return g_strv_contains(ARGV("applies", "builds", "same", "faster", "slower",
+								"inconclusive"),
+						   verdict) ||
+		   fail(error, "the verdict on the series is: %s", verdict);
 }

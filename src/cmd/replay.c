@@ -11,6 +11,7 @@
 #include "samples/bench.h"
 #include "samples/needs.h"
 #include "samples/store.h"
+#include "verdict/document.h"
 #include "verdict/findings.h"
 
 typedef struct Request
@@ -46,9 +47,11 @@ request_clear(Request *request)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
 static bool
-list_replays(const GPtrArray *names, const Request *request, GError **error)
+list_replays(GPtrArray *names, const Request *request, GError **error)
 {
 	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(json_t) document = document_new(
+		json_pack("{s:o}", "replays", json_from_strings(args_end(names))));
 
 	for (guint i = 0; i < names->len; i++)
 	{
@@ -63,7 +66,8 @@ list_replays(const GPtrArray *names, const Request *request, GError **error)
 			page, lead, "%s",
 			json_text_at(json_object_get(replay->ini, "replay"), "title"));
 	}
-	return print_text(page->text->str, error);
+	return request->measure.json ? print_json(document, error)
+								 : print_text(page->text->str, error);
 }
 
 static bool
@@ -78,7 +82,7 @@ announce(const Request *request, const Plan *plan, const Needs *needs,
 						json_text_at(plan->definition, "name"), request->size,
 						plan->cells->len, time, disk, memory);
 	g_autoptr(json_t) document =
-		json_pack("{s:i, s:n, s:s}", "format", 1, "id", "kind", "dry-run");
+		document_new(json_pack("{s:s}", "kind", "dry-run"));
 	g_autofree char *output = NULL;
 
 	if (!request->dry_run)
@@ -95,6 +99,20 @@ announce(const Request *request, const Plan *plan, const Needs *needs,
 	return print_text(output, error);
 }
 
+static json_t *
+describe_build(const BuildOptions *build)
+{
+	json_t *options = json_pack(
+		"{s:b, s:b, s:o, s:o}", "assert", build->assertions, "instrument",
+		build->instrument, "patches",
+		json_from_strings((const char *const *) build->patches), "configure",
+		json_from_strings((const char *const *) build->configure_args));
+
+	json_put_text(options, "cflags", build->cflags);
+	json_put_text(options, "repo", build->repo);
+	return options;
+}
+
 /* What tells one "replay all" from another */
 static json_t *
 describe_all(const Request *request)
@@ -105,6 +123,8 @@ describe_all(const Request *request)
 
 	json_put_text(options, "size", request->size);
 	json_put_text(options, "build", request->spec);
+	json_object_set_new(options, "build_options",
+						describe_build(&request->build));
 	json_put_text(options, "host", request->measure.venue.host);
 	return json_pack("{s:o}", "all", options);
 }
@@ -242,7 +262,7 @@ cmd_replay(char **argv, GError **error)
 	if (!request.size)
 		request.size = g_strdup("fit");
 
-	request.all = streq(args[0], "all");
+	request.all = text_matches("(?i)^all$", args[0]);
 	names = !args[0] || request.all ? bench_list(REPLAY_FILE)
 									: args_new(ARGV(args[0]));
 	if (!args[0])

@@ -28,7 +28,7 @@ print_status(Campaign *campaign, bool as_json, GError **error)
 
 	if (!status)
 		return false;
-	json_put_number(status, "format", DOCUMENT_FORMAT);
+	status = document_new(status);
 	paragraph(page, "", "%s: %s", json_text_at(status, "id"),
 			  json_text_at(status, "status"));
 	json_array_foreach(json_object_get(status, "cells"), i, cell)
@@ -80,5 +80,5 @@ cmd_slurm(char **argv, GError **error)
 		!(result = campaign_result(campaign, error)))
 		return false;
 	document = print_result(result, json, error);
-	return document != NULL;
+	return document && check_outcome(document, error);
 }

@@ -75,8 +75,7 @@ static bool
 list_versions(const GPtrArray *all, bool as_json, GError **error)
 {
 	int newest = series_choose(all, NULL, all->len == 0 ? error : NULL);
-	g_autoptr(json_t) document = json_pack("{s:i, s:n, s:[]}", "format",
-										   DOCUMENT_FORMAT, "id", "versions");
+	g_autoptr(json_t) document = document_new(json_pack("{s:[]}", "versions"));
 	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
 	for (guint i = 0; i < all->len; i++)
@@ -145,14 +144,8 @@ review_and_print(const Review *review, bool as_json, GError **error)
 	g_autoptr(json_t) result = review_run(review, error);
 	g_autoptr(json_t) document =
 		result ? print_result(result, as_json, error) : NULL;
-	const char *verdict = json_text_at(document, "verdict");
 
-	if (!document)
-		return false;
-	return g_strv_contains(ARGV("applies", "builds", "same", "faster", "slower",
-								"inconclusive"),
-						   verdict) ||
-		   fail(error, "the verdict on the series is: %s", verdict);
+	return document && check_outcome(document, error);
 }
 
 static bool

@@ -4,7 +4,7 @@
  */
 #include "cmd/cmd.h"
 #include "common/command.h"
-#include "common/json.h"
+
 #include "common/text.h"
 
 /*
@@ -106,9 +106,9 @@ add_workload(WorkOptions *options, Workload *workload, GError **error)
 			workload_set_clients(workload, options->clients, error)) &&
 		   (!options->protocol ||
 			workload_set_protocol(workload, options->protocol, error)) &&
-
 		   parse_assignments(workload->sweep, options->sweeps, "--sweep",
-							 error);
+							 error) &&
+		   plan_check_sweep(workload, error);
 }
 
 /* A misspelt name would quietly measure the default. */

@@ -227,6 +227,34 @@ await_exit(pid_t pid, double seconds)
 		g_usleep(10000);
 }
 
+static bool
+group_is_alive(pid_t leader)
+{
+	g_autoptr(GPtrArray) names = dir_list("/proc");
+
+	for (guint i = 0; i < names->len; i++)
+	{
+		pid_t pid = (pid_t) g_ascii_strtoll(names->pdata[i], NULL, 10);
+		g_autofree char *path = path_join("/proc", names->pdata[i], "status");
+		g_autofree char *status =
+			pid > 0 && getpgid(pid) == leader ? file_peek(path) : NULL;
+
+		if (status && !strstr(status, "\nState:\tZ"))
+			return true;
+	}
+	return false;
+}
+
+/* make ends at once, but a server below it needs time to free its memory. */
+static void
+await_group(pid_t leader, double seconds)
+{
+	double deadline = clock_seconds() + seconds;
+
+	while (group_is_alive(leader) && clock_seconds() < deadline)
+		g_usleep(10000);
+}
+
 /*
  * The leader is reaped last: until then its pid, which is the group's id,
  * cannot pass to anyone else.
@@ -238,7 +266,7 @@ command_end(pid_t leader, double patience)
 
 	await_exit(leader, patience);
 	kill(-leader, SIGTERM);
-	await_exit(leader, GRACE_SECONDS);
+	await_group(leader, GRACE_SECONDS);
 	kill(-leader, SIGKILL);
 	return waitpid(leader, &status, 0) > 0 && WIFEXITED(status)
 			   ? WEXITSTATUS(status)

@@ -7,15 +7,37 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include "common/console.h"
 #include "common/interrupt.h"
 
 #define READ_CHUNK ((size_t) 64 << 20)
+
+#define LUSTRE_MAGIC 0x0BD00BD0
+#define GPFS_MAGIC 0x47504653
+#define BEEGFS_MAGIC 0x19830326
+
+bool
+path_is_networked(const char *path)
+{
+	const guint32 kinds[] = {
+		NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC,	CIFS_SUPER_MAGIC,
+		SMB2_SUPER_MAGIC, CEPH_SUPER_MAGIC, AFS_SUPER_MAGIC,
+		LUSTRE_MAGIC,	  GPFS_MAGIC,		BEEGFS_MAGIC};
+	struct statfs status = {0};
+
+	statfs(path, &status);
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if ((guint32) status.f_type == kinds[i])
+			return true;
+	return false;
+}
 
 char *
 file_peek(const char *path)
@@ -26,10 +48,22 @@ file_peek(const char *path)
 	return text;
 }
 
+char *
+file_head(const char *path)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+
+	return file ? g_strndup(g_mapped_file_get_contents(file),
+							MIN(g_mapped_file_get_length(file), READ_CHUNK))
+				: NULL;
+}
+
 GBytes *
 file_read(const char *path, int limit_mb, GError **error)
 {
-	g_auto(Fd) fd = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	/* A blocking open() of a pipe could not be interrupted. */
+	g_auto(Fd) fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+						 : dup(STDIN_FILENO);
 	g_autoptr(GString) bytes = g_string_new(NULL);
 	const char *name = path ? path : "standard input";
 	char buffer[65536];
@@ -48,7 +82,10 @@ file_read(const char *path, int limit_mb, GError **error)
 	if (count < 0)
 		refuse(error, "could not read \"%s\": %s", name, g_strerror(errno));
 	else if (count > 0)
-		refuse(error, "\"%s\" is over the limit of %d MB", name, limit_mb);
+		refuse(error,
+			   "\"%s\" is over the limit of %d MB" HINT
+			   "check that it is the right file, or make it smaller",
+			   name, limit_mb);
 	else
 		return g_string_free_to_bytes(g_steal_pointer(&bytes));
 	return NULL;
@@ -216,11 +253,13 @@ tree_flush(const char *path, GError **error)
 Fd
 lock_try(const char *path)
 {
-	/* Read-only, so that another user's lock file serves too. */
-	Fd fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+	/* NFS wants it writable; a directory or another user's file cannot be. */
+	Fd fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
 
+	if (fd < 0)
+		fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
 	if (fd < 0 && errno == ENOENT && g_str_has_suffix(path, ".lock"))
-		fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644);
+		fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644);
 	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0)
 	{
 		int cause = errno;

@@ -30,8 +30,13 @@ is_older(const struct stat *a, const struct stat *b)
 			   : a->st_mtim.tv_nsec < b->st_mtim.tv_nsec;
 }
 
+extern bool path_is_networked(const char *path);
+
 /* The contents of a small file of ours or the kernel's, or NULL. */
 extern char *file_peek(const char *path);
+
+/* The first 64 MB of a log that anyone may have filled, or NULL */
+extern char *file_head(const char *path);
 
 /* A user's file or pipe, or with no "path" standard input */
 extern GBytes *file_read(const char *path, int limit_mb, GError **error);

@@ -4,6 +4,8 @@
  */
 #include "common/home.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/statvfs.h>
 
@@ -15,7 +17,7 @@
 #define SYSTEM_HOME "/var/lib/pgdyno"
 
 /* Two segments of WAL */
-#define LEAST_FREE_BYTES (32.0 * 1024 * 1024)
+#define LEAST_FREE_BYTES (32L << 20)
 
 const char *
 own_program(void)
@@ -93,14 +95,26 @@ home_peek(const char *relative)
 	return realpath(dir, NULL);
 }
 
+/* statvfs() knows nothing of quotas, and not every file system can allocate. */
+static bool
+is_full(const char *dir)
+{
+	g_auto(Fd) trial = open(dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	struct statvfs disk;
+
+	if (trial >= 0 && fallocate(trial, 0, 0, LEAST_FREE_BYTES) == 0)
+		return false;
+	return errno == ENOSPC || errno == EDQUOT ||
+		   (statvfs(dir, &disk) == 0 && disk.f_blocks > 0 &&
+			(double) disk.f_bavail * (double) disk.f_frsize < LEAST_FREE_BYTES);
+}
+
 bool
 home_check_space(GError **error)
 {
 	g_autofree char *dir = home_peek("tmp");
-	struct statvfs disk;
 
-	if (!dir || statvfs(dir, &disk) != 0 || disk.f_blocks == 0 ||
-		(double) disk.f_bavail * (double) disk.f_frsize >= LEAST_FREE_BYTES)
+	if (!dir || !is_full(dir))
 		return true;
 	return *error ? error_append(error, DETAIL "the disk is full")
 				  : fail(error, "the disk is full");

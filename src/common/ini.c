@@ -10,22 +10,65 @@
 #include "common/text.h"
 
 #define INI_LIMIT_MB 1
+#define MOST_KEYS 500
 
-static json_t *
-read_section(GKeyFile *file, const char *group)
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+/* As in postgresql.conf; but not within quotes or a formula, nor in "#3". */
+static char *
+without_comment(const char *value)
+{
+	const char *end = value;
+
+	for (; *end && !(g_ascii_isspace(end[0]) && end[1] &&
+					 strchr("#;", end[1]) && strchr(" \t", end[2]));
+		 end++)
+	{
+		const char *closing = strchr("'\"{", *end)
+								  ? strchr(end + 1, *end == '{' ? '}' : *end)
+								  : NULL;
+
+		end = closing ? closing : end;
+	}
+	return g_strndup(value, end - value);
+}
+
+/* A name in lower case, up to "words" words of it, with single spaces */
+static char *
+plain_name(const char *name, int words)
+{
+	g_auto(GStrv) parts = text_capture_all("([^ \\t]+)", name);
+
+	for (int i = 0; parts[i] && i < words; i++)
+		for (char *p = parts[i]; *p; p++)
+			*p = g_ascii_tolower(*p);
+	return g_strjoinv(" ", parts);
+}
+
+/* GLib joins sections of one name, but only if their case agrees. */
+static bool
+add_section(json_t *ini, GKeyFile *file, const char *group)
 {
 	g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
-	json_t *section = json_object();
+	g_autofree char *name = plain_name(
+		group, text_matches("(?i)^\\s*(size|column)\\s", group) ? 2 : 1);
+	json_t *section = json_object_get(ini, name);
 
+	if (!section &&
+		json_object_set_new(ini, name, section = json_object()) != 0)
+		return true;
 	for (int i = 0; keys[i]; i++)
 	{
-		g_autofree char *key = g_ascii_strdown(keys[i], -1);
+		g_autofree char *key = plain_name(keys[i], INT_MAX);
+		g_autofree char *raw = g_key_file_get_value(file, group, keys[i], NULL);
+
+		/* Metrics are SQL, where # is an operator. */
 		g_autofree char *value =
-			g_key_file_get_value(file, group, keys[i], NULL);
+			streq(name, "metrics") ? g_strdup(raw) : without_comment(raw);
 
 		json_put_text(section, key, g_strstrip(value));
 	}
-	return section;
+	return json_object_size(section) <= MOST_KEYS;
 }
 
 json_t *
@@ -35,12 +78,16 @@ ini_read(const char *path, const char *head, int format, GError **error)
 	g_autoptr(GKeyFile) file = g_key_file_new();
 	g_autoptr(GError) problem = NULL;
 	g_autoptr(json_t) ini = json_object();
+	g_autoptr(GString) plain = NULL;
 	g_auto(GStrv) groups = NULL;
 	double found;
 
 	if (!text)
 		return NULL;
-	if (!g_key_file_load_from_data(file, text, -1, G_KEY_FILE_NONE, &problem))
+	plain = g_string_new(text);
+	g_string_replace(plain, NO_BREAK_SPACE, " ", 0);
+	if (!g_key_file_load_from_data(file, plain->str, -1, G_KEY_FILE_NONE,
+								   &problem))
 	{
 		refuse(error, "%s: %s", path, problem->message);
 		return NULL;
@@ -48,27 +95,23 @@ ini_read(const char *path, const char *head, int format, GError **error)
 
 	groups = g_key_file_get_groups(file, NULL);
 	for (int i = 0; groups[i]; i++)
-	{
-		g_autofree char *name = g_strstrip(g_strdup(groups[i]));
-
-		for (char *p = name; *p && *p != ' '; p++)
-			*p = g_ascii_tolower(*p);
-		/* GLib joins sections of one name, but only if their case agrees. */
-		if (json_object_get(ini, name))
-			json_object_update_new(json_object_get(ini, name),
-								   read_section(file, groups[i]));
-		else
-			json_object_set_new(ini, name, read_section(file, groups[i]));
-	}
+		if (!add_section(ini, file, groups[i]))
+		{
+			refuse(error, "%s: [%s] has over %d keys", path, groups[i],
+				   MOST_KEYS);
+			return NULL;
+		}
 
 	found = ini_number(json_object_get(ini, head), "format");
-	if (isnan(found))
+	if (!(found >= 1))
 		refuse(error,
 			   "%s has no format number" HINT
-			   "start it with the lines \"[%s]\" and \"format = %d\"",
+			   "start it with the lines \"[%s]\" and \"format = %d\"; values "
+			   "take no quotes",
 			   path, head, format);
 	else if (format_check(path, found, format, error))
 		return g_steal_pointer(&ini);
+	error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_USAGE);
 	return NULL;
 }
 
@@ -81,16 +124,29 @@ ini_check_keys(const char *path, json_t *section, const char *const *known,
 
 	json_object_foreach(section, key, value)
 	{
-		g_autoptr(GPtrArray) names = g_ptr_array_new();
+
 		g_autofree char *hint = NULL;
 
 		if (g_strv_contains(known, key))
 			continue;
-		for (int i = 0; known[i]; i++)
-			g_ptr_array_add(names, (char *) known[i]);
-		hint = text_suggest(key, names);
+		hint = text_suggest(key, known);
 		return refuse(error, "%s: unknown name \"%s\"%s", path, key, hint);
 	}
+	return true;
+}
+
+bool
+ini_check_numbers(const char *path, const json_t *section,
+				  const char *const *keys, GError **error)
+{
+	for (; *keys; keys++)
+		if (json_object_get(section, *keys) &&
+			!isfinite(ini_number(section, *keys)))
+			return refuse(
+				error,
+				"%s: %s is \"%s\", and not a number" HINT
+				"write it with no unit or quotes, and with a decimal point",
+				path, *keys, json_text_at(section, *keys));
 	return true;
 }
 
@@ -109,9 +165,12 @@ ini_list(const json_t *section, const char *key)
 {
 	const char *value = json_text_at(section, key);
 	char **items = g_strsplit(value ? value : "", ",", -1);
+	guint count = g_strv_length(items);
 
-	for (int i = 0; items[i]; i++)
+	for (guint i = 0; i < count; i++)
 		g_strstrip(items[i]);
+	if (count > 1 && !*items[count - 1])
+		g_clear_pointer(&items[count - 1], g_free);
 	return items;
 }
 

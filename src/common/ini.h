@@ -19,6 +19,10 @@ extern json_t *ini_read(const char *path, const char *head, int format,
 extern bool ini_check_keys(const char *path, json_t *section,
 						   const char *const *known, GError **error);
 
+/* Refuses any of these keys that is there, and is not a number. */
+extern bool ini_check_numbers(const char *path, const json_t *section,
+							  const char *const *keys, GError **error);
+
 /* The rest of a section's name, if it is "[KIND REST]"; else NULL. */
 extern const char *ini_section_of(const char *name, const char *kind);
 

@@ -22,6 +22,9 @@ static int wakeup_fd = -1;
 static void
 note_signal(int signo)
 {
+	/* Ctrl-C also ends the reader of our messages, and must stay the cause. */
+	if (signo == SIGPIPE && received)
+		return;
 	received = signo;
 	pending = true;
 	eventfd_write(wakeup_fd, 1);
@@ -30,7 +33,7 @@ note_signal(int signo)
 void
 interrupt_init(void)
 {
-	static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+	static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 	struct sigaction action = {.sa_handler = note_signal,
 							   .sa_flags = SA_RESTART};
 
@@ -41,7 +44,8 @@ interrupt_init(void)
 
 		/* Under nohup, a hang-up must stay ignored. */
 		sigaction(signals[i], NULL, &before);
-		if (signals[i] != SIGHUP || before.sa_handler != SIG_IGN)
+		if (signals[i] == SIGINT || signals[i] == SIGTERM ||
+			before.sa_handler != SIG_IGN)
 			sigaction(signals[i], &action, NULL);
 	}
 }

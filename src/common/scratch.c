@@ -12,6 +12,7 @@
 
 #include "common/console.h"
 #include "common/interrupt.h"
+#include "common/sandbox.h"
 #include "common/text.h"
 
 #define DYING_SECONDS 20.0
@@ -77,12 +78,26 @@ own_prefix(void)
 						   g_str_hash(g_get_host_name()) & 0xffff);
 }
 
+/* A killed sandbox may have left directories that we cannot write. */
+static void
+remove_dir(const char *dir)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (tree_remove(dir, NULL))
+		return;
+	sandbox_disarm(dir);
+	if (!tree_remove(dir, &error))
+		console_warn("%s", error->message);
+}
+
 /* The caller has locked the parent. */
 static double
 sweep(const char *parent, Sweep how)
 {
 	g_autofree char *prefix = own_prefix();
 	g_autoptr(GPtrArray) names = dir_list(parent);
+	bool only_own = how == SWEEP_OWN || path_is_networked(parent);
 	double bytes = 0;
 
 	for (guint i = 0; i < names->len; i++)
@@ -90,8 +105,7 @@ sweep(const char *parent, Sweep how)
 		g_autofree char *dir = path_join(parent, names->pdata[i]);
 		g_auto(Fd) unused =
 			text_matches("^dyno-[0-9a-f]{4}-\\w{6}\\z", names->pdata[i]) &&
-					(how != SWEEP_OWN ||
-					 g_str_has_prefix(names->pdata[i], prefix))
+					(!only_own || g_str_has_prefix(names->pdata[i], prefix))
 				? lock_try(dir)
 				: -1;
 
@@ -101,7 +115,7 @@ sweep(const char *parent, Sweep how)
 		if (how == SWEEP_COUNT)
 			continue;
 		await_servers(dir);
-		tree_remove(dir, NULL);
+		remove_dir(dir);
 	}
 	return bytes;
 }
@@ -147,12 +161,9 @@ scratch_new(GError **error)
 void
 scratch_free(Scratch *scratch)
 {
-	g_autoptr(GError) error = NULL;
-
 	if (interrupt_signal())
 		await_servers(scratch->dir);
-	if (!tree_remove(scratch->dir, &error))
-		console_warn("%s", error->message);
+	remove_dir(scratch->dir);
 	close(scratch->lock);
 	g_free(scratch->dir);
 	g_free(scratch);

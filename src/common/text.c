@@ -8,6 +8,8 @@
 
 #include "common/files.h"
 
+#define LONGEST_DAYS 30
+
 const char *
 text_wide_encoding(const char *bytes, size_t size)
 {
@@ -137,6 +139,14 @@ text_shell_word(const char *word)
 			   : g_shell_quote(word);
 }
 
+char *
+text_short_id(const char *id)
+{
+	char *start = text_capture("^((?:git:)?[0-9a-f]{12})[0-9a-f]{28,}\\z", id);
+
+	return start ? start : g_strdup(id);
+}
+
 /* These would turn around the text that follows them. */
 static bool
 sets_direction(gunichar c)
@@ -212,19 +222,19 @@ edit_distance(const char *a, const char *b)
 }
 
 char *
-text_suggest(const char *word, const GPtrArray *candidates)
+text_suggest(const char *word, const char *const *candidates)
 {
 	size_t least = MAX(2, strlen(word) / 4) + 1;
 	const char *nearest = NULL;
 
-	for (guint i = 0; i < candidates->len; i++)
+	for (; *candidates; candidates++)
 	{
-		size_t distance = edit_distance(word, candidates->pdata[i]);
+		size_t distance = edit_distance(word, *candidates);
 
 		if (distance < least)
 		{
 			least = distance;
-			nearest = candidates->pdata[i];
+			nearest = *candidates;
 		}
 	}
 	return nearest ? g_strdup_printf(HINT "did you mean \"%s\"?", nearest)
@@ -235,10 +245,12 @@ int
 text_choose(const char *word, const char *const *choices, const char *what,
 			GError **error)
 {
+	g_autofree char *hint = text_suggest(word, choices);
+
 	for (int i = 0; choices[i]; i++)
 		if (g_ascii_strcasecmp(word, choices[i]) == 0)
 			return i;
-	refuse(error, "there is no %s \"%s\"" HINT "use", what, word);
+	refuse(error, "there is no %s \"%s\"%s" HINT "use", what, word, hint);
 	for (int i = 0; choices[i]; i++)
 		error_append(error, "%s%s",
 					 i == 0			  ? " "
@@ -323,19 +335,21 @@ text_to_seconds(const char *text, double *seconds, GError **error)
 		double seconds;
 	} units[] = {{"", 1},	{"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
 				 {"m", 60}, {"min", 60},  {"h", 3600}};
-	char *unit;
-	double number = g_ascii_strtod(text, &unit);
+	char *rest;
+	double number = g_ascii_strtod(text, &rest);
+	g_autofree char *unit = g_strdup(rest);
 
-	unit += strspn(unit, " ");
+	g_strstrip(unit);
 	for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-		if (number > 0 && number < 1e9 &&
+		if (number * units[i].seconds >= 1e-6 &&
+			number * units[i].seconds <= LONGEST_DAYS * 86400 &&
 			g_ascii_strcasecmp(unit, units[i].name) == 0)
 		{
 			*seconds = number * units[i].seconds;
 			return true;
 		}
 	return refuse(error,
-				  "\"%s\" is not a length of time" HINT
+				  "\"%s\" is not a length of time from 1 us to %d days" HINT
 				  "write it like 10ms, 90s, 5min or 1.5h",
-				  text);
+				  text, LONGEST_DAYS);
 }

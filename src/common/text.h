@@ -39,6 +39,9 @@ extern int text_capture_number(const char *pattern, const char *text,
 /* Quoted if it must be, for a command that we show and do not run */
 extern char *text_shell_word(const char *word);
 
+/* The start of a commit's whole id, and any other name as it is */
+extern char *text_short_id(const char *id);
+
 /* Valid UTF-8 with no control characters, safe on a terminal.  NULL is "". */
 extern char *text_printable(const char *text);
 
@@ -48,7 +51,7 @@ extern char *text_shorten(const char *text, int length);
 extern char *text_last_lines(const char *text, int count);
 
 /* A HINT that names the candidate nearest to word, or "" if none is near. */
-extern char *text_suggest(const char *word, const GPtrArray *candidates);
+extern char *text_suggest(const char *word, const char *const *candidates);
 
 /*
  * The index of a word, in any letter case, among the NULL-terminated choices.

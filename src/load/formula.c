@@ -55,7 +55,8 @@ formula_expand(const char *text, const json_t *variables, const char *where,
 
 	while ((open = strchr(text, '{')) && (close = strchr(open, '}')))
 	{
-		g_autofree char *expression = g_strndup(open + 1, close - open - 1);
+		g_autofree char *expression =
+			g_ascii_strdown(open + 1, close - open - 1);
 		g_autoptr(GError) problem = NULL;
 
 		g_string_append_len(out, text, open - text);

@@ -29,8 +29,10 @@ pgbench_initialize(const Cluster *cluster, const char *scale, GError **error)
 		cluster->build, ARGV("--initialize", "--quiet", "--scale", scale));
 	g_auto(GStrv) env = cluster_client_env(cluster, command_plain_env());
 
-	return command_run(&(Command){.argv = args_end(args), .env = env}, NULL,
-					   error);
+	return command_run(&(Command){.argv = args_end(args),
+								  .env = env,
+								  .timeout = cluster->patience},
+					   NULL, error);
 }
 
 char *
@@ -89,9 +91,9 @@ read_log(const char *path, Latencies *latencies, GError **error)
 			   "a transaction failed with a deadlock or a serialization error");
 }
 
-static bool
-read_results(const char *output, const char *dir, json_t *metrics,
-			 GError **error)
+bool
+pgbench_read_results(const char *output, const char *dir, json_t *metrics,
+					 GError **error)
 {
 	g_autoptr(GPtrArray) names = dir_list(dir);
 	g_autofree Latencies *latencies = g_new0(Latencies, 1);
@@ -163,5 +165,5 @@ pgbench_run(const Build *build, const Load *load, const Cluster *cluster,
 		return true;
 	json_put_number(metrics, "driver_seconds",
 					command_cpu_seconds() - cpu_start);
-	return read_results(output, dir, metrics, error);
+	return pgbench_read_results(output, dir, metrics, error);
 }

@@ -20,4 +20,8 @@ extern bool pgbench_run(const Build *build, const Load *load,
 						const Cluster *cluster, double seconds, json_t *metrics,
 						GError **error);
 
+/* The metrics in its output, and in the files "log*" of a directory */
+extern bool pgbench_read_results(const char *output, const char *dir,
+								 json_t *metrics, GError **error);
+
 #endif /* PGBENCH_H */

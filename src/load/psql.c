@@ -19,7 +19,7 @@ name_the_script(const Script *script, GError *error)
 
 bool
 psql_run(const Cluster *cluster, const Script *script, json_t *variables,
-		 double timeout, GError **error)
+		 GError **error)
 {
 	g_autofree char *psql = build_client(cluster->build, "psql");
 	g_autoptr(GPtrArray) args =
@@ -34,7 +34,7 @@ psql_run(const Cluster *cluster, const Script *script, json_t *variables,
 	if (command_run(&(Command){.argv = args_end(args),
 							   .env = env,
 							   .input = script->text,
-							   .timeout = timeout},
+							   .timeout = cluster->patience},
 					NULL, error))
 		return true;
 	name_the_script(script, *error);

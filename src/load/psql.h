@@ -13,6 +13,6 @@
  * random() gives the same numbers every time.
  */
 extern bool psql_run(const Cluster *cluster, const Script *script,
-					 json_t *variables, double timeout, GError **error);
+					 json_t *variables, GError **error);
 
 #endif /* PSQL_H */

@@ -3,8 +3,8 @@
  *	  The far end of a link: a station that is asked through standard input.
  *
  * Each request is a line of JSON with an "ask", and gets a line with an
- *"answer" or an "error".  The agent speaks first, with its identity and its
- *kernel's.
+ * "answer" or an "error".  The agent speaks first, with its identity and its
+ * kernel's.
  */
 #include "remote/agent.h"
 

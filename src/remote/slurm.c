@@ -99,16 +99,12 @@ slurm_has_ended(const char *state)
 }
 
 json_t *
-slurm_states(const char *name, GError **error)
+slurm_read_states(const char *said)
 {
-	g_autofree char *said =
-		run(ARGV("squeue", "--noheader", "--all", "--array", "--states=all",
-				 "--sort=i", "--format=%K %T", "--name", name),
-			false, error);
-	g_auto(GStrv) lines = said ? g_strsplit(said, "\n", -1) : NULL;
-	json_t *states = said ? json_object() : NULL;
+	g_auto(GStrv) lines = g_strsplit(said, "\n", -1);
+	json_t *states = json_object();
 
-	for (char **line = lines; line && *line; line++)
+	for (char **line = lines; *line; line++)
 	{
 		g_auto(GStrv) fields = g_strsplit(*line, " ", 2);
 
@@ -117,6 +113,17 @@ slurm_states(const char *name, GError **error)
 			json_put_text(states, fields[0], fields[1]);
 	}
 	return states;
+}
+
+json_t *
+slurm_states(const char *name, GError **error)
+{
+	g_autofree char *said =
+		run(ARGV("squeue", "--noheader", "--all", "--array", "--states=all",
+				 "--sort=i", "--format=%K %T", "--name", name),
+			false, error);
+
+	return said ? slurm_read_states(said) : NULL;
 }
 
 bool

@@ -41,7 +41,8 @@ venue_check(Venue *venue, GError **error)
 						!text_matches("^[^-\\s]\\S{0,79}\\z", venue->host)))
 		return refuse(error,
 					  "\"%s\" is not a host" HINT
-					  "give it as you would to ssh, as in user@machine",
+					  "give it as you would to ssh, as in user@machine, in at "
+					  "most 80 characters",
 					  venue->host);
 	if (venue->boot_hook && !split_words(venue->boot_hook, "--boot-hook",
 										 &venue->hook_words, error))

@@ -3,6 +3,7 @@
  *	  Cells and methods as JSON, for a pgdyno on another machine.
  *
  * Both ends are built from the same source, so none of this has a version.
+ * That holds for stored orders too: jobs run a copy of the program.
  */
 #ifndef WIRE_H
 #define WIRE_H

@@ -7,7 +7,8 @@
 #include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "report/report.h"
+#include "report/mail.h"
+#include "report/parts.h"
 
 #define PATH_NAME_WIDTH 48
 
@@ -21,13 +22,9 @@ name_of(const json_t *document, const char *id, bool with_subject)
 	const char *subject = json_text_at(
 		json_object_get(json_object_get(document, "commits"), id), "subject");
 
-	if (!json_text_at(document, "repo"))
-		return text_matches("^(git:)?[0-9a-f]{40}$", id)
-				   ? g_strndup(id, strlen(id) - 28)
-				   : g_strdup(id);
 	return with_subject && subject
 			   ? g_strdup_printf("%.12s \"%s\"", id, subject)
-			   : g_strndup(id, 12);
+			   : text_short_id(id);
 }
 
 static char *
@@ -47,6 +44,25 @@ size_of(const json_t *document, const json_t *test)
 	g_string_append_printf(text, ", in %.0f rounds",
 						   json_number_at(test, "rounds"));
 	return g_string_free(text, FALSE);
+}
+
+/* Folded like other text, a command would no longer run. */
+static void
+add_command(const char *command, Page *page)
+{
+	g_auto(GStrv) words = NULL;
+	g_autoptr(json_t) array = NULL;
+	g_autoptr(GString) folded = g_string_new(NULL);
+
+	if (page->medium != MEDIUM_MAIL ||
+		!g_shell_parse_argv(command, NULL, &words, NULL))
+	{
+		verbatim(page, "    ", command);
+		return;
+	}
+	array = json_from_strings((const char *const *) words);
+	mail_command(array, folded);
+	verbatim(page, "", folded->str);
 }
 
 static void
@@ -78,7 +94,7 @@ add_change(const json_t *document, const json_t *change, Page *page)
 		paragraph(page, "    ", "by %s, %s", json_text_at(change, "author"),
 				  json_text_at(change, "date"));
 	paragraph(page, "    ", "against %s: %s", before, size);
-	verbatim(page, "    ", json_text_at(change, "reproduce"));
+	add_command(json_text_at(change, "reproduce"), page);
 	page_section(page, NULL);
 }
 

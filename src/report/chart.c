@@ -211,9 +211,8 @@ set_axis(GString *script, char axis, Range range, Scale scale)
 					  ? log(range.high / range.low)
 					  : range.high - (scale == SCALE_FROM_ZERO ? 0 : range.low);
 	double room =
-		0.05 * (span > 1e-6 * fabs(range.high) || (is_log && span > 0.01)
-					? span
-					: fmax(fabs(range.high), 1));
+		0.05 *
+		(span > 1e-6 * fabs(range.high) ? span : fmax(fabs(range.high), 1));
 
 	if (is_log)
 	{
@@ -382,8 +381,8 @@ easel_free(Easel *easel)
 }
 
 /* Without its XML prologue and its tool tips, and with our words for "@N@" */
-static void
-put_drawing(const Easel *easel, const char *svg)
+void
+easel_put_drawing(Page *page, const GPtrArray *words, const char *svg)
 {
 	g_autoptr(GRegex) tips =
 		g_regex_new("<(title|desc)>[^<]*</\\w+>", G_REGEX_RAW, 0, NULL);
@@ -396,11 +395,11 @@ put_drawing(const Easel *easel, const char *svg)
 		guint64 word = g_ascii_strtoull(parts[i], NULL, 10);
 
 		if (i % 2 == 0)
-			g_string_append(easel->page->text, parts[i]);
-		else if (word < easel->words->len)
-			page_put(easel->page, TONE_PLAIN, easel->words->pdata[word]);
+			g_string_append(page->text, parts[i]);
+		else if (word < words->len)
+			page_put(page, TONE_PLAIN, words->pdata[word]);
 	}
-	page_markup(easel->page, "</svg>");
+	page_markup(page, "</svg>");
 }
 
 static char **
@@ -446,7 +445,7 @@ easel_finish(Easel *easel, GError **error)
 	for (int i = 0; i < easel->charts && parts[i + 1]; i++)
 	{
 		if (drawings)
-			put_drawing(easel, drawings[i]);
+			easel_put_drawing(easel->page, easel->words, drawings[i]);
 		else
 			paragraph(easel->page, "", "This chart needs gnuplot.");
 		g_string_append(easel->page->text, parts[i + 1]);

@@ -73,4 +73,8 @@ extern void chart_shade(Chart *chart, double from, double to, const char *name);
 /* Does nothing if it has no points. */
 extern void chart_draw(const Chart *chart, Easel *easel);
 
+/* Adds gnuplot's "svg", which must hold "<svg", with word N for each "@N@". */
+extern void easel_put_drawing(Page *page, const GPtrArray *words,
+							  const char *svg);
+
 #endif /* CHART_H */

@@ -5,9 +5,9 @@
 #include <math.h>
 
 #include "common/json.h"
-#include "common/text.h"
+
 #include "report/figures.h"
-#include "report/report.h"
+#include "report/parts.h"
 #include "verdict/counters.h"
 #include "verdict/series.h"
 
@@ -19,14 +19,6 @@
 
 /* Fewer have no shape. */
 #define FEWEST_WAITS 20
-
-static char *
-title_for(const char *title, const json_t *summary, int side)
-{
-	return report_sides(summary) == 1
-			   ? g_strdup(title)
-			   : g_strdup_printf("%c: %s", 'A' + side, title);
-}
 
 static void
 draw_rounds(const json_t *cell, Easel *easel)
@@ -150,8 +142,9 @@ draw_over_time(const json_t *cell, const json_t *summary, int side,
 							 ? "seconds, round after round"
 							 : "seconds";
 	g_autofree char *rate_title =
-		title_for("Transactions a second", summary, side);
-	g_autofree char *latency_title = title_for("Latency, ms", summary, side);
+		report_side_title("Transactions a second", summary, side);
+	g_autofree char *latency_title =
+		report_side_title("Latency, ms", summary, side);
 	g_autoptr(Chart) rate =
 		chart_new(rate_title, SCALE_FROM_ZERO, across, SCALE_FROM_ZERO);
 	g_autoptr(Chart) latency =
@@ -180,7 +173,8 @@ draw_histograms(const json_t *cell, const json_t *summary, int side,
 {
 	static const char *const decades[] = {"1 us",  "10 us",	 "100 us", "1 ms",
 										  "10 ms", "100 ms", "1 s",	   "10 s"};
-	g_autofree char *title = title_for("Number of lock waits", summary, side);
+	g_autofree char *title =
+		report_side_title("Number of lock waits", summary, side);
 	g_autoptr(Chart) chart =
 		chart_new(title, SCALE_FROM_ZERO, "length of the wait, in steps of two",
 				  SCALE_LINEAR);

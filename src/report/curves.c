@@ -4,11 +4,10 @@
  */
 #include <math.h>
 
-#include "common/ini.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/figures.h"
-#include "report/report.h"
+#include "report/parts.h"
 #include "verdict/counters.h"
 #include "verdict/curve.h"
 #include "verdict/series.h"
@@ -68,14 +67,6 @@ add_metric(Chart *chart, double x, const json_t *side, const char *metric)
 		json_number_value(json_array_get(interval, 1)));
 }
 
-static char *
-name_with_side(const char *name, const json_t *cell, int side)
-{
-	return report_sides(cell) == 1
-			   ? g_strdup(name)
-			   : g_strdup_printf("%c: %s", 'A' + side, name);
-}
-
 /* A replay names its metrics in its columns. */
 static char *
 heading_of(const json_t *document, const char *metric)
@@ -113,7 +104,7 @@ draw_rates(const json_t *document, json_t *groups, const char *metric,
 						   !json_object_get(first, "instrument");
 			 side++)
 		{
-			g_autofree char *label = name_with_side(name, first, side);
+			g_autofree char *label = report_side_title(name, first, side);
 
 			chart_series(chart, label, STROKE_CURVE, colour++);
 			for (size_t i = 0; i < json_array_size(group); i++)
@@ -248,7 +239,7 @@ draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 			 side++)
 		{
 			g_autofree char *label =
-				name_with_side(name, member(document, group, 0), side);
+				report_side_title(name, member(document, group, 0), side);
 
 			draw_waits(result, group, side, label, easel);
 		}

@@ -7,7 +7,7 @@
 #include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "report/report.h"
+#include "report/parts.h"
 
 /* The JSON has all of each. */
 #define SHOWN_PLANS 3

@@ -21,11 +21,10 @@ static char *
 title_of(const json_t *cell)
 {
 	const json_t *pair = json_object_get(cell, "pair");
-	const char *a = json_text_at(pair, "a");
-	int length = text_matches("^[0-9a-f]{40,}$", a) ? 12 : INT_MAX;
+	g_autofree char *a = text_short_id(json_text_at(pair, "a"));
+	g_autofree char *b = text_short_id(json_text_at(pair, "b"));
 
-	return pair ? g_strdup_printf("%.*s to %.*s", length, a, length,
-								  json_text_at(pair, "b"))
+	return pair ? g_strdup_printf("%s to %s", a, b)
 				: g_strdup(json_text_at(cell, "label"));
 }
 

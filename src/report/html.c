@@ -10,10 +10,11 @@
 #include "common/command.h"
 #include "common/home.h"
 #include "common/json.h"
-#include "common/text.h"
+
 #include "config.h"
 #include "report/figures.h"
 #include "report/flame.h"
+#include "report/parts.h"
 #include "report/report.h"
 #include "verdict/nodes.h"
 

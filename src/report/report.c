@@ -1,14 +1,12 @@
 /*
  * report.c
- *	  Showing a result: what all kinds of report share.
+ *	  Showing a result, of whatever kind.
  */
 #include "report/report.h"
 
 #include "common/json.h"
 #include "report/mail.h"
-
-/* The JSON has all of them. */
-#define SHOWN_LINES 24
+#include "report/parts.h"
 
 static const struct
 {
@@ -17,75 +15,6 @@ static const struct
 } kinds[] = {{"bisect", report_bisect}, {"compare", report_compare},
 			 {"replay", report_replay}, {"run", report_run},
 			 {"trace", report_trace},	{"validate", report_validate}};
-
-int
-report_sides(const json_t *cell)
-{
-	return json_object_get(cell, "sides") ? 2 : 1;
-}
-
-/* A cell with one side has that side's fields itself. */
-const json_t *
-report_side(const json_t *cell, int side)
-{
-	return report_sides(cell) == 1
-			   ? cell
-			   : json_array_get(json_object_get(cell, "sides"), side);
-}
-
-void
-report_excerpt(const char *text, Page *page)
-{
-	g_autoptr(GString) spaced = g_string_new(text);
-	g_auto(GStrv) lines = NULL;
-	g_autofree char *rest = NULL;
-	guint count;
-
-	g_string_replace(spaced, "\t", "    ", 0);
-	lines = g_strsplit(g_strchomp(spaced->str), "\n", -1);
-	count = g_strv_length(lines);
-	for (guint i = 0; i < MIN(count, SHOWN_LINES); i++)
-		verbatim(page, "    ", *lines[i] ? lines[i] : " ");
-	if (count > SHOWN_LINES)
-		verbatim(page, "    ",
-				 rest =
-					 g_strdup_printf("[%u more lines]", count - SHOWN_LINES));
-}
-
-/* One paragraph on the build, the size of the work and the machine. */
-void
-report_conditions(const json_t *document, const json_t *cell, Page *page)
-{
-	const json_t *machine = json_object_get(document, "machine");
-	const json_t *build = json_object_get(cell, "build");
-	const char *cpu = json_text_at(machine, "cpu");
-	const char *kernel = json_text_at(machine, "kernel");
-	g_autoptr(GString) text = g_string_new(NULL);
-	const char *name;
-	json_t *value;
-
-	if (build)
-		g_string_printf(text, "PostgreSQL %s (%s); ",
-						json_text_at(build, "version"),
-						json_text_at(build, "spec"));
-	json_object_foreach(
-		json_object_get(json_object_get(cell, "workload"), "variables"), name,
-		value)
-		g_string_append_printf(text, "%s=%s; ", name, json_string_value(value));
-	if (json_text_at(machine, "host"))
-		g_string_append_printf(text, "on %s; ", json_text_at(machine, "host"));
-	if (!json_object_get(machine, "cpus"))
-		g_string_append(text, "no machine has been measured on yet");
-	else
-		g_string_append_printf(text, "%s, %.0f CPU%s%s%s, %s",
-							   cpu ? cpu
-								   : json_text_at(machine, "architecture"),
-							   json_number_at(machine, "cpus"),
-							   json_number_at(machine, "cpus") == 1 ? "" : "s",
-							   kernel ? ", Linux " : "", kernel ? kernel : "",
-							   json_text_at(machine, "file_system"));
-	paragraph(page, "", "%s", text->str);
-}
 
 void
 report_findings(const json_t *document, Page *page)

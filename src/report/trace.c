@@ -5,7 +5,7 @@
 #include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "report/report.h"
+#include "report/parts.h"
 
 #define SHOWN_PAIRS 5
 #define QUERY_WIDTH 56

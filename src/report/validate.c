@@ -8,7 +8,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "report/mail.h"
-#include "report/report.h"
+#include "report/parts.h"
 
 /* The JSON has all of each. */
 #define SHOWN_DIFFS 3

@@ -12,7 +12,7 @@
 json_t *
 diagnostics_read(const char *log)
 {
-	g_autofree char *text = file_peek(log);
+	g_autofree char *text = file_head(log);
 	g_auto(GStrv) lines = text_capture_all(
 		"(?m)^(?:\\S*/)?([^\\s/:]+:[\\d:.-]+ warning: .*)", text);
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -46,15 +46,14 @@ diagnostics_added(const json_t *warnings, const json_t *known)
 	{
 		g_autofree char *key = without_position(warning);
 
-		json_put_number(counts, key,
-						json_number_value(json_object_get(counts, key)) + 1);
+		json_add_number(counts, key, 1);
 	}
 	json_array_foreach(warnings, i, warning)
 	{
 		g_autofree char *key = without_position(warning);
 
 		if (json_number_at(counts, key) > 0)
-			json_put_number(counts, key, json_number_at(counts, key) - 1);
+			json_add_number(counts, key, -1);
 		else
 			json_array_append(added, warning);
 	}

@@ -1,6 +1,6 @@
 /*
  * reading.c
- *	  What the output of "make check" says, line by line.
+ *	  What the output and the logs of "make check" say.
  *
  * A suite is a directory.  make says which one it is in, and keeps the output
  * of each together.
@@ -14,6 +14,12 @@
 #include "common/text.h"
 
 #define RECENT_LINES 8
+#define LONGEST_DIFF 65536
+
+#define CRASH                                                                  \
+	"(?m)(TRAP: .*|PANIC: .*|\\w+ \\w+ \\(PID \\d+\\) was terminated by "      \
+	"signal.*|Failed process was running: .*|child process was terminated by " \
+	"signal.*)"
 
 /*
  * pg_regress from 16 on, pg_regress before, and prove.  prove's summary also
@@ -120,4 +126,23 @@ reading_line(const char *raw, void *arg)
 	}
 	else if (!has_failure_within(reading, current_suite(reading)))
 		reading_add_failure(reading, "(make)", reading->recent->str);
+}
+
+char *
+reading_diff(const char *all, const char *test)
+{
+	g_autofree char *mark = g_strdup_printf("/results/%s.out", test);
+	const char *header = strstr(all, mark);
+	const char *start = header ? strstr(header, "\n@@ ") : NULL;
+	const char *end = start ? strstr(start, "\ndiff ") : NULL;
+
+	return start ? g_strndup(start + 1, MIN(end ? end - start : LONGEST_DIFF,
+											LONGEST_DIFF))
+				 : NULL;
+}
+
+char **
+reading_crash(const char *log)
+{
+	return text_capture_all(CRASH, log);
 }

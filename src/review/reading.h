@@ -1,6 +1,6 @@
 /*
  * reading.h
- *	  What the output of "make check" says, line by line.
+ *	  What the output and the logs of "make check" say.
  */
 #ifndef READING_H
 #define READING_H
@@ -24,5 +24,11 @@ extern void reading_line(const char *raw, void *arg);
 /* To the suite that make is in */
 extern void reading_add_failure(Reading *reading, const char *name,
 								const char *output);
+
+/* A test's part of regression.diffs, without the headers' paths; or NULL */
+extern char *reading_diff(const char *all, const char *test);
+
+/* The lines of a server's log that tell of a crash */
+extern char **reading_crash(const char *log);
 
 #endif /* READING_H */

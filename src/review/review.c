@@ -123,14 +123,49 @@ compile(Desk *desk, const char *what, const char *tree, Flavour flavour,
 			   : NULL;
 }
 
-/* Takes over the error if it is the series' fault, less its hint at the log. */
-static bool
-record_build_failure(json_t *build, GError **error)
+/* Its failure must not pass for the series'.  With counters, it may be ours. */
+static void
+blame_base(Flavour flavour, GError **error)
 {
+	if (flavour.counters || !is_unbuildable(*error))
+		return;
+	g_prefix_error(error, "the base itself does not build: ");
+	error_recast(error, DYNO_ERROR_UNBUILDABLE, DYNO_ERROR_FAILED);
+}
+
+static Site *
+compile_base(Desk *desk, const char *purpose, Flavour flavour, GError **error)
+{
+	g_autofree char *what =
+		g_strdup_printf("the base, to compare %s,", purpose);
+	Site *site =
+		compile(desk, what, desk->review->base->tree, flavour, NULL, error);
+
+	blame_base(flavour, error);
+	return site;
+}
+
+/*
+ * Takes over the error if it is the series' fault, less its hint at the log.
+ * A sandbox may hide what the build needs, so the base must build in one.
+ */
+static bool
+record_build_failure(Desk *desk, Flavour flavour, GError **error)
+{
+	json_t *build = json_object_get(desk->findings, "build");
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(Site) base = NULL;
 	g_autofree char *cause = NULL;
 
 	if (!is_unbuildable(*error))
 		return false;
+	if (!(base = compile_base(desk, "errors", flavour, &problem)))
+	{
+		g_clear_error(error);
+		g_propagate_error(error, g_steal_pointer(&problem));
+		return error_append(
+			error, HINT "if the sandbox hides what it needs, add --expose DIR");
+	}
 	cause = text_capture("(?s)" DETAIL "(.*)" HINT, (*error)->message);
 	json_put_text(build, "error", cause ? cause : (*error)->message);
 	g_clear_error(error);
@@ -150,8 +185,7 @@ record_warnings(Desk *desk, const Site *site, Flavour flavour, Site **base_site,
 	if (json_array_size(unseen) == 0)
 		return true;
 	json_array_extend(desk->warnings, unseen);
-	if (!(*base_site = compile(desk, "the base, to compare warnings,",
-							   desk->review->base->tree, flavour, NULL, error)))
+	if (!(*base_site = compile_base(desk, "warnings", flavour, error)))
 		return false;
 	known = diagnostics_read((*base_site)->log);
 	added = diagnostics_added(unseen, known);
@@ -176,27 +210,21 @@ run_tests(Desk *desk, const Site *site, Site **base_site, GError **error)
 	if (json_array_size(json_object_get(tests, "failures")) == 0)
 		return true;
 	if ((!*base_site &&
-		 !(*base_site = compile(desk, "the base, to compare failures,",
-								review->base->tree, asserting, NULL, error))) ||
+		 !(*base_site = compile_base(desk, "failures", asserting, error))) ||
 		!set_snapshot(desk, review->base->tree, asserting, error) ||
 		!(on_base = suites_run(review->suites, *base_site,
 							   review->base->snapshot, error)))
 		return false;
-	suites_compare(tests, on_base);
-	return true;
+	return suites_compare(tests, on_base, error) ||
+		   error_append(error, HINT "see %s", (*base_site)->log);
 }
 
-/* Its failure must not pass for the series'.  With counters, it may be ours. */
 static Build *
 build_base(const Desk *desk, Flavour flavour, GError **error)
 {
 	Build *base = base_build(desk->review->base, flavour, error);
 
-	if (!flavour.counters && is_unbuildable(*error))
-	{
-		g_prefix_error(error, "the base itself does not build: ");
-		error_recast(error, DYNO_ERROR_UNBUILDABLE, DYNO_ERROR_FAILED);
-	}
+	blame_base(flavour, error);
 	return base;
 }
 
@@ -216,7 +244,7 @@ build_and_test(Desk *desk, GError **error)
 	json_copy_fields(desk->review->base->facts, base->facts, ARGV("version"));
 	if (!(site =
 			  compile(desk, "the series", desk->tree, asserting, NULL, error)))
-		return record_build_failure(build, error);
+		return record_build_failure(desk, asserting, error);
 	return record_warnings(desk, site, asserting, &base_site, error) &&
 		   (desk->review->suites == SUITES_NONE ||
 			run_tests(desk, site, &base_site, error));
@@ -282,7 +310,8 @@ plan_each(Desk *desk, Flavour flavour, Build *base, Build *whole,
 		after = streq(tree, desk->tree)
 					? build_ref(whole)
 					: build_to_measure(desk, what, tree, flavour, base, error);
-		if (!after && (flavour.counters || !is_unbuildable(*error)))
+		if (!after && (!is_unbuildable(*error) ||
+					   !set_snapshot(desk, tree, flavour, NULL)))
 			return false;
 		if (!after)
 		{
@@ -341,8 +370,7 @@ plan_measuring(Desk *desk, GError **error)
 	if (plan_cells(desk, (Flavour){0}, error))
 		return true;
 	g_ptr_array_set_size(review->plan->cells, 0);
-	return record_build_failure(json_object_get(desk->findings, "build"),
-								error);
+	return record_build_failure(desk, (Flavour){0}, error);
 }
 
 static bool
@@ -365,10 +393,7 @@ run_the_code(Desk *desk, GError **error)
 	if (!interrupt_check(error) || !(desk->logs = home_dir(logs, error)))
 		return false;
 	json_put_text(desk->findings, "logs", desk->logs);
-	return build_and_test(desk, error) &&
-		   (!desk->review->workloads ||
-			json_text_at(json_object_get(desk->findings, "build"), "error") ||
-			plan_measuring(desk, error));
+	return build_and_test(desk, error);
 }
 
 json_t *
@@ -390,7 +415,13 @@ review_run(const Review *review, GError **error)
 		 json_is_true(json_object_get(desk.findings, "applied")) &&
 		 !run_the_code(&desk, error)))
 		return NULL;
-	if (plan->cells->len == 0)
+
+	/* If this fails, what may be hours of tests is stored all the same. */
+	if (review->workloads &&
+		json_is_null(
+			json_object_get(json_object_get(desk.findings, "build"), "error")))
+		plan_measuring(&desk, error);
+	if (*error || plan->cells->len == 0)
 		return store_unmeasured(store, plan->kind,
 								machine_describe(desk.scratch->dir),
 								desk.findings, error);

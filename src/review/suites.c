@@ -17,13 +17,7 @@ const char *const suites_names[] = {"standard", "world", "none", NULL};
 
 #define SUITE_SECONDS 3600.0
 #define WORLD_SECONDS (12 * 3600.0)
-#define LONGEST_DIFF 65536
 #define CRASH_LINES 3
-
-#define CRASH                                                                  \
-	"(?m)(TRAP: .*|PANIC: .*|\\w+ \\w+ \\(PID \\d+\\) was terminated by "      \
-	"signal.*|Failed process was running: .*|child process was terminated by " \
-	"signal.*)"
 
 static bool
 run_make(const Site *site, Reading *reading, double timeout,
@@ -96,28 +90,19 @@ read_in_suite(const Site *site, const json_t *failure, const char *const *names)
 	{
 		g_autofree char *path =
 			path_join(site->tree, json_text_at(failure, "suite"), *names);
-		g_autofree char *text = file_peek(path);
+		g_autofree char *text = file_head(path);
 
 		g_string_append(all, text ? text : "");
 	}
 	return g_string_free(all, FALSE);
 }
 
-/* Without the headers, which have paths and times. */
 static void
 add_diff(const Site *site, json_t *failure)
 {
 	g_autofree char *all = read_in_suite(
 		site, failure, ARGV("regression.diffs", "output_iso/regression.diffs"));
-	g_autofree char *mark =
-		g_strdup_printf("/results/%s.out", json_text_at(failure, "name"));
-	const char *header = strstr(all, mark);
-	const char *start = header ? strstr(header, "\n@@ ") : NULL;
-	const char *end = start ? strstr(start, "\ndiff ") : NULL;
-	g_autofree char *diff =
-		start ? g_strndup(start + 1,
-						  MIN(end ? end - start : LONGEST_DIFF, LONGEST_DIFF))
-			  : NULL;
+	g_autofree char *diff = reading_diff(all, json_text_at(failure, "name"));
 
 	if (diff)
 		json_put_text(failure, "diff", diff);
@@ -128,13 +113,13 @@ add_crash(const Site *site, json_t *tests, const json_t *failure)
 {
 	g_autofree char *setup_path =
 		path_join(site->tree, "tmp_install/log/initdb-template.log");
-	g_autofree char *setup = file_peek(setup_path);
+	g_autofree char *setup = file_head(setup_path);
 	g_autofree char *own =
 		read_in_suite(site, failure,
 					  ARGV("log/initdb.log", "log/postmaster.log",
 						   "output_iso/log/postmaster.log"));
 	g_autofree char *logs = g_strconcat(own, setup, NULL);
-	g_auto(GStrv) lines = text_capture_all(CRASH, logs);
+	g_auto(GStrv) lines = reading_crash(logs);
 	json_t *crash = json_object_get(tests, "crash");
 
 	for (int i = 0; lines[i] && json_array_size(crash) < CRASH_LINES; i++)
@@ -213,12 +198,44 @@ outcome_on_base(const json_t *failure, const json_t *on_base)
 	return "passes";
 }
 
-void
-suites_compare(json_t *tests, const json_t *on_base)
+static bool
+passes_any(const json_t *tests)
 {
+	const char *name;
+	json_t *counts;
+
+	json_object_foreach(json_object_get(tests, "suites"), name, counts)
+	{
+		if (json_number_at(counts, "passed") > 0)
+			return true;
+	}
+	return false;
+}
+
+/* Its lines, without the numbers that differ from run to run */
+static char *
+crash_of(const json_t *tests)
+{
+	g_autofree char *text = json_dumps(json_object_get(tests, "crash"), 0);
+	g_auto(GStrv) words = text_capture_all("(\\D+)", text);
+
+	return g_strjoinv("", words);
+}
+
+bool
+suites_compare(json_t *tests, const json_t *on_base, GError **error)
+{
+	g_autofree char *crash = crash_of(tests);
+	g_autofree char *crash_on_base = crash_of(on_base);
 	json_t *failure;
 	size_t i;
 
+	/* If nothing can pass here, failing alike says nothing of the series. */
+	if (!passes_any(on_base) && !passes_any(tests))
+		return fail(error, "no test passes, even on the base");
+	if (streq(crash, crash_on_base))
+		json_array_clear(json_object_get(tests, "crash"));
 	json_array_foreach(json_object_get(tests, "failures"), i, failure)
 		json_put_text(failure, "on_base", outcome_on_base(failure, on_base));
+	return true;
 }

@@ -25,6 +25,7 @@ extern json_t *suites_run(Suites suites, const Site *site,
 						  const Snapshot *snapshot, GError **error);
 
 /* Marks each failure with what the same test did on the base. */
-extern void suites_compare(json_t *tests, const json_t *on_base);
+extern bool suites_compare(json_t *tests, const json_t *on_base,
+						   GError **error);
 
 #endif /* SUITES_H */

@@ -30,7 +30,9 @@ bench_find(const char *name, const char *file, const char *kind, GError **error)
 	g_autofree char *bench = shipped_path("bench");
 	g_autofree char *lower = g_ascii_strdown(name, -1);
 	g_autofree char *shipped = path_join(bench, lower, file);
-	g_autofree char *own = path_join(name, file);
+	g_autofree char *base = g_path_get_basename(name);
+	g_autofree char *own =
+		streq(base, file) ? g_strdup(name) : path_join(name, file);
 	g_autoptr(GPtrArray) names = NULL;
 	g_autofree char *hint = NULL;
 	g_autofree char *list = NULL;
@@ -41,7 +43,7 @@ bench_find(const char *name, const char *file, const char *kind, GError **error)
 		return g_steal_pointer(&own);
 
 	names = bench_list(file);
-	hint = text_suggest(name, names);
+	hint = text_suggest(name, args_end(names));
 	list = g_strjoinv(", ", (char **) args_end(names));
 	refuse(error,
 		   "there is no %s \"%s\"%s" HINT "give a folder that holds %s, or one "

@@ -77,11 +77,11 @@ make_files_dir(const Cluster *cluster, const char *files, GError **error)
 }
 
 static bool
-prepare(Cluster *cluster, const Cell *cell, double timeout, GError **error)
+prepare(Cluster *cluster, const Cell *cell, GError **error)
 {
 	const Workload *workload = cell->workload;
 	g_autofree char *files = path_join(cluster->dir, "files");
-	g_autoptr(json_t) variables = json_copy(cell->variables);
+	g_autoptr(json_t) variables = workload_spell(workload, cell->variables);
 
 	json_put_text(variables, "files", files);
 	console_note("preparing the data of %s with %s", workload->name,
@@ -92,7 +92,7 @@ prepare(Cluster *cluster, const Cell *cell, double timeout, GError **error)
 			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
 							   error)) &&
 		   (!workload->setup ||
-			psql_run(cluster, workload->setup, variables, timeout, error)) &&
+			psql_run(cluster, workload->setup, variables, error)) &&
 		   server_stop(cluster, error);
 }
 
@@ -108,7 +108,7 @@ setup_variables(const Cell *cell)
 	json_object_foreach(cell->variables, name, value)
 	{
 		if (streq(name, "scale") ||
-			(workload->setup && strstr(workload->setup->text, name)))
+			(workload->setup && strcasestr(workload->setup->text, name)))
 			json_object_set(used, name, value);
 	}
 	return used;
@@ -136,8 +136,14 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 						  datasets->attempts++);
 	cluster = cluster_new(dir, datasets->scratch->dir, side->build,
 						  side->base_settings);
-	if (!prepare(cluster, cell, timeout, error))
+	cluster->patience = timeout;
+	if (!prepare(cluster, cell, error))
+	{
+		server_blame_if_lost(cluster, error);
+		server_abort(cluster);
+		tree_remove(dir, NULL);
 		return NULL;
+	}
 	dataset = g_new(Dataset, 1);
 	*dataset = (Dataset){g_strdup(cluster->data), tree_bytes(cluster->data)};
 	g_hash_table_insert(datasets->made, g_steal_pointer(&key), dataset);

@@ -64,6 +64,16 @@ note_gap(const Inquiry *inquiry, const char *what, const char *cause,
 	return interrupt_check(error);
 }
 
+/* A full disk is no gap in the evidence: with room, it can be taken again. */
+static bool
+note_failure(const Inquiry *inquiry, const char *what, const GError *problem,
+			 GError **error)
+{
+	return error_is_full_disk(problem)
+			   ? fail(error, "%s", problem->message)
+			   : note_gap(inquiry, what, problem->message, error);
+}
+
 static bool
 take_plans(const Inquiry *inquiry, GError **error)
 {
@@ -74,7 +84,7 @@ take_plans(const Inquiry *inquiry, GError **error)
 		station_ask(inquiry->station, &errand, inquiry->stored, &problem);
 
 	if (!plans)
-		return note_gap(inquiry, "plans", problem->message, error);
+		return note_failure(inquiry, "plans", problem, error);
 	json_object_set_new(inquiry->stored->record, "plans", plans);
 	return store_update_cell(inquiry->stored, error);
 }
@@ -91,7 +101,7 @@ take_round(Inquiry *inquiry, int count, GError **error)
 	size_t i;
 
 	if (!samples)
-		return note_gap(inquiry, "rounds", problem->message, error);
+		return note_failure(inquiry, "rounds", problem, error);
 	if (errand.unprofiled)
 	{
 		inquiry->method.profile_hertz = 0;

@@ -32,27 +32,23 @@ value_of(char *term, const json_t *metrics)
 											  : json_number_at(metrics, term);
 }
 
-static bool
-add_ratios(const Workload *workload, json_t *metrics, GError **error)
+static void
+add_ratios(const Workload *workload, json_t *metrics)
 {
 	const char *name;
 	json_t *formula;
 
 	json_object_foreach(workload->ratios, name, formula)
 	{
-		g_auto(GStrv) terms = g_strsplit(json_string_value(formula), "/", -1);
-		double quotient;
+		g_autofree char *lower =
+			g_ascii_strdown(json_string_value(formula), -1);
+		g_auto(GStrv) terms = g_strsplit(lower, "/", -1);
+		double quotient = value_of(terms[0], metrics);
 
-		if (g_strv_length(terms) < 2)
-			return refuse(error,
-						  "the ratio \"%s\" of %s is not METRIC / METRIC", name,
-						  workload->name);
-		quotient = value_of(terms[0], metrics);
 		for (char **term = terms + 1; *term; term++)
 			quotient /= value_of(*term, metrics);
 		json_put_number(metrics, name, quotient);
 	}
-	return true;
 }
 
 static bool
@@ -64,7 +60,7 @@ check_expectations(const Cell *cell, const json_t *metrics, GError **error)
 
 	json_object_foreach(workload->expect, name, value)
 	{
-		const char *text = json_string_value(value);
+		g_autofree char *text = g_ascii_strdown(json_string_value(value), -1);
 		double expected = text[0] == ':' ? ini_number(cell->variables, text + 1)
 										 : ini_number(workload->expect, name);
 
@@ -87,7 +83,8 @@ metrics_complete(const Cell *cell, PGconn *conn, json_t *metrics,
 						transactions);
 	json_put_number(metrics, "wal_bytes_per_transaction",
 					json_number_at(metrics, "wal_bytes") / transactions);
-	return run_queries(cell->workload, conn, metrics, error) &&
-		   add_ratios(cell->workload, metrics, error) &&
-		   check_expectations(cell, metrics, error);
+	if (!run_queries(cell->workload, conn, metrics, error))
+		return false;
+	add_ratios(cell->workload, metrics);
+	return check_expectations(cell, metrics, error);
 }

@@ -19,6 +19,9 @@
 /* Packed or not; ten hours with a row for every second take about 10 MB. */
 #define LIMIT_MB 256
 
+/* In memory, one can take a hundred times its bytes. */
+#define MOST_VALUES 10000000
+
 #define GZIP_WINDOW (16 + MAX_WBITS)
 #define CHUNK 65536
 
@@ -33,6 +36,22 @@
 	" 'cells': [{'?label': '', '?pair': {'a': '', 'b': '', 'purpose': ''},"    \
 	"   '?failure': {'side': 0, 'error': ''}, '?sides': [{}],"                 \
 	"   'samples': [" SAMPLE "], 'evidence': [" SAMPLE "]}]}"
+
+/* Or a few more: these characters occur in strings too. */
+static bool
+check_values(const char *text, const char *name, GError **error)
+{
+	int count = 0;
+
+	while (count <= MOST_VALUES && (text = strpbrk(text, "{[,")))
+	{
+		count++;
+		text++;
+	}
+	return count <= MOST_VALUES ||
+		   refuse(error, "\"%s\" has over %d values, the limit of an export",
+				  name, MOST_VALUES);
+}
 
 bool
 parcel_write(const char *path, const json_t *result, GError **error)
@@ -49,6 +68,8 @@ parcel_write(const char *path, const json_t *result, GError **error)
 		return refuse(error,
 					  "the result has over %d MB, and could not be imported",
 					  LIMIT_MB);
+	if (!check_values(text, json_text_at(result, "id"), error))
+		return false;
 	if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
 					 MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
 		return fail(error, "zlib does not start");
@@ -146,11 +167,12 @@ parcel_read(const char *path, GError **error)
 	size_t skipped =
 		text && g_str_has_prefix(text->str, TEXT_BOM) ? strlen(TEXT_BOM) : 0;
 	g_autoptr(json_t) parcel =
-		text ? json_loadb(text->str + skipped, text->len - skipped, 0, NULL)
-			 : NULL;
+		text && check_values(text->str, name, error)
+			? json_loadb(text->str + skipped, text->len - skipped, 0, NULL)
+			: NULL;
 	json_t *result = json_object_get(parcel, RESULT_KEY);
 
-	if (text && !result)
+	if (!result && !*error)
 		refuse(error,
 			   "\"%s\" is not an exported result" HINT
 			   "make one with \"pgdyno export\"; a report cannot be imported",

@@ -174,6 +174,15 @@ swept_settings(const Workload *workload, int nsides, json_t *const *chosen,
 	return combinations;
 }
 
+bool
+plan_check_sweep(const Workload *workload, GError **error)
+{
+	g_autoptr(json_t) all =
+		swept_settings(workload, 1, (json_t *[]){NULL}, error);
+
+	return all != NULL;
+}
+
 char *
 label_with_clients(const char *name, int clients)
 {

@@ -122,4 +122,7 @@ extern bool plan_add_sweep(Plan *plan, Workload *workload, int nsides,
 						   Build *const *builds, json_t *const *settings,
 						   GError **error);
 
+/* Finds what is wrong with a sweep before anything is built. */
+extern bool plan_check_sweep(const Workload *workload, GError **error);
+
 #endif /* PLAN_H */

@@ -12,6 +12,7 @@
 struct Probe
 {
 	PGconn *conn;
+	double patience;
 	int major;
 	bool has_dyno;
 	json_t *before;
@@ -116,18 +117,17 @@ read_counters(const Probe *probe, bool of_dyno, json_t *counters,
 }
 
 Probe *
-probe_begin(const Cluster *cluster, double timeout, GError **error)
+probe_begin(const Cluster *cluster, GError **error)
 {
 	g_autoptr(Probe) probe = g_new0(Probe, 1);
-	g_autofree char *limit = g_strdup_printf("SET statement_timeout TO %.0f",
-											 MIN(1000 * timeout, INT_MAX));
 	double dyno_settings;
 
 	probe->before = json_object();
 	probe->lock_times = json_object();
+	probe->patience = cluster->patience;
 	probe->major = cluster->build->major;
 	if (!(probe->conn = cluster_connect(cluster, error)) ||
-		!sql_run(probe->conn, limit, error) ||
+
 		!sql_number(probe->conn,
 					"SELECT count(*) FROM pg_settings WHERE name LIKE 'dyno.%'",
 					&dyno_settings, error))
@@ -156,19 +156,24 @@ probe_connection(const Probe *probe)
 }
 
 json_t *
-probe_lock_waits(Probe *probe, GError **error)
+probe_lock_waits(Probe *probe, double timeout, GError **error)
 {
-	g_autoptr(json_t) rows =
-		probe->has_dyno
-			? sql_rows(
-				  probe->conn,
-				  "SELECT lock, sum(wait_time) AS wait_time"
-				  "  FROM public.pg_dyno_lwlocks WHERE waits > 0 GROUP BY lock",
-				  NULL, error)
-			: json_array();
-	json_t *waits = rows ? json_object() : NULL;
+	g_autoptr(json_t) rows = NULL;
+	json_t *waits;
 	json_t *row;
 	size_t i;
+
+	if (!probe->has_dyno)
+		return json_object();
+	sql_set_patience(probe->conn, timeout);
+	if (!(rows = sql_rows(
+			  probe->conn,
+			  "SELECT lock, sum(wait_time) AS wait_time"
+			  "  FROM public.pg_dyno_lwlocks WHERE waits > 0 GROUP BY lock",
+			  NULL, error)))
+		return NULL;
+	sql_set_patience(probe->conn, probe->patience);
+	waits = json_object();
 
 	json_array_foreach(rows, i, row)
 	{

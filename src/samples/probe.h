@@ -10,16 +10,15 @@
 typedef struct Probe Probe;
 
 /* Connects, and notes where the counters stand. */
-extern Probe *probe_begin(const Cluster *cluster, double timeout,
-						  GError **error);
+extern Probe *probe_begin(const Cluster *cluster, GError **error);
 extern void probe_free(Probe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
 
-/* For other queries about the round; each is limited to the timeout. */
+/* For other queries about the round */
 extern PGconn *probe_connection(const Probe *probe);
 
 /* By lock, the milliseconds of the waits that have ended since the last call */
-extern json_t *probe_lock_waits(Probe *probe, GError **error);
+extern json_t *probe_lock_waits(Probe *probe, double timeout, GError **error);
 
 /*
  * Adds pg_dyno's counters to "metrics", and its views to "details".  Call it

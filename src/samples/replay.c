@@ -8,6 +8,7 @@
 #include "common/files.h"
 #include "common/ini.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "load/formula.h"
 #include "samples/bench.h"
 
@@ -72,7 +73,9 @@ apply_size(Replay *replay, json_t *file, json_t *chosen, GError **error)
 		return refuse_size(replay, file, error);
 	json_object_foreach(chosen, key, value)
 	{
-		if (!json_object_get(size, key))
+		g_autofree char *name = g_ascii_strdown(key, -1);
+
+		if (!json_object_get(size, name))
 		{
 			refuse(error, "%s has no \"%s\" to set" HINT "its size is set by:",
 				   replay->name, key);
@@ -80,7 +83,7 @@ apply_size(Replay *replay, json_t *file, json_t *chosen, GError **error)
 				error_append(error, " %s", key);
 			return false;
 		}
-		json_object_set(size, key, value);
+		json_object_set(size, name, value);
 	}
 
 	replay->variables = json_pack(
@@ -91,6 +94,75 @@ apply_size(Replay *replay, json_t *file, json_t *chosen, GError **error)
 	return expand_into(replay, size, replay->variables, error) &&
 		   expand_into(replay, json_object_get(file, "variables"),
 					   replay->variables, error);
+}
+
+/* The keys of cells and settings are checked as the plan is made. */
+static const struct
+{
+	const char *kind;
+	bool is_named;
+	const char *keys;
+	const char *numbers;
+} sections[] = {
+	{"replay", false, "format title workload cells pin rate", ""},
+	{"published", false, "heading unit credit note", ""},
+	{"settings", false, NULL, ""},
+	{"needs", false, "disk_mb memory_mb setup_seconds visit_seconds",
+	 "disk_mb memory_mb setup_seconds visit_seconds"},
+	{"cell", true, NULL, ""},
+	{"column", true, "heading unit decimals interval", "decimals"},
+	{"curve", true, "clients tps", ""},
+	{"finding", true,
+	 "kind metric cells margin subject preposition published higher lower "
+	 "same unclear count time cpu storage neither curve cpus",
+	 "margin cpus"},
+};
+
+static bool
+check_section(const Replay *replay, const char *name, GError **error)
+{
+	json_t *section = json_object_get(replay->ini, name);
+	g_autofree char *kind = g_strndup(name, strcspn(name, " "));
+	g_autoptr(GPtrArray) kinds = args_new(ARGV("size", "variables"));
+	g_autofree char *hint = NULL;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+	{
+		g_auto(GStrv) keys = text_capture_all("(\\w+)", sections[i].keys);
+		g_auto(GStrv) numbers = text_capture_all("(\\w+)", sections[i].numbers);
+
+		if (streq(kind, sections[i].kind) &&
+			streq(kind, name) != sections[i].is_named)
+			return (!*keys ||
+					ini_check_keys(replay->path, section,
+								   (const char *const *) keys, error)) &&
+				   ini_check_numbers(replay->path, section,
+									 (const char *const *) numbers, error);
+		args_add(kinds, ARGV(sections[i].kind));
+	}
+	hint = text_suggest(kind, args_end(kinds));
+	return refuse(error, "%s: unknown section [%s]%s", replay->path, name,
+				  hint);
+}
+
+/* Wherever "key" is set, it must name a section of this kind. */
+static bool
+check_references(const Replay *replay, const char *key, const char *kind,
+				 GError **error)
+{
+	const char *name;
+	json_t *section;
+
+	json_object_foreach(replay->ini, name, section)
+	{
+		g_autofree char *wanted =
+			g_strjoin(" ", kind, json_text_at(section, key), NULL);
+
+		if (json_text_at(section, key) && !json_object_get(replay->ini, wanted))
+			return refuse(error, "%s: the %s of [%s] needs a section [%s]",
+						  replay->path, key, name, wanted);
+	}
+	return true;
 }
 
 static bool
@@ -104,24 +176,16 @@ read_sections(Replay *replay, json_t *file, GError **error)
 	{
 		if (ini_section_of(name, "size") || streq(name, "variables"))
 			continue;
-		if (!g_regex_match_simple("^(replay|published|settings|needs|"
-								  "(cell|column|curve|finding) .+)$",
-								  name, 0, 0))
-			return refuse(error, "%s: unknown section [%s]", replay->path,
-						  name);
 		json_object_set_new(replay->ini, name, json_object());
 		if (!expand_into(replay, section, json_object_get(replay->ini, name),
-						 error))
+						 error) ||
+			!check_section(replay, name, error))
 			return false;
 	}
-	return ini_check_keys(
-			   replay->path, json_object_get(replay->ini, "replay"),
-			   ARGV("format", "title", "workload", "cells", "pin", "rate"),
-			   error) &&
-		   ini_check_keys(
-			   replay->path, json_object_get(replay->ini, "needs"),
-			   ARGV("disk_mb", "memory_mb", "setup_seconds", "visit_seconds"),
-			   error);
+	return ini_check_numbers(replay->path, replay->variables,
+							 ARGV("transactions"), error) &&
+		   check_references(replay, "baseline", "cell", error) &&
+		   check_references(replay, "curve", "curve", error);
 }
 
 Replay *

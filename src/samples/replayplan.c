@@ -47,7 +47,7 @@ read_method(const Replay *replay, Plan *plan, GError **error)
 
 	if (pinned < 0)
 		return false;
-	if (!(rounds >= 1 && rounds <= MAX_ROUNDS))
+	if (!(rounds >= 1 && rounds <= MAX_ROUNDS && rounds == floor(rounds)))
 		return refuse(error, "%s: the size %s needs rounds from 1 to %d",
 					  replay->path, replay->size, MAX_ROUNDS);
 	plan->max_rounds = (int) rounds;

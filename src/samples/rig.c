@@ -167,6 +167,7 @@ rig_set_up(const Rig *rig, Round *round, GError **error)
 		cluster = round->clusters[side] =
 			cluster_new(dir, rig->scratch->dir, build, settings);
 		cluster->placement = round->seed;
+		cluster->patience = method_patience(round->method);
 		if (wants_relink(round) && build->has_layouts)
 			cluster->program = path_join(dir, "linked/postgres");
 		chores[i] = (Chore){

@@ -10,6 +10,7 @@
 #include <sqlite3.h>
 
 #include "common/command.h"
+#include "common/console.h"
 #include "common/home.h"
 #include "common/json.h"
 
@@ -431,6 +432,14 @@ store_unmeasured(Store *store, const char *kind, json_t *machine, json_t *plan,
 		json_pack("{s:s, s:o, s:O, s:[]}", "kind", kind, "machine", machine,
 				  "plan", plan, "cells");
 
+	if (*error)
+	{
+		if (store_begin(store, result, NULL) &&
+			store_finish(store, json_text_at(result, "id"), plan, *error, NULL))
+			console_note("what was found so far is kept: pgdyno report %s",
+						 json_text_at(result, "id"));
+		return NULL;
+	}
 	return store_begin(store, result, error) &&
 				   store_finish(store, json_text_at(result, "id"), plan, NULL,
 								error)

@@ -66,7 +66,10 @@ extern bool store_set_machine(Store *store, const char *id,
 extern bool store_finish(Store *store, const char *id, const json_t *plan,
 						 const GError *cause, GError **error);
 
-/* Stores a result that has no cells, and loads it.  Takes over "machine". */
+/*
+ * Stores a result that has no cells, and loads it; or if *error is set, as one
+ * that ended in that way.  Takes over "machine".
+ */
 extern json_t *store_unmeasured(Store *store, const char *kind, json_t *machine,
 								json_t *plan, GError **error);
 

@@ -129,7 +129,7 @@ check_lock_names(PGconn *conn, const char *list, GError **error)
 		}
 		if (known)
 			continue;
-		hint = text_suggest(*name, names);
+		hint = text_suggest(*name, args_end(names));
 		return refuse(error, "the server has no LWLock \"%s\"%s", *name,
 					  *hint ? hint
 							: HINT "SELECT pg_dyno_lock_names() lists them");

@@ -9,7 +9,7 @@
 #include "samples/visit.h"
 
 #include "cluster/server.h"
-#include "common/interrupt.h"
+
 #include "common/json.h"
 #include "load/driver.h"
 #include "load/pgbench.h"
@@ -25,9 +25,6 @@
 
 /* In timeouts: by default, twice what stock settings need for them */
 #define STEADY_PATIENCE 30
-
-/* Time for the postmaster to log why a backend has gone */
-#define AUTOPSY_SECONDS 0.2
 
 /* Its arrays are in the round's order, not by side. */
 typedef struct Stint
@@ -76,9 +73,7 @@ static bool
 start_meters(Stint *stint, GError **error)
 {
 	for (int i = 0; i < stint->count; i++)
-		if (!(stint->probes[i] =
-				  probe_begin(stint->clusters[i],
-							  method_patience(stint->round->method), error)))
+		if (!(stint->probes[i] = probe_begin(stint->clusters[i], error)))
 			return blame(stint, i);
 	for (int i = 0; i < stint->count && wants_profile(stint->round); i++)
 		stint->profilers[i] = profiler_start(
@@ -168,8 +163,9 @@ note_lock_waits(const Stint *stint, GError **error)
 	while (stint->round->cell->nsides == 1 &&
 		   json_array_size(stint->lock_waits) < elapsed)
 		if (json_array_append_new(stint->lock_waits,
-								  probe_lock_waits(stint->probes[0], error)) !=
-			0)
+								  probe_lock_waits(stint->probes[0],
+												   stint->load.timeout,
+												   error)) != 0)
 			return false;
 	return true;
 }
@@ -264,12 +260,14 @@ start_server(const Round *round, Cluster *cluster, GError **error)
 {
 	const Cell *cell = round->cell;
 	const Script *before = cell->workload->before;
+	g_autoptr(json_t) variables =
+		workload_spell(cell->workload, cell->variables);
 
 	return (cell->cache == CACHE_ANY ||
 			tree_set_cached(cluster->data, cell->cache == CACHE_WARM, error)) &&
 		   cluster_start(cluster, error) &&
-		   (!before || psql_run(cluster, before, cell->variables,
-								method_patience(round->method), error));
+		   (!before || psql_run(cluster, before, variables, error) ||
+			server_blame_if_lost(cluster, error));
 }
 
 /* Its variables are the caller's to free. */
@@ -280,7 +278,8 @@ load_of(const Round *round)
 	json_t *variables =
 		json_pack("{s:o}", "clients", json_sprintf("%d", cell->clients));
 
-	json_object_update(variables, cell->variables);
+	json_object_update_new(variables,
+						   workload_spell(cell->workload, cell->variables));
 	return (Load){.scripts = cell->workload->scripts,
 				  .program = cell->workload->program,
 				  .variables = variables,
@@ -321,7 +320,7 @@ run_stint(Round *round, int first, int count, json_t *samples, GError **error)
 		if (stint.culprit < 0)
 			return false;
 		round->culprit = round->order[first + stint.culprit];
-		interrupt_wait(-1, AUTOPSY_SECONDS, NULL);
+
 		return server_blame(stint.clusters[stint.culprit], error);
 	}
 

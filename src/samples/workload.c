@@ -15,6 +15,9 @@
 #define WORKLOAD_FORMAT 1
 #define BUILTIN "builtin:"
 
+/* As in pgbench */
+#define MOST_SCRIPTS 128
+
 static void
 script_free(void *arg)
 {
@@ -168,11 +171,11 @@ add_script(Workload *workload, const char *dir, const char *item,
 
 	script->weight = weighed ? (int) weight : 1;
 	g_ptr_array_add(workload->scripts, script);
-	if (!g_str_has_prefix(file, BUILTIN))
+	if (!text_matches("(?i)^" BUILTIN, g_strchomp(file)))
 		return read_script(script, dir, file, error) &&
 			   program_add(workload->program, script, error);
 
-	script->name = g_strdup(file);
+	script->name = g_ascii_strdown(file, -1);
 	workload->pgbench_tables = true;
 	return text_choose(file + strlen(BUILTIN),
 					   ARGV("select-only", "simple-update", "tpcb-like"),
@@ -184,7 +187,11 @@ add_files(Workload *workload, const char *dir, char **scripts,
 		  const char *setup, GError **error)
 {
 	bool has_weight = false;
+	size_t bytes = 0;
 
+	if (g_strv_length(scripts) > MOST_SCRIPTS)
+		return refuse(error, "%s has over %d scripts", workload->name,
+					  MOST_SCRIPTS);
 	for (; *scripts; scripts++)
 	{
 		const Script *script;
@@ -193,6 +200,10 @@ add_files(Workload *workload, const char *dir, char **scripts,
 			return false;
 		script = workload->scripts->pdata[workload->scripts->len - 1];
 		has_weight |= script->weight > 0;
+		if (script->text &&
+			(bytes += strlen(script->text)) > (size_t) TEXT_FILE_LIMIT_MB << 20)
+			return refuse(error, "the scripts of %s have over %d MB together",
+						  workload->name, TEXT_FILE_LIMIT_MB);
 		if (!setup && script->text &&
 			g_regex_match_simple(
 				"\\bpgbench_(accounts|branches|tellers|history)\\b",
@@ -251,6 +262,28 @@ read_head(Workload *workload, const char *path, const char *dir, json_t *head,
 					 error);
 }
 
+/* They are worked out only after a round, which may be long. */
+static bool
+check_formulas(const Workload *workload, const char *path, GError **error)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(workload->ratios, name, value)
+	{
+		if (!strchr(json_string_value(value), '/'))
+			return refuse(error, "%s: the ratio \"%s\" is not METRIC / METRIC",
+						  path, name);
+	}
+	json_object_foreach(workload->expect, name, value)
+	{
+		if (*json_string_value(value) != ':' &&
+			!ini_check_numbers(path, workload->expect, ARGV(name), error))
+			return false;
+	}
+	return true;
+}
+
 Workload *
 workload_load(const char *name, GError **error)
 {
@@ -272,6 +305,7 @@ workload_load(const char *name, GError **error)
 						error) ||
 		!read_head(workload, path, dir, json_object_get(ini, "workload"),
 				   error) ||
+		!check_formulas(workload, path, error) ||
 		!settings_merge(workload->settings, json_object_get(ini, "settings"),
 						error))
 		return NULL;
@@ -284,11 +318,11 @@ workload_bind(Workload *workload, const Build *build, GError **error)
 	for (guint i = 0; i < workload->scripts->len; i++)
 	{
 		Script *script = workload->scripts->pdata[i];
-		g_autofree char *name = g_ascii_strdown(script->name, -1);
 
-		if (!script->text && !((script->text = pgbench_builtin(
-									build, name + strlen(BUILTIN), error)) &&
-							   program_add(workload->program, script, error)))
+		if (!script->text &&
+			!((script->text = pgbench_builtin(
+				   build, script->name + strlen(BUILTIN), error)) &&
+			  program_add(workload->program, script, error)))
 			return false;
 	}
 	return true;
@@ -326,6 +360,34 @@ workload_reads(const Workload *workload, const char *variable)
 		   workload->program->unsupported ||
 		   (workload->setup && strstr(workload->setup->text, variable)) ||
 		   (workload->before && strstr(workload->before->text, variable));
+}
+
+static void
+add_spellings(json_t *variables, const Script *script)
+{
+	g_auto(GStrv) names = text_capture_all("(?<!:):['\"]?(\\w*[A-Z]\\w*)",
+										   script ? script->text : NULL);
+
+	for (char **name = names; *name; name++)
+	{
+		g_autofree char *lower = g_ascii_strdown(*name, -1);
+
+		if (!json_object_get(variables, *name))
+			json_object_set(variables, *name,
+							json_object_get(variables, lower));
+	}
+}
+
+json_t *
+workload_spell(const Workload *workload, json_t *variables)
+{
+	json_t *all = json_copy(variables);
+
+	add_spellings(all, workload->setup);
+	add_spellings(all, workload->before);
+	for (guint i = 0; i < workload->scripts->len; i++)
+		add_spellings(all, workload->scripts->pdata[i]);
+	return all;
 }
 
 static json_t *

@@ -68,6 +68,9 @@ extern bool cache_parse(const char *name, Cache *cache, GError **error);
 /* Might anything in it use this variable? */
 extern bool workload_reads(const Workload *workload, const char *variable);
 
+/* A key file's names are in lower case.  This adds the scripts' spellings. */
+extern json_t *workload_spell(const Workload *workload, json_t *variables);
+
 /* A checksum of its SQL, which tells one version of it from another. */
 extern char *workload_digest(const Workload *workload);
 

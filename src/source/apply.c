@@ -15,6 +15,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "patch/diff.h"
+#include "source/hunks.h"
 
 #define DEEPEST_STRIP 16
 
@@ -181,40 +182,10 @@ is_already_applied(Job *job)
 		   try_gnu(job, ARGV("--dry-run", "--force", "--fuzz=0", "--reverse"));
 }
 
-/* Records the hunks that the last tool moved, and names the worst of it. */
 static const char *
-note_moves(Job *job)
+note_moves(const Job *job)
 {
-	g_auto(GStrv) lines = g_strsplit(job->said ? job->said : "", "\n", -1);
-	json_t *moved = json_object_get(job->record, "moved");
-	g_autofree char *file = NULL;
-	bool has_fuzz = false;
-
-	json_array_clear(moved);
-	for (char **line = lines; *line; line++)
-	{
-		char *named = text_capture(
-			"^(?:patching file|Checking patch) (.*?)(?:\\.\\.\\.)?$", *line);
-		int hunk = text_capture_number("^Hunk #(\\d+) succeeded", *line, 0);
-		json_t *move;
-
-		if (named)
-		{
-			g_free(file);
-			file = named;
-		}
-		if (hunk == 0)
-			continue;
-		json_array_append_new(moved, move = json_object());
-		json_put_text(move, "file", file);
-		json_put_number(move, "hunk", hunk);
-		json_put_number(move, "offset",
-						text_capture_number("offset (-?\\d+)", *line, 0));
-		json_put_number(move, "fuzz",
-						text_capture_number("fuzz (\\d+)", *line, 0));
-		has_fuzz |= json_number_at(move, "fuzz") > 0;
-	}
-	return has_fuzz ? "fuzz" : json_array_size(moved) > 0 ? "offset" : "exact";
+	return hunks_moved(job->said, json_object_get(job->record, "moved"));
 }
 
 /* The name of the way that worked, or NULL */
@@ -252,17 +223,7 @@ note_conflicts(Job *job)
 {
 	g_autofree char *path = scratch_path(job, "work/" REJECTS);
 	g_autofree char *rejects = file_peek(path);
-
-	/* Of each file's lines, keep those up to its last failed hunk. */
-	g_auto(GStrv) complaints = text_capture_all(
-		"(?m)^(patching file "
-		".*(?:\\n(?:Hunk|Reversed).*)*\\n(?:Hunk.*FAILED|Reversed).*|"
-		"(?:patch: |File .* is not empty|The next patch would|Not "
-		"deleting|Ignoring potentially|"
-		"Invalid file name|File .*binary|\\|(?:\\+\\+\\+|\\*\\*\\*) ).*|can't "
-		"find file to patch)",
-		job->said);
-	g_autofree char *text = g_strjoinv("\n", complaints);
+	g_autofree char *text = hunks_refused(job->said);
 
 	reject(job, "%s", *text || !job->said ? text : job->said);
 	json_put_text(job->record, "rejects", rejects);

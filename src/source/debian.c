@@ -72,14 +72,13 @@ configured_mirrors(GError **error)
 	return NULL;
 }
 
-/* Keeps the best offer among the stanzas that "apt-cache showsrc" printed. */
-static void
-choose_offer(const Pin *pin, const char *stanzas, json_t **best)
+void
+debian_choose_offer(const Pin *pin, const char *stanzas, json_t **best)
 {
 	g_autoptr(GRegex) pattern =
 		g_regex_new("^Version: (\\S+)$(?:\\n.+)*?\\n ([0-9a-f]{64}) \\d+ "
 					"(postgresql-\\d+_(\\d+\\.\\d+)\\.orig\\.tar\\.bz2)$",
-					G_REGEX_MULTILINE, 0, NULL);
+					G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 
 	for (g_regex_match(pattern, stanzas, 0, &match);
@@ -122,7 +121,7 @@ search_mirror(const Pin *pin, const char *mirror, const char *dir,
 					&problem) &&
 			run_apt(dir, "apt-cache", ARGV("showsrc", "--only-source", package),
 					&stanzas, &problem))
-			choose_offer(pin, stanzas, &best);
+			debian_choose_offer(pin, stanzas, &best);
 		else
 			g_string_truncate(entries, working);
 		if (streq(json_text_at(best, "sha256"), pin->sha256))

@@ -15,6 +15,10 @@
  */
 extern json_t *debian_find(const Pin *pin, const char *dir, GError **error);
 
+/* Keeps the best offer among the stanzas that "apt-cache showsrc" printed. */
+extern void debian_choose_offer(const Pin *pin, const char *stanzas,
+								json_t **best);
+
 /* Downloads an offer found in "dir", and returns the tarball's path there. */
 extern char *debian_download(const json_t *offer, const char *dir,
 							 GError **error);

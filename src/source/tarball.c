@@ -19,6 +19,8 @@
 #include "common/scratch.h"
 #include "source/debian.h"
 
+#define LIMIT_MB 256
+
 #define STAND_IN_FORMAT 1
 
 static Tarball *
@@ -70,8 +72,15 @@ from_user(const char *path, const Tarball *tarball, GError **error)
 {
 	g_autoptr(GError) problem = NULL;
 	g_autofree char *bytes = NULL;
+	struct stat status;
 	gsize length;
 
+	if (stat(path, &status) == 0 &&
+		(!S_ISREG(status.st_mode) || status.st_size > (off_t) LIMIT_MB << 20))
+		return refuse(error,
+					  "\"%s\" is not a file of at most %d MB" HINT
+					  "--tarball takes upstream's postgresql-%s.tar.bz2",
+					  path, LIMIT_MB, tarball->version);
 	if (!verify(path, path, tarball, &problem))
 		return refuse(
 			error, "%s" HINT "--tarball takes upstream's postgresql-%s.tar.bz2",

@@ -3,8 +3,7 @@
  *	  Freeing what the home can make again.
  *
  * It names what it may remove, so the store, a campaign's results that are not
- * yet imported, and whatever else a user keeps in the home are out of its
- *reach.
+ * yet imported, and whatever else a user keeps there are out of its reach.
  */
 #include "upkeep/garbage.h"
 
@@ -15,11 +14,6 @@
 #include "common/json.h"
 #include "common/scratch.h"
 #include "common/text.h"
-
-/* The names that we give to entries of builds/ */
-#define ENTRY                                                                  \
-	"^((\\d[\\w.]*|git|received|workshop)-[0-9a-f]{16,}|release-[\\d.]*\\d)("  \
-	"\\.\\d+\\.doomed)?\\z"
 
 typedef struct Collection
 {
@@ -86,7 +80,7 @@ collect_clusters(Collection *collection, GError **error)
 
 		if (!named_is_abandoned(json_text_at(cluster, "directory")))
 		{
-			note_kept(collection, "clusters", name, "it is yours to destroy");
+			note_kept(collection, "clusters", name, "it is yours");
 			continue;
 		}
 		bytes = unshared_bytes(collection, json_text_at(cluster, "directory"));
@@ -142,7 +136,7 @@ collect_builds(Collection *collection)
 		double bytes;
 
 		any_in_use |= !evict_entry(entry, true);
-		if (!text_matches(ENTRY, names->pdata[i]))
+		if (!eviction_is_entry(entry))
 			continue;
 		bytes = unshared_bytes(collection, entry);
 		if (!(why = reason_to_keep(entry)) &&
@@ -164,10 +158,13 @@ is_ours_alone(const char *home)
 
 	for (guint i = 0; i < names->len; i++)
 		if (!text_matches("^(builds|campaigns|ccache|clusters|conda|links|logs|"
-						  "results\\.db.*|sources|tmp)\\z",
+						  "results\\.db.*|sources|tmp|traces)\\z",
 						  names->pdata[i]))
 			return false;
-	return true;
+	return g_ptr_array_find_with_equal_func(names, "ccache", g_str_equal,
+											NULL) ||
+		   g_ptr_array_find_with_equal_func(names, "results.db", g_str_equal,
+											NULL);
 }
 
 static bool

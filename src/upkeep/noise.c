@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "build/manifest.h"
 #include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
@@ -43,10 +44,12 @@ noise_find_build(void)
 
 	for (guint i = names->len; i-- > 0;)
 	{
-		g_autofree char *prefix = path_join(builds, names->pdata[i], "install");
-		g_autoptr(Build) build = text_matches("^\\d", names->pdata[i])
-									 ? build_open(names->pdata[i], prefix, NULL)
-									 : NULL;
+		g_autofree char *entry = path_join(builds, names->pdata[i]);
+		g_autofree char *prefix = path_join(entry, "install");
+		g_autoptr(Build) build =
+			text_matches("^\\d", names->pdata[i]) && manifest_check(entry, NULL)
+				? build_open(names->pdata[i], prefix, NULL)
+				: NULL;
 
 		if (build && !text_matches("cassert|-O[0g]",
 								   json_text_at(build->facts, "configure")))

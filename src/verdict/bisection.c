@@ -22,7 +22,7 @@ id_of(const json_t *cell, int side)
 	return json_text_at(json_object_get(cell, "pair"), side == 0 ? "a" : "b");
 }
 
-/* Only a bisect takes a metric. */
+/* compare judges only tps, so another metric needs a bisect of the two. */
 static GPtrArray *
 naming_words(const json_t *plan, const char *before, const char *first)
 {
@@ -123,9 +123,7 @@ path_step(const json_t *plan, const json_t *cell, json_t *levels)
 	json_object_set_new(step, "failed",
 						json_boolean(json_object_get(cell, "failure")));
 	json_put_number(step, "rounds", (double) rounds);
-	json_put_number(step, "speed_ratio", ratio.value);
-	json_put_number(step, "low", isfinite(ratio.high) ? ratio.low : NAN);
-	json_put_number(step, "high", ratio.high);
+	series_put_ratio(step, ratio);
 	json_put_number(step, "level",
 					ratio.value * json_number_at(levels, id_of(cell, 0)));
 	if (isnan(json_number_at(levels, id_of(cell, 1))))

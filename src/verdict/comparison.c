@@ -60,6 +60,14 @@ hidden_cost(const json_t *cell)
 	return all > 0 ? (background[1] - background[0]) / all : 0;
 }
 
+/* It may have used an idle CPU, or cost its full share: cover both. */
+static Estimate
+widen(Estimate change, double hidden)
+{
+	return (Estimate){change.value, change.low - MAX(hidden, 0),
+					  change.high - MIN(hidden, 0)};
+}
+
 static Comparison
 compare(const json_t *result, size_t number)
 {
@@ -74,18 +82,14 @@ compare(const json_t *result, size_t number)
 					 json_number_at(json_object_get(result, "plan"), "family"));
 	Estimate change =
 		stats_anytime_interval(series_values(changes), changes->len, alpha);
-	double hidden = hidden_cost(cell);
 
-	/* It may have used an idle CPU, or cost its full share: cover both. */
-	change.low -= MAX(hidden, 0);
-	change.high -= MIN(hidden, 0);
 	return (Comparison){
 		cell,
 		alpha,
 		json_number_at(json_object_get(result, "plan"), "margin") / 100,
 		changes->len,
 		stats_sd(series_values(changes), changes->len),
-		change};
+		widen(change, hidden_cost(cell))};
 }
 
 /* "-2.1%", for a ratio of 0.979 */
@@ -161,6 +165,7 @@ comparison_of(const json_t *result, size_t cell)
 						  : rule_final(comparison.change, comparison.margin);
 	Estimate ratio =
 		failure ? (Estimate){NAN, NAN, NAN} : estimate_exp(comparison.change);
+	double mean = comparison.change.value;
 	double pace = seconds_per_round(comparison.cell);
 	double hidden = hidden_cost(comparison.cell);
 	json_t *fields = json_object();
@@ -168,16 +173,15 @@ comparison_of(const json_t *result, size_t cell)
 	if (!failure && fabs(hidden) > MAX(comparison.margin, NOTABLE_BACKGROUND))
 		json_put_number(fields, "background_difference", hidden);
 	else if (verdict == VERDICT_INCONCLUSIVE)
-		json_put_number(fields, "seconds_to_settle",
-						seconds_per_full_round(result) *
-							rule_rounds_needed(comparison.change.value,
-											   comparison.sd, comparison.alpha,
-											   comparison.margin));
+		json_put_number(
+			fields, "seconds_to_settle",
+			seconds_per_full_round(result) *
+				rule_rounds_needed(widen((Estimate){mean, mean, mean}, hidden),
+								   comparison.sd, comparison.alpha,
+								   comparison.margin));
 
 	json_put_text(fields, "verdict", verdict_names[verdict]);
-	json_put_number(fields, "speed_ratio", ratio.value);
-	json_put_number(fields, "low", isfinite(ratio.high) ? ratio.low : NAN);
-	json_put_number(fields, "high", ratio.high);
+	series_put_ratio(fields, ratio);
 	json_put_number(fields, "rounds", (double) comparison.rounds);
 	json_put_number(fields, "round_sd", comparison.sd);
 	json_put_number(fields, "seconds", pace * (double) comparison.rounds);

@@ -190,7 +190,7 @@ add_functions(const Ranking *ranking, const json_t *cell)
 	}
 }
 
-/* It does not, if it differs the same way for each second too. */
+/* A difference that also shows per second is not an effect of speed. */
 static bool
 may_follow_from_speed(const Ranking *ranking, const char *metric,
 					  double difference)

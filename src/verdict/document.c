@@ -21,6 +21,8 @@
 #include "verdict/validation.h"
 #include "verdict/warnings.h"
 
+#define DOCUMENT_FORMAT 1
+
 /* What a side was, and the means of its metrics */
 static json_t *
 summarise_side(const json_t *cell, int side)
@@ -50,14 +52,9 @@ summarise_cell(const json_t *result, const json_t *cell)
 						  "steady", "job", "machine", "incidents"));
 	if (nodes_cell_is_apart(result, cell))
 		json_object_set_new(summary, "unlike_node", json_true());
-	json_object_set_new(
-		summary, "oversubscribed",
-		json_boolean(
-			json_number_at(cell, "clients") >
-			json_number_at(json_object_get(
-							   json_object_get(cell, "machine") ? cell : result,
-							   "machine"),
-						   "cpus")));
+	json_object_set_new(summary, "oversubscribed",
+						json_boolean(json_number_at(cell, "clients") >
+									 nodes_cpus(result, cell)));
 	if (json_array_size(json_object_get(cell, "sides")) == 1)
 	{
 		json_object_update_new(summary, summarise_side(cell, 0));
@@ -92,7 +89,12 @@ analyse_cells(const json_t *result, json_t *document)
 		json_t *summary = summarise_cell(result, cell);
 
 		if (json_object_get(summary, "sides"))
+		{
 			json_object_update_new(summary, comparison_of(result, i));
+
+			/* A cell that failed in its trial has none. */
+			json_put_text(summary, "method", json_text_at(cell, "method"));
+		}
 		json_object_set_new(summary, "explanation", explanation_of(cell));
 		json_array_append_new(summaries, summary);
 	}
@@ -218,10 +220,19 @@ analyse_replay(const json_t *result, json_t *document)
 }
 
 json_t *
+document_new(json_t *fields)
+{
+	json_t *document = json_pack("{s:i, s:n}", "format", DOCUMENT_FORMAT, "id");
+
+	json_object_update_new(document, fields);
+	return document;
+}
+
+json_t *
 document_of(const json_t *result, GError **error)
 {
 	const char *kind = json_text_at(result, "kind");
-	g_autoptr(json_t) document = json_pack("{s:i}", "format", DOCUMENT_FORMAT);
+	g_autoptr(json_t) document = document_new(NULL);
 
 	json_copy_fields(document, result,
 					 ARGV("id", "kind", "created", "status", "error",

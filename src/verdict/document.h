@@ -7,7 +7,8 @@
 
 #include "common/base.h"
 
-#define DOCUMENT_FORMAT 1
+/* What all documents start with, and then "fields", which it takes over */
+extern json_t *document_new(json_t *fields);
 
 /* Takes a result from store_load().  doc/results.md lists the fields. */
 extern json_t *document_of(const json_t *result, GError **error);

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "samples/calltree.h"
@@ -233,7 +232,7 @@ explain_pair(const json_t *cell, json_t *explanation, json_t *summary)
 			(json_is_true(json_object_get(item, "contrary")) &&
 			 json_array_size(summary) > 0) ||
 			(streq(json_text_at(item, "kind"), "function") &&
-			 ++functions == LEADING_SENTENCES))
+			 ++functions >= LEADING_SENTENCES))
 			continue;
 		json_append_printf(summary, "%s%s", json_text_at(item, "text"),
 						   json_is_true(json_object_get(item, "contrary"))
@@ -253,7 +252,7 @@ static void
 explain_alone(const json_t *cell, json_t *explanation, json_t *summary)
 {
 	json_t *functions = profile_exists(cell)
-							? profile_hottest(cell, 0, HOTTEST_FUNCTIONS)
+							? profile_hottest(cell, HOTTEST_FUNCTIONS)
 							: json_array();
 	g_autoptr(GString) text = g_string_new(NULL);
 	json_t *function;

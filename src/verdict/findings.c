@@ -344,8 +344,10 @@ static const struct Kind
 static const struct Kind *
 kind_of(const json_t *section)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-		if (streq(kinds[i].name, json_text_at(section, "kind")))
+	const char *name = json_text_at(section, "kind");
+
+	for (size_t i = 0; name && i < G_N_ELEMENTS(kinds); i++)
+		if (g_ascii_strcasecmp(kinds[i].name, name) == 0)
 			return &kinds[i];
 	return NULL;
 }
@@ -409,8 +411,9 @@ listed_cells(const json_t *section, const json_t *result)
 	{
 		json_t *cell = cell_named(json_object_get(result, "cells"), *label);
 
-		if (cell && (!nodes_cell_is_apart(result, cell) ||
-					 streq(json_text_at(section, "kind"), "scaling")))
+		if (cell &&
+			(!nodes_cell_is_apart(result, cell) ||
+			 text_matches("(?i)^scaling$", json_text_at(section, "kind"))))
 			g_ptr_array_add(listed, cell);
 	}
 	return listed;

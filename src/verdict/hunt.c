@@ -12,6 +12,7 @@
 
 #include "common/json.h"
 #include "verdict/rule.h"
+#include "verdict/series.h"
 
 #define SURE 0.999
 
@@ -101,9 +102,7 @@ describe_test(const Test *test)
 	json_put_text(fields, "before", test->a);
 	json_put_text(fields, "first", test->b);
 	json_put_text(fields, "verdict", verdict_names[test->verdict]);
-	json_put_number(fields, "speed_ratio", ratio.value);
-	json_put_number(fields, "low", isfinite(ratio.high) ? ratio.low : NAN);
-	json_put_number(fields, "high", ratio.high);
+	series_put_ratio(fields, ratio);
 	json_put_number(fields, "rounds", (double) test->rounds);
 	return fields;
 }
@@ -281,7 +280,7 @@ explain(Hunt *hunt, const GPtrArray *line, const Test *ends, bool doubted)
 	}
 	if (!confirmed && (hunt->stopped || !(differs(&left) || differs(&right))))
 	{
-		if (doubted && !hunt->stopped)
+		if (doubted && !hunt->stopped && line->len > 2)
 			add_change(hunt, ends, "slide");
 		else if (!json_object_get(hunt->outcome, "suspect"))
 			add_suspect(hunt, line, &belief);

@@ -30,3 +30,12 @@ nodes_times_are_meaningless(const json_t *result)
 		   json_array_size(json_object_get(result, "cells")) > 0 &&
 		   (!metric || text_matches(TIMED, metric));
 }
+
+double
+nodes_cpus(const json_t *result, const json_t *cell)
+{
+	const json_t *own = json_object_get(cell, "machine");
+
+	return json_number_at(own ? own : json_object_get(result, "machine"),
+						  "cpus");
+}

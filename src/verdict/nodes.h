@@ -13,6 +13,9 @@
  */
 extern bool nodes_cell_is_apart(const json_t *result, const json_t *cell);
 
+/* Those of the machine that measured a cell */
+extern double nodes_cpus(const json_t *result, const json_t *cell);
+
 /* Does the result rest on times that were taken under software emulation? */
 extern bool nodes_times_are_meaningless(const json_t *result);
 

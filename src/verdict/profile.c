@@ -26,7 +26,7 @@
  */
 #define NOTABLE_CHANGE 0.1
 
-/* What is alike for every round: a row of times, first A's and then B's */
+/* Each stack has a row of times, with a column for each round of A and of B. */
 typedef struct Stacks
 {
 	size_t rounds;
@@ -163,9 +163,9 @@ add_to_leaf(const GPtrArray *functions, double weight, void *totals)
 }
 
 json_t *
-profile_hottest(const json_t *cell, int side, size_t limit)
+profile_hottest(const json_t *cell, size_t limit)
 {
-	g_autoptr(json_t) tree = profile_tree(cell, side);
+	g_autoptr(json_t) tree = profile_tree(cell, 0);
 	g_autoptr(json_t) totals = json_object();
 	g_autoptr(json_t) largest = NULL;
 	json_t *functions = json_array();

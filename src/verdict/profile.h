@@ -22,7 +22,7 @@ extern double profile_grain(const json_t *cell, int side);
 extern double profile_within(const json_t *sample, const char *function);
 
 /* The functions that take most time themselves: name, seconds and share */
-extern json_t *profile_hottest(const json_t *cell, int side, size_t limit);
+extern json_t *profile_hottest(const json_t *cell, size_t limit);
 
 /*
  * The few functions that best account for how B's profile differs from A's,

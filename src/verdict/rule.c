@@ -34,15 +34,16 @@ rule_final(Estimate change, double margin)
 }
 
 double
-rule_rounds_needed(double mean, double sd, double alpha, double margin)
+rule_rounds_needed(Estimate centre, double sd, double alpha, double margin)
 {
 	for (size_t count = 2; count <= MOST_ROUNDS; count += 1 + count / 20)
 	{
 		double half =
 			stats_anytime_critical(alpha, count) * sd / sqrt((double) count);
 
-		if (rule_final((Estimate){mean, mean - half, mean + half}, margin) !=
-			VERDICT_INCONCLUSIVE)
+		if (rule_final(
+				(Estimate){centre.value, centre.low - half, centre.high + half},
+				margin) != VERDICT_INCONCLUSIVE)
 			return (double) count;
 	}
 	return NAN;

@@ -29,10 +29,11 @@ extern Verdict rule_settled(Estimate change, double margin);
 extern Verdict rule_final(Estimate change, double margin);
 
 /*
- * How many rounds in all would give a verdict, if the mean and the standard
- * deviation stayed as they are.  NAN if a million would not.
+ * How many rounds in all would give a verdict, if the standard deviation stayed
+ * as it is, and the interval closed in on "centre".  NAN if a million would
+ * not.
  */
-extern double rule_rounds_needed(double mean, double sd, double alpha,
+extern double rule_rounds_needed(Estimate centre, double sd, double alpha,
 								 double margin);
 
 #endif /* RULE_H */

@@ -156,3 +156,11 @@ series_summarise(const json_t *cell, int side, json_t *summary)
 	json_object_set_new(summary, "metrics", means);
 	json_object_set_new(summary, "intervals", intervals);
 }
+
+void
+series_put_ratio(json_t *fields, Estimate ratio)
+{
+	json_put_number(fields, "speed_ratio", ratio.value);
+	json_put_number(fields, "low", isfinite(ratio.high) ? ratio.low : NAN);
+	json_put_number(fields, "high", ratio.high);
+}

@@ -44,6 +44,9 @@ extern json_t *series_difference_per(const json_t *cell, const char *metric,
 /* Is such a difference surely over "share" of the larger mean? */
 extern bool series_differs(const json_t *difference, double share);
 
+/* Adds "speed_ratio", and "low" and "high" if it has bounds. */
+extern void series_put_ratio(json_t *fields, Estimate ratio);
+
 /* Adds "rounds", "metrics" (the means) and "intervals" to a summary. */
 extern void series_summarise(const json_t *cell, int side, json_t *summary);
 

@@ -4,7 +4,6 @@
  */
 #include "verdict/warnings.h"
 
-#include "common/command.h"
 #include "common/json.h"
 #include "verdict/nodes.h"
 #include "verdict/series.h"
@@ -105,6 +104,7 @@ check_defaults(json_t *warnings, const json_t *cell)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
 	json_t *a = (json_t *) side_field(cell, 0, "in_effect");
+	const char *prefix = json_text_at(side_field(cell, 1, "build"), "prefix");
 	int count = 0;
 	const char *name;
 	json_t *value;
@@ -115,8 +115,7 @@ check_defaults(json_t *warnings, const json_t *cell)
 			json_text_at(side_field(cell, 1, "in_effect"), name);
 
 		if (!other || streq(other, json_string_value(value)) ||
-			strstr(other,
-				   json_text_at(side_field(cell, 1, "build"), "prefix")) ||
+			(prefix && strstr(other, prefix)) ||
 			json_object_get(side_field(cell, 0, "settings"), name) ||
 			json_object_get(side_field(cell, 1, "settings"), name) ||
 			g_regex_match_simple("^(server_version|shared_memory_size|num_os_"
@@ -251,7 +250,6 @@ check_nodes(json_t *warnings, const json_t *result)
 json_t *
 warnings_of(const json_t *result)
 {
-	double cpus = json_number_at(json_object_get(result, "machine"), "cpus");
 	json_t *warnings = json_array();
 	json_t *cell;
 	size_t i;
@@ -260,6 +258,7 @@ warnings_of(const json_t *result)
 	check_incidents(warnings, result);
 	json_array_foreach(json_object_get(result, "cells"), i, cell)
 	{
+		double cpus = nodes_cpus(result, cell);
 		int nsides = (int) json_array_size(json_object_get(cell, "sides"));
 
 		for (int side = 0; side < nsides; side++)

@@ -71,7 +71,10 @@ sub damage_is_survived
 	my ($parcel) = @_;
 	my $file = temp_dir() . '/damaged.json';
 	my @crashes;
-	delete $_->{in_effect} for map { @{ $_->{sides} // [] } } @{ $parcel->{pgdyno_result}{cells} };
+	
+	# Hundreds of settings would draw all the damage.
+	my $count = 0;
+	$_->{in_effect} = { work_mem => ++$count . 'MB' } for map { @{ $_->{sides} // [] } } @{ $parcel->{pgdyno_result}{cells} };
 	my $text = encode_json($parcel);
 	srand 1;
 	for (1 .. $DAMAGE_TRIES)

@@ -10,7 +10,7 @@ use DynoTest;
 use Exporter qw(import);
 use JSON::PP qw(decode_json);
 
-our @EXPORT = qw(make_specimens begin_journal interface);
+our @EXPORT = qw(make_specimens interface);
 
 # A bisect that is cut short. It names only what is in the current directory.
 sub begin_journal
@@ -55,6 +55,7 @@ sub fields
 	return map { fields("$path\[]", $_) } @$value if ref $value eq 'ARRAY';
 	return map { fields("$path.$_", $value->{$_}) } keys %$value
 	  if ref $value eq 'HASH' && $path !~ /\.(commits|settings|variables|mitigations|intervals|recipe|args)$/;
+	return $path if $path =~ /^replay\.findings\[\]\.(name|kind|text)$|^trace\.locks\[\]/;
 	return $path if $path !~ /\b(locks|warnings|stalls|timelines|findings|counters|pairs|pages)\[\]|seconds_to_settle|background_difference|storage_read|\.(cc|cflags|configure)$/;
 	return ();
 }
@@ -74,7 +75,7 @@ sub interface
 		cluster_file => decode_json(slurp("$ENV{PGDYNO_HOME}/clusters/example/cluster.json")),
 		trace_file => decode_json(must_run(qw(gzip -dc trace.json.gz))));
 	$lines{"json $_"}++ for map { fields($_, $documents{$_}) } keys %documents;
-	$lines{"sql $_"}++ for split /\n/, sql('example', 'CREATE EXTENSION dyno_bench', <<'END');
+	$lines{"sql $_"}++ for split /\n/, sql('example',  <<'END');
 WITH ours AS (SELECT objid FROM pg_depend JOIN pg_extension e ON e.oid = refobjid WHERE extname LIKE '%dyno%')
 SELECT format('%s.%s %s', attrelid::regclass, attname, atttypid::regtype) FROM pg_attribute
  WHERE attrelid IN (TABLE ours) AND attnum > 0

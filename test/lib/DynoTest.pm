@@ -54,7 +54,7 @@ END
 			opendir(my $dir, "$home/clusters") or next;
 			pgdyno('cluster', 'destroy', $_) for grep { !/^\./ } readdir $dir;
 		}
-				@reports = map { slurp($_) } glob "$scratch/sanitizers/*";
+		@reports = map { slurp($_) } glob "$scratch/sanitizers/*";
 		chdir '/';
 		system 'chmod', '-R', 'u+w', $scratch if $> != 0;
 		system 'rm', '-rf', $scratch;

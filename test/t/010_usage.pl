@@ -31,6 +31,20 @@ fails_like([qw(replay copy-ring --budget soon)], 2, qr/not a length of time/,
 fails_like([qw(replay copy-ring --set fsync)], 2, qr/NAME=VALUE/, 'no value');
 fails_like([qw(cluster create ../up)], 2, qr/cannot be the name/, 'bad name');
 fails_like(['report'], 2, qr/no results yet/, 'empty store');
+fails_like($_->[0], 2, qr/did you mean "$_->[1]"/, "@{ $_->[0] }")
+  for [ [qw(cluster craete)], 'create' ], [ [qw(slurm stauts)], 'status' ], [ [qw(compare stock dynoo -w select-only)], 'dyno' ];
+like(must_pgdyno(qw(help compare)), qr/pgdyno compare SPEC_A.*\[OPTION\.\.\.\]/, 'help on a command');
+fails_like([qw(run stock -w select-only --sweep work_mem=)], 2, qr/needs values/, 'an empty sweep');
+fails_like([qw(run stock -w select-only --budget 999h)], 2, qr/30 days/, 'an endless budget');
+fails_like([ qw(bisect -w select-only --margin lots --builds), 'stock,dyno' ], 2, qr/not a percentage/, 'a bad margin');
+
+my $replay = "[replay]\nformat = 1\nworkload = select-only\n[Size  Fit]\nrounds = 2\n[cell one]\n";
+sub dry_run { return [ qw(replay --dry-run), spew(temp_dir() . '/replay.ini', $replay . $_[0]) ] }
+like(must_pgdyno(@{ dry_run('') }), qr/1 cells/, 'a replay by its file, with a size in another case');
+fails_like(dry_run($_->[0]), 2, $_->[1], $_->[0] =~ s/\n/ /gr)
+  for [ "[column tps]\ndecimls = 1", qr/did you mean "decimals"/ ], [ "[needs]\ndisk_mb = 10GB", qr/not a number/ ],
+  [ '[cel two]', qr/did you mean "cell"/ ], [ 'baseline = two', qr/needs a section \[cell two\]/ ];
+ok(!-e "$ENV{PGDYNO_HOME}/builds", 'all that is found before anything is built');
 like(must_pgdyno('replay'), qr/^copy-ring +how/m, 'replays are listed');
 
 new_home(cold => 1, path => temp_dir() . "/o'clock");

@@ -148,7 +148,6 @@ for my $major (@MAJORS)
 {
 	my $c = create_cluster("b$major", "dyno:$major", 'autovacuum=off', 'fsync=off',
 		'wal_writer_delay=10s', 'wal_writer_flush_after=1GB', 'wal_buffers=16MB');
-	sql($c, 'CREATE EXTENSION dyno_bench');
 	test_figures($c);
 	test_interruptions($c);
 }
@@ -228,7 +227,7 @@ for my $spec ('stock', map { "dyno:$_" } @MAJORS[ 1 .. $#MAJORS ])
 	$c = create_cluster($spec =~ s/://r, "$dir/prefix", 'fsync=off',
 		'shared_preload_libraries=');
 	my @ignored = map { "SET dyno.$_ = 0" } qw(hot_updates page_pruning ring_bulkwrite);
-	$job = attempt($c, 'CREATE EXTENSION dyno_bench', @ignored,
+	$job = attempt($c, @ignored,
 		map { "CALL dyno_bench.$_" } 'copy_ring(rows => 1000, rounds => 1)',
 		'hot_update(scale => 1, seconds => 0.01, rounds => 1)', $tiny,
 		"copy_ring('{1MB}')", "hot_update('{no_hot}')");

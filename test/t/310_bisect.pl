@@ -44,6 +44,8 @@ is($result->{id}, $id, 'it was resumed');
 is(store_query("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE description ->> '\$.pair.a' = '$good'"
 		  . " AND description ->> '\$.pair.b' = '$bad'"), 16, '... without measuring the ends again');
 like(must_pgdyno('report'), qr/\ASlower at @{[ substr $culprit, 0, 12 ]} "Count "further""\n +by A test/, 'as text');
+my ($mailed) = must_pgdyno(qw(report --format mail)) =~ /^ *(pgdyno (?:.*\\\n)*.*)/m;
+is(must_run('sh', '-c', "printf '%s\\n' $mailed"), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), 'a mail keeps its command whole');
 reports_ok('bisect', "Speed over the good end's");
 like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^Slower at/, 'its command reproduces it');
 
@@ -63,6 +65,8 @@ is($result->{changes}[0]{value_before}, 10000, '... and not to confirm');
 $result = pgdyno_json('bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric knob --json));
 is_deeply([ $result->{verdict}, found($result) ], [ 'same', [] ], 'ends that agree');
 fails_like([ 'bisect', @work, '--good', $merge, '--bad', $broken ], 1, qr/cannot be measured.*error:/s, 'an end that does not build');
+fails_like([ 'bisect', @work, qw(--metric near_knob --builds), join ',', map { "git:$_" } $good, $bad, $broken ],
+	1, qr/$broken cannot be measured/, '... even if a change is found before it');
 fails_like([ 'bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric nob) ], 2, qr/no metric "nob".* knob/s, 'a misspelt metric');
 
 git(qw(bisect start --first-parent), $bad, $good);

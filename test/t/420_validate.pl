@@ -87,6 +87,16 @@ git(qw(checkout --quiet -b fussy master));
 commit('Need assertions', configure => slurp("$repo/configure") . qq{case "\$*" in *cassert*) ;; *) echo configure: error: no; exit 1 ;; esac\n});
 fails_like([ qw(validate --base git:fussy --tests none --repo), $repo, '--expose', $stock, @work, patches(knob_is(7)) ],
 	1, qr/the base itself does not build/, 'a base that builds only with assertions');
+is(pgdyno_json(qw(report --format json))->{status}, 'failed', '... and what was found until then is kept');
+if (has_bwrap())
+{
+	fails_like([ qw(validate --no-measure --repo), $repo, patches({ 'src/include/postgres.h' => '1' }) ],
+		1, qr/no test passes, even on the base/, 'tests that cannot run in the sandbox');
+	git(qw(checkout --quiet -b needy master));
+	commit('Need a file', configure => slurp("$repo/configure") . "test -e '$stock' || { echo configure: error: missing; exit 1; }\n");
+	fails_like([ qw(validate --base git:needy --repo), $repo, patches(knob_is(7)) ],
+		1, qr/the base itself does not build.*--expose/s, 'a base that builds only outside the sandbox');
+}
 
 note 'the sandbox';
 my $listener = IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 9, Blocking => 0) or die $!;

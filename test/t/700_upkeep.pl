@@ -29,8 +29,9 @@ must_pgdyno('run', $idle, @work, qw(--round 10ms --budget 1ms));
 my $report = must_pgdyno('report');
 create_cluster('mine', $needed);
 create_cluster('halfway', $needed);
-unlink "$home/clusters/halfway/cluster.json";
-spew("$home/$_", 'x' x 5000) for qw(tmp/dyno-0000-killed/data  builds/notes.txt campaigns/pgdyno-1/0.json.gz ccache/object);
+rename "$home/clusters/halfway/cluster.json", "$home/clusters/halfway/creating";
+my @foreign = qw(clusters/main/data/PG_VERSION builds/git-master/file builds/release-17.4/file);
+spew("$home/$_", 'x' x 5000) for @foreign, qw(tmp/dyno-0000-killed/data traces/1.json.gz builds/notes.txt campaigns/pgdyno-1/0.json.gz ccache/object);
 
 my $before = pgdyno_json(qw(gc --dry-run --json));
 ok(-e $idle && -e "$home/tmp/dyno-0000-killed" && $before->{bytes} > -s "$idle/bin/postgres", 'a dry run only counts');
@@ -53,7 +54,13 @@ is_deeply([ grep { !-e "$home/$_" } qw(thesis.txt tmp/draft/page ccache) ], [], 
 must_run('rm', '-r', "$home/thesis.txt", "$home/tmp/draft");
 must_pgdyno(qw(gc --all));
 is_deeply([ grep { -e } $busy, "$home/ccache" ], [], 'the rest goes once it is idle');
+fails_like([qw(cluster destroy main)], 2, qr/did not make/, "someone else's cluster");
+{
+	local $ENV{PGDYNO_CACHE_MB} = 0;
+	must_pgdyno(qw(build git:HEAD --repo), $repo);
+}
+is_deeply([ grep { !-e "$home/$_" } @foreign, 'traces/1.json.gz' ], [], '... stays, as do builds that only look like ours');
 is(must_pgdyno('report', $report =~ /^Result (\S+)/m), $report, 'results stay');
-is(must_pgdyno(qw(build git:HEAD --repo), $repo), $idle, 'a build that was removed is made again');
+ok(-e $idle, 'a build that was removed is made again');
 
 done_testing();

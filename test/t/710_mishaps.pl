@@ -61,6 +61,35 @@ my $job = fails_like([ 'compare', $stock, qw(git:HEAD --check -w select-only --r
 must_pgdyno('gc');
 ok(-e must_pgdyno(qw(build git:HEAD --repo), $repo) . '/share/postgres.bki', '... and the advice mends it');
 
+truncate "$prefix/share/postgres.bki", 5;
+commit('Reword a comment', 'knob.c' => (knob(100))[1] . "/* new */\n");
+cmp_ok(-s must_pgdyno(qw(build git:HEAD --repo), $repo) . '/share/postgres.bki', '>', 5, 'damage is not handed on to the next commit');
+
+git(qw(checkout --quiet -b starved));
+commit('Fail as a starved compiler does', Makefile => "world-bin:\n\t\@echo 'cc1: out of memory allocating 9 bytes'; false\n");
+fails_like([ 'compare', $stock, qw(git:HEAD --check -w select-only --repo), $repo ], 128, qr/out of memory/, 'a want of memory is not a bad commit');
+git(qw(checkout --quiet master));
+
+# The backend goes on counting, and never looks whether its postmaster has died.
+my $open = temp_dir();
+chmod 0777, $open;
+fails_like([ 'run', $stock, qw(--timeout 2s --script), spew("$dir/killer.sql", <<"END") ], 1, qr/killer\.sql/, 'a postmaster that is killed');
+COPY (SELECT) TO PROGRAM 'cat; cp postmaster.pid $open/pids; chmod a+r $open/pids; echo \$PPID >>$open/pids; kill -KILL \$(head -n 1 postmaster.pid)'\\;
+DO \$\$ BEGIN LOOP END LOOP; END \$\$;
+END
+my @pids = split /\n/, slurp("$open/pids");
+my $segment = (split ' ', $pids[6])[1];
+unlike(eval { slurp("/proc/$pids[-1]/cmdline") } // '', qr/postgres/, '... leaves no backend');
+unlike(slurp('/proc/sysvipc/shm'), qr/^ *\S+ +$segment /m, '... and no shared memory');
+
+fails_like([ 'run', $stock, qw(--script builtin:select-only --setup), spew("$dir/crash.sql", q{COPY (SELECT) TO PROGRAM 'kill -KILL $PPID';}) ],
+	1, qr/server's log ends.*terminated by signal 9/s, 'a crash in the set-up');
+fails_like([ 'run', build_prefix('dyno'), qw(--timeout 2s --round 2s --script builtin:select-only --setup), spew("$dir/stuck.sql", <<'END') ],
+ALTER VIEW pg_dyno_lwlocks RENAME TO real_lwlocks;
+CREATE VIEW pg_dyno_lwlocks AS SELECT * FROM real_lwlocks WHERE (SELECT pg_sleep(600))::text = '';
+END
+	1, qr/has not answered a query for 2 s/, "a hang in pgdyno's own query");
+
 my $sound = slurp($store);
 store_query('PRAGMA user_version = 99');
 for my $case ([ 'newer', qr/format 99.*use a newer pgdyno/s ], [ 'damaged', qr/not a database.*move it aside/s ])
@@ -77,14 +106,23 @@ must_run('truncate', '-s', '100G', "$dir/huge");
 fails_like($_->[0], 2, qr/\b$_->[1] MB/, "@{ $_->[0] }[0, -2] past its limit")
   for [ [ 'run', $stock, '-w', "$dir/large" ], 1 ], [ [ 'run', $stock, '--script', "$dir/huge" ], 64 ],
   [ [ qw(build git:HEAD --repo), $repo, '--patch', "$dir/huge" ], 64 ], [ [ 'import', '--', "$dir/huge" ], 256 ],
-  [ [ 'validate', '--list', "$dir/huge" ], 512 ];
+  [ [ 'validate', '--list', "$dir/huge" ], 512 ], [ [ 'tree', "$dir/tree", '--tarball', "$dir/huge" ], 256 ];
+fails_like([ 'import', spew("$dir/many.json", '[' . '0,' x 1e7 . '0]') ], 2, qr/over 10000000 values/, 'an export of too many values');
+fails_like([ qw(run stock), map { ('--script', 'builtin:select-only') } 0 .. 128 ], 2, qr/over 128 scripts/, 'too many scripts');
+
+must_run('mkfifo', "$dir/pipe");
+$job = start($PGDYNO, 'import', "$dir/pipe");
+wait_until('it has the pipe open', sub { grep { (readlink // '') eq "$dir/pipe" } glob "/proc/$job->{harness}{KIDS}[0]{PID}/fd/*" });
+$job->{harness}->signal('TERM');
+is(finish($job)->{status}, 143, 'a pipe that nobody writes can be interrupted');
 
 # The same work as Windows saves it, for a user whose numbers have commas
 my %files = (
-	'workload.ini' => "[workload]\nformat = 1\nscripts = q.sql\nsetup = s.sql\n[variables]\nshare = 0.25\n[settings]\nrandom_page_cost = 1.5\n"
+	'workload.ini' => "[workload]\nformat = 1\nscripts = q.sql\nsetup = s.sql\n[variables]\nMyShare = 0.25 ; a quarter\n"
+	  . "[settings]\nrandom_page_cost\x{a0}= 1.5\t\t# as in postgresql.conf\n"
 	  . "[metrics]\nvalue = SELECT n + current_setting('random_page_cost')::float FROM t\n",
-	'q.sql' => "\\set x :share * 2.0\nSELECT 1 / (:x = 0.5)::int, '\x{e9}';\n",
-	's.sql' => "CREATE TABLE t AS SELECT :share::float + length('\x{e9}') AS n;\n");
+	'q.sql' => "\\set x :MyShare * 2.0\nSELECT 1 / (:x = 0.5)::int, '\x{e9}';\n",
+	's.sql' => "CREATE TABLE t AS SELECT :MyShare::float + length('\x{e9}') AS n;\n");
 my $locales = temp_dir();
 must_run(qw(localedef -i de_DE -f UTF-8), "$locales/de_DE.UTF-8");
 local @ENV{qw(LOCPATH LC_ALL LANGUAGE)} = ($locales, 'de_DE.UTF-8', 'de');

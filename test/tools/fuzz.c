@@ -23,6 +23,7 @@ LLVMFuzzerTestOneInput(const char *data, size_t size)
 	{
 		g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
 		dir = g_dir_make_tmp("pgdyno-fuzz-XXXXXX", NULL);
+		g_setenv("PATH", dir, TRUE);
 		atexit(remove_dir);
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++)

@@ -12,11 +12,15 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "exercise.h"
+#include "load/pgbench.h"
 #include "patch/diff.h"
 #include "patch/intake.h"
 #include "patch/series.h"
+#include "remote/slurm.h"
+#include "report/chart.h"
 #include "report/csv.h"
 #include "report/flame.h"
+#include "report/html.h"
 #include "report/report.h"
 #include "review/diagnostics.h"
 #include "review/reading.h"
@@ -24,6 +28,8 @@
 #include "samples/events.h"
 #include "samples/needs.h"
 #include "samples/parcel.h"
+#include "source/debian.h"
+#include "source/hunks.h"
 #include "verdict/document.h"
 #include "verdict/findings.h"
 #include "verdict/plandiff.h"
@@ -44,7 +50,9 @@ parse_workload(const char *path)
 	g_autoptr(Workload) workload = workload_load(dir, &error);
 
 	g_assert_true(!workload != !error);
-	return workload != NULL;
+	if (workload)
+		json_decref(workload_spell(workload, workload->variables));
+	return workload && plan_check_sweep(workload, NULL);
 }
 
 static bool
@@ -74,9 +82,11 @@ parse_patches(const char *path)
 	const Series *series = index >= 0 ? all->pdata[index] : NULL;
 
 	g_assert_true(!series != !error);
+	g_free(intake_read_diff(path, NULL));
 	if (!series)
 		return false;
 	g_free(series_describe(series));
+	series_choose(all, ((const Piece *) pieces->pdata[0])->name, NULL);
 	for (guint i = 0; i < series->patches->len; i++)
 	{
 		const Piece *patch = series->patches->pdata[i];
@@ -103,6 +113,10 @@ parse_export(const char *path)
 	g_free(csv_render(result));
 	g_free(flame_folded(result, NULL));
 	report_findings(document, page);
+
+	/* The fuzzer hides it, as starting it would take all the time. */
+	if (!command_exists("gnuplot"))
+		g_free(html_render(result, document, NULL));
 	return true;
 }
 
@@ -127,11 +141,36 @@ parse_output(const char *path)
 
 	g_assert_cmpuint(json_array_size(added), ==, 0);
 	json_decref(plan_diff(valid, half));
+	g_free(reading_diff(text, "test"));
+	g_strfreev(reading_crash(text));
 	for (char **line = lines; *line; line++)
 		reading_line(*line, &reading);
 	return json_array_size(events) + json_array_size(warnings) + reading.count >
 			   0 ||
 		   json_number_at(profile, "samples") > 0;
+}
+
+/* What pgbench, git, patch, apt, squeue and gnuplot say */
+static bool
+parse_tools(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_autofree char *dir = g_path_get_dirname(path);
+	g_autofree char *refused = hunks_refused(text);
+	g_autoptr(json_t) moved = json_array();
+	g_autoptr(json_t) metrics = json_object();
+	g_autoptr(json_t) states = slurm_read_states(text);
+	g_autoptr(json_t) offer = NULL;
+	g_autoptr(Page) page = page_new(MEDIUM_HTML);
+	g_autoptr(GPtrArray) words = args_new(ARGV("<word>"));
+
+	hunks_moved(text, moved);
+	debian_choose_offer(&(Pin){.major = "18", .sha256 = ""}, text, &offer);
+	if (strstr(text, "<svg"))
+		easel_put_drawing(page, words, text);
+	return pgbench_read_results(text, dir, metrics, NULL) || offer ||
+		   *refused || json_array_size(moved) > 0 ||
+		   json_object_size(states) > 0;
 }
 
 /* The values of options, one to a line */
@@ -169,6 +208,7 @@ static const Parser parsers[] = {{"script", "script.sql", parse_script},
 								 {"patches", "input", parse_patches},
 								 {"export", "input", parse_export},
 								 {"output", "input", parse_output},
+								 {"tools", "log", parse_tools},
 								 {"values", "input", parse_values}};
 
 static bool

@@ -1,0 +1,201 @@
+/*
+ * parts.c
+ *	  What several kinds of report share.
+ */
+#include "report/parts.h"
+
+#include <math.h>
+
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+
+/* The JSON has all of them. */
+#define SHOWN_LINES 24
+
+#define LISTED_STALLS 10
+
+int
+report_sides(const json_t *cell)
+{
+	return json_object_get(cell, "sides") ? 2 : 1;
+}
+
+/* A cell with one side has that side's fields itself. */
+const json_t *
+report_side(const json_t *cell, int side)
+{
+	return report_sides(cell) == 1
+			   ? cell
+			   : json_array_get(json_object_get(cell, "sides"), side);
+}
+
+char *
+report_side_title(const char *name, const json_t *cell, int side)
+{
+	return report_sides(cell) == 1
+			   ? g_strdup(name)
+			   : g_strdup_printf("%c: %s", 'A' + side, name);
+}
+
+void
+report_excerpt(const char *text, Page *page)
+{
+	g_autoptr(GString) spaced = g_string_new(text);
+	g_auto(GStrv) lines = NULL;
+	g_autofree char *rest = NULL;
+	guint count;
+
+	g_string_replace(spaced, "\t", "    ", 0);
+	lines = g_strsplit(g_strchomp(spaced->str), "\n", -1);
+	count = g_strv_length(lines);
+	for (guint i = 0; i < MIN(count, SHOWN_LINES); i++)
+		verbatim(page, "    ", *lines[i] ? lines[i] : " ");
+	if (count > SHOWN_LINES)
+		verbatim(page, "    ",
+				 rest =
+					 g_strdup_printf("[%u more lines]", count - SHOWN_LINES));
+}
+
+/* One paragraph on the build, the size of the work and the machine. */
+void
+report_conditions(const json_t *document, const json_t *cell, Page *page)
+{
+	const json_t *machine = json_object_get(document, "machine");
+	const json_t *build = json_object_get(cell, "build");
+	const char *cpu = json_text_at(machine, "cpu");
+	const char *kernel = json_text_at(machine, "kernel");
+	g_autoptr(GString) text = g_string_new(NULL);
+	const char *name;
+	json_t *value;
+
+	if (build)
+		g_string_printf(text, "PostgreSQL %s (%s); ",
+						json_text_at(build, "version"),
+						json_text_at(build, "spec"));
+	json_object_foreach(
+		json_object_get(json_object_get(cell, "workload"), "variables"), name,
+		value)
+		g_string_append_printf(text, "%s=%s; ", name, json_string_value(value));
+	if (json_text_at(machine, "host"))
+		g_string_append_printf(text, "on %s; ", json_text_at(machine, "host"));
+	if (!json_object_get(machine, "cpus"))
+		g_string_append(text, "no machine has been measured on yet");
+	else
+		g_string_append_printf(text, "%s, %.0f CPU%s%s%s, %s",
+							   cpu ? cpu
+								   : json_text_at(machine, "architecture"),
+							   json_number_at(machine, "cpus"),
+							   json_number_at(machine, "cpus") == 1 ? "" : "s",
+							   kernel ? ", Linux " : "", kernel ? kernel : "",
+							   json_text_at(machine, "file_system"));
+	paragraph(page, "", "%s", text->str);
+}
+
+Table *
+report_speed_table(void)
+{
+	Table *table = table_new("lr");
+
+	table_head(table, ARGV("", "tps", "p50 ms", "p99 ms", "worst ms",
+						   "CPU us/tx", "WAL B/tx"));
+	return table;
+}
+
+void
+report_speed_row(Table *table, const char *label, const json_t *side)
+{
+	table_row(table, ARGV(label));
+	for (const char *const *metric =
+			 ARGV("tps", "p50_ms", "p99_ms", "max_ms", "cpu_us_per_transaction",
+				  "wal_bytes_per_transaction");
+		 *metric; metric++)
+		table_number(table,
+					 json_number_at(json_object_get(side, "metrics"), *metric));
+	table_plot(
+		table, PLOT_BAR,
+		(double[]){json_number_at(json_object_get(side, "metrics"), "tps")}, 1);
+}
+
+void
+report_method(const json_t *cell, GString *text)
+{
+	if (!json_text_at(cell, "method"))
+	{
+		g_string_append(text, "not measured.");
+		return;
+	}
+	if (streq(json_text_at(cell, "method"), "slices"))
+		g_string_append_printf(text, "slices of %.0f ms",
+							   1000 * json_number_at(cell, "slice"));
+	else
+		g_string_append(text, "whole runs");
+	g_string_append_printf(text, ", as %s.", json_text_at(cell, "reason"));
+
+	if (json_is_true(json_object_get(cell, "foreground_only")))
+		g_string_append(text, " This is foreground only: it covers no "
+							  "checkpoint and no vacuum. --steady does.");
+	else if (json_is_true(json_object_get(cell, "writes")))
+		g_string_append_printf(text,
+							   " Checkpoints covered: %.0f; vacuums: %.0f.",
+							   json_number_at(cell, "checkpoints"),
+							   json_number_at(cell, "vacuums"));
+}
+
+void
+report_warnings(const json_t *document, Page *page)
+{
+	json_t *warning;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "warnings"), i, warning)
+	{
+		if (i == 0)
+			page_section(page, NULL);
+		paragraph(page, "Warning: ", "%s", json_text_at(warning, "text"));
+	}
+}
+
+void
+report_stalls(const json_t *document, Page *page)
+{
+	g_autoptr(json_t) all = json_array();
+	g_autoptr(json_t) longest = NULL;
+	g_autoptr(Table) table = table_new("lrrrrl");
+	json_t *cell;
+	json_t *stall;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+		json_array_foreach(json_object_get(cell, "stalls"), j, stall)
+		{
+			json_t *labelled = json_copy(stall);
+
+			json_copy_fields(labelled, cell, ARGV("label"));
+			json_array_append_new(all, labelled);
+		}
+	if (json_array_size(all) == 0)
+		return;
+
+	longest = json_largest(all, "seconds", LISTED_STALLS);
+	table_head(table, ARGV("longest stalls", "round", "from s", "for s", "tps",
+						   "during", "top lock"));
+	json_array_foreach(longest, i, stall)
+	{
+		bool checkpoint = json_is_true(json_object_get(stall, "checkpoint"));
+		bool vacuum = json_is_true(json_object_get(stall, "vacuum"));
+
+		table_row(table, ARGV(json_text_at(stall, "label")));
+		for (const char *const *key = ARGV("round", "start", "seconds", "tps");
+			 *key; key++)
+			table_number(table, json_number_at(stall, *key));
+		table_text(table, checkpoint && vacuum ? "checkpoint, vacuum"
+						  : checkpoint		   ? "checkpoint"
+						  : vacuum			   ? "vacuum"
+											   : NULL);
+		table_text(table, json_text_at(stall, "top_lock"));
+	}
+	page_section(page, NULL);
+	table_render(table, page);
+}
