@@ -1,5 +1,5 @@
-# The fault test looks for lost shared memory on the whole machine, so it runs alone.
+# The longest tests start first, so that none is left to run alone at the end.
 ---
-seq:
-  - '**/720_faults.pl'
-  - par: '**'
+par:
+  - '**/{070,310,420,610,720,740}_*'
+  - '**'

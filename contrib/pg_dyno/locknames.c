@@ -88,15 +88,23 @@ tranche_is_listed(int tranche, const char *list)
 	return false;
 }
 
-const char *
-tranche_name(int tranche)
+/* Ids of removed locks have no name, and unregistered ones share one. */
+static const char *
+registered_name(int tranche)
 {
 	const char *name = GetLWLockIdentifier(PG_WAIT_LWLOCK, tranche);
 
-	/* Ids of removed locks have no name, and unregistered ones share one. */
-	if (name == NULL || strcmp(name, "extension") == 0)
-		return psprintf("tranche_%d", tranche);
-	return name;
+	return name == NULL || name[0] == '<' || strcmp(name, "extension") == 0
+			   ? NULL
+			   : name;
+}
+
+const char *
+tranche_name(int tranche)
+{
+	const char *name = registered_name(tranche);
+
+	return name != NULL ? name : psprintf("tranche_%d", tranche);
 }
 
 const char *
@@ -117,11 +125,11 @@ pg_dyno_lock_names(PG_FUNCTION_ARGS)
 	dyno_begin_rows(fcinfo);
 	for (int tranche = 0; tranche < NUM_TRANCHES; tranche++)
 	{
-		const char *name = GetLWLockIdentifier(PG_WAIT_LWLOCK, tranche);
+		const char *name = registered_name(tranche);
 		bool isnull = false;
 		Datum value;
 
-		if (name == NULL || name[0] == '<' || strcmp(name, "extension") == 0)
+		if (name == NULL)
 			continue;
 		value = CStringGetTextDatum(name);
 		dyno_put_row(fcinfo, &value, &isnull);

@@ -143,14 +143,15 @@ RETURNS SETOF record
 AS 'MODULE_PATHNAME' LANGUAGE C PARALLEL RESTRICTED;
 
 -- The relation is looked up once for each file, and only in this database.
+-- Without the casts, another role's function or operator could match better.
 CREATE VIEW pg_dyno_trace AS
-    WITH waits AS (SELECT * FROM pg_dyno_trace(NULL)),
+    WITH waits AS (SELECT * FROM pg_dyno_trace(NULL::bigint[])),
          files AS MATERIALIZED (
              SELECT *, pg_filenode_relation(reltablespace, relfilenode) AS relation
                FROM (SELECT DISTINCT reltablespace, reldatabase, relfilenode
                        FROM waits) AS f
-              WHERE reldatabase IN (0, (SELECT oid FROM pg_database
-                                         WHERE datname = current_database())))
+              WHERE reldatabase IN (0::oid, (SELECT oid FROM pg_database
+                                              WHERE datname = current_database())))
     SELECT waits.*, files.relation
       FROM waits LEFT JOIN files USING (reltablespace, reldatabase, relfilenode);
 

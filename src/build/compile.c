@@ -27,7 +27,7 @@
 
 /* No fault of the source, whose own lines a compiler quotes with an indent */
 #define MACHINE_TROUBLE                                                        \
-	"^\\S.*(Killed|Terminated|: out of memory|Cannot allocate "                \
+	"^\\S.*(\\b(Killed|Terminated)\\b|: out of memory|Cannot allocate "        \
 	"memory|Resource temporarily unavailable|No space left|Disk "              \
 	"quota)|^(virtual memory exhausted|ccache: error)"
 
@@ -38,7 +38,6 @@ typedef struct Compilation
 	double started;
 	int compiled;
 	int expected;
-
 	GString *first_error;
 	int context_left;
 	bool machine_failed;
@@ -254,7 +253,6 @@ compile_tree(const Recipe *recipe, const Site *site, CompileMode mode,
 	g_autoptr(GString) link_line = g_string_new(NULL);
 	Compilation job = {.site = site,
 					   .expected = count_sources(site->tree),
-
 					   .first_error = first_error,
 					   .link_line = link_line};
 

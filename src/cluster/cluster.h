@@ -28,9 +28,8 @@ typedef struct Cluster
 	char *program;	   /* runs in place of the build's postgres, if not NULL */
 	guint32 placement; /* if not 0, seeds where the server's memory lies */
 	json_t *settings;  /* as asked for */
-	double
-		patience; /* seconds until a query, script or shutdown has hung; or 0 */
-	pid_t child;  /* what we started: the postmaster or its sandbox; else 0 */
+	double patience;   /* seconds until a step has hung, or 0 */
+	pid_t child; /* what we started: the postmaster or its sandbox; else 0 */
 } Cluster;
 
 /*

@@ -17,10 +17,10 @@
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/sandbox.h"
+#include "common/scratch.h"
 #include "common/text.h"
 
 #define POLL_SECONDS 0.002
-
 #define ABORT_SECONDS 15.0 /* the postmaster kills stragglers after 5 */
 #define LOG_TAIL_BYTES 16384
 
@@ -240,7 +240,7 @@ server_start(Cluster *cluster, GError **error)
 								   .log = cluster->log,
 								   .account = account,
 								   .outlives_us = !cluster->scratch,
-								   .death_signal = SIGQUIT},
+								   .death_signal = SIGINT},
 						error);
 	if (pid < 0)
 		return false;
@@ -349,12 +349,18 @@ clear_wreck(const Cluster *cluster)
 void
 server_abort(Cluster *cluster)
 {
-	pid_t pid = signal_server(cluster, SIGQUIT);
-	double deadline = clock_seconds() + ABORT_SECONDS;
+	double start = clock_seconds();
+	bool gently = interrupt_signal() != 0;
+	pid_t pid = signal_server(cluster, gently ? SIGINT : SIGQUIT);
 
 	while (pid > 0 && !has_exited(cluster, pid))
 	{
-		if (clock_seconds() > deadline)
+		if (gently && clock_seconds() - start > GENTLE_SECONDS)
+		{
+			gently = false;
+			signal_server(cluster, SIGQUIT);
+		}
+		if (clock_seconds() - start > ABORT_SECONDS)
 			kill(pid, SIGKILL);
 		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
 	}

@@ -332,7 +332,6 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 	g_autoptr(Station) station = venue_station(&request->measure.venue);
 	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) document = NULL;
-
 	double margin;
 
 	/* Bad input is found before any build, but builds can change the margin. */

@@ -102,8 +102,7 @@ extern json_t *load_result(const char *id, GError **error);
 /* Fails if the result is one for which pgdyno exits with 1. */
 extern bool check_outcome(const json_t *document, GError **error);
 
-/* Prints a result's report, or its id if its jobs go on.  Gives the document.
- */
+/* Prints a result's report (or id, if jobs go on), and gives its document. */
 extern json_t *print_result(const json_t *result, bool as_json, GError **error);
 
 /* Carries out a plan, prints its report, and returns its document. */

@@ -108,7 +108,8 @@ check_venue(const MeasureOptions *options, GError **error)
 	return room != NULL;
 }
 
-/* GLib's own optional argument would take the next word, which may be a file.
+/*
+ * GLib's own optional argument would take the next word, which may be a file.
  */
 static char **
 complete_options(char **argv)
@@ -145,7 +146,6 @@ refuse_option(GOptionContext *context, const GError *problem, GError **error)
 	g_autofree char *help = g_option_context_get_help(context, FALSE, NULL);
 	g_auto(GStrv) known =
 		text_capture_all("(?m)^  (?:-\\S, )?(--[\\w-]+)", help);
-
 	g_autofree char *hint =
 		unknown ? text_suggest(unknown, (const char *const *) known) : NULL;
 

@@ -4,7 +4,6 @@
  */
 #include "cmd/cmd.h"
 #include "common/command.h"
-
 #include "common/text.h"
 
 /*
@@ -184,7 +183,8 @@ work_options_clear(WorkOptions *options)
 	g_clear_pointer(&options->workloads, g_ptr_array_unref);
 }
 
-/* Pinning would hide just what a kernel or its settings are likely to change.
+/*
+ * Pinning would hide just what a kernel or its settings are likely to change.
  */
 bool
 work_take_turns(WorkOptions *options, GError **error)

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 
 #include "common/account.h"
@@ -34,7 +35,6 @@ char *
 shipped_path(const char *relative)
 {
 	const char *chosen = g_getenv("PGDYNO_DATADIR");
-
 	g_autofree char *bindir = g_path_get_dirname(own_program());
 	g_autofree char *in_build_tree = path_join(bindir, "config.status");
 	g_autofree char *relocated = path_join(bindir, "../share/pgdyno");
@@ -101,8 +101,14 @@ is_full(const char *dir)
 {
 	g_auto(Fd) trial = open(dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
 	struct statvfs disk;
+	struct rlimit limit;
 
-	if (trial >= 0 && fallocate(trial, 0, 0, LEAST_FREE_BYTES) == 0)
+	/* Past this limit, a trial would bring SIGXFSZ. */
+	getrlimit(RLIMIT_FSIZE, &limit);
+	if (trial >= 0)
+		errno = 0;
+	if (trial >= 0 && limit.rlim_cur >= LEAST_FREE_BYTES &&
+		fallocate(trial, 0, 0, LEAST_FREE_BYTES) == 0)
 		return false;
 	return errno == ENOSPC || errno == EDQUOT ||
 		   (statvfs(dir, &disk) == 0 && disk.f_blocks > 0 &&
@@ -114,6 +120,8 @@ home_check_space(GError **error)
 {
 	g_autofree char *dir = home_peek("tmp");
 
+	if (error_is_full_disk(*error))
+		return false;
 	if (!dir || !is_full(dir))
 		return true;
 	return *error ? error_append(error, DETAIL "the disk is full")

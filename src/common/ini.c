@@ -20,14 +20,16 @@ without_comment(const char *value)
 {
 	const char *end = value;
 
-	for (; *end && !(g_ascii_isspace(end[0]) && end[1] &&
-					 strchr("#;", end[1]) && strchr(" \t", end[2]));
-		 end++)
+	for (; *end; end++)
 	{
-		const char *closing = strchr("'\"{", *end)
-								  ? strchr(end + 1, *end == '{' ? '}' : *end)
+		bool starts_word = end == value || g_ascii_isspace(end[-1]);
+		const char *closing = *end == '{' ? strchr(end, '}')
+							  : strchr("'\"", *end) && starts_word
+								  ? strchr(end + 1, *end)
 								  : NULL;
 
+		if (starts_word && strchr("#;", *end) && strchr(" \t", end[1]))
+			break;
 		end = closing ? closing : end;
 	}
 	return g_strndup(value, end - value);
@@ -124,7 +126,6 @@ ini_check_keys(const char *path, json_t *section, const char *const *known,
 
 	json_object_foreach(section, key, value)
 	{
-
 		g_autofree char *hint = NULL;
 
 		if (g_strv_contains(known, key))

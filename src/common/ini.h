@@ -9,7 +9,8 @@
 
 /*
  * Reads a key file into an object of sections, each an object of strings.
- * Keys and the first word of a section's name are put in lower case.  The
+ * Comments after values are dropped.  Keys and the kind of a section are put
+ * in lower case, and so is the name of a size or a column.  The
  * section "head" must have a key "format" no greater than "format".
  */
 extern json_t *ini_read(const char *path, const char *head, int format,

@@ -42,7 +42,7 @@ interrupt_init(void)
 	{
 		struct sigaction before;
 
-		/* Under nohup, a hang-up must stay ignored. */
+		/* SIGHUP or SIGPIPE stays ignored if it is, as under nohup. */
 		sigaction(signals[i], NULL, &before);
 		if (signals[i] == SIGINT || signals[i] == SIGTERM ||
 			before.sa_handler != SIG_IGN)

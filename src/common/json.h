@@ -25,7 +25,8 @@ extern void json_add_number(json_t *object, const char *key, double more);
 extern void json_append_printf(json_t *array, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
-/* Appends to the array at "key", which is made if need be. Takes over "value".
+/*
+ * Appends to the array at "key", which is made if need be. Takes over "value".
  */
 extern void json_append_at(json_t *object, const char *key, json_t *value);
 

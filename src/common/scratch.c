@@ -48,10 +48,10 @@ static void
 await_servers(const char *dir)
 {
 	g_autofree char *inside = g_strconcat(dir, "/", NULL);
-	double deadline = clock_seconds() + DYING_SECONDS;
+	double start = clock_seconds();
 	bool any = true;
 
-	while (any && clock_seconds() < deadline)
+	while (any && clock_seconds() - start < DYING_SECONDS)
 	{
 		g_autoptr(GPtrArray) names = dir_list("/proc");
 
@@ -64,7 +64,8 @@ await_servers(const char *dir)
 			any |=
 				pid > 0 && is_at_work(names->pdata[i], inside, &is_postmaster);
 			if (is_postmaster)
-				kill(pid, SIGQUIT);
+				kill(pid, clock_seconds() - start < GENTLE_SECONDS ? SIGINT
+																   : SIGQUIT);
 		}
 		if (any)
 			g_usleep(POLL_SECONDS * G_USEC_PER_SEC);

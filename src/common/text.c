@@ -224,7 +224,7 @@ edit_distance(const char *a, const char *b)
 char *
 text_suggest(const char *word, const char *const *candidates)
 {
-	size_t least = MAX(2, strlen(word) / 4) + 1;
+	size_t least = MAX(MIN(2, strlen(word) / 2), strlen(word) / 4) + 1;
 	const char *nearest = NULL;
 
 	for (; *candidates; candidates++)

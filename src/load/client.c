@@ -120,22 +120,7 @@ substitute(const Client *client, const Step *step)
 }
 
 static bool
-prepare(const Client *client, const Step *step)
-{
-	const char *name = step->statement_name;
-	g_autoptr(PGresult) result = NULL;
-
-	client->prepared[client->at] = true;
-	if (in_pipeline(client))
-		return PQsendPrepare(client->conn, name, step->numbered_sql,
-							 step->nplaceholders, NULL);
-	result = PQprepare(client->conn, name, step->numbered_sql,
-					   step->nplaceholders, NULL);
-	return PQresultStatus(result) == PGRES_COMMAND_OK;
-}
-
-static bool
-send_statement(const Client *client, const Step *step)
+send_statement(Client *client, const Step *step)
 {
 	const char *const *values;
 
@@ -152,8 +137,17 @@ send_statement(const Client *client, const Step *step)
 								 step->nplaceholders, NULL, values, NULL, NULL,
 								 0);
 
-	return (client->prepared[client->at] || prepare(client, step)) &&
-		   PQsendQueryPrepared(client->conn, step->statement_name,
+	/* Parsing takes locks, which another client of this thread may hold. */
+	if (!client->prepared[client->at])
+	{
+		client->prepared[client->at] = true;
+		if (!PQsendPrepare(client->conn, step->statement_name,
+						   step->numbered_sql, step->nplaceholders, NULL))
+			return false;
+		if ((client->preparing = !in_pipeline(client)))
+			return true;
+	}
+	return PQsendQueryPrepared(client->conn, step->statement_name,
 							   step->nplaceholders, values, NULL, NULL, 0);
 }
 
@@ -329,7 +323,7 @@ finish_statement(Client *client, GError **error)
 	client->state = CLIENT_IDLE;
 	if (in_pipeline(client))
 		return libpq_ok(client, PQexitPipelineMode(client->conn), error);
-	if (!step->capture || step->capture_all)
+	if (client->preparing || !step->capture || step->capture_all)
 		return true;
 	if (PQntuples(last) != 1)
 		return fail(error, "\\gset needs one row, and got %d", PQntuples(last));
@@ -365,6 +359,9 @@ client_resume(Client *client, GError **error)
 		return give_up(client, error);
 	if (client->state == CLIENT_WAITING)
 		return CLIENT_WAITING;
-	client->at++;
+	if (client->preparing)
+		client->preparing = false;
+	else
+		client->at++;
 	return run_steps(client, error);
 }

@@ -41,6 +41,7 @@ typedef struct Client
 	Variable *variables;
 	bool *prepared; /* by step */
 	int at;			/* the step */
+	bool preparing; /* that step, which is then to run again */
 	int syncs_due;
 	PGresult *last_result; /* kept for \gset */
 	GString *text;

@@ -12,6 +12,9 @@
 #include "common/json.h"
 #include "load/latency.h"
 
+/* Larger tables get more time, in proportion. */
+#define PATIENT_SCALE 1000
+
 static GPtrArray *
 pgbench_command(const Build *build, const char *const *options)
 {
@@ -29,10 +32,13 @@ pgbench_initialize(const Cluster *cluster, const char *scale, GError **error)
 		cluster->build, ARGV("--initialize", "--quiet", "--scale", scale));
 	g_auto(GStrv) env = cluster_client_env(cluster, command_plain_env());
 
-	return command_run(&(Command){.argv = args_end(args),
-								  .env = env,
-								  .timeout = cluster->patience},
-					   NULL, error);
+	return command_run(
+		&(Command){.argv = args_end(args),
+				   .env = env,
+				   .timeout =
+					   cluster->patience *
+					   MAX(g_ascii_strtod(scale, NULL) / PATIENT_SCALE, 1)},
+		NULL, error);
 }
 
 char *

@@ -146,6 +146,9 @@ worker_run_slice(Worker *worker, int side, double seconds, int transactions)
 		{
 			Client *client = clients->pdata[i];
 
+			if (fds[i].revents && client->state == CLIENT_SLEEPING)
+				return fail(&worker->error,
+							"the connection to the server was lost");
 			if ((fds[i].revents || (client->state == CLIENT_SLEEPING &&
 									client->wake_time <= now)) &&
 				!carry_on(&slice, i, client_resume(client, &worker->error)))

@@ -75,7 +75,8 @@ claim_caller(const char *caller, GError **error)
 	return json_true();
 }
 
-/* A shared file system, or loopback, spares the copy.  Null if it must be sent.
+/*
+ * A shared file system, or loopback, spares the copy.  Null if it must be sent.
  */
 static json_t *
 find_build(const json_t *request, GError **error)

@@ -114,7 +114,6 @@ run_hook(const Venue *venue, const char *revision, char **release,
 {
 	g_autofree char *logs = home_dir("logs", error);
 	g_autofree char *log = logs ? path_join(logs, "boot-hook.log") : NULL;
-
 	g_autoptr(GPtrArray) args =
 		args_new((const char *const *) venue->hook_words);
 	g_auto(GStrv) env = g_get_environ();

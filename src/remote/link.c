@@ -89,7 +89,6 @@ read_complaints(Link *link)
 static bool
 advise_copy(const Link *link, GError **error)
 {
-
 	g_autofree char *file = text_shell_word(own_program());
 	g_autofree char *host = text_shell_word(link->host);
 

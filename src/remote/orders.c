@@ -4,11 +4,10 @@
  */
 #include "remote/orders.h"
 
-#include "common/home.h"
+#include "common/files.h"
 #include "common/json.h"
 #include "common/mirror.h"
 #include "remote/shipment.h"
-
 #include "remote/wire.h"
 
 char *
@@ -40,11 +39,16 @@ copy_build(const Build *build, void *dir, GError **error)
 static bool
 write_programs(const char *dir, GError **error)
 {
-
+	g_autoptr(GMappedFile) program =
+		g_mapped_file_new("/proc/self/exe", FALSE, error);
 	g_autofree char *copy = path_join(dir, "pgdyno");
 	g_autofree char *script = path_join(dir, ORDERS_SCRIPT);
 
-	return tree_mirror(own_program(), copy, error) &&
+	return program &&
+		   g_file_set_contents_full(copy, g_mapped_file_get_contents(program),
+									(gssize) g_mapped_file_get_length(program),
+									G_FILE_SET_CONTENTS_CONSISTENT, 0755,
+									error) &&
 		   file_write(script, "#!/bin/sh\nexec ./pgdyno agent --job .\n", 0755,
 					  error);
 }

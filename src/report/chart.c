@@ -364,7 +364,6 @@ easel_new(Page *page)
 int
 easel_colour(Easel *easel, const char *name)
 {
-
 	if (!json_object_get(easel->colours, name))
 		json_put_number(easel->colours, name,
 						(double) json_object_size(easel->colours));

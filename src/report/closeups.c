@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "common/json.h"
-
 #include "report/figures.h"
 #include "report/parts.h"
 #include "verdict/counters.h"
@@ -67,7 +66,8 @@ add_round(Timeline *timeline, const json_t *details)
 			json_array_append_new(
 				timeline->checkpoints,
 				json_pack("{s:f, s:f}", "start",
-						  origin + json_number_at(event, "start"), "end",
+						  origin + fmax(json_number_at(event, "start"), 0),
+						  "end",
 						  origin + fmin(json_number_at(event, "end"),
 										(double) json_array_size(seconds))));
 	}

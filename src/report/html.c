@@ -10,7 +10,6 @@
 #include "common/command.h"
 #include "common/home.h"
 #include "common/json.h"
-
 #include "config.h"
 #include "report/figures.h"
 #include "report/flame.h"

@@ -161,6 +161,9 @@ record_build_failure(Desk *desk, Flavour flavour, GError **error)
 		return false;
 	if (!(base = compile_base(desk, "errors", flavour, &problem)))
 	{
+		json_append_printf(json_object_get(desk->findings, "notes"),
+						   "A build of the series failed, and the base's was "
+						   "not finished either.");
 		g_clear_error(error);
 		g_propagate_error(error, g_steal_pointer(&problem));
 		return error_append(
@@ -304,14 +307,17 @@ plan_each(Desk *desk, Flavour flavour, Build *base, Build *whole,
 		const char *tree = json_text_at(patch, "tree");
 		g_autofree char *what = g_strdup_printf("the series up to #%zu", i + 1);
 		g_autoptr(Build) after = NULL;
+		g_autoptr(GError) misfit = NULL;
 
 		if (!streq(json_text_at(patch, "result"), "applied"))
 			continue;
 		after = streq(tree, desk->tree)
 					? build_ref(whole)
 					: build_to_measure(desk, what, tree, flavour, base, error);
+
+		/* If it is our patches that do not fit, all is planned without them. */
 		if (!after && (!is_unbuildable(*error) ||
-					   !set_snapshot(desk, tree, flavour, NULL)))
+					   !set_snapshot(desk, tree, flavour, &misfit)))
 			return false;
 		if (!after)
 		{

@@ -140,6 +140,7 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 	if (!prepare(cluster, cell, error))
 	{
 		server_blame_if_lost(cluster, error);
+		home_check_space(error);
 		server_abort(cluster);
 		tree_remove(dir, NULL);
 		return NULL;

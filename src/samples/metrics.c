@@ -60,7 +60,11 @@ check_expectations(const Cell *cell, const json_t *metrics, GError **error)
 
 	json_object_foreach(workload->expect, name, value)
 	{
-		g_autofree char *text = g_ascii_strdown(json_string_value(value), -1);
+		const char *written = json_string_value(value);
+		g_autofree char *lower = g_ascii_strdown(written, -1);
+		const char *text =
+			*written && json_object_get(cell->variables, written + 1) ? written
+																	  : lower;
 		double expected = text[0] == ':' ? ini_number(cell->variables, text + 1)
 										 : ini_number(workload->expect, name);
 

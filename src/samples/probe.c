@@ -127,7 +127,6 @@ probe_begin(const Cluster *cluster, GError **error)
 	probe->patience = cluster->patience;
 	probe->major = cluster->build->major;
 	if (!(probe->conn = cluster_connect(cluster, error)) ||
-
 		!sql_number(probe->conn,
 					"SELECT count(*) FROM pg_settings WHERE name LIKE 'dyno.%'",
 					&dyno_settings, error))

@@ -70,9 +70,11 @@ explain_exit(const char *log, GError **error)
 
 /* perf answers a command only when it is ready, even one that has no effect. */
 static bool
-record(Profiler *profiler, const char *pids, int hertz,
+record(Profiler *profiler, pid_t postmaster, int hertz,
 	   const char *const *options, GError **error)
 {
+	g_autoptr(GPtrArray) processes = usage_processes(postmaster);
+	g_autofree char *pids = g_strjoinv(",", (char **) args_end(processes));
 	g_autofree char *log = path_join(profiler->scratch->dir, "perf.log");
 	g_autoptr(GPtrArray) args = args_new(
 		ARGV("perf", "record", "--call-graph=fp", "--no-buildid",
@@ -115,8 +117,6 @@ Profiler *
 profiler_start(pid_t postmaster, int hertz, GError **error)
 {
 	g_autoptr(Profiler) profiler = g_new0(Profiler, 1);
-	g_autoptr(GPtrArray) processes = usage_processes(postmaster);
-	g_autofree char *pids = g_strjoinv(",", (char **) args_end(processes));
 
 	if (!command_require("perf", "linux-perf", error) ||
 		!(profiler->scratch = scratch_new(error)))
@@ -127,11 +127,12 @@ profiler_start(pid_t postmaster, int hertz, GError **error)
 									 profiler->scratch->dir, TRUE);
 
 	/* Some virtual machines can count cycles, and yet not sample them. */
-	if (!record(profiler, pids, hertz, NULL, NULL))
+	if (!record(profiler, postmaster, hertz, NULL, NULL))
 	{
 		profiler_stop(profiler);
 		if (!interrupt_check(error) ||
-			!record(profiler, pids, hertz, ARGV("--event=cpu-clock"), error))
+			!record(profiler, postmaster, hertz, ARGV("--event=cpu-clock"),
+					error))
 			return NULL;
 	}
 	return g_steal_pointer(&profiler);

@@ -140,7 +140,10 @@ check_section(const Replay *replay, const char *name, GError **error)
 									 (const char *const *) numbers, error);
 		args_add(kinds, ARGV(sections[i].kind));
 	}
-	hint = text_suggest(kind, args_end(kinds));
+	hint = g_strv_contains(args_end(kinds), kind)
+			   ? g_strdup(HINT "only a size, cell, column, curve or finding "
+							   "has a name, and each needs one")
+			   : text_suggest(kind, args_end(kinds));
 	return refuse(error, "%s: unknown section [%s]%s", replay->path, name,
 				  hint);
 }

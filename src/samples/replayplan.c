@@ -48,8 +48,10 @@ read_method(const Replay *replay, Plan *plan, GError **error)
 	if (pinned < 0)
 		return false;
 	if (!(rounds >= 1 && rounds <= MAX_ROUNDS && rounds == floor(rounds)))
-		return refuse(error, "%s: the size %s needs rounds from 1 to %d",
-					  replay->path, replay->size, MAX_ROUNDS);
+		return refuse(
+			error,
+			"%s: the size %s needs a whole number of rounds, from 1 to %d",
+			replay->path, replay->size, MAX_ROUNDS);
 	plan->max_rounds = (int) rounds;
 	plan->min_rounds = MIN(2, plan->max_rounds);
 	plan->method.pin = pinned;

@@ -28,6 +28,7 @@
 typedef struct Recording
 {
 	PGconn *conn;
+	char *schema; /* pg_dyno's, quoted */
 	TraceFile *file;
 	json_t *positions; /* for each slot, of the next event that we want */
 	double received;
@@ -42,6 +43,7 @@ static void
 recording_clear(Recording *recording)
 {
 	g_clear_pointer(&recording->file, tracefile_free);
+	g_free(recording->schema);
 	json_decref(recording->positions);
 	json_decref(recording->locks);
 	json_decref(recording->pairs);
@@ -49,6 +51,16 @@ recording_clear(Recording *recording)
 	json_decref(recording->queries);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
+
+static json_t *
+ask_extension(const Recording *recording, const char *query,
+			  const char *const *params, GError **error)
+{
+	g_autoptr(GString) text = g_string_new(query);
+
+	g_string_replace(text, "@schema@", recording->schema, 1);
+	return sql_rows(recording->conn, text->str, params, error);
+}
 
 /* Advisory locks belong to a database, but the settings to the whole server. */
 static bool
@@ -69,16 +81,19 @@ take_turn(PGconn *conn, GError **error)
 					   "wait for it to finish");
 }
 
+/* We are a superuser, and must not call what other roles have put in a path. */
 static bool
-prepare_session(PGconn *conn, GError **error)
+prepare_session(Recording *recording, GError **error)
 {
+	PGconn *conn = recording->conn;
 	g_autoptr(json_t) rows =
-		sql_rows(conn,
-				 "SELECT set_config('search_path',"
-				 "                  extnamespace::regnamespace::text, false),"
-				 "       set_config('client_encoding', 'UTF8', false)"
-				 "  FROM pg_extension WHERE extname = 'pg_dyno'",
-				 NULL, error);
+		sql_run(conn, "SET search_path = ''; SET client_encoding = 'UTF8'",
+				error)
+			? sql_rows(conn,
+					   "SELECT extnamespace::regnamespace::text AS schema"
+					   "  FROM pg_extension WHERE extname = 'pg_dyno'",
+					   NULL, error)
+			: NULL;
 
 	if (!rows)
 		return false;
@@ -95,15 +110,18 @@ prepare_session(PGconn *conn, GError **error)
 			"the role \"%s\" may not change the server's settings" HINT
 			"connect as a superuser",
 			PQuser(conn));
+	recording->schema =
+		g_strdup(json_text_at(json_array_get(rows, 0), "schema"));
 	return take_turn(conn, error);
 }
 
 /* A misspelt name would quietly record nothing. */
 static bool
-check_lock_names(PGconn *conn, const char *list, GError **error)
+check_lock_names(const Recording *recording, const char *list, GError **error)
 {
-	g_autoptr(json_t) rows = sql_rows(
-		conn, "SELECT name FROM pg_dyno_lock_names() AS name", NULL, error);
+	g_autoptr(json_t) rows = ask_extension(
+		recording, "SELECT name FROM @schema@.pg_dyno_lock_names() AS name",
+		NULL, error);
 	g_auto(GStrv) wanted = g_strsplit_set(list, ", \t", -1);
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	json_t *row;
@@ -138,11 +156,13 @@ check_lock_names(PGconn *conn, const char *list, GError **error)
 }
 
 static json_t *
-current_positions(PGconn *conn, GError **error)
+current_positions(const Recording *recording, GError **error)
 {
-	g_autoptr(json_t) rows = sql_rows(
-		conn, "SELECT to_json(positions) AS list FROM pg_dyno_trace_status",
-		NULL, error);
+	g_autoptr(json_t) rows =
+		ask_extension(recording,
+					  "SELECT to_json(positions) AS list"
+					  "  FROM @schema@.pg_dyno_trace_status",
+					  NULL, error);
 
 	return json_incref(json_object_get(json_array_get(rows, 0), "list"));
 }
@@ -165,7 +185,7 @@ take_wait(Recording *recording, const json_t *wait)
 static bool
 fetch_waits(Recording *recording, GError **error)
 {
-	g_autoptr(json_t) ends = current_positions(recording->conn, error);
+	g_autoptr(json_t) ends = current_positions(recording, error);
 	g_autofree char *from = json_dumps(recording->positions, JSON_COMPACT);
 	g_autofree char *to = json_dumps(ends, JSON_COMPACT);
 	g_autoptr(json_t) waits = NULL;
@@ -173,13 +193,14 @@ fetch_waits(Recording *recording, GError **error)
 	size_t i;
 
 	if (!ends ||
-		!(waits = sql_rows(
-			  recording->conn,
+		!(waits = ask_extension(
+			  recording,
 			  "SELECT start_ns, woken_ns, duration, pid, backend_type, lock,"
 			  "       instance, mode, sleeps, query_id::text, waker_pid,"
 			  "       waker_backend_type, waker_query_id::text, reltablespace,"
 			  "       reldatabase, relfilenode, fork, block"
-			  "  FROM pg_dyno_trace(translate($1, '[]', '{}')::bigint[])"
+			  "  FROM @schema@.pg_dyno_trace("
+			  "translate($1, '[]', '{}')::bigint[])"
 			  " WHERE seq < (SELECT translate($2, '[]', '{}')::bigint[])[slot]",
 			  ARGV(from, to), error)))
 		return false;
@@ -242,11 +263,12 @@ name_pages(PGconn *conn, json_t *pages, GError **error)
 		g_autofree char *text = json_dumps(page, JSON_COMPACT);
 		g_autoptr(json_t) rows = sql_rows(
 			conn,
-			"SELECT pg_filenode_relation(reltablespace, relfilenode)::text AS "
-			"relation"
-			"  FROM json_to_record($1) AS page (reltablespace oid, reldatabase "
-			"oid,"
-			"                                   relfilenode oid), pg_database d"
+			"SELECT regexp_replace("
+			"         pg_filenode_relation(reltablespace, relfilenode)::text,"
+			"         '^public[.]', '') AS relation"
+			"  FROM pg_database d, json_to_record($1)"
+			"       AS page (reltablespace oid, reldatabase oid, relfilenode "
+			"oid)"
 			" WHERE datname = current_database() AND reldatabase IN (0, d.oid)",
 			ARGV(text), error);
 
@@ -292,17 +314,17 @@ static json_t *
 record(Recording *recording, const TraceOptions *options, const char *path,
 	   GError **error)
 {
-	g_autoptr(json_t) status = sql_rows(
-		recording->conn,
+	g_autoptr(json_t) status = ask_extension(
+		recording,
 		"SELECT current_setting('server_version') AS version, query_ids"
-		"  FROM pg_dyno_trace_status",
+		"  FROM @schema@.pg_dyno_trace_status",
 		NULL, error);
 	g_autoptr(json_t) summary = NULL;
 	g_autoptr(GError) problem = NULL;
 	double start = clock_seconds();
 
 	if (!status ||
-		!(recording->positions = current_positions(recording->conn, error)))
+		!(recording->positions = current_positions(recording, error)))
 		return NULL;
 	console_note("recording for %g s; Ctrl-C ends it early", options->seconds);
 	if (!poll_server(recording, options->seconds, &problem) &&
@@ -377,8 +399,8 @@ trace_record(PGconn *conn, const TraceOptions *options, GError **error)
 	g_autoptr(json_t) undo = json_object();
 	g_autoptr(json_t) summary = NULL;
 
-	if (!path || !prepare_session(conn, error) ||
-		!check_lock_names(conn, options->locks, error) ||
+	if (!path || !prepare_session(&recording, error) ||
+		!check_lock_names(&recording, options->locks, error) ||
 		!(recording.file = tracefile_open(path, error)))
 		return NULL;
 	if (overrides_apply(conn, settings, undo, error))

@@ -12,6 +12,7 @@
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "samples/events.h"
 
 /* Fields of /proc/PID/stat, counted from the one after the command's name */
 enum
@@ -146,13 +147,16 @@ add_idle(Usage *usage)
 }
 
 Usage
-usage_now(pid_t postmaster)
+usage_now(pid_t postmaster, const char *log)
 {
 	g_autoptr(GPtrArray) pids = usage_processes(postmaster);
 	Usage usage = {0};
 
 	for (guint i = 0; i < pids->len; i++)
 		add_process(&usage, pids->pdata[i]);
+
+	/* The kernel does not say what kind of process a dead child was. */
+	usage.background += events_past_workers(log, args_end(pids));
 	add_idle(&usage);
 	usage.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
 	usage.clock = clock_seconds();
@@ -169,7 +173,7 @@ usage_report(const Usage *before, const Usage *after, json_t *metrics)
 	json_put_number(metrics, "storage_read_bytes",
 					after->read_bytes - before->read_bytes);
 
-	/* An autovacuum worker that has gone takes its time with it. */
+	/* The log has a worker's time only to 10 ms for each table. */
 	json_put_number(metrics, "background_seconds",
 					MAX(after->background - before->background, 0));
 	json_put_number(metrics, "context_switches",

@@ -27,7 +27,7 @@ typedef struct Usage
 /* The pids of a postmaster and its children, as strings */
 extern GPtrArray *usage_processes(pid_t postmaster);
 
-extern Usage usage_now(pid_t postmaster);
+extern Usage usage_now(pid_t postmaster, const char *log);
 
 /* Adds the server's CPU times between two readings to "metrics". */
 extern void usage_report(const Usage *before, const Usage *after,

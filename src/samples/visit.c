@@ -9,7 +9,6 @@
 #include "samples/visit.h"
 
 #include "cluster/server.h"
-
 #include "common/json.h"
 #include "load/driver.h"
 #include "load/pgbench.h"
@@ -79,8 +78,13 @@ start_meters(Stint *stint, GError **error)
 		stint->profilers[i] = profiler_start(
 			server_postmaster(stint->clusters[i]),
 			stint->round->method->profile_hertz, &stint->round->unprofiled);
+
+	/* perf slows a server, so it must not record one of two. */
+	if (stint->round->unprofiled)
+		g_clear_pointer(&stint->profilers[0], profiler_free);
 	for (int i = 0; i < stint->count; i++)
-		stint->usage[i] = usage_now(server_postmaster(stint->clusters[i]));
+		stint->usage[i] = usage_now(server_postmaster(stint->clusters[i]),
+									stint->clusters[i]->log);
 	stint->origin = g_get_real_time();
 	return true;
 }
@@ -94,7 +98,8 @@ stop_meters(Stint *stint, GError **error)
 
 	for (int i = 0; i < stint->count; i++)
 	{
-		after[i] = usage_now(server_postmaster(stint->clusters[i]));
+		after[i] = usage_now(server_postmaster(stint->clusters[i]),
+							 stint->clusters[i]->log);
 		servers += after[i].server - stint->usage[i].server;
 	}
 	for (int i = 0; i < stint->count && stint->profilers[i]; i++)
@@ -320,7 +325,6 @@ run_stint(Round *round, int first, int count, json_t *samples, GError **error)
 		if (stint.culprit < 0)
 			return false;
 		round->culprit = round->order[first + stint.culprit];
-
 		return server_blame(stint.clusters[stint.culprit], error);
 	}
 

@@ -134,7 +134,8 @@ check_limits(json_t *checks)
 				  "open files and processes allow 1,000 clients");
 }
 
-/* By trying it, since a container may forbid what the kernel's setting allows
+/*
+ * By trying it, since a container may forbid what the kernel's setting allows
  */
 static void
 check_perf(json_t *checks)

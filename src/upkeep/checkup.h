@@ -7,7 +7,8 @@
 
 #include "common/base.h"
 
-/* Each check has a "name", a "status" of ok, warning or problem, and a "text".
+/*
+ * Each check has a "name", a "status" of ok, warning or problem, and a "text".
  */
 extern json_t *checkup_run(void);
 

@@ -149,7 +149,8 @@ collect_builds(Collection *collection)
 	return any_in_use;
 }
 
-/* In a directory that is not ours alone, "logs" or "sources" may be the user's.
+/*
+ * In a directory that is not ours alone, "logs" or "sources" may be the user's.
  */
 static bool
 is_ours_alone(const char *home)
@@ -205,7 +206,9 @@ garbage_collect(bool all, bool only_counting, GError **error)
 		return NULL;
 	in_use =
 		collect_builds(&collection) || (!only_counting && has_entries("tmp"));
-	for (const char *const *name = ARGV("ccache", "sources", "conda", "logs");
+
+	/* ccache goes last: it may be all that shows the home to be ours. */
+	for (const char *const *name = ARGV("sources", "conda", "logs", "ccache");
 		 all && *name; name++)
 		if (!collect_cache(&collection, *name, in_use, error))
 			return NULL;

@@ -12,7 +12,9 @@ my $home = new_home();
 my $prefix = build_prefix('dyno');
 my $c = create_cluster('traced', $prefix, 'dyno.trace_buffer=64kB');
 install_locker($c, $prefix);
-sql($c, 'CREATE TABLE t AS SELECT 1 AS n', "ALTER SYSTEM SET dyno.trace_locks = 'WALWrite'",
+sql($c, 'CREATE TABLE t AS SELECT 1 AS n',
+	q{CREATE FUNCTION to_json(bigint[]) RETURNS json LANGUAGE plpgsql AS $$BEGIN RAISE 'pgdyno ran a function of a user'; END$$},
+	"ALTER SYSTEM SET dyno.trace_locks = 'WALWrite'",
 	'SELECT pg_reload_conf()');
 my $auto_conf = "$home/clusters/$c/data/postgresql.auto.conf";
 my $conf_before = slurp($auto_conf);

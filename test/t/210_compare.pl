@@ -65,6 +65,10 @@ for my $name (sort keys %failures)
 }
 is_deeply([ servers_in($home) ], [], 'no server is left');
 
+$job = compare("BEGIN;\nLOCK t;\nSELECT 1;\nEND;", '--script', spew("$dir/read.sql", 'TABLE t;'), '--setup', spew("$dir/t.sql", 'CREATE TABLE t ();'),
+	qw(--protocol prepared --timeout 20s --budget 1ms --clients), 8 * must_run('nproc'));
+is($job->{cell}{error}, undef, 'a client that prepares does not hold up the one whose lock it needs');
+
 my $failing = $failures{'a failed statement'}[0];
 is(compare($failing, '--set-b', "$knob=101", '--check')->{status}, 125, '--check skips a failing B');
 is(compare($failing, '--set-a', "$knob=101", '--check')->{status}, 128, '... and stops at a failing A');

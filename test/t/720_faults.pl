@@ -10,6 +10,15 @@ use List::Util qw(min);
 use Test::More;
 use Time::HiRes qw(time);
 
+# Other servers, such as other tests', have shared memory that looks lost.
+my $own_memory = !$ENV{HARNESS_ACTIVE} || ($ENV{TEST_JOBS} // 1) == 1 || @ARGV;
+if (!$own_memory && has_bwrap())
+{
+	system(qw(bwrap --dev-bind / / --die-with-parent --unshare-ipc --perms 1777 --tmpfs /dev/shm), $^X, $0, 'inside');
+	exit($? != 0);
+}
+SKIP: { skip 'lost shared memory is looked for only with bubblewrap, or TEST_JOBS=1', 1 if !$own_memory }
+
 my ($stock, $dyno) = map { build_prefix($_) } qw(stock dyno);
 my $repo = new_repo();
 commit('Add tests', map { (suite($_, 'one'), test($_, 'one', '\echo 1', "1\n")) } qw(regress isolation));
@@ -58,6 +67,7 @@ sub samples
 # Of the servers' user, and attached to no process
 sub lost_memory
 {
+	return if !$own_memory;
 	my $uid = $> || getpwnam($ENV{PGDYNO_USER} // 'pgdyno') // getpwnam('nobody');
 	my $mapped = join '', map { eval { slurp($_) } // '' } glob '/proc/[0-9]*/maps';
 	return ((map { "segment $_->[1]" } grep { $_->[6] eq '0' && $_->[7] == $uid } map { [split] } split /\n/, slurp('/proc/sysvipc/shm')),

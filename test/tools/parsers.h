@@ -141,6 +141,7 @@ parse_output(const char *path)
 
 	g_assert_cmpuint(json_array_size(added), ==, 0);
 	json_decref(plan_diff(valid, half));
+	events_past_workers(path, ARGV("1"));
 	g_free(reading_diff(text, "test"));
 	g_strfreev(reading_crash(text));
 	for (char **line = lines; *line; line++)
