@@ -74,6 +74,9 @@ compile_snapshot(const Recipe *recipe, const Snapshot *snapshot,
 	g_autofree char *last = path_join(workshop, "install");
 	g_autofree char *staged = NULL;
 
+	if (clean)
+		console_note("building %.12s from clean; the log is %s",
+					 snapshot->commit, log);
 	if (clean &&
 		!(tree_remove(index, error) && tree_remove(stale_lock, error) &&
 		  tree_remove(tree, error) && dir_make(tree, error)))

@@ -16,7 +16,7 @@
 void
 latencies_add(Latencies *latencies, double seconds)
 {
-	guint64 nanoseconds = (guint64) (seconds * 1e9);
+	guint64 nanoseconds = (guint64) MIN(seconds * 1e9, 0x1p63);
 	int shift = 63 - __builtin_clzll(nanoseconds | STEPS) - LATENCY_STEP_BITS;
 	guint64 bucket = (guint64) shift * STEPS + (nanoseconds >> shift);
 

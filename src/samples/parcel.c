@@ -32,7 +32,8 @@
 #define SAMPLE "{'round': 0, 'side': 0, 'metrics': {}, 'details': {}}"
 #define SHAPE                                                                  \
 	"{'id': '', 'kind': '', 'created': '', 'status': '', '?error': '',"        \
-	" 'machine': {}, 'plan': {'?good': '', '?metric': ''},"                    \
+	" 'machine': {}, 'plan': {'?good': '', '?metric': '',"                     \
+	"   '?command': [''], '?outcome': {'changes': [{}]}},"                     \
 	" 'cells': [{'?label': '', '?pair': {'a': '', 'b': '', 'purpose': ''},"    \
 	"   '?failure': {'side': 0, 'error': ''}, '?sides': [{}],"                 \
 	"   'samples': [" SAMPLE "], 'evidence': [" SAMPLE "]}]}"
@@ -147,7 +148,18 @@ check_shape(json_t *result, const char *name, GError **error)
 	g_autofree char *text = g_strdelimit(g_strdup(SHAPE), "'", '"');
 	g_autoptr(json_t) shape = json_loads(text, 0, NULL);
 	const char *wrong = misfit(result, shape, RESULT_KEY);
+	const char *name_field =
+		streq(json_text_at(result, "kind"), "bisect") ? "pair" : "label";
+	json_t *cell;
+	size_t i;
 
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		const json_t *value = json_object_get(cell, name_field);
+
+		if (!value || json_is_null(value))
+			wrong = name_field;
+	}
 	if (!wrong && !text_matches("^\\d{8}-\\d{6}-[0-9a-f]{4}\\z",
 								json_text_at(result, "id")))
 		wrong = "id";

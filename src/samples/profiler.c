@@ -58,7 +58,8 @@ static bool
 explain_exit(const char *log, GError **error)
 {
 	g_autofree char *said = file_peek(log);
-	g_autofree char *cause = text_capture("(?m)^(?!Error:$|WARNING)(.+)", said);
+	g_autofree char *cause =
+		text_capture("(?m)^(?!Error:$|WARNING)(.+?)\\.?$", said);
 
 	return fail(
 		error,

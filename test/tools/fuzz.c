@@ -2,6 +2,7 @@
  * fuzz.c
  *	  libFuzzer's way into the parser that PARSER names.  Run it as: make fuzz
  */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "parsers.h"
@@ -16,12 +17,24 @@ remove_dir(void)
 	tree_remove(dir, NULL);
 }
 
+/* GLib's own way is SIGTRAP, at which libFuzzer does not save the input. */
+static void
+abort_on_message(const char *domain, GLogLevelFlags level, const char *message,
+				 void *arg)
+{
+	if (!(level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL)))
+		return;
+	fprintf(stdout, "%s\n", message);
+	fflush(stdout);
+	abort();
+}
+
 int
 LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
 	if (!dir)
 	{
-		g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+		g_log_set_default_handler(abort_on_message, NULL);
 		dir = g_dir_make_tmp("pgdyno-fuzz-XXXXXX", NULL);
 		g_setenv("PATH", dir, TRUE);
 		atexit(remove_dir);

@@ -46,6 +46,8 @@ test_parser(const void *arg)
 		g_assert_true(g_file_get_contents(path, &data, &size, NULL));
 		accepted = parser_try(parser, dir, data, size);
 		g_assert_true(accepted || !g_str_has_prefix(names->pdata[i], "seed"));
+		g_assert_true(!accepted ||
+					  !g_str_has_prefix(names->pdata[i], "refused"));
 		try_damage(parser, data, size);
 	}
 }
