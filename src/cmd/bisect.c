@@ -9,6 +9,7 @@
 #include "common/home.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "samples/label.h"
 #include "source/history.h"
 
 /* Where a build cannot be linked anew, a smaller change may be its layout. */

@@ -8,6 +8,7 @@
 #include "common/text.h"
 #include "report/figures.h"
 #include "report/parts.h"
+#include "samples/label.h"
 #include "verdict/counters.h"
 #include "verdict/curve.h"
 #include "verdict/series.h"
@@ -26,9 +27,8 @@ groups_of(const json_t *cells)
 
 	json_array_foreach(cells, i, item)
 	{
-		g_auto(GStrv) parts = g_regex_split_simple(
-			", \\d+ clients?", json_text_at(item, "label"), 0, 0);
-		g_autofree char *rest = g_strjoinv("", parts);
+		g_autofree char *rest =
+			label_without_clients(json_text_at(item, "label"));
 
 		if (json_object_get(item, "unlike_node"))
 			continue;
@@ -226,12 +226,10 @@ draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 {
 	const json_t *replay =
 		json_object_get(json_object_get(result, "plan"), "replay");
-	const char *rate = json_text_at(json_object_get(replay, "replay"), "rate");
-
 	const char *name;
 	json_t *group;
 
-	draw_rates(document, groups, rate ? rate : "tps", easel);
+	draw_rates(document, groups, curve_metric(result), easel);
 	if (replay)
 		draw_speed_ups(document, replay, groups, easel);
 	json_object_foreach(groups, name, group)
@@ -254,8 +252,7 @@ name_cells(Chart *chart, const json_t *cells)
 
 	json_array_foreach(cells, i, cell)
 	{
-		g_autofree char *value = text_capture(", \\d+ clients?, [^=,]+=(.*)",
-											  json_text_at(cell, "label"));
+		g_autofree char *value = label_swept_value(json_text_at(cell, "label"));
 
 		chart_name(chart, (double) i,
 				   value ? value : json_text_at(cell, "label"));
@@ -298,8 +295,8 @@ draw_sweep(const json_t *document, Easel *easel)
 	const char *column = json_text_at(
 		json_array_get(json_object_get(document, "columns"), 0), "metric");
 	const char *metric = column ? column : "tps";
-	g_autofree char *setting = text_capture(", \\d+ clients?, ([^=,]+)=",
-											json_text_at(first, "label"));
+	g_autofree char *setting =
+		label_swept_setting(json_text_at(first, "label"));
 	const char *across =
 		setting ? setting : json_text_at(document, "cell_heading");
 	g_autofree char *title = heading_of(document, metric);

@@ -6,6 +6,7 @@
 
 #include "common/ini.h"
 #include "common/json.h"
+#include "samples/label.h"
 
 const char *const method_names[] = {"auto", "slices", "whole", NULL};
 
@@ -183,27 +184,6 @@ plan_check_sweep(const Workload *workload, GError **error)
 	return all != NULL;
 }
 
-char *
-label_with_clients(const char *name, int clients)
-{
-	return g_strdup_printf("%s, %d client%s", name, clients,
-						   clients == 1 ? "" : "s");
-}
-
-static char *
-sweep_label(const Workload *workload, int clients, json_t *varied)
-{
-	g_autofree char *start = label_with_clients(workload->name, clients);
-	GString *label = g_string_new(start);
-	const char *name;
-	json_t *value;
-
-	json_object_foreach(varied, name, value)
-		g_string_append_printf(label, ", %s=%s", name,
-							   json_string_value(value));
-	return g_string_free(label, FALSE);
-}
-
 bool
 plan_add_sweep(Plan *plan, Workload *workload, int nsides, Build *const *builds,
 			   json_t *const *settings, GError **error)
@@ -223,7 +203,8 @@ plan_add_sweep(Plan *plan, Workload *workload, int nsides, Build *const *builds,
 		for (guint j = 0; j < workload->clients->len; j++)
 		{
 			int clients = g_array_index(workload->clients, int, j);
-			g_autofree char *label = sweep_label(workload, clients, varied);
+			g_autofree char *label =
+				label_of_sweep(workload->name, clients, varied);
 			Cell *cell = plan_add_cell(plan, label, workload, clients);
 
 			for (int side = 0; side < nsides; side++)

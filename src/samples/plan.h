@@ -95,9 +95,6 @@ extern Plan *plan_new(const char *kind);
 extern void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
-/* As in "select-only, 8 clients" */
-extern char *label_with_clients(const char *name, int clients);
-
 extern Cell *plan_add_cell(Plan *plan, const char *label, Workload *workload,
 						   int clients);
 

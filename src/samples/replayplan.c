@@ -10,6 +10,7 @@
 #include "common/ini.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "samples/label.h"
 #include "samples/replay.h"
 
 #define MAX_ROUNDS 10000

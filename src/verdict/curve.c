@@ -20,12 +20,19 @@ points_of(const GArray *curve)
 	return (const Point *) (const void *) curve->data;
 }
 
-GArray *
-curve_measured(const json_t *result, const char *series)
+const char *
+curve_metric(const json_t *result)
 {
 	const json_t *replay =
 		json_object_get(json_object_get(result, "plan"), "replay");
 	const char *rate = json_text_at(json_object_get(replay, "replay"), "rate");
+
+	return rate ? rate : "tps";
+}
+
+GArray *
+curve_measured(const json_t *result, const char *series)
+{
 	GArray *curve = g_array_new(FALSE, FALSE, sizeof(Point));
 	json_t *cell;
 	size_t i;
@@ -33,7 +40,7 @@ curve_measured(const json_t *result, const char *series)
 	json_array_foreach(json_object_get(result, "cells"), i, cell)
 	{
 		Point point = {json_number_at(cell, "clients"),
-					   series_mean(cell, 0, rate ? rate : "tps")};
+					   series_mean(cell, 0, curve_metric(result))};
 
 		if (series && streq(json_text_at(cell, "series"), series) &&
 			point.rate > 0 && !nodes_cell_is_apart(result, cell))

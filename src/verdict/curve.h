@@ -8,6 +8,9 @@
 #include "common/base.h"
 #include "verdict/scaling.h"
 
+/* What a result's curves are of: tps, unless its replay names another rate */
+extern const char *curve_metric(const json_t *result);
+
 /* Each gives a GArray of Point, which is empty if there is no such curve. */
 extern GArray *curve_measured(const json_t *result, const char *series);
 extern GArray *curve_published(const json_t *replay, const char *name);

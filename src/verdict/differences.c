@@ -14,6 +14,7 @@
 #include "verdict/counters.h"
 #include "verdict/plandiff.h"
 #include "verdict/profile.h"
+#include "verdict/quantities.h"
 #include "verdict/series.h"
 
 /* For the functions together, and again for the counters together */
@@ -29,52 +30,6 @@
 
 /* Starts the names of the metrics that are made of the locks' counters. */
 #define LOCK_PREFIX "lock "
-
-typedef enum Rank
-{
-	RANK_PLAN,
-	RANK_MECHANISM,
-	RANK_LOCK,
-	RANK_FUNCTION,
-	RANK_VOLUME,
-	RANK_CONTRARY, /* it goes against the change of speed */
-	RANK_DOUBTFUL,
-} Rank;
-
-typedef struct Quantity
-{
-	const char *metric;
-	const char *unit;
-	double least; /* the smallest difference of note; 0 for a time */
-	Rank rank;
-	const char *cost; /* of a mechanism: the metric that has its time, if any */
-
-	/*
-	 * Part of it may come at a fixed rate, as full-page images do.  A side that
-	 * is slower for any reason then has more of it for each transaction.
-	 */
-	bool spreads;
-} Quantity;
-
-static const Quantity quantities[] = {
-	{"forced_wal_flushes", "count", 0.001, RANK_MECHANISM,
-	 "forced_wal_flush_seconds", false},
-	{"non_hot_updates", "count", 0.01, RANK_MECHANISM, "index_insert_seconds",
-	 true},
-	{"temp_bytes", "bytes", 1, RANK_MECHANISM, NULL, false},
-	{"forced_wal_flush_seconds", "seconds", 0, RANK_VOLUME, NULL, false},
-	{"rows_read", "count", 0.5, RANK_VOLUME, NULL, false},
-	{"buffer_requests", "count", 0.5, RANK_VOLUME, NULL, false},
-	{"index_buffer_requests", "count", 0.5, RANK_VOLUME, NULL, false},
-	{"buffer_reads", "count", 0.01, RANK_VOLUME, NULL, true},
-	{"storage_read_bytes", "bytes", 64, RANK_VOLUME, NULL, true},
-	{"wal_records", "count", 0.1, RANK_VOLUME, NULL, false},
-	{"wal_bytes", "bytes", 4, RANK_VOLUME, NULL, true},
-	{"data_bytes", "bytes", 64, RANK_VOLUME, NULL, true},
-	{"context_switches", "count", 0.1, RANK_VOLUME, NULL, true},
-	{"user_seconds", "seconds", 0, RANK_VOLUME, NULL, false},
-	{"system_seconds", "seconds", 0, RANK_VOLUME, NULL, false},
-};
 
 typedef struct Ranking
 {
@@ -255,8 +210,8 @@ add_locks(const Ranking *ranking, json_t *locks)
 	{
 		g_autofree char *metric = g_strconcat(LOCK_PREFIX, lock, NULL);
 
-		add_quantity(ranking, &(Quantity){metric, "seconds", 0, RANK_LOCK,
-										  metric, true});
+		add_quantity(ranking, &(Quantity){metric, "seconds", .rank = RANK_LOCK,
+										  .cost = metric, .spreads = true});
 	}
 }
 
@@ -328,7 +283,7 @@ differences_of(const json_t *cell)
 	g_autoptr(json_t) rounds = rounds_with_more_metrics(evidence, locks);
 	g_autoptr(json_t) found = json_array();
 	double clients = json_number_at(cell, "clients");
-	size_t counters = G_N_ELEMENTS(quantities) + json_object_size(locks);
+	size_t counters = quantity_count + json_object_size(locks);
 	const Ranking ranking = {
 		.rounds = rounds,
 		.alpha = RISK / (double) counters,
@@ -341,7 +296,7 @@ differences_of(const json_t *cell)
 	add_plans(&ranking, json_object_get(cell, "plans"));
 	if (profile_exists(cell))
 		add_functions(&ranking, cell);
-	for (size_t i = 0; i < G_N_ELEMENTS(quantities); i++)
+	for (size_t i = 0; i < quantity_count; i++)
 		add_quantity(&ranking, &quantities[i]);
 	add_locks(&ranking, locks);
 	demote(&ranking);

@@ -11,92 +11,12 @@
 #include "samples/calltree.h"
 #include "verdict/differences.h"
 #include "verdict/profile.h"
+#include "verdict/quantities.h"
 
 #define LEADING_SENTENCES 3
 #define NAMED_STEPS 2
 #define HOTTEST_FUNCTIONS 10
 #define STATEMENT_WIDTH 60
-
-/* A sentence is "B VERB so many OBJECT", and goes on with what goes with it. */
-typedef struct Wording
-{
-	const char *metric;
-	const char *label;
-	const char *verb;
-	const char *object;
-	const char *with[3];
-} Wording;
-
-static const Wording wordings[] = {
-	{"forced_wal_flushes",
-	 "forced WAL flushes",
-	 "is forced into",
-	 "WAL flushes a transaction, to reuse the dirty buffers of a ring",
-	 {"forced_wal_flush_seconds"}},
-	{"non_hot_updates",
-	 "updates that are not HOT",
-	 "makes",
-	 "updates a transaction that are not HOT, and so add index entries",
-	 {"index_buffer_requests", "wal_records", "wal_bytes"}},
-	{"temp_bytes",
-	 "temporary files",
-	 "writes",
-	 "a transaction to temporary files",
-	 {0}},
-	{"forced_wal_flush_seconds",
-	 "time in forced WAL flushes",
-	 "spends",
-	 "a transaction in forced WAL flushes",
-	 {0}},
-	{"rows_read",
-	 "rows and index entries read",
-	 "reads",
-	 "rows and index entries a transaction",
-	 {0}},
-	{"buffer_requests", "pages visited", "visits", "pages a transaction", {0}},
-	{"index_buffer_requests",
-	 "index pages visited",
-	 "visits",
-	 "index pages a transaction",
-	 {0}},
-	{"buffer_reads",
-	 "pages read in",
-	 "reads",
-	 "pages a transaction into shared buffers",
-	 {0}},
-	{"storage_read_bytes",
-	 "reads from storage",
-	 "reads",
-	 "a transaction from storage",
-	 {0}},
-	{"wal_records", "WAL records", "writes", "WAL records a transaction", {0}},
-	{"wal_bytes", "WAL volume", "writes", "of WAL a transaction", {0}},
-	{"data_bytes",
-	 "data written",
-	 "writes",
-	 "of tables and indexes a transaction",
-	 {0}},
-	{"context_switches",
-	 "context switches",
-	 "has",
-	 "context switches a transaction",
-	 {0}},
-	{"user_seconds", "user time", "spends", "a transaction in user code", {0}},
-	{"system_seconds",
-	 "system time",
-	 "spends",
-	 "a transaction in the kernel",
-	 {0}},
-};
-
-static const Wording *
-wording_of(const char *metric)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++)
-		if (streq(wordings[i].metric, metric))
-			return &wordings[i];
-	g_error("there is no wording for %s", metric);
-}
 
 static char *
 amount(const json_t *item, const char *side)
@@ -142,25 +62,26 @@ describe_plan(json_t *item, GString *text)
 
 /* Names what goes with a counter, which then needs no sentence of its own. */
 static void
-add_companions(const json_t *differences, const Wording *wording, json_t *told,
-			   GString *text)
+add_companions(const json_t *differences, const Quantity *quantity,
+			   json_t *told, GString *text)
 {
 	const char *joint = " With that: ";
 	json_t *other;
 	size_t i;
 
-	for (size_t w = 0; w < G_N_ELEMENTS(wording->with) && wording->with[w]; w++)
+	for (size_t w = 0; w < G_N_ELEMENTS(quantity->with) && quantity->with[w];
+		 w++)
 		json_array_foreach(differences, i, other)
 		{
 			g_autofree char *a = amount(other, "a");
 			g_autofree char *b = amount(other, "b");
 
 			if (!streq(json_text_at(other, "kind"), "counter") ||
-				!streq(json_text_at(other, "name"), wording->with[w]))
+				!streq(json_text_at(other, "name"), quantity->with[w]))
 				continue;
 			g_string_append_printf(text, "%s%s, %s against %s", joint,
-								   wording_of(wording->with[w])->label, b, a);
-			json_object_set(told, wording->with[w], json_true());
+								   quantity_of(quantity->with[w])->label, b, a);
+			json_object_set(told, quantity->with[w], json_true());
 			joint = "; ";
 		}
 	if (*joint == ';')
@@ -202,12 +123,12 @@ describe(const json_t *differences, json_t *item, json_t *told)
 	}
 	else
 	{
-		const Wording *wording = wording_of(name);
+		const Quantity *quantity = quantity_of(name);
 
-		json_put_text(item, "label", wording->label);
-		g_string_printf(text, "B %s %s %s, against %s in A.", wording->verb, b,
-						wording->object, a);
-		add_companions(differences, wording, told, text);
+		json_put_text(item, "label", quantity->label);
+		g_string_printf(text, "B %s %s %s, against %s in A.", quantity->verb, b,
+						quantity->object, a);
+		add_companions(differences, quantity, told, text);
 	}
 	json_put_text(item, "text", text->str);
 }
