@@ -24,6 +24,7 @@
 #define RELATIVE_RPATH "rpathdir=$$ORIGIN/../lib"
 
 #define ERROR_CONTEXT_LINES 3
+#define FILES_FOR_ESTIMATE 40
 
 /* No fault of the source, whose own lines a compiler quotes with an indent */
 #define MACHINE_TROUBLE                                                        \
@@ -62,16 +63,21 @@ count_sources(const char *tree)
 }
 
 static void
-show_progress(const Compilation *job)
+show_progress(Compilation *job)
 {
-	double done = MIN((double) job->compiled / job->expected, 0.99);
 	g_autofree char *left = NULL;
+	double done;
 
-	if (!streq(job->step, "compiling") || done < 0.03)
+	if (!streq(job->step, "compiling") || job->compiled < FILES_FOR_ESTIMATE)
 	{
 		console_progress("%s", job->step);
 		return;
 	}
+
+	/* Only now: a small rebuild is spared the walk through the tree. */
+	if (job->expected == 0)
+		job->expected = count_sources(job->site->tree);
+	done = MIN((double) job->compiled / job->expected, 0.99);
 	left = text_duration((clock_seconds() - job->started) * (1 - done) / done);
 	console_progress("compiling: %.0f%%, about %s to go", 100 * done, left);
 }
@@ -251,10 +257,8 @@ compile_tree(const Recipe *recipe, const Site *site, CompileMode mode,
 	g_autoptr(GPtrArray) configure = configure_command(recipe);
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
-	Compilation job = {.site = site,
-					   .expected = count_sources(site->tree),
-					   .first_error = first_error,
-					   .link_line = link_line};
+	Compilation job = {
+		.site = site, .first_error = first_error, .link_line = link_line};
 
 	/* After tidying the sources stay, for debuggers and profilers. */
 	return command_require("make", "make", error) &&

@@ -17,6 +17,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "common/files.h"
@@ -307,6 +308,9 @@ command_run(const Command *command, char **output, GError **error)
 	double start = clock_seconds();
 	off_t offset = lseek(out, 0, SEEK_END);
 	pid_t pid = interrupt_check(error) ? spawn(command, out, err, error) : -1;
+
+	/* Readable once it has exited.  Before Linux 5.3, polling must do. */
+	g_auto(Fd) exited = pid < 0 ? -1 : (Fd) syscall(SYS_pidfd_open, pid, 0);
 	double pause = 0.001;
 	bool ended = false;
 	int status = 0;
@@ -315,7 +319,7 @@ command_run(const Command *command, char **output, GError **error)
 		return false;
 	while (!ended)
 	{
-		if (!interrupt_wait(-1, pause, error) ||
+		if (!interrupt_wait(exited, pause, error) ||
 			!in_time(command, start, error))
 		{
 			command_end(pid, command->patience);

@@ -148,6 +148,7 @@ my @parts = (
 
 			# The first comes from wherever the work tree was left.
 			next if $number == 0;
+			printf "  %.2f s, and make %.2f s\n", @took;
 			$whole += $took[0];
 			$in_make += $took[1];
 		}
