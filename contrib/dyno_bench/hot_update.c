@@ -62,8 +62,7 @@ measure(void *arg, Sample *sample)
 	table_bytes = bank_table_bytes();
 	index_bytes = bank_index_bytes();
 
-	/* Before 18, the small tables would be scanned, with all their dead rows.
-	 */
+	/* Before 18, the small tables would be scanned, dead rows and all. */
 	set_switch("enable_seqscan", false);
 	set_switch("synchronous_commit", options->synchronous_commit);
 	if (has_switches())

@@ -53,12 +53,6 @@ spec_of(const Workbench *bench, const char *id)
 	return g_strconcat(bench->bisect->repository ? "git:" : "", id, NULL);
 }
 
-static int
-shown_length(const Workbench *bench)
-{
-	return bench->bisect->repository ? 12 : INT_MAX;
-}
-
 /* The plan's cells keep their builds, so none is looked for twice. */
 static Build *
 held_build(const Plan *plan, const char *spec)
@@ -87,7 +81,9 @@ get_build(Workbench *bench, const char *id, int side, json_t *record)
 		build = build_get(spec, bench->bisect->options, &bench->error);
 	if (error_is(bench->error, DYNO_ERROR_UNBUILDABLE))
 	{
-		console_note("%.*s does not build", shown_length(bench), id);
+		g_autofree char *name = text_short_id(id);
+
+		console_note("%s does not build", name);
 		json_put_text(bench->broken, id, bench->error->message);
 		g_clear_error(&bench->error);
 	}
@@ -229,15 +225,15 @@ show_progress(const Workbench *bench, const json_t *pair, const json_t *cell)
 										  bench->spent / MAX(bench->rounds, 1));
 	g_autofree char *bound =
 		g_strdup_printf("; at most %s for these two", left);
+	g_autofree char *a = text_short_id(json_text_at(pair, "a"));
+	g_autofree char *b = text_short_id(json_text_at(pair, "b"));
 
 	if (streq(purpose, "search") && bench->status)
 		console_progress("%s", bench->status);
 	else
-		console_progress("%s %.*s against %.*s: round %d%s",
+		console_progress("%s %s against %s: round %d%s",
 						 streq(purpose, "confirm") ? "confirming" : "comparing",
-						 shown_length(bench), json_text_at(pair, "b"),
-						 shown_length(bench), json_text_at(pair, "a"),
-						 rounds + 1, bench->rounds > 0 ? bound : "");
+						 b, a, rounds + 1, bench->rounds > 0 ? bound : "");
 }
 
 static Answer
@@ -279,13 +275,14 @@ report(Lab *lab, const GPtrArray *line, const Belief *belief)
 	Workbench *bench = (Workbench *) lab;
 	g_autofree char *left =
 		text_duration(belief->rounds_left * bench->spent / bench->rounds);
+	g_autofree char *first = text_short_id(line->pdata[belief->first]);
 
 	g_free(bench->status);
 	bench->status = g_strdup_printf(
-		"%d of %u %s left; %.0f%% on %s%.*s; about %s to go", belief->suspects,
+		"%d of %u %s left; %.0f%% on %s%s; about %s to go", belief->suspects,
 		line->len - 1, bench->bisect->repository ? "commits" : "kernels",
 		100 * belief->probability, belief->is_narrowest ? "" : "those up to ",
-		shown_length(bench), (char *) line->pdata[belief->first], left);
+		first, left);
 }
 
 static char *

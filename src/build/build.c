@@ -207,6 +207,18 @@ from_release(const char *spec, const char *version, GError **error)
 	return prefix ? build_open(spec, prefix, error) : NULL;
 }
 
+/* A postgres that is there and cannot be used is no mistake in the command. */
+static Build *
+from_directory(const char *dir, GError **error)
+{
+	g_autofree char *postgres = path_join(dir, "bin", "postgres");
+	Build *build = build_open(dir, dir, error);
+
+	if (path_exists(postgres))
+		error_recast(error, DYNO_ERROR_USAGE, DYNO_ERROR_UNBUILDABLE);
+	return build;
+}
+
 bool
 build_check_spec(const char *spec, GError **error)
 {
@@ -248,6 +260,6 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 	else if (streq(parts[0], "release"))
 		return from_release(spec, parts[1], error);
 	else
-		return build_open(spec, spec, error);
+		return from_directory(spec, error);
 	return NULL;
 }

@@ -28,7 +28,7 @@
 
 /* No fault of the source, whose own lines a compiler quotes with an indent */
 #define MACHINE_TROUBLE                                                        \
-	"^\\S.*(\\b(Killed|Terminated)\\b|: out of memory|Cannot allocate "        \
+	"^(?=\\S).*(\\b(Killed|Terminated)\\b|: out of memory|Cannot allocate "    \
 	"memory|Resource temporarily unavailable|No space left|Disk "              \
 	"quota)|^(virtual memory exhausted|ccache: error)"
 

@@ -240,6 +240,17 @@ named_start(const char *name, GError **error)
 	return cluster_start(cluster, error);
 }
 
+/* A damaged record must not keep a cluster from being destroyed. */
+static bool
+check_format(const char *dir, GError **error)
+{
+	g_autofree char *path = path_join(dir, RECORD_FILE);
+	g_autoptr(json_t) record = json_read_versioned(path, INT_MAX, NULL);
+
+	return !record || format_check(path, json_number_at(record, "format"),
+								   CLUSTER_FORMAT, error);
+}
+
 static bool
 stop_and_maybe_destroy(const char *name, bool destroy, GError **error)
 {
@@ -258,6 +269,8 @@ stop_and_maybe_destroy(const char *name, bool destroy, GError **error)
 	cluster = cluster_new(dir, NULL, NULL, NULL);
 	if (!destroy)
 		return server_stop(cluster, error);
+	if (!check_format(dir, error))
+		return false;
 	server_abort(cluster);
 
 	/* The slow part first: if that is cut short, the rest is still ours. */

@@ -16,16 +16,23 @@
 #include "common/console.h"
 #include "common/files.h"
 #include "common/interrupt.h"
+#include "common/process.h"
 #include "common/sandbox.h"
-#include "common/scratch.h"
 #include "common/text.h"
 
 #define POLL_SECONDS 0.002
 #define ABORT_SECONDS 15.0 /* the postmaster kills stragglers after 5 */
 #define LOG_TAIL_BYTES 16384
+#define LOG_TAIL_LINES 12
 
-/* Time for the postmaster to log why a backend has gone */
+/* Time for the postmaster to log why a backend has gone, and if it is starved
+ */
 #define AUTOPSY_SECONDS 0.2
+#define SLOW_AUTOPSY_SECONDS 3.0
+
+/* What a client says of a crash, and what the postmaster does */
+#define CRASH_SYMPTOMS "server closed the connection|crash of another"
+#define CRASH_CAUSE "(?m)^(.* was terminated by .*)$"
 
 /* Lines of postmaster.pid, from 0; see pidfile.h */
 #define PIDFILE_PID 0
@@ -80,22 +87,11 @@ read_pidfile(const Cluster *cluster)
 static bool
 is_our_postmaster(const Cluster *cluster, pid_t pid)
 {
-	g_autofree char *cmdline_path = g_strdup_printf("/proc/%d/cmdline", pid);
-	g_autofree char *cwd_path = g_strdup_printf("/proc/%d/cwd", pid);
-	g_autofree char *cwd = g_file_read_link(cwd_path, NULL);
-	g_autofree char *cmdline = NULL;
-	gsize length;
+	g_auto(GStrv) args = process_arguments(pid);
 
-	if (!g_file_get_contents(cmdline_path, &cmdline, &length, NULL) ||
-		!g_str_has_suffix(cmdline, "postgres"))
-		return false;
-
-	/* In a container, even root may be unable to read another user's cwd. */
-	for (const char *arg = cmdline; arg < cmdline + length;
-		 arg += strlen(arg) + 1)
-		if (streq(arg, cluster->data))
-			return true;
-	return streq(cwd, cluster->data);
+	return args[0] && g_str_has_suffix(args[0], "postgres") &&
+		   (g_strv_contains((const char *const *) args, cluster->data) ||
+			process_works_in(pid, cluster->data));
 }
 
 pid_t
@@ -133,33 +129,48 @@ is_ready(const Cluster *cluster)
 
 /* The end of the log, but nothing from before the offset "since". */
 static char *
-log_tail(const Cluster *cluster, off_t since)
+log_end(const Cluster *cluster, off_t since)
 {
 	g_auto(Fd) fd = open(cluster->log, O_RDONLY | O_CLOEXEC);
 	off_t size = lseek(fd, 0, SEEK_END);
 	char buffer[LOG_TAIL_BYTES + 1];
 	ssize_t count =
 		pread(fd, buffer, LOG_TAIL_BYTES, MAX(since, size - LOG_TAIL_BYTES));
-	g_autofree char *valid = g_utf8_make_valid(buffer, MAX(count, 0));
 
-	return text_last_lines(valid, 12);
+	return g_utf8_make_valid(buffer, MAX(count, 0));
 }
 
 bool
 server_blame(const Cluster *cluster, GError **error)
 {
+	bool crashed = *error && text_matches(CRASH_SYMPTOMS, (*error)->message);
+	double deadline = clock_seconds() + (crashed ? SLOW_AUTOPSY_SECONDS : 0);
+	g_autofree char *end = NULL;
+	g_autofree char *cause = NULL;
 	g_autofree char *tail = NULL;
+	bool patient;
 
-	interrupt_wait(-1, AUTOPSY_SECONDS, NULL);
-	tail = log_tail(cluster, 0);
-	return error_append(error, DETAIL "the server's log ends:\n%s", tail);
+	do
+	{
+		patient = interrupt_wait(-1, AUTOPSY_SECONDS, NULL);
+		g_free(end);
+		end = log_end(cluster, 0);
+		cause = text_capture(CRASH_CAUSE, end);
+	} while (!cause && patient && clock_seconds() < deadline);
+
+	/* Recovery soon says enough to hide the cause. */
+	tail = text_last_lines(end, LOG_TAIL_LINES);
+	error_append(error, DETAIL "the server's log ends:\n");
+	if (cause && !strstr(tail, cause))
+		error_append(error, "%s\n...\n", cause);
+	return error_append(error, "%s", tail);
 }
 
 bool
 server_blame_if_lost(const Cluster *cluster, GError **error)
 {
-	return text_matches("server closed the connection|connection to server|"
-						"has not (ended|answered)|crash of another",
+	return text_matches(CRASH_SYMPTOMS
+						"|connection to server|has not (ended|answered)",
 						(*error)->message) &&
 		   server_blame(cluster, error);
 }
@@ -167,7 +178,8 @@ server_blame_if_lost(const Cluster *cluster, GError **error)
 static bool
 explain_exit(const Cluster *cluster, off_t log_start, GError **error)
 {
-	g_autofree char *tail = log_tail(cluster, log_start);
+	g_autofree char *end = log_end(cluster, log_start);
+	g_autofree char *tail = text_last_lines(end, LOG_TAIL_LINES);
 	g_auto(GStrv) unknown = g_regex_split_simple(
 		"unrecognized configuration parameter \"([^\"]+)\"", tail, 0, 0);
 	g_autofree char *hint = NULL;
@@ -296,24 +308,12 @@ server_stop(Cluster *cluster, GError **error)
 
 /* Every process of a server works in its data directory. */
 static bool
-kill_orphans(const Cluster *cluster)
+kill_orphan(pid_t pid, void *data_dir)
 {
-	g_autoptr(GPtrArray) names = dir_list("/proc");
-	bool any = false;
+	g_autofree char *name =
+		process_works_in(pid, data_dir) ? process_file(pid, "comm") : NULL;
 
-	for (guint i = 0; i < names->len; i++)
-	{
-		pid_t pid = (pid_t) g_ascii_strtoll(names->pdata[i], NULL, 10);
-		g_autofree char *cwd_path = path_join("/proc", names->pdata[i], "cwd");
-		g_autofree char *name_path =
-			path_join("/proc", names->pdata[i], "comm");
-		g_autofree char *cwd = g_file_read_link(cwd_path, NULL);
-		g_autofree char *name =
-			streq(cwd, cluster->data) ? file_peek(name_path) : NULL;
-
-		any |= pid > 0 && streq(name, "postgres\n") && kill(pid, SIGKILL) == 0;
-	}
-	return any;
+	return streq(name, "postgres\n") && kill(pid, SIGKILL) == 0;
 }
 
 /*
@@ -330,37 +330,44 @@ clear_wreck(const Cluster *cluster)
 	g_autoptr(Account) account = NULL;
 	g_auto(GStrv) env = command_plain_env();
 	double deadline = clock_seconds() + ABORT_SECONDS;
+	pid_t pid;
 
 	if (!path_exists(pidfile) || !(account = server_account(cluster, NULL)))
 		return;
-	while (kill_orphans(cluster) && clock_seconds() < deadline)
+	while (process_any(kill_orphan, cluster->data) &&
+		   clock_seconds() < deadline)
 		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
-	command_run(
+
+	/* command_run() would start nothing after an interrupt. */
+	pid = command_start(
 		&(Command){
 			.argv = cluster->build->major >= 15
 						? ARGV(postgres, "--check", "-D", cluster->data)
 						: ARGV(postgres, "--boot", "-x0", "-D", cluster->data),
 			.env = env,
-			.account = account,
-			.timeout = ABORT_SECONDS},
-		NULL, NULL);
+			.log = cluster->log,
+			.account = account},
+		NULL);
+	if (pid > 0)
+		command_end(pid, ABORT_SECONDS);
 }
 
 void
 server_abort(Cluster *cluster)
 {
 	double start = clock_seconds();
-	bool gently = interrupt_signal() != 0;
-	pid_t pid = signal_server(cluster, gently ? SIGINT : SIGQUIT);
+
+	/* An interrupt may find it starting, or at work. */
+	int signo = interrupt_signal() ? process_shutdown_signal(0) : SIGQUIT;
+	pid_t pid = signal_server(cluster, signo);
 
 	while (pid > 0 && !has_exited(cluster, pid))
 	{
-		if (gently && clock_seconds() - start > GENTLE_SECONDS)
-		{
-			gently = false;
-			signal_server(cluster, SIGQUIT);
-		}
-		if (clock_seconds() - start > ABORT_SECONDS)
+		double waited = clock_seconds() - start;
+
+		if (signo != SIGQUIT && process_shutdown_signal(waited) == SIGQUIT)
+			signal_server(cluster, signo = SIGQUIT);
+		if (waited > ABORT_SECONDS)
 			kill(pid, SIGKILL);
 		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
 	}

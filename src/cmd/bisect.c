@@ -10,6 +10,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "samples/label.h"
+#include "samples/metrics.h"
 #include "source/history.h"
 
 /* Where a build cannot be linked anew, a smaller change may be its layout. */
@@ -265,17 +266,23 @@ compare_options(char **argv)
 }
 
 static bool
-check_work(const GPtrArray *workloads, GError **error)
+check_work(Request *request, GError **error)
 {
+	const GPtrArray *workloads = request->work.workloads;
 	const Workload *workload = workloads->len == 1 ? workloads->pdata[0] : NULL;
+	g_autofree char *given = request->metric;
+	g_autoptr(GPtrArray) metrics = NULL;
 
-	return (workload && workload->clients->len == 1 &&
-			json_object_size(workload->sweep) == 0) ||
-		   refuse(
-			   error,
-			   "a bisect needs one workload, with one number of clients and no "
-			   "sweep" HINT
-			   "give -w NAME or --script FILE, and --clients N if need be");
+	request->metric = g_ascii_strdown(given ? given : "tps", -1);
+	if (!workload || workload->clients->len != 1 ||
+		json_object_size(workload->sweep) > 0)
+		return refuse(
+			error,
+			"a bisect needs one workload, with one number of clients and no "
+			"sweep" HINT
+			"give -w NAME or --script FILE, and --clients N if need be");
+	metrics = metrics_names(workload);
+	return metrics_check_name(metrics, request->metric, "--metric", error);
 }
 
 static Plan *
@@ -296,18 +303,17 @@ make_plan(char **argv, const Request *request, double margin)
 	plan->method = request->work.method;
 	plan->explains = request->work.explain;
 
-	json_object_set_new(definition, "arguments",
-						json_from_strings((const char *const *) argv));
+	for (char **arg = argv; *arg; arg++)
+		json_append_at(definition, "arguments", json_from_bytes(*arg));
 	json_object_set_new(definition, "compare_options", compare_options(argv));
-	json_put_text(definition, "directory", dir);
+	json_object_set_new(definition, "directory", json_from_bytes(dir));
 	json_put_text(definition, "label", label);
 	json_object_set_new(definition, "inputs",
 						json_pack("[s, O, O, i, i, O]", digest,
 								  workload->settings, workload->variables,
 								  workload->protocol, clients,
 								  request->sources));
-	json_put_text(definition, "metric",
-				  request->metric ? request->metric : "tps");
+	json_put_text(definition, "metric", request->metric);
 	json_put_number(definition, "margin", margin);
 	json_put_text(definition, "repo",
 				  request->repository ? request->repository->dir : NULL);
@@ -336,7 +342,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 	double margin;
 
 	/* Bad input is found before any build, but builds can change the margin. */
-	if (!check_work(request->work.workloads, error) ||
+	if (!check_work(request, error) ||
 		!parse_margin(request->margin_text, &margin, error) ||
 		!list_candidates(request, before, error) ||
 		!parse_margin(request->margin_text, &margin, error))
@@ -352,8 +358,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 	plan->budget = measure->budget;
 
 	if (!(result = lab_run(&(Bisect){plan, station, request->measure.settings,
-									 &request->build,
-									 json_text_at(plan->definition, "metric"),
+									 &request->build, request->metric,
 									 margin / 100, request->share_data,
 									 request->line, request->repository,
 									 request->paths, request->fixed},
@@ -370,6 +375,7 @@ resume(const Request *wish, GError **error)
 	g_autoptr(json_t) stored = load_result(wish->resume, error);
 	g_autofree char *home = stored ? home_dir(".", error) : NULL;
 	const json_t *plan = json_object_get(stored, "plan");
+	g_autofree char *dir = json_to_bytes(json_object_get(plan, "directory"));
 	g_autoptr(GPtrArray) argv = args_new(NULL);
 	g_auto(Request) request = {0};
 	json_t *argument;
@@ -387,10 +393,10 @@ resume(const Request *wish, GError **error)
 					  "resume it where it began",
 					  json_text_at(stored, "id"));
 	g_setenv("PGDYNO_HOME", home, TRUE);
-	if (chdir(json_text_at(plan, "directory")) != 0)
-		return fail_errno(error, "go back to", json_text_at(plan, "directory"));
+	if (chdir(dir) != 0)
+		return fail_errno(error, "go back to", dir);
 	json_array_foreach(json_object_get(plan, "arguments"), i, argument)
-		args_add(argv, ARGV(json_string_value(argument)));
+		g_ptr_array_add(argv, json_to_bytes(argument));
 	request.work.explain = wish->work.explain;
 	return parse((char **) args_end(argv), &request, error) &&
 		   bisect((char **) args_end(argv), &request, &wish->measure, stored,

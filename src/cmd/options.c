@@ -60,6 +60,8 @@ add_venue_options(GOptionContext *context, MeasureOptions *options)
 	const GOptionEntry boots[] = {
 		OPTION("boot-hook", FILENAME, &venue->boot_hook, "CMD",
 			   "Has it boot the kernel that is its last argument"),
+		OPTION("hook-timeout", FILENAME, &venue->hook_timeout_text, "TIME",
+			   "How long that may take (default: 6h)"),
 		{0}};
 	const GOptionEntry slurm[] = {
 		OPTION("slurm", FILENAME, &venue->slurm, "[SBATCH_ARGS]",

@@ -129,12 +129,30 @@ describe_all(const Request *request)
 	return json_pack("{s:o}", "all", options);
 }
 
+/* In "all", --clients is for those that have a number of clients to set. */
+static Replay *
+load_replay(const char *name, const Request *request, GError **error)
+{
+	g_autoptr(json_t) chosen = json_copy(request->variables);
+
+	if (request->all && request->clients)
+	{
+		g_autoptr(Replay) usual =
+			replay_load(name, request->size, NULL, request->room, error);
+
+		if (!usual)
+			return NULL;
+		if (!json_object_get(usual->variables, "clients"))
+			json_object_del(chosen, "clients");
+	}
+	return replay_load(name, request->size, chosen, request->room, error);
+}
+
 /* Says what a replay needs, and returns its plan if that fits. */
 static Plan *
 plan_replay(const char *name, const Request *request, GError **error)
 {
-	g_autoptr(Replay) replay = replay_load(
-		name, request->size, request->variables, request->room, error);
+	g_autoptr(Replay) replay = load_replay(name, request, error);
 	g_autoptr(Plan) plan = NULL;
 	Needs needs;
 

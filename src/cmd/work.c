@@ -110,34 +110,44 @@ add_workload(WorkOptions *options, Workload *workload, GError **error)
 		   plan_check_sweep(workload, error);
 }
 
+/* The workload's own variables may be named in any letter case. */
+static void
+define_for(Workload *workload, json_t *variables, json_t *unused)
+{
+	g_autoptr(json_t) defined = json_object();
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(variables, name, value)
+	{
+		g_autofree char *lower = g_ascii_strdown(name, -1);
+		const char *key =
+			json_object_get(workload->variables, lower) ? lower : name;
+
+		json_object_set(defined, key, value);
+		if (workload_reads(workload, key))
+			json_object_del(unused, name);
+	}
+	json_object_update(workload->variables, defined);
+}
+
 /* A misspelt name would quietly measure the default. */
 static bool
 define_variables(const WorkOptions *options, GError **error)
 {
 	g_autoptr(json_t) variables = json_object();
-	const char *name;
-	json_t *value;
+	g_autoptr(json_t) unused = NULL;
 
 	if (!parse_assignments(variables, options->definitions, "--define", error))
 		return false;
-	json_object_foreach(variables, name, value)
-	{
-		bool used = false;
-
-		for (guint i = 0; i < options->workloads->len; i++)
-		{
-			Workload *workload = options->workloads->pdata[i];
-
-			used |= workload_reads(workload, name);
-			json_object_set(workload->variables, name, value);
-		}
-		if (!used)
-			return refuse(error,
-						  "the work has no variable \"%s\"" HINT
-						  "check its spelling, or leave out that --define",
-						  name);
-	}
-	return true;
+	unused = json_copy(variables);
+	for (guint i = 0; i < options->workloads->len; i++)
+		define_for(options->workloads->pdata[i], variables, unused);
+	return json_object_size(unused) == 0 ||
+		   refuse(error,
+				  "the work has no variable \"%s\"" HINT
+				  "check its spelling, or leave out that --define",
+				  json_object_iter_key(json_object_iter(unused)));
 }
 
 bool

@@ -41,8 +41,10 @@ extern bool fail_errno(GError **error, const char *action, const char *path);
 extern bool error_append(GError **error, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
-/* Makes an error of the kind "from" one of the kind "to", unless the disk is
- * full, which is nobody's fault. False. */
+/*
+ * Makes an error of the kind "from" one of the kind "to", unless the disk is
+ * full, which is nobody's fault.  False.
+ */
 extern bool error_recast(GError **error, DynoError from, DynoError to);
 
 /* Whoever failed and in whatever words, was it for want of disk space? */

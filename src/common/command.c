@@ -22,6 +22,7 @@
 
 #include "common/files.h"
 #include "common/interrupt.h"
+#include "common/process.h"
 #include "common/text.h"
 
 #define GRACE_SECONDS 5.0
@@ -229,21 +230,12 @@ await_exit(pid_t pid, double seconds)
 }
 
 static bool
-group_is_alive(pid_t leader)
+lives_in_group(pid_t pid, void *leader)
 {
-	g_autoptr(GPtrArray) names = dir_list("/proc");
+	ProcessStat stat;
 
-	for (guint i = 0; i < names->len; i++)
-	{
-		pid_t pid = (pid_t) g_ascii_strtoll(names->pdata[i], NULL, 10);
-		g_autofree char *path = path_join("/proc", names->pdata[i], "status");
-		g_autofree char *status =
-			pid > 0 && getpgid(pid) == leader ? file_peek(path) : NULL;
-
-		if (status && !strstr(status, "\nState:\tZ"))
-			return true;
-	}
-	return false;
+	return process_stat(pid, &stat) && stat.group == *(pid_t *) leader &&
+		   !stat.is_zombie;
 }
 
 /* make ends at once, but a server below it needs time to free its memory. */
@@ -252,7 +244,7 @@ await_group(pid_t leader, double seconds)
 {
 	double deadline = clock_seconds() + seconds;
 
-	while (group_is_alive(leader) && clock_seconds() < deadline)
+	while (process_any(lives_in_group, &leader) && clock_seconds() < deadline)
 		g_usleep(10000);
 }
 

@@ -100,17 +100,19 @@ static bool
 is_full(const char *dir)
 {
 	g_auto(Fd) trial = open(dir, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	int cause = trial < 0 ? errno : 0;
 	struct statvfs disk;
 	struct rlimit limit;
 
 	/* Past this limit, a trial would bring SIGXFSZ. */
 	getrlimit(RLIMIT_FSIZE, &limit);
-	if (trial >= 0)
-		errno = 0;
-	if (trial >= 0 && limit.rlim_cur >= LEAST_FREE_BYTES &&
-		fallocate(trial, 0, 0, LEAST_FREE_BYTES) == 0)
-		return false;
-	return errno == ENOSPC || errno == EDQUOT ||
+	if (trial >= 0 && limit.rlim_cur >= LEAST_FREE_BYTES)
+	{
+		if (fallocate(trial, 0, 0, LEAST_FREE_BYTES) == 0)
+			return false;
+		cause = errno;
+	}
+	return cause == ENOSPC || cause == EDQUOT ||
 		   (statvfs(dir, &disk) == 0 && disk.f_blocks > 0 &&
 			(double) disk.f_bavail * (double) disk.f_frsize < LEAST_FREE_BYTES);
 }

@@ -51,6 +51,26 @@ json_from_strings(const char *const *strings)
 	return array;
 }
 
+json_t *
+json_from_bytes(const char *bytes)
+{
+	g_autofree char *escaped = g_strescape(bytes, NULL);
+
+	return g_utf8_validate(bytes, -1, NULL)
+			   ? json_string(bytes)
+			   : json_pack("{s:s}", "escaped", escaped);
+}
+
+char *
+json_to_bytes(const json_t *value)
+{
+	const char *escaped = json_text_at(value, "escaped");
+
+	return escaped ? g_strcompress(escaped)
+				   : g_strdup(json_is_string(value) ? json_string_value(value)
+													: "");
+}
+
 void
 json_put_text(json_t *object, const char *key, const char *text)
 {

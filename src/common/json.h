@@ -19,6 +19,10 @@ extern double json_number_at(const json_t *object, const char *key);
 extern json_t *json_from_number(double value);
 extern json_t *json_from_strings(const char *const *strings);
 
+/* For a path or an argument that must come back exactly, even if not UTF-8 */
+extern json_t *json_from_bytes(const char *bytes);
+extern char *json_to_bytes(const json_t *value);
+
 extern void json_put_text(json_t *object, const char *key, const char *text);
 extern void json_put_number(json_t *object, const char *key, double value);
 extern void json_add_number(json_t *object, const char *key, double more);

@@ -13,7 +13,7 @@
 
 #include "common/command.h"
 #include "common/files.h"
-#include "common/text.h"
+#include "common/process.h"
 
 #define MOST_EXPOSED 16
 
@@ -137,20 +137,17 @@ sandbox_substitute(Account *account, const char *file, const char *place)
 pid_t
 sandbox_child(pid_t parent, pid_t inner)
 {
-	g_autofree char *list_path =
-		g_strdup_printf("/proc/%d/task/%d/children", parent, parent);
-	g_autofree char *list = file_peek(list_path);
+	g_autofree char *name = g_strdup_printf("task/%d/children", parent);
+	g_autofree char *list = process_file(parent, name);
 	g_auto(GStrv) children = g_strsplit(list ? g_strchomp(list) : "", " ", -1);
 
 	/* It is most likely the youngest. */
 	for (guint i = g_strv_length(children); i-- > 0;)
 	{
-		g_autofree char *path = path_join("/proc", children[i], "status");
-		g_autofree char *status = file_peek(path);
-		g_autofree char *own = text_capture("(?m)^NSpid:.*\\t(\\d+)$", status);
+		pid_t child = (pid_t) g_ascii_strtoll(children[i], NULL, 10);
 
-		if (own && g_ascii_strtoll(own, NULL, 10) == inner)
-			return (pid_t) g_ascii_strtoll(children[i], NULL, 10);
+		if (process_inner_pid(child) == inner)
+			return child;
 	}
 	return 0;
 }

@@ -8,32 +8,34 @@
  */
 #include "common/scratch.h"
 
-#include <signal.h>
-
 #include "common/console.h"
 #include "common/interrupt.h"
+#include "common/process.h"
 #include "common/sandbox.h"
 #include "common/text.h"
 
 #define DYING_SECONDS 20.0
 #define POLL_SECONDS 0.02
 
+typedef struct Notice
+{
+	const char *inside;
+	int signo;
+} Notice;
+
 /* A postmaster there is ours, since only we ever knew the directory's name. */
 static bool
-is_at_work(const char *pid, const char *inside, bool *is_postmaster)
+dismiss(pid_t pid, void *arg)
 {
-	g_autofree char *path = path_join("/proc", pid, "cmdline");
-	g_autofree char *args = NULL;
-	const char *previous = NULL;
-	gsize length = 0;
+	const Notice *notice = arg;
+	g_auto(GStrv) args = process_arguments(pid);
 
-	g_file_get_contents(path, &args, &length, NULL);
-	for (const char *arg = args; length > 0 && arg < args + length;
-		 previous = arg, arg += strlen(arg) + 1)
-		if (g_str_has_prefix(arg, inside) &&
-			(streq(previous, "-D") || streq(previous, "--pgdata")))
+	for (int i = 0; args[i] && args[i + 1]; i++)
+		if ((streq(args[i], "-D") || streq(args[i], "--pgdata")) &&
+			g_str_has_prefix(args[i + 1], notice->inside))
 		{
-			*is_postmaster = g_str_has_suffix(args, "postgres");
+			if (g_str_has_suffix(args[0], "postgres"))
+				kill(pid, notice->signo);
 			return true;
 		}
 	return false;
@@ -49,27 +51,12 @@ await_servers(const char *dir)
 {
 	g_autofree char *inside = g_strconcat(dir, "/", NULL);
 	double start = clock_seconds();
-	bool any = true;
+	double waited;
 
-	while (any && clock_seconds() - start < DYING_SECONDS)
-	{
-		g_autoptr(GPtrArray) names = dir_list("/proc");
-
-		any = false;
-		for (guint i = 0; i < names->len; i++)
-		{
-			pid_t pid = (pid_t) g_ascii_strtoll(names->pdata[i], NULL, 10);
-			bool is_postmaster = false;
-
-			any |=
-				pid > 0 && is_at_work(names->pdata[i], inside, &is_postmaster);
-			if (is_postmaster)
-				kill(pid, clock_seconds() - start < GENTLE_SECONDS ? SIGINT
-																   : SIGQUIT);
-		}
-		if (any)
-			g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
-	}
+	while ((waited = clock_seconds() - start) < DYING_SECONDS &&
+		   process_any(dismiss,
+					   &(Notice){inside, process_shutdown_signal(waited)}))
+		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
 }
 
 static char *

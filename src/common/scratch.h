@@ -7,13 +7,6 @@
 
 #include "common/home.h"
 
-/*
- * A server that may be starting or working is given this long for a fast
- * shutdown, before an immediate one.  A process that gets SIGQUIT while it
- * makes a segment of dynamic shared memory leaves that in /dev/shm for ever.
- */
-#define GENTLE_SECONDS 1.0
-
 typedef struct Scratch
 {
 	char *dir;

@@ -14,6 +14,9 @@
 
 #define BOOT_TIMEOUT 600.0
 
+/* Enough to build a distribution's kernel on a small machine */
+#define HOOK_TIMEOUT (6 * 3600.0)
+
 static bool
 split_words(const char *text, const char *option, char ***words, GError **error)
 {
@@ -28,6 +31,7 @@ bool
 venue_check(Venue *venue, GError **error)
 {
 	venue->boot_timeout = BOOT_TIMEOUT;
+	venue->hook_timeout = HOOK_TIMEOUT;
 	if (venue->slurm && venue->host)
 		return refuse(error, "--slurm and --host each say where to measure" HINT
 							 "give one of them");
@@ -37,6 +41,8 @@ venue_check(Venue *venue, GError **error)
 		return refuse(error,
 					  "--boot-hook and --boot-timeout go with --host" HINT
 					  "pgdyno never reboots the machine that it runs on");
+	if (venue->hook_timeout_text && !venue->boot_hook)
+		return refuse(error, "--hook-timeout goes with --boot-hook");
 	if (venue->host && (!g_utf8_validate(venue->host, -1, NULL) ||
 						!text_matches("^[^-\\s]\\S{0,79}\\z", venue->host)))
 		return refuse(error,
@@ -56,6 +62,9 @@ venue_check(Venue *venue, GError **error)
 						error)) &&
 		   (!venue->boot_timeout_text ||
 			text_to_seconds(venue->boot_timeout_text, &venue->boot_timeout,
+							error)) &&
+		   (!venue->hook_timeout_text ||
+			text_to_seconds(venue->hook_timeout_text, &venue->hook_timeout,
 							error));
 }
 
@@ -65,6 +74,7 @@ venue_clear(Venue *venue)
 	g_free(venue->host);
 	g_free(venue->boot_hook);
 	g_free(venue->boot_timeout_text);
+	g_free(venue->hook_timeout_text);
 	g_free(venue->slurm);
 	g_strfreev(venue->hook_words);
 	g_strfreev(venue->sbatch_words);

@@ -13,12 +13,14 @@ typedef struct Venue
 	char *host;
 	char *boot_hook;
 	char *boot_timeout_text;
+	char *hook_timeout_text;
 	char *slurm;
 	gboolean detach;
 	const char *repo; /* for the boot hook; borrowed */
 
 	/* The same, once venue_check() has read them */
 	double boot_timeout;
+	double hook_timeout;
 	char **hook_words;
 	char **sbatch_words;
 } Venue;

@@ -98,10 +98,11 @@ unpacker_free(Unpacker *unpacker)
 }
 
 static Workload *
-to_workload(Unpacker *unpacker, const json_t *packed, GError **error)
+to_workload(Unpacker *unpacker, json_t *packed, GError **error)
 {
 	g_autofree char *key = json_dumps(packed, JSON_COMPACT);
-	Workload *workload = g_hash_table_lookup(unpacker->workloads, key);
+	Workload *workload =
+		key ? g_hash_table_lookup(unpacker->workloads, key) : NULL;
 
 	if (!workload && (workload = workload_unpack(packed, error)))
 		g_hash_table_insert(unpacker->workloads, g_steal_pointer(&key),
@@ -152,23 +153,34 @@ to_build(Unpacker *unpacker, const json_t *packed, GError **error)
 Cell *
 wire_to_cell(Unpacker *unpacker, Plan *plan, json_t *packed, GError **error)
 {
-	Workload *workload =
-		to_workload(unpacker, json_object_get(packed, "workload"), error);
+	Workload *workload;
+	const char *label;
+	int clients, instrument, cache, shares_data, most_datasets;
+	json_t *sides;
 	Cell *cell;
 	json_t *side;
 	size_t i;
 
-	if (!workload)
+	if (json_unpack(packed, "{s:s, s:i, s:i, s:i, s:b, s:i, s:o}", "label",
+					&label, "clients", &clients, "instrument", &instrument,
+					"cache", &cache, "shares_data", &shares_data,
+					"most_datasets", &most_datasets, "sides", &sides) != 0 ||
+		json_array_size(sides) > MAX_SIDES)
+	{
+		fail(error, "a cell has arrived damaged");
 		return NULL;
-	cell = plan_add_cell(plan, json_text_at(packed, "label"), workload,
-						 (int) json_number_at(packed, "clients"));
+	}
+	if (!(workload = to_workload(unpacker, json_object_get(packed, "workload"),
+								 error)))
+		return NULL;
+	cell = plan_add_cell(plan, label, workload, clients);
 	cell->series = g_strdup(json_text_at(packed, "series"));
-	cell->instrument = (Instrument) json_number_at(packed, "instrument");
-	cell->cache = (Cache) json_number_at(packed, "cache");
-	cell->shares_data = json_is_true(json_object_get(packed, "shares_data"));
-	cell->most_datasets = (int) json_number_at(packed, "most_datasets");
+	cell->instrument = instrument;
+	cell->cache = cache;
+	cell->shares_data = shares_data;
+	cell->most_datasets = most_datasets;
 	json_object_update(cell->variables, json_object_get(packed, "variables"));
-	json_array_foreach(json_object_get(packed, "sides"), i, side)
+	json_array_foreach(sides, i, side)
 	{
 		Build *build =
 			to_build(unpacker, json_object_get(side, "build"), error);

@@ -133,8 +133,8 @@ report_method(const json_t *cell, GString *text)
 	g_string_append_printf(text, ", as %s.", json_text_at(cell, "reason"));
 
 	if (json_is_true(json_object_get(cell, "foreground_only")))
-		g_string_append(text, " This is foreground only: it covers no "
-							  "checkpoint and no vacuum. --steady does.");
+		g_string_append(text, " This is foreground only: it covers no whole "
+							  "checkpoint or vacuum. --steady does.");
 	else if (json_is_true(json_object_get(cell, "writes")))
 		g_string_append_printf(text,
 							   " Checkpoints covered: %.0f; vacuums: %.0f.",

@@ -210,6 +210,8 @@ add_tests(const json_t *tests, Page *page)
 	add_failures(tests, "fails differently",
 				 "Failing on the base too, in another way",
 				 has_crashed ? 0 : SHOWN_DIFFS, page);
+	add_failures(tests, NULL, "Failing, and not compared with the base",
+				 has_crashed ? 0 : SHOWN_DIFFS, page);
 	add_failures(tests, "fails",
 				 "Failing on the base too, so not for the series' sake", 0,
 				 page);
@@ -273,8 +275,8 @@ add_speed(const json_t *document, Page *page)
 								? "the unpatched server"
 								: "the patched server");
 		else if (json_is_true(json_object_get(cell, "foreground_only")))
-			g_string_assign(doubt,
-							"foreground only, with no checkpoint or vacuum.");
+			g_string_assign(
+				doubt, "foreground only, with no whole checkpoint or vacuum.");
 		report_doubt(cell, json_number_at(document, "margin"), doubt);
 		if (doubt->len > 0)
 			paragraph(page, "  ", "%s: %s", json_text_at(cell, "label"),

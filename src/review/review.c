@@ -415,15 +415,16 @@ review_run(const Review *review, GError **error)
 						   json_pack("{s:O, s:[], s:{s:s}}", "base",
 									 review->base->facts, "notes", "tests",
 									 "run", "none"));
-	if (!store || !(desk.scratch = scratch_new(error)) ||
-		!apply(&desk, error) ||
-		(!review->apply_only &&
-		 json_is_true(json_object_get(desk.findings, "applied")) &&
-		 !run_the_code(&desk, error)))
+	if (!store || !(desk.scratch = scratch_new(error)) || !apply(&desk, error))
 		return NULL;
 
-	/* If this fails, what may be hours of tests is stored all the same. */
-	if (review->workloads &&
+	/* Whatever fails later, what may be hours of tests is stored. */
+	if (!review->apply_only &&
+		json_is_true(json_object_get(desk.findings, "applied")) &&
+		!run_the_code(&desk, error) &&
+		!json_object_get(json_object_get(desk.findings, "tests"), "suites"))
+		return NULL;
+	if (!*error && review->workloads &&
 		json_is_null(
 			json_object_get(json_object_get(desk.findings, "build"), "error")))
 		plan_measuring(&desk, error);

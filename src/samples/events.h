@@ -18,8 +18,7 @@ extern json_t *events_since(const char *log_path, gint64 origin);
 extern int events_count(const json_t *events, const char *kind,
 						const char *stage);
 
-/* The CPU seconds of autovacuum workers whose pids are not among the "living"
- */
+/* The CPU seconds of autovacuum workers whose pids are not "living" */
 extern double events_past_workers(const char *log_path,
 								  const char *const *living);
 

@@ -1,12 +1,23 @@
 /*
  * metrics.h
- *	  The metrics and checks that a workload defines for itself.
+ *	  The names of metrics, and those that a workload defines for itself.
  */
 #ifndef METRICS_H
 #define METRICS_H
 
 #include "cluster/cluster.h"
 #include "samples/plan.h"
+
+/* All that a sample of this workload may have, as an array of strings */
+extern GPtrArray *metrics_names(const Workload *workload);
+
+/* Refuses a name that is not among them.  The error starts with "where". */
+extern bool metrics_check_name(GPtrArray *names, const char *name,
+							   const char *where, GError **error);
+
+/* Finds what is wrong with its ratios and expectations before any round. */
+extern bool metrics_check(const Workload *workload, const char *path,
+						  GError **error);
 
 /*
  * After a round: runs the workload's queries, works out its ratios, and fails

@@ -12,10 +12,10 @@
 
 #include "common/command.h"
 #include "common/interrupt.h"
+#include "common/process.h"
 #include "common/scratch.h"
 #include "common/text.h"
 #include "samples/calltree.h"
-#include "samples/usage.h"
 
 #define START_SECONDS 60.0
 #define POLL_SECONDS 0.02
@@ -69,13 +69,24 @@ explain_exit(const char *log, GError **error)
 		cause ? cause : "nothing");
 }
 
+static char *
+list_processes(pid_t postmaster)
+{
+	g_autoptr(GArray) pids = process_family(postmaster);
+	GString *list = g_string_new(NULL);
+
+	for (guint i = 0; i < pids->len; i++)
+		g_string_append_printf(list, "%s%d", i > 0 ? "," : "",
+							   g_array_index(pids, pid_t, i));
+	return g_string_free(list, FALSE);
+}
+
 /* perf answers a command only when it is ready, even one that has no effect. */
 static bool
 record(Profiler *profiler, pid_t postmaster, int hertz,
 	   const char *const *options, GError **error)
 {
-	g_autoptr(GPtrArray) processes = usage_processes(postmaster);
-	g_autofree char *pids = g_strjoinv(",", (char **) args_end(processes));
+	g_autofree char *pids = list_processes(postmaster);
 	g_autofree char *log = path_join(profiler->scratch->dir, "perf.log");
 	g_autoptr(GPtrArray) args = args_new(
 		ARGV("perf", "record", "--call-graph=fp", "--no-buildid",

@@ -14,6 +14,9 @@
 
 #define REPLAY_FORMAT 1
 
+const char *const replay_metric_keys[] = {"rate", "metric", "count", "time",
+										  NULL};
+
 void
 replay_free(Replay *replay)
 {
@@ -168,6 +171,19 @@ check_references(const Replay *replay, const char *key, const char *kind,
 	return true;
 }
 
+static void
+lower_metrics(json_t *section)
+{
+	for (const char *const *key = replay_metric_keys; *key; key++)
+		if (json_text_at(section, *key))
+		{
+			g_autofree char *lower =
+				g_ascii_strdown(json_text_at(section, *key), -1);
+
+			json_put_text(section, *key, lower);
+		}
+}
+
 static bool
 read_sections(Replay *replay, json_t *file, GError **error)
 {
@@ -184,6 +200,7 @@ read_sections(Replay *replay, json_t *file, GError **error)
 						 error) ||
 			!check_section(replay, name, error))
 			return false;
+		lower_metrics(json_object_get(replay->ini, name));
 	}
 	return ini_check_numbers(replay->path, replay->variables,
 							 ARGV("transactions"), error) &&

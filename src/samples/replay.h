@@ -9,6 +9,9 @@
 
 #define REPLAY_FILE "replay.ini"
 
+/* The keys whose values name metrics */
+extern const char *const replay_metric_keys[];
+
 /* A replay at one of its sizes */
 typedef struct Replay
 {

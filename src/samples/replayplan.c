@@ -11,6 +11,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "samples/label.h"
+#include "samples/metrics.h"
 #include "samples/replay.h"
 
 #define MAX_ROUNDS 10000
@@ -32,6 +33,33 @@ load_workload(const Replay *replay, GError **error)
 	if (workload)
 		json_object_update_existing(workload->variables, replay->variables);
 	return workload;
+}
+
+/* A misspelt one would leave its column or its finding empty. */
+static bool
+check_metrics(const Replay *replay, const Workload *workload, GError **error)
+{
+	g_autoptr(GPtrArray) measured = metrics_names(workload);
+	g_autoptr(GPtrArray) shown = NULL;
+	const char *name;
+	json_t *section;
+
+	args_add(measured, ARGV("mb_per_second")); /* of instruments */
+	shown = args_new(args_end(measured));
+	args_add(shown, ARGV("speed_up", "efficiency", "top_lock"));
+	json_object_foreach(replay->ini, name, section)
+	{
+		const char *column = ini_section_of(name, "column");
+
+		if (column && !metrics_check_name(shown, column, replay->path, error))
+			return false;
+		for (const char *const *key = replay_metric_keys; *key; key++)
+			if (json_text_at(section, *key) &&
+				!metrics_check_name(measured, json_text_at(section, *key),
+									replay->path, error))
+				return false;
+	}
+	return true;
 }
 
 static bool
@@ -148,7 +176,8 @@ replay_plan(const Replay *replay, json_t *settings, GError **error)
 	const char *name;
 	json_t *section;
 
-	if (!workload || !read_method(replay, plan, error))
+	if (!workload || !check_metrics(replay, workload, error) ||
+		!read_method(replay, plan, error))
 		return NULL;
 	json_put_text(plan->definition, "name", replay->name);
 	json_put_text(plan->definition, "size", replay->size);

@@ -12,17 +12,8 @@
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/process.h"
 #include "samples/events.h"
-
-/* Fields of /proc/PID/stat, counted from the one after the command's name */
-enum
-{
-	STAT_PPID = 1,
-	STAT_UTIME = 11,
-	STAT_STIME,
-	STAT_CUTIME,
-	STAT_CSTIME,
-};
 
 /* Fields of a CPU's line in /proc/stat */
 enum
@@ -30,12 +21,6 @@ enum
 	CPU_IDLE = 4,
 	CPU_IO_WAIT,
 };
-
-static double
-seconds_of(const char *ticks)
-{
-	return g_ascii_strtod(ticks, NULL) / (double) sysconf(_SC_CLK_TCK);
-}
 
 static double
 exact_cpu_seconds(pid_t pid)
@@ -50,10 +35,9 @@ exact_cpu_seconds(pid_t pid)
 
 /* Clients wait for their backends, and those for parallel and I/O workers. */
 static bool
-is_background(const char *pid)
+is_background(pid_t pid)
 {
-	g_autofree char *path = path_join("/proc", pid, "cmdline");
-	g_autofree char *title = file_peek(path);
+	g_autofree char *title = process_file(pid, "cmdline");
 
 	return title && strstr(title, ": ") &&
 		   !g_regex_match_simple("\\[local\\]|: (parallel|io) worker", title,
@@ -61,60 +45,25 @@ is_background(const char *pid)
 }
 
 static double
-counter_of(const char *pid, const char *file, const char *label)
+counter_of(pid_t pid, const char *file, const char *label)
 {
-	g_autofree char *path = path_join("/proc", pid, file);
-	g_autofree char *text = file_peek(path);
+	g_autofree char *text = process_file(pid, file);
 	const char *line = text ? strstr(text, label) : NULL;
 
 	return line ? g_ascii_strtod(line + strlen(label), NULL) : NAN;
 }
 
-/* NULL if there is no such process */
-static char **
-stat_of(const char *pid)
-{
-	g_autofree char *path = path_join("/proc", pid, "stat");
-	g_autofree char *stat = g_ascii_isdigit(*pid) ? file_peek(path) : NULL;
-	const char *rest = stat ? strrchr(stat, ')') : NULL;
-	g_auto(GStrv) fields = g_strsplit(rest ? rest + 2 : "", " ", -1);
-
-	return g_strv_length(fields) > STAT_CSTIME ? g_steal_pointer(&fields)
-											   : NULL;
-}
-
-GPtrArray *
-usage_processes(pid_t postmaster)
-{
-	g_autoptr(GPtrArray) names = dir_list("/proc");
-	g_autofree char *pid = g_strdup_printf("%d", postmaster);
-	GPtrArray *pids = args_new(NULL);
-
-	for (guint i = 0; postmaster > 0 && i < names->len; i++)
-	{
-		g_auto(GStrv) fields = stat_of(names->pdata[i]);
-
-		if (fields &&
-			(streq(names->pdata[i], pid) || streq(fields[STAT_PPID], pid)))
-			args_add(pids, ARGV(names->pdata[i]));
-	}
-	return pids;
-}
-
 static void
-add_process(Usage *usage, const char *pid)
+add_process(Usage *usage, pid_t pid)
 {
-	g_auto(GStrv) fields = stat_of(pid);
-	double own = exact_cpu_seconds((pid_t) g_ascii_strtoll(pid, NULL, 10));
+	double own = exact_cpu_seconds(pid);
+	ProcessStat stat;
 
-	if (!fields)
+	if (!process_stat(pid, &stat))
 		return;
-	usage->user +=
-		seconds_of(fields[STAT_UTIME]) + seconds_of(fields[STAT_CUTIME]);
-	usage->system +=
-		seconds_of(fields[STAT_STIME]) + seconds_of(fields[STAT_CSTIME]);
-	usage->server +=
-		own + seconds_of(fields[STAT_CUTIME]) + seconds_of(fields[STAT_CSTIME]);
+	usage->user += stat.user + stat.reaped_user;
+	usage->system += stat.system + stat.reaped_system;
+	usage->server += own + stat.reaped_user + stat.reaped_system;
 	usage->read_bytes += counter_of(pid, "io", "\nread_bytes:");
 	usage->switches +=
 		fmax(counter_of(pid, "status", "\nvoluntary_ctxt_switches:") +
@@ -124,10 +73,9 @@ add_process(Usage *usage, const char *pid)
 }
 
 /* Busy time is sampled at the tick, and misses bursts.  Idle time is exact. */
-static void
-add_idle(Usage *usage)
+void
+usage_read_idle(Usage *usage, const char *stat)
 {
-	g_autofree char *stat = file_peek("/proc/stat");
 	g_auto(GStrv) lines = g_strsplit(stat ? stat : "", "\n", -1);
 	cpu_set_t allowed;
 
@@ -139,9 +87,10 @@ add_idle(Usage *usage)
 		if (g_strv_length(fields) > CPU_IO_WAIT && *fields[0] &&
 			CPU_ISSET(g_ascii_strtoll(fields[0], NULL, 10), &allowed))
 		{
-			usage->idle +=
-				seconds_of(fields[CPU_IDLE]) + seconds_of(fields[CPU_IO_WAIT]);
-			usage->io_wait += seconds_of(fields[CPU_IO_WAIT]);
+			double io_wait = process_tick_seconds(fields[CPU_IO_WAIT]);
+
+			usage->idle += process_tick_seconds(fields[CPU_IDLE]) + io_wait;
+			usage->io_wait += io_wait;
 		}
 	}
 }
@@ -149,15 +98,22 @@ add_idle(Usage *usage)
 Usage
 usage_now(pid_t postmaster, const char *log)
 {
-	g_autoptr(GPtrArray) pids = usage_processes(postmaster);
+	g_autoptr(GArray) pids = process_family(postmaster);
+	g_autoptr(GPtrArray) as_logged = args_new(NULL);
+	g_autofree char *stat = NULL;
 	Usage usage = {0};
 
 	for (guint i = 0; i < pids->len; i++)
-		add_process(&usage, pids->pdata[i]);
+	{
+		pid_t pid = g_array_index(pids, pid_t, i);
+
+		args_printf(as_logged, "%d", process_inner_pid(pid));
+		add_process(&usage, pid);
+	}
 
 	/* The kernel does not say what kind of process a dead child was. */
-	usage.background += events_past_workers(log, args_end(pids));
-	add_idle(&usage);
+	usage.background += events_past_workers(log, args_end(as_logged));
+	usage_read_idle(&usage, stat = file_peek("/proc/stat"));
 	usage.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
 	usage.clock = clock_seconds();
 	return usage;

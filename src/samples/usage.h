@@ -24,10 +24,10 @@ typedef struct Usage
 	double io_wait;	   /* the part of that with I/O outstanding */
 } Usage;
 
-/* The pids of a postmaster and its children, as strings */
-extern GPtrArray *usage_processes(pid_t postmaster);
-
 extern Usage usage_now(pid_t postmaster, const char *log);
+
+/* Adds the idle time that the text of /proc/stat tells of. */
+extern void usage_read_idle(Usage *usage, const char *stat);
 
 /* Adds the server's CPU times between two readings to "metrics". */
 extern void usage_report(const Usage *before, const Usage *after,

@@ -11,6 +11,7 @@
 #include "common/text.h"
 #include "load/pgbench.h"
 #include "samples/bench.h"
+#include "samples/metrics.h"
 
 #define WORKLOAD_FORMAT 1
 #define BUILTIN "builtin:"
@@ -262,28 +263,6 @@ read_head(Workload *workload, const char *path, const char *dir, json_t *head,
 					 error);
 }
 
-/* They are worked out only after a round, which may be long. */
-static bool
-check_formulas(const Workload *workload, const char *path, GError **error)
-{
-	const char *name;
-	json_t *value;
-
-	json_object_foreach(workload->ratios, name, value)
-	{
-		if (!strchr(json_string_value(value), '/'))
-			return refuse(error, "%s: the ratio \"%s\" is not METRIC / METRIC",
-						  path, name);
-	}
-	json_object_foreach(workload->expect, name, value)
-	{
-		if (*json_string_value(value) != ':' &&
-			!ini_check_numbers(path, workload->expect, ARGV(name), error))
-			return false;
-	}
-	return true;
-}
-
 Workload *
 workload_load(const char *name, GError **error)
 {
@@ -305,7 +284,7 @@ workload_load(const char *name, GError **error)
 						error) ||
 		!read_head(workload, path, dir, json_object_get(ini, "workload"),
 				   error) ||
-		!check_formulas(workload, path, error) ||
+		!metrics_check(workload, path, error) ||
 		!settings_merge(workload->settings, json_object_get(ini, "settings"),
 						error))
 		return NULL;
@@ -403,16 +382,18 @@ script_pack(const Script *script)
 	return packed;
 }
 
+/* NULL if there is none */
 static Script *
-script_unpack(const json_t *packed)
+script_unpack(json_t *packed)
 {
-	const char *text = json_text_at(packed, "text");
+	Script script;
 
-	return text ? g_memdup2(&(Script){g_strdup(json_text_at(packed, "name")),
-									  g_strdup(text),
-									  (int) json_number_at(packed, "weight")},
-							sizeof(Script))
-				: NULL;
+	if (json_unpack(packed, "{s:s, s:s, s:i}", "name", &script.name, "text",
+					&script.text, "weight", &script.weight) != 0)
+		return NULL;
+	script.name = g_strdup(script.name);
+	script.text = g_strdup(script.text);
+	return g_memdup2(&script, sizeof(script));
 }
 
 json_t *
@@ -433,24 +414,39 @@ workload_pack(const Workload *workload)
 }
 
 Workload *
-workload_unpack(const json_t *packed, GError **error)
+workload_unpack(json_t *packed, GError **error)
 {
-	g_autoptr(Workload) workload =
-		workload_new(json_text_at(packed, "name"), packed);
+	g_autoptr(Workload) workload = NULL;
+	const char *name;
+	int has_tables, is_job, protocol, cache;
 	json_t *item;
 	size_t i;
 
-	workload->pgbench_tables =
-		json_is_true(json_object_get(packed, "pgbench_tables"));
-	workload->is_job = json_is_true(json_object_get(packed, "is_job"));
-	workload->protocol = (Protocol) json_number_at(packed, "protocol");
-	workload->cache = (Cache) json_number_at(packed, "cache");
+	if (json_unpack(packed, "{s:s, s:b, s:b, s:i, s:i}", "name", &name,
+					"pgbench_tables", &has_tables, "is_job", &is_job,
+					"protocol", &protocol, "cache", &cache) != 0)
+	{
+		fail(error, "a workload has arrived damaged");
+		return NULL;
+	}
+	workload = workload_new(name, packed);
+	workload->pgbench_tables = has_tables;
+	workload->is_job = is_job;
+	workload->protocol = protocol;
+	workload->cache = cache;
 	workload->setup = script_unpack(json_object_get(packed, "setup"));
 	workload->before = script_unpack(json_object_get(packed, "before"));
 	json_array_foreach(json_object_get(packed, "scripts"), i, item)
 	{
-		g_ptr_array_add(workload->scripts, script_unpack(item));
-		if (!program_add(workload->program, workload->scripts->pdata[i], error))
+		Script *script = script_unpack(item);
+
+		if (!script)
+		{
+			fail(error, "a script of %s has arrived damaged", name);
+			return NULL;
+		}
+		g_ptr_array_add(workload->scripts, script);
+		if (!program_add(workload->program, script, error))
 			return NULL;
 	}
 	return g_steal_pointer(&workload);

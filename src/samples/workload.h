@@ -48,7 +48,7 @@ extern Workload *workload_from_scripts(char **scripts, const char *setup,
 
 /* A bound workload as data, for another pgdyno to make it again from */
 extern json_t *workload_pack(const Workload *workload);
-extern Workload *workload_unpack(const json_t *packed, GError **error);
+extern Workload *workload_unpack(json_t *packed, GError **error);
 
 extern Workload *workload_ref(Workload *workload);
 extern void workload_unref(Workload *workload);

@@ -4,6 +4,7 @@
  */
 #include "verdict/validation.h"
 
+#include "common/command.h"
 #include "common/json.h"
 #include "verdict/counters.h"
 
@@ -27,6 +28,16 @@ fails_tests(const json_t *tests)
 	return any_has(json_object_get(tests, "failures"), "on_base", "passes") ||
 		   any_has(json_object_get(tests, "failures"), "on_base",
 				   "fails differently");
+}
+
+/* A review that is cut short may leave it open whose fault a failure is. */
+static json_t *
+passes_tests(const json_t *tests)
+{
+	return json_object_get(tests, "suites") &&
+				   !any_has(json_object_get(tests, "failures"), "on_base", NULL)
+			   ? json_boolean(!fails_tests(tests))
+			   : json_null();
 }
 
 /* The worst that was found, and else the best */
@@ -60,17 +71,18 @@ void
 validation_analyse(const json_t *result, json_t *document)
 {
 	const json_t *cells = json_object_get(result, "cells");
+	g_autoptr(json_t) plan = json_deep_copy(json_object_get(result, "plan"));
 	json_t *tests;
 	json_t *cell;
 	size_t i;
 
-	json_object_update_new(document,
-						   json_deep_copy(json_object_get(result, "plan")));
+	/* The plan has more, such as what Slurm was told. */
+	json_copy_fields(document, plan,
+					 ARGV("applied", "tree", "series", "base", "patches",
+						  "build", "tests", "notes", "sandboxed", "logs",
+						  "command"));
 	tests = json_object_get(document, "tests");
-	json_object_set_new(tests, "passed",
-						json_object_get(tests, "suites")
-							? json_boolean(!fails_tests(tests))
-							: json_null());
+	json_object_set_new(tests, "passed", passes_tests(tests));
 	json_array_foreach(cells, i, cell)
 		json_object_set_new(
 			json_array_get(json_object_get(document, "cells"), i), "counters",

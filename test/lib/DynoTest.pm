@@ -17,7 +17,7 @@ use Time::HiRes qw(sleep);
 our @EXPORT = qw($PGDYNO $TOP @MAJORS temp_dir slurp spew run must_run pgdyno
   must_pgdyno pgdyno_json fails_like start finish wait_until new_home
   build_prefix create_cluster sql session ask servers_in as_ordinary_user
-  give_to_ordinary_user run_parts store_query has_bwrap);
+  give_to_ordinary_user run_parts store_query has_bwrap has_fields);
 
 our $TOP = abs_path(dirname(__FILE__) . '/../..');
 our $PGDYNO = $ENV{PGDYNO} // "$TOP/pgdyno";
@@ -135,6 +135,14 @@ sub fails_like
 	return $job;
 }
 
+# Pins JSON fields that only some results have. No name may ever leave a call.
+sub has_fields
+{
+	my ($object, $fields, $name) = @_;
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+	return is_deeply([ grep { !exists $object->{$_} } split ' ', $fields ], [], "the fields of $name");
+}
+
 # The limit only keeps a broken test from hanging.
 sub wait_until
 {
@@ -153,6 +161,7 @@ sub wait_until
 sub build_prefix
 {
 	local %ENV = %users_env;
+	push @_, "--cflags=$ENV{OLDER_CFLAGS}" if $ENV{OLDER_CFLAGS} && "@_" =~ /^dyno:(\d+)$/ && $1 != $MAJORS[0];
 	return must_pgdyno('build', @_, '--accept-minor');
 }
 

@@ -111,4 +111,10 @@ must_pgdyno(qw(cluster start moved));
 is(sql('moved', 'SHOW shared_preload_libraries', 'TABLE kept'), "\n42",
 	'stock opens the data');
 
+spew($record, slurp($record) =~ s/"format": \K1/99/r);
+fails_like([qw(cluster destroy moved)], 1, qr/format 99/, 'a cluster from a newer pgdyno is not destroyed');
+spew($record, '{');
+must_pgdyno(qw(cluster destroy moved));
+ok(!-e "$home/clusters/moved", '... and one with a damaged record is');
+
 done_testing();

@@ -61,6 +61,8 @@ fails_like([ 'replay', $small, qw(--set shared_buffers=128MB) ], 2,
 	qr/64 MB does not fit/, 'a ring that does not fit');
 fails_like([ 'replay', $small, qw(--set wal_bufers=1MB) ], 2,
 	qr/did you mean "wal_buffers"/, 'a misspelt setting');
+fails_like([ 'replay', small_replay($_) ], 2, qr/no metric "secnds".*did you mean "seconds"/s, 'a misspelt metric')
+  for sub { s/^\[column seconds/[column secnds/m }, sub { s/^metric = seconds/metric = secnds/m };
 fails_like([ 'replay', $small, qw(--set dyno.ring_bulkwrite=1MB) ], 2,
 	qr/varies/, 'a setting that the replay sweeps');
 fails_like([ 'replay', $small, '--build', build_prefix('stock') ], 2,
@@ -73,17 +75,17 @@ fails_like([ 'replay', small_replay(sub { s/(FROM 'files.*');/$1 WHERE id > 1;/ 
 	1, qr/rows = 19999, not 20000/, 'a load that loses a row');
 is(pgdyno_json(qw(report --format json))->{status}, 'failed', '... is a failure');
 
-for my $signal (qw(INT KILL))
+for my $signal (qw(INT PIPE KILL))
 {
 	my $before = store('SELECT count(*) FROM sample');
-	my $job = start($PGDYNO, 'replay', $small, qw(--budget 10min));
+	my $job = start(qw(env --default-signal=PIPE), $PGDYNO, 'replay', $small, qw(--budget 10min));
 	wait_until('it is measuring', sub {
 			store('SELECT count(*) FROM sample') >= $before + 2 && servers_in($home) });
 	$job->{harness}->signal($signal);
 	finish($job);
-	if ($signal eq 'INT')
+	if ($signal ne 'KILL')
 	{
-		like($job->{err}, qr/samples so far are kept.*\npgdyno: interrupted/, 'Ctrl-C');
+		like($job->{err}, qr/samples so far are kept.*\npgdyno: interrupted/, "SIG$signal");
 		is_deeply([ servers_in($home), glob "$home/tmp/*" ], [], '... leaves nothing');
 	}
 	wait_until('no server is left', sub { !servers_in($home) });

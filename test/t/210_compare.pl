@@ -67,13 +67,16 @@ is_deeply([ servers_in($home) ], [], 'no server is left');
 
 $job = compare("BEGIN;\nLOCK t;\nSELECT 1;\nEND;", '--script', spew("$dir/read.sql", 'TABLE t;'), '--setup', spew("$dir/t.sql", 'CREATE TABLE t ();'),
 	qw(--protocol prepared --timeout 20s --budget 1ms --clients), 8 * must_run('nproc'));
-is($job->{cell}{error}, undef, 'a client that prepares does not hold up the one whose lock it needs');
+is_deeply([ $job->{status}, $job->{cell}{error} ], [ 0, undef ], 'a client that prepares does not hold up the one whose lock it needs');
 
 my $failing = $failures{'a failed statement'}[0];
 is(compare($failing, '--set-b', "$knob=101", '--check')->{status}, 125, '--check skips a failing B');
 is(compare($failing, '--set-a', "$knob=101", '--check')->{status}, 128, '... and stops at a failing A');
 is(compare('SELECT 1 / 0;', '--check')->{status}, 128, "... even if B fails too, try $_") for 1 .. 4;
 is(compare($failing, qw(--check --marjin 1))->{status}, 128, '... or at bad usage');
+spew("$dir/unusable/bin/postgres", "#!/bin/sh\nexit 1\n", 0755);
+fails_like([ 'compare', $stock, $_->[0], qw(-w select-only --check) ], $_->[1], qr/missing or does not run/, $_->[2])
+  for [ "$dir/unusable", 125, 'a B that does not run' ], [ $dir, 128, 'a directory that is no build' ];
 $job = compare($failing, '--sweep', "$knob=100,101", qw(--budget 1ms));
 is_deeply([ map { $_->{verdict} } @{ $job->{result}{cells} } ],
 	[qw(inconclusive failed)], 'other cells go on after a failure');
@@ -85,6 +88,8 @@ fails_like([ 'compare', $stock, qw(stock -w select-only --check --accept-minor -
 	125, qr/misfit\.patch/, 'a B that cannot be built');
 
 fails_like([qw(compare stock stock -w select-only -D sacle=9)], 2, qr/no variable "sacle"/, 'a misspelt variable');
+$job = compare('SELECT 1 / (max(aid) = :Scale * 100000)::int FROM pgbench_accounts;', qw(-D Scale=2 --budget 1ms));
+is_deeply([ $job->{status}, $job->{cell}{workload}{variables} ], [ 0, { scale => 2 } ], 'a variable in capitals sizes the tables too');
 fails_like([ 'compare', $stock, $stock, qw(-w copy-ring --steady) ], 2, qr/is a job/, 'a job is never steady');
 fails_like([qw(compare stock stock)], 2, qr/no work was given/, 'no work');
 fails_like([qw(compare stock stock -w select-onyl)], 2, qr/did you mean "select-only"/, 'a misspelt workload');

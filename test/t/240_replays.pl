@@ -34,6 +34,10 @@ fails_like([qw(replay seq-scan -D scale=2000000000)], 2, qr/needs .* of free dis
 fails_like([qw(replay shared-buffers -D scale=2000000000)], 2, qr/needs .* of memory/, '... or for memory');
 fails_like([qw(replay seq-scan -D scale=many)], 2, qr/cannot work out/, 'a size that is no number');
 fails_like([qw(replay copy-ring --clients 2)], 2, qr/no "clients".*\n.*rows rounds/, 'a value that it lacks');
+like(must_pgdyno(qw(replay all --size quick --dry-run --clients 3)), qr/^read-scaling \(quick\): [1-6] cells.*^seq-scan/ms, '... which "all" gives to the others');
+has_fields(pgdyno_json(qw(replay copy-ring --dry-run --json)), 'format id name size seconds disk_bytes memory_bytes', 'a dry run');
+is_deeply(pgdyno_json(qw(replay --json))->{replays}, \@names, 'the list as JSON');
+ok((grep { $_ eq 'select-only' } @{ pgdyno_json(qw(list --workloads --json))->{workloads} }), '... and that of workloads');
 ok(!-e "$home/results.db", 'none of these measured');
 
 my ($cell, $found) = replay('hot-update', 'transactions=300');
@@ -56,6 +60,7 @@ cmp_ok($cell->{storage}{mb_per_second}, '>', 0, "the storage's rate");
 
 ($cell, $found) = replay(qw(seq-scan scale=2));
 like($found->{limit}{outcome}, qr/^(cpu|storage|neither)$/, 'what limits a scan');
+has_fields($found->{limit}, 'name kind text outcome share_of_cpu_rate share_of_storage_rate', 'a limit');
 SKIP:
 {
 	my $cold = $cell->{'cold: stock ring'};
@@ -76,6 +81,9 @@ cmp_ok($cell->{"$_, 120 clients"}{tps}, '>', 0, "the curve of $_") for qw(lseek 
 is_deeply([ @{ $found->{'published 9.1'} }{qw(peak_from peak_to)} ], [ 24, 28 ], "9.1's peak");
 is(int(100 * $found->{'published 9.2'}{speed_up}) . " at $found->{'published 9.2'}{clients}",
 	'6325 at 64', "9.2's speed-up");
+has_fields($found->{'published 9.2'}, 'clients speed_up efficiency peak_from peak_to fit', 'a curve');
+has_fields($found->{'published 9.2'}{fit}, 'single contention coherency misfit within_cpus', '... and of its fit');
+has_fields($cell->{'lseek, 120 clients'}, 'series instrument speed_up efficiency', "an instrument's cell");
 reports_ok('scaling', 'Transactions a second', 'Speed-up');
 like(run('prlimit', '--nofile=100', $PGDYNO, qw(replay read-scaling --size quick --clients 80))->{err},
 	qr/80 clients need \d+ open files/, 'the limit on open files is checked');
@@ -84,6 +92,7 @@ like(run('prlimit', '--nofile=100', $PGDYNO, qw(replay read-scaling --size quick
 cmp_ok($cell->{'too large'}{evictions}, '>', 0, 'large data does not fit');
 ok(defined $cell->{fits}{$_}, $_) for qw(wal_insert_wait_us procarray_wait_us eviction_write_us);
 cmp_ok($found->{stalls}{seconds}, '>=', 5, 'every second is kept');
+has_fields($found->{stalls}, 'seconds stalled_seconds', 'a finding on stalls');
 
 # The third transaction outlasts at least one whole second.
 $cell = pgdyno_json(qw(run dyno --round 3s --budget 1ms --json),
@@ -93,6 +102,15 @@ my @seconds = map { $_->{tps} } @{ $cell->{timelines}[0]{seconds} };
 is(scalar @seconds, int $cell->{metrics}{seconds}, 'a row for each second');
 ok(grep({ $_ == 0 } @seconds), '... an empty one too');
 ok(scalar @{ $cell->{stalls} }, '... which is a stall');
+has_fields($cell->{stalls}[0], 'round start seconds tps checkpoint vacuum top_lock top_lock_wait_time', 'a stall');
+has_fields($cell->{timelines}[0], 'round events seconds', 'a timeline');
+has_fields($cell->{timelines}[0]{seconds}[0], 'tps mean_ms max_ms lock_waits', 'a second');
+
+my ($table) = slurp("$TOP/doc/results.md") =~ /^## Metrics(.*?)^## /ms;
+my @documented = map { /`(\w+)`/g } $table =~ /^\| (`[^|]*)/mg;
+is_deeply([ sort keys %{ $cell->{metrics} } ], [ sort @documented ], 'the manual has each metric');
+spew("$dir/named/workload.ini", "[workload]\nformat = 1\nscripts = builtin:select-only\n[ratios]\nall = @{[ join '/', @documented ]} / tsp\n");
+fails_like([ qw(run dyno -w), "$dir/named" ], 2, qr/no metric "tsp".*did you mean "tps"/s, '... and a ratio may use those alone');
 page_ok('stall', 'Transactions a second', 'Latency');
 
 my @slow = qw(replay shared-buffers --size quick -D scale=1 -D round=50ms -D rounds=2 --json);

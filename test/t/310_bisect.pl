@@ -67,7 +67,15 @@ is_deeply([ $result->{verdict}, found($result) ], [ 'same', [] ], 'ends that agr
 fails_like([ 'bisect', @work, '--good', $merge, '--bad', $broken ], 1, qr/cannot be measured.*error:/s, 'an end that does not build');
 fails_like([ 'bisect', @work, qw(--metric near_knob --builds), join ',', map { "git:$_" } $good, $bad, $broken ],
 	1, qr/$broken cannot be measured/, '... even if a change is found before it');
-fails_like([ 'bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric nob) ], 2, qr/no metric "nob".* knob/s, 'a misspelt metric');
+fails_like([ 'bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric nob) ], 2, qr/no metric "nob".*did you mean "knob"/s, 'a misspelt metric');
+fails_like([ 'bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric LWLock_waits) ], 2, qr/samples have no metric "lwlock_waits".* knob/s,
+	'a metric that these servers lack');
+
+my $latin1 = temp_dir() . "/caf\xe9";
+spew("$latin1/\xe9.sql", 'SELECT 1;');
+my ($begun) = must_run('env', '-C', $latin1, $PGDYNO, 'bisect', '--repo', $repo, '--good', $merge, '--bad', $bad, '--script', "\xe9.sql",
+	qw(--metric write_transactions --round 10ms --budget 1ms --json)) =~ /"id": "(\S+)"/;
+is(pgdyno_json(qw(bisect --json --resume), $begun)->{verdict}, 'same', 'a bisect resumes among names that are not UTF-8');
 
 git(qw(bisect start --first-parent), $bad, $good);
 like(git(qw(bisect run), $PGDYNO, 'compare', "git:$good", 'git:.', @work, qw(--check --margin 50)),

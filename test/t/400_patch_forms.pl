@@ -145,6 +145,7 @@ is_deeply([ map { /\((.*)\)/ } @{ $result->{series}{newer} } ],
 	[ ('a diff in the discussion') x 3, 'incomplete: patch 3 is missing', 'v5-0001-x.patch.gz cannot be read' ],
 	'... and so is all that is newer');
 like(pgdyno('validate', '--list', $thread)->{out}, qr/^  1\. v2, 2 patches.*^\* 2\. v3, 3 patches/ms, '--list');
+has_fields(pgdyno_json(qw(validate --list --json), $thread)->{versions}[0], 'description version pick complete names scripts default', 'a version');
 is(pgdyno_json(@validate, $thread, '--pick', $_)->{tree}, git(qw(rev-parse topic~^{tree})), "--pick $_") for qw(v2 1);
 fails_like([ @validate, $thread, qw(--pick v9) ], 2, qr/no version "v9"/, 'a version that is not there');
 fails_like([ @validate, $thread, qw(--pick v5) ], 2, qr/could not read "v5-0001-x.patch.gz"/, 'a damaged version');

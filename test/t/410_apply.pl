@@ -63,6 +63,7 @@ like(must_pgdyno('report'), qr/applied with fuzz.*src\/a.c, hunk 1: offset 0, fu
 branch('clash', $text =~ s/line 20/other 20/r);
 ($result, $record) = apply('clash', @series);
 is_deeply([ map { $_->{result} } @{ $result->{patches} } ], [ 'failed', 'not tried' ], 'a conflict stops the series');
+has_fields($record, 'name result error rejects', 'a patch that fails');
 like(must_pgdyno('report'), qr/does not apply.*0001-Change-series.patch: failed.*src\/a.c.*Hunk #1 FAILED.*-line 20\n *\+new 20/s,
 	'... and the report has the patch, the file and the hunk');
 

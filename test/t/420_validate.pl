@@ -72,6 +72,8 @@ like("@{ $result->{build}{warnings} }", qr/^knob.c:2:2: warning: [^:]*new[^:]*$/
 $result = validate('--no-measure', patches({ test('regress', 'knob', q{COPY (SELECT) TO PROGRAM 'kill -SEGV $PPID';}, '') }));
 is($result->{verdict}, 'crashes', 'a crash');
 like($result->{reply}, qr/terminated by signal 11.*Failed process was running: COPY/, '... with its cause');
+has_fields($result->{tests}, 'run passed suites failures crash', 'tests');
+has_fields($result->{tests}{failures}[0], 'suite name diff on_base', 'a failure');
 
 $result = validate(@work, patches({ 'knob.c' => "int main(void) { return missing; }\n" }));
 is_deeply([ @$result{qw(verdict exit cells)} ], [ 'does not build', 1, [] ], 'a compile error');
@@ -92,6 +94,9 @@ if (has_bwrap())
 {
 	fails_like([ qw(validate --no-measure --repo), $repo, patches({ 'src/include/postgres.h' => '1' }) ],
 		1, qr/no test passes, even on the base/, 'tests that cannot run in the sandbox');
+	is_deeply([ @{ pgdyno_json(qw(report --format json)) }{qw(status verdict)}, pgdyno_json(qw(report --format json))->{tests}{passed} ],
+		[ 'failed', 'builds', undef ], '... are kept, and blame nobody');
+	like(must_pgdyno('report'), qr/Failing, and not compared with the base/, '... as the reply says');
 	git(qw(checkout --quiet -b needy master));
 	commit('Need a file', configure => slurp("$repo/configure") . "test -e '$stock' || { echo configure: error: missing; exit 1; }\n");
 	fails_like([ qw(validate --base git:needy --repo), $repo, patches(knob_is(7)) ],

@@ -24,6 +24,8 @@ sub script { return ('--script', spew(temp_dir() . '/work.sql', $_[0])) }
 my $why = why(script("\\set n random(1, 9999)\nSELECT * FROM t WHERE n = :n;"), qw(--set-b enable_indexscan=off --set-b enable_bitmapscan=off),
 	'--setup', spew("$dir/setup.sql", 'CREATE TABLE t AS SELECT generate_series(1, 20000) AS n; CREATE INDEX ON t (n); VACUUM ANALYZE t;'));
 like($why->{summary}[0], qr/another plan for "SELECT \* FROM t WHERE n = \?;?"\. Only B has Seq Scan on t/, 'a changed plan comes first');
+has_fields($why, 'summary notes rounds differences', 'an explanation');
+has_fields($why->{differences}[0], 'kind name label text contrary doubtful diff only_a only_b', 'a plan');
 like(must_pgdyno('report'), qr/^ +- +Index Only Scan.*^ +\+ +Seq Scan/ms, '... as a diff');
 ok((grep { $_->{name} eq 'rows_read' && $_->{b} > 19000 } @{ $why->{differences} }), '... and the rows that it reads');
 is($why->{verdict_rounds}, 1, 'the explaining rounds do not count');
@@ -32,7 +34,9 @@ reports_ok('explained');
 
 SKIP:
 {
-	skip 'perf is not permitted here', 8 unless $has_perf;
+	skip 'perf is not permitted here', 11 unless $has_perf;
+	has_fields($why, 'event', 'a profile');
+	has_fields((grep { $_->{kind} eq 'function' } @{ $why->{differences} })[0], 'name unit a b difference low high callees', 'a function');
 	my $folded = must_pgdyno(qw(report --format folded));
 	is_deeply([ grep { !/^[^;]+;[AB];.+ \d+$/ } split /\n/, $folded ], [], 'folded stacks');
 	like($folded, qr/;B;.*PostgresMain;.*ExecSeqScan/, '... have call graphs');
@@ -47,11 +51,13 @@ SKIP:
 	type_into('all(".flame input")[0]', 'execseqscan');
 	like(js('all(".frames .found").map(frame => frame.title).join()'), qr/^ExecSeqScan/, '... and finds');
 	is_deeply([ complaints() ], [], '... with no errors');
+	has_fields(pgdyno_json('run', $dyno, qw(-w select-only), @brief)->{cells}[0]{explanation}{functions}[0], 'name seconds share', "one server's function");
 }
 
 $why = why(qw(-w copy-ring -D rows=50000 --set shared_buffers=256MB --set-b dyno.ring_bulkwrite=256kB));
 my ($flushes) = grep { $_->{name} eq 'forced_wal_flushes' } @{ $why->{differences} };
 ok($flushes->{a} == 0 && $flushes->{b} > 5, 'a small ring forces WAL flushes') or diag explain $why;
+has_fields($flushes, 'kind name label text contrary doubtful unit a b difference low high', 'a counter');
 
 $why = why(qw(-w tpcb-like -D scale=1 --set-b dyno.hot_updates=off));
 my %by_name = map { $_->{name} => $_ } @{ $why->{differences} };

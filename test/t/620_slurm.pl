@@ -58,6 +58,8 @@ spew("$dir/hold", '1');
 my $id = must_pgdyno(@replay, '--slurm=--comment="two words"', '--detach');
 my $requeued = running_job();
 is(states(), 'RUNNING PENDING PENDING', 'each cell has a job, and each job the whole node');
+my $status = pgdyno_json(qw(slurm status --json));
+is_deeply([ @$status{qw(format id status)}, $status->{cells}[0]{label} ], [ 1, $id, 'running', 'curve, 1 client' ], '... as its status says');
 like(must_run(qw(scontrol show job), $requeued), qr/Comment=two words/, "... with the user's options");
 like(must_pgdyno('report'), qr/unfinished/, 'there is a report meanwhile');
 
@@ -95,6 +97,9 @@ like(must_pgdyno('report'), qr/another kind of node/, '... with a warning');
 my @compare = ('compare', $stock, $stock, '-w', knob_workload(), qw(--round 20ms --slurm));
 $result = pgdyno_json(@compare, qw(--json --set-b default_statistics_target=10000 --sweep), 'geqo=on,off');
 is_deeply([ map { "$_->{verdict} $_->{job}{node}" } @{ $result->{cells} } ], [ ('slower node1') x 2 ], 'both sides of a comparison share a job');
+has_fields($result->{cells}[0]{job}, 'id node restarts', 'a job');
+fails_like($_, 1, qr/division by zero|failed/, "a side that fails, for $_->[0]")
+  for [ @compare[ 0 .. 2 ], qw(--slurm --set-b geqo=off --script), spew("$dir/fails.sql", "SELECT 1 / current_setting('geqo')::bool::int;") ], [qw(slurm wait)];
 fails_like([ @compare, qw(--set work_mem=lots) ], 1, qr/is FAILED.*invalid value/s, 'a job that fails says why');
 fails_like([ @compare, '--slurm=--partition=none' ], 1, qr/invalid partition/i, 'an option that Slurm refuses');
 
@@ -113,5 +118,6 @@ commit('Count further', knob(10000));
 $job = pgdyno(qw(validate --base git:master~ --tests none --slurm --round 20ms --repo), $repo, '--expose', $stock, '-w', knob_workload(),
 	git('format-patch', '-1', '-o', $dir));
 like($job->{out} . $job->{err}, qr/1 client +slower|install bubblewrap there/, 'validate measures in a job');
+is_deeply([ grep { /slurm|sbatch|shared/ } keys %{ pgdyno_json(qw(report --format json)) } ], [], '... and has the fields that it has here');
 
 done_testing();

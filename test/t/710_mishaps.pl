@@ -66,21 +66,38 @@ commit('Reword a comment', 'knob.c' => (knob(100))[1] . "/* new */\n");
 cmp_ok(-s must_pgdyno(qw(build git:HEAD --repo), $repo) . '/share/postgres.bki', '>', 5, 'damage is not handed on to the next commit');
 
 git(qw(checkout --quiet -b starved));
-commit('Fail as a starved compiler does', Makefile => "world-bin:\n\t\@echo 'cc1: out of memory allocating 9 bytes'; false\n");
-fails_like([ 'compare', $stock, qw(git:HEAD --check -w select-only --repo), $repo ], 128, qr/out of memory/, 'a want of memory is not a bad commit');
+for my $said ('cc1: out of memory allocating 9 bytes', 'Killed')
+{
+	commit('Fail as a starved compiler does', Makefile => "world-bin:\n\t\@echo '$said'; false\n");
+	fails_like([ 'compare', $stock, qw(git:HEAD --check -w select-only --repo), $repo ], 128, qr/$said/, "\"$said\" is not a bad commit");
+}
 git(qw(checkout --quiet master));
 
 # The backend goes on counting, and never looks whether its postmaster has died.
 my $open = temp_dir();
 chmod 0777, $open;
-fails_like([ 'run', $stock, qw(--timeout 2s --script), spew("$dir/killer.sql", <<"END") ], 1, qr/killer\.sql/, 'a postmaster that is killed');
-COPY (SELECT) TO PROGRAM 'cat; cp postmaster.pid $open/pids; chmod a+r $open/pids; echo \$PPID >>$open/pids; kill -KILL \$(head -n 1 postmaster.pid)'\\;
+my @killer = ('run', $stock, '--script', spew("$dir/killer.sql", <<"END"));
+COPY (SELECT) TO PROGRAM 'cat; cp postmaster.pid $open/draft; chmod a+r $open/draft; echo \$PPID >>$open/draft; kill -KILL \$(head -n 1 postmaster.pid); mv $open/draft $open/pids'\\;
 DO \$\$ BEGIN LOOP END LOOP; END \$\$;
 END
-my @pids = split /\n/, slurp("$open/pids");
-my $segment = (split ' ', $pids[6])[1];
-unlike(eval { slurp("/proc/$pids[-1]/cmdline") } // '', qr/postgres/, '... leaves no backend');
-unlike(slurp('/proc/sysvipc/shm'), qr/^ *\S+ +$segment /m, '... and no shared memory');
+
+sub leaves_no_wreck
+{
+	my @pids = split /\n/, slurp("$open/pids");
+	my $segment = (split ' ', $pids[6])[1];
+	unlike(eval { slurp("/proc/$pids[-1]/cmdline") } // '', qr/postgres/, '... leaves no backend');
+	unlike(slurp('/proc/sysvipc/shm'), qr/^ *\S+ +$segment /m, '... and no shared memory');
+	return unlink "$open/pids";
+}
+fails_like([ @killer, qw(--timeout 2s) ], 1, qr/killer\.sql/, 'a postmaster that is killed');
+leaves_no_wreck();
+
+# Docker's root has no such capability either.
+$job = start($> == 0 ? qw(setpriv --bounding-set -sys_ptrace) : (), $PGDYNO, @killer);
+wait_until('the postmaster is killed', sub { -e "$open/pids" || !$job->{harness}->pumpable });
+$job->{harness}->signal('INT');
+is(finish($job)->{status}, 130, 'the same, and then Ctrl-C');
+leaves_no_wreck();
 
 fails_like([ 'run', $stock, qw(--script builtin:select-only --setup), spew("$dir/crash.sql", q{COPY (SELECT) TO PROGRAM 'kill -KILL $PPID';}) ],
 	1, qr/server's log ends.*terminated by signal 9/s, 'a crash in the set-up');

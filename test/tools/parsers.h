@@ -10,13 +10,16 @@
 
 #include "common/command.h"
 #include "common/json.h"
+#include "common/process.h"
 #include "common/text.h"
 #include "exercise.h"
 #include "load/pgbench.h"
 #include "patch/diff.h"
 #include "patch/intake.h"
 #include "patch/series.h"
+#include "remote/lines.h"
 #include "remote/slurm.h"
+#include "remote/wire.h"
 #include "report/chart.h"
 #include "report/csv.h"
 #include "report/flame.h"
@@ -28,6 +31,7 @@
 #include "samples/events.h"
 #include "samples/needs.h"
 #include "samples/parcel.h"
+#include "samples/usage.h"
 #include "source/debian.h"
 #include "source/hunks.h"
 #include "verdict/document.h"
@@ -174,6 +178,42 @@ parse_tools(const char *path)
 		   json_object_size(states) > 0;
 }
 
+/* /proc/stat and /proc/PID/stat.  The kernel's other files meet a pattern. */
+static bool
+parse_proc(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	Usage usage = {0};
+	ProcessStat stat;
+
+	usage_read_idle(&usage, text);
+	return process_read_stat(text, &stat) || usage.idle > 0;
+}
+
+/* A line from another pgdyno, or a cell of orders.json */
+static bool
+parse_wire(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_autoptr(GString) input = g_string_new(text);
+	g_autofree char *line = lines_take(input);
+	g_autoptr(json_t) request = json_loads(line ? line : text, 0, NULL);
+	json_t *packed = json_object_get(request, "cell");
+	Method method = wire_to_method(json_object_get(request, "method"));
+	g_autoptr(Unpacker) unpacker = unpacker_new();
+	g_autoptr(Plan) plan = plan_new("errand");
+	g_autoptr(GError) error = NULL;
+	const Cell *cell;
+
+	json_decref(wire_from_method(&method));
+	json_array_clear(json_object_get(packed, "sides"));
+	cell = wire_to_cell(unpacker, plan, packed, &error);
+	g_assert_true(!cell != !error);
+	if (cell)
+		json_decref(wire_from_cell(cell, NULL));
+	return cell != NULL;
+}
+
 /* The values of options, one to a line */
 static bool
 parse_values(const char *path)
@@ -210,6 +250,8 @@ static const Parser parsers[] = {{"script", "script.sql", parse_script},
 								 {"export", "input", parse_export},
 								 {"output", "input", parse_output},
 								 {"tools", "log", parse_tools},
+								 {"proc", "stat", parse_proc},
+								 {"wire", "input", parse_wire},
 								 {"values", "input", parse_values}};
 
 static bool

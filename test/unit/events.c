@@ -7,6 +7,8 @@
 #include "common/command.h"
 #include "common/files.h"
 #include "common/json.h"
+#include "common/sandbox.h"
+#include "samples/usage.h"
 
 #define AT(second, pid) "1970-01-01 00:00:" second ".000 UTC [" pid "] LOG:  "
 #define USED(user, elapsed)                                                    \
@@ -46,10 +48,50 @@ test_log(void)
 	tree_remove(dir, NULL);
 }
 
+/* A shell stands for the postmaster.  Its one child takes itself to be 3. */
+static void
+test_sandboxed_worker(void)
+{
+	g_autofree char *dir = NULL;
+	g_autofree char *log = NULL;
+	g_autoptr(Account) account = NULL;
+	pid_t sandbox;
+
+	if (sandbox_problem())
+	{
+		g_test_skip(sandbox_problem());
+		return;
+	}
+	dir = g_dir_make_tmp("pgdyno-test-XXXXXX", NULL);
+	log = path_join(dir, "log");
+	account = sandbox_account(NULL, NULL, NULL);
+	g_assert_true(file_overwrite(
+		log,
+		AT("11", "3") "automatic vacuum of table \"t\"\n" USED("8.00", "9.00")
+			AT("12", "9") "automatic vacuum of table \"t\"\n" USED("1.75",
+																   "3.00"),
+		NULL));
+	sandbox = command_start(&(Command){.argv = ARGV("sh", "-c", "sleep 600; :"),
+									   .dir = "/",
+									   .log = log,
+									   .account = account},
+							NULL);
+	for (int tries = 0; !sandbox_child(sandbox_program(sandbox), 3); tries++)
+	{
+		g_assert_cmpint(tries, <, 30000);
+		g_usleep(10000);
+	}
+	g_assert_cmpfloat(usage_now(sandbox_program(sandbox), log).background, ==,
+					  2);
+	command_end(sandbox, 0);
+	tree_remove(dir, NULL);
+}
+
 int
 main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/events/log", test_log);
+	g_test_add_func("/events/sandboxed_worker", test_sandboxed_worker);
 	return g_test_run();
 }

@@ -1,0 +1,2 @@
+CREATE TABLE visit (n int);
+CREATE TABLE start ();
