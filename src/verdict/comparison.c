@@ -60,6 +60,23 @@ hidden_cost(const json_t *cell)
 	return all > 0 ? (background[1] - background[0]) / all : 0;
 }
 
+static double
+margin_of(const json_t *result)
+{
+	return json_number_at(json_object_get(result, "plan"), "margin") / 100;
+}
+
+double
+comparison_background(const json_t *result, const json_t *cell)
+{
+	double hidden = hidden_cost(cell);
+
+	if (json_object_get(cell, "failure"))
+		return 0;
+	return fabs(hidden) > MAX(margin_of(result), NOTABLE_BACKGROUND) ? hidden
+																	 : 0;
+}
+
 /* It may have used an idle CPU, or cost its full share: cover both. */
 static Estimate
 widen(Estimate change, double hidden)
@@ -85,8 +102,7 @@ compare(const json_t *result, size_t number)
 
 	return (Comparison){
 		cell,
-		alpha,
-		json_number_at(json_object_get(result, "plan"), "margin") / 100,
+		alpha, margin_of(result),
 		changes->len,
 		stats_sd(series_values(changes), changes->len),
 		widen(change, hidden_cost(cell))};
@@ -170,7 +186,7 @@ comparison_of(const json_t *result, size_t cell)
 	double hidden = hidden_cost(comparison.cell);
 	json_t *fields = json_object();
 
-	if (!failure && fabs(hidden) > MAX(comparison.margin, NOTABLE_BACKGROUND))
+	if (comparison_background(result, comparison.cell) != 0)
 		json_put_number(fields, "background_difference", hidden);
 	else if (verdict == VERDICT_INCONCLUSIVE)
 		json_put_number(

@@ -10,6 +10,12 @@
 /* Returns the fields that doc/results.md lists for a cell of a comparison. */
 extern json_t *comparison_of(const json_t *result, size_t cell);
 
+/*
+ * The share of CPU time by which B's background work exceeds A's, if slices
+ * hide its cost and it is large enough to mention; or else 0.
+ */
+extern double comparison_background(const json_t *result, const json_t *cell);
+
 /* Has a plan stop each of its cells once it knows.  "budget" may be 0. */
 extern void comparison_plan(Plan *plan, double margin, double budget);
 

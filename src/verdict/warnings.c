@@ -4,7 +4,11 @@
  */
 #include "verdict/warnings.h"
 
+#include <math.h>
+
 #include "common/json.h"
+#include "common/text.h"
+#include "verdict/comparison.h"
 #include "verdict/nodes.h"
 #include "verdict/series.h"
 
@@ -197,6 +201,33 @@ check_pair(json_t *warnings, const json_t *cell)
 				 json_text_at(side_field(cell, side, "build"), "spec"));
 }
 
+/*
+ * A comparison widens its interval instead.  The steps of a search have too few
+ * rounds to tell, and decide nothing.
+ */
+static void
+check_bisect_background(json_t *warnings, const json_t *result,
+						const json_t *cell)
+{
+	const json_t *pair = json_object_get(cell, "pair");
+	const char *metric = json_text_at(json_object_get(result, "plan"), "metric");
+	double share;
+	g_autofree char *more = NULL;
+	g_autofree char *less = NULL;
+
+	if (!text_matches("^(ends|confirm)$", json_text_at(pair, "purpose")) ||
+		!text_matches("^tps$|_ms$", metric) ||
+		(share = comparison_background(result, cell)) == 0)
+		return;
+	more = text_short_id(json_text_at(pair, share > 0 ? "b" : "a"));
+	less = text_short_id(json_text_at(pair, share > 0 ? "a" : "b"));
+	warn(warnings, "background",
+		 "%s spends %.1f%% more of its CPU time in background processes than "
+		 "%s, and slices cannot show what that costs: use --method whole or "
+		 "--steady.",
+		 more, 100 * fabs(share), less);
+}
+
 static void
 check_incidents(json_t *warnings, const json_t *result)
 {
@@ -265,6 +296,7 @@ warnings_of(const json_t *result)
 			check_side(warnings, cell, side);
 		if (nsides == 2)
 			check_pair(warnings, cell);
+		check_bisect_background(warnings, result, cell);
 
 		/* A replay marks such cells itself. */
 		if (json_number_at(cell, "clients") > cpus &&

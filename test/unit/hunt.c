@@ -212,6 +212,19 @@ test_long_broken_run(void)
 }
 
 static void
+test_cut_short(void)
+{
+	World world = {.places = {37}, .sizes = {-0.1}, .budget = 15};
+	g_autoptr(json_t) outcome = simulate(&world, 100, 0, hunt_between_ends);
+	const json_t *suspect = json_object_get(outcome, "suspect");
+
+	g_assert_cmpstr(json_text_at(outcome, "verdict"), ==, "inconclusive");
+	g_assert_cmpstr(json_text_at(suspect, "before"), ==, "36");
+	g_assert_cmpstr(json_text_at(suspect, "first"), ==, "37");
+	g_assert_cmpfloat(json_number_at(suspect, "candidates"), ==, 1);
+}
+
+static void
 test_exact_metric(void)
 {
 	World world = {.places = {700}, .sizes = {-0.1}};
@@ -285,6 +298,7 @@ main(int argc, char **argv)
 	g_test_add_func("/hunt/histories", test_histories);
 	g_test_add_func("/hunt/lists", test_lists);
 	g_test_add_func("/hunt/broken", test_long_broken_run);
+	g_test_add_func("/hunt/cut-short", test_cut_short);
 	g_test_add_func("/hunt/exact", test_exact_metric);
 	g_test_add_func("/hunt/noisy", test_noise_as_large_as_the_step);
 	return g_test_run();
