@@ -100,12 +100,12 @@ compare(const json_t *result, size_t number)
 	Estimate change =
 		stats_anytime_interval(series_values(changes), changes->len, alpha);
 
-	return (Comparison){
-		cell,
-		alpha, margin_of(result),
-		changes->len,
-		stats_sd(series_values(changes), changes->len),
-		widen(change, hidden_cost(cell))};
+	return (Comparison){cell,
+						alpha,
+						margin_of(result),
+						changes->len,
+						stats_sd(series_values(changes), changes->len),
+						widen(change, hidden_cost(cell))};
 }
 
 /* "-2.1%", for a ratio of 0.979 */

@@ -210,7 +210,8 @@ check_bisect_background(json_t *warnings, const json_t *result,
 						const json_t *cell)
 {
 	const json_t *pair = json_object_get(cell, "pair");
-	const char *metric = json_text_at(json_object_get(result, "plan"), "metric");
+	const char *metric =
+		json_text_at(json_object_get(result, "plan"), "metric");
 	double share;
 	g_autofree char *more = NULL;
 	g_autofree char *less = NULL;

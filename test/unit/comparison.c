@@ -38,8 +38,8 @@ result_of(Sketch sketch)
 					  "cpu_seconds", 1, "background_seconds",
 					  sketch.background[side], "details", "visit_seconds", 2));
 	}
-	return json_pack("{s:{s:i}, s:[{s:s, s:O}]}", "plan", "margin", 2,
-					   "cells", "method", sketch.method, "samples", samples);
+	return json_pack("{s:{s:i}, s:[{s:s, s:O}]}", "plan", "margin", 2, "cells",
+					 "method", sketch.method, "samples", samples);
 }
 
 static json_t *
@@ -99,9 +99,10 @@ bisect_warnings(Sketch sketch, const char *metric)
 	g_autoptr(json_t) result = result_of(sketch);
 
 	json_put_text(json_object_get(result, "plan"), "metric", metric);
-	json_object_set_new(
-		json_array_get(json_object_get(result, "cells"), 0), "pair",
-		json_pack("{s:s, s:s, s:s}", "a", "old", "b", "new", "purpose", "ends"));
+	json_object_set_new(json_array_get(json_object_get(result, "cells"), 0),
+						"pair",
+						json_pack("{s:s, s:s, s:s}", "a", "old", "b", "new",
+								  "purpose", "ends"));
 	return warnings_of(result);
 }
 
@@ -116,8 +117,8 @@ test_background_work_in_a_bisect(void)
 	const json_t *warning = json_array_get(timed, 0);
 
 	g_assert_cmpstr(json_text_at(warning, "kind"), ==, "background");
-	g_assert_true(
-		g_str_has_prefix(json_text_at(warning, "text"), "new spends 8.0% more"));
+	g_assert_true(g_str_has_prefix(json_text_at(warning, "text"),
+								   "new spends 8.0% more"));
 	g_assert_cmpuint(json_array_size(counted), ==, 0);
 	g_assert_cmpuint(json_array_size(even), ==, 0);
 }
