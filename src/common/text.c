@@ -196,26 +196,41 @@ text_last_lines(const char *text, int count)
 	return g_strndup(start, end - start);
 }
 
+static bool
+same_letter(char a, char b)
+{
+	return g_ascii_tolower(a) == g_ascii_tolower(b);
+}
+
+/* Two letters that changed places count as one slip, as a typist makes it. */
 static size_t
 edit_distance(const char *a, const char *b)
 {
 	size_t length = strlen(b);
-	g_autofree size_t *row = g_new(size_t, length + 1);
+	g_autofree size_t *rows = g_new0(size_t, 3 * (length + 1));
+	size_t *older = rows;
+	size_t *last = older + length + 1;
+	size_t *row = last + length + 1;
 
 	for (size_t j = 0; j <= length; j++)
 		row[j] = j;
-	for (; *a; a++)
+	for (size_t i = 1; a[i - 1]; i++)
 	{
-		size_t diagonal = row[0]++;
+		size_t *spare = older;
 
+		older = last;
+		last = row;
+		row = spare;
+		row[0] = i;
 		for (size_t j = 1; j <= length; j++)
 		{
-			size_t replaced =
-				diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
-			size_t skipped = MIN(row[j], row[j - 1]) + 1;
+			size_t replaced = last[j - 1] + !same_letter(a[i - 1], b[j - 1]);
+			size_t skipped = MIN(last[j], row[j - 1]) + 1;
 
-			diagonal = row[j];
 			row[j] = MIN(replaced, skipped);
+			if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+				same_letter(a[i - 2], b[j - 1]))
+				row[j] = MIN(row[j], older[j - 2] + 1);
 		}
 	}
 	return row[length];

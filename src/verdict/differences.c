@@ -191,7 +191,6 @@ add_quantity(const Ranking *ranking, const Quantity *quantity)
 	json_put_text(change, "name",
 				  quantity->metric + (is_lock ? strlen(LOCK_PREFIX) : 0));
 	json_put_text(change, "unit", quantity->unit);
-	json_object_set_new(change, "doubtful", json_boolean(doubtful));
 	if (quantity->cost)
 		add_cost(ranking, change, quantity->cost);
 	add(ranking, json_incref(change), is_lock ? "lock" : "counter",
@@ -265,6 +264,8 @@ in_order(const json_t *found)
 				continue;
 			json_object_set_new(item, "contrary",
 								json_boolean(rank == RANK_CONTRARY));
+			json_object_set_new(item, "doubtful",
+								json_boolean(rank == RANK_DOUBTFUL));
 			for (const char *const *key =
 					 (const char *const[]){"rank", "order", "cost", "most_cost",
 										   NULL};

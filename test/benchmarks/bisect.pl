@@ -42,7 +42,7 @@ sub seconds_in_make
 
 sub git
 {
-	return must_run('git', '-C', $repo, qw(-c user.name=Generated -c user.email=test@localhost), @_);
+	return must_run('git', '-C', $repo, qw(-c gc.auto=0 -c user.name=Generated -c user.email=test@localhost), @_);
 }
 
 # Takes paths, each with a function that edits $_.

@@ -85,7 +85,9 @@ for my $signal (qw(INT PIPE KILL))
 	finish($job);
 	if ($signal ne 'KILL')
 	{
-		like($job->{err}, qr/samples so far are kept.*\npgdyno: interrupted/, "SIG$signal");
+		# As with other programs, a reader that has gone is no error to speak of.
+		my $ending = $signal eq 'PIPE' ? '\z' : 'pgdyno: interrupted';
+		like($job->{err}, qr/samples so far are kept.*\n$ending/, "SIG$signal");
 		is_deeply([ servers_in($home), glob "$home/tmp/*" ], [], '... leaves nothing');
 	}
 	wait_until('no server is left', sub { !servers_in($home) });

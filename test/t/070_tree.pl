@@ -13,7 +13,9 @@ fails_like([ 'tree', $TOP ], 2, qr/not an empty directory/, 'an occupied directo
 for my $major (@MAJORS)
 {
 	my $tree = temp_dir() . '/tree';
-	my @git = (qw(git -c user.name=test -c user.email=test@localhost -C), $tree);
+
+	# A commit would otherwise start a repacking that outlives the test.
+	my @git = (qw(git -c gc.auto=0 -c user.name=test -c user.email=test@localhost -C), $tree);
 	my @patches = glob "'$TOP'/patches/$major/*.patch";
 
 	must_pgdyno('tree', $tree, '--major', $major, '--accept-minor');

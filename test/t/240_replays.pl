@@ -55,7 +55,9 @@ is($cell->{'twice the data'}{evictions}, 0, '... and large ones do not');
 ($cell) = replay(qw(bulk-load rows=20001 clients=3));
 is_deeply([ map { $_->{rows} // () } values %$cell ], [ (20001) x 4 ], 'loaders share the rows');
 cmp_ok($cell->{'own tables logged'}{wal_bytes_per_row}, '>', 80, 'a logged load writes WAL');
-cmp_ok($cell->{$_}{wal_bytes_per_row}, '<', 8, "$_ does not") for 'own tables bypassed', 'one table unlogged';
+
+# Images of catalog pages, up to 200 kB, are shared by few rows here.
+cmp_ok($cell->{$_}{wal_bytes_per_row}, '<', 20, "$_ does not") for 'own tables bypassed', 'one table unlogged';
 cmp_ok($cell->{storage}{mb_per_second}, '>', 0, "the storage's rate");
 
 ($cell, $found) = replay(qw(seq-scan scale=2));

@@ -57,8 +57,8 @@ for my $export (glob "'$formats'/export-*.json")
 
 my $prefix = build_prefix('dyno');
 my $replay = pgdyno_json('replay', "$formats/replay-1", '--json', '--build', $prefix);
-is_deeply([ map { "$_->{label} @{ $_->{metrics} }{qw(visits memory_mb)} [@{ $_->{published} }]" } @{ $replay->{cells} } ],
-	[ 'small 5 2 [1 3]', 'large 70 8 []' ], 'replay-1 has its cells');
+is_deeply([ map { "$_->{label} @{ $_->{metrics} }{qw(transactions share memory_mb)} [@{ $_->{published} }]" } @{ $replay->{cells} } ],
+	[ 'small 5 0.2 2 [1 3]', 'large 10 0.7 8 []' ], 'replay-1 has its cells');
 my ($more, $most, $then) = @{ $replay->{findings} };
 is("@$more{qw(outcome ratio)} $most->{cell} $then->{speed_up}", 'higher 4 large 3', '... and its findings');
 is_deeply([ map { "$_->{settings}{geqo} $_->{metrics}{transactions}" } @{ pgdyno_json('run', $prefix, '-w', "$formats/workload-1", qw(--json --budget 1ms))->{cells} } ],
