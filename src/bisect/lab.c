@@ -19,7 +19,6 @@
 #include "samples/loop.h"
 #include "source/history.h"
 #include "verdict/hunt.h"
-#include "verdict/series.h"
 
 /* Until one has been timed, in rounds */
 #define GUESSED_BUILD_COST 20
@@ -179,29 +178,30 @@ seconds_to_open(const json_t *cell, const json_t *sample)
 }
 
 static Answer
-give_round(Workbench *bench, const json_t *cell, size_t round, double *change)
+give_round(Workbench *bench, const json_t *cell, size_t round,
+		   PairedRound *given)
 {
 	const json_t *a =
 		json_array_get(json_object_get(cell, "samples"), 2 * round);
 	const json_t *b =
 		json_array_get(json_object_get(cell, "samples"), 2 * round + 1);
-	const char *metric = bench->bisect->metric;
-	json_t *metrics = json_object_get(a, "metrics");
+	Metric metric = metric_of_plan(bench->bisect->plan->definition);
+	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
 
-	*change =
-		series_change(metric, json_number_at(metrics, metric),
-					  json_number_at(json_object_get(b, "metrics"), metric));
-	if (isnan(*change))
+	if (round >= rounds->len)
 	{
 		const char *name;
 		json_t *value;
 
-		refuse(&bench->error,
-			   "the samples have no metric \"%s\"" HINT "they have:", metric);
-		json_object_foreach(metrics, name, value)
+		refuse(
+			&bench->error,
+			"the samples have no metric \"%s\"" HINT "they have:", metric.name);
+		json_object_foreach(json_object_get(a, "metrics"), name, value)
 			error_append(&bench->error, " %s", name);
 		return ANSWER_STOP;
 	}
+
+	*given = paired_rounds(rounds)[round];
 
 	/* Only stored times may steer the hunt, or a resumed one would stray. */
 	bench->spent +=
@@ -238,7 +238,7 @@ show_progress(const Workbench *bench, const json_t *pair, const json_t *cell)
 
 static Answer
 measure(Lab *lab, const char *a, const char *b, const char *purpose,
-		double *change)
+		PairedRound *round)
 {
 	Workbench *bench = (Workbench *) lab;
 	g_autoptr(json_t) pair =
@@ -253,9 +253,8 @@ measure(Lab *lab, const char *a, const char *b, const char *purpose,
 		const json_t *failure = json_object_get(cell, "failure");
 
 		if (cell && has_round_to_give(bench, number))
-			return give_round(bench, cell,
-							  g_array_index(bench->given, int, number)++,
-							  change);
+			return give_round(
+				bench, cell, g_array_index(bench->given, int, number)++, round);
 		if (failure && !tries_again(bench, number))
 			return json_number_at(failure, "side") == 0 ? ANSWER_A_FAILS
 														: ANSWER_B_FAILS;
@@ -400,6 +399,7 @@ lab_run(const Bisect *bisect, const char *id, GError **error)
 					   .loop = loop,
 					   .given = given,
 					   .broken = broken};
+	PairedRule rule = paired_rule_of_plan(bisect->plan->definition, 1);
 	json_t *outcome;
 
 	if (!loop)
@@ -409,7 +409,7 @@ lab_run(const Bisect *bisect, const char *id, GError **error)
 				 json_text_at(loop_result(loop), "id"));
 	outcome = (bisect->repository || bisect->fixed
 				   ? hunt_between_ends
-				   : hunt_every_step)(&bench.lab, bisect->line, bisect->margin);
+				   : hunt_every_step)(&bench.lab, bisect->line, &rule);
 	g_free(bench.status);
 	if (bisect->plan->explains)
 		explain_changes(&bench, json_object_get(outcome, "changes"));

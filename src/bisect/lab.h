@@ -15,8 +15,7 @@ typedef struct Bisect
 	Station *station;
 	json_t *settings;
 	const BuildOptions *options;
-	const char *metric;
-	double margin; /* a fraction */
+
 	bool share_data;
 
 	const GPtrArray *line;

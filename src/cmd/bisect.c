@@ -12,12 +12,13 @@
 #include "samples/label.h"
 #include "samples/metrics.h"
 #include "source/history.h"
+#include "verdict/paired.h"
 
 /* Where a build cannot be linked anew, a smaller change may be its layout. */
 #define LAYOUT_MARGIN "5"
 
 /* Those that take a value, and that compare does not have or need */
-#define OWN_OPTIONS "good|bad|builds?|kernels|metric|budget"
+#define OWN_OPTIONS "good|bad|builds?|kernels|metric|margin|budget"
 
 typedef struct Request
 {
@@ -293,6 +294,7 @@ make_plan(char **argv, const Request *request, double margin)
 	g_autofree char *digest = NULL;
 	g_autofree char *label = NULL;
 	Workload *workload = request->work.workloads->pdata[0];
+	Metric metric = metrics_describe(workload, request->metric);
 	json_t *definition = plan->definition;
 	int clients;
 
@@ -313,8 +315,8 @@ make_plan(char **argv, const Request *request, double margin)
 								  workload->settings, workload->variables,
 								  workload->protocol, clients,
 								  request->sources));
-	json_put_text(definition, "metric", request->metric);
-	json_put_number(definition, "margin", margin);
+	metric_put_in_plan(definition, &metric);
+	paired_put_in_plan(definition, margin);
 	json_put_text(definition, "repo",
 				  request->repository ? request->repository->dir : NULL);
 	json_put_text(definition, "fixed_build",
@@ -358,8 +360,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 	plan->budget = measure->budget;
 
 	if (!(result = lab_run(&(Bisect){plan, station, request->measure.settings,
-									 &request->build, request->metric,
-									 margin / 100, request->share_data,
+									 &request->build, request->share_data,
 									 request->line, request->repository,
 									 request->paths, request->fixed},
 						   json_text_at(stored, "id"), error)) ||

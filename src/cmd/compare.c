@@ -121,7 +121,8 @@ check_status(const json_t *document)
 		if (streq(json_text_at(cell, "failed_side"), "A"))
 			return CHECK_ABORT;
 		bad |= json_number_at(cell, "high") < floor;
-		unsure |= !(json_number_at(cell, "low") > floor);
+		unsure |= !(json_number_at(cell, "low") > floor) ||
+				  json_object_get(cell, "rounds_for_same");
 	}
 	if (json_is_true(json_object_get(document, "meaningless")))
 		return CHECK_SKIP;

@@ -3,6 +3,7 @@
  *	  pgdyno run
  */
 #include "cmd/cmd.h"
+#include "common/json.h"
 
 #define DEFAULT_ROUNDS 5
 
@@ -33,7 +34,8 @@ cmd_run(char **argv, GError **error)
 
 	if (!plan)
 		return false;
-	plan->budget = measure.budget;
+	if ((plan->budget = measure.budget) > 0)
+		json_put_number(plan->definition, "budget", plan->budget);
 	plan->max_rounds = measure.budget > 0 ? INT_MAX : DEFAULT_ROUNDS;
 	document = measure_and_print(plan, &measure, error);
 	return document != NULL;

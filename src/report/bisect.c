@@ -9,6 +9,7 @@
 #include "common/text.h"
 #include "report/mail.h"
 #include "report/parts.h"
+#include "samples/metric_table.h"
 
 #define PATH_NAME_WIDTH 48
 
@@ -27,18 +28,53 @@ name_of(const json_t *document, const char *id, bool with_subject)
 			   : text_short_id(id);
 }
 
+/* As in "wal_bytes per transaction" */
+static char *
+metric_label(const json_t *document)
+{
+	Metric metric = metric_of_plan(document);
+
+	return g_strconcat(metric.name,
+					   !metric.per					  ? NULL
+					   : streq(metric.per, "seconds") ? " per second"
+													  : " per transaction",
+					   NULL);
+}
+
+/* Only wall-clock time says that a server is slower; WAL volume does not. */
+static bool
+is_speed(const json_t *document)
+{
+	return metric_of_plan(document).flags & METRIC_ELAPSED;
+}
+
+/* "Slower", or as in "Higher wal_bytes per transaction" */
+static char *
+direction_of(const json_t *document, bool is_worse)
+{
+	bool higher_is_better =
+		metric_of_plan(document).flags & METRIC_HIGHER_IS_BETTER;
+	g_autofree char *metric = metric_label(document);
+
+	if (is_speed(document))
+		return g_strdup(is_worse ? "Slower" : "Faster");
+	return g_strconcat(is_worse == higher_is_better ? "Lower " : "Higher ",
+					   metric, NULL);
+}
+
 static char *
 size_of(const json_t *document, const json_t *test)
 {
 	g_autofree char *before = text_number(json_number_at(test, "value_before"));
 	g_autofree char *after = text_number(json_number_at(test, "value_after"));
+	g_autofree char *metric = metric_label(document);
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, "%s %s to %s", json_text_at(document, "metric"),
-					before, after);
+	g_string_printf(text, "%s went from %s to %s", metric, before, after);
 	if (!isnan(json_number_at(test, "high")))
 		g_string_append_printf(
-			text, ", speed %.4gx (95%% interval %.4g to %.4g)",
+			text, ", %s %.4gx (95%% interval %.4g to %.4g)",
+			is_speed(document) ? "a speed of" : "a ratio (below 1 is worse) of",
 			json_number_at(test, "speed_ratio"), json_number_at(test, "low"),
 			json_number_at(test, "high"));
 	g_string_append_printf(text, ", in %.0f rounds",
@@ -70,7 +106,7 @@ add_change(const json_t *document, const json_t *change, Page *page)
 {
 	const char *kind = json_text_at(change, "kind");
 	Tone tone = tone_of(json_text_at(change, "verdict"));
-	const char *way = tone == TONE_WORSE ? "Slower" : "Faster";
+	g_autofree char *way = direction_of(document, tone == TONE_WORSE);
 	g_autofree char *before =
 		name_of(document, json_text_at(change, "before"), false);
 	g_autofree char *first =
@@ -190,8 +226,8 @@ add_steps(const json_t *document, Page *page)
 	json_t *step;
 	size_t i;
 
-	table_head(table,
-			   ARGV("from", "to", "is", "speed", "95% interval", "rounds"));
+	table_head(table, ARGV("from", "to", "is", "speed", "95% interval",
+						   "rounds", "transactions"));
 	json_array_foreach(json_object_get(document, "steps"), i, step)
 	{
 		g_autofree char *before =
@@ -202,9 +238,29 @@ add_steps(const json_t *document, Page *page)
 		table_row(table, ARGV(before, first, json_text_at(step, "verdict")));
 		table_tone(table, tone_of(json_text_at(step, "verdict")));
 		add_ratio(table, step);
+		if (!isnan(json_number_at(step, "speed_ratio")))
+			table_number(table, json_number_at(step, "observed_transactions"));
 	}
 	table_render(table, page);
 	page_section(page, NULL);
+}
+
+static void
+add_failures(const json_t *document, const char *list, const char *lead,
+			 Page *page)
+{
+	json_t *build;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, list), i, build)
+	{
+		g_autofree char *name =
+			name_of(document, json_text_at(build, "id"), true);
+		g_autofree char *cause =
+			text_capture("(.*)", json_text_at(build, "error"));
+
+		paragraph(page, lead, "%s: %s", name, cause);
+	}
 }
 
 void
@@ -229,9 +285,12 @@ report_bisect(const json_t *document, Page *page)
 	if (json_object_get(ends, "value_before"))
 	{
 		g_autofree char *size = size_of(document, ends);
+		g_autoptr(GString) observed = g_string_new(NULL);
 
-		paragraph(page, "Ends: ", "%s: %s.", json_text_at(ends, "verdict"),
-				  size);
+		if (streq(json_text_at(ends, "verdict"), "same"))
+			report_observed(ends, observed);
+		paragraph(page, "Ends: ", "%s: %s.%s", json_text_at(ends, "verdict"),
+				  size, observed->str);
 	}
 	if (suspect)
 	{
@@ -245,15 +304,9 @@ report_bisect(const json_t *document, Page *page)
 				  "up to %s.",
 				  before, first);
 	}
-	json_array_foreach(json_object_get(document, "untested"), i, item)
-	{
-		g_autofree char *name =
-			name_of(document, json_text_at(item, "id"), true);
-		g_autofree char *cause =
-			text_capture("(.*)", json_text_at(item, "error"));
-
-		paragraph(page, "Not tested: ", "%s: %s", name, cause);
-	}
+	add_failures(document, "untested", "Not tested: ", page);
+	add_failures(document, "unreliable",
+				 "Failed in one comparison, but ran in another: ", page);
 	if (!json_is_true(json_object_get(document, "finished")))
 		paragraph(page, "",
 				  "It was cut short. To go on: pgdyno bisect --resume %s",

@@ -80,6 +80,24 @@ report_verdicts(const json_t *cells, const char *heading, Page *page)
 	table_render(table, page);
 }
 
+/* With no event in N tries, its rate is under 3 / N with 95% confidence. */
+void
+report_observed(const json_t *test, GString *text)
+{
+	double transactions = json_number_at(test, "observed_transactions");
+	g_autofree char *count = text_number(transactions);
+	g_autofree char *rarity = text_number(ceil(transactions / 3));
+
+	if (transactions > 0)
+		g_string_append_printf(
+			text,
+			" This rests on %.0f rounds, in which each side ran at least %s "
+			"transactions. A stall that hits fewer than 1 in %s transactions, "
+			"or that first comes after a round has ended, could have been "
+			"missed.",
+			json_number_at(test, "rounds"), count, rarity);
+}
+
 void
 report_doubt(const json_t *cell, double margin, GString *text)
 {
@@ -94,6 +112,15 @@ report_doubt(const json_t *cell, double margin, GString *text)
 			"and slices "
 			"cannot show what that costs: use --method whole or --steady.",
 			side_names[background > 0], 100 * fabs(background));
+	if (streq(verdict, "same"))
+		report_observed(cell, text);
+	if (json_object_get(cell, "rounds_for_interval"))
+		g_string_append_printf(text, " An interval needs %.0f rounds.",
+							   json_number_at(cell, "rounds_for_interval"));
+	else if (json_object_get(cell, "rounds_for_same"))
+		g_string_append_printf(
+			text, " To rule out occasional stalls, \"same\" needs %.0f rounds.",
+			json_number_at(cell, "rounds_for_same"));
 	if (!isnan(settle))
 		g_string_append_printf(
 			text, " A budget of about %.0fs would settle it.", ceil(settle));
@@ -139,6 +166,15 @@ add_headline(const json_t *cells, double margin, Page *page)
 								   json_text_at(found, "label"));
 		if (streq(sayings[s][0], "same"))
 			g_string_append_printf(text, ", within %g%%", margin);
+		else if (count == 1 && json_number_at(found, "rounds") > 0 &&
+				 json_object_get(found, "rounds_for_interval"))
+			g_string_printf(text,
+							"Too few rounds for a verdict on %s: B ran at "
+							"%.3gx in %.0f, and an interval needs %.0f",
+							json_text_at(found, "label"),
+							json_number_at(found, "speed_ratio"),
+							json_number_at(found, "rounds"),
+							json_number_at(found, "rounds_for_interval"));
 		else if (count == 1 && text_matches("slower|faster", sayings[s][0]))
 			g_string_append_printf(text, ": %.3gx",
 								   json_number_at(found, "speed_ratio"));

@@ -23,6 +23,7 @@ extern char *report_side_title(const char *name, const json_t *cell, int side);
 
 extern void report_verdicts(const json_t *cells, const char *heading,
 							Page *page);
+extern void report_observed(const json_t *test, GString *text);
 extern void report_doubt(const json_t *cell, double margin, GString *text);
 extern void report_warnings(const json_t *document, Page *page);
 extern void report_stalls(const json_t *document, Page *page);

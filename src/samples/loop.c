@@ -13,6 +13,7 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "samples/budget.h"
 #include "samples/effort.h"
 #include "samples/evidence.h"
 #include "samples/machine.h"
@@ -40,6 +41,7 @@ struct Loop
 	json_t *result;
 	int visits;
 	double spent;
+	bool warned_of_budget;
 };
 
 void
@@ -370,6 +372,8 @@ run_rounds(Loop *loop, GError **error)
 			if (!loop_visit(loop, order[i], error))
 				return false;
 		}
+		if (round == 1 && !loop->warned_of_budget)
+			budget_warn_at_pace(loop->plan, seconds_until(loop, 2));
 	}
 	for (int i = 0; loop->plan->explains && i < loop->count; i++)
 		if (!loop_explain(loop, i, error))
@@ -427,10 +431,13 @@ loop_run(const Plan *plan, Station *station, GError **error)
 {
 	g_autoptr(Loop) loop = loop_new(plan, station, error);
 
-	for (guint i = 0; loop && i < plan->cells->len; i++)
+	if (!loop)
+		return NULL;
+	loop->warned_of_budget = budget_warn_at_start(plan);
+	for (guint i = 0; i < plan->cells->len; i++)
 		if (!open_cell(loop, plan->cells->pdata[i], error))
 			return NULL;
-	if (!loop || !begin_or_resume(loop, error))
+	if (!begin_or_resume(loop, error))
 		return NULL;
 	run_rounds(loop, error);
 	return loop_close(loop, error);

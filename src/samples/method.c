@@ -61,27 +61,44 @@ typedef struct Trial
 	bool writes;
 } Trial;
 
+/* Only version() names the compiler's release; pg_config has just its command.
+ */
+static json_t *
+describe_server(PGconn *conn, GError **error)
+{
+	g_autoptr(json_t) rows =
+		sql_rows(conn,
+				 "SELECT substring(version() FROM 'compiled by (.*), "
+				 "\\d+-bit') AS compiler",
+				 NULL, error);
+	json_t *in_effect = rows ? settings_in_effect(conn, error) : NULL;
+
+	if (!in_effect)
+		return NULL;
+	json_object_set_new(json_array_get(rows, 0), "in_effect", in_effect);
+	return json_incref(json_array_get(rows, 0));
+}
+
 static bool
-describe_settings(const Rig *rig, const Cell *cell, double timeout,
-				  json_t *description, int *culprit, GError **error)
+describe_servers(const Rig *rig, const Cell *cell, double timeout,
+				 json_t *description, int *culprit, GError **error)
 {
 	const Method as_installed = {.timeout = timeout};
 	g_auto(Round) round = round_draw(cell, &as_installed);
 	bool success = rig_set_up(rig, &round, error);
 
 	*culprit = round.culprit;
-	json_object_set_new(description, "in_effect", json_array());
+	json_object_set_new(description, "servers", json_array());
 	for (int side = 0; success && side < cell->nsides; side++)
 	{
 		Cluster *cluster = round.clusters[side];
 		g_autoptr(PGconn) conn = cluster_start(cluster, error)
 									 ? cluster_connect(cluster, error)
 									 : NULL;
-		json_t *in_effect = conn ? settings_in_effect(conn, error) : NULL;
+		json_t *server = conn ? describe_server(conn, error) : NULL;
 
-		json_array_append_new(json_object_get(description, "in_effect"),
-							  in_effect);
-		if (!(success = in_effect != NULL))
+		json_array_append_new(json_object_get(description, "servers"), server);
+		if (!(success = server != NULL))
 			*culprit = side;
 	}
 	return success;
@@ -240,6 +257,19 @@ method_fit(const Workload *workload, Method *method)
 		method->timeout = workload->is_job ? JOB_TIMEOUT : LOAD_TIMEOUT;
 }
 
+double
+method_least_seconds(const Cell *cell, const Method *method)
+{
+	Method shortest = *method;
+
+	if (cell->instrument != INSTRUMENT_NONE)
+		return instrument_seconds(method->seconds);
+	if (method->kind == METHOD_AUTO && cell->nsides > 1)
+		shortest.kind = METHOD_SLICES;
+	choose_lengths(cell, &shortest);
+	return cell->nsides * (shortest.warm_up + shortest.seconds);
+}
+
 Method
 method_brief(const Cell *cell, const Method *method)
 {
@@ -269,8 +299,8 @@ method_choose(const Rig *rig, const Cell *cell, Method *method,
 	if (method->steady && !check_steady(cell, error))
 		return false;
 	method_fit(workload, method);
-	if (!describe_settings(rig, cell, method->timeout, description, culprit,
-						   error) ||
+	if (!describe_servers(rig, cell, method->timeout, description, culprit,
+						  error) ||
 		(!workload->is_job &&
 		 (method->steady || (cell->nsides > 1 && !method->pgbench)) &&
 		 !run_trial(rig, cell, method, &trial, culprit, error)))

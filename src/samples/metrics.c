@@ -1,6 +1,6 @@
 /*
  * metrics.c
- *	  The names of metrics, and those that a workload defines for itself.
+ *	  The metrics and ratios that a workload defines for itself.
  */
 #include "samples/metrics.h"
 
@@ -10,25 +10,6 @@
 #include "common/ini.h"
 #include "common/json.h"
 #include "common/text.h"
-
-/* What a server's sample may have, whatever the workload */
-static const char *const standard_metrics[] = {
-	/* From the driver */
-	"seconds", "transactions", "tps", "p50_ms", "p99_ms", "max_ms",
-	"driver_seconds", "driver_share",
-	/* From the kernel and the log */
-	"cpu_seconds", "cpu_us_per_transaction", "user_seconds", "system_seconds",
-	"background_seconds", "io_wait_share", "other_load_share",
-	"context_switches", "storage_read_bytes", "checkpoints", "vacuums",
-	/* From the server */
-	"rows_read", "non_hot_updates", "index_buffer_requests", "temp_bytes",
-	"write_transactions", "wal_bytes", "wal_bytes_per_transaction",
-	"wal_records", "data_bytes", "written_bytes", "buffer_requests",
-	"buffer_hits", "buffer_reads", "evictions", "eviction_write_seconds",
-	/* From pg_dyno */
-	"forced_wal_flushes", "forced_wal_flush_seconds", "lwlock_waits",
-	"lwlock_wait_seconds", "wal_insert_wait_seconds",
-	"buffer_mapping_wait_seconds", "procarray_wait_seconds", NULL};
 
 static void
 add_keys(GPtrArray *names, json_t *section)
@@ -43,8 +24,10 @@ add_keys(GPtrArray *names, json_t *section)
 static GPtrArray *
 measured_names(const Workload *workload)
 {
-	GPtrArray *names = args_new(standard_metrics);
+	GPtrArray *names = args_new(NULL);
 
+	for (const Metric *metric = standard_metrics; metric->name; metric++)
+		args_add(names, ARGV(metric->name));
 	add_keys(names, workload->metrics);
 	return names;
 }
@@ -94,6 +77,50 @@ constant_of(const char *term)
 	return *term && !*end && isfinite(number) ? number : NAN;
 }
 
+/* A total over a constant is still a total; over another total, it is not. */
+Metric
+metrics_describe(const Workload *workload, const char *name)
+{
+	const json_t *formula = json_object_get(workload->ratios, name);
+	g_auto(GStrv) terms = formula ? terms_of(formula) : NULL;
+	Metric metric = metric_named(name);
+	int totals = 0;
+
+	if (!terms && !json_object_get(workload->metrics, name))
+		return metric;
+	for (char **term = terms; term && *term; term++)
+	{
+		/* The name can only be that of a standard metric, which it replaces. */
+		Metric part = streq(*term, name) ? metric_named(name)
+										 : metrics_describe(workload, *term);
+
+		if (part.per)
+			totals += term == terms ? 1 : -1;
+	}
+	metric.per = totals == 1 ? "transactions" : NULL;
+	return metric;
+}
+
+/* It would replace the other's value, and so decide verdicts unnoticed. */
+static bool
+check_new_name(const Workload *workload, const char *name, const char *path,
+			   GError **error)
+{
+	const Metric *standard = metric_standard(name);
+
+	if (standard && !(standard->flags & METRIC_UNRESERVED))
+		return refuse(error,
+					  "%s: \"%s\" is the name of a standard metric" HINT
+					  "give yours another name, such as my_%s",
+					  path, name, name);
+	return !json_object_get(workload->metrics, name) ||
+		   !json_object_get(workload->ratios, name) ||
+		   refuse(error,
+				  "%s: \"%s\" is in both [metrics] and [ratios]" HINT
+				  "give one of them another name",
+				  path, name);
+}
+
 bool
 metrics_check(const Workload *workload, const char *path, GError **error)
 {
@@ -101,11 +128,19 @@ metrics_check(const Workload *workload, const char *path, GError **error)
 	const char *name;
 	json_t *value;
 
+	json_object_foreach(workload->metrics, name, value)
+	{
+		if (!check_new_name(workload, name, path, error))
+			return false;
+	}
+
 	/* A ratio may use those before it. */
 	json_object_foreach(workload->ratios, name, value)
 	{
 		g_auto(GStrv) terms = terms_of(value);
 
+		if (!check_new_name(workload, name, path, error))
+			return false;
 		if (g_strv_length(terms) < 2)
 			return refuse(error, "%s: the ratio \"%s\" is not METRIC / METRIC",
 						  path, name);

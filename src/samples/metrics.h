@@ -1,11 +1,12 @@
 /*
  * metrics.h
- *	  The names of metrics, and those that a workload defines for itself.
+ *	  The metrics and ratios that a workload defines for itself.
  */
 #ifndef METRICS_H
 #define METRICS_H
 
 #include "cluster/cluster.h"
+#include "samples/metric_table.h"
 #include "samples/plan.h"
 
 /* All that a sample of this workload may have, as an array of strings */
@@ -15,7 +16,11 @@ extern GPtrArray *metrics_names(const Workload *workload);
 extern bool metrics_check_name(GPtrArray *names, const char *name,
 							   const char *where, GError **error);
 
-/* Finds what is wrong with its ratios and expectations before any round. */
+/* One of those metrics.  It borrows "name". */
+extern Metric metrics_describe(const Workload *workload, const char *name);
+
+/* Finds what is wrong with its names, ratios and expectations before any round.
+ */
 extern bool metrics_check(const Workload *workload, const char *path,
 						  GError **error);
 

@@ -88,6 +88,7 @@ typedef struct Plan
 	bool explains; /* adds rounds that say why, once the verdicts are in */
 	int min_rounds;
 	int max_rounds;
+	int interval_rounds; /* that a verdict needs at least; 0 if there is none */
 	double budget; /* seconds, or 0; no round starts that would overrun it */
 } Plan;
 

@@ -9,8 +9,11 @@
 
 typedef struct Probe Probe;
 
-/* Connects, and notes where the counters stand. */
-extern Probe *probe_begin(const Cluster *cluster, GError **error);
+/*
+ * Connects, and notes where the counters stand.  If it "drains", the pages that
+ * the work leaves dirty are written out at the end, and count as its writes.
+ */
+extern Probe *probe_begin(const Cluster *cluster, bool drains, GError **error);
 extern void probe_free(Probe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
 
@@ -29,10 +32,8 @@ extern bool probe_stop(Probe *probe, json_t *metrics, json_t *details,
 
 /*
  * Waits for all other clients to go, since a backend reports its statistics
- * as it exits, and adds their changes to "metrics".  With "drain", what the
- * work left dirty is first written out, and counts as its writes.
+ * as it exits, and adds their changes to "metrics".
  */
-extern bool probe_end(Probe *probe, bool drain, json_t *metrics,
-					  GError **error);
+extern bool probe_end(Probe *probe, json_t *metrics, GError **error);
 
 #endif /* PROBE_H */

@@ -18,16 +18,16 @@ side_record(const StoredCell *stored, size_t side)
 	return json_array_get(json_object_get(stored->record, "sides"), side);
 }
 
-/* The description's settings in effect are those of the sides from "first". */
+/* The description's servers are those of the sides from "first" on. */
 static void
 record_choice(const StoredCell *stored, json_t *description, int first)
 {
-	json_t *settings;
+	json_t *server;
 	size_t i;
 
-	json_array_foreach(json_object_get(description, "in_effect"), i, settings)
-		json_object_set(side_record(stored, first + i), "in_effect", settings);
-	json_object_del(description, "in_effect");
+	json_array_foreach(json_object_get(description, "servers"), i, server)
+		json_object_update(side_record(stored, first + i), server);
+	json_object_del(description, "servers");
 	json_object_update(stored->record, description);
 }
 

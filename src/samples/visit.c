@@ -72,7 +72,9 @@ static bool
 start_meters(Stint *stint, GError **error)
 {
 	for (int i = 0; i < stint->count; i++)
-		if (!(stint->probes[i] = probe_begin(stint->clusters[i], error)))
+		if (!(stint->probes[i] =
+				  probe_begin(stint->clusters[i],
+							  stint->round->cell->workload->is_job, error)))
 			return blame(stint, i);
 	for (int i = 0; i < stint->count && wants_profile(stint->round); i++)
 		stint->profilers[i] = profiler_start(
@@ -248,8 +250,7 @@ measure(Stint *stint, GError **error)
 										: work_with_driver)(stint, error))
 		return false;
 	for (int i = 0; i < stint->count; i++)
-		if (!probe_end(stint->probes[i], cell->workload->is_job,
-					   stint->metrics[i], error) ||
+		if (!probe_end(stint->probes[i], stint->metrics[i], error) ||
 			!metrics_complete(cell, probe_connection(stint->probes[i]),
 							  stint->metrics[i], error))
 			return blame(stint, i);

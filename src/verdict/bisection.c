@@ -14,6 +14,7 @@
 #include "common/text.h"
 #include "samples/effort.h"
 #include "verdict/explanation.h"
+#include "verdict/hunt.h"
 #include "verdict/series.h"
 
 static const char *
@@ -43,8 +44,40 @@ naming_words(const json_t *plan, const char *before, const char *first)
 			  : ARGV("pgdyno", "bisect", "--builds", both, "--metric", metric));
 }
 
+/* The last cell that measured the two builds of a test, or NULL */
+static const json_t *
+cell_of(const json_t *cells, const json_t *test)
+{
+	for (size_t i = json_array_size(cells); i-- > 0;)
+	{
+		const json_t *cell = json_array_get(cells, i);
+
+		if (streq(id_of(cell, 0), json_text_at(test, "before")) &&
+			streq(id_of(cell, 1), json_text_at(test, "first")) &&
+			effort_of(cell).rounds > 0)
+			return cell;
+	}
+	return NULL;
+}
+
+/* The margin that confirmed the change, and time for as many rounds as it had
+ */
+static void
+add_test_options(GPtrArray *words, const json_t *cells, const json_t *change)
+{
+	Effort effort = effort_of(cell_of(cells, change));
+
+	if (!json_object_get(change, "margin"))
+		return;
+	args_printf(words, "--margin=%g", json_number_at(change, "margin"));
+	if (streq(words->pdata[1], "compare") && effort.rounds > 0)
+		args_printf(words, "--budget=%.0fs",
+					ceil(MOST_TEST_ROUNDS * effort.seconds / effort.rounds));
+}
+
 static char *
-reproducing_command(const json_t *plan, const json_t *change)
+reproducing_command(const json_t *plan, const json_t *cells,
+					const json_t *change)
 {
 	g_autoptr(GPtrArray) words = naming_words(
 		plan, json_text_at(change, "before"), json_text_at(change, "first"));
@@ -53,6 +86,7 @@ reproducing_command(const json_t *plan, const json_t *change)
 
 	json_array_foreach(json_object_get(plan, "compare_options"), i, option)
 		args_add(words, ARGV(json_string_value(option)));
+	add_test_options(words, cells, change);
 	for (i = 0; i < words->len; i++)
 	{
 		g_autofree char *word = words->pdata[i];
@@ -62,28 +96,35 @@ reproducing_command(const json_t *plan, const json_t *change)
 	return g_strjoinv(" ", (char **) args_end(words));
 }
 
-/* From the last cell that compared the two.  A ratio to zero means nothing. */
-static void
-add_values(json_t *change, const json_t *cells, const char *metric)
+static double
+mean_value(const json_t *cell, int side, const Metric *metric)
 {
-	for (size_t i = json_array_size(cells); i-- > 0;)
-	{
-		const json_t *cell = json_array_get(cells, i);
-		double before = series_mean(cell, 0, metric);
-		double after = series_mean(cell, 1, metric);
+	const json_t *samples = json_object_get(cell, "samples");
+	double sum = 0;
 
-		if (!streq(id_of(cell, 0), json_text_at(change, "before")) ||
-			!streq(id_of(cell, 1), json_text_at(change, "first")) ||
-			isnan(before))
-			continue;
-		json_put_number(change, "value_before", before);
-		json_put_number(change, "value_after", after);
-		json_put_number(change, "difference", after - before);
-		for (const char *const *key = ARGV("speed_ratio", "low", "high");
-			 *key && !(before > 0 && after > 0); key++)
-			json_object_set_new(change, *key, json_null());
+	for (size_t i = side; i < json_array_size(samples); i += 2)
+		sum += metric_value(
+			metric, json_object_get(json_array_get(samples, i), "metrics"));
+	return sum / effort_of(cell).rounds;
+}
+
+/* A ratio to zero means nothing. */
+static void
+add_values(json_t *test, const json_t *cells, const Metric *metric)
+{
+	const json_t *cell = cell_of(cells, test);
+	double before = mean_value(cell, 0, metric);
+	double after = mean_value(cell, 1, metric);
+
+	if (isnan(before))
 		return;
-	}
+	json_put_number(test, "value_before", before);
+	json_put_number(test, "value_after", after);
+	json_put_number(test, "difference", after - before);
+
+	for (const char *const *key = ARGV("speed_ratio", "low", "high");
+		 *key && !(before > 0 && after > 0); key++)
+		json_object_set_new(test, *key, json_null());
 }
 
 static void
@@ -104,25 +145,20 @@ add_explanation(json_t *change, const json_t *cells)
 static json_t *
 path_step(const json_t *plan, const json_t *cell, json_t *levels)
 {
-	const char *metric = json_text_at(plan, "metric");
-	g_autoptr(GArray) a = series_of(cell, 0, metric);
-	g_autoptr(GArray) b = series_of(cell, 1, metric);
-	size_t rounds = MIN(a->len, b->len);
-	g_autofree double *changes = g_new(double, rounds);
+	Metric metric = metric_of_plan(plan);
+	PairedRule rule = paired_rule_of_plan(plan, 1);
+	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
+	Estimate ratio = estimate_exp(
+		paired_test(&rule, paired_rounds(rounds), rounds->len).change);
 	json_t *step = json_object();
-	Estimate ratio;
 
-	for (size_t i = 0; i < rounds; i++)
-		changes[i] =
-			series_change(metric, series_values(a)[i], series_values(b)[i]);
-	ratio = estimate_exp(stats_anytime_interval(changes, rounds, ALPHA));
 	json_object_update(step, json_object_get(cell, "pair"));
 	json_put_number(
 		step, "position",
 		json_number_at(json_object_get(plan, "positions"), id_of(cell, 1)));
 	json_object_set_new(step, "failed",
 						json_boolean(json_object_get(cell, "failure")));
-	json_put_number(step, "rounds", (double) rounds);
+	json_put_number(step, "rounds", rounds->len);
 	series_put_ratio(step, ratio);
 	json_put_number(step, "level",
 					ratio.value * json_number_at(levels, id_of(cell, 0)));
@@ -149,11 +185,28 @@ path_of(const json_t *plan, const json_t *cells)
 	return path;
 }
 
+/* Did a build get through any comparison with no failure? */
+static bool
+was_tested(const json_t *cells, const char *id)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells, i, cell)
+	{
+		if ((streq(id_of(cell, 0), id) || streq(id_of(cell, 1), id)) &&
+			!json_object_get(cell, "failure") && effort_of(cell).rounds > 0)
+			return true;
+	}
+	return false;
+}
+
+/* The builds that have failed, and either were or were not "tested" besides */
 static json_t *
-untested_builds(const json_t *cells)
+failed_builds(const json_t *cells, bool tested)
 {
 	g_autoptr(json_t) seen = json_object();
-	json_t *untested = json_array();
+	json_t *builds = json_array();
 	json_t *cell;
 	size_t i;
 
@@ -162,14 +215,15 @@ untested_builds(const json_t *cells)
 		const json_t *failure = json_object_get(cell, "failure");
 		const char *id = id_of(cell, json_number_at(failure, "side") == 1);
 
-		if (!failure || json_object_get(seen, id))
+		if (!failure || json_object_get(seen, id) ||
+			was_tested(cells, id) != tested)
 			continue;
 		json_object_set_new(seen, id, json_true());
-		json_array_append_new(untested,
+		json_array_append_new(builds,
 							  json_pack("{s:s, s:O}", "id", id, "error",
 										json_object_get(failure, "error")));
 	}
-	return untested;
+	return builds;
 }
 
 /* By kernel, the machine as it was when that ran */
@@ -222,7 +276,7 @@ bisection_analyse(const json_t *result, json_t *document)
 {
 	const json_t *plan = json_object_get(result, "plan");
 	const json_t *cells = json_object_get(result, "cells");
-	const char *metric = json_text_at(plan, "metric");
+	Metric metric = metric_of_plan(plan);
 	json_t *change;
 	size_t i;
 
@@ -239,17 +293,20 @@ bisection_analyse(const json_t *result, json_t *document)
 		json_object_set_new(document, "machines", machines_of(cells));
 	json_array_foreach(json_object_get(document, "changes"), i, change)
 	{
-		g_autofree char *command = reproducing_command(plan, change);
+		g_autofree char *command = reproducing_command(plan, cells, change);
 
-		add_values(change, cells, metric);
+		add_values(change, cells, &metric);
 		add_explanation(change, cells);
 		json_object_update(change,
 						   json_object_get(json_object_get(plan, "commits"),
 										   json_text_at(change, "first")));
 		json_put_text(change, "reproduce", command);
 	}
-	add_values(json_object_get(document, "ends"), cells, metric);
-	json_object_set_new(document, "untested", untested_builds(cells));
+	add_values(json_object_get(document, "ends"), cells, &metric);
+
+	json_put_text(document, "metric_per", metric.per);
+	json_object_set_new(document, "untested", failed_builds(cells, false));
+	json_object_set_new(document, "unreliable", failed_builds(cells, true));
 	json_object_set_new(document, "path", path_of(plan, cells));
 	add_effort(document, cells);
 }

@@ -1,9 +1,8 @@
 /*
  * comparison.c
- *	  The verdict on a stored cell that has two sides.
+ *	  The verdict on a stored cell that has two sides, and when to stop.
  *
- * The unit is the round: slices of one server's life are not independent.  The
- * cells of a result share its rate of false alarms.
+ * The cells of a result share its rate of false alarms.
  */
 #include "verdict/comparison.h"
 
@@ -11,7 +10,7 @@
 
 #include "common/json.h"
 #include "samples/effort.h"
-#include "verdict/rule.h"
+#include "verdict/paired.h"
 #include "verdict/series.h"
 
 #define NOTABLE_BACKGROUND 0.005
@@ -21,91 +20,38 @@
 #define STEADY_BUDGET 300.0
 #define BOOTING_BUDGET 3600.0
 
-/*
- * Slow work gets enough rounds for an interval, unless the user set a budget.
- */
-#define DEFAULT_MIN_ROUNDS 8
+/* The first intervals are too wide to decide much. */
+#define ROUNDS_TO_NARROW 3
 
-typedef struct Comparison
+/* A Slurm job has only one of the cells that share the risk. */
+static PairedRule
+rule_of(const json_t *result)
 {
-	const json_t *cell;
-	double alpha;
-	double margin;
-	size_t rounds;
-	double sd;
-	Estimate change;
-} Comparison;
+	const json_t *plan = json_object_get(result, "plan");
 
-/*
- * In slices, a side's background processes slow both sides alike, so their
- * cost does not show in the ratio.  This is how much more of it B has, as a
- * share of the CPU time per transaction.
- */
-static double
-hidden_cost(const json_t *cell)
-{
-	double background[2];
-	double all = 0;
-
-	if (!streq(json_text_at(cell, "method"), "slices"))
-		return 0;
-	for (int side = 0; side < 2; side++)
-	{
-		double transactions = series_total(cell, side, "transactions");
-
-		background[side] =
-			series_total(cell, side, "background_seconds") / transactions;
-		all += series_total(cell, side, "cpu_seconds") / transactions / 2;
-	}
-	return all > 0 ? (background[1] - background[0]) / all : 0;
+	return paired_rule_of_plan(
+		plan, fmax((double) json_array_size(json_object_get(result, "cells")),
+				   json_number_at(plan, "family")));
 }
 
-static double
-margin_of(const json_t *result)
+static PairedTest
+test_cell(const json_t *result, const json_t *cell)
 {
-	return json_number_at(json_object_get(result, "plan"), "margin") / 100;
+	PairedRule rule = rule_of(result);
+	Metric metric = metric_of_plan(json_object_get(result, "plan"));
+	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
+
+	return paired_test(&rule, paired_rounds(rounds), rounds->len);
 }
 
 double
 comparison_background(const json_t *result, const json_t *cell)
 {
-	double hidden = hidden_cost(cell);
+	double hidden = test_cell(result, cell).hidden_cost;
+	double notable = fmax(rule_of(result).margin, NOTABLE_BACKGROUND);
 
-	if (json_object_get(cell, "failure"))
-		return 0;
-	return fabs(hidden) > MAX(margin_of(result), NOTABLE_BACKGROUND) ? hidden
-																	 : 0;
-}
-
-/* It may have used an idle CPU, or cost its full share: cover both. */
-static Estimate
-widen(Estimate change, double hidden)
-{
-	return (Estimate){change.value, change.low - MAX(hidden, 0),
-					  change.high - MIN(hidden, 0)};
-}
-
-static Comparison
-compare(const json_t *result, size_t number)
-{
-	const json_t *cells = json_object_get(result, "cells");
-	const json_t *cell = json_array_get(cells, number);
-	g_autoptr(GArray) a = series_of(cell, 0, "tps");
-	g_autoptr(GArray) b = series_of(cell, 1, "tps");
-	g_autoptr(GArray) changes = series_log_ratio(b, a);
-	/* A job has only one of its campaign's cells. */
-	double alpha =
-		ALPHA / fmax((double) json_array_size(cells),
-					 json_number_at(json_object_get(result, "plan"), "family"));
-	Estimate change =
-		stats_anytime_interval(series_values(changes), changes->len, alpha);
-
-	return (Comparison){cell,
-						alpha,
-						margin_of(result),
-						changes->len,
-						stats_sd(series_values(changes), changes->len),
-						widen(change, hidden_cost(cell))};
+	return !json_object_get(cell, "failure") && fabs(hidden) > notable ? hidden
+																	   : 0;
 }
 
 /* "-2.1%", for a ratio of 0.979 */
@@ -118,8 +64,9 @@ comparison_percent(double ratio)
 static bool
 is_settled(const json_t *result, size_t cell, GString *status)
 {
-	Comparison comparison = compare(result, cell);
-	Estimate ratio = estimate_exp(comparison.change);
+	PairedTest test = test_cell(
+		result, json_array_get(json_object_get(result, "cells"), cell));
+	Estimate ratio = estimate_exp(test.change);
 	g_autofree char *value = comparison_percent(ratio.value);
 	g_autofree char *low = comparison_percent(ratio.low);
 	g_autofree char *high = comparison_percent(ratio.high);
@@ -127,27 +74,35 @@ is_settled(const json_t *result, size_t cell, GString *status)
 	g_string_assign(status, value);
 	if (isfinite(ratio.high))
 		g_string_append_printf(status, " (%s to %s)", low, high);
-	return rule_settled(comparison.change, comparison.margin) !=
-		   VERDICT_INCONCLUSIVE;
+	return test.is_settled;
 }
 
 void
 comparison_plan(Plan *plan, double margin, double budget)
 {
-	json_put_number(plan->definition, "margin", margin);
-	plan->judge = is_settled;
-	plan->budget = budget;
-	if (budget == 0)
-	{
-		const Cell *cell = plan->cells->pdata[0];
+	const Cell *cell = plan->cells->pdata[0];
+	PairedRule rule;
 
+	paired_put_in_plan(plan->definition, margin);
+	rule = paired_rule_of_plan(plan->definition, plan->cells->len);
+	plan->judge = is_settled;
+	plan->interval_rounds = (int) stats_anytime_first_count(rule.alpha);
+	plan->budget = budget;
+	if (budget > 0)
+		json_put_number(plan->definition, "budget", budget);
+	else
 		plan->budget =
 			plan->cells->len * (cell->sides[0].kernel ? BOOTING_BUDGET
 								: plan->method.steady || cell_has_states(cell)
 									? STEADY_BUDGET
 									: DEFAULT_BUDGET);
-		plan->min_rounds = DEFAULT_MIN_ROUNDS;
-	}
+
+	/* The rounds that explain come on top of a budget.  A verdict goes first.
+	 */
+	if (budget == 0 || plan->explains)
+		plan->min_rounds = plan->interval_rounds + ROUNDS_TO_NARROW;
+	if (budget == 0)
+		plan->min_rounds = MAX(plan->min_rounds, (int) rule.rounds_for_same);
 }
 
 static double
@@ -171,36 +126,50 @@ seconds_per_full_round(const json_t *result)
 	return seconds;
 }
 
-json_t *
-comparison_of(const json_t *result, size_t cell)
+/* Says what an inconclusive cell lacks. */
+static void
+add_needs(json_t *fields, const json_t *result, const PairedTest *test)
 {
-	Comparison comparison = compare(result, cell);
-	const json_t *failure = json_object_get(comparison.cell, "failure");
-	Verdict verdict = failure
-						  ? VERDICT_FAILED
-						  : rule_final(comparison.change, comparison.margin);
-	Estimate ratio =
-		failure ? (Estimate){NAN, NAN, NAN} : estimate_exp(comparison.change);
-	double mean = comparison.change.value;
-	double pace = seconds_per_round(comparison.cell);
-	double hidden = hidden_cost(comparison.cell);
+	PairedRule rule = rule_of(result);
+	size_t for_interval = stats_anytime_first_count(rule.alpha);
+
+	if (test->rounds < for_interval)
+		json_put_number(fields, "rounds_for_interval", (double) for_interval);
+	if (test->rounds < rule.rounds_for_same)
+		json_put_number(fields, "rounds_for_same",
+						(double) rule.rounds_for_same);
+	if (!json_object_get(fields, "background_difference"))
+		json_put_number(fields, "seconds_to_settle",
+						seconds_per_full_round(result) *
+							paired_rounds_needed(&rule, test));
+}
+
+json_t *
+comparison_of(const json_t *result, size_t number)
+{
+	const json_t *cell =
+		json_array_get(json_object_get(result, "cells"), number);
+	const json_t *failure = json_object_get(cell, "failure");
+	PairedTest test = test_cell(result, cell);
+	Verdict verdict = failure ? VERDICT_FAILED : test.verdict;
 	json_t *fields = json_object();
 
-	if (comparison_background(result, comparison.cell) != 0)
-		json_put_number(fields, "background_difference", hidden);
-	else if (verdict == VERDICT_INCONCLUSIVE)
-		json_put_number(
-			fields, "seconds_to_settle",
-			seconds_per_full_round(result) *
-				rule_rounds_needed(widen((Estimate){mean, mean, mean}, hidden),
-								   comparison.sd, comparison.alpha,
-								   comparison.margin));
+	if (comparison_background(result, cell) != 0)
+		json_put_number(fields, "background_difference", test.hidden_cost);
+	if (verdict == VERDICT_INCONCLUSIVE)
+		add_needs(fields, result, &test);
 
 	json_put_text(fields, "verdict", verdict_names[verdict]);
-	series_put_ratio(fields, ratio);
-	json_put_number(fields, "rounds", (double) comparison.rounds);
-	json_put_number(fields, "round_sd", comparison.sd);
-	json_put_number(fields, "seconds", pace * (double) comparison.rounds);
+	series_put_ratio(fields, failure ? (Estimate){NAN, NAN, NAN}
+									 : estimate_exp(test.change));
+	json_put_number(fields, "rounds", (double) test.rounds);
+	json_put_number(fields, "round_sd", test.sd);
+	json_put_number(fields, "seconds",
+					seconds_per_round(cell) * (double) test.rounds);
+	json_put_number(fields, "observed_transactions", test.transactions);
+	json_put_number(fields, "observed_seconds",
+					fmin(series_total(cell, 0, "seconds"),
+						 series_total(cell, 1, "seconds")));
 	if (failure)
 	{
 		json_put_text(fields, "failed_side",

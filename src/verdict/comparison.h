@@ -8,7 +8,7 @@
 #include "samples/plan.h"
 
 /* Returns the fields that doc/results.md lists for a cell of a comparison. */
-extern json_t *comparison_of(const json_t *result, size_t cell);
+extern json_t *comparison_of(const json_t *result, size_t number);
 
 /*
  * The share of CPU time by which B's background work exceeds A's, if slices

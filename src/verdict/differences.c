@@ -11,6 +11,7 @@
 #include <math.h>
 
 #include "common/json.h"
+#include "samples/metric_table.h"
 #include "verdict/counters.h"
 #include "verdict/plandiff.h"
 #include "verdict/profile.h"
@@ -37,6 +38,7 @@ typedef struct Ranking
 	double alpha;	/* for each counter */
 	double latency;
 	bool is_job;
+	bool counts_connecting; /* a fixed cost in every round, as under pgbench */
 	json_t *found;
 } Ranking;
 
@@ -186,11 +188,12 @@ add_quantity(const Ranking *ranking, const Quantity *quantity)
 
 	if (!series_differs(change, NOTABLE_CHANGE) || fabs(difference) < least)
 		return;
-	doubtful = quantity->spreads &&
+	doubtful = (quantity->spreads || ranking->counts_connecting) &&
 			   may_follow_from_speed(ranking, quantity->metric, difference);
 	json_put_text(change, "name",
 				  quantity->metric + (is_lock ? strlen(LOCK_PREFIX) : 0));
-	json_put_text(change, "unit", quantity->unit);
+	json_put_text(change, "unit",
+				  is_lock ? "seconds" : metric_named(quantity->metric).unit);
 	if (quantity->cost)
 		add_cost(ranking, change, quantity->cost);
 	add(ranking, json_incref(change), is_lock ? "lock" : "counter",
@@ -209,7 +212,7 @@ add_locks(const Ranking *ranking, json_t *locks)
 	{
 		g_autofree char *metric = g_strconcat(LOCK_PREFIX, lock, NULL);
 
-		add_quantity(ranking, &(Quantity){metric, "seconds", .rank = RANK_LOCK,
+		add_quantity(ranking, &(Quantity){metric, .rank = RANK_LOCK,
 										  .cost = metric, .spreads = true});
 	}
 }
@@ -292,6 +295,7 @@ differences_of(const json_t *cell)
 								  series_mean(rounds, 1, "tps")),
 		.is_job = fmax(series_mean(rounds, 0, "transactions"),
 					   series_mean(rounds, 1, "transactions")) == clients,
+		.counts_connecting = streq(json_text_at(cell, "driver"), "pgbench"),
 		.found = found};
 
 	add_plans(&ranking, json_object_get(cell, "plans"));

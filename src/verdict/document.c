@@ -29,9 +29,9 @@ summarise_side(const json_t *cell, int side)
 {
 	json_t *summary = json_object();
 
-	json_copy_fields(summary,
-					 json_array_get(json_object_get(cell, "sides"), side),
-					 ARGV("build", "settings", "kernel", "prepare", "machine"));
+	json_copy_fields(
+		summary, json_array_get(json_object_get(cell, "sides"), side),
+		ARGV("build", "compiler", "settings", "kernel", "prepare", "machine"));
 	series_summarise(cell, side, summary);
 	json_object_set_new(summary, "locks", counters_top_locks(cell, side));
 	return summary;

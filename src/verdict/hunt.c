@@ -11,13 +11,9 @@
 #include <math.h>
 
 #include "common/json.h"
-#include "verdict/rule.h"
 #include "verdict/series.h"
 
 #define SURE 0.999
-
-/* Tied values give a false deviation of 0. */
-#define TIED_ROUNDS 8
 
 /* For each halving of the line; then the search nominates its best guess. */
 #define MOST_SEARCH_ROUNDS 60
@@ -28,7 +24,7 @@
 typedef struct Hunt
 {
 	Lab *lab;
-	double margin;
+	const PairedRule *rule;
 	json_t *outcome;
 	json_t *changes;
 	bool stopped;
@@ -39,11 +35,13 @@ typedef struct Test
 {
 	const char *a;
 	const char *b;
+	double margin;
 	Answer answer;
 	Verdict verdict;
 	Estimate change;
-	size_t rounds;
-	double changes[MOST_TEST_ROUNDS];
+	double transactions;
+	size_t count;
+	PairedRound rounds[MOST_TEST_ROUNDS];
 } Test;
 
 static bool
@@ -54,11 +52,11 @@ differs(const Test *test)
 
 static Answer
 measure(Hunt *hunt, const char *a, const char *b, const char *purpose,
-		double *change)
+		PairedRound *round)
 {
 	Answer answer = hunt->stopped
 						? ANSWER_STOP
-						: hunt->lab->measure(hunt->lab, a, b, purpose, change);
+						: hunt->lab->measure(hunt->lab, a, b, purpose, round);
 
 	hunt->stopped = answer == ANSWER_STOP;
 	return answer;
@@ -68,28 +66,33 @@ static Test
 run_test(Hunt *hunt, const char *a, const char *b, const char *purpose,
 		 double margin)
 {
-	Test test = {.a = a, .b = b, .change = {NAN, -INFINITY, INFINITY}};
+	Test test = {
+		.a = a, .b = b, .margin = margin, .change = {NAN, -INFINITY, INFINITY}};
+	PairedRule rule = *hunt->rule;
+	PairedTest paired = {0};
 
-	while (test.rounds < MOST_TEST_ROUNDS &&
-		   test.verdict == VERDICT_INCONCLUSIVE)
+	rule.margin = margin;
+
+	/* A bisect has no budget by default, to end the wait for slow work. */
+	rule.transactions_to_stop_at_same = 0;
+	while (test.count < MOST_TEST_ROUNDS && !paired.is_settled)
 	{
-		if ((test.answer =
-				 measure(hunt, a, b, purpose, &test.changes[test.rounds])) !=
-			ANSWER_MEASURED)
+		test.answer = measure(hunt, a, b, purpose, &test.rounds[test.count]);
+		if (test.answer != ANSWER_MEASURED)
 		{
 			test.verdict =
 				hunt->stopped ? VERDICT_INCONCLUSIVE : VERDICT_FAILED;
 			return test;
 		}
-		test.change =
-			stats_anytime_interval(test.changes, ++test.rounds, ALPHA);
-		if (test.rounds >= TIED_ROUNDS ||
-			test.change.high - test.change.low > 1e-12)
-			test.verdict = rule_settled(test.change, margin);
+		paired = paired_test(&rule, test.rounds, ++test.count);
+		test.change = paired.change;
+		test.transactions = paired.transactions;
 	}
-	if (test.verdict == VERDICT_INCONCLUSIVE &&
-		fabs(test.change.value) > log1p(margin))
-		test.verdict = rule_final(test.change, margin);
+	test.verdict = paired.verdict;
+
+	/* A bisect passes over a change that seems smaller than the margin. */
+	if (differs(&test) && fabs(test.change.value) <= log1p(margin))
+		test.verdict = VERDICT_INCONCLUSIVE;
 	return test;
 }
 
@@ -103,7 +106,8 @@ describe_test(const Test *test)
 	json_put_text(fields, "first", test->b);
 	json_put_text(fields, "verdict", verdict_names[test->verdict]);
 	series_put_ratio(fields, ratio);
-	json_put_number(fields, "rounds", (double) test->rounds);
+	json_put_number(fields, "rounds", (double) test->count);
+	json_put_number(fields, "observed_transactions", test->transactions);
 	return fields;
 }
 
@@ -113,6 +117,7 @@ add_change(Hunt *hunt, const Test *test, const char *kind)
 	json_t *change = describe_test(test);
 
 	json_put_text(change, "kind", kind);
+	json_put_number(change, "margin", 100 * test->margin);
 	json_array_append_new(hunt->changes, change);
 }
 
@@ -133,20 +138,29 @@ test_ends(Hunt *hunt, const GPtrArray *line)
 	if (line->len < 2)
 		return (Test){.verdict = VERDICT_SAME};
 	return run_test(hunt, line->pdata[0], line->pdata[line->len - 1], "ends",
-					hunt->margin);
+					hunt->rule->margin);
+}
+
+static Search *
+search_after(const Test *ends, const GPtrArray *line)
+{
+	double changes[MOST_TEST_ROUNDS];
+
+	for (size_t i = 0; i < ends->count; i++)
+		changes[i] = ends->rounds[i].change;
+	return search_new((int) line->len, changes, ends->count);
 }
 
 static Belief
 nominate(Hunt *hunt, const GPtrArray *line, const Test *ends)
 {
-	g_autoptr(Search) search =
-		search_new((int) line->len, ends->changes, ends->rounds);
+	g_autoptr(Search) search = search_after(ends, line);
 	Lab *lab = hunt->lab;
 
 	for (int rounds = 0, skips = 0;;)
 	{
 		Belief belief = search_look(search, lab->build_cost);
-		double change;
+		PairedRound round;
 		Answer answer;
 
 		if (lab->report)
@@ -158,7 +172,7 @@ nominate(Hunt *hunt, const GPtrArray *line, const Test *ends)
 			return belief;
 
 		answer = measure(hunt, line->pdata[0], line->pdata[belief.next],
-						 "search", &change);
+						 "search", &round);
 		if (answer == ANSWER_B_FAILS)
 		{
 			search_skip(search, belief.next);
@@ -168,7 +182,7 @@ nominate(Hunt *hunt, const GPtrArray *line, const Test *ends)
 			return belief;
 		else
 		{
-			search_add(search, belief.next, change);
+			search_add(search, belief.next, round.change);
 			rounds++;
 		}
 	}
@@ -198,7 +212,7 @@ add_step(Hunt *hunt, const Test *step)
 		explained += log(
 			json_number_at(json_array_get(hunt->changes, i), "speed_ratio"));
 	if (json_array_size(hunt->changes) == known ||
-		fabs(explained) + hunt->margin <
+		fabs(explained) + hunt->rule->margin <
 			MIN(fabs(step->change.low), fabs(step->change.high)))
 		add_change(hunt, step, "step");
 }
@@ -217,7 +231,10 @@ confirm(Hunt *hunt, const GPtrArray *line, const Belief *belief)
 	g_autofree char *parent =
 		is_single && lab->parent ? lab->parent(lab, first) : NULL;
 	Verdict expected = belief->size < 0 ? VERDICT_SLOWER : VERDICT_FASTER;
-	double margin = MIN(hunt->margin, fabs(belief->size) / 4);
+
+	/* In hundredths of a percent, so that a command line can repeat it */
+	double margin =
+		MIN(hunt->rule->margin, floor(fabs(belief->size) / 4 * 1e4) / 1e4);
 	Test test =
 		run_test(hunt, parent ? parent : before, first, "confirm", margin);
 
@@ -230,7 +247,7 @@ confirm(Hunt *hunt, const GPtrArray *line, const Belief *belief)
 		return false;
 	if (is_single && !streq(test.a, before))
 	{
-		Test gap = run_test(hunt, before, parent, "ends", hunt->margin);
+		Test gap = run_test(hunt, before, parent, "ends", hunt->rule->margin);
 
 		if (differs(&gap))
 			add_change(hunt, &gap, "range");
@@ -305,11 +322,11 @@ explain(Hunt *hunt, const GPtrArray *line, const Test *ends, bool doubted)
 }
 
 static Hunt
-begin(Lab *lab, double margin)
+begin(Lab *lab, const PairedRule *rule)
 {
 	json_t *outcome = json_pack("{s:s, s:[]}", "verdict", "", "changes");
 
-	return (Hunt){lab, margin, outcome, json_object_get(outcome, "changes"),
+	return (Hunt){lab, rule, outcome, json_object_get(outcome, "changes"),
 				  false};
 }
 
@@ -343,7 +360,8 @@ join_slides(Hunt *hunt, const Test *ends)
 		else
 			explained += fabs(log(json_number_at(change, "speed_ratio")));
 	}
-	if (slides && explained < MAX(hunt->margin, fabs(ends->change.value) / 10))
+	if (slides &&
+		explained < MAX(hunt->rule->margin, fabs(ends->change.value) / 10))
 	{
 		json_array_clear(hunt->changes);
 		add_change(hunt, ends, "slide");
@@ -351,9 +369,9 @@ join_slides(Hunt *hunt, const Test *ends)
 }
 
 json_t *
-hunt_between_ends(Lab *lab, const GPtrArray *line, double margin)
+hunt_between_ends(Lab *lab, const GPtrArray *line, const PairedRule *rule)
 {
-	Hunt hunt = begin(lab, margin);
+	Hunt hunt = begin(lab, rule);
 	Test ends = test_ends(&hunt, line);
 
 	if (differs(&ends))
@@ -363,9 +381,9 @@ hunt_between_ends(Lab *lab, const GPtrArray *line, double margin)
 }
 
 json_t *
-hunt_every_step(Lab *lab, const GPtrArray *line, double margin)
+hunt_every_step(Lab *lab, const GPtrArray *line, const PairedRule *rule)
 {
-	Hunt hunt = begin(lab, margin);
+	Hunt hunt = begin(lab, rule);
 	json_t *steps = json_array();
 	const char *start = NULL;
 	bool all_same = true;
@@ -376,7 +394,7 @@ hunt_every_step(Lab *lab, const GPtrArray *line, double margin)
 	for (guint first = 1; first < line->len && !hunt.stopped; first++)
 	{
 		Test step = run_test(&hunt, line->pdata[before], line->pdata[first],
-							 "search", margin);
+							 "search", rule->margin);
 
 		if (step.answer == ANSWER_B_FAILS)
 			continue;
@@ -384,7 +402,7 @@ hunt_every_step(Lab *lab, const GPtrArray *line, double margin)
 		{
 			Verdict seen = step.verdict;
 
-			step = run_test(&hunt, step.a, step.b, "confirm", margin);
+			step = run_test(&hunt, step.a, step.b, "confirm", rule->margin);
 			if (step.verdict == seen)
 				add_change(&hunt, &step,
 						   first - before == 1 ? "step" : "range");
@@ -407,7 +425,8 @@ hunt_every_step(Lab *lab, const GPtrArray *line, double margin)
 					  .verdict = VERDICT_FAILED,
 					  .change = {NAN, NAN, NAN}};
 	else if (json_array_size(steps) > 1)
-		ends = run_test(&hunt, start, line->pdata[before], "ends", margin);
+		ends =
+			run_test(&hunt, start, line->pdata[before], "ends", rule->margin);
 	if (all_same && differs(&ends))
 		add_change(&hunt, &ends, "slide");
 	return conclude(&hunt, &ends, all_same && ends.verdict == VERDICT_SAME);

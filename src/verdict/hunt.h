@@ -10,6 +10,7 @@
 #define HUNT_H
 
 #include "common/base.h"
+#include "verdict/paired.h"
 #include "verdict/search.h"
 
 /* For one comparison of two builds */
@@ -31,11 +32,11 @@ typedef struct Lab Lab;
 struct Lab
 {
 	/*
-	 * A round that has not been given before: ln(speed of b / speed of a).
+	 * A round of b against a that has not been given before.
 	 * The purpose is "ends", "search" or "confirm".
 	 */
 	Answer (*measure)(Lab *lab, const char *a, const char *b,
-					  const char *purpose, double *change);
+					  const char *purpose, PairedRound *round);
 
 	/* What a build that has not been measured costs, in rounds */
 	double build_cost;
@@ -49,14 +50,15 @@ struct Lab
 
 /*
  * Both return "verdict", "ends", "changes" and perhaps "suspect", as
- * doc/bisect.md gives them.  "margin" is a fraction.
+ * doc/bisect.md gives them.
  */
 
 /* Looks for what makes the ends of a line differ. */
 extern json_t *hunt_between_ends(Lab *lab, const GPtrArray *line,
-								 double margin);
+								 const PairedRule *rule);
 
 /* Compares all neighbours, and so also finds a change that was undone. */
-extern json_t *hunt_every_step(Lab *lab, const GPtrArray *line, double margin);
+extern json_t *hunt_every_step(Lab *lab, const GPtrArray *line,
+							   const PairedRule *rule);
 
 #endif /* HUNT_H */

@@ -5,11 +5,8 @@
 #include "verdict/nodes.h"
 
 #include "common/json.h"
-#include "common/text.h"
 #include "samples/machine.h"
-
-/* The metrics that are times, or grow with the speed of a timed round */
-#define TIMED "^(tps|transactions)$|seconds?$|_ms$|_us_|_share$"
+#include "samples/metric_table.h"
 
 bool
 nodes_cell_is_apart(const json_t *result, const json_t *cell)
@@ -22,13 +19,12 @@ nodes_cell_is_apart(const json_t *result, const json_t *cell)
 bool
 nodes_times_are_meaningless(const json_t *result)
 {
-	const char *metric =
-		json_text_at(json_object_get(result, "plan"), "metric");
+	Metric metric = metric_of_plan(json_object_get(result, "plan"));
 
 	return json_is_true(json_object_get(json_object_get(result, "machine"),
 										"emulated")) &&
 		   json_array_size(json_object_get(result, "cells")) > 0 &&
-		   (!metric || text_matches(TIMED, metric));
+		   metric.flags & METRIC_TIMED;
 }
 
 double

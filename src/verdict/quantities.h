@@ -21,7 +21,7 @@ typedef enum Rank
 typedef struct Quantity
 {
 	const char *metric;
-	const char *unit;
+
 	double least; /* the smallest difference of note; 0 for a time */
 	Rank rank;
 	const char *cost; /* of a mechanism: the metric that has its time, if any */

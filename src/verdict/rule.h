@@ -28,12 +28,4 @@ extern Verdict rule_settled(Estimate change, double margin);
 /* The verdict when no more rounds will come. */
 extern Verdict rule_final(Estimate change, double margin);
 
-/*
- * How many rounds in all would give a verdict, if the standard deviation stayed
- * as it is, and the interval closed in on "centre".  NAN if a million would
- * not.
- */
-extern double rule_rounds_needed(Estimate centre, double sd, double alpha,
-								 double margin);
-
 #endif /* RULE_H */

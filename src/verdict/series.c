@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "common/json.h"
+#include "samples/metric_table.h"
 
 GArray *
 series_of(const json_t *cell, int side, const char *metric)
@@ -41,18 +42,6 @@ series_log_ratio(const GArray *a, const GArray *b)
 		g_array_append_val(ratios, ratio);
 	}
 	return ratios;
-}
-
-double
-series_change(const char *metric, double a, double b)
-{
-	bool is_rate =
-		streq(metric, "tps") || g_str_has_suffix(metric, "_per_second");
-	double rise = a > 0 && b > 0 ? log(b / a)
-				  : a == b		 ? 0
-								 : 2 * (b - a) / (fabs(a) + fabs(b));
-
-	return is_rate ? rise : -rise;
 }
 
 double
@@ -143,7 +132,7 @@ series_summarise(const json_t *cell, int side, json_t *summary)
 			stats_fixed_interval(series_values(series), series->len, ALPHA);
 
 		/* The mean of each round's worst would hide the worst. */
-		if (g_str_has_prefix(metric, "max_"))
+		if (metric_named(metric).flags & METRIC_MAXIMUM)
 			mean = (Estimate){stats_max(series_values(series), series->len),
 							  NAN, NAN};
 		json_put_number(means, metric, mean.value);

@@ -14,12 +14,6 @@ extern GArray *series_of(const json_t *cell, int side, const char *metric);
 /* ln(a / b), for each round that both have. */
 extern GArray *series_log_ratio(const GArray *a, const GArray *b);
 
-/*
- * ln(speed of B / speed of A), by any metric: less is faster, except of a rate.
- * With a value of zero it is a bounded relative difference instead.
- */
-extern double series_change(const char *metric, double a, double b);
-
 static inline const double *
 series_values(const GArray *series)
 {

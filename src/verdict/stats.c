@@ -98,14 +98,23 @@ stats_anytime_critical(double alpha, size_t count)
 			   : sqrt((n - 1) * (root - 1) / (1 - root / (1 + n)));
 }
 
-Estimate
-stats_anytime_interval(const double *values, size_t count, double alpha)
+size_t
+stats_anytime_first_count(double alpha)
 {
-	double mean = stats_mean(values, count);
+	size_t count = 2;
+
+	while (isinf(stats_anytime_critical(alpha, count)))
+		count++;
+	return count;
+}
+
+Estimate
+stats_anytime_interval(double mean, double sd, size_t count, double alpha)
+{
 	double half = stats_anytime_critical(alpha, count);
 
 	if (isfinite(half))
-		half *= stats_sd(values, count) / sqrt((double) count);
+		half *= sd / sqrt((double) count);
 	return (Estimate){mean, mean - half, mean + half};
 }
 

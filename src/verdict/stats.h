@@ -34,8 +34,11 @@ extern Estimate stats_fixed_interval(const double *values, size_t count,
  */
 extern double stats_anytime_critical(double alpha, size_t count);
 
+/* The smallest count for which that factor is finite */
+extern size_t stats_anytime_first_count(double alpha);
+
 /* Valid however often it is looked at, and whenever the values stop. */
-extern Estimate stats_anytime_interval(const double *values, size_t count,
+extern Estimate stats_anytime_interval(double mean, double sd, size_t count,
 									   double alpha);
 
 extern Estimate estimate_exp(Estimate estimate);

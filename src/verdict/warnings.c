@@ -6,8 +6,11 @@
 
 #include <math.h>
 
+#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "samples/effort.h"
+#include "samples/metric_table.h"
 #include "verdict/comparison.h"
 #include "verdict/nodes.h"
 #include "verdict/series.h"
@@ -16,6 +19,9 @@
 #define BUSY_MACHINE 0.15
 #define WAITING_FOR_DISK 0.01
 #define LISTED_SETTINGS 12
+
+/* The last round starts if it is expected to fit, and may then not quite. */
+#define NOTABLE_OVERRUN 1.25
 
 /* The first warning of a kind speaks for all cells and sides. */
 G_GNUC_PRINTF(3, 4)
@@ -38,6 +44,44 @@ warn(json_t *warnings, const char *kind, const char *format, ...)
 	warning = json_pack("{s:s}", "kind", kind);
 	json_put_text(warning, "text", text);
 	json_array_append_new(warnings, warning);
+}
+
+/* Notes that a warning of this kind is about one more build or cell. */
+static void
+add_subject(json_t *subjects, const char *kind, const char *name)
+{
+	if (!json_object_get(subjects, kind))
+		json_object_set_new(subjects, kind, json_object());
+	json_object_set_new(json_object_get(subjects, kind), name, json_true());
+}
+
+/* Each of these warnings ends with the list of all that it is about. */
+static void
+warn_of_subjects(json_t *warnings, json_t *subjects)
+{
+	static const char *const leads[][2] = {
+		{"results",
+		 "A read-only workload returned different rows on A and B in"},
+		{"failures", "Some transactions ended in a serialization failure or a "
+					 "deadlock, and do not count toward TPS, in"},
+		{"assertions", "Assertions change what is slow, and are enabled in"},
+		{"unoptimised", "Building without optimisation changes what is slow, "
+						"and was done for"},
+		{"layout", "A change of a few percent may come only from code layout, "
+				   "which could not be randomised for"}};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(leads); i++)
+	{
+		g_autoptr(GString) list = g_string_new(NULL);
+		const char *name;
+		json_t *unused;
+
+		json_object_foreach(json_object_get(subjects, leads[i][0]), name,
+							unused)
+			g_string_append_printf(list, "%s%s", list->len ? "; " : "", name);
+		if (list->len > 0)
+			warn(warnings, leads[i][0], "%s %s.", leads[i][1], list->str);
+	}
 }
 
 static const json_t *
@@ -67,7 +111,7 @@ is_unoptimised(const json_t *build)
 }
 
 static void
-check_side(json_t *warnings, const json_t *cell, int side)
+check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 {
 	const json_t *build = side_field(cell, side, "build");
 	const char *spec = json_text_at(build, "spec");
@@ -77,12 +121,11 @@ check_side(json_t *warnings, const json_t *cell, int side)
 	if (streq(json_text_at(side_field(cell, side, "in_effect"),
 						   "debug_assertions"),
 			  "on"))
-		warn(warnings, "assertions",
-			 "%s is built with assertions, which change what is slow.", spec);
+		add_subject(subjects, "assertions", spec);
 	if (is_unoptimised(build))
-		warn(warnings, "unoptimised",
-			 "%s is built without optimisation, which changes what is slow.",
-			 spec);
+		add_subject(subjects, "unoptimised", spec);
+	if (series_total(cell, side, "failed_transactions") > 0)
+		add_subject(subjects, "failures", json_text_at(cell, "label"));
 	if (driver > SATURATED_DRIVER)
 		warn(warnings, "driver",
 			 "The load driver was busy for %.0f%% of the time, so a change in "
@@ -100,6 +143,76 @@ check_side(json_t *warnings, const json_t *cell, int side)
 		warn(warnings, "load",
 			 "Other load on the machine took %.0f%% of the CPUs.",
 			 100 * others);
+}
+
+static const char *
+spec_of(const json_t *cell, int side)
+{
+	return json_text_at(side_field(cell, side, "build"), "spec");
+}
+
+static void
+check_compilers(json_t *warnings, const json_t *cell)
+{
+	const char *a = json_string_value(side_field(cell, 0, "compiler"));
+	const char *b = json_string_value(side_field(cell, 1, "compiler"));
+
+	if (a && b && !streq(a, b))
+		warn(warnings, "compiler",
+			 "The builds come from different compilers, which alone can change "
+			 "speed by a few percent: %s from %s, and %s from %s.",
+			 spec_of(cell, 0), a, spec_of(cell, 1), b);
+}
+
+/* The options of configure and the compiler, less paths and warning flags */
+static json_t *
+build_options(const json_t *build)
+{
+	json_t *options = json_object();
+
+	for (const char *const *fact = ARGV("configure", "cflags"); *fact; fact++)
+	{
+		g_auto(GStrv) words = NULL;
+
+		if (!json_text_at(build, *fact) ||
+			!g_shell_parse_argv(json_text_at(build, *fact), NULL, &words, NULL))
+			continue;
+		for (char **word = words; *word; word++)
+			if (text_matches("^-[^W/][^/]*$", *word))
+				json_object_set_new(options, *word, json_true());
+	}
+	return options;
+}
+
+static void
+check_build_options(json_t *warnings, const json_t *cell)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (int side = 0; side < 2; side++)
+	{
+		g_autoptr(json_t) own = build_options(side_field(cell, side, "build"));
+		g_autoptr(json_t) others =
+			build_options(side_field(cell, 1 - side, "build"));
+		g_autoptr(GString) only = g_string_new(NULL);
+		const char *option;
+		json_t *unused;
+
+		/* A build with no pg_config cannot say how it was made. */
+		if (json_object_size(others) == 0)
+			return;
+		json_object_foreach(own, option, unused)
+		{
+			if (!json_object_get(others, option))
+				g_string_append_printf(only, " %s", option);
+		}
+		if (only->len > 0)
+			g_string_append_printf(text, " Only %s has%s.", spec_of(cell, side),
+								   only->str);
+	}
+	if (text->len > 0)
+		warn(warnings, "configure",
+			 "The builds were made with different options.%s", text->str);
 }
 
 /* Leaves out what the user chose, and what only describes the build. */
@@ -172,19 +285,18 @@ results_differ(const json_t *cell)
 }
 
 static void
-check_pair(json_t *warnings, const json_t *cell)
+check_pair(json_t *warnings, json_t *subjects, const json_t *cell)
 {
 	bool same_build =
 		streq(json_text_at(side_field(cell, 0, "build"), "prefix"),
 			  json_text_at(side_field(cell, 1, "build"), "prefix"));
 
+	check_compilers(warnings, cell);
+	check_build_options(warnings, cell);
 	check_defaults(warnings, cell);
 	check_commits(warnings, cell);
 	if (results_differ(cell))
-		warn(warnings, "results",
-			 "In %s, the same read-only statements returned different rows on "
-			 "A and B.",
-			 json_text_at(cell, "label"));
+		add_subject(subjects, "results", json_text_at(cell, "label"));
 	if (same_build && !json_object_get(cell, "pair") &&
 		!side_field(cell, 0, "kernel") && !side_field(cell, 0, "prepare") &&
 		json_equal(side_field(cell, 0, "settings"),
@@ -194,30 +306,22 @@ check_pair(json_t *warnings, const json_t *cell)
 			 "--set-b change B alone.");
 	for (int side = 0; side < 2 && !same_build; side++)
 		if (json_is_null(json_object_get(first_details(cell, side), "layout")))
-			warn(warnings, "layout",
-				 "%s was not linked anew for each round, so a change of a few "
-				 "percent "
-				 "may be only the layout of its code.",
-				 json_text_at(side_field(cell, side, "build"), "spec"));
+			add_subject(subjects, "layout",
+						json_text_at(side_field(cell, side, "build"), "spec"));
 }
 
-/*
- * A comparison widens its interval instead.  The steps of a search have too few
- * rounds to tell, and decide nothing.
- */
+/* The steps of a search have too few rounds to tell, and decide nothing. */
 static void
 check_bisect_background(json_t *warnings, const json_t *result,
 						const json_t *cell)
 {
 	const json_t *pair = json_object_get(cell, "pair");
-	const char *metric =
-		json_text_at(json_object_get(result, "plan"), "metric");
 	double share;
 	g_autofree char *more = NULL;
 	g_autofree char *less = NULL;
 
 	if (!text_matches("^(ends|confirm)$", json_text_at(pair, "purpose")) ||
-		!text_matches("^tps$|_ms$", metric) ||
+
 		(share = comparison_background(result, cell)) == 0)
 		return;
 	more = text_short_id(json_text_at(pair, share > 0 ? "b" : "a"));
@@ -227,6 +331,43 @@ check_bisect_background(json_t *warnings, const json_t *result,
 		 "%s, and slices cannot show what that costs: use --method whole or "
 		 "--steady.",
 		 more, 100 * fabs(share), less);
+}
+
+static void
+check_budget(json_t *warnings, const json_t *result)
+{
+	double budget = json_number_at(json_object_get(result, "plan"), "budget");
+	g_autofree char *given = NULL;
+	g_autofree char *taken = NULL;
+	double spent = 0;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+		spent += effort_of(cell).seconds;
+	if (!(spent > NOTABLE_OVERRUN * budget))
+		return;
+	given = text_duration(budget);
+	taken = text_duration(spent);
+	warn(warnings, "budget",
+		 "The rounds took %s, as the budget of %s was too short for the fewest "
+		 "that could be run.",
+		 taken, given);
+}
+
+/* A plan with a "rule" says what each total was divided by. */
+static void
+check_totals(json_t *warnings, const json_t *result)
+{
+	const json_t *plan = json_object_get(result, "plan");
+	Metric metric = metric_of_plan(plan);
+
+	if (!json_object_get(plan, "rule") && metric_named(metric.name).per)
+		warn(warnings, "totals",
+			 "An earlier pgdyno compared each round's total of %s, which falls "
+			 "when a server gets slower, so the verdicts may be wrong. "
+			 "\"pgdyno bisect --resume %s\" judges the same rounds correctly.",
+			 metric.name, json_text_at(result, "id"));
 }
 
 static void
@@ -283,20 +424,23 @@ json_t *
 warnings_of(const json_t *result)
 {
 	json_t *warnings = json_array();
+	g_autoptr(json_t) subjects = json_object();
 	json_t *cell;
 	size_t i;
 
 	check_nodes(warnings, result);
 	check_incidents(warnings, result);
+	check_totals(warnings, result);
+	check_budget(warnings, result);
 	json_array_foreach(json_object_get(result, "cells"), i, cell)
 	{
 		double cpus = nodes_cpus(result, cell);
 		int nsides = (int) json_array_size(json_object_get(cell, "sides"));
 
 		for (int side = 0; side < nsides; side++)
-			check_side(warnings, cell, side);
+			check_side(warnings, subjects, cell, side);
 		if (nsides == 2)
-			check_pair(warnings, cell);
+			check_pair(warnings, subjects, cell);
 		check_bisect_background(warnings, result, cell);
 
 		/* A replay marks such cells itself. */
@@ -308,5 +452,6 @@ warnings_of(const json_t *result)
 				 "This says nothing of scaling to more cores.",
 				 json_number_at(cell, "clients"), cpus);
 	}
+	warn_of_subjects(warnings, subjects);
 	return warnings;
 }

@@ -43,11 +43,12 @@ is_deeply([ @$change{qw(subject author speed_ratio difference)} ],
 is($result->{id}, $id, 'it was resumed');
 is(store_query("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE description ->> '\$.pair.a' = '$good'"
 		  . " AND description ->> '\$.pair.b' = '$bad'"), 16, '... without measuring the ends again');
-like(must_pgdyno('report'), qr/\ASlower at @{[ substr $culprit, 0, 12 ]} "Count "further""\n +by A test/, 'as text');
+like(must_pgdyno('report'), qr/\AHigher knob at @{[ substr $culprit, 0, 12 ]} "Count "further""\n +by A test/, 'as text');
 my ($mailed) = must_pgdyno(qw(report --format mail)) =~ /^ *(pgdyno (?:.*\\\n)*.*)/m;
 is(must_run('sh', '-c', "printf '%s\\n' $mailed"), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), 'a mail keeps its command whole');
 reports_ok('bisect', "Speed over the good end's");
-like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^Slower at/, 'its command reproduces it');
+like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^Higher knob at/, 'its command reproduces it');
+like($change->{reproduce}, qr/ --margin=$change->{margin}$/, '... at the margin that confirmed it');
 
 $result = pgdyno_json('bisect', @work, qw(--margin 50 --json --builds), join ',', map { "git:$_" } $good, $broken, $bad, 'master');
 is_deeply(found($result), [ "range slower git:$good git:$bad", "step faster git:$bad git:master" ],
@@ -70,6 +71,24 @@ fails_like([ 'bisect', @work, qw(--metric near_knob --builds), join ',', map { "
 fails_like([ 'bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric nob) ], 2, qr/no metric "nob".*did you mean "knob"/s, 'a misspelt metric');
 fails_like([ 'bisect', @work, '--good', $merge, '--bad', $bad, qw(--metric LWLock_waits) ], 2, qr/samples have no metric "lwlock_waits".* knob/s,
 	'a metric that these servers lack');
+
+# The slower build gets less done in a round, and so has less of every total.
+my $writer = knob_workload();
+spew("$writer/setup.sql", 'CREATE TABLE t ();');
+spew("$writer/write.sql", "INSERT INTO t SELECT FROM generate_series(1, current_setting('default_statistics_target')::int) n HAVING count(n) > 0;");
+spew("$writer/workload.ini", "[workload]\nformat = 1\nsetup = setup.sql\nscripts = write.sql\n[ratios]\nthousands = write_transactions / 1000\n"
+	  . "[settings]\nsynchronous_commit = off\n");
+my @pair = ('--repo', $repo, '-w', $writer, qw(--round 20ms --margin 30 --json --builds), "git:$good,git:$bad");
+is_deeply([ @{ pgdyno_json('bisect', @pair, '--metric', $_) }{qw(verdict metric_per)} ], [ 'same', 'transactions' ], "$_ is judged for each transaction")
+  for qw(write_transactions thousands);
+$result = pgdyno_json('bisect', @pair, qw(--metric transactions));
+is_deeply(found($result), ["step slower git:$good git:$bad"], 'fewer transactions are slower');
+
+# As if a backend of the culprit had been killed in the first comparison
+store_query("UPDATE cell SET description = json_set(description, '\$.failure', json_object('side', 1, 'error', 'killed'))"
+	  . " WHERE result = '$result->{id}' AND cell = 0");
+$result = pgdyno_json(qw(report --format json));
+is_deeply([ @$result{qw(untested unreliable)} ], [ [], [ { id => "git:$bad", error => 'killed' } ] ], 'a culprit that failed once is not called untested');
 
 my $latin1 = temp_dir() . "/caf\xe9";
 spew("$latin1/\xe9.sql", 'SELECT 1;');

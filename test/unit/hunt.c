@@ -63,7 +63,7 @@ is_broken(const World *world, const char *id)
 
 static Answer
 measure(Lab *lab, const char *a, const char *b, const char *purpose,
-		double *change)
+		PairedRound *round)
 {
 	World *world = (World *) lab;
 
@@ -79,26 +79,31 @@ measure(Lab *lab, const char *a, const char *b, const char *purpose,
 	if (is_broken(world, a) || is_broken(world, b))
 		return is_broken(world, a) ? ANSWER_A_FAILS : ANSWER_B_FAILS;
 	world->rounds++;
-	*change = speed_of(world, number_of(b)) - speed_of(world, number_of(a)) +
-			  noise_of(world);
+	*round = (PairedRound){.change = speed_of(world, number_of(b)) -
+									 speed_of(world, number_of(a)) +
+									 noise_of(world)};
 	return ANSWER_MEASURED;
 }
 
 static json_t *
 simulate(World *world, int commits, guint32 seed,
-		 json_t *(*hunt)(Lab *, const GPtrArray *, double) )
+		 json_t *(*hunt)(Lab *, const GPtrArray *, const PairedRule *) )
 {
 	g_autoptr(GPtrArray) line = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 	g_autoptr(GHashTable) built =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(json_t) plan = json_object();
+	PairedRule rule;
 
 	for (int i = 0; i <= commits; i++)
 		g_ptr_array_add(line, g_strdup_printf("%d", i));
 	world->lab = (Lab){.measure = measure, .build_cost = 20};
 	world->random = random;
 	world->built = built;
-	return hunt(&world->lab, line, MARGIN);
+	paired_put_in_plan(plan, 100 * MARGIN);
+	rule = paired_rule_of_plan(plan, 1);
+	return hunt(&world->lab, line, &rule);
 }
 
 /* As in "found: step 4-5, step 8-9" */
@@ -123,8 +128,8 @@ summary_of(const json_t *outcome)
 /* Of 20 tries, at least "least" must end as expected. */
 static void
 expect(World model, int commits,
-	   json_t *(*hunt)(Lab *, const GPtrArray *, double), const char *expected,
-	   int least)
+	   json_t *(*hunt)(Lab *, const GPtrArray *, const PairedRule *),
+	   const char *expected, int least)
 {
 	int right = 0;
 

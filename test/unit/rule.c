@@ -4,9 +4,8 @@
  *
  * Run with --verbose to see the rates.
  */
-#include "verdict/rule.h"
+#include "verdict/paired.h"
 
-#include <glib.h>
 #include <math.h>
 
 #define TRIALS 2000
@@ -28,7 +27,7 @@ typedef struct Scenario
 	double change;
 	double margin;
 	int rounds;
-	Estimate (*interval)(const double *values, size_t count, double alpha);
+	Verdict (*compare)(const struct Scenario *scenario, Machine *machine);
 } Scenario;
 
 typedef struct Rates
@@ -96,21 +95,69 @@ booted_once(Machine *machine, double sd)
 	return machine->level + normal(machine, sd * G_SQRT2);
 }
 
+/* B loses a fifth of its speed in one round of five. */
+static double
+stalling(Machine *machine, double sd)
+{
+	return normal(machine, sd) +
+		   (g_rand_double(machine->random) < 0.2 ? log(0.8) : 0);
+}
+
+static double
+draw_change(const Scenario *scenario, Machine *machine)
+{
+	return log1p(scenario->change) + scenario->noise(machine, scenario->sd);
+}
+
+static Verdict
+compare_under(const json_t *plan, const Scenario *scenario, Machine *machine)
+{
+	PairedRule rule = paired_rule_of_plan(plan, 1);
+	PairedRound rounds[MOST_ROUNDS];
+	PairedTest test = {0};
+
+	for (int count = 1; count <= scenario->rounds && !test.is_settled; count++)
+	{
+		rounds[count - 1] =
+			(PairedRound){.change = draw_change(scenario, machine),
+						  .transactions = {10000, 10000}};
+		test = paired_test(&rule, rounds, count);
+	}
+	return test.verdict;
+}
+
 static Verdict
 compare(const Scenario *scenario, Machine *machine)
 {
-	double changes[MOST_ROUNDS];
-	Estimate estimate = {0};
+	g_autoptr(json_t) plan = json_object();
 
-	for (int count = 1; count <= scenario->rounds; count++)
+	paired_put_in_plan(plan, 100 * scenario->margin);
+	return compare_under(plan, scenario, machine);
+}
+
+static Verdict
+compare_by_first_rule(const Scenario *scenario, Machine *machine)
+{
+	g_autoptr(json_t) plan =
+		json_pack("{s:f}", "margin", 100 * scenario->margin);
+
+	return compare_under(plan, scenario, machine);
+}
+
+static Verdict
+compare_by_fixed_interval(const Scenario *scenario, Machine *machine)
+{
+	double changes[MOST_ROUNDS];
+	Verdict verdict = VERDICT_INCONCLUSIVE;
+
+	for (int count = 1;
+		 count <= scenario->rounds && verdict == VERDICT_INCONCLUSIVE; count++)
 	{
-		changes[count - 1] =
-			log1p(scenario->change) + scenario->noise(machine, scenario->sd);
-		estimate = scenario->interval(changes, count, ALPHA);
-		if (rule_settled(estimate, scenario->margin) != VERDICT_INCONCLUSIVE)
-			break;
+		changes[count - 1] = draw_change(scenario, machine);
+		verdict = rule_settled(stats_fixed_interval(changes, count, ALPHA),
+							   scenario->margin);
 	}
-	return rule_final(estimate, scenario->margin);
+	return verdict;
 }
 
 static Rates
@@ -119,10 +166,11 @@ simulate(Scenario scenario)
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	Rates rates = {0};
 
-	if (!scenario.interval)
-		scenario.interval = stats_anytime_interval;
+	if (!scenario.compare)
+		scenario.compare = compare;
 	for (int trial = 0; trial < TRIALS; trial++)
-		rates.of[compare(&scenario, &(Machine){random, 0})] += 1.0 / TRIALS;
+		rates.of[scenario.compare(&scenario, &(Machine){random, 0})] +=
+			1.0 / TRIALS;
 	g_test_message("change %g, sd %g, margin %g, %d rounds: "
 				   "faster %.4f, slower %.4f, same %.4f",
 				   scenario.change, scenario.sd, scenario.margin,
@@ -202,10 +250,25 @@ test_boots(void)
 static void
 test_fixed_interval_fails(void)
 {
-	Rates rates =
-		simulate((Scenario){normal, 0.015, 0, 0, 20, stats_fixed_interval});
+	Rates rates = simulate(
+		(Scenario){normal, 0.015, 0, 0, 20, compare_by_fixed_interval});
 
 	g_assert_cmpfloat(alarms(rates), >, 3 * ALPHA);
+}
+
+/* Results of the first rule keep its verdicts, and so show what it missed. */
+static void
+test_stalls(void)
+{
+	for (int thousandths = 1; thousandths <= 16; thousandths *= 2)
+		g_assert_cmpfloat(simulate((Scenario){stalling, thousandths / 1000.0, 0,
+											  0.02, MOST_ROUNDS, NULL})
+							  .of[VERDICT_SAME],
+						  <, ALPHA);
+	g_assert_cmpfloat(simulate((Scenario){stalling, 0.01, 0, 0.02, MOST_ROUNDS,
+										  compare_by_first_rule})
+						  .of[VERDICT_SAME],
+					  >, 3 * ALPHA);
 }
 
 int
@@ -217,5 +280,6 @@ main(int argc, char **argv)
 	g_test_add_func("/rule/drifting", test_drifting);
 	g_test_add_func("/rule/boots", test_boots);
 	g_test_add_func("/rule/fixed-interval-fails", test_fixed_interval_fails);
+	g_test_add_func("/rule/stalls", test_stalls);
 	return g_test_run();
 }
