@@ -14,12 +14,14 @@ AC_SUBST([WERROR])
 
 DYNO_PROGRAM([PKG_CONFIG], [pkg-config], [pkg-config])
 DYNO_LIBRARY([glib-2.0], [2.68], [libglib2.0-dev])
+dnl With these, the compiler warns of any function that is newer.
+DEP_CPPFLAGS="$DEP_CPPFLAGS -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68"
 DYNO_LIBRARY([libpq], [14], [libpq-dev])
 DYNO_LIBRARY([jansson], [2.13], [libjansson-dev])
 DYNO_LIBRARY([sqlite3], [3.31], [libsqlite3-dev])
-DYNO_LIBRARY([libarchive], [3.3], [libarchive-dev])
+DYNO_LIBRARY([libarchive], [3.3.3], [libarchive-dev])
 DYNO_LIBRARY([gmime-3.0], [3.2], [libgmime-3.0-dev])
-DYNO_LIBRARY([zlib], [1.2], [zlib1g-dev])
+DYNO_LIBRARY([zlib], [1.2.7], [zlib1g-dev])
 AC_SUBST([DEP_CPPFLAGS])
 AC_SUBST([DEP_LIBS])
 

@@ -7,6 +7,7 @@
  */
 #include "build/release.h"
 
+#include "build/build.h"
 #include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
@@ -73,6 +74,14 @@ release_get(const char *version, GError **error)
 	g_autofree char *lock_path = NULL;
 	g_auto(Fd) lock = -1;
 
+	if (version && g_ascii_isdigit(*version) &&
+		g_ascii_strtoull(version, NULL, 10) < OLDEST_MAJOR)
+	{
+		refuse(error,
+			   "release:%s is too old; pgdyno needs PostgreSQL %d or later",
+			   version, OLDEST_MAJOR);
+		return NULL;
+	}
 	if (!version || !g_regex_match_simple("^\\d{1,3}\\.\\d{1,3}\\z", version,
 										  G_REGEX_RAW, 0))
 	{

@@ -23,6 +23,9 @@
 #define POLL_SECONDS 0.002
 #define ABORT_SECONDS 15.0 /* the postmaster kills stragglers after 5 */
 #define LOG_TAIL_BYTES 16384
+
+/* After a crash, each of many clients may have its say in the log. */
+#define LOG_SEARCH_BYTES (4 << 20)
 #define LOG_TAIL_LINES 12
 
 /* Time for the postmaster to log why a backend has gone, and if it is starved
@@ -32,7 +35,9 @@
 
 /* What a client says of a crash, and what the postmaster does */
 #define CRASH_SYMPTOMS "server closed the connection|crash of another"
-#define CRASH_CAUSE "(?m)^(.* was terminated by .*)$"
+#define CRASH_CAUSE "(?m)^(.*LOG: .* \\(PID \\d+\\) was terminated by .*)$"
+
+#define LOG_ENDS "the server's log ends:\n"
 
 /* Lines of postmaster.pid, from 0; see pidfile.h */
 #define PIDFILE_PID 0
@@ -129,15 +134,23 @@ is_ready(const Cluster *cluster)
 
 /* The end of the log, but nothing from before the offset "since". */
 static char *
-log_end(const Cluster *cluster, off_t since)
+log_end(const Cluster *cluster, off_t since, off_t bytes)
 {
 	g_auto(Fd) fd = open(cluster->log, O_RDONLY | O_CLOEXEC);
 	off_t size = lseek(fd, 0, SEEK_END);
-	char buffer[LOG_TAIL_BYTES + 1];
-	ssize_t count =
-		pread(fd, buffer, LOG_TAIL_BYTES, MAX(since, size - LOG_TAIL_BYTES));
+	g_autofree char *buffer = g_malloc(bytes + 1);
+	ssize_t count = pread(fd, buffer, bytes, MAX(since, size - bytes));
 
 	return g_utf8_make_valid(buffer, MAX(count, 0));
+}
+
+/* The line in which the postmaster tells of a crash, or NULL */
+static char *
+crash_cause(const Cluster *cluster)
+{
+	g_autofree char *end = log_end(cluster, 0, LOG_SEARCH_BYTES);
+
+	return text_capture(CRASH_CAUSE, end);
 }
 
 bool
@@ -153,32 +166,36 @@ server_blame(const Cluster *cluster, GError **error)
 	do
 	{
 		patient = interrupt_wait(-1, AUTOPSY_SECONDS, NULL);
-		g_free(end);
-		end = log_end(cluster, 0);
-		cause = text_capture(CRASH_CAUSE, end);
+		cause = crash_cause(cluster);
 	} while (!cause && patient && clock_seconds() < deadline);
 
 	/* Recovery soon says enough to hide the cause. */
+	end = log_end(cluster, 0, LOG_TAIL_BYTES);
 	tail = text_last_lines(end, LOG_TAIL_LINES);
-	error_append(error, DETAIL "the server's log ends:\n");
+	error_append(error, DETAIL LOG_ENDS);
 	if (cause && !strstr(tail, cause))
 		error_append(error, "%s\n...\n", cause);
 	return error_append(error, "%s", tail);
 }
 
+/* A client has many ways to tell of a crash, so the log is asked too. */
 bool
 server_blame_if_lost(const Cluster *cluster, GError **error)
 {
-	return text_matches(CRASH_SYMPTOMS
-						"|connection to server|has not (ended|answered)",
-						(*error)->message) &&
+	g_autofree char *cause = crash_cause(cluster);
+
+	return !strstr((*error)->message, LOG_ENDS) &&
+		   (cause || text_matches(CRASH_SYMPTOMS
+								  "|connection to (the )?server|has not "
+								  "(ended|answered)|checkpoint request failed",
+								  (*error)->message)) &&
 		   server_blame(cluster, error);
 }
 
 static bool
 explain_exit(const Cluster *cluster, off_t log_start, GError **error)
 {
-	g_autofree char *end = log_end(cluster, log_start);
+	g_autofree char *end = log_end(cluster, log_start, LOG_TAIL_BYTES);
 	g_autofree char *tail = text_last_lines(end, LOG_TAIL_LINES);
 	g_auto(GStrv) unknown = g_regex_split_simple(
 		"unrecognized configuration parameter \"([^\"]+)\"", tail, 0, 0);
@@ -288,7 +305,9 @@ bool
 server_stop(Cluster *cluster, GError **error)
 {
 	pid_t pid = signal_server(cluster, SIGINT);
+	bool is_child = cluster->child != 0;
 	double start = clock_seconds();
+	g_autofree char *cause = NULL;
 
 	while (pid > 0 && !has_exited(cluster, pid))
 	{
@@ -303,6 +322,11 @@ server_stop(Cluster *cluster, GError **error)
 			return false;
 	}
 	rmdir(cluster->socket_dir);
+
+	/* No client need have noticed, and yet unlogged tables are lost. */
+	if (is_child && (cause = crash_cause(cluster)))
+		return fail(error, "the server crashed before it had shut down") ||
+			   server_blame(cluster, error);
 	return true;
 }
 

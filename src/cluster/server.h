@@ -23,7 +23,7 @@ extern pid_t server_backend(const Cluster *cluster, const PGconn *conn);
 /* Returns once the server accepts connections. */
 extern bool server_start(Cluster *cluster, GError **error);
 
-/* A clean shutdown. */
+/* A clean shutdown.  For a server that we started, any crash is an error. */
 extern bool server_stop(Cluster *cluster, GError **error);
 
 /* An immediate shutdown, which neither fails nor can be interrupted. */
@@ -32,7 +32,7 @@ extern void server_abort(Cluster *cluster);
 /* Adds the end of the server's log to an error.  Returns false. */
 extern bool server_blame(const Cluster *cluster, GError **error);
 
-/* The same, but only for a client's error that tells of a crash or a hang */
+/* The same, but only if the error or the log tells of a crash or a hang */
 extern bool server_blame_if_lost(const Cluster *cluster, GError **error);
 
 extern Account *server_account(const Cluster *cluster, GError **error);

@@ -2,6 +2,7 @@
  * main.c
  *	  The table of subcommands, and how their errors are shown.
  */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -120,11 +121,27 @@ is_home_writable(void)
 	return home && access(home, W_OK) == 0;
 }
 
+/*
+ * A closed standard descriptor would pass to the next file that we open, and
+ * our messages would go into that.  Its stand-in is open the wrong way round,
+ * so that using it still fails.
+ */
+static void
+reserve_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 &&
+			open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd)
+			exit(EXIT_FAILURE);
+}
+
 /* The locale stays "C", so numbers read and print alike everywhere. */
 int
 main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
+
+	reserve_standard_descriptors();
 
 	/* The server's user must be able to read what root builds. */
 	if (geteuid() == 0)

@@ -86,6 +86,6 @@ cmd_report(char **argv, GError **error)
 						error)
 			   : NULL;
 
-	return text && (output ? file_overwrite(output, text, error)
+	return text && (output ? file_save(output, text, strlen(text), error)
 						   : print_text(text, error));
 }

@@ -27,6 +27,9 @@
 
 #define GRACE_SECONDS 5.0
 
+/* What is kept of output that only an error would quote */
+#define TAIL_BYTES ((off_t) 16384)
+
 /* The kernel keeps this much for the stack, whatever the limit. */
 #define LEAST_STACK_ROOM ((rlim_t) 128 << 20)
 #define PLACES 65536
@@ -61,6 +64,10 @@ set_up_child(void *arg)
 	const Command *command = child->command;
 
 	setsid();
+
+	/* What was ignored when we were started would stay so in the program. */
+	for (int signo = 1; signo < NSIG; signo++)
+		signal(signo, SIG_DFL);
 	if (command->placement)
 		place_memory(command->placement);
 	if (command->account && (!account_enter(command->account) ||
@@ -78,6 +85,14 @@ set_up_child(void *arg)
 		if (getppid() != child->parent)
 			_exit(126);
 	}
+}
+
+static off_t
+file_size(Fd fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 ? status.st_size : 0;
 }
 
 /* A file in memory: unlike a pipe, it never fills, so nobody can deadlock. */
@@ -101,6 +116,26 @@ memory_file_text(Fd fd)
 	char *text = file_peek(path);
 
 	return text ? text : g_strdup("");
+}
+
+/* Frees all but the end of a file in memory. */
+static void
+memory_file_trim(Fd fd)
+{
+	off_t start = MAX(file_size(fd) - TAIL_BYTES, 0);
+
+	if (start > 0)
+		fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, start);
+}
+
+static char *
+memory_file_tail(Fd fd)
+{
+	char *text = g_malloc0(TAIL_BYTES + 1);
+
+	if (pread(fd, text, TAIL_BYTES, MAX(file_size(fd) - TAIL_BYTES, 0)) < 0)
+		*text = '\0';
+	return text;
 }
 
 static GPtrArray *
@@ -194,6 +229,17 @@ command_start(const Command *command, GError **error)
 	return -1;
 }
 
+static bool
+log_has_room(const Command *command, Fd log, GError **error)
+{
+	return command->log_limit_mb == 0 ||
+		   file_size(log) <= (off_t) command->log_limit_mb << 20 ||
+		   fail(error,
+				"%s has filled its log past the limit of %d MB" HINT
+				"have it print less",
+				command->argv[0], command->log_limit_mb);
+}
+
 /* Passes on the whole lines that the log has gained since *offset. */
 static void
 follow_log(const Command *command, Fd log, off_t *offset)
@@ -201,7 +247,8 @@ follow_log(const Command *command, Fd log, off_t *offset)
 	char buffer[65536];
 	ssize_t count;
 
-	while ((count = pread(log, buffer, sizeof(buffer) - 1, *offset)) > 0)
+	while (log_has_room(command, log, NULL) &&
+		   (count = pread(log, buffer, sizeof(buffer) - 1, *offset)) > 0)
 	{
 		char *line = buffer;
 		char *end;
@@ -270,7 +317,7 @@ static bool
 fail_with_status(const Command *command, int status, Fd err, GError **error)
 {
 	g_autofree char *name = g_path_get_basename(command->argv[0]);
-	g_autofree char *said = command->log ? NULL : memory_file_text(err);
+	g_autofree char *said = command->log ? NULL : memory_file_tail(err);
 	g_autofree char *last = text_last_lines(said ? said : "", 12);
 
 	if (WIFSIGNALED(status))
@@ -304,24 +351,33 @@ command_run(const Command *command, char **output, GError **error)
 	/* Readable once it has exited.  Before Linux 5.3, polling must do. */
 	g_auto(Fd) exited = pid < 0 ? -1 : (Fd) syscall(SYS_pidfd_open, pid, 0);
 	double pause = 0.001;
-	bool ended = false;
+	pid_t ended = 0;
 	int status = 0;
 
 	if (pid < 0)
 		return false;
-	while (!ended)
+	while (ended == 0)
 	{
 		if (!interrupt_wait(exited, pause, error) ||
-			!in_time(command, start, error))
+			!in_time(command, start, error) ||
+			!log_has_room(command, out, error))
 		{
 			command_end(pid, command->patience);
 			return false;
 		}
 		pause = CLAMP((clock_seconds() - start) / 50, 0.001, 0.1);
-		ended = waitpid(pid, &status, WNOHANG) != 0;
+		if ((ended = waitpid(pid, &status, WNOHANG)) < 0)
+			return fail_errno(error, "get the exit status of",
+							  command->argv[0]);
 		if (command->on_line)
 			follow_log(command, out, &offset);
+		if (!command->log && !output)
+			memory_file_trim(out);
+		if (!command->log && !command->merge_output)
+			memory_file_trim(err);
 	}
+	if (!log_has_room(command, out, error))
+		return false;
 
 	if (command->exit_status && WIFEXITED(status))
 		*command->exit_status = WEXITSTATUS(status);

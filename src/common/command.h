@@ -20,6 +20,7 @@ typedef struct Command
 	const char *input_file; /* or a file */
 	bool shares_input;		/* or our own */
 	const char *log;		/* a file to append all output to */
+	int log_limit_mb; /* command_run() ends it past this size, unless it is 0 */
 	bool merge_output; /* without a log: give standard error as output too */
 	double patience; /* seconds that it may take to finish after an interrupt */
 	double timeout;	 /* seconds, or 0 for none */

@@ -118,6 +118,80 @@ file_overwrite(const char *path, const char *text, GError **error)
 	return file_overwrite_bytes(path, text, strlen(text), error);
 }
 
+static bool
+write_and_close(Fd fd, const char *bytes, size_t size)
+{
+	FILE *file = fdopen(fd, "w");
+	bool written = file && fwrite(bytes, 1, size, file) == size;
+
+	return file && fclose(file) == 0 && written;
+}
+
+/* "old" is the file that is there, or NULL. */
+static bool
+save_by_renaming(const char *path, const struct stat *old, const char *bytes,
+				 size_t size, GError **error)
+{
+	g_autofree char *dir = g_path_get_dirname(path);
+	g_autofree char *draft = path_join(dir, ".pgdyno-XXXXXX");
+	Fd fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, old ? 0600 : 0666);
+
+	if (write_and_close(fd, bytes, size) &&
+		(!old || chmod(draft, old->st_mode & ACCESSPERMS) == 0) &&
+		rename(draft, path) == 0)
+		return true;
+	fail_errno(error, "write", path);
+	if (fd >= 0)
+		unlink(draft);
+	return false;
+}
+
+/* A regular file is given its room before any of it is overwritten. */
+static bool
+save_in_place(const char *path, const char *bytes, size_t size, GError **error)
+{
+	Fd fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	struct stat status;
+
+	if (fd < 0)
+		return fail_errno(error, "write", path);
+	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+		((fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, (off_t) size) != 0 &&
+		  (errno == ENOSPC || errno == EDQUOT)) ||
+		 ftruncate(fd, (off_t) size) != 0))
+	{
+		fail_errno(error, "write", path);
+		close(fd);
+		return false;
+	}
+	return write_and_close(fd, bytes, size) || fail_errno(error, "write", path);
+}
+
+/* Would a new file of this name be the same to everyone as the old? */
+static bool
+is_replaceable(const char *path, const struct stat *old)
+{
+	g_autofree char *dir = g_path_get_dirname(path);
+	struct stat parent;
+
+	return S_ISREG(old->st_mode) && old->st_nlink == 1 &&
+		   old->st_uid == geteuid() && old->st_gid == getegid() &&
+		   access(path, W_OK) == 0 && access(dir, W_OK) == 0 &&
+		   stat(dir, &parent) == 0 && parent.st_dev == old->st_dev;
+}
+
+bool
+file_save(const char *path, const char *bytes, size_t size, GError **error)
+{
+	struct stat old;
+
+	if (lstat(path, &old) != 0)
+		return save_by_renaming(path, NULL, bytes, size, error);
+	return is_replaceable(path, &old)
+			   ? save_by_renaming(path, &old, bytes, size, error)
+			   : save_in_place(path, bytes, size, error);
+}
+
 char *
 file_sha256(const char *path, GError **error)
 {

@@ -50,6 +50,13 @@ extern bool file_overwrite(const char *path, const char *text, GError **error);
 extern bool file_overwrite_bytes(const char *path, const char *bytes,
 								 size_t size, GError **error);
 
+/*
+ * Writes a file that the user has named, which may be a link, a pipe or a
+ * device.  If the disk is full, what was there stays, and nothing new is left.
+ */
+extern bool file_save(const char *path, const char *bytes, size_t size,
+					  GError **error);
+
 extern char *file_sha256(const char *path, GError **error);
 
 extern bool dir_make(const char *path, GError **error);

@@ -73,6 +73,30 @@ add_section(json_t *ini, GKeyFile *file, const char *group)
 	return json_object_size(section) <= MOST_KEYS;
 }
 
+static bool
+check_format(const char *path, const json_t *section, const char *head,
+			 int format, GError **error)
+{
+	const char *given = json_text_at(section, "format");
+	double found = ini_number(section, "format");
+
+	if (!given || !*given)
+		return refuse(error,
+					  "%s has no format number" HINT
+					  "start it with the lines \"[%s]\" and \"format = %d\"",
+					  path, head, format);
+	if (strchr("'\"", *given))
+		return refuse(error,
+					  "%s: the format number is in quotes" HINT
+					  "write format = %d; values take no quotes",
+					  path, format);
+	if (!(found >= 1))
+		return refuse(
+			error, "%s: \"%s\" is not a format number" HINT "write format = %d",
+			path, given, format);
+	return format_check(path, found, format, error);
+}
+
 json_t *
 ini_read(const char *path, const char *head, int format, GError **error)
 {
@@ -82,7 +106,6 @@ ini_read(const char *path, const char *head, int format, GError **error)
 	g_autoptr(json_t) ini = json_object();
 	g_autoptr(GString) plain = NULL;
 	g_auto(GStrv) groups = NULL;
-	double found;
 
 	if (!text)
 		return NULL;
@@ -104,14 +127,7 @@ ini_read(const char *path, const char *head, int format, GError **error)
 			return NULL;
 		}
 
-	found = ini_number(json_object_get(ini, head), "format");
-	if (!(found >= 1))
-		refuse(error,
-			   "%s has no format number" HINT
-			   "start it with the lines \"[%s]\" and \"format = %d\"; values "
-			   "take no quotes",
-			   path, head, format);
-	else if (format_check(path, found, format, error))
+	if (check_format(path, json_object_get(ini, head), head, format, error))
 		return g_steal_pointer(&ini);
 	error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_USAGE);
 	return NULL;

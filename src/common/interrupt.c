@@ -36,6 +36,7 @@ interrupt_init(void)
 	static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 	struct sigaction action = {.sa_handler = note_signal,
 							   .sa_flags = SA_RESTART};
+	sigset_t none;
 
 	wakeup_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
@@ -48,6 +49,13 @@ interrupt_init(void)
 			before.sa_handler != SIG_IGN)
 			sigaction(signals[i], &action, NULL);
 	}
+
+	/* While this is ignored, the kernel throws our children's statuses away. */
+	signal(SIGCHLD, SIG_DFL);
+
+	/* A signal that our parent had blocked would never reach us or them. */
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
 int

@@ -7,6 +7,7 @@
 
 #include "common/base.h"
 
+/* Also undoes what our parent may have done to the signals that we need. */
 extern void interrupt_init(void);
 
 /* The signal that asked us to stop, or 0. */

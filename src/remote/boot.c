@@ -7,6 +7,8 @@
  */
 #include "remote/boot.h"
 
+#include <stdio.h>
+
 #include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
@@ -17,6 +19,11 @@
 
 #define CANNOT_BUILD 125
 #define RETRY_SECONDS 0.5
+
+/* Between boots the log is set aside at one size; a hook is ended at another.
+ */
+#define ROTATE_LOG_MB 16
+#define LOG_LIMIT_MB 256
 
 typedef struct Hearing
 {
@@ -107,6 +114,15 @@ hear_hook(const char *line, void *arg)
 	hearing->tail = text_last_lines(g_strchug(all), 8);
 }
 
+static bool
+rotate_log(const char *log, GError **error)
+{
+	g_autofree char *old = g_strconcat(log, ".old", NULL);
+
+	return tree_bytes(log) < ROTATE_LOG_MB << 20 || rename(log, old) == 0 ||
+		   fail_errno(error, "rename", log);
+}
+
 /* Gives the release that the hook has announced, if it has. */
 static bool
 run_hook(const Venue *venue, const char *revision, char **release,
@@ -127,14 +143,16 @@ run_hook(const Venue *venue, const char *revision, char **release,
 	env = g_environ_setenv(env, "PGDYNO_REPO", venue->repo ? venue->repo : ".",
 						   TRUE);
 	env = g_environ_setenv(env, "PGDYNO_PROGRAM", own_program(), TRUE);
-	success = log && command_run(&(Command){.argv = args_end(args),
-											.env = env,
-											.log = log,
-											.timeout = venue->hook_timeout,
-											.on_line = hear_hook,
-											.arg = &hearing,
-											.exit_status = &status},
-								 NULL, error);
+	success = log && rotate_log(log, error) &&
+			  command_run(&(Command){.argv = args_end(args),
+									 .env = env,
+									 .log = log,
+									 .log_limit_mb = LOG_LIMIT_MB,
+									 .timeout = venue->hook_timeout,
+									 .on_line = hear_hook,
+									 .arg = &hearing,
+									 .exit_status = &status},
+						  NULL, error);
 	if (status == CANNOT_BUILD)
 	{
 		g_clear_error(error);

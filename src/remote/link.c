@@ -24,6 +24,7 @@
 
 #define SSH_FAILED 255
 #define POLL_SECONDS 0.1
+#define SAID_BYTES 16384
 
 /* For an agent to stop its servers and remove its data */
 #define PARTING_SECONDS 60.0
@@ -37,7 +38,7 @@ struct Link
 	Fd complaints;
 	GString *input;
 	GString *unread; /* of the complaints */
-	GString *said;	 /* the whole lines among them */
+	GString *said;	 /* the last of the whole lines among them */
 	json_t *hello;
 };
 
@@ -84,6 +85,8 @@ read_complaints(Link *link)
 			console_note("%s: %s", link->host, line + strlen("pgdyno: "));
 		else if (*g_strchomp(line))
 			g_string_append_printf(link->said, "%s\n", line);
+	if (link->said->len > SAID_BYTES)
+		g_string_erase(link->said, 0, (gssize) (link->said->len - SAID_BYTES));
 }
 
 static bool

@@ -79,8 +79,7 @@ parcel_write(const char *path, const json_t *result, GError **error)
 	success = deflate(&stream, Z_FINISH) == Z_STREAM_END ||
 			  fail(error, "zlib failed");
 	deflateEnd(&stream);
-	return success &&
-		   file_overwrite_bytes(path, packed, stream.total_out, error);
+	return success && file_save(path, packed, stream.total_out, error);
 }
 
 /* A browser or a mail program may have unpacked it already. */

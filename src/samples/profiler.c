@@ -3,11 +3,13 @@
  *	  perf, recording the processes of one server and no others.
  *
  * perf itself falls back from cycles to cpu-clock where there are no hardware
- * counters, and to user code alone where the kernel may not be seen.
+ * counters, and to user code alone where the kernel may not be seen.  Neither
+ * is enough everywhere, so we try its options in turn.
  */
 #include "samples/profiler.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "common/command.h"
@@ -19,6 +21,12 @@
 
 #define START_SECONDS 60.0
 #define POLL_SECONDS 0.02
+
+/* perf's own default, for each CPU */
+#define LARGEST_BUFFER_KB 512
+
+/* One for each side of a comparison */
+#define PERFS_AT_ONCE 2
 
 struct Profiler
 {
@@ -54,19 +62,63 @@ open_fifo(const Profiler *profiler, const char *name)
 								   : -1;
 }
 
+static int
+kernel_setting(const char *name, int otherwise)
+{
+	g_autofree char *path = path_join("/proc/sys/kernel", name);
+	g_autofree char *text = file_peek(path);
+
+	return text ? (int) g_ascii_strtoll(text, NULL, 10) : otherwise;
+}
+
 static bool
 explain_exit(const char *log, GError **error)
 {
 	g_autofree char *said = file_peek(log);
 	g_autofree char *cause =
 		text_capture("(?m)^(?!Error:$|WARNING)(.+?)\\.?$", said);
+	int paranoid = kernel_setting("perf_event_paranoid", 2);
 
-	return fail(
-		error,
-		"perf does not record here, and says: %s" HINT
-		"it needs version 5.10 or later, and kernel.perf_event_paranoid at 2 "
-		"or less (1 to see the kernel); a container must allow perf_event_open",
-		cause ? cause : "nothing");
+	fail(error, "perf does not record here, and says: %s",
+		 cause ? cause : "nothing");
+	if (said && strstr(said, "perf_event_mlock_kb"))
+		return error_append(
+			error, HINT "raise \"ulimit -l\" or "
+						"kernel.perf_event_mlock_kb, or end your other perfs");
+	if (paranoid > 2 && geteuid() != 0)
+		return error_append(error,
+							HINT
+							"kernel.perf_event_paranoid is %d; set it to 2, "
+							"or to 1 to see the kernel too",
+							paranoid);
+	return error_append(
+		error, HINT
+		"kernel.perf_event_paranoid allows it; perf must be "
+		"version 5.10 or later, and a container must allow perf_event_open");
+}
+
+/*
+ * The buffers are locked memory.  For each CPU, a user's perfs share
+ * perf_event_mlock_kb, which one perf of the default size uses up; the rest
+ * counts against "ulimit -l".  A buffer has a power of two of pages, and one
+ * more for its header.
+ */
+static long
+buffer_pages(void)
+{
+	double page_kb = getpagesize() / 1024.0;
+	long pages = (long) (LARGEST_BUFFER_KB / page_kb);
+	struct rlimit limit = {0};
+	double room_kb;
+
+	getrlimit(RLIMIT_MEMLOCK, &limit);
+	room_kb =
+		kernel_setting("perf_event_mlock_kb", 0) +
+		(double) limit.rlim_cur / 1024 / (double) sysconf(_SC_NPROCESSORS_ONLN);
+	while (pages > 1 &&
+		   PERFS_AT_ONCE * (double) (pages + 1) * page_kb > room_kb)
+		pages /= 2;
+	return pages;
 }
 
 static char *
@@ -100,6 +152,7 @@ record(Profiler *profiler, pid_t postmaster, int hertz,
 	if (ask < 0 || answer < 0 || write(ask, "enable\n", strlen("enable\n")) < 0)
 		return fail_errno(error, "make pipes in", profiler->scratch->dir);
 	args_printf(args, "--freq=%d", hertz);
+	args_printf(args, "--mmap-pages=%ld", buffer_pages());
 	args_add(args, options);
 	unlink(log);
 	profiler->pid = command_start(&(Command){.argv = args_end(args),
@@ -128,6 +181,14 @@ record(Profiler *profiler, pid_t postmaster, int hertz,
 Profiler *
 profiler_start(pid_t postmaster, int hertz, GError **error)
 {
+	/*
+	 * Some virtual machines can count cycles, and yet not sample them.  Some
+	 * kernels refuse their own call chains to a user who may not see their
+	 * code, even once perf has stopped asking for samples of it.
+	 */
+	const char *const *const ways[] = {
+		NULL, ARGV("--event=cpu-clock"), ARGV("--user-callchains"),
+		ARGV("--user-callchains", "--event=cpu-clock")};
 	g_autoptr(Profiler) profiler = g_new0(Profiler, 1);
 
 	if (!command_require("perf", "linux-perf", error) ||
@@ -138,16 +199,18 @@ profiler_start(pid_t postmaster, int hertz, GError **error)
 	profiler->env = g_environ_setenv(command_plain_env(), "HOME",
 									 profiler->scratch->dir, TRUE);
 
-	/* Some virtual machines can count cycles, and yet not sample them. */
-	if (!record(profiler, postmaster, hertz, NULL, NULL))
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
 	{
+		bool is_last = i + 1 == G_N_ELEMENTS(ways);
+
+		if (!interrupt_check(error))
+			break;
+		if (record(profiler, postmaster, hertz, ways[i],
+				   is_last ? error : NULL))
+			return g_steal_pointer(&profiler);
 		profiler_stop(profiler);
-		if (!interrupt_check(error) ||
-			!record(profiler, postmaster, hertz, ARGV("--event=cpu-clock"),
-					error))
-			return NULL;
 	}
-	return g_steal_pointer(&profiler);
+	return NULL;
 }
 
 json_t *

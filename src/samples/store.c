@@ -67,6 +67,15 @@ struct Store
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
+/* Is that why the last statement failed? */
+static bool
+is_read_only(const Store *store)
+{
+	int code = sqlite3_errcode(store->db);
+
+	return code == SQLITE_READONLY || code == SQLITE_CANTOPEN;
+}
+
 static bool
 fail_sqlite(const Store *store, GError **error)
 {
@@ -77,7 +86,7 @@ fail_sqlite(const Store *store, GError **error)
 	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
 		error_append(error, HINT "move it aside to start a new one; sqlite3's "
 								 ".recover may save its results");
-	else if (code == SQLITE_READONLY || code == SQLITE_CANTOPEN)
+	else if (is_read_only(store))
 		error_append(error, HINT HOME_ADVICE);
 	return false;
 }
@@ -145,11 +154,34 @@ migrate(const Store *store, GError **error)
 	return execute(store, finish, error);
 }
 
+/*
+ * An older store that we may not write is read through a temporary copy, which
+ * is brought up to date and then refuses changes, as the file would.
+ */
+static bool
+migrate_copy(Store *store, GError **error)
+{
+	sqlite3 *file = store->db;
+	sqlite3_backup *backup = NULL;
+	bool copied;
+
+	sqlite3_exec(file, "ROLLBACK", NULL, NULL, NULL);
+	if (sqlite3_open("", &store->db) == SQLITE_OK &&
+		(backup = sqlite3_backup_init(store->db, "main", file, "main")))
+		sqlite3_backup_step(backup, -1);
+	copied = (backup && sqlite3_backup_finish(backup) == SQLITE_OK) ||
+			 fail_sqlite(store, error);
+	sqlite3_close(file);
+	return copied && migrate(store, error) &&
+		   execute(store, "PRAGMA query_only = ON", error);
+}
+
 Store *
 store_open(GError **error)
 {
 	g_autofree char *home = home_dir(".", error);
 	g_autoptr(Store) store = g_new0(Store, 1);
+	g_autoptr(GError) problem = NULL;
 
 	if (!home)
 		return NULL;
@@ -160,10 +192,14 @@ store_open(GError **error)
 		return NULL;
 	}
 	sqlite3_busy_timeout(store->db, BUSY_TIMEOUT_MS);
-	if (!execute(store, "PRAGMA foreign_keys = ON", error) ||
-		!migrate(store, error))
+	if (!execute(store, "PRAGMA foreign_keys = ON", error))
 		return NULL;
-	return g_steal_pointer(&store);
+	if (migrate(store, &problem))
+		return g_steal_pointer(&store);
+	if (is_read_only(store))
+		return migrate_copy(store, error) ? g_steal_pointer(&store) : NULL;
+	g_propagate_error(error, g_steal_pointer(&problem));
+	return NULL;
 }
 
 void
@@ -337,7 +373,8 @@ resolve_id(const Store *store, const char *prefix, GError **error)
 	if (!query(store,
 			   "SELECT group_concat(id, ', ') FROM"
 			   " (SELECT id FROM result WHERE ?1 IS NULL OR instr(id, ?1) = 1"
-			   "  ORDER BY number DESC LIMIT iif(?1 IS NULL, 1, 3))",
+			   "  ORDER BY number DESC LIMIT CASE WHEN ?1 IS NULL THEN 1 ELSE "
+			   "3 END)",
 			   ARGV(prefix), &ids, error))
 		return NULL;
 	if (!ids && !prefix)

@@ -9,7 +9,8 @@
 
 /*
  * A tally is a JSON object.  Adding a wait puts it in the group that has its
- * values of "keys", unless the first of those is NULL.
+ * values of "keys", unless the first of those is NULL.  A group's name in the
+ * tally is the JSON of those values.
  */
 extern void tally_add(json_t *tally, const json_t *wait,
 					  const char *const *keys);

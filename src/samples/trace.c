@@ -5,6 +5,10 @@
  * The server numbers each process slot's events.  We ask again and again for
  * those after the last that we got, so whatever was recorded between the first
  * and last positions and never reached us was lost, and is counted exactly.
+ *
+ * A busy server records faster than we can fetch.  So we fetch in small
+ * batches, and between two of them can note the last positions and turn tracing
+ * off.  What is still in the server's memory then is fetched afterwards.
  */
 #include "samples/trace.h"
 
@@ -15,12 +19,17 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "samples/disktally.h"
 #include "samples/store.h"
 #include "samples/tally.h"
 #include "samples/tracefile.h"
 
 #define POLL_SECONDS 0.05
 #define TOP_GROUPS 10
+
+/* A wait takes about 2 kB while we hold it. */
+#define BATCH_WAITS 5000
+#define MOST_QUERIES 10000
 
 /* An advisory lock that one recording at a time holds: "dynotrac" */
 #define TRACE_LOCK "7239939300948861283"
@@ -31,11 +40,13 @@ typedef struct Recording
 	char *schema; /* pg_dyno's, quoted */
 	TraceFile *file;
 	json_t *positions; /* for each slot, of the next event that we want */
+	size_t next_slot;  /* where the next batch starts, so that all get a turn */
+	json_t *first;	   /* pg_dyno_trace_status when the recording began */
+	json_t *last;	   /* and when it ended */
 	double received;
-	double expected;
 	json_t *locks;
-	json_t *pairs;
-	json_t *pages;
+	DiskTally *pairs;
+	DiskTally *pages;
 	json_t *queries; /* texts by query id */
 } Recording;
 
@@ -46,8 +57,10 @@ recording_clear(Recording *recording)
 	g_free(recording->schema);
 	json_decref(recording->positions);
 	json_decref(recording->locks);
-	json_decref(recording->pairs);
-	json_decref(recording->pages);
+	json_decref(recording->first);
+	json_decref(recording->last);
+	disktally_free(recording->pairs);
+	disktally_free(recording->pages);
 	json_decref(recording->queries);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
@@ -155,64 +168,109 @@ check_lock_names(const Recording *recording, const char *list, GError **error)
 	return true;
 }
 
+/* The server's own clock, since its answer may be long in reaching us */
 static json_t *
-current_positions(const Recording *recording, GError **error)
+read_status(const Recording *recording, GError **error)
 {
-	g_autoptr(json_t) rows =
-		ask_extension(recording,
-					  "SELECT to_json(positions) AS list"
-					  "  FROM @schema@.pg_dyno_trace_status",
-					  NULL, error);
+	g_autoptr(json_t) rows = ask_extension(
+		recording,
+		"SELECT current_setting('server_version') AS version, query_ids,"
+		"       events_per_process, to_json(positions) AS positions,"
+		"       extract(epoch FROM clock_timestamp()) AS time"
+		"  FROM @schema@.pg_dyno_trace_status",
+		NULL, error);
 
-	return json_incref(json_object_get(json_array_get(rows, 0), "list"));
+	return json_incref(json_array_get(rows, 0));
 }
 
-static void
-take_wait(Recording *recording, const json_t *wait)
+static bool
+take_wait(Recording *recording, const json_t *wait, GError **error)
 {
 	recording->received++;
 	tracefile_add(recording->file, wait);
 	tally_add(recording->locks, wait, ARGV("lock", "mode"));
-	tally_add(recording->pairs, wait,
-			  ARGV("waker_backend_type", "waker_query_id", "lock",
-				   "backend_type", "query_id"));
-	tally_add(
-		recording->pages, wait,
-		ARGV("relfilenode", "reltablespace", "reldatabase", "fork", "block"));
+	return disktally_add(recording->pairs, wait,
+						 ARGV("waker_backend_type", "waker_query_id", "lock",
+							  "backend_type", "query_id"),
+						 error) &&
+		   disktally_add(recording->pages, wait,
+						 ARGV("relfilenode", "reltablespace", "reldatabase",
+							  "fork", "block"),
+						 error);
 }
 
 /* Query ids come as text: most readers of JSON would round them. */
 static bool
-fetch_waits(Recording *recording, GError **error)
+fetch_waits(Recording *recording, const json_t *from, const json_t *to,
+			GError **error)
 {
-	g_autoptr(json_t) ends = current_positions(recording, error);
-	g_autofree char *from = json_dumps(recording->positions, JSON_COMPACT);
-	g_autofree char *to = json_dumps(ends, JSON_COMPACT);
-	g_autoptr(json_t) waits = NULL;
-	json_t *item;
+	g_autofree char *from_text = json_dumps(from, JSON_COMPACT);
+	g_autofree char *to_text = json_dumps(to, JSON_COMPACT);
+	g_autoptr(json_t) waits = ask_extension(
+		recording,
+		"SELECT start_ns, woken_ns, duration, pid, backend_type, lock,"
+		"       instance, mode, sleeps, query_id::text, waker_pid,"
+		"       waker_backend_type, waker_query_id::text, reltablespace,"
+		"       reldatabase, relfilenode, fork, block"
+		"  FROM @schema@.pg_dyno_trace("
+		"translate($1, '[]', '{}')::bigint[])"
+		" WHERE seq < (SELECT translate($2, '[]', '{}')::bigint[])[slot]",
+		ARGV(from_text, to_text), error);
+	json_t *wait;
 	size_t i;
 
-	if (!ends ||
-		!(waits = ask_extension(
-			  recording,
-			  "SELECT start_ns, woken_ns, duration, pid, backend_type, lock,"
-			  "       instance, mode, sleeps, query_id::text, waker_pid,"
-			  "       waker_backend_type, waker_query_id::text, reltablespace,"
-			  "       reldatabase, relfilenode, fork, block"
-			  "  FROM @schema@.pg_dyno_trace("
-			  "translate($1, '[]', '{}')::bigint[])"
-			  " WHERE seq < (SELECT translate($2, '[]', '{}')::bigint[])[slot]",
-			  ARGV(from, to), error)))
-		return false;
+	json_array_foreach(waits, i, wait)
+	{
+		if (!take_wait(recording, wait, error))
+			return false;
+	}
+	return waits != NULL;
+}
 
-	json_array_foreach(waits, i, item)
-		take_wait(recording, item);
-	json_array_foreach(ends, i, item)
-		recording->expected +=
-			json_number_value(item) -
-			json_number_value(json_array_get(recording->positions, i));
+static json_int_t
+position_at(const json_t *positions, size_t slot)
+{
+	return json_integer_value(json_array_get(positions, slot));
+}
+
+/*
+ * Fetches a batch of the waits that "status" tells of.  Sets *more if the batch
+ * was full.  After an interrupt, the same waits can be asked for again.
+ */
+static bool
+fetch_batch(Recording *recording, const json_t *status, bool *more,
+			GError **error)
+{
+	const json_t *ends = json_object_get(status, "positions");
+	json_int_t capacity =
+		(json_int_t) json_number_at(status, "events_per_process");
+	g_autoptr(json_t) from = json_copy(recording->positions);
+	g_autoptr(json_t) to = json_copy(recording->positions);
+	size_t slots = json_array_size(ends);
+	size_t first_slot = recording->next_slot;
+	json_int_t room = BATCH_WAITS;
+
+	for (size_t i = 0; i < slots; i++)
+	{
+		size_t slot = (first_slot + i) % slots;
+		json_int_t end = position_at(ends, slot);
+		json_int_t start = MAX(position_at(to, slot), end - capacity);
+		json_int_t count = MIN(end - start, room);
+
+		/* The server passes over a slot that has not reached the position. */
+		json_array_set_new(from, slot,
+						   json_integer(count > 0 ? start : G_MAXINT64));
+		if (count <= 0)
+			continue;
+		json_array_set_new(to, slot, json_integer(start + count));
+		recording->next_slot = slot + 1;
+		room -= count;
+	}
+	*more = room == 0;
+	if (room < BATCH_WAITS && !fetch_waits(recording, from, to, error))
+		return false;
 	json_decref(recording->positions);
-	recording->positions = g_steal_pointer(&ends);
+	recording->positions = g_steal_pointer(&to);
 	return true;
 }
 
@@ -230,26 +288,54 @@ fetch_queries(Recording *recording, GError **error)
 	size_t i;
 
 	json_array_foreach(rows, i, row)
-		json_object_set(recording->queries, json_text_at(row, "query_id"),
-						json_object_get(row, "query"));
+		if (json_object_size(recording->queries) < MOST_QUERIES)
+			json_object_set(recording->queries, json_text_at(row, "query_id"),
+							json_object_get(row, "query"));
 	return rows != NULL;
 }
 
 static bool
-poll_server(Recording *recording, double seconds, GError **error)
+poll_server(Recording *recording, double deadline, GError **error)
 {
-	double deadline = clock_seconds() + seconds;
-	double left;
+	bool more = false;
 
-	while ((left = deadline - clock_seconds()) > 0)
+	for (;;)
 	{
+		double left = MAX(deadline - clock_seconds(), 0);
+		g_autoptr(json_t) status = NULL;
+
 		console_progress("recording: %.0f waits, %.0f s to go",
 						 recording->received, left);
-		if (!interrupt_wait(-1, MIN(left, POLL_SECONDS), error) ||
-			!fetch_waits(recording, error) || !fetch_queries(recording, error))
+		if (!interrupt_wait(-1, more ? 0 : MIN(left, POLL_SECONDS), error) ||
+			!fetch_queries(recording, error))
+			return false;
+		if (clock_seconds() >= deadline)
+			return true;
+		if (!(status = read_status(recording, error)) ||
+			!fetch_batch(recording, status, &more, error))
 			return false;
 	}
-	return true;
+}
+
+static bool
+record(Recording *recording, double seconds, GError **error)
+{
+	g_autoptr(GError) problem = NULL;
+
+	if (!(recording->first = read_status(recording, error)))
+		return false;
+	recording->positions =
+		json_incref(json_object_get(recording->first, "positions"));
+	console_note("recording for %g s; Ctrl-C ends it early", seconds);
+	if (!poll_server(recording, clock_seconds() + seconds, &problem) &&
+		!error_is_interrupt(problem))
+	{
+		g_propagate_error(error, g_steal_pointer(&problem));
+		return false;
+	}
+	interrupt_acknowledge();
+	recording->last = read_status(recording, error);
+	return recording->last != NULL;
 }
 
 static bool
@@ -280,15 +366,30 @@ name_pages(PGconn *conn, json_t *pages, GError **error)
 	return true;
 }
 
-static json_t *
-summarise(const Recording *recording, const json_t *status, double seconds,
-		  const char *path)
+static double
+count_recorded(const json_t *status)
 {
-	json_t *summary = json_copy((json_t *) status);
-	json_t *pairs = tally_top(recording->pairs, TOP_GROUPS);
+	const json_t *positions = json_object_get(status, "positions");
+	json_int_t count = 0;
+
+	for (size_t slot = 0; slot < json_array_size(positions); slot++)
+		count += position_at(positions, slot);
+	return (double) count;
+}
+
+static json_t *
+summarise(const Recording *recording, const char *path, GError **error)
+{
+	g_autoptr(json_t) pairs =
+		disktally_top(recording->pairs, TOP_GROUPS, error);
+	g_autoptr(json_t) pages =
+		pairs ? disktally_top(recording->pages, TOP_GROUPS, error) : NULL;
+	json_t *summary;
 	json_t *pair;
 	size_t i;
 
+	if (!pages || !name_pages(recording->conn, pages, error))
+		return NULL;
 	json_array_foreach(pairs, i, pair)
 	{
 		json_put_text(
@@ -298,49 +399,38 @@ summarise(const Recording *recording, const json_t *status, double seconds,
 					  json_text_at(recording->queries,
 								   json_text_at(pair, "waker_query_id")));
 	}
+	summary = json_object();
+	json_copy_fields(summary, recording->first, ARGV("version", "query_ids"));
 	json_put_text(summary, "file", path);
-	json_put_number(summary, "seconds", seconds);
+	json_put_number(summary, "seconds",
+					json_number_at(recording->last, "time") -
+						json_number_at(recording->first, "time"));
 	json_put_number(summary, "waits", recording->received);
-	json_put_number(summary, "lost", recording->expected - recording->received);
+	json_put_number(summary, "lost",
+					count_recorded(recording->last) -
+						count_recorded(recording->first) - recording->received);
 	json_object_set_new(summary, "locks",
 						tally_top(recording->locks, TOP_GROUPS));
-	json_object_set_new(summary, "pairs", pairs);
-	json_object_set_new(summary, "pages",
-						tally_top(recording->pages, TOP_GROUPS));
+	json_object_set(summary, "pairs", pairs);
+	json_object_set(summary, "pages", pages);
 	return summary;
 }
 
+/* Fetches what is left, and ends the file.  Returns the summary. */
 static json_t *
-record(Recording *recording, const TraceOptions *options, const char *path,
-	   GError **error)
+finish(Recording *recording, const char *path, GError **error)
 {
-	g_autoptr(json_t) status = ask_extension(
-		recording,
-		"SELECT current_setting('server_version') AS version, query_ids"
-		"  FROM @schema@.pg_dyno_trace_status",
-		NULL, error);
 	g_autoptr(json_t) summary = NULL;
-	g_autoptr(GError) problem = NULL;
-	double start = clock_seconds();
 
-	if (!status ||
-		!(recording->positions = current_positions(recording, error)))
-		return NULL;
-	console_note("recording for %g s; Ctrl-C ends it early", options->seconds);
-	if (!poll_server(recording, options->seconds, &problem) &&
-		!error_is_interrupt(problem))
+	for (bool more = true; more;)
 	{
-		g_propagate_error(error, g_steal_pointer(&problem));
-		return NULL;
+		console_progress(
+			"the recording has ended; fetching the rest: %.0f waits",
+			recording->received);
+		if (!fetch_batch(recording, recording->last, &more, error))
+			return NULL;
 	}
-	interrupt_acknowledge();
-	if (!fetch_waits(recording, error))
-		return NULL;
-
-	summary = summarise(recording, json_array_get(status, 0),
-						clock_seconds() - start, path);
-	if (!name_pages(recording->conn, json_object_get(summary, "pages"),
-					error) ||
+	if (!(summary = summarise(recording, path, error)) ||
 		!tracefile_finish(recording->file, summary, error))
 		return NULL;
 	return g_steal_pointer(&summary);
@@ -390,23 +480,24 @@ trace_record(PGconn *conn, const TraceOptions *options, GError **error)
 {
 	g_auto(Recording) recording = {.conn = conn,
 								   .locks = json_object(),
-								   .pairs = json_object(),
-								   .pages = json_object(),
+								   .pairs = disktally_new(),
+								   .pages = disktally_new(),
 								   .queries = json_object()};
 	g_autoptr(Store) store = store_open(error);
 	g_autofree char *path = store ? choose_path(options, error) : NULL;
 	g_autoptr(json_t) settings = tracing_settings(options);
 	g_autoptr(json_t) undo = json_object();
 	g_autoptr(json_t) summary = NULL;
+	bool recorded;
 
 	if (!path || !prepare_session(&recording, error) ||
 		!check_lock_names(&recording, options->locks, error) ||
 		!(recording.file = tracefile_open(path, error)))
 		return NULL;
-	if (overrides_apply(conn, settings, undo, error))
-		summary = record(&recording, options, path, error);
+	recorded = overrides_apply(conn, settings, undo, error) &&
+			   record(&recording, options->seconds, error);
 	restore_settings(conn, undo);
-	if (!summary)
+	if (!recorded || !(summary = finish(&recording, path, error)))
 		return NULL;
 
 	/* The server's machine need not be this one, so none is recorded. */

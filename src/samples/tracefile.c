@@ -34,6 +34,16 @@ tracefile_open(const char *path, GError **error)
 	file->partial = g_strdup_printf("%s.%d.partial", path, getpid());
 	file->named = g_hash_table_new(NULL, NULL);
 
+	/* Renaming would put a file in the place of a device or a pipe. */
+	if (path_exists(path) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+	{
+		refuse(error,
+			   "\"%s\" is not a regular file" HINT
+			   "give the name of a file for the trace",
+			   path);
+		return NULL;
+	}
+
 	/* The fastest level, as we share the machine with what we watch. */
 	if (!(file->gz = gzopen(file->partial, "wb1ex")))
 	{

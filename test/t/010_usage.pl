@@ -44,6 +44,9 @@ like(must_pgdyno(@{ dry_run('') }), qr/1 cells/, 'a replay by its file, with a s
 fails_like(dry_run($_->[0]), 2, $_->[1], $_->[0] =~ s/\n/ /gr)
   for [ "[column tps]\ndecimls = 1", qr/did you mean "decimals"/ ], [ "[needs]\ndisk_mb = 10GB", qr/not a number/ ],
   [ '[cel two]', qr/did you mean "cell"/ ], [ 'baseline = two', qr/needs a section \[cell two\]/ ];
+fails_like([ qw(replay --dry-run), spew(temp_dir() . '/replay.ini', "[replay]\n$_->[0]\n") ], 2, $_->[1], $_->[0])
+  for [ 'format = "1"', qr/format number is in quotes/ ], [ 'format = one', qr/"one" is not a format number/ ],
+  [ 'formt = 1', qr/has no format number/ ];
 ok(!-e "$ENV{PGDYNO_HOME}/builds", 'all that is found before anything is built');
 like(must_pgdyno('replay'), qr/^copy-ring +how/m, 'replays are listed');
 

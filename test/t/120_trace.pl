@@ -86,5 +86,34 @@ fails_like([ 'trace', create_cluster('plain', 'stock') ], 2, qr/does not have pg
 like(must_pgdyno('trace', $c, qw(--seconds 0.1 --min-duration 1h)), qr/No process waited/,
 	'it ends by itself');
 is(slurp($auto_conf), $conf_before, '... and puts the settings back');
+fails_like([ 'trace', $c, '-o', temp_dir() ], 2, qr/not a regular file/, 'a trace replaces nothing but a file');
+
+# Here fetching notes what it was asked, and waits for as long as we say.
+my $slow = create_cluster('slow', $prefix);
+install_locker($slow, $prefix);
+my $columns = sql($slow, q{SELECT substring(pg_get_function_arguments('pg_dyno_trace(bigint[])'::regprocedure) FROM 'OUT.*')});
+sql($slow, 'ALTER FUNCTION pg_dyno_trace(bigint[]) RENAME TO real_trace',
+	'CREATE TABLE fetches (at timestamptz, tracing text, waits bigint)', <<"END");
+CREATE FUNCTION pg_dyno_trace(bigint[], $columns) RETURNS SETOF record LANGUAGE sql AS \$\$
+	SELECT pg_advisory_xact_lock(1);
+	INSERT INTO public.fetches SELECT clock_timestamp(), current_setting('dyno.trace'), count(*) FROM public.real_trace(\$1);
+	SELECT pg_sleep(0.5);
+	SELECT * FROM public.real_trace(\$1) \$\$
+END
+@all = ($holder) = session($slow);
+my $began = ask($holder, 'SELECT now() FROM pg_advisory_lock(1);');
+$job = start_trace($slow, qw(--locks PredicateLockManager --json));
+my @hammer = pgbench($slow, $prefix, qw(-n -c 32 -t 10 -f), spew(temp_dir() . '/s', "SELECT hammer('PredicateLockManager', 0, 10);"));
+wait_until('a backlog has grown', sub { must_run(@hammer); ask($holder, 'SELECT recorded - lost FROM pg_dyno_trace_status;') > 12_000 });
+$job->{harness}->signal('INT');
+ask($holder, 'SELECT pg_advisory_unlock(1);');
+$result = decode_json(finish($job)->{out});
+
+# The first was asked for before the backlog, and gets all of it from the function.
+my $later = 'FROM (SELECT * FROM fetches ORDER BY at OFFSET 1) AS later';
+is(sql($slow, "SELECT DISTINCT tracing $later"), 'off', 'with a backlog, the recording stops before that is fetched');
+cmp_ok(sql($slow, "SELECT extract(epoch FROM min(at) - '$began') $later"), '>', $result->{seconds}, '... which is no part of its time');
+cmp_ok(sql($slow, "SELECT max(waits) $later"), '<=', 5000 + sql($slow, 'SELECT events_per_process FROM pg_dyno_trace_status'), '... and comes in batches');
+is("$result->{waits} $result->{lost}", sql($slow, q{SELECT recorded - lost || ' ' || lost FROM pg_dyno_trace_status}), '... with each wait once');
 
 done_testing();

@@ -24,6 +24,7 @@ END
 }
 $ENV{PATH} = "$bin:$ENV{PATH}";
 fails_like([qw(build release:18)], 2, qr/major and minor/, 'no minor');
+fails_like([ 'build', "release:$_" ], 2, qr/too old; pgdyno needs PostgreSQL 13/, "release:$_") for qw(10.5 9.6.24 12);
 fails_like([qw(build release:18.1 --assert)], 2, qr/already built/, 'build options');
 
 my $prefix = must_pgdyno(qw(build release:18.1));

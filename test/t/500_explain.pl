@@ -79,4 +79,20 @@ is_deeply([ grep { $_->{kind} eq 'plan' || $_->{unit} ne 'seconds' && $_->{name}
 	fails_like([qw(report --format folded)], 2, qr/no profile/, '... and no stacks');
 }
 
+SKIP:
+{
+	my $theirs = temp_dir();
+	give_to_ordinary_user($theirs);
+	my @as_them = as_ordinary_user('env', '-C', $theirs, "HOME=$theirs", "PGDYNO_HOME=$theirs/home", "PGDYNO_DATADIR=$dir");
+	skip 'perf is not permitted to an ordinary user here', 2
+	  if run(@as_them, qw(perf record --no-buildid-cache -e cpu-clock true))->{status} != 0;
+
+	# With no locked memory of its own, any machine is like one of many CPUs.
+	must_run('cp', '-a', $dyno, "$dir/build");
+	my $said = must_run(@as_them, qw(prlimit --memlock=0), spew("$dir/pgdyno", slurp($PGDYNO), 0755),
+		'compare', "$dir/build", "$dir/build", @brief, script('SELECT count(*) FROM generate_series(1, 1000);'));
+	unlike($said, qr/no profile/, 'an ordinary user can profile two servers at once');
+	like(run(@as_them, "$dir/pgdyno", qw(report --format folded))->{out}, qr/;A;.*PostgresMain;.*;B;.*PostgresMain;/s, '... with call graphs');
+}
+
 done_testing();

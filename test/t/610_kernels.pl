@@ -124,6 +124,13 @@ like("$job->{status} $job->{out}", qr/\A125 Emulated machine: these times are me
 $job = pgdyno(@compare, qw(6.9.9 --check --prepare-a true --prepare-b true --set-a shared_preload_libraries=missing));
 is($job->{status}, 128, '... and a failure of A still stops git');
 
+my $log = "$home/logs/boot-hook.log";
+truncate $log, 17 << 20;
+kernel('6.9.8', 'truncate -s 257M /dev/stdout; exec sleep 600');
+$job = pgdyno(@compare, qw(6.9.8 --hook-timeout 30s));
+like($job->{err}, qr/filled its log past the limit of 256 MB/, 'a hook that prints without end is ended');
+is(-s "$log.old", 17 << 20, '... and the log of earlier boots was set aside');
+
 fails_like([ @bisect, '--kernel', '--repo', $TOP, qw(--good HEAD --bad HEAD) ], 2, qr/is not Linux|not in a git/, 'a repository that is not Linux');
 fails_like([ qw(bisect -w select-only --kernels), '1.0,2.0' ], 2, qr/go together/, 'no hook');
 fails_like([ qw(bisect -w select-only --boot-hook true --kernels), '1.0,2.0' ], 2, qr/never reboots/, 'no host');

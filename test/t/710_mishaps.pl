@@ -22,7 +22,7 @@ my $store = "$home/results.db";
 SKIP:
 {
 	my $with_room = sub { return run(qw(bwrap --dev-bind / / --size), $_[0] << 20, '--perms', '0755', '--tmpfs', "$home/tmp", $PGDYNO, @_[ 1 .. $#_ ]) };
-	skip 'bubblewrap cannot make a small disk here', 5 unless has_bwrap() && $with_room->(1, '--version')->{status} == 0;
+	skip 'bubblewrap cannot make a small disk here', 13 unless has_bwrap() && $with_room->(1, '--version')->{status} == 0;
 
 	# Only B writes, and so only B finds the disk full.
 	my @compare = ('compare', $stock, $stock, qw(--check --set-b geqo=off --script),
@@ -38,6 +38,25 @@ SKIP:
 	my $tight = run(qw(bwrap --dev-bind / / --size), (-s $store) + 4096, '--tmpfs', $dir, 'sh', '-c',
 		'cp "$0" "$1"; export PGDYNO_HOME=$1; "$2" import "$3"; "$2" report "$4"', $store, $dir, $PGDYNO, "$TOP/test/formats/export-1.json", $id);
 	like("$tight->{err}$tight->{out}", qr/disk is full.*pgdyno gc.*Result $id/s, 'a store that cannot grow stays whole');
+
+	# One page of room, which "old" takes
+	my $large = pgdyno_json(@run, qw(--json --sweep), 'work_mem=' . join ',', map { "${_}MB" } 1 .. 3)->{id};
+	for my $command ([ 'export', $large ], [ 'report', $large, qw(--format json) ])
+	{
+		for my $name (qw(old link new))
+		{
+			my $job = run(qw(bwrap --dev-bind / / --size 4096 --tmpfs), $dir, '--chdir', $dir, 'sh', '-c',
+				'echo kept >old; ln -s old link; "$@"; ls -A; cat old', 'sh', $PGDYNO, @$command, '-o', $name);
+			like("$job->{err}$job->{out}", qr/could not write "$name": No space.*\nlink\nold\nkept\n\z/s, "$command->[0] -o $name on a full disk changes nothing");
+		}
+	}
+	spew("$dir/saved.txt", 'x' x 100_000, 0640);
+	symlink 'saved.txt', "$dir/link.txt";
+	must_pgdyno('report', $id, '-o', "$dir/link.txt");
+	my $through_link = slurp("$dir/saved.txt");
+	must_pgdyno('report', $id, '-o', "$dir/saved.txt");
+	is_deeply([ slurp("$dir/saved.txt"), (stat "$dir/saved.txt")[2] & 0777, -l "$dir/link.txt" ], [ $through_link, 0640, 1 ], 'with room, links and modes stay');
+	is(pgdyno('report', $id, qw(-o /dev/stdout))->{out}, $through_link, '... and a pipe can be written');
 }
 
 {
@@ -51,6 +70,17 @@ SKIP:
 	{
 		my $job = run(as_ordinary_user('env', '-C', '/', $program, @$args));
 		like("$job->{status} $job->{err}", qr/^1 .*set PGDYNO_HOME to a directory you can write/s, "... and $args->[0] says what to do");
+	}
+
+	for my $file_mode (0444, 0666)
+	{
+		local $ENV{PGDYNO_HOME} = temp_dir();
+		store_query(".read '$TOP/test/formats/store-1.sql'");
+		my $old_id = store_query('SELECT max(id) FROM result');
+		chmod $file_mode, "$ENV{PGDYNO_HOME}/results.db";
+		chmod 0555, $ENV{PGDYNO_HOME};
+		like(run(as_ordinary_user($program, @$_))->{out}, qr/$old_id/, "$_->[0] reads an older store there") for ['list'], [ 'report', $old_id ];
+		like(run(as_ordinary_user($program, 'import', "$dir/export.json"))->{err}, qr/readonly.*set PGDYNO_HOME/s, '... and nothing seems to be added to it');
 	}
 }
 
@@ -101,6 +131,18 @@ leaves_no_wreck();
 
 fails_like([ 'run', $stock, qw(--script builtin:select-only --setup), spew("$dir/crash.sql", q{COPY (SELECT) TO PROGRAM 'kill -KILL $PPID';}) ],
 	1, qr/server's log ends.*terminated by signal 9/s, 'a crash in the set-up');
+
+# psql learns of the crash in other words than usual, or not at all.
+my $kill = <<'END';
+SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer' \gset
+\setenv VICTIM :pid
+\! kill -KILL $VICTIM; while kill -0 $VICTIM; do sleep 0.01; done
+END
+for my $case ([ 'unnoticed', '' ], [ 'before another error', "\\i no-such-file\n" ])
+{
+	fails_like([ 'run', $stock, qw(--script builtin:select-only --setup), spew("$dir/crash.sql", $kill . $case->[1]) ],
+		1, qr/server's log ends.*checkpointer.*terminated by signal 9/s, "a checkpointer that is killed $case->[0]");
+}
 fails_like([ 'run', build_prefix('dyno'), qw(--timeout 2s --round 2s --script builtin:select-only --setup), spew("$dir/stuck.sql", <<'END') ],
 ALTER VIEW pg_dyno_lwlocks RENAME TO real_lwlocks;
 CREATE VIEW pg_dyno_lwlocks AS SELECT * FROM real_lwlocks WHERE (SELECT pg_sleep(600))::text = '';
