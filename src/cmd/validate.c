@@ -61,6 +61,7 @@ describe(const GPtrArray *all, guint index)
 {
 	const Series *series = all->pdata[index];
 	g_autofree char *description = series_describe(series);
+	g_autofree char *branches = branches_describe(series->branches);
 	json_t *facts = json_pack(
 		"{s:i, s:o, s:b, s:o, s:o}", "pick", index + 1, "version",
 		series->version ? json_integer(series->version) : json_null(),
@@ -68,13 +69,57 @@ describe(const GPtrArray *all, guint index)
 		names_of(series->patches), "scripts", names_of(series->scripts));
 
 	json_put_text(facts, "description", description);
+	json_put_text(facts, "branches", *branches ? branches : NULL);
 	return facts;
 }
 
-static bool
-list_versions(const GPtrArray *all, bool as_json, GError **error)
+/*
+ * The series may name the base, and the base decides among the versions for
+ * several branches.  *base may be set even if there is no choice.
+ */
+static int
+choose(const Request *request, const char *pick, const GPtrArray *all,
+	   Base **base, GError **error)
 {
-	int newest = series_choose(all, NULL, all->len == 0 ? error : NULL);
+	int index = series_choose(all, pick, error);
+	const Series *series = index >= 0 ? all->pdata[index] : NULL;
+
+	if (!series || !(*base = base_choose(request->base, series->base_commit,
+										 &request->build, error)))
+		return -1;
+	if (!request->base && series->base_commit && !series->missing &&
+		g_str_has_prefix((*base)->snapshot->commit, series->base_commit))
+		return index;
+	if ((index = series_choose_for(all, pick, &(*base)->branch, error)) >= 0)
+		json_put_text((*base)->facts, "wanted",
+					  ((const Series *) all->pdata[index])->base_commit);
+	return index;
+}
+
+/* The base is opened only if it matters, as that may take a download. */
+static int
+find_default(const Request *request, const GPtrArray *all)
+{
+	g_autoptr(Base) base = NULL;
+	g_autoptr(GError) problem = NULL;
+	bool has_branches = false;
+	int index;
+
+	for (guint i = 0; i < all->len; i++)
+		has_branches |= ((const Series *) all->pdata[i])->branches != 0;
+	if (!has_branches || all->len == 1)
+		return series_choose(all, NULL, NULL);
+	if ((index = choose(request, NULL, all, &base, &problem)) < 0)
+		console_warn("%s", problem->message);
+	return index;
+}
+
+static bool
+list_versions(const Request *request, const GPtrArray *all, GError **error)
+{
+	bool as_json = request->measure.json;
+	int newest = all->len == 0 ? series_choose(all, NULL, error)
+							   : find_default(request, all);
 	g_autoptr(json_t) document = document_new(json_pack("{s:[]}", "versions"));
 	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
 
@@ -99,21 +144,48 @@ list_versions(const GPtrArray *all, bool as_json, GError **error)
 }
 
 static json_t *
-describe_choice(const GPtrArray *all, guint index)
+describe_choice(const GPtrArray *all, guint index, const Base *base)
 {
+	const Series *series = all->pdata[index];
 	json_t *facts = describe(all, index);
 	json_t *newer = json_array();
+	json_t *alternatives = json_array();
+	g_autofree char *doubt = series_doubt(all, series, &base->branch);
+	g_autoptr(GString) others = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(json_text_at(facts, "description"));
 
-	for (guint i = index + 1; i < all->len; i++)
+	for (guint i = 0; i < all->len; i++)
 	{
-		g_autofree char *description = series_describe(all->pdata[i]);
+		const Series *other = all->pdata[i];
+		g_autofree char *description = series_describe(other);
+		g_autofree char *branches = branches_describe(other->branches);
+		bool is_alternative =
+			!other->aside && series_is_alternative(series, other);
 
-		json_append_printf(newer, "%s", description);
+		if (i > index && (!is_alternative || other->date > series->date))
+			json_append_printf(newer, "%s", description);
+		if (!is_alternative)
+			continue;
+		json_append_printf(alternatives, "%s", description);
+		g_string_append_printf(others, "%sone %s%s", others->len ? "; " : "",
+							   *branches ? "for " : "marked for no branch",
+							   branches);
 	}
 	json_object_set_new(facts, "newer", newer);
+	json_object_set_new(facts, "alternatives", alternatives);
 	console_note(
-		"taking %s%s", json_text_at(facts, "description"),
+		"taking %s%s", text->str,
 		all->len > 1 ? "; --list shows the others, and --pick takes one" : "");
+	if (doubt)
+		console_warn("the series may not be meant for the base" DETAIL "%s",
+					 doubt);
+	if (doubt || others->len > 0)
+		g_string_append_printf(text, ".%s%s", doubt ? " " : "",
+							   doubt ? doubt : "");
+	if (others->len > 0)
+		g_string_append_printf(text, " Its alternatives were not tried: %s.",
+							   others->str);
+	json_put_text(facts, "description", text->str);
 	return facts;
 }
 
@@ -166,21 +238,19 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 	int suites = request->tests ? text_choose(request->tests, suites_names,
 											  "set of tests", error)
 								: SUITES_STANDARD;
-	int index = suites < 0 ? -1 : series_choose(all, request->pick, error);
+	int index;
 
-	if (index < 0 || !parse_margin(request->margin, &review.margin, error) ||
+	if (suites < 0 || !parse_margin(request->margin, &review.margin, error) ||
 		!sandbox_expose(request->exposed, error) ||
 		(!request->apply_only && !request->no_measure &&
-		 !check_venue(&request->measure, error)))
+		 !check_venue(&request->measure, error)) ||
+		(index = choose(request, request->pick, all, &base, error)) < 0)
 		return false;
 	review.suites = suites;
 	review.series = all->pdata[index];
+	review.base = base;
 	json_object_set_new(plan->definition, "series",
-						describe_choice(all, index));
-	if (!(review.base = base =
-			  base_choose(request->base, review.series->base_commit,
-						  &request->build, error)))
-		return false;
+						describe_choice(all, index, base));
 	console_note("the base is %s, as %s", base->spec,
 				 json_text_at(base->facts, "reason"));
 	json_object_set_new(plan->definition, "command",
@@ -236,6 +306,6 @@ cmd_validate(char **argv, GError **error)
 
 	if (!all)
 		return false;
-	return request.list ? list_versions(all, request.measure.json, error)
+	return request.list ? list_versions(&request, all, error)
 						: validate(argv, &request, all, error);
 }

@@ -128,6 +128,38 @@ diff_files(const char *diff)
 	return files;
 }
 
+/* By the last parts of their names, since the levels may differ */
+bool
+diff_shares_file(const char *a, const char *b)
+{
+	const char *pattern =
+		"(?m)^(?:\\+\\+\\+|---) (?!/dev/null|\\d+,)(?:\\S*/)?(\\S+)";
+	g_auto(GStrv) ours = text_capture_all(pattern, a);
+	g_auto(GStrv) theirs = text_capture_all(pattern, b);
+
+	for (char **name = ours; *name; name++)
+		if (g_strv_contains((const char *const *) theirs, *name))
+			return true;
+	return false;
+}
+
+bool
+diff_repeats(const char *diff, const char *earlier)
+{
+	/* Any two patches have braces and empty lines in common. */
+	const char *pattern = "(?m)^\\+(?!\\+\\+ )(.*\\w.*)";
+	g_auto(GStrv) now = text_capture_all(pattern, diff);
+	g_auto(GStrv) before = text_capture_all(pattern, earlier);
+	g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
+	guint repeated = 0;
+
+	for (char **line = now; *line; line++)
+		g_hash_table_add(added, *line);
+	for (char **line = before; *line; line++)
+		repeated += g_hash_table_contains(added, *line);
+	return 2 * repeated > g_strv_length(before);
+}
+
 const char *
 diff_strip(const char *name, int level)
 {

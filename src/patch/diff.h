@@ -22,6 +22,12 @@ extern bool diff_is_bare(const char *diff);
  */
 extern GPtrArray *diff_files(const char *diff);
 
+/* Is there a file that both change? */
+extern bool diff_shares_file(const char *a, const char *b);
+
+/* Does it add most of the lines that "earlier" adds? */
+extern bool diff_repeats(const char *diff, const char *earlier);
+
 /* What is left of a name after "patch -pLEVEL"; NULL if nothing is. */
 extern const char *diff_strip(const char *name, int level);
 

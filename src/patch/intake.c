@@ -24,9 +24,8 @@
 
 #define WAY_OUT HINT "save the patches that you want, and name those"
 
-/* What the sender has marked as no patch, and what tools leave behind */
-#define PASSED_OVER                                                            \
-	"(?i)(^|/)(no-?cfbot[^/]*|\\._[^/]*)$|[-_.]no-?cfbot$|(~|\\.rej|\\.orig)$"
+/* What tools leave behind */
+#define PASSED_OVER "(?i)(^|/)\\._[^/]*$|(~|\\.rej|\\.orig)$"
 
 bool
 intake_enter(Intake *intake, Origin *origin, GError **error)
@@ -226,6 +225,8 @@ add_archive(Intake *intake, Origin origin, GBytes *bytes, GError **error)
 	}
 
 	g_array_sort(members, compare_members);
+	if (archive_format(reader) != ARCHIVE_FORMAT_RAW)
+		origin.container = origin.name;
 	for (guint i = 0; i < members->len; i++)
 	{
 		origin.name = g_array_index(members, Member, i).name;
@@ -243,6 +244,7 @@ intake_add(Intake *intake, Origin origin, GBytes *bytes, GError **error)
 
 	if (text_matches(PASSED_OVER, origin.name))
 		return true;
+	origin.nocfbot |= text_matches(NOCFBOT_NAME, origin.name);
 	if (!intake_enter(intake, &origin, error))
 		return false;
 	if (is_packed(bytes))

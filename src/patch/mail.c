@@ -11,12 +11,25 @@
 
 #include "common/text.h"
 
-#define SEPARATOR "^>?From \\S+ .*\\d:\\d\\d.* \\d{4}"
+#define WEEKDAY "(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +"
+#define MONTH "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +"
+#define TIME "\\d?\\d:\\d\\d(:\\d\\d)?"
+#define ZONES "( +([-+]\\d{4}|[A-Z]{1,5}))*"
+
+/*
+ * The archives do not escape "From " in a body, so a separator must have all
+ * of its form: a sender, a date and a header on the next line.  Thunderbird
+ * may leave out the first two.
+ */
+#define SEPARATOR                                                              \
+	"^>?From (-|\\S.* " WEEKDAY "(" MONTH "\\d?\\d +" TIME ZONES " +\\d{4}|"   \
+	"\\d?\\d +" MONTH "\\d{4} +" TIME ")" ZONES                                \
+	")?[ \\r]*\\n(>From |[!-9;-~]+:)"
 
 /* format-patch writes this fixed date. */
 #define GIT_SEPARATOR "^>?From [0-9a-f]+ Mon Sep 17 00:00:00 2001"
 
-#define LONGEST_SEPARATOR 256
+#define LONGEST_SEPARATOR 512
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GMimeStream, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GMimeParser, g_object_unref)
@@ -252,7 +265,7 @@ add_message(Intake *intake, Origin origin, GMimeMessage *message,
 		GDateTime *date = g_mime_message_get_date(message);
 		bool is_patch = subject_is_patch(origin.subject);
 
-		origin.name = NULL;
+		origin.name = origin.container = NULL;
 		origin.mailed = true;
 		origin.date = date ? g_date_time_to_unix(date) : origin.date;
 		attached = origin;
@@ -301,17 +314,48 @@ parse_message(Intake *intake, Origin origin, const char *start, const char *end,
 	return intake_enter(intake, &origin, error);
 }
 
+/*
+ * Is "line" among the parts of the mail at "start", as when one of them holds
+ * a mailbox?  It is if their boundary has not been closed and comes again,
+ * other than in the header of a later mail that happens to use the same.
+ */
+static bool
+is_among_parts(const char *start, const char *line, const char *end)
+{
+	const char *body = start;
+	g_autofree char *headers = NULL;
+	g_autofree char *boundary = NULL;
+	g_autofree char *closing = NULL;
+	const char *next;
+
+	while (body < line && *body != '\r' && *body != '\n')
+		body = line_after(body, line);
+	headers = g_strndup(start, body - start);
+	if (!(boundary = text_capture("(?im)^Content-Type:(?:.|\\n[ \\t])*?"
+								  "boundary=(?|\"([^\"]+)\"|([^\\s;]+))",
+								  headers)))
+		return false;
+	closing = g_strconcat("\n--", boundary, "--", NULL);
+	if (memmem(body, line - body, closing, strlen(closing)))
+		return false;
+	next = memmem(line, end - line, boundary, strlen(boundary));
+	return next && memcmp(next - strlen("\n--"), "\n--", strlen("\n--")) == 0;
+}
+
 /* In a real mailbox, git's separator is the first line of an attachment. */
 static const char *
 end_of_message(const char *start, const char *end, Envelope envelope)
 {
-	while (envelope != ENVELOPE_NONE &&
-		   (start = memmem(start, end - start, "\nFrom ", strlen("\nFrom "))))
-	{
-		Envelope found = envelope_at(++start, end);
+	const char *line = start;
 
-		if (found == envelope || found == ENVELOPE_MAILBOX)
-			return start;
+	while (envelope != ENVELOPE_NONE &&
+		   (line = memmem(line, end - line, "\nFrom ", strlen("\nFrom "))))
+	{
+		Envelope found = envelope_at(++line, end);
+
+		if ((found == envelope || found == ENVELOPE_MAILBOX) &&
+			!is_among_parts(start, line, end))
+			return line;
 	}
 	return end;
 }
@@ -333,9 +377,9 @@ mail_add(Intake *intake, Origin origin, GBytes *bytes, GError **error)
 		Envelope envelope = envelope_at(start, end);
 		const char *next = end_of_message(start, end, envelope);
 
-		/* The file's name says nothing of any one among several. */
-		if (next < end)
-			origin.name = NULL;
+		/* The file's name gives no number to any one among several. */
+		if (next < end && origin.name)
+			origin.container = g_steal_pointer(&origin.name);
 		if (!parse_message(intake, origin,
 						   envelope == ENVELOPE_NONE ? start
 													 : line_after(start, next),

@@ -45,9 +45,9 @@ read_place(Piece *piece, const Origin *origin, const char *file)
 	int in_subject = subject_number(origin->subject);
 	int in_name =
 		text_capture_number("(?i)(?|^(?:v[\\d.]+[a-z]?[-_])?(0\\d{1,3})|"
-							"[-_](00\\d\\d))(?=[-_.]|$)",
+							"[-_.](00\\d\\d))(?=[-_.]|$)",
 							file, -1);
-	int version = text_capture_number("(?i)^v(\\d{1,9})[-_.]", file, -1);
+	int version = text_capture_number("(?i)^v(\\d{1,9})(?:[-_.]|$)", file, -1);
 	int total = subject_total(origin->subject);
 
 	if (version < 0)
@@ -69,31 +69,73 @@ read_place(Piece *piece, const Origin *origin, const char *file)
 		piece->kind = PIECE_COVER;
 }
 
+/* The last part of a path, less the words and endings that say nothing of it */
+static GString *
+bare_name(const char *path)
+{
+	g_autofree char *name =
+		text_capture("(?is)^(?:.*/)?(?:no-?cfbot[-_.]*)?(.*?)"
+					 "(?:\\.(?:patch|diff|txt|mbox|tar|tgz|zip|gz|bz2|xz|zst)|"
+					 "[-_.]no-?cfbot)*\\z",
+					 path);
+
+	return g_string_new(name);
+}
+
+static void
+prefer_surer(Label *label, Label other)
+{
+	if (other.branches &&
+		(!label->branches || other.certainty < label->certainty))
+		*label = other;
+}
+
+/* Takes the label out of "name", if that is where it is. */
+static Label
+read_label(const Origin *origin, GString *name, const char *title)
+{
+	g_autoptr(GString) container = bare_name(origin->container);
+	Label label = label_from_name(name, title);
+	Label folder = label_from_folders(origin->name);
+
+	/* In a mail, it is the sender who named the folders. */
+	if (origin->mailed && folder.certainty == LABEL_DOUBTFUL)
+		folder.certainty = LABEL_SURE;
+	prefer_surer(&label, label_from_subject(origin->subject));
+	prefer_surer(&label, folder);
+	prefer_surer(&label, label_from_name(container, NULL));
+	prefer_surer(&label, label_from_folders(origin->container));
+	return label;
+}
+
 static Piece *
 begin_piece(const Origin *origin)
 {
 	Piece *piece = g_new0(Piece, 1);
 	g_autofree char *file =
 		origin->name ? g_path_get_basename(origin->name) : NULL;
-	g_autoptr(GRegex) varying = g_regex_new(
-		VERSION_IN_NAME "|(\\.(patch|diff|txt))+$|[-_.]", 0, 0, NULL);
+	g_autoptr(GString) name = bare_name(file);
+	g_autoptr(GRegex) varying =
+		g_regex_new(VERSION_IN_NAME "|[-_.]", G_REGEX_RAW, 0, NULL);
 
 	piece->name = text_recode(file				? file
 							  : origin->subject ? origin->subject
 												: origin->source);
 	piece->title =
 		text_capture("^\\s*(?:\\[[^]]*\\]\\s*)*(.+)", origin->subject);
-	piece->stem =
-		g_regex_replace_literal(varying, piece->name, -1, 0, "", 0, NULL);
 	piece->author = g_strdup(origin->author);
 	piece->date = origin->date;
 	piece->mailed = origin->mailed;
 	piece->bundle = origin->bundle;
-
-	/* On the lists, .txt keeps a diff from being taken for the patch. */
-	piece->aside =
-		origin->aside || (origin->mailed && text_matches("(?i)\\.txt$", file));
-	read_place(piece, origin, file);
+	piece->aside = origin->aside;
+	piece->nocfbot = origin->nocfbot;
+	piece->is_txt =
+		origin->mailed &&
+		text_matches("(?i)\\.txt$", file ? file : origin->container);
+	read_place(piece, origin, name->str);
+	piece->label = read_label(origin, name, piece->title);
+	piece->stem = g_regex_replace_literal(
+		varying, file ? name->str : piece->name, -1, 0, "", 0, NULL);
 	return piece;
 }
 
@@ -129,6 +171,18 @@ piece_damaged(const Origin *origin, const char *damage)
 	piece->kind = PIECE_DAMAGED;
 	piece->damage = g_strdup(damage);
 	return piece;
+}
+
+bool
+piece_same_place(const Piece *a, const Piece *b)
+{
+	return a->number == b->number && (a->number > 0 || streq(a->stem, b->stem));
+}
+
+bool
+piece_same_name(const Piece *a, const Piece *b)
+{
+	return streq(a->stem, b->stem) || (a->title && streq(a->title, b->title));
 }
 
 void

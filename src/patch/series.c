@@ -4,11 +4,18 @@
  *
  * What was sent together is one series, unless two of its patches claim the
  * same place.  So "v2-0001 v3-0002" is a series whose second patch was revised,
- * and "v2-0001 v3-0001" is two versions.
+ * and "v2-0001 v3-0001" is two versions.  Patches for different branches are
+ * never one series.
  */
 #include "patch/series.h"
 
 #include "common/text.h"
+#include "patch/diff.h"
+#include "patch/rivals.h"
+
+#define ADD_ON_NAME                                                            \
+	"(?i)(?<![a-z])(fix-?ups?|squash|delta|on.top|atop|add-?on|review|"        \
+	"nitpicks?|suggest(ed|ions?))(?![a-z])"
 
 static void
 series_free(void *arg)
@@ -45,8 +52,10 @@ has_versions(const GPtrArray *bundle)
 		if (piece->kind != PIECE_SCRIPT &&
 			claim(places,
 				  piece->number > 0 || piece->kind == PIECE_COVER
-					  ? g_strdup_printf("/%d", piece->number)
-					  : g_strdup(piece->stem),
+					  ? g_strdup_printf("%" G_GUINT64_FORMAT "//%d",
+										piece->label.branches, piece->number)
+					  : g_strdup_printf("%" G_GUINT64_FORMAT "/%s",
+										piece->label.branches, piece->stem),
 				  piece->version))
 			return true;
 	}
@@ -132,6 +141,69 @@ finish(Series *series, const GPtrArray *bundle)
 			g_ptr_array_add(series->scripts, bundle->pdata[i]);
 }
 
+/*
+ * Is a patch with no label, or a wider one, part of this branch's series too?
+ * It is if it fills a gap there, or if it is "common" to all the branches.
+ */
+static bool
+is_wanted(const Series *series, const Piece *patch, bool is_common)
+{
+	bool fills_gap = false;
+
+	for (guint i = 0; i < series->patches->len; i++)
+	{
+		const Piece *own = series->patches->pdata[i];
+
+		if (piece_same_place(own, patch) ||
+			((!own->number || !patch->number) &&
+			 diff_shares_file(own->diff, patch->diff)))
+			return false;
+		fills_gap |= patch->number > 0 && patch->number < own->number;
+	}
+	return fills_gap || is_common;
+}
+
+/* Where even master's patches are labelled, the others are for every branch. */
+static void
+share_patches(Series *from, const GPtrArray *found, bool by_version)
+{
+	g_autoptr(GPtrArray) takers = g_ptr_array_new();
+	bool is_common = false;
+	guint taken = 0;
+
+	for (guint i = 0; i < found->len; i++)
+	{
+		Series *to = found->pdata[i];
+
+		if (to->branches && to->branches != from->branches &&
+			(!from->branches || !(to->branches & ~from->branches)) &&
+			to->aside == from->aside &&
+			(!by_version || to->version == from->version))
+		{
+			g_ptr_array_add(takers, to);
+			is_common |= !from->branches && (to->branches & BRANCH_MASTER);
+		}
+	}
+	for (guint i = 0; i < from->patches->len; i++)
+	{
+		Piece *patch = from->patches->pdata[i];
+		bool is_masters = false;
+
+		for (guint j = 0; j < takers->len; j++)
+		{
+			Series *to = takers->pdata[j];
+
+			if (!is_wanted(to, patch, is_common))
+				continue;
+			g_ptr_array_add(to->patches, patch);
+			is_masters |= (to->branches & BRANCH_MASTER) != 0;
+		}
+		taken += is_masters;
+	}
+	if (is_common && taken == from->patches->len)
+		g_ptr_array_set_size(from->patches, 0);
+}
+
 static void
 sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
 {
@@ -150,6 +222,8 @@ sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
 			Series *other = found->pdata[j];
 
 			if (other->aside == piece->aside &&
+				other->branches == piece->label.branches &&
+				(!piece->mailed || streq(other->author, piece->author)) &&
 				(!by_version || other->version == piece->version))
 				series = other;
 		}
@@ -157,6 +231,9 @@ sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
 		{
 			series = g_new(Series, 1);
 			*series = (Series){.version = piece->version,
+							   .branches = piece->label.branches,
+							   .bundle = piece->bundle,
+							   .mailed = piece->mailed,
 							   .aside = piece->aside,
 							   .patches = g_ptr_array_new(),
 							   .scripts = g_ptr_array_new()};
@@ -165,6 +242,8 @@ sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
 		add_piece(series, piece);
 	}
 
+	for (guint i = 0; i < found->len; i++)
+		share_patches(found->pdata[i], found, by_version);
 	for (guint i = 0; i < found->len; i++)
 	{
 		Series *series = found->pdata[i];
@@ -188,21 +267,84 @@ compare_ages(const void *a, const void *b)
 	return first->version - second->version;
 }
 
-/* Once an author numbers versions, another's unnumbered patch is a comment. */
+/* Does it have a patch of that series, by its name or by most of its lines? */
+static bool
+carries_on(const Series *series, const Series *earlier)
+{
+	for (guint i = 0; i < earlier->patches->len; i++)
+		for (guint j = 0; j < series->patches->len; j++)
+		{
+			const Piece *before = earlier->patches->pdata[i];
+			const Piece *now = series->patches->pdata[j];
+
+			if (piece_same_name(before, now) ||
+				diff_repeats(now->diff, before->diff))
+				return true;
+		}
+	return false;
+}
+
+static bool
+is_called_add_on(const Series *series)
+{
+	for (guint i = 0; i < series->patches->len; i++)
+		if (!text_matches(ADD_ON_NAME,
+						  ((const Piece *) series->patches->pdata[i])->name))
+			return false;
+	return true;
+}
+
+/*
+ * Whether it is a new version of "lead", the series so far.  Its authors may
+ * send what they like.  Anyone else must carry it on, under a higher version
+ * or for a back branch, or else keep up a numbered series of their own: "own"
+ * is what the same person sent last, or NULL.
+ */
+static bool
+is_new_version(const Series *series, const Series *lead, const Series *own,
+			   bool is_by_author)
+{
+	bool is_higher = series->version > lead->version;
+
+	if (is_by_author)
+		return is_higher || !is_called_add_on(series) ||
+			   carries_on(series, lead);
+	if (carries_on(series, lead))
+		return is_higher || (series->branches & ~BRANCH_MASTER);
+
+	/* A thread may start with a sketch or a test, by whoever found the bug. */
+	return !is_called_add_on(series) &&
+		   ((is_higher && lead->version == 0 && !patch_numbered(lead, 1)) ||
+			(own && series->version > MAX(own->version, 1) &&
+			 carries_on(series, own)));
+}
+
+/* Sets aside the patches that others offer on top of a series, or beside it. */
 static void
 mark_comments(const GPtrArray *all)
 {
-	const Series *numbered = NULL;
+	g_autoptr(GHashTable) authors = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) last_sent = g_hash_table_new(g_str_hash, g_str_equal);
+	const Series *lead = NULL;
 
 	for (guint i = 0; i < all->len; i++)
 	{
 		Series *series = all->pdata[i];
+		char *sender = (char *) (series->author ? series->author : "");
 
-		if (series->version > 0)
-			numbered = series;
-		else if (numbered && !streq(numbered->author, series->author) &&
-				 !patch_numbered(series, 1))
-			series->aside = true;
+		if (!series->mailed || series->aside || series->damaged)
+			continue;
+		series->aside =
+			lead && !is_new_version(series, lead,
+									g_hash_table_lookup(last_sent, sender),
+									g_hash_table_contains(authors, sender));
+		g_hash_table_insert(last_sent, sender, series);
+		if (series->aside ||
+			(lead && series->branches && !(series->branches & BRANCH_MASTER)))
+			continue;
+		g_hash_table_add(authors, sender);
+		if (!lead || !series->missing)
+			lead = series;
 	}
 }
 
@@ -222,7 +364,10 @@ series_sort_out(const GPtrArray *pieces)
 		g_ptr_array_add(bundles->pdata[piece->bundle], piece);
 	}
 	for (guint i = 0; i < bundles->len; i++)
+	{
+		rivals_settle(bundles->pdata[i]);
 		sort_out_bundle(bundles->pdata[i], all);
+	}
 	g_ptr_array_sort(all, compare_ages);
 	mark_comments(all);
 	return all;
@@ -235,11 +380,14 @@ series_describe(const Series *series)
 	g_autoptr(GDateTime) date =
 		series->date ? g_date_time_new_from_unix_utc(series->date) : NULL;
 	g_autofree char *day = date ? g_date_time_format(date, "%F %R UTC") : NULL;
+	g_autofree char *branches = branches_describe(series->branches);
 
 	if (series->version > 0)
 		g_string_printf(text, "v%d, ", series->version);
 	g_string_append_printf(text, "%u patch%s", series->patches->len,
 						   series->patches->len == 1 ? "" : "es");
+	if (series->branches)
+		g_string_append_printf(text, " for %s", branches);
 	if (series->author)
 		g_string_append_printf(text, ", from %s", series->author);
 	if (day)
@@ -253,96 +401,4 @@ series_describe(const Series *series)
 	else if (series->aside)
 		g_string_append(text, " (a diff in the discussion)");
 	return g_string_free(text, FALSE);
-}
-
-/* Of those with this version, or of all if it is 0: the best, then newest */
-static int
-best_of(const GPtrArray *all, int version)
-{
-	int best = -1;
-	int best_rank = 0;
-
-	for (guint i = 0; i < all->len; i++)
-	{
-		const Series *series = all->pdata[i];
-		int rank = series->damaged	 ? 1
-				   : series->missing ? 2
-				   : series->aside	 ? 3
-									 : 4;
-
-		if ((version == 0 || series->version == version) && rank >= best_rank)
-		{
-			best = (int) i;
-			best_rank = rank;
-		}
-	}
-	return best;
-}
-
-static int
-find_pick(const GPtrArray *all, const char *pick, GError **error)
-{
-	bool is_version = g_ascii_tolower(*pick) == 'v';
-	guint64 number;
-	int index = -1;
-
-	if (g_ascii_string_to_unsigned(pick + is_version, 10, 1, INT_MAX, &number,
-								   NULL))
-		index = is_version			 ? best_of(all, (int) number)
-				: number <= all->len ? (int) number - 1
-									 : -1;
-	if (index < 0)
-		refuse(error,
-			   "the input has no version \"%s\"" HINT
-			   "--list shows what it has",
-			   pick);
-	return index;
-}
-
-static int
-find_newest(const GPtrArray *all, GError **error)
-{
-	int index = best_of(all, 0);
-	const Series *oldest = all->pdata[0];
-	const Series *newest = all->pdata[all->len - 1];
-	const Series *best = all->pdata[index];
-
-	if (newest->date > 0 && oldest->date == 0 && oldest->patches->len > 0 &&
-		!((const Piece *) oldest->patches->pdata[0])->mailed)
-		refuse(error,
-			   "the input has both mails and loose patches, and nothing says "
-			   "which are newer" HINT
-			   "give one or the other, or choose with --list and --pick");
-	else if (all->len > 1 && best->missing)
-		refuse(error, "no version in the input is complete" HINT
-					  "choose one with --list and --pick");
-	else
-		return index;
-	return -1;
-}
-
-int
-series_choose(const GPtrArray *all, const char *pick, GError **error)
-{
-	const Piece *damaged;
-	int index;
-
-	if (all->len == 0)
-	{
-		refuse(error,
-			   "the input holds no patch" DETAIL
-			   "cover letters, quoted diffs and files named nocfbot* are "
-			   "passed over" HINT "give unified or context diffs, or mails or "
-			   "archives that hold them");
-		return -1;
-	}
-	if ((index = pick ? find_pick(all, pick, error) : find_newest(all, error)) <
-		0)
-		return -1;
-	if (!(damaged = ((const Series *) all->pdata[index])->damaged))
-		return index;
-	refuse(error,
-		   "could not read \"%s\": %s" HINT "save it again, or leave it out",
-		   damaged->name, damaged->damage);
-	return -1;
 }

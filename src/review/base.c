@@ -11,6 +11,7 @@
 #include "common/command.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "source/fork.h"
 
 void
@@ -29,18 +30,22 @@ is_git(const Base *base)
 	return g_str_has_prefix(base->spec, "git:");
 }
 
+/* Makes it the base, if it is there and none has been found yet. */
 static bool
 try_revision(Base *base, const Repository *repository, const char *revision,
-			 const char *reason)
+			 const char *reason, GError **error)
 {
-	g_autofree char *commit =
-		repository && revision ? repository_commit(repository, revision, NULL)
-							   : NULL;
+	g_autofree char *commit = NULL;
 
-	if (!commit)
+	if (base->spec || !repository || !revision)
+		return true;
+	if (!repository_seek(repository, revision, &commit, error))
 		return false;
-	base->spec = g_strconcat("git:", commit, NULL);
-	json_put_text(base->facts, "reason", reason);
+	if (commit)
+	{
+		base->spec = g_strconcat("git:", commit, NULL);
+		json_put_text(base->facts, "reason", reason);
+	}
 	return true;
 }
 
@@ -48,18 +53,32 @@ static bool
 choose_default(Base *base, const char *commit, GError **error)
 {
 	const char *dir = base->options->repo;
-	g_autoptr(Repository) repository = repository_open(dir, dir ? error : NULL);
+	bool is_absent;
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(Repository) repository =
+		repository_find(dir, &is_absent, &problem);
 	g_autofree char *head =
 		repository && dir ? repository_commit(repository, "HEAD", error) : NULL;
 
-	if (dir && !head)
-		return false;
-	if (!try_revision(base, repository, commit,
-					  "the series names it as its base") &&
+	/* Unpeeled, a whole id would be taken on trust. */
+	g_autofree char *named =
+		commit ? g_strconcat(commit, "^{commit}", NULL) : NULL;
+
+	if (!repository && (dir || !is_absent))
+	{
+		g_propagate_error(error, g_steal_pointer(&problem));
+		return error_append(error,
+							HINT "with --base stock, no repository is needed");
+	}
+	if ((dir && !head) ||
+		!try_revision(base, repository, named,
+					  "the series names it as its base", error) ||
 		!try_revision(base, repository, "master",
-					  "it is the repository's master") &&
+					  "it is the repository's master", error) ||
 		!try_revision(base, repository, "origin/master",
-					  "it is the repository's origin/master"))
+					  "it is the repository's origin/master", error))
+		return false;
+	if (!base->spec)
 	{
 		base->spec = g_strdup("stock");
 		json_put_text(base->facts, "reason",
@@ -119,6 +138,32 @@ open_release(Base *base, GError **error)
 	return revision_snapshot("HEAD", &options, error);
 }
 
+/* Master calls itself a beta for some weeks, until the new branch is made. */
+static Branch
+read_branch(const Base *base)
+{
+	g_autofree char *configure = snapshot_ask(
+		base->snapshot, ARGV("cat-file", "blob", ":configure"), NULL);
+	g_autofree char *version =
+		text_capture("(?m)^PACKAGE_VERSION='(.*)'", configure);
+	g_autoptr(Repository) repository =
+		is_git(base) && text_matches("beta", version)
+			? repository_open(base->options->repo, NULL)
+			: NULL;
+	g_autofree char *masters =
+		repository
+			? repository_ask(repository,
+							 ARGV("for-each-ref", "--contains",
+								  base->snapshot->commit, "refs/heads/master",
+								  "refs/remotes/origin/master"),
+							 NULL)
+			: NULL;
+
+	return (Branch){.major = text_capture_number("^(\\d{1,4})", version, 0),
+					.is_master = text_matches("devel", version) ||
+								 (masters && *masters)};
+}
+
 Base *
 base_choose(const char *spec, const char *commit, const BuildOptions *options,
 			GError **error)
@@ -134,6 +179,7 @@ base_choose(const char *spec, const char *commit, const BuildOptions *options,
 										: open_release(base, error)))
 		return NULL;
 	base->tree = g_strdup(base->snapshot->tree);
+	base->branch = read_branch(base);
 	json_put_text(base->facts, "spec", base->spec);
 	json_put_text(base->facts, "wanted", commit);
 	return g_steal_pointer(&base);

@@ -6,6 +6,7 @@
 #define REVIEW_BASE_H
 
 #include "build/recipe.h"
+#include "patch/branch.h"
 #include "source/snapshot.h"
 
 typedef struct Base
@@ -15,6 +16,7 @@ typedef struct Base
 	Snapshot *snapshot; /* the series is applied in here */
 	char *tree;			/* as it was before */
 	bool is_instrumented;
+	Branch branch;
 	json_t *facts; /* "base" in doc/validate.md */
 } Base;
 

@@ -7,6 +7,18 @@
 #include "common/command.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/text.h"
+
+/*
+ * What tells git where to look for a repository, and whose it may trust: under
+ * sudo the caller's own, and else those that safe.directory names.
+ */
+#define GIT_VARIABLES                                                          \
+	"^(SUDO_UID|XDG_CONFIG_HOME|GIT_CEILING_DIRECTORIES|"                      \
+	"GIT_DISCOVERY_ACROSS_FILESYSTEM|"                                         \
+	"GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\\d+|VALUE_\\d+))$"
+
+#define POSTGRES_LANDMARK "src/include/postgres.h"
 
 void
 repository_free(Repository *repository)
@@ -17,14 +29,26 @@ repository_free(Repository *repository)
 	g_free(repository);
 }
 
+static char **
+git_env(void)
+{
+	g_auto(GStrv) names = g_listenv();
+	char **env =
+		g_environ_setenv(command_plain_env(), "GIT_NO_LAZY_FETCH", "1", TRUE);
+
+	for (char **name = names; *name; name++)
+		if (g_regex_match_simple(GIT_VARIABLES, *name, G_REGEX_RAW, 0))
+			env = g_environ_setenv(env, *name, g_getenv(*name), TRUE);
+	return env;
+}
+
 char *
 repository_ask(const Repository *repository, const char *const *args,
 			   GError **error)
 {
 	g_autoptr(GPtrArray) all =
 		args_new(ARGV("git", "--no-optional-locks", "-C", repository->dir));
-	g_auto(GStrv) env =
-		g_environ_setenv(command_plain_env(), "GIT_NO_LAZY_FETCH", "1", TRUE);
+	g_auto(GStrv) env = git_env();
 	char *output = NULL;
 
 	args_add(all, args);
@@ -34,14 +58,43 @@ repository_ask(const Repository *repository, const char *const *args,
 	return g_strchomp(output);
 }
 
+/* git's own words, if it had any */
+static const char *
+complaint(const GError *problem)
+{
+	const char *detail = strstr(problem->message, DETAIL);
+
+	return detail ? detail + strlen(DETAIL) : problem->message;
+}
+
+static bool
+refuse_unreadable(const Repository *repository, const GError *problem,
+				  GError **error)
+{
+	return interrupt_check(error) &&
+		   refuse(error,
+				  "git cannot read the repository at \"%s\"" DETAIL "%s" HINT
+				  "mend that, or name another clone with --repo",
+				  repository->dir, complaint(problem));
+}
+
 Repository *
 repository_open(const char *dir, GError **error)
+{
+	bool is_absent;
+
+	return repository_find(dir, &is_absent, error);
+}
+
+Repository *
+repository_find(const char *dir, bool *is_absent, GError **error)
 {
 	g_autoptr(Repository) repository = g_new0(Repository, 1);
 	g_autoptr(GError) problem = NULL;
 	g_autofree char *objects = NULL;
 	g_autofree char *promisor = NULL;
 
+	*is_absent = false;
 	repository->dir = g_canonicalize_filename(dir ? dir : ".", NULL);
 	if (!command_require("git", "git", error))
 		return NULL;
@@ -49,14 +102,16 @@ repository_open(const char *dir, GError **error)
 								   ARGV("rev-parse", "--git-path", "objects"),
 								   &problem)))
 	{
-		if (interrupt_check(error))
+		/* Without "or any", it is of a link to a repository that has gone. */
+		*is_absent =
+			text_matches("not a git repository \\(or any", problem->message);
+		if (*is_absent)
 			refuse(error,
 				   "\"%s\" is not in a git repository" DETAIL "%s" HINT
 				   "go to a clone, or name one with --repo",
-				   repository->dir,
-				   strchr(problem->message, '\n')
-					   ? strchr(problem->message, '\n') + strlen(DETAIL)
-					   : problem->message);
+				   repository->dir, complaint(problem));
+		else
+			refuse_unreadable(repository, problem, error);
 		return NULL;
 	}
 	if ((promisor = repository_ask(
@@ -104,8 +159,7 @@ repository_commit(const Repository *repository, const char *revision,
 	g_autofree char *commit =
 		object ? repository_resolve(repository, peeled) : NULL;
 	const char *project = repository->is_linux ? "Linux" : "PostgreSQL";
-	const char *file =
-		repository->is_linux ? "init/main.c" : "src/include/postgres.h";
+	const char *file = repository->is_linux ? "init/main.c" : POSTGRES_LANDMARK;
 	g_autofree char *landmark = g_strconcat(commit, ":", file, NULL);
 	g_autofree char *found =
 		commit ? repository_resolve(repository, landmark) : NULL;
@@ -126,6 +180,29 @@ repository_commit(const Repository *repository, const char *revision,
 			   ? "the clone is shallow: run git fetch --unshallow"
 			   : "check its name, or fetch it");
 	return NULL;
+}
+
+bool
+repository_seek(const Repository *repository, const char *name, char **commit,
+				GError **error)
+{
+	g_autoptr(GError) problem = NULL;
+	g_autofree char *id = repository_ask(
+		repository,
+		ARGV("rev-parse", "--verify", "--quiet", "--end-of-options", name),
+		&problem);
+	g_autofree char *landmark =
+		id ? repository_ask(
+				 repository,
+				 ARGV("ls-tree", "--full-tree", id, "--", POSTGRES_LANDMARK),
+				 &problem)
+		   : NULL;
+
+	*commit = landmark && *landmark ? g_steal_pointer(&id) : NULL;
+
+	/* Of a name that is only unknown, git says nothing. */
+	return !problem || g_str_has_suffix(problem->message, "exit status 1") ||
+		   refuse_unreadable(repository, problem, error);
 }
 
 json_t *

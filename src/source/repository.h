@@ -17,6 +17,10 @@ typedef struct Repository
 
 /* "dir" is NULL for the current directory. */
 extern Repository *repository_open(const char *dir, GError **error);
+
+/* The same, and says whether it failed only because there is none. */
+extern Repository *repository_find(const char *dir, bool *is_absent,
+								   GError **error);
 extern void repository_free(Repository *repository);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repository, repository_free)
 
@@ -32,6 +36,13 @@ extern bool repository_is_shallow(const Repository *repository);
 /* The full id of a commit, which must hold the project's source. */
 extern char *repository_commit(const Repository *repository,
 							   const char *revision, GError **error);
+
+/*
+ * Gives the id that a name stands for, or NULL if it is unknown or holds no
+ * PostgreSQL.  Fails only if git has trouble of another kind.
+ */
+extern bool repository_seek(const Repository *repository, const char *name,
+							char **commit, GError **error);
 
 /* Its "subject", "author" and "date" */
 extern json_t *repository_describe(const Repository *repository,

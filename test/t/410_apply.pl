@@ -114,6 +114,40 @@ $result = pgdyno_json(qw(validate --apply-only --json), spew('new.diff', $new_fi
 is($result->{base}{spec}, 'stock', 'else stock');
 fails_like([ qw(validate --base release:17.4), $patch ], 2, qr/no source to patch/, 'a release as the base');
 fails_like([ qw(validate --repo), $dir, $patch ], 2, qr/not in a git repository/, 'a --repo that is none');
+
+my %harms = (
+	'a bad configuration' => [ sub { spew('.git/config', "[core\n") }, qr/bad config line/ ],
+	'a broken master' => [ sub { spew('.git/refs/heads/master', "nonsense\n") }, qr/broken ref/ ],
+	'lost objects' => [ sub { spew('.git/refs/heads/master', 'a' x 40 . "\n") }, qr/git cannot read the repository/ ],
+	'a lost main work tree' => [ sub { must_run(qw(rm -rf .git)); spew('.git', "gitdir: $dir/gone\n") }, qr/git cannot read the repository/ ],
+	'a partial clone' => [ sub { must_run(qw(git config remote.origin.promisor true)) }, qr/partial clone/ ]);
+for my $name (sort keys %harms)
+{
+	chdir temp_dir();
+	must_run(qw(git clone --quiet), $repo, '.');
+	$harms{$name}[0]->();
+	fails_like([ qw(validate --apply-only), "$dir/new.diff" ], 2, $harms{$name}[1], "$name does not make stock the base");
+}
+SKIP:
+{
+	skip 'only root can use the repository of another user', 6 if $> != 0;
+	chdir temp_dir();
+	must_run(qw(git clone --quiet), $repo, '.');
+	give_to_ordinary_user('.');
+	delete local $ENV{SUDO_UID};
+	my @here = (qw(validate --apply-only --json), $plain =~ s{^}{$dir/}r);
+	my $base_of = sub { decode_json(pgdyno(@here, @_)->{out} || '{}')->{base}{commit} };
+	fails_like(\@here, 2, qr/dubious ownership/, "another user's repository");
+	{
+		local @ENV{qw(GIT_CONFIG_COUNT GIT_CONFIG_KEY_0 GIT_CONFIG_VALUE_0)} = qw(1 safe.directory *);
+		is($base_of->(), $start, '... is read if safe.directory allows it');
+	}
+	local $ENV{SUDO_UID} = getpwnam 'nobody';
+	is($base_of->(), $start, "... or under its owner's sudo");
+	is($base_of->(qw(--repo .)), $start, '... with --repo too');
+	is($base_of->(qw(--base git:.)), $master, '... as is its work tree');
+}
+chdir $dir;
 is(git(qw(status --porcelain)), '', 'the repository is untouched');
 
 note 'the reply';
