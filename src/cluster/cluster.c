@@ -154,7 +154,8 @@ create_extensions(const Cluster *cluster, const char *database, GError **error)
 
 	return conn && sql_run(conn,
 						   "BEGIN READ WRITE;"
-						   "CREATE EXTENSION pg_dyno SCHEMA public; COMMIT",
+						   "CREATE EXTENSION IF NOT EXISTS pg_dyno"
+						   " SCHEMA public; COMMIT",
 						   error);
 }
 
@@ -190,6 +191,52 @@ bool
 cluster_start(Cluster *cluster, GError **error)
 {
 	return start(cluster, false, error);
+}
+
+/* 16384 is the first OID that initdb does not use. */
+static bool
+count_own_objects(const Cluster *cluster, double *count, GError **error)
+{
+	g_autoptr(PGconn) conn = cluster_connect(cluster, error);
+
+	return conn &&
+		   sql_number(conn,
+					  "SELECT count(*) FROM (SELECT oid FROM pg_class"
+					  "  WHERE relkind <> 'i' AND relkind <> 't'"
+					  "  UNION ALL SELECT oid FROM pg_proc) o"
+					  " WHERE oid >= 16384 AND oid NOT IN"
+					  "  (SELECT objid FROM pg_depend, pg_extension e"
+					  "    WHERE refobjid = e.oid AND extname = 'pg_dyno')",
+					  count, error);
+}
+
+bool
+cluster_adopt_database(const Cluster *cluster, const char *database,
+					   bool *adopted, GError **error)
+{
+	g_autoptr(PGconn) conn = NULL;
+	g_autoptr(GString) quoted = g_string_new(database);
+	g_autofree char *rename = NULL;
+	double objects;
+
+	if (!count_own_objects(cluster, &objects, error))
+		return false;
+	if (!(*adopted = objects == 0 && !streq(database, "template1")))
+		return true;
+	g_string_replace(quoted, "\"", "\"\"", 0);
+	rename = g_strdup_printf(
+		"ALTER DATABASE \"%s\" RENAME TO " CLUSTER_DATABASE, quoted->str);
+
+	/* Scripts are sent as UTF-8, whatever the encoding of this database. */
+	return (conn = connect_to(cluster, "template1", error)) &&
+		   sql_run(conn, "DROP DATABASE " CLUSTER_DATABASE, error) &&
+		   sql_run(conn, rename, error) &&
+		   sql_run(conn,
+				   "ALTER DATABASE " CLUSTER_DATABASE
+				   " SET client_encoding TO 'UTF8'",
+				   error) &&
+		   (!cluster->build->has_dyno ||
+			create_extensions(cluster, CLUSTER_DATABASE, error));
 }
 
 char **

@@ -49,6 +49,13 @@ extern bool cluster_start(Cluster *cluster, GError **error);
 
 extern PGconn *cluster_connect(const Cluster *cluster, GError **error);
 
+/*
+ * Renames a database to take the place of the one that clients connect to,
+ * unless that has tables or functions of its own.  *adopted says which.
+ */
+extern bool cluster_adopt_database(const Cluster *cluster, const char *database,
+								   bool *adopted, GError **error);
+
 /* Adds to "env" the PG* variables that lead a client here. */
 extern char **cluster_client_env(const Cluster *cluster, char **env);
 

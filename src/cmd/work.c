@@ -23,8 +23,8 @@ work_options_add(GOptionContext *context, WorkOptions *options)
 		 "A workload's name or folder (repeatable)", "NAME"},
 		OPTION("script", FILENAME_ARRAY, &options->scripts, "FILE[@WEIGHT]",
 			   "A pgbench script, or builtin:NAME (repeatable)"),
-		OPTION("setup", FILENAME, &options->setup, "FILE",
-			   "SQL that prepares the scripts' data"),
+		OPTION("setup", FILENAME_ARRAY, &options->setups, "FILE",
+			   "A psql script or a dump to load (repeatable)"),
 		OPTION("clients", FILENAME, &options->clients, "N[,N...]",
 			   "Numbers of clients to try"),
 		OPTION("protocol", FILENAME, &options->protocol, "NAME",
@@ -155,7 +155,7 @@ work_options_check(WorkOptions *options, GError **error)
 {
 	options->workloads =
 		g_ptr_array_new_with_free_func((GDestroyNotify) workload_unref);
-	if (options->setup && !options->scripts)
+	if (options->setups && !options->scripts)
 		return refuse(error, "--setup goes with --script");
 	if (!options->names && !options->scripts)
 		options->names = g_strdupv((char **) options->defaults);
@@ -169,7 +169,7 @@ work_options_check(WorkOptions *options, GError **error)
 	return (!options->scripts ||
 			add_workload(
 				options,
-				workload_from_scripts(options->scripts, options->setup, error),
+				workload_from_scripts(options->scripts, options->setups, error),
 				error)) &&
 		   define_variables(options, error) &&
 		   read_method(options, &options->method, error);
@@ -180,7 +180,7 @@ work_options_clear(WorkOptions *options)
 {
 	g_strfreev(options->names);
 	g_strfreev(options->scripts);
-	g_free(options->setup);
+	g_strfreev(options->setups);
 	g_free(options->clients);
 	g_free(options->protocol);
 	g_strfreev(options->definitions);

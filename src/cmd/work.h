@@ -13,7 +13,7 @@ typedef struct WorkOptions
 	const char *const *defaults; /* the workloads if none is given, or NULL */
 	char **names;
 	char **scripts;
-	char *setup;
+	char **setups;
 	char *clients;
 	char *protocol;
 	char **definitions;

@@ -43,24 +43,17 @@ text_recode(const char *name)
 }
 
 char *
-text_read(const char *path, int limit_mb, GError **error)
+text_decode(GBytes *bytes)
 {
-	g_autoptr(GBytes) bytes = file_read(path, limit_mb, error);
-	g_autofree char *text = NULL;
+	gsize size;
+	const char *data = g_bytes_get_data(bytes, &size);
+	gsize length;
+	g_autofree char *text = to_utf8(size > 0 ? data : "", size, &length);
 	const char *from;
 	char *to;
-	gsize length;
 
-	if (!bytes)
-		return NULL;
-	text = to_utf8(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-				   &length);
 	if (!text || strlen(text) != length)
-	{
-		refuse(error, "\"%s\" is not a text file" HINT "save it as UTF-8",
-			   path);
 		return NULL;
-	}
 
 	from = g_str_has_prefix(text, TEXT_BOM) ? text + strlen(TEXT_BOM) : text;
 	for (to = text; *from; from++)
@@ -72,6 +65,18 @@ text_read(const char *path, int limit_mb, GError **error)
 	}
 	*to = '\0';
 	return g_steal_pointer(&text);
+}
+
+char *
+text_read(const char *path, int limit_mb, GError **error)
+{
+	g_autoptr(GBytes) bytes = file_read(path, limit_mb, error);
+	char *text = bytes ? text_decode(bytes) : NULL;
+
+	if (bytes && !text)
+		refuse(error, "\"%s\" is not a text file" HINT "save it as UTF-8",
+			   path);
+	return text;
 }
 
 /* A mailbox puts the same few questions to thousands of mails. */

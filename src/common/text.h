@@ -18,6 +18,9 @@
  */
 extern char *text_read(const char *path, int limit_mb, GError **error);
 
+/* The same for a file's bytes.  NULL if they are not text. */
+extern char *text_decode(GBytes *bytes);
+
 #define TEXT_BOM "\xef\xbb\xbf"
 
 /* The kind of UTF-16 that some bytes seem to be, or NULL */

@@ -7,6 +7,10 @@
 #include <math.h>
 
 #include "common/interrupt.h"
+#include "load/hints.h"
+
+#define SERIALIZATION_FAILURE "40001"
+#define DEADLOCK_DETECTED "40P01"
 
 const char *const protocol_names[] = {"simple", "extended", "prepared", NULL};
 
@@ -44,6 +48,7 @@ client_new(PGconn *conn, const Program *program, Protocol protocol,
 	client->prepared = g_new0(bool, program->steps->len);
 	client->text = g_string_new(NULL);
 	client->parameters = g_ptr_array_new();
+	client->sent = g_array_new(FALSE, FALSE, sizeof(int));
 
 	/* Client N has the stream that pgbench's client N has for this seed. */
 	for (int i = 0; i < id; i++)
@@ -73,6 +78,8 @@ client_free(Client *client)
 	PQfinish(client->conn);
 	g_string_free(client->text, TRUE);
 	g_ptr_array_unref(client->parameters);
+	g_array_unref(client->sent);
+	g_free(client->conflict);
 	g_free(client->variables);
 	g_free(client->prepared);
 	g_free(client);
@@ -119,6 +126,14 @@ substitute(const Client *client, const Step *step)
 					   : g_string_append(client->text, step->sql + copied)->str;
 }
 
+/* A conflict undoes the rest of a pipeline, with any PREPARE that is in it. */
+static void
+note_sent(Client *client, int prepares)
+{
+	if (in_pipeline(client))
+		g_array_append_val(client->sent, prepares);
+}
+
 static bool
 send_statement(Client *client, const Step *step)
 {
@@ -146,7 +161,9 @@ send_statement(Client *client, const Step *step)
 			return false;
 		if ((client->preparing = !in_pipeline(client)))
 			return true;
+		note_sent(client, client->at);
 	}
+	note_sent(client, -1);
 	return PQsendQueryPrepared(client->conn, step->statement_name,
 							   step->nplaceholders, values, NULL, NULL, 0);
 }
@@ -215,6 +232,7 @@ give_up(Client *client, GError **error)
 {
 	g_prefix_error(error, "%s:%d: ", current_step(client)->script,
 				   current_step(client)->line);
+	hint_for_script(error);
 	return client->state = CLIENT_FAILED;
 }
 
@@ -252,6 +270,7 @@ client_begin(Client *client, GError **error)
 			lot -= entry->weight;
 	client->at = entry->first_step;
 	client->digest = 0;
+	g_clear_pointer(&client->conflict, g_free);
 	return run_steps(client, error);
 }
 
@@ -272,6 +291,14 @@ capture_last_row(const Client *client, const PGresult *result)
 	}
 }
 
+/* A plan or a setting describes the server, and may well differ on two. */
+static bool
+holds_data(PGresult *result)
+{
+	return !streq(PQcmdStatus(result), "EXPLAIN") &&
+		   !streq(PQcmdStatus(result), "SHOW");
+}
+
 static void
 digest_rows(Client *client, const PGresult *result)
 {
@@ -286,9 +313,40 @@ digest_rows(Client *client, const PGresult *result)
 	}
 }
 
+/* The step that this result was to prepare, or -1 */
+static int
+step_prepared_by(Client *client, const PGresult *result)
+{
+	if (client->preparing)
+		return client->at;
+	if (PQresultStatus(result) == PGRES_PIPELINE_SYNC ||
+		client->answered == client->sent->len)
+		return -1;
+	return g_array_index(client->sent, int, client->answered++);
+}
+
+static bool
+take_error(Client *client, const PGresult *result, GError **error)
+{
+	const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+	/* What follows a conflict in a pipeline fails because of it. */
+	if (client->conflict && in_pipeline(client))
+		return true;
+	if (client->conflict || !(streq(state, SERIALIZATION_FAILURE) ||
+							  streq(state, DEADLOCK_DETECTED)))
+		return sql_fail(PQresultErrorMessage(result), error);
+	client->conflict = g_strdup_printf(
+		"%s:%d: %s", current_step(client)->script, current_step(client)->line,
+		PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
+	return true;
+}
+
 static bool
 take_result(Client *client, PGresult *result, GError **error)
 {
+	int prepares = step_prepared_by(client, result);
+
 	PQclear(client->last_result);
 	client->last_result = result;
 
@@ -297,7 +355,7 @@ take_result(Client *client, PGresult *result, GError **error)
 		case PGRES_TUPLES_OK:
 			if (current_step(client)->capture_all)
 				capture_last_row(client, result);
-			if (client->digesting)
+			if (client->digesting && holds_data(result))
 				digest_rows(client, result);
 			return true;
 		case PGRES_PIPELINE_SYNC:
@@ -310,7 +368,9 @@ take_result(Client *client, PGresult *result, GError **error)
 		case PGRES_COPY_OUT:
 			return fail(error, "a script cannot COPY from or to the client");
 		default:
-			return sql_fail(PQresultErrorMessage(result), error);
+			if (prepares >= 0)
+				client->prepared[prepares] = false;
+			return take_error(client, result, error);
 	}
 }
 
@@ -321,9 +381,12 @@ finish_statement(Client *client, GError **error)
 	g_autoptr(PGresult) last = g_steal_pointer(&client->last_result);
 
 	client->state = CLIENT_IDLE;
+	client->answered = 0;
+	g_array_set_size(client->sent, 0);
 	if (in_pipeline(client))
 		return libpq_ok(client, PQexitPipelineMode(client->conn), error);
-	if (client->preparing || !step->capture || step->capture_all)
+	if (client->conflict || client->preparing || !step->capture ||
+		step->capture_all)
 		return true;
 	if (PQntuples(last) != 1)
 		return fail(error, "\\gset needs one row, and got %d", PQntuples(last));
@@ -352,6 +415,18 @@ read_results(Client *client, GError **error)
 	return true;
 }
 
+/* Called after a conflict, and again once its ROLLBACK has been answered */
+static ClientState
+abandon_transaction(Client *client, GError **error)
+{
+	client->preparing = false;
+	if (PQtransactionStatus(client->conn) == PQTRANS_IDLE)
+		return CLIENT_IDLE;
+	if (!libpq_ok(client, PQsendQuery(client->conn, "ROLLBACK"), error))
+		return give_up(client, error);
+	return client->state = CLIENT_WAITING;
+}
+
 ClientState
 client_resume(Client *client, GError **error)
 {
@@ -359,6 +434,8 @@ client_resume(Client *client, GError **error)
 		return give_up(client, error);
 	if (client->state == CLIENT_WAITING)
 		return CLIENT_WAITING;
+	if (client->conflict)
+		return abandon_transaction(client, error);
 	if (client->preparing)
 		client->preparing = false;
 	else

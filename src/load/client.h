@@ -30,6 +30,7 @@ typedef struct Client
 	PGconn *conn;
 	ClientState state;
 	double wake_time;
+	char *conflict; /* why this transaction failed to serialize or deadlocked */
 	bool digesting;
 	uint64_t digest; /* of this transaction's rows, in any order */
 
@@ -43,6 +44,9 @@ typedef struct Client
 	int at;			/* the step */
 	bool preparing; /* that step, which is then to run again */
 	int syncs_due;
+	GArray
+		*sent; /* in a pipeline: for each command, the step it prepares or -1 */
+	guint answered;		   /* of those */
 	PGresult *last_result; /* kept for \gset */
 	GString *text;
 	GPtrArray *parameters;
@@ -54,7 +58,11 @@ extern Client *client_new(PGconn *conn, const Program *program,
 						  uint64_t seed);
 extern void client_free(Client *client);
 
-/* These go as far as they can.  The error is set on CLIENT_FAILED. */
+/*
+ * These go as far as they can.  The error is set on CLIENT_FAILED.  As in
+ * pgbench, a serialization failure or a deadlock ends only the transaction: the
+ * client rolls it back, and is then idle, with "conflict" set.
+ */
 extern ClientState client_begin(Client *client, GError **error);
 extern ClientState client_resume(Client *client, GError **error);
 

@@ -303,6 +303,19 @@ watch(Driver *driver, int *culprit, GError **error)
 	return false;
 }
 
+static bool
+check_successes(const Driver *driver, int side, int *culprit, GError **error)
+{
+	const Client *first =
+		driver->threads[0].worker.teams[side].clients->pdata[0];
+
+	for (int i = 0; i < driver->nthreads; i++)
+		if (driver->threads[i].worker.teams[side].latencies.count > 0)
+			return true;
+	*culprit = side;
+	return fail(error, ALL_FAILED DETAIL "%s", first->conflict);
+}
+
 bool
 driver_run(Driver *driver, const Run *run, int *culprit, GError **error)
 {
@@ -334,6 +347,8 @@ driver_run(Driver *driver, const Run *run, int *culprit, GError **error)
 	for (int i = 0; i < driver->nthreads; i++)
 		g_thread_join(driver->threads[i].handle);
 	pthread_barrier_destroy(&driver->barrier);
+	for (int side = 0; success && side < driver->nsides; side++)
+		success = check_successes(driver, side, culprit, error);
 	return success;
 }
 
@@ -382,6 +397,7 @@ driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 	g_autoptr(GArray) timeline = timeline_new();
 	json_t *cpus = json_array();
 	double tps = 0;
+	double failures = 0;
 	double seconds = 0;
 	double longest = 0;
 	double cpu_seconds = 0;
@@ -391,6 +407,7 @@ driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 		const Team *team = &driver->threads[i].worker.teams[side];
 
 		tps += (double) team->latencies.count / team->seconds;
+		failures += (double) team->failures;
 		seconds += team->seconds;
 		longest = MAX(longest, team->seconds);
 		cpu_seconds += team->cpu_seconds;
@@ -408,6 +425,7 @@ driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 	json_put_number(metrics, "driver_seconds", cpu_seconds);
 	json_put_number(metrics, "driver_share", cpu_seconds / seconds);
 	latencies_report(latencies, metrics);
+	json_put_number(metrics, "failed_transactions", failures);
 	json_object_set_new(details, "cpus", cpus);
 	json_object_set_new(details, "digests", digests_of(driver, side));
 	if (driver->nsides == 1)

@@ -35,6 +35,7 @@ typedef struct Run
 /*
  * Works and measures, forgetting any earlier run.  Every side gets as many
  * slices, and at least one; every client runs at least one transaction in each.
+ * It is an error if none of a side's transactions succeeds.
  */
 extern bool driver_run(Driver *driver, const Run *run, int *culprit,
 					   GError **error);

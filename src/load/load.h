@@ -10,6 +10,9 @@
 
 #define MAX_SIDES 2
 
+#define ALL_FAILED                                                             \
+	"every transaction failed with a serialization error or a deadlock"
+
 typedef struct Load
 {
 	const GPtrArray *scripts; /* of Script */

@@ -10,6 +10,7 @@
 #include "common/command.h"
 #include "common/files.h"
 #include "common/json.h"
+#include "load/hints.h"
 #include "load/latency.h"
 
 /* Larger tables get more time, in proportion. */
@@ -71,9 +72,10 @@ add_scripts(GPtrArray *args, const Load *load, const char *dir, GError **error)
 	return true;
 }
 
-/* A line of the log starts: client, transaction, microseconds */
+/* A line of the log starts: client, transaction, microseconds or "failed" */
 static bool
-read_log(const char *path, Latencies *latencies, GError **error)
+read_log(const char *path, Latencies *latencies, double *failures,
+		 GError **error)
 {
 	FILE *log = fopen(path, "re");
 	char line[256];
@@ -85,16 +87,14 @@ read_log(const char *path, Latencies *latencies, GError **error)
 	{
 		g_auto(GStrv) fields = g_strsplit(line, " ", 4);
 
-		/* pgbench goes on after a deadlock, which must not count as speed. */
-		if ((success =
-				 g_strv_length(fields) == 4 && g_ascii_isdigit(fields[2][0])))
+		if (g_strv_length(fields) == 4 && streq(fields[2], "failed"))
+			(*failures)++;
+		else if ((success = g_strv_length(fields) == 4 &&
+							g_ascii_isdigit(fields[2][0])))
 			latencies_add(latencies, g_ascii_strtod(fields[2], NULL) / 1e6);
 	}
 	fclose(log);
-	return success ||
-		   fail(
-			   error,
-			   "a transaction failed with a deadlock or a serialization error");
+	return success || fail(error, "pgbench's log \"%s\" is damaged", path);
 }
 
 bool
@@ -103,6 +103,7 @@ pgbench_read_results(const char *output, const char *dir, json_t *metrics,
 {
 	g_autoptr(GPtrArray) names = dir_list(dir);
 	g_autofree Latencies *latencies = g_new0(Latencies, 1);
+	double failures = 0;
 
 	/*
 	 * Before 14 there are two such lines, and the last leaves out connecting.
@@ -115,14 +116,17 @@ pgbench_read_results(const char *output, const char *dir, json_t *metrics,
 		g_autofree char *path = path_join(dir, names->pdata[i]);
 
 		if (g_str_has_prefix(names->pdata[i], "log") &&
-			!read_log(path, latencies, error))
+			!read_log(path, latencies, &failures, error))
 			return false;
 	}
+	if (failures > 0 && latencies->count == 0)
+		return fail(error, ALL_FAILED);
 	if (!(tps > 0))
 		return fail(error, "pgbench ran no transaction" DETAIL "%s", output);
 	json_put_number(metrics, "tps", tps);
 	json_put_number(metrics, "seconds", (double) latencies->count / tps);
 	latencies_report(latencies, metrics);
+	json_put_number(metrics, "failed_transactions", failures);
 	return true;
 }
 
@@ -166,7 +170,7 @@ pgbench_run(const Build *build, const Load *load, const Cluster *cluster,
 					   .timeout = ceil(seconds) +
 								  load->timeout * MAX(load->transactions, 1)},
 			&output, error))
-		return false;
+		return hint_for_script(error);
 	if (!metrics)
 		return true;
 	json_put_number(metrics, "driver_seconds",

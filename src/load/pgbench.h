@@ -14,7 +14,8 @@ extern char *pgbench_builtin(const Build *build, const char *name,
 
 /*
  * Runs the pgbench of "build" on a cluster for whole seconds.  Unless "metrics"
- * is NULL, adds tps, seconds, driver_seconds and the latencies.
+ * is NULL, adds tps, seconds, driver_seconds, failed_transactions and the
+ * latencies.
  */
 extern bool pgbench_run(const Build *build, const Load *load,
 						const Cluster *cluster, double seconds, json_t *metrics,

@@ -1,16 +1,17 @@
 /*
  * psql.h
- *	  Running a script with a build's psql.
+ *	  Running a set-up with a build's psql.
  */
 #ifndef PSQL_H
 #define PSQL_H
 
 #include "cluster/cluster.h"
-#include "load/program.h"
+#include "load/setup.h"
 
 /*
- * "variables" is an object of strings.  It stops at the first error, and
- * random() gives the same numbers every time.
+ * Runs each given file of a Setup, whose first field "script" is, in a session
+ * of its own.  "variables" is an object of strings.  It stops at the first
+ * error that matters, and random() gives the same numbers every time.
  */
 extern bool psql_run(const Cluster *cluster, const Script *script,
 					 json_t *variables, GError **error);

@@ -8,6 +8,7 @@
 
 %{
 #include "load/grammar.h"
+#include "load/hints.h"
 
 /* A token can become a few hundred bytes of the program. */
 #define MAX_TOKENS 1000000
@@ -63,7 +64,16 @@ dollar_tag	\$({letter}{alnum}*)?\$
 \\endpipeline		return COMMAND(ENDPIPELINE, WORDS);
 \\{alnum}*			{
 						yyextra->command_line = yyextra->line;
-						return FAILURE("there is no command %s", yytext);
+						return FAILURE("there is no command %s" HINT_SPLIT_SCRIPT, yytext);
+					}
+\\!					{
+						yyextra->command_line = yyextra->line;
+						return FAILURE("there is no command \\!" HINT_SPLIT_SCRIPT);
+					}
+{alnum}+=[*!]?[#>]" "	{
+						yyextra->command_line = yyextra->line;
+						return FAILURE("this line starts with a psql prompt" HINT
+									   "take out the prompts and the output" HINT_SPLIT_SCRIPT);
 					}
 \\[;:]|.			{
 						yyless(0);
@@ -162,6 +172,7 @@ dollar_tag	\$({letter}{alnum}*)?\$
 							return VALUE_TOKEN(NUMBER, number);
 						return FAILURE("%s is out of range", yytext);
 					}
+	['`]			return FAILURE("an expression cannot hold \"%s\"" HINT_SPLIT_SCRIPT, yytext);
 	.				return FAILURE("an expression cannot hold \"%s\"", yytext);
 }
 

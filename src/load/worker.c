@@ -29,6 +29,7 @@ void
 team_reset(Team *team)
 {
 	team->seconds = team->cpu_seconds = 0;
+	team->failures = 0;
 	memset(&team->latencies, 0, sizeof(Latencies));
 	if (team->timeline)
 		g_array_set_size(team->timeline, 0);
@@ -43,6 +44,27 @@ thread_cpu_seconds(void)
 	return (double) used.tv_sec + (double) used.tv_nsec / 1e9;
 }
 
+static void
+count_transaction(const Slice *slice, Client *client, double latency)
+{
+	Team *team = slice->team;
+
+	if (client->conflict)
+	{
+		team->failures++;
+
+		/* From here on, the sides may be at different points of a script. */
+		client->digesting = false;
+		return;
+	}
+	latencies_add(&team->latencies, latency);
+	if (team->timeline)
+		timeline_add(team->timeline, slice->now - slice->start, latency);
+	if (client->digesting)
+		client->digesting =
+			g_array_append_val(team->digests, client->digest)->len < DIGESTS;
+}
+
 /* Counts a transaction that has ended, and starts others while it should. */
 static bool
 carry_on(Slice *slice, guint index, ClientState state)
@@ -53,18 +75,11 @@ carry_on(Slice *slice, guint index, ClientState state)
 	while (state == CLIENT_IDLE)
 	{
 		slice->now = clock_seconds();
-		latencies_add(&team->latencies, slice->now - slice->began[index]);
-		if (team->timeline)
-			timeline_add(team->timeline, slice->now - slice->start,
-						 slice->now - slice->began[index]);
+		count_transaction(slice, client, slice->now - slice->began[index]);
 		slice->left[index] -= slice->left[index] > 0;
 		atomic_store_explicit(&slice->worker->progress,
 							  slice->worker->progress + 1,
 							  memory_order_relaxed);
-		if (client->digesting)
-			client->digesting =
-				g_array_append_val(team->digests, client->digest)->len <
-				DIGESTS;
 
 		if (slice->now >= slice->deadline && slice->left[index] == 0 &&
 			!(slice->worker->go_on && *slice->worker->go_on))

@@ -20,7 +20,8 @@ typedef struct Team
 	double seconds;	 /* from the start of each slice to its last transaction's
 						end */
 	double cpu_seconds;
-	Latencies latencies;
+	Latencies latencies; /* of the transactions that succeeded */
+	guint64 failures;
 	GArray
 		*timeline; /* from the start of the slice; NULL if there are several */
 } Team;

@@ -92,7 +92,7 @@ prepare(Cluster *cluster, const Cell *cell, GError **error)
 			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
 							   error)) &&
 		   (!workload->setup ||
-			psql_run(cluster, workload->setup, variables, error)) &&
+			psql_run(cluster, &workload->setup->script, variables, error)) &&
 		   server_stop(cluster, error);
 }
 
@@ -107,8 +107,8 @@ setup_variables(const Cell *cell)
 
 	json_object_foreach(cell->variables, name, value)
 	{
-		if (streq(name, "scale") ||
-			(workload->setup && strcasestr(workload->setup->text, name)))
+		if ((workload->pgbench_tables && streq(name, "scale")) ||
+			setup_reads(workload->setup, name))
 			json_object_set(used, name, value);
 	}
 	return used;
@@ -119,13 +119,14 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 			 double timeout, GError **error)
 {
 	g_autoptr(json_t) inputs =
-		json_pack("[o, O]", setup_variables(cell), side->base_settings);
+		json_pack("[b, o, o, O]", cell->workload->pgbench_tables,
+				  setup_contents(cell->workload->setup), setup_variables(cell),
+				  side->base_settings);
 	g_autofree char *dumped = json_dumps(inputs, JSON_SORT_KEYS);
 	g_autofree char *format =
 		cell->shares_data ? build_data_format(side->build) : NULL;
 	g_autofree char *key =
-		g_strdup_printf("%p %s %s", (const void *) cell->workload, dumped,
-						format ? format : side->build->prefix);
+		g_strdup_printf("%s %s", dumped, format ? format : side->build->prefix);
 	Dataset *dataset = g_hash_table_lookup(datasets->made, key);
 	g_autofree char *dir = NULL;
 	g_autoptr(Cluster) cluster = NULL;

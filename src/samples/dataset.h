@@ -28,7 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Datasets, datasets_free)
  */
 extern void datasets_limit(Datasets *datasets, guint limit);
 
-/* The data as this side's build makes it, with its settings. */
+/*
+ * The data as this side's build makes it, with its settings.  Cells of any
+ * workloads get the same one if all that goes into it is the same.
+ */
 extern const Dataset *datasets_get(Datasets *datasets, const Cell *cell,
 								   const Side *side, double timeout,
 								   GError **error);

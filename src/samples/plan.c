@@ -94,6 +94,27 @@ cell_side_alone(const Cell *cell, int side)
 	return alone;
 }
 
+/*
+ * NULL for a folder, whose name stands for its scripts.  A replay resumes only
+ * if its workload is described just as it was stored.
+ */
+static json_t *
+describe_scripts(const Workload *workload)
+{
+	json_t *scripts = workload->from_options ? json_array() : NULL;
+
+	for (guint i = 0; scripts && i < workload->scripts->len; i++)
+	{
+		const Script *script = workload->scripts->pdata[i];
+		json_t *entry = json_object();
+
+		json_put_text(entry, "name", script->name);
+		json_put_number(entry, "weight", script->weight);
+		json_array_append_new(scripts, entry);
+	}
+	return scripts;
+}
+
 json_t *
 cell_describe(const Cell *cell)
 {
@@ -106,12 +127,13 @@ cell_describe(const Cell *cell)
 			sides, json_pack("{s:O, s:O, s:s*, s:s*}", "build",
 							 side->build->facts, "settings", side->settings,
 							 "kernel", side->kernel, "prepare", side->prepare));
-	return json_pack("{s:s, s:s*, s:{s:s, s:s, s:O, s:s}, s:i, s:o, s:[]}",
-					 "label", cell->label, "series", cell->series, "workload",
-					 "name", cell->workload->name, "protocol",
-					 protocol_names[cell->workload->protocol], "variables",
-					 cell->variables, "digest", digest, "clients",
-					 cell->clients, "sides", sides, "samples");
+	return json_pack(
+		"{s:s, s:s*, s:{s:s, s:s, s:O, s:s, s:o*}, s:i, s:o, s:[]}", "label",
+		cell->label, "series", cell->series, "workload", "name",
+		cell->workload->name, "protocol",
+		protocol_names[cell->workload->protocol], "variables", cell->variables,
+		"digest", digest, "scripts", describe_scripts(cell->workload),
+		"clients", cell->clients, "sides", sides, "samples");
 }
 
 /* Each of the combinations so far, with each value of one more setting */

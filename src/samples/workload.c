@@ -19,6 +19,9 @@
 /* As in pgbench */
 #define MOST_SCRIPTS 128
 
+/* In the name of a mix */
+#define MOST_NAMED 4
+
 static void
 script_free(void *arg)
 {
@@ -35,8 +38,9 @@ workload_clear(void *arg)
 	Workload *workload = arg;
 
 	g_free(workload->name);
-	g_clear_pointer(&workload->setup, script_free);
-	g_clear_pointer(&workload->before, script_free);
+	g_clear_pointer(&workload->setup, setup_free);
+	if (workload->before)
+		setup_free((Setup *) workload->before);
 	g_ptr_array_unref(workload->scripts);
 	program_free(workload->program);
 	g_array_unref(workload->clients);
@@ -149,11 +153,40 @@ workload_set_protocol(Workload *workload, const char *name, GError **error)
 }
 
 /* "dir" is NULL for a file that was named on the command line. */
+static char *
+path_in(const char *dir, const char *file)
+{
+	return !dir || g_path_is_absolute(file) ? g_strdup(file)
+											: path_join(dir, file);
+}
+
+/* Leaves *setup as it is if there is no such key. */
+static bool
+read_setup(const char *dir, json_t *head, const char *key, Setup **setup,
+		   GError **error)
+{
+	g_autofree char *whole = NULL;
+	g_auto(GStrv) files = NULL;
+	g_autoptr(GPtrArray) paths = args_new(NULL);
+
+	if (!json_text_at(head, key))
+		return true;
+
+	/* A file may have a comma in its name. */
+	whole = path_in(dir, json_text_at(head, key));
+	files = ini_list(head, key);
+	if (path_exists(whole) || !files[0])
+		args_add(paths, ARGV(whole));
+	else
+		for (char **file = files; *file; file++)
+			g_ptr_array_add(paths, path_in(dir, *file));
+	return (*setup = setup_read(args_end(paths), error)) != NULL;
+}
+
 static bool
 read_script(Script *script, const char *dir, const char *file, GError **error)
 {
-	script->name = !dir || g_path_is_absolute(file) ? g_strdup(file)
-													: path_join(dir, file);
+	script->name = path_in(dir, file);
 	script->text = text_read(script->name, TEXT_FILE_LIMIT_MB, error);
 	return script->text != NULL;
 }
@@ -183,10 +216,22 @@ add_script(Workload *workload, const char *dir, const char *item,
 					   "built-in script", error) >= 0;
 }
 
-static bool
-add_files(Workload *workload, const char *dir, char **scripts,
-		  const char *setup, GError **error)
+/* What the first set-up to name pgbench's tables does with them */
+static TableUse
+use_of_tables(const Workload *workload)
 {
+	if (workload->setup && workload->setup->tables != TABLES_UNNAMED)
+		return workload->setup->tables;
+	return workload->setup && workload->before
+			   ? setup_of(workload->before)->tables
+			   : TABLES_UNNAMED;
+}
+
+/* Comes after the set-ups have been read. */
+static bool
+add_scripts(Workload *workload, const char *dir, char **scripts, GError **error)
+{
+	TableUse use = use_of_tables(workload);
 	bool has_weight = false;
 	size_t bytes = 0;
 
@@ -205,30 +250,56 @@ add_files(Workload *workload, const char *dir, char **scripts,
 			(bytes += strlen(script->text)) > (size_t) TEXT_FILE_LIMIT_MB << 20)
 			return refuse(error, "the scripts of %s have over %d MB together",
 						  workload->name, TEXT_FILE_LIMIT_MB);
-		if (!setup && script->text &&
-			g_regex_match_simple(
-				"\\bpgbench_(accounts|branches|tellers|history)\\b",
-				script->text, G_REGEX_CASELESS, 0))
+		if (use == TABLES_UNNAMED &&
+			text_matches("(?i)\\b" PGBENCH_TABLE, script->text))
 			workload->pgbench_tables = true;
 	}
 	if (!has_weight)
 		return refuse(error, "%s has no script with a weight above 0",
 					  workload->name);
+	workload->pgbench_tables |= use == TABLES_NEEDED;
 	if (workload->pgbench_tables && !json_text_at(workload->variables, "scale"))
 		json_put_text(workload->variables, "scale", "1");
-	if (setup)
-		workload->setup = g_new0(Script, 1);
-	return !setup || read_script(workload->setup, dir, setup, error);
+	return true;
+}
+
+/* As in "read.sql@9 + write.sql@1" */
+static char *
+name_of_mix(const GPtrArray *scripts)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+	guint named = scripts->len > MOST_NAMED ? MOST_NAMED - 1 : scripts->len;
+
+	for (guint i = 0; i < named; i++)
+	{
+		const Script *script = scripts->pdata[i];
+		g_autofree char *base = g_path_get_basename(script->name);
+
+		g_string_append_printf(name, "%s%s@%d", i > 0 ? " + " : "", base,
+							   script->weight);
+	}
+	if (named < scripts->len)
+		g_string_append_printf(name, " + %u more scripts",
+							   scripts->len - named);
+	return g_utf8_make_valid(name->str, -1);
 }
 
 Workload *
-workload_from_scripts(char **scripts, const char *setup, GError **error)
+workload_from_scripts(char **scripts, char **setups, GError **error)
 {
 	g_autoptr(Workload) workload = workload_new(scripts[0], NULL);
 
-	return add_files(workload, NULL, scripts, setup, error)
-			   ? g_steal_pointer(&workload)
-			   : NULL;
+	workload->from_options = true;
+	if ((setups && !(workload->setup =
+						 setup_read((const char *const *) setups, error))) ||
+		!add_scripts(workload, NULL, scripts, error))
+		return NULL;
+	if (workload->scripts->len > 1)
+	{
+		g_free(workload->name);
+		workload->name = name_of_mix(workload->scripts);
+	}
+	return g_steal_pointer(&workload);
 }
 
 static bool
@@ -238,9 +309,9 @@ read_head(Workload *workload, const char *path, const char *dir, json_t *head,
 	const char *clients = json_text_at(head, "clients");
 	const char *protocol = json_text_at(head, "protocol");
 	const char *tables = json_text_at(head, "tables");
-	const char *before = json_text_at(head, "before");
 	const char *cache = json_text_at(head, "cache");
 	g_auto(GStrv) scripts = NULL;
+	Setup *before = NULL;
 
 	if (!ini_check_keys(path, head,
 						ARGV("format", "title", "tables", "setup", "before",
@@ -251,16 +322,17 @@ read_head(Workload *workload, const char *path, const char *dir, json_t *head,
 		return refuse(error, "%s must name either scripts or a job", path);
 	workload->is_job = json_text_at(head, "job") != NULL;
 	workload->pgbench_tables = tables != NULL;
-	workload->before = before ? g_new0(Script, 1) : NULL;
+	if (!read_setup(dir, head, "before", &before, error))
+		return false;
+	workload->before = before ? &before->script : NULL;
 	scripts = ini_list(head, workload->is_job ? "job" : "scripts");
 	return (!tables || text_choose(tables, ARGV("pgbench"), "set of tables",
 								   error) >= 0) &&
-		   (!before || read_script(workload->before, dir, before, error)) &&
+		   read_setup(dir, head, "setup", &workload->setup, error) &&
 		   (!cache || cache_parse(cache, &workload->cache, error)) &&
 		   (!clients || workload_set_clients(workload, clients, error)) &&
 		   (!protocol || workload_set_protocol(workload, protocol, error)) &&
-		   add_files(workload, dir, scripts, json_text_at(head, "setup"),
-					 error);
+		   add_scripts(workload, dir, scripts, error);
 }
 
 Workload *
@@ -316,9 +388,9 @@ workload_digest(const Workload *workload)
 	g_autofree char *dumped = json_dumps(rest, JSON_COMPACT);
 	g_autoptr(GString) all = g_string_new(dumped);
 
-	g_string_append_printf(all, "%s\f%s",
-						   workload->setup ? workload->setup->text : "",
-						   workload->before ? workload->before->text : "");
+	setup_describe(workload->setup, all);
+	g_string_append_c(all, '\f');
+	setup_describe(setup_of(workload->before), all);
 	for (guint i = 0; i < workload->scripts->len; i++)
 	{
 		const Script *script = workload->scripts->pdata[i];
@@ -337,24 +409,38 @@ workload_reads(const Workload *workload, const char *variable)
 	return json_object_get(workload->variables, variable) ||
 		   program_variable(workload->program, variable) >= 0 ||
 		   workload->program->unsupported ||
-		   (workload->setup && strstr(workload->setup->text, variable)) ||
-		   (workload->before && strstr(workload->before->text, variable));
+		   setup_reads(workload->setup, variable) ||
+		   setup_reads(setup_of(workload->before), variable);
 }
 
 static void
-add_spellings(json_t *variables, const Script *script)
+add_spelling(json_t *variables, const char *name)
 {
-	g_auto(GStrv) names = text_capture_all("(?<!:):['\"]?(\\w*[A-Z]\\w*)",
-										   script ? script->text : NULL);
+	g_autofree char *lower = g_ascii_strdown(name, -1);
+
+	if (!json_object_get(variables, name))
+		json_object_set(variables, name, json_object_get(variables, lower));
+}
+
+static void
+add_script_spellings(json_t *variables, const Script *script)
+{
+	g_auto(GStrv) names =
+		text_capture_all("(?<!:):['\"]?(\\w*[A-Z]\\w*)", script->text);
 
 	for (char **name = names; *name; name++)
-	{
-		g_autofree char *lower = g_ascii_strdown(*name, -1);
+		add_spelling(variables, *name);
+}
 
-		if (!json_object_get(variables, *name))
-			json_object_set(variables, *name,
-							json_object_get(variables, lower));
-	}
+static void
+add_setup_spellings(json_t *variables, const Setup *setup)
+{
+	json_t *names = setup ? setup->variables : NULL;
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(names, name, value)
+		add_spelling(variables, name);
 }
 
 json_t *
@@ -362,21 +448,18 @@ workload_spell(const Workload *workload, json_t *variables)
 {
 	json_t *all = json_copy(variables);
 
-	add_spellings(all, workload->setup);
-	add_spellings(all, workload->before);
+	add_setup_spellings(all, workload->setup);
+	add_setup_spellings(all, setup_of(workload->before));
 	for (guint i = 0; i < workload->scripts->len; i++)
-		add_spellings(all, workload->scripts->pdata[i]);
+		add_script_spellings(all, workload->scripts->pdata[i]);
 	return all;
 }
 
 static json_t *
 script_pack(const Script *script)
 {
-	json_t *packed;
+	json_t *packed = json_pack("{s:i}", "weight", script->weight);
 
-	if (!script)
-		return json_null();
-	packed = json_pack("{s:i}", "weight", script->weight);
 	json_put_text(packed, "name", script->name);
 	json_put_text(packed, "text", script->text);
 	return packed;
@@ -403,10 +486,12 @@ workload_pack(const Workload *workload)
 		"{s:s, s:b, s:b, s:i, s:i, s:o, s:o, s:O, s:O, s:O}", "name",
 		workload->name, "pgbench_tables", workload->pgbench_tables, "is_job",
 		workload->is_job, "protocol", workload->protocol, "cache",
-		workload->cache, "setup", script_pack(workload->setup), "before",
-		script_pack(workload->before), "metrics", workload->metrics, "ratios",
-		workload->ratios, "expect", workload->expect);
+		workload->cache, "setup", setup_pack(workload->setup), "before",
+		setup_pack(setup_of(workload->before)), "metrics", workload->metrics,
+		"ratios", workload->ratios, "expect", workload->expect);
 
+	json_object_set_new(packed, "from_options",
+						json_boolean(workload->from_options));
 	for (guint i = 0; i < workload->scripts->len; i++)
 		json_append_at(packed, "scripts",
 					   script_pack(workload->scripts->pdata[i]));
@@ -417,6 +502,7 @@ Workload *
 workload_unpack(json_t *packed, GError **error)
 {
 	g_autoptr(Workload) workload = NULL;
+	g_autoptr(Setup) before = NULL;
 	const char *name;
 	int has_tables, is_job, protocol, cache;
 	json_t *item;
@@ -434,8 +520,13 @@ workload_unpack(json_t *packed, GError **error)
 	workload->is_job = is_job;
 	workload->protocol = protocol;
 	workload->cache = cache;
-	workload->setup = script_unpack(json_object_get(packed, "setup"));
-	workload->before = script_unpack(json_object_get(packed, "before"));
+	workload->from_options =
+		json_is_true(json_object_get(packed, "from_options"));
+	if (!setup_unpack(json_object_get(packed, "setup"), &workload->setup,
+					  error) ||
+		!setup_unpack(json_object_get(packed, "before"), &before, error))
+		return NULL;
+	workload->before = before ? &g_steal_pointer(&before)->script : NULL;
 	json_array_foreach(json_object_get(packed, "scripts"), i, item)
 	{
 		Script *script = script_unpack(item);

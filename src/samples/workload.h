@@ -6,6 +6,7 @@
 #define WORKLOAD_H
 
 #include "load/load.h"
+#include "load/setup.h"
 
 #define WORKLOAD_FILE "workload.ini"
 #define MAX_CLIENTS 10000
@@ -22,8 +23,9 @@ typedef struct Workload
 {
 	char *name;
 	bool pgbench_tables; /* made before the set-up, at the variable "scale" */
-	Script *setup;		 /* for psql; may be NULL */
-	Script *before;		 /* likewise, but run on every new server */
+	bool from_options;	 /* made of --script, and not of a folder */
+	Setup *setup;		 /* may be NULL */
+	Script *before;		 /* that of a Setup for every new server; may be NULL */
 	GPtrArray *scripts;	 /* of Script; a built-in one has no text until bound */
 	Program *program;	 /* those that have text, compiled */
 	bool is_job;		 /* each client runs the script once a round */
@@ -42,8 +44,11 @@ typedef struct Workload
 
 extern Workload *workload_load(const char *name, GError **error);
 
-/* "scripts" is a NULL-terminated list of FILE[@WEIGHT]; "setup" may be NULL. */
-extern Workload *workload_from_scripts(char **scripts, const char *setup,
+/*
+ * Both are NULL-terminated lists: of FILE[@WEIGHT], and of files.  "setups" may
+ * be NULL.
+ */
+extern Workload *workload_from_scripts(char **scripts, char **setups,
 									   GError **error);
 
 /* A bound workload as data, for another pgdyno to make it again from */
@@ -71,7 +76,7 @@ extern bool workload_reads(const Workload *workload, const char *variable);
 /* A key file's names are in lower case.  This adds the scripts' spellings. */
 extern json_t *workload_spell(const Workload *workload, json_t *variables);
 
-/* A checksum of its SQL, which tells one version of it from another. */
+/* A checksum of its SQL and the files it reads, to tell its versions apart */
 extern char *workload_digest(const Workload *workload);
 
 /* Takes the text of any built-in scripts from a build's pgbench. */
