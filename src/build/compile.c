@@ -130,6 +130,13 @@ build_env(const Site *site, const char *ccache)
 	char **env =
 		g_environ_setenv(command_plain_env(), "CCACHE_DIR", ccache, TRUE);
 
+	/* pg_regress and the TAP tests unset LC_ALL. */
+	if (site->locale)
+	{
+		env = g_environ_setenv(env, "LC_ALL", site->locale, TRUE);
+		env = g_environ_setenv(env, "LANG", site->locale, TRUE);
+	}
+
 	/* What an untrusted tree compiles must not get into other builds. */
 	if (site->jail)
 	{
@@ -248,6 +255,20 @@ install(Compilation *job, CompileMode mode, char **prefix, GError **error)
 		   (installed || run_step(job, "installing", compile_make,
 								  ARGV(destdir, "install-world-bin"), error)) &&
 		   keep_layout(job, *prefix, error);
+}
+
+bool
+compile_directory(const Site *site, const char *dir, GError **error)
+{
+	g_autofree char *makefile = path_join(site->tree, dir, "Makefile");
+	g_autoptr(GString) first_error = g_string_new(NULL);
+	g_autoptr(GString) link_line = g_string_new(NULL);
+	Compilation job = {
+		.site = site, .first_error = first_error, .link_line = link_line};
+
+	return !path_exists(makefile) ||
+		   run_step(&job, "compiling tests and tools", compile_make,
+					ARGV("-C", dir, "all"), error);
 }
 
 bool

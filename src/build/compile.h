@@ -25,6 +25,7 @@ typedef struct Site
 
 	/* If not NULL, the tree is not trusted, and can write nowhere else. */
 	const char *jail;
+	const char *locale; /* NULL for C */
 } Site;
 
 /*
@@ -33,6 +34,10 @@ typedef struct Site
  */
 extern bool compile_tree(const Recipe *recipe, const Site *site,
 						 CompileMode mode, char **prefix, GError **error);
+
+/* Then builds a directory that "make world-bin" leaves out, if it is there. */
+extern bool compile_directory(const Site *site, const char *dir,
+							  GError **error);
 
 /* Runs make in the tree.  "command" has its arguments, and may watch it. */
 extern bool compile_make(const Site *site, Command command, GError **error);

@@ -113,7 +113,7 @@ check_outcome(const json_t *document, GError **error)
 	if (!streq(kind, "validate"))
 		return check_cells(document, error);
 	return g_strv_contains(ARGV("applies", "builds", "same", "faster", "slower",
-								"inconclusive"),
+								"inconclusive", "partly compiled"),
 						   verdict) ||
 		   fail(error, "the verdict on the series is: %s", verdict);
 }

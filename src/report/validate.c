@@ -21,6 +21,10 @@ static const char *const headlines[][2] = {
 	{"applies", "The series applies."},
 	{"does not build", "The series applies, and does not build."},
 	{"builds", "The series applies and builds. Its speed was not measured."},
+	{"not compiled", "The series applies, but this review compiled none of its "
+					 "changes to C code, and so did not test them."},
+	{"partly compiled", "The series applies, and builds as far as it was "
+						"compiled. Its speed was not measured."},
 	{"crashes", "The series crashes the server in the tests."},
 	{"fails tests", "The series fails tests."},
 	{"failed", "A workload failed while the series was measured."},
@@ -128,6 +132,74 @@ add_patch(const json_t *patch, size_t number, Page *page)
 }
 
 static void
+add_features(const json_t *build, const char *state, const char *title,
+			 Page *page)
+{
+	g_autoptr(json_t) names = json_array();
+	g_autofree char *text = NULL;
+	json_t *feature;
+	size_t i;
+
+	json_array_foreach(json_object_get(build, "features"), i, feature)
+	{
+		if (streq(json_text_at(feature, "state"), state))
+			json_append_printf(names, "%s", json_text_at(feature, "name"));
+	}
+	if (*(text = joined(names, ", ", G_MAXSIZE)))
+		paragraph(page, "  ", "%s: %s.", title, text);
+}
+
+static void
+add_gap(const json_t *gap, Page *page)
+{
+	g_autoptr(GString) text = g_string_new(json_text_at(gap, "file"));
+	const json_t *lines = json_object_get(gap, "lines");
+	json_t *range;
+	size_t i;
+
+	json_array_foreach(lines, i, range)
+	{
+		double first = json_number_value(json_array_get(range, 0));
+		double last = json_number_value(json_array_get(range, 1));
+
+		g_string_append_printf(text, "%s%.0f", i ? ", " : ":", first);
+		if (last > first)
+			g_string_append_printf(text, "-%.0f", last);
+	}
+	if (json_text_at(gap, "condition"))
+		g_string_append_printf(text, ", under %s",
+							   json_text_at(gap, "condition"));
+	if (!json_is_true(json_object_get(gap, "certain")))
+		g_string_append(text, ", for all that the compiler would say");
+	else if (json_text_at(gap, "package"))
+		g_string_append_printf(text, "; install %s",
+							   json_text_at(gap, "package"));
+	else if (json_text_at(gap, "feature"))
+		g_string_append_printf(text, "; it depends on %s",
+							   json_text_at(gap, "feature"));
+	else if (json_is_true(json_object_get(gap, "windows")))
+		g_string_append(text, "; it is for Windows");
+	paragraph(page, "  - ", "%s", text->str);
+}
+
+/* Unlike other lists, this one is never cut short. */
+static void
+add_gaps(const json_t *build, Page *page)
+{
+	const json_t *gaps = json_object_get(build, "not_compiled");
+	json_t *gap;
+	size_t i;
+
+	if (json_array_size(gaps) > 0)
+		paragraph(page, "  ",
+				  "Changed, and NOT COMPILED in the build with assertions:");
+	json_array_foreach(gaps, i, gap)
+		add_gap(gap, page);
+	add_list(page, "Changed, and not used by this build",
+			 json_object_get(build, "not_built"));
+}
+
+static void
 add_build(const json_t *build, Page *page)
 {
 	const json_t *warnings = json_object_get(build, "warnings");
@@ -137,13 +209,62 @@ add_build(const json_t *build, Page *page)
 		paragraph(page, "Build: ", "fails, with %s",
 				  json_text_at(build, "compiler"));
 	else if (count == 0)
-		paragraph(page, "Build: ", "no new warnings, with assertions and %s",
+		paragraph(page, "Build: ", "no new warnings%s, with assertions and %s",
+				  json_array_size(json_object_get(build, "not_compiled")) > 0
+					  ? " in what was compiled"
+					  : "",
 				  json_text_at(build, "compiler"));
 	else
 		paragraph(page, "Build: ", "%zu new warning%s, with %s", count,
 				  plural((double) count), json_text_at(build, "compiler"));
 	report_excerpt(json_text_at(build, "error"), page);
 	add_lines(page, warnings);
+	add_features(build, "on", "With", page);
+	add_features(build, "given", "As --configure-arg says", page);
+	add_features(build, "not needed", "Without, as no change is in their code",
+				 page);
+	add_features(build, "not installed", "Without, as they are not installed",
+				 page);
+	add_features(build, "base fails",
+				 "Without, as the base did not build with them", page);
+	add_gaps(build, page);
+}
+
+static json_t *
+name_of(const json_t *test)
+{
+	const char *dir = json_text_at(test, "suite");
+	const char *name = json_text_at(test, "name");
+	g_autofree char *suite = g_path_get_basename(dir ? dir : ".");
+
+	return json_sprintf("%s/%s", suite, name ? name : "");
+}
+
+/* With no "flag", of all the tests */
+static json_t *
+names_with(const json_t *tests, const char *flag)
+{
+	json_t *names = json_array();
+	json_t *test;
+	size_t i;
+
+	json_array_foreach(tests, i, test)
+	{
+		if (!flag || json_is_true(json_object_get(test, flag)))
+			json_array_append_new(names, name_of(test));
+	}
+	return names;
+}
+
+static void
+add_flaky(const json_t *failures, Page *page)
+{
+	g_autoptr(json_t) with_series = names_with(failures, "flaky");
+	g_autoptr(json_t) on_base = names_with(failures, "flaky_on_base");
+
+	add_list(page, "Flaky with the series, failing in one run of two",
+			 with_series);
+	add_list(page, "Flaky on the base, failing in one run of two", on_base);
 }
 
 static void
@@ -157,17 +278,15 @@ add_failures(const json_t *tests, const char *on_base, const char *title,
 
 	json_array_foreach(json_object_get(tests, "failures"), i, failure)
 	{
-		g_autofree char *suite =
-			g_path_get_basename(json_text_at(failure, "suite"));
+		g_autoptr(json_t) name = name_of(failure);
 
-		if (!streq(json_text_at(failure, "on_base"), on_base))
+		if (!streq(json_text_at(failure, "on_base"), on_base) ||
+			json_is_true(json_object_get(failure, "flaky")))
 			continue;
-		json_append_printf(names, "%s/%s", suite,
-						   json_text_at(failure, "name"));
+		json_array_append(names, name);
 		if (json_array_size(names) > diffs || !json_text_at(failure, "diff"))
 			continue;
-		paragraph(details, "  ", "%s/%s:", suite,
-				  json_text_at(failure, "name"));
+		paragraph(details, "  ", "%s:", json_string_value(name));
 		report_excerpt(json_text_at(failure, "diff"), details);
 	}
 	add_list(page, title, names);
@@ -178,6 +297,8 @@ static void
 add_tests(const json_t *tests, Page *page)
 {
 	bool has_crashed = json_array_size(json_object_get(tests, "crash")) > 0;
+	g_autoptr(json_t) skipped =
+		names_with(json_object_get(tests, "skipped"), NULL);
 	double passed = 0;
 	double failed = 0;
 	const char *name;
@@ -200,6 +321,10 @@ add_tests(const json_t *tests, Page *page)
 				  : "the regression and isolation suites");
 	add_list(page, "Left out, as they send SIGSTOP",
 			 json_object_get(tests, "left_out"));
+	add_list(page, "Skipped themselves, and not counted", skipped);
+	add_list(page, "Not run, though they test changed code",
+			 json_object_get(tests, "not_run"));
+	add_flaky(json_object_get(tests, "failures"), page);
 	if (has_crashed)
 		paragraph(page, "  ", "The server crashed:");
 	add_lines(page, json_object_get(tests, "crash"));
@@ -300,6 +425,30 @@ add_speed(const json_t *document, Page *page)
 		json_number_at(document, "margin"));
 }
 
+/* The verdict, and what it must not be read without */
+static void
+add_headline(const json_t *document, Page *page)
+{
+	const char *verdict = json_text_at(document, "verdict");
+	const json_t *gaps =
+		json_object_get(json_object_get(document, "build"), "not_compiled");
+	g_autoptr(json_t) flaky = names_with(
+		json_object_get(json_object_get(document, "tests"), "failures"),
+		"flaky");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
+		if (streq(headlines[i][0], verdict))
+			page_headline(
+				page, tone_of(verdict), "%s%s%s", headlines[i][1],
+				json_array_size(gaps) > 0 && !streq(verdict, "not compiled")
+					? " Some of its changes were not compiled, and so not "
+					  "tested."
+					: "",
+				json_array_size(flaky) > 0
+					? " Some tests were flaky with it, which may be its doing."
+					: "");
+}
+
 void
 report_validate(const json_t *document, Page *page)
 {
@@ -308,10 +457,7 @@ report_validate(const json_t *document, Page *page)
 	json_t *item;
 	size_t i;
 
-	for (i = 0; i < G_N_ELEMENTS(headlines); i++)
-		if (streq(headlines[i][0], json_text_at(document, "verdict")))
-			page_headline(page, tone_of(headlines[i][0]), "%s",
-						  headlines[i][1]);
+	add_headline(document, page);
 	page_section(page, NULL);
 	add_subject(document, page);
 	page_section(page, NULL);

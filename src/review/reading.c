@@ -31,6 +31,7 @@
 #define FAILED                                                                 \
 	"(?|^not ok \\d+ +[-+] (\\S+) +\\d+ ms|^(?:test|    ) (\\S+) +\\.\\.\\. "  \
 	".*FAILED|^(t/\\S+) +\\(Wstat: (?!0 .*Failed: 0\\)))"
+#define SKIPPED "^(t/\\S+) \\.+ skipped: "
 
 static const char *
 current_suite(const Reading *reading)
@@ -66,13 +67,21 @@ count_test(Reading *reading, const char *outcome)
 	show_progress(reading);
 }
 
+static json_t *
+name_test(const Reading *reading, const char *name)
+{
+	json_t *test = json_object();
+
+	json_put_text(test, "suite", current_suite(reading));
+	json_put_text(test, "name", name);
+	return test;
+}
+
 void
 reading_add_failure(Reading *reading, const char *name, const char *output)
 {
-	json_t *failure = json_object();
+	json_t *failure = name_test(reading, name);
 
-	json_put_text(failure, "suite", current_suite(reading));
-	json_put_text(failure, "name", name);
 	json_put_text(failure, "diff", output);
 	json_array_append_new(json_object_get(reading->tests, "failures"), failure);
 	count_test(reading, "failed");
@@ -103,7 +112,9 @@ reading_line(const char *raw, void *arg)
 	g_autofree char *line = g_utf8_make_valid(raw, -1);
 	g_autofree char *dir =
 		text_capture("^make\\S*: Entering directory '(.*)'$", line);
+	g_autofree char *passed = text_capture(PASSED, line);
 	g_autofree char *failed = text_capture(FAILED, line);
+	g_autofree char *skipped = text_capture(SKIPPED, line);
 	g_autofree char *recent = NULL;
 	size_t top = strlen(reading->tree);
 
@@ -112,8 +123,13 @@ reading_line(const char *raw, void *arg)
 	else if (text_matches("^make\\S*: Leaving directory", line))
 		g_ptr_array_set_size(reading->dirs,
 							 MAX((int) reading->dirs->len - 1, 0));
-	else if (text_matches(PASSED, line))
+	else if (passed)
+	{
+		json_array_append_new(reading->passes, name_test(reading, passed));
 		count_test(reading, "passed");
+	}
+	else if (skipped)
+		json_append_at(reading->tests, "skipped", name_test(reading, skipped));
 	else if (failed)
 		reading_add_failure(reading, failed, NULL);
 	else if (!text_matches("^make\\S*: \\*\\*\\* \\[", line))

@@ -10,7 +10,8 @@
 typedef struct Reading
 {
 	const char *tree;
-	json_t *tests;	 /* gains "suites" and "failures" */
+	json_t *tests;	 /* gains "suites", "failures" and "skipped" */
+	json_t *passes;	 /* gains the "suite" and "name" of each test that passes */
 	GPtrArray *dirs; /* that make has entered, below the tree */
 	GString *recent; /* the last lines of output */
 	int count;

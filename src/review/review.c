@@ -15,7 +15,8 @@
 #include "common/sandbox.h"
 #include "common/text.h"
 #include "review/diagnostics.h"
-
+#include "review/features.h"
+#include "review/uncompiled.h"
 #include "samples/machine.h"
 #include "samples/store.h"
 #include "source/apply.h"
@@ -28,6 +29,8 @@ typedef struct Desk
 	const Review *review;
 	json_t *findings;
 	char *tree; /* with the whole series */
+	GPtrArray *changes;
+	json_t *features; /* the findings own them */
 	Scratch *scratch;
 	char *logs;
 	int sites;
@@ -38,11 +41,46 @@ static void
 desk_clear(Desk *desk)
 {
 	g_clear_pointer(&desk->scratch, scratch_free);
+	g_clear_pointer(&desk->changes, g_ptr_array_unref);
 	json_decref(desk->warnings);
 	g_free(desk->tree);
 	g_free(desk->logs);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Desk, desk_clear)
+
+/* The base, with configure's arguments for the features of a flavour */
+typedef struct FeaturedBase
+{
+	Base base;
+	BuildOptions options;
+	GPtrArray *args;
+} FeaturedBase;
+
+static void
+featured_base_clear(FeaturedBase *featured)
+{
+	g_clear_pointer(&featured->args, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FeaturedBase, featured_base_clear)
+
+/*
+ * What is measured gets only the features that the series needs, so that for
+ * most series the base is a plain build, which the cache has already.
+ */
+static const Base *
+with_features(const Desk *desk, Flavour flavour, FeaturedBase *featured)
+{
+	featured->base = *desk->review->base;
+	featured->options = *featured->base.options;
+	featured->args =
+		args_new(flavour.assertions ? ARGV("--enable-depend") : NULL);
+	features_add_args(desk->features, !flavour.assertions, featured->args);
+	args_add(featured->args,
+			 (const char *const *) featured->options.configure_args);
+	featured->options.configure_args = (char **) args_end(featured->args);
+	featured->base.options = &featured->options;
+	return &featured->base;
+}
 
 static bool
 is_unbuildable(const GError *error)
@@ -97,12 +135,27 @@ set_snapshot(const Desk *desk, const char *tree, Flavour flavour,
 		   (!flavour.counters || snapshot_instrument(snapshot, error));
 }
 
+/* "make world-bin" leaves these out.  Any series can break the modules. */
+static bool
+compile_tests_and_tools(const Desk *desk, const Site *site, GError **error)
+{
+	for (const char *const *dir =
+			 ARGV("src/interfaces/ecpg/test", "src/interfaces/libpq/test",
+				  "src/test/examples", "src/tools/pg_bsd_indent");
+		 *dir; dir++)
+		if (changes_touch(desk->changes, *dir) &&
+			!compile_directory(site, *dir, error))
+			return false;
+	return compile_directory(site, "src/test/modules", error);
+}
+
 /* With a "prefix" to give, it is installed too. */
 static Site *
 compile(Desk *desk, const char *what, const char *tree, Flavour flavour,
 		char **prefix, GError **error)
 {
-	const Base *base = desk->review->base;
+	g_auto(FeaturedBase) featured = {0};
+	const Base *base = with_features(desk, flavour, &featured);
 	g_autofree char *jail =
 		g_strdup_printf("%s/%d", desk->scratch->dir, ++desk->sites);
 	g_autofree char *log =
@@ -118,7 +171,10 @@ compile(Desk *desk, const char *what, const char *tree, Flavour flavour,
 		args_add(recipe->configure_args, ARGV("--enable-tap-tests"));
 	return (site = quarantine_new(base->snapshot, jail, log, prefix != NULL,
 								  error)) &&
-				   compile_tree(recipe, site, COMPILE_AND_KEEP, prefix, error)
+				   compile_tree(recipe, site, COMPILE_AND_KEEP, prefix,
+								error) &&
+				   (!flavour.assertions ||
+					compile_tests_and_tools(desk, site, error))
 			   ? g_steal_pointer(&site)
 			   : NULL;
 }
@@ -198,25 +254,38 @@ record_warnings(Desk *desk, const Site *site, Flavour flavour, Site **base_site,
 	return true;
 }
 
+static void
+record_unrun_suites(const Desk *desk, const Site *site, json_t *tests)
+{
+	g_autoptr(GPtrArray) paths = args_new(NULL);
+
+	for (guint i = 0; i < desk->changes->len; i++)
+		args_add(paths, ARGV(((const Change *) desk->changes->pdata[i])->path));
+	features_add_suites(desk->features, paths);
+	suites_find_unrun(tests, site, args_end(paths));
+}
+
 static bool
 run_tests(Desk *desk, const Site *site, Site **base_site, GError **error)
 {
 	const Review *review = desk->review;
-	json_t *tests =
-		set_snapshot(desk, desk->tree, asserting, error)
-			? suites_run(review->suites, site, review->base->snapshot, error)
-			: NULL;
+	json_t *tests = set_snapshot(desk, desk->tree, asserting, error)
+						? suites_run(review->suites, site,
+									 review->base->snapshot, NULL, error)
+						: NULL;
 	g_autoptr(json_t) on_base = NULL;
 
 	if (json_object_set_new(desk->findings, "tests", tests) != 0)
 		return false;
+	record_unrun_suites(desk, site, tests);
 	if (json_array_size(json_object_get(tests, "failures")) == 0)
 		return true;
 	if ((!*base_site &&
 		 !(*base_site = compile_base(desk, "failures", asserting, error))) ||
 		!set_snapshot(desk, review->base->tree, asserting, error) ||
-		!(on_base = suites_run(review->suites, *base_site,
-							   review->base->snapshot, error)))
+		!(on_base =
+			  suites_run(review->suites, *base_site, review->base->snapshot,
+						 json_object_get(tests, "failures"), error)))
 		return false;
 	return suites_compare(tests, on_base, error) ||
 		   error_append(error, HINT "see %s", (*base_site)->log);
@@ -225,22 +294,55 @@ run_tests(Desk *desk, const Site *site, Site **base_site, GError **error)
 static Build *
 build_base(const Desk *desk, Flavour flavour, GError **error)
 {
-	Build *base = base_build(desk->review->base, flavour, error);
+	for (;;)
+	{
+		g_auto(FeaturedBase) featured = {0};
+		Build *base =
+			base_build(with_features(desk, flavour, &featured), flavour, error);
 
-	blame_base(flavour, error);
-	return base;
+		/* A library may be there, and be too old or too new for this base. */
+		if (base || !flavour.assertions || !is_unbuildable(*error) ||
+			!features_give_up(desk->features, (*error)->message))
+		{
+			blame_base(flavour, error);
+			return base;
+		}
+		console_warn("trying the base with fewer optional features, as %s",
+					 (*error)->message);
+		g_clear_error(error);
+	}
+}
+
+/* By the base's configure, since both sides must get the same. */
+static bool
+choose_features(Desk *desk, json_t *build, GError **error)
+{
+	const Base *base = desk->review->base;
+	g_autofree char *blob = g_strconcat(base->tree, ":configure", NULL);
+	g_autofree char *configure =
+		snapshot_ask(base->snapshot, ARGV("cat-file", "blob", blob), error);
+
+	if (!configure ||
+		!(desk->changes = changes_read(base->snapshot, base->tree, error)))
+		return false;
+	desk->features = features_choose(configure, base->options->configure_args,
+									 desk->changes);
+	json_object_set_new(build, "features", desk->features);
+	return true;
 }
 
 static bool
 build_and_test(Desk *desk, GError **error)
 {
-	g_autoptr(Build) base = build_base(desk, asserting, error);
 	json_t *build = json_pack("{s:n, s:[]}", "error", "warnings");
+	g_autoptr(Build) base = NULL;
 	g_autoptr(Site) site = NULL;
 	g_autoptr(Site) base_site = NULL;
+	bool is_tested;
 
 	json_object_set_new(desk->findings, "build", build);
-	if (!base)
+	if (!choose_features(desk, build, error) ||
+		!(base = build_base(desk, asserting, error)))
 		return false;
 	json_copy_fields(build, json_object_get(base->facts, "recipe"),
 					 ARGV("compiler"));
@@ -248,9 +350,15 @@ build_and_test(Desk *desk, GError **error)
 	if (!(site =
 			  compile(desk, "the series", desk->tree, asserting, NULL, error)))
 		return record_build_failure(desk, asserting, error);
-	return record_warnings(desk, site, asserting, &base_site, error) &&
-		   (desk->review->suites == SUITES_NONE ||
-			run_tests(desk, site, &base_site, error));
+	if (!record_warnings(desk, site, asserting, &base_site, error))
+		return false;
+	is_tested = desk->review->suites == SUITES_NONE ||
+				run_tests(desk, site, &base_site, error);
+
+	/* Last, as it edits the tree; and even so, as a failed review is stored. */
+	return uncompiled_find(site, desk->changes, build,
+						   is_tested ? error : NULL) &&
+		   is_tested;
 }
 
 static Build *

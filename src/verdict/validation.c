@@ -22,12 +22,31 @@ any_has(const json_t *objects, const char *key, const char *value)
 	return false;
 }
 
+/* A flaky test is not held against a series, unless the server crashed. */
 static bool
 fails_tests(const json_t *tests)
 {
-	return any_has(json_object_get(tests, "failures"), "on_base", "passes") ||
-		   any_has(json_object_get(tests, "failures"), "on_base",
-				   "fails differently");
+	bool has_crashed = json_array_size(json_object_get(tests, "crash")) > 0;
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(json_object_get(tests, "failures"), i, failure)
+	{
+		const char *on_base = json_text_at(failure, "on_base");
+
+		if (on_base && !streq(on_base, "fails") &&
+			(has_crashed || !json_is_true(json_object_get(failure, "flaky"))))
+			return true;
+	}
+	return false;
+}
+
+static const char *
+first_of_cells(const json_t *cells, const char *const *verdicts)
+{
+	while (*verdicts && !any_has(cells, "verdict", *verdicts))
+		verdicts++;
+	return *verdicts;
 }
 
 /* A review that is cut short may leave it open whose fault a failure is. */
@@ -47,24 +66,27 @@ verdict_of(const json_t *document)
 	const json_t *patches = json_object_get(document, "patches");
 	const json_t *tests = json_object_get(document, "tests");
 	const json_t *cells = json_object_get(document, "cells");
+	const json_t *build = json_object_get(document, "build");
+	bool has_gaps = json_array_size(json_object_get(build, "not_compiled")) > 0;
+	const char *verdict;
 
 	if (!json_is_true(json_object_get(document, "applied")))
 		return any_has(patches, "result", "failed")	   ? "does not apply"
 			   : any_has(patches, "result", "applied") ? "changes nothing"
 													   : "already applied";
-	if (json_text_at(json_object_get(document, "build"), "error"))
+	if (json_text_at(build, "error"))
 		return "does not build";
 	if (fails_tests(tests))
 		return json_array_size(json_object_get(tests, "crash")) > 0
 				   ? "crashes"
 				   : "fails tests";
-	for (const char *const *verdict =
-			 (const char *const[]){"failed", "slower", "faster", "inconclusive",
-								   "same", NULL};
-		 *verdict; verdict++)
-		if (any_has(cells, "verdict", *verdict))
-			return *verdict;
-	return json_object_get(document, "build") ? "builds" : "applies";
+	if ((verdict = first_of_cells(cells, ARGV("failed", "slower", "faster"))))
+		return verdict;
+	if (has_gaps && json_array_size(json_object_get(build, "compiled")) == 0)
+		return "not compiled";
+	if ((verdict = first_of_cells(cells, ARGV("inconclusive", "same"))))
+		return verdict;
+	return !build ? "applies" : has_gaps ? "partly compiled" : "builds";
 }
 
 void

@@ -44,11 +44,12 @@ sub new_repo
 	$repo = temp_dir() . '/a repo';
 	spew("$repo/configure", "#!/bin/sh\nPACKAGE_VERSION='18.0'\n", 0755);
 	git(qw(init --quiet --initial-branch=master));
-	commit('Start', knob(100), catalog(1), 'src/include/postgres.h' => '', '.gitignore' => "knob\n", Makefile => <<"END");
+	commit('Start', knob(100), catalog(1), 'src/include/postgres.h' => '', '.gitignore' => "knob\nknob.o\n", Makefile => <<"END");
 to = \$(DESTDIR)/usr/local/pgsql
 world-bin: knob
 knob: knob.c
-	cc knob.c -o knob
+	cc -c knob.c
+	cc knob.o -o knob
 install-world-bin:
 	mkdir -p '\$(to)/lib'
 	cp -a '$stock'/lib/*.so* '\$(to)/lib'

@@ -25,8 +25,10 @@
 #include "report/flame.h"
 #include "report/html.h"
 #include "report/report.h"
+#include "review/conditionals.h"
 #include "review/diagnostics.h"
 #include "review/reading.h"
+#include "review/uncompiled.h"
 #include "samples/calltree.h"
 #include "samples/events.h"
 #include "samples/needs.h"
@@ -155,6 +157,25 @@ parse_output(const char *path)
 		   json_number_at(profile, "samples") > 0;
 }
 
+/* A patched C file, or what the compiler says that one depends on */
+static bool
+parse_source(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_autoptr(GPtrArray) branches = conditionals_read(text);
+
+	g_strfreev(uncompiled_read_rule(text));
+	for (guint i = 0; i < branches->len; i++)
+	{
+		const Conditional *branch = branches->pdata[i];
+
+		g_assert_true(branch->opening < branch->first);
+		g_assert_true(conditionals_find(branches, branch->first, true) ==
+					  branch);
+	}
+	return branches->len > 0;
+}
+
 /* What pgbench, git, patch, apt, squeue and gnuplot say */
 static bool
 parse_tools(const char *path)
@@ -249,6 +270,7 @@ static const Parser parsers[] = {{"script", "script.sql", parse_script},
 								 {"patches", "input", parse_patches},
 								 {"export", "input", parse_export},
 								 {"output", "input", parse_output},
+								 {"source", "input.c", parse_source},
 								 {"tools", "log", parse_tools},
 								 {"proc", "stat", parse_proc},
 								 {"wire", "input", parse_wire},
