@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 
 #include "build/cache.h"
-#include "build/layout.h"
 #include "build/release.h"
+#include "build/relink.h"
 #include "build/revision.h"
 #include "common/command.h"
 #include "common/files.h"

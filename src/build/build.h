@@ -2,8 +2,8 @@
  * build.h
  *	  From a SPEC to an installed PostgreSQL.
  */
-#ifndef BUILD_H
-#define BUILD_H
+#ifndef BUILD_BUILD_H
+#define BUILD_BUILD_H
 
 #include "common/files.h"
 #include "source/tarball.h"
@@ -72,4 +72,4 @@ extern char *build_ask(const Build *build, const char *name,
  */
 extern char *build_data_format(const Build *build);
 
-#endif /* BUILD_H */
+#endif /* BUILD_BUILD_H */

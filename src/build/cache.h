@@ -2,12 +2,12 @@
  * cache.h
  *	  The cache of source builds.
  */
-#ifndef CACHE_H
-#define CACHE_H
+#ifndef BUILD_CACHE_H
+#define BUILD_CACHE_H
 
-#include "build/recipe.h"
+#include "build/config.h"
 
 /* The prefix of the recipe's build, made first if need be. */
 extern char *cache_get(const Recipe *recipe, const char *spec, GError **error);
 
-#endif /* CACHE_H */
+#endif /* BUILD_CACHE_H */

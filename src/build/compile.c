@@ -9,7 +9,7 @@
  */
 #include "build/compile.h"
 
-#include "build/layout.h"
+#include "build/relink.h"
 #include "build/reuse.h"
 #include "common/command.h"
 #include "common/console.h"

@@ -2,10 +2,10 @@
  * compile.h
  *	  Running PostgreSQL's configure and make.
  */
-#ifndef COMPILE_H
-#define COMPILE_H
+#ifndef BUILD_COMPILE_H
+#define BUILD_COMPILE_H
 
-#include "build/recipe.h"
+#include "build/config.h"
 #include "common/command.h"
 
 typedef enum CompileMode
@@ -42,4 +42,4 @@ extern bool compile_directory(const Site *site, const char *dir,
 /* Runs make in the tree.  "command" has its arguments, and may watch it. */
 extern bool compile_make(const Site *site, Command command, GError **error);
 
-#endif /* COMPILE_H */
+#endif /* BUILD_COMPILE_H */

@@ -5,8 +5,8 @@
  * Whoever uses or fills an entry holds a lock on it, on its installation, or on
  * ENTRY.lock.  The entry's time says when it was last used.
  */
-#ifndef EVICTION_H
-#define EVICTION_H
+#ifndef BUILD_EVICTION_H
+#define BUILD_EVICTION_H
 
 #include "common/base.h"
 
@@ -25,4 +25,4 @@ extern bool evict_entry(const char *entry, bool only_asking);
 /* Removes passing entries, least recently used first, until the rest fit. */
 extern void evict(const char *builds, double limit);
 
-#endif /* EVICTION_H */
+#endif /* BUILD_EVICTION_H */

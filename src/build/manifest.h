@@ -5,8 +5,8 @@
  * A build that has lost a file would fail in some round, or run differently,
  * and that would pass for a finding.
  */
-#ifndef MANIFEST_H
-#define MANIFEST_H
+#ifndef BUILD_MANIFEST_H
+#define BUILD_MANIFEST_H
 
 #include "common/base.h"
 
@@ -22,4 +22,4 @@ extern double manifest_bytes(const char *entry);
 /* Files that were added since, such as an extension's, are no damage. */
 extern bool manifest_check(const char *entry, GError **error);
 
-#endif /* MANIFEST_H */
+#endif /* BUILD_MANIFEST_H */

@@ -2,8 +2,8 @@
  * reuse.h
  *	  Making an installation out of the one before.
  */
-#ifndef REUSE_H
-#define REUSE_H
+#ifndef BUILD_REUSE_H
+#define BUILD_REUSE_H
 
 #include "common/base.h"
 
@@ -18,4 +18,4 @@ extern bool reuse_remember(const char *prefix, const char *last,
 extern bool reuse_installation(const char *tree, const char *last,
 							   const char *prefix, bool *whole, GError **error);
 
-#endif /* REUSE_H */
+#endif /* BUILD_REUSE_H */

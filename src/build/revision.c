@@ -14,7 +14,7 @@
 
 #include "build/eviction.h"
 #include "build/manifest.h"
-#include "build/workshop.h"
+#include "build/work_tree.h"
 #include "common/command.h"
 #include "common/json.h"
 

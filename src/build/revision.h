@@ -2,11 +2,11 @@
  * revision.h
  *	  Builds of git revisions, and their cache.
  */
-#ifndef REVISION_H
-#define REVISION_H
+#ifndef BUILD_REVISION_H
+#define BUILD_REVISION_H
 
 #include "build/build.h"
-#include "source/snapshot.h"
+#include "source/git_tree.h"
 
 /* The revision, with the patches that the options ask for */
 extern Snapshot *revision_snapshot(const char *revision,
@@ -22,4 +22,4 @@ extern Build *revision_build(const char *spec, const char *revision,
 extern char *revision_source(const char *revision, const BuildOptions *options,
 							 GError **error);
 
-#endif /* REVISION_H */
+#endif /* BUILD_REVISION_H */

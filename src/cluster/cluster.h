@@ -5,8 +5,8 @@
  * A cluster's directory holds data/, the settings file, server.log, and
  * socket/, which only the server's user can enter.
  */
-#ifndef CLUSTER_H
-#define CLUSTER_H
+#ifndef CLUSTER_CLUSTER_H
+#define CLUSTER_CLUSTER_H
 
 #include <sys/types.h>
 
@@ -59,4 +59,4 @@ extern bool cluster_adopt_database(const Cluster *cluster, const char *database,
 /* Adds to "env" the PG* variables that lead a client here. */
 extern char **cluster_client_env(const Cluster *cluster, char **env);
 
-#endif /* CLUSTER_H */
+#endif /* CLUSTER_CLUSTER_H */

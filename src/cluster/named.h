@@ -2,8 +2,8 @@
  * named.h
  *	  The clusters that users make, keep and call by name.
  */
-#ifndef NAMED_H
-#define NAMED_H
+#ifndef CLUSTER_NAMED_H
+#define CLUSTER_NAMED_H
 
 #include "cluster/cluster.h"
 
@@ -34,4 +34,4 @@ extern bool named_needs(const char *dir, const char *place);
 /* Is this the directory of a cluster whose creation was killed? */
 extern bool named_is_abandoned(const char *dir);
 
-#endif /* NAMED_H */
+#endif /* CLUSTER_NAMED_H */

@@ -2,8 +2,8 @@
  * overrides.h
  *	  Changing a running server's settings for a while.
  */
-#ifndef OVERRIDES_H
-#define OVERRIDES_H
+#ifndef CLUSTER_OVERRIDES_H
+#define CLUSTER_OVERRIDES_H
 
 #include "cluster/sql.h"
 
@@ -17,4 +17,4 @@ extern bool overrides_apply(PGconn *conn, json_t *settings, json_t *undo,
 /* Puts postgresql.auto.conf's entries back as they were, and reloads. */
 extern bool overrides_undo(PGconn *conn, json_t *undo, GError **error);
 
-#endif /* OVERRIDES_H */
+#endif /* CLUSTER_OVERRIDES_H */

@@ -2,8 +2,8 @@
  * server.h
  *	  The postmaster of a cluster, as a process.
  */
-#ifndef SERVER_H
-#define SERVER_H
+#ifndef CLUSTER_SERVER_H
+#define CLUSTER_SERVER_H
 
 #include "cluster/cluster.h"
 #include "common/command.h"
@@ -37,4 +37,4 @@ extern bool server_blame_if_lost(const Cluster *cluster, GError **error);
 
 extern Account *server_account(const Cluster *cluster, GError **error);
 
-#endif /* SERVER_H */
+#endif /* CLUSTER_SERVER_H */

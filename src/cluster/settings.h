@@ -2,8 +2,8 @@
  * settings.h
  *	  Server settings: an object of lower-case names and string values.
  */
-#ifndef SETTINGS_H
-#define SETTINGS_H
+#ifndef CLUSTER_SETTINGS_H
+#define CLUSTER_SETTINGS_H
 
 #include "build/build.h"
 #include "cluster/sql.h"
@@ -38,4 +38,4 @@ extern json_t *settings_in_effect(PGconn *conn, GError **error);
 /* A HINT with the build's setting that is spelt most like "name", or "". */
 extern char *settings_suggest(const Build *build, const char *name);
 
-#endif /* SETTINGS_H */
+#endif /* CLUSTER_SETTINGS_H */

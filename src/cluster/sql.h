@@ -2,8 +2,8 @@
  * sql.h
  *	  Queries that Ctrl-C can interrupt.
  */
-#ifndef SQL_H
-#define SQL_H
+#ifndef CLUSTER_SQL_H
+#define CLUSTER_SQL_H
 
 #include <libpq-fe.h>
 
@@ -42,4 +42,4 @@ extern bool sql_run(PGconn *conn, const char *query, GError **error);
 extern bool sql_number(PGconn *conn, const char *query, double *number,
 					   GError **error);
 
-#endif /* SQL_H */
+#endif /* CLUSTER_SQL_H */

@@ -4,8 +4,8 @@
  */
 #include "remote/agent.h"
 #include "cmd/cmd.h"
-#include "remote/job.h"
-#include "remote/shipment.h"
+#include "remote/build_transfer.h"
+#include "remote/slurm_job.h"
 
 bool
 cmd_agent(char **argv, GError **error)

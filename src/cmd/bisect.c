@@ -2,17 +2,17 @@
  * bisect.c
  *	  pgdyno bisect
  */
-#include "bisect/lab.h"
+#include "bisect/steps.h"
 #include "build/revision.h"
 #include "cmd/cmd.h"
 #include "common/command.h"
 #include "common/home.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "samples/label.h"
-#include "samples/metrics.h"
 #include "source/history.h"
-#include "verdict/paired.h"
+#include "stats/paired.h"
+#include "workload/label.h"
+#include "workload/own_metrics.h"
 
 /* Where a build cannot be linked anew, a smaller change may be its layout. */
 #define LAYOUT_MARGIN "5"

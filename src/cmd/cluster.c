@@ -9,7 +9,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "report/table.h"
-#include "verdict/document.h"
+#include "result/document.h"
 
 /* Set by the user, these would lead libpq elsewhere or change the session. */
 #define MISLEADING_VARIABLES                                                   \

@@ -2,13 +2,13 @@
  * cmd.h
  *	  The subcommands, and what they share.
  */
-#ifndef CMD_H
-#define CMD_H
+#ifndef CMD_CMD_H
+#define CMD_CMD_H
 
 #include "build/build.h"
 #include "cmd/work.h"
-#include "remote/venue.h"
-#include "report/report.h"
+#include "remote/host_options.h"
+#include "result/text.h"
 
 /* Each takes the arguments after "pgdyno", so argv[0] is its own name. */
 extern bool cmd_agent(char **argv, GError **error);
@@ -109,4 +109,4 @@ extern json_t *print_result(const json_t *result, bool as_json, GError **error);
 extern json_t *measure_and_print(const Plan *plan,
 								 const MeasureOptions *options, GError **error);
 
-#endif /* CMD_H */
+#endif /* CMD_CMD_H */

@@ -2,10 +2,10 @@
  * compare.c
  *	  pgdyno compare
  */
+#include "analysis/comparison.h"
 #include "cmd/cmd.h"
 #include "common/command.h"
 #include "common/json.h"
-#include "verdict/comparison.h"
 
 /* What git bisect run makes of an exit status */
 enum

@@ -2,13 +2,13 @@
  * doctor.c
  *	  pgdyno doctor
  */
+#include "admin/doctor.h"
+#include "admin/noise.h"
 #include "cmd/cmd.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "upkeep/checkup.h"
-#include "upkeep/noise.h"
-#include "verdict/document.h"
+#include "result/document.h"
 
 #define DEFAULT_SECONDS 20
 

@@ -2,9 +2,9 @@
  * export.c
  *	  pgdyno export
  */
+#include "store/export.h"
 #include "cmd/cmd.h"
 #include "common/json.h"
-#include "samples/parcel.h"
 
 bool
 cmd_export(char **argv, GError **error)

@@ -2,12 +2,12 @@
  * gc.c
  *	  pgdyno gc
  */
+#include "admin/gc.h"
 #include "cmd/cmd.h"
 #include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "upkeep/garbage.h"
-#include "verdict/document.h"
+#include "result/document.h"
 
 static bool
 print_account(const json_t *account, bool dry_run, GError **error)

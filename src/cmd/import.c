@@ -6,9 +6,9 @@
 #include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
-#include "samples/parcel.h"
-#include "samples/store.h"
-#include "verdict/document.h"
+#include "result/document.h"
+#include "store/export.h"
+#include "store/store.h"
 
 /* If other samples have its id, as after a resumed bisect, it gets another. */
 static bool

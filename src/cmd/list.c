@@ -8,9 +8,9 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "report/parts.h"
-#include "samples/bench.h"
-#include "samples/store.h"
-#include "verdict/document.h"
+#include "result/document.h"
+#include "store/store.h"
+#include "workload/lookup.h"
 
 #define DEFAULT_LIMIT 20
 

@@ -9,8 +9,8 @@
 #include "common/console.h"
 #include "common/json.h"
 
-#include "samples/store.h"
-#include "verdict/document.h"
+#include "result/document.h"
+#include "store/store.h"
 
 bool
 print_text(const char *text, GError **error)

@@ -2,17 +2,17 @@
  * replay.c
  *	  pgdyno replay
  */
-#include "samples/replay.h"
+#include "replay/replay.h"
 #include "cmd/cmd.h"
 #include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "samples/bench.h"
-#include "samples/needs.h"
-#include "samples/store.h"
-#include "verdict/document.h"
-#include "verdict/findings.h"
+#include "replay/estimate.h"
+#include "replay/findings.h"
+#include "result/document.h"
+#include "store/store.h"
+#include "workload/lookup.h"
 
 typedef struct Request
 {

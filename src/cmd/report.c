@@ -5,10 +5,10 @@
 #include "cmd/cmd.h"
 #include "common/files.h"
 #include "common/text.h"
-#include "report/csv.h"
 #include "report/flame.h"
-#include "report/html.h"
-#include "verdict/document.h"
+#include "result/csv.h"
+#include "result/document.h"
+#include "result/html.h"
 
 typedef enum Format
 {

@@ -6,8 +6,8 @@
 #include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "remote/campaign.h"
-#include "verdict/document.h"
+#include "remote/slurm_array.h"
+#include "result/document.h"
 
 enum
 {

@@ -2,11 +2,11 @@
  * trace.c
  *	  pgdyno trace
  */
-#include "samples/trace.h"
 #include "cluster/named.h"
 #include "cmd/cmd.h"
 #include "common/command.h"
 #include "common/text.h"
+#include "trace/record.h"
 
 #define DEFAULT_SECONDS 10
 

@@ -4,7 +4,7 @@
  */
 #include "cmd/cmd.h"
 #include "common/console.h"
-#include "source/fork.h"
+#include "source/patch_queue.h"
 
 bool
 cmd_tree(char **argv, GError **error)

@@ -2,14 +2,14 @@
  * validate.c
  *	  pgdyno validate
  */
+#include "validate/validate.h"
 #include "cmd/cmd.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/sandbox.h"
 #include "common/text.h"
-#include "patch/intake.h"
-#include "review/review.h"
-#include "verdict/document.h"
+#include "patch/input.h"
+#include "result/document.h"
 
 static const char *const standard_set[] = {"select-only", "tpcb-like",
 										   "analytic", NULL};

@@ -2,10 +2,10 @@
  * work.h
  *	  WORK: the options that say what to measure, and how.
  */
-#ifndef WORK_H
-#define WORK_H
+#ifndef CMD_WORK_H
+#define CMD_WORK_H
 
-#include "samples/plan.h"
+#include "workload/experiment.h"
 
 typedef struct WorkOptions
 {
@@ -45,4 +45,4 @@ extern Plan *work_plan(const WorkOptions *options, const char *kind, int nsides,
 					   Build *const *builds, json_t *const *settings,
 					   GError **error);
 
-#endif /* WORK_H */
+#endif /* CMD_WORK_H */

@@ -4,8 +4,8 @@
  *
  * That is the invoking user, except for root, whom PostgreSQL refuses.
  */
-#ifndef ACCOUNT_H
-#define ACCOUNT_H
+#ifndef COMMON_ACCOUNT_H
+#define COMMON_ACCOUNT_H
 
 #include "common/base.h"
 
@@ -32,4 +32,4 @@ extern bool account_give(const char *path, GError **error);
 /* Could servers reach "dir", which need not exist yet? */
 extern bool account_can_reach(const char *dir);
 
-#endif /* ACCOUNT_H */
+#endif /* COMMON_ACCOUNT_H */

@@ -5,8 +5,8 @@
  * Libraries never print an error or exit.  They return false or NULL and set
  * a GError, which main() prints.
  */
-#ifndef BASE_H
-#define BASE_H
+#ifndef COMMON_BASE_H
+#define COMMON_BASE_H
 
 #include <glib.h>
 #include <jansson.h>
@@ -68,4 +68,4 @@ streq(const char *a, const char *b)
 	return g_strcmp0(a, b) == 0;
 }
 
-#endif /* BASE_H */
+#endif /* COMMON_BASE_H */

@@ -2,8 +2,8 @@
  * command.h
  *	  Running other programs, always from an argument vector.
  */
-#ifndef COMMAND_H
-#define COMMAND_H
+#ifndef COMMON_COMMAND_H
+#define COMMON_COMMAND_H
 
 #include <sys/types.h>
 
@@ -84,4 +84,4 @@ extern void args_printf(GPtrArray *args, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 extern const char *const *args_end(GPtrArray *args);
 
-#endif /* COMMAND_H */
+#endif /* COMMON_COMMAND_H */

@@ -2,8 +2,8 @@
  * console.h
  *	  Messages and progress, all on standard error.
  */
-#ifndef CONSOLE_H
-#define CONSOLE_H
+#ifndef COMMON_CONSOLE_H
+#define COMMON_CONSOLE_H
 
 #include "common/base.h"
 
@@ -15,4 +15,4 @@ extern void console_error(const GError *error);
 extern void console_progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
 extern void console_progress_done(void);
 
-#endif /* CONSOLE_H */
+#endif /* COMMON_CONSOLE_H */

@@ -2,8 +2,8 @@
  * files.h
  *	  Files, directory trees and locks.
  */
-#ifndef FILES_H
-#define FILES_H
+#ifndef COMMON_FILES_H
+#define COMMON_FILES_H
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -100,4 +100,4 @@ extern Fd lock_try(const char *path);
  */
 extern Fd lock_share(const char *path, GError **error);
 
-#endif /* FILES_H */
+#endif /* COMMON_FILES_H */

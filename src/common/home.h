@@ -2,8 +2,8 @@
  * home.h
  *	  Where our own files are, and where the user's are kept.
  */
-#ifndef HOME_H
-#define HOME_H
+#ifndef COMMON_HOME_H
+#define COMMON_HOME_H
 
 #include "common/files.h"
 
@@ -27,4 +27,4 @@ extern bool home_check_space(GError **error);
 /* The same as home_dir(), but NULL if it is not there yet */
 extern char *home_peek(const char *relative);
 
-#endif /* HOME_H */
+#endif /* COMMON_HOME_H */

@@ -2,8 +2,8 @@
  * ini.h
  *	  The key files that describe workloads, replays and upstream's releases.
  */
-#ifndef INI_H
-#define INI_H
+#ifndef COMMON_INI_H
+#define COMMON_INI_H
 
 #include "common/base.h"
 
@@ -31,4 +31,4 @@ extern const char *ini_section_of(const char *name, const char *kind);
 extern char **ini_list(const json_t *section, const char *key);
 extern double ini_number(const json_t *section, const char *key);
 
-#endif /* INI_H */
+#endif /* COMMON_INI_H */

@@ -2,8 +2,8 @@
  * interrupt.h
  *	  Ctrl-C and other requests to stop, turned into ordinary errors.
  */
-#ifndef INTERRUPT_H
-#define INTERRUPT_H
+#ifndef COMMON_INTERRUPT_H
+#define COMMON_INTERRUPT_H
 
 #include "common/base.h"
 
@@ -31,4 +31,4 @@ extern void interrupt_acknowledge(void);
 /* Seconds on a clock that never steps. */
 extern double clock_seconds(void);
 
-#endif /* INTERRUPT_H */
+#endif /* COMMON_INTERRUPT_H */

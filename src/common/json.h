@@ -5,8 +5,8 @@
  * JSON objects keep their order, so they also serve as our maps of settings
  * and metrics.
  */
-#ifndef JSON_H
-#define JSON_H
+#ifndef COMMON_JSON_H
+#define COMMON_JSON_H
 
 #include "common/base.h"
 
@@ -54,4 +54,4 @@ extern bool json_write_file(const char *path, const json_t *value,
 extern bool format_check(const char *path, double found, int known,
 						 GError **error);
 
-#endif /* JSON_H */
+#endif /* COMMON_JSON_H */

@@ -2,8 +2,8 @@
  * mirror.h
  *	  Making one tree a copy of another, with little writing.
  */
-#ifndef MIRROR_H
-#define MIRROR_H
+#ifndef COMMON_MIRROR_H
+#define COMMON_MIRROR_H
 
 #include "common/base.h"
 
@@ -13,4 +13,4 @@
  */
 extern bool tree_mirror(const char *from, const char *to, GError **error);
 
-#endif /* MIRROR_H */
+#endif /* COMMON_MIRROR_H */

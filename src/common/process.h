@@ -4,8 +4,8 @@
  *
  * A process may end at any moment.  It then has no files and no arguments.
  */
-#ifndef PROCESS_H
-#define PROCESS_H
+#ifndef COMMON_PROCESS_H
+#define COMMON_PROCESS_H
 
 #include <signal.h>
 #include <sys/types.h>
@@ -56,4 +56,4 @@ process_shutdown_signal(double waited)
 	return waited < 1.0 ? SIGINT : SIGQUIT;
 }
 
-#endif /* PROCESS_H */
+#endif /* COMMON_PROCESS_H */

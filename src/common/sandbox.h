@@ -2,8 +2,8 @@
  * sandbox.h
  *	  Running code that nobody vouches for.
  */
-#ifndef SANDBOX_H
-#define SANDBOX_H
+#ifndef COMMON_SANDBOX_H
+#define COMMON_SANDBOX_H
 
 #include <sys/types.h>
 
@@ -43,4 +43,4 @@ extern pid_t sandbox_child(pid_t parent, pid_t inner);
  */
 extern void sandbox_disarm(const char *dir);
 
-#endif /* SANDBOX_H */
+#endif /* COMMON_SANDBOX_H */

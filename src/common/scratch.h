@@ -2,8 +2,8 @@
  * scratch.h
  *	  Directories in the home that last for one command.
  */
-#ifndef SCRATCH_H
-#define SCRATCH_H
+#ifndef COMMON_SCRATCH_H
+#define COMMON_SCRATCH_H
 
 #include "common/home.h"
 
@@ -27,4 +27,4 @@ typedef enum Sweep
 /* Removes those of killed commands, and their servers.  Returns their bytes. */
 extern double scratch_sweep(Sweep how);
 
-#endif /* SCRATCH_H */
+#endif /* COMMON_SCRATCH_H */

@@ -4,8 +4,8 @@
  *
  * Every string returned here is the caller's to free.
  */
-#ifndef TEXT_H
-#define TEXT_H
+#ifndef COMMON_TEXT_H
+#define COMMON_TEXT_H
 
 #include "common/base.h"
 
@@ -73,4 +73,4 @@ extern char *text_amount(double value, const char *unit);
 /* Reads "90s", "2min", "1.5h", "10ms" or plain seconds. */
 extern bool text_to_seconds(const char *text, double *seconds, GError **error);
 
-#endif /* TEXT_H */
+#endif /* COMMON_TEXT_H */

@@ -2,8 +2,8 @@
  * branch.h
  *	  Which of PostgreSQL's branches a patch is said to be for.
  */
-#ifndef BRANCH_H
-#define BRANCH_H
+#ifndef PATCH_BRANCH_H
+#define PATCH_BRANCH_H
 
 #include "common/base.h"
 
@@ -54,4 +54,4 @@ extern Branches branches_of_major(int major);
 /* As in "PostgreSQL 13 to 15 and 17" or "master" */
 extern char *branches_describe(Branches branches);
 
-#endif /* BRANCH_H */
+#endif /* PATCH_BRANCH_H */

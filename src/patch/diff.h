@@ -2,8 +2,8 @@
  * diff.h
  *	  Finding a diff in a text, and reading its headers.
  */
-#ifndef DIFF_H
-#define DIFF_H
+#ifndef PATCH_DIFF_H
+#define PATCH_DIFF_H
 
 #include "common/base.h"
 
@@ -31,4 +31,4 @@ extern bool diff_repeats(const char *diff, const char *earlier);
 /* What is left of a name after "patch -pLEVEL"; NULL if nothing is. */
 extern const char *diff_strip(const char *name, int level);
 
-#endif /* DIFF_H */
+#endif /* PATCH_DIFF_H */

@@ -2,10 +2,10 @@
  * mail.h
  *	  Mailboxes, mails, and the files of git format-patch, which are mails too.
  */
-#ifndef MAIL_H
-#define MAIL_H
+#ifndef PATCH_MAIL_H
+#define PATCH_MAIL_H
 
-#include "patch/intake.h"
+#include "patch/input.h"
 
 extern bool mail_is_mail(GBytes *bytes);
 
@@ -13,4 +13,4 @@ extern bool mail_is_mail(GBytes *bytes);
 extern bool mail_add(Intake *intake, Origin origin, GBytes *bytes,
 					 GError **error);
 
-#endif /* MAIL_H */
+#endif /* PATCH_MAIL_H */

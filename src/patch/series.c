@@ -10,8 +10,8 @@
 #include "patch/series.h"
 
 #include "common/text.h"
+#include "patch/alternatives.h"
 #include "patch/diff.h"
-#include "patch/rivals.h"
 
 #define ADD_ON_NAME                                                            \
 	"(?i)(?<![a-z])(fix-?ups?|squash|delta|on.top|atop|add-?on|review|"        \

@@ -5,7 +5,7 @@
 #ifndef PATCH_SERIES_H
 #define PATCH_SERIES_H
 
-#include "patch/piece.h"
+#include "patch/input_file.h"
 
 /* One version, as it was sent.  It borrows its pieces. */
 typedef struct Series

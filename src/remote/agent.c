@@ -17,12 +17,12 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "config.h"
+#include "measure/runner.h"
+#include "remote/build_transfer.h"
 #include "remote/lines.h"
-#include "remote/shipment.h"
-#include "remote/wire.h"
-#include "samples/kernel.h"
-#include "samples/machine.h"
-#include "samples/station.h"
+#include "remote/serialize.h"
+#include "store/kernel.h"
+#include "store/machine.h"
 
 #define WATCH_MS 1000
 

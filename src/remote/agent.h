@@ -2,8 +2,8 @@
  * agent.h
  *	  The far end of a link: a station that is asked through standard input.
  */
-#ifndef AGENT_H
-#define AGENT_H
+#ifndef REMOTE_AGENT_H
+#define REMOTE_AGENT_H
 
 #include "common/base.h"
 
@@ -16,4 +16,4 @@ extern const char *const agent_identity;
 /* Serves until its input ends. */
 extern bool agent_serve(GError **error);
 
-#endif /* AGENT_H */
+#endif /* REMOTE_AGENT_H */

@@ -15,7 +15,7 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "samples/kernel.h"
+#include "store/kernel.h"
 
 #define CANNOT_BUILD 125
 #define RETRY_SECONDS 0.5

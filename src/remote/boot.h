@@ -2,11 +2,11 @@
  * boot.h
  *	  Having another machine boot a kernel, and making sure that it did.
  */
-#ifndef BOOT_H
-#define BOOT_H
+#ifndef REMOTE_BOOT_H
+#define REMOTE_BOOT_H
 
-#include "remote/link.h"
-#include "remote/venue.h"
+#include "remote/host_options.h"
+#include "remote/ssh_conn.h"
 
 /*
  * Connects, and waits for as long as a boot may take.  If "old_boot" is not
@@ -26,4 +26,4 @@ extern bool boot_probe(const Venue *venue, Link **link, GError **error);
 extern bool boot_kernel(const Venue *venue, const char *revision, json_t *seen,
 						Link **link, GError **error);
 
-#endif /* BOOT_H */
+#endif /* REMOTE_BOOT_H */

@@ -2,8 +2,8 @@
  * lines.h
  *	  Reading lines from a descriptor, without waiting for the end of one.
  */
-#ifndef LINES_H
-#define LINES_H
+#ifndef REMOTE_LINES_H
+#define REMOTE_LINES_H
 
 #include "common/base.h"
 
@@ -13,4 +13,4 @@ extern bool lines_fill(GString *buffer, int fd);
 /* Removes the first line and returns it, if it is whole; else NULL. */
 extern char *lines_take(GString *buffer);
 
-#endif /* LINES_H */
+#endif /* REMOTE_LINES_H */

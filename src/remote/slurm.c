@@ -7,7 +7,7 @@
 #include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "samples/machine.h"
+#include "store/machine.h"
 
 /* A node whose memory was not configured has 1 MB. */
 #define UNKNOWN_MB 1

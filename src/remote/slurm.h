@@ -5,8 +5,8 @@
  * Jobs are known by their name, and never by a stored id: there is then no
  * moment at which we could die and lose one.
  */
-#ifndef SLURM_H
-#define SLURM_H
+#ifndef REMOTE_SLURM_H
+#define REMOTE_SLURM_H
 
 #include "common/base.h"
 
@@ -37,4 +37,4 @@ extern int slurm_task(void);
 /* In a job: its "id", its "node", and its "restarts" */
 extern json_t *slurm_describe_job(void);
 
-#endif /* SLURM_H */
+#endif /* REMOTE_SLURM_H */

@@ -5,10 +5,10 @@
  * gnuplot's language can run programs, so it gets numbers alone.  All words are
  * put in around its drawings, or into them afterwards.
  */
-#ifndef CHART_H
-#define CHART_H
+#ifndef REPORT_CHART_H
+#define REPORT_CHART_H
 
-#include "report/page.h"
+#include "report/writer.h"
 
 /* A page's charts.  They are drawn together: gnuplot is slow to start. */
 typedef struct Easel
@@ -77,4 +77,4 @@ extern void chart_draw(const Chart *chart, Easel *easel);
 extern void easel_put_drawing(Page *page, const GPtrArray *words,
 							  const char *svg);
 
-#endif /* CHART_H */
+#endif /* REPORT_CHART_H */

@@ -4,8 +4,8 @@
  *
  * Each takes a result from store_load(), and its document.
  */
-#ifndef FIGURES_H
-#define FIGURES_H
+#ifndef REPORT_FIGURES_H
+#define REPORT_FIGURES_H
 
 #include "report/chart.h"
 
@@ -17,4 +17,4 @@ extern void figures_of_result(const json_t *result, const json_t *document,
 extern void figures_of_cell(const json_t *cell, const json_t *summary,
 							Easel *easel);
 
-#endif /* FIGURES_H */
+#endif /* REPORT_FIGURES_H */

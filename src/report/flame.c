@@ -6,10 +6,10 @@
 
 #include <math.h>
 
+#include "collect/calltree.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "samples/calltree.h"
-#include "verdict/profile.h"
+#include "explain/profile.h"
 
 /* Of the whole; a thinner frame is a sample or two, and shows as its caller. */
 #define THINNEST_FRAME 0.0002

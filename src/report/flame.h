@@ -2,10 +2,10 @@
  * flame.h
  *	  A result's profiles, as flame graphs and as folded stacks.
  */
-#ifndef FLAME_H
-#define FLAME_H
+#ifndef REPORT_FLAME_H
+#define REPORT_FLAME_H
 
-#include "report/page.h"
+#include "report/writer.h"
 
 /* Both take a result from store_load(). */
 
@@ -14,4 +14,4 @@ extern bool flame_graphs(const json_t *result, Page *page);
 
 extern char *flame_folded(const json_t *result, GError **error);
 
-#endif /* FLAME_H */
+#endif /* REPORT_FLAME_H */

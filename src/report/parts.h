@@ -2,8 +2,8 @@
  * parts.h
  *	  What reports are put together from.
  */
-#ifndef PARTS_H
-#define PARTS_H
+#ifndef REPORT_PARTS_H
+#define REPORT_PARTS_H
 
 #include "report/table.h"
 
@@ -42,4 +42,4 @@ extern void report_explanations(const json_t *document, Page *page);
 /* Every step of a bisect; nothing, for another kind of result */
 extern void report_path(const json_t *document, Page *page);
 
-#endif /* PARTS_H */
+#endif /* REPORT_PARTS_H */

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "verdict/stats.h"
+#include "stats/intervals.h"
 
 /* So that a change of nothing does not fill the plot */
 #define LEAST_LOG_RATIO 0.03

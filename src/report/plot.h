@@ -2,10 +2,10 @@
  * plot.h
  *	  The small plot at the end of a table's row.
  */
-#ifndef PLOT_H
-#define PLOT_H
+#ifndef REPORT_PLOT_H
+#define REPORT_PLOT_H
 
-#include "report/page.h"
+#include "report/writer.h"
 
 #define PLOT_COLUMNS 13
 
@@ -30,4 +30,4 @@ extern double plot_extent(const Plot *plot);
 
 extern void plot_draw(const Plot *plot, double scale, Page *page);
 
-#endif /* PLOT_H */
+#endif /* REPORT_PLOT_H */

@@ -4,11 +4,11 @@
  */
 #include <math.h>
 
+#include "analysis/rounds.h"
 #include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"
-#include "verdict/series.h"
 
 #define SHORTEST_TREND 10
 

@@ -2,8 +2,8 @@
  * table.h
  *	  Aligned tables, on any kind of page.
  */
-#ifndef TABLE_H
-#define TABLE_H
+#ifndef REPORT_TABLE_H
+#define REPORT_TABLE_H
 
 #include "report/plot.h"
 
@@ -40,4 +40,4 @@ extern void table_plot_ratio(Table *table, const json_t *test);
 
 extern void table_render(const Table *table, Page *page);
 
-#endif /* TABLE_H */
+#endif /* REPORT_TABLE_H */

@@ -2,11 +2,11 @@
  * apply.h
  *	  Applying mailed patches to a snapshot, and saying how that went.
  */
-#ifndef APPLY_H
-#define APPLY_H
+#ifndef SOURCE_APPLY_H
+#define SOURCE_APPLY_H
 
-#include "patch/piece.h"
-#include "source/snapshot.h"
+#include "patch/input_file.h"
+#include "source/git_tree.h"
 
 /*
  * Applies an array of Piece, up to the first that fails.  Returns the record
@@ -15,4 +15,4 @@
 extern json_t *apply_series(Snapshot *snapshot, const GPtrArray *patches,
 							GError **error);
 
-#endif /* APPLY_H */
+#endif /* SOURCE_APPLY_H */

@@ -2,8 +2,8 @@
  * debian.h
  *	  PostgreSQL's tarball from Debian's source package.
  */
-#ifndef DEBIAN_H
-#define DEBIAN_H
+#ifndef SOURCE_DEBIAN_H
+#define SOURCE_DEBIAN_H
 
 #include "source/pins.h"
 
@@ -23,4 +23,4 @@ extern void debian_choose_offer(const Pin *pin, const char *stanzas,
 extern char *debian_download(const json_t *offer, const char *dir,
 							 GError **error);
 
-#endif /* DEBIAN_H */
+#endif /* SOURCE_DEBIAN_H */

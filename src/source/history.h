@@ -5,8 +5,8 @@
  * A line is a GPtrArray of full ids, oldest first. It follows first parents,
  * and leaves out commits that change nothing of interest.
  */
-#ifndef HISTORY_H
-#define HISTORY_H
+#ifndef SOURCE_HISTORY_H
+#define SOURCE_HISTORY_H
 
 #include "source/repository.h"
 
@@ -22,4 +22,4 @@ extern GPtrArray *history_merged(const Repository *repository,
 
 extern char *history_parent(const Repository *repository, const char *commit);
 
-#endif /* HISTORY_H */
+#endif /* SOURCE_HISTORY_H */

@@ -2,8 +2,8 @@
  * hunks.h
  *	  What "git apply" and GNU patch say of a patch's hunks.
  */
-#ifndef HUNKS_H
-#define HUNKS_H
+#ifndef SOURCE_HUNKS_H
+#define SOURCE_HUNKS_H
 
 #include "common/base.h"
 
@@ -13,4 +13,4 @@ extern const char *hunks_moved(const char *said, json_t *moved);
 /* The lines that tell why a patch did not apply */
 extern char *hunks_refused(const char *said);
 
-#endif /* HUNKS_H */
+#endif /* SOURCE_HUNKS_H */

@@ -2,8 +2,8 @@
  * pins.h
  *	  The PostgreSQL releases that we build on, from config/upstream.ini.
  */
-#ifndef PINS_H
-#define PINS_H
+#ifndef SOURCE_PINS_H
+#define SOURCE_PINS_H
 
 #include "common/base.h"
 
@@ -22,4 +22,4 @@ extern Pin *pin_load(const char *major, GError **error);
 extern void pin_free(Pin *pin);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pin, pin_free)
 
-#endif /* PINS_H */
+#endif /* SOURCE_PINS_H */

@@ -2,8 +2,8 @@
  * repository.h
  *	  The user's git repository, which we only ever read.
  */
-#ifndef REPOSITORY_H
-#define REPOSITORY_H
+#ifndef SOURCE_REPOSITORY_H
+#define SOURCE_REPOSITORY_H
 
 #include "common/base.h"
 
@@ -48,4 +48,4 @@ extern bool repository_seek(const Repository *repository, const char *name,
 extern json_t *repository_describe(const Repository *repository,
 								   const char *commit);
 
-#endif /* REPOSITORY_H */
+#endif /* SOURCE_REPOSITORY_H */

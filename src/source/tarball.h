@@ -2,8 +2,8 @@
  * tarball.h
  *	  Getting upstream's source, and making sure that it is what was pinned.
  */
-#ifndef TARBALL_H
-#define TARBALL_H
+#ifndef SOURCE_TARBALL_H
+#define SOURCE_TARBALL_H
 
 #include "source/pins.h"
 
@@ -31,4 +31,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tarball, tarball_free)
 extern bool tarball_unpack(const Tarball *tarball, const char *dir,
 						   GError **error);
 
-#endif /* TARBALL_H */
+#endif /* SOURCE_TARBALL_H */

@@ -5,7 +5,7 @@
 #ifndef EXERCISE_H
 #define EXERCISE_H
 
-#include "load/program.h"
+#include "driver/program.h"
 
 /* Checks what a client takes on trust. */
 static void

@@ -12,7 +12,7 @@
 
 #include "common/interrupt.h"
 #include "common/text.h"
-#include "load/client.h"
+#include "driver/client.h"
 
 typedef struct Options
 {

@@ -2,13 +2,13 @@
  * comparison.c
  *	  Tests of the verdict on a stored cell.
  */
-#include "verdict/comparison.h"
+#include "analysis/comparison.h"
 
 #include <math.h>
 
+#include "analysis/warnings.h"
 #include "common/json.h"
-#include "verdict/paired.h"
-#include "verdict/warnings.h"
+#include "stats/paired.h"
 
 #define ROUNDS 20
 

@@ -2,7 +2,7 @@
  * findings.c
  *	  Tests that findings follow the samples, whatever those show.
  */
-#include "verdict/findings.h"
+#include "replay/findings.h"
 
 #include "common/json.h"
 

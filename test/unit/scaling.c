@@ -2,13 +2,13 @@
  * scaling.c
  *	  Tests of the analysis of scaling curves and of stalls.
  */
-#include "verdict/scaling.h"
+#include "stats/scaling.h"
 
 #include <math.h>
 
+#include "analysis/curve.h"
+#include "analysis/stalls.h"
 #include "common/json.h"
-#include "verdict/curve.h"
-#include "verdict/stalls.h"
 
 static json_t *
 describe(const Point *points, guint count, double cpus, GString *text)

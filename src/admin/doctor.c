@@ -1,0 +1,212 @@
+/*
+ * doctor.c
+ *	  What on this machine would stop pgdyno, or blur what it measures.
+ */
+#include "admin/doctor.h"
+
+#include <stdint.h>
+#include <sys/resource.h>
+
+#include "collect/perf.h"
+#include "common/command.h"
+#include "common/json.h"
+#include "common/sandbox.h"
+#include "common/scratch.h"
+#include "common/text.h"
+#include "store/machine.h"
+#include "store/store.h"
+
+#define GIGABYTE (1024.0 * 1024 * 1024)
+
+/* For one build and a small workload; for a bisect's builds and a replay */
+#define LEAST_DISK (2 * GIGABYTE)
+#define AMPLE_DISK (10 * GIGABYTE)
+
+/* Enough for two sides of 1,000 clients */
+#define AMPLE_FILES 4096
+#define AMPLE_PROCESSES 2200
+
+static const struct
+{
+	const char *program;
+	const char *package;
+	const char *use; /* NULL if no build can do without it */
+} tools[] = {
+	{"cc", "gcc", NULL},
+	{"make", "make", NULL},
+	{"flex", "flex", NULL},
+	{"bison", "bison", NULL},
+	{"perl", "perl", NULL},
+	{"git", "git", NULL},
+	{"curl", "curl", "fetching the source outside Debian"},
+	{"ccache", "ccache", "quick builds"},
+	{"patch", "patch", "patches with fuzz"},
+	{"gnuplot", "gnuplot-nox", "charts"},
+	{"fio", "fio", "the storage's own rate in replays"},
+	{"ssh", "openssh-client", "--host"},
+};
+
+G_GNUC_PRINTF(4, 5)
+static void
+add_check(json_t *checks, const char *name, const char *status,
+		  const char *format, ...)
+{
+	json_t *check = json_pack("{s:s, s:s}", "name", name, "status", status);
+	g_autofree char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	json_put_text(check, "text", text);
+	json_array_append_new(checks, check);
+}
+
+static void
+add_failure(json_t *checks, const char *name, const char *status,
+			const GError *error)
+{
+	g_autoptr(GString) text = g_string_new(error ? error->message : NULL);
+
+	g_string_replace(text, HINT, "; ", 0);
+	g_string_replace(text, DETAIL, ": ", 0);
+	add_check(checks, name, status, "%s", text->str);
+}
+
+static void
+check_tools(json_t *checks)
+{
+	size_t before = json_array_size(checks);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
+		if (!command_exists(tools[i].program))
+			add_check(
+				checks, "tools", tools[i].use ? "warning" : "problem",
+				"%s is needed for %s; Debian's package is %s", tools[i].program,
+				tools[i].use ? tools[i].use : "every build", tools[i].package);
+	if (json_array_size(checks) == before)
+		add_check(checks, "tools", "ok", "all are there");
+}
+
+static void
+check_disk(json_t *checks, const json_t *machine, const char *home)
+{
+	g_autoptr(json_t) room = machine_room(NULL);
+	double bytes = json_number_at(room, "free_bytes");
+	g_autofree char *amount = text_bytes(bytes);
+	const char *kind = json_text_at(machine, "file_system");
+
+	if (bytes < AMPLE_DISK)
+		add_check(checks, "disk", bytes < LEAST_DISK ? "problem" : "warning",
+				  "%s has only %s free; run pgdyno gc, or set PGDYNO_HOME to a "
+				  "larger disk",
+				  home, amount);
+	else if (text_matches("^(tmpfs|nfs|cifs|smb|lustre|gpfs|ceph|9p|fuse)",
+						  kind))
+		add_check(
+			checks, "disk", "warning",
+			"%s is on %s, where writes cost what they would not on a disk",
+			home, kind);
+	else
+		add_check(checks, "disk", "ok", "%s free in %s, on %s", amount, home,
+				  kind);
+}
+
+static void
+check_limits(json_t *checks)
+{
+	struct rlimit files;
+	struct rlimit processes;
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	getrlimit(RLIMIT_NPROC, &processes);
+	if (files.rlim_max < AMPLE_FILES)
+		add_check(
+			checks, "limits", "warning",
+			"%ju open files are too few for many clients; raise ulimit -Hn",
+			(uintmax_t) files.rlim_max);
+	else if (processes.rlim_cur < AMPLE_PROCESSES)
+		add_check(checks, "limits", "warning",
+				  "%ju processes are too few for many clients; raise ulimit -u",
+				  (uintmax_t) processes.rlim_cur);
+	else
+		add_check(checks, "limits", "ok",
+				  "open files and processes allow 1,000 clients");
+}
+
+/*
+ * By trying it, since a container may forbid what the kernel's setting allows
+ */
+static void
+check_perf(json_t *checks)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Profiler) profiler = profiler_start(getpid(), 99, &error);
+	g_autofree char *setting =
+		file_peek("/proc/sys/kernel/perf_event_paranoid");
+
+	if (!profiler)
+		add_failure(checks, "perf", "warning", error);
+	else
+		add_check(
+			checks, "perf", "ok", "it records%s",
+			geteuid() != 0 && text_capture_number("(-?\\d+)", setting, 2) > 1
+				? " user code; kernel.perf_event_paranoid=1 adds the kernel"
+				: "");
+}
+
+static void
+check_processor(json_t *checks, const json_t *machine)
+{
+	const char *governor = json_text_at(machine, "governor");
+	const char *clock = json_text_at(machine, "clock_source");
+
+	if (!governor || streq(governor, "performance"))
+		add_check(checks, "governor", "ok", "%s",
+				  governor ? governor
+						   : "this kernel does not set the CPUs' speed");
+	else
+		add_check(checks, "governor", "warning",
+				  "%s changes the CPUs' speed with the load; try: cpupower "
+				  "frequency-set -g performance",
+				  governor);
+	if (text_matches("^(hpet|acpi_pm|jiffies|refined-jiffies|pit)$", clock))
+		add_check(
+			checks, "clock", "warning",
+			"%s is slow or coarse, which distorts latencies and lock waits",
+			clock);
+	else
+		add_check(checks, "clock", "ok", "%s", clock ? clock : "unknown");
+	if (json_is_true(json_object_get(machine, "emulated")))
+		add_check(checks, "machine", "warning",
+				  "it is emulated in software, so its times are meaningless");
+}
+
+json_t *
+checkup_run(void)
+{
+	json_t *checks = json_array();
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Scratch) scratch = scratch_new(&error);
+	g_autoptr(Store) store = scratch ? store_open(&error) : NULL;
+	g_autoptr(Account) account =
+		store ? account_new(ARGV(scratch->dir), &error) : NULL;
+	g_autofree char *home = home_peek(".");
+	g_autoptr(json_t) machine = machine_describe(home ? home : "/");
+
+	check_tools(checks);
+	if (!account)
+		add_failure(checks, "home", "problem", error);
+	else
+	{
+		check_disk(checks, machine, home);
+		check_perf(checks);
+	}
+	check_limits(checks);
+	check_processor(checks, machine);
+	add_check(checks, "sandbox", sandbox_problem() ? "warning" : "ok", "%s%s",
+			  sandbox_problem() ? "validate would run patches with none, since "
+								: "bubblewrap works",
+			  sandbox_problem() ? sandbox_problem() : "");
+	return checks;
+}

@@ -1,0 +1,216 @@
+/*
+ * gc.c
+ *	  Freeing what the home can make again.
+ *
+ * It names what it may remove, so the store, a campaign's results that are not
+ * yet imported, and whatever else a user keeps there are out of its reach.
+ */
+#include "admin/gc.h"
+
+#include "build/eviction.h"
+#include "cluster/named.h"
+#include "common/command.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/scratch.h"
+#include "common/text.h"
+
+typedef struct Collection
+{
+	bool only_counting;
+	json_t *account;
+	GHashTable *counted; /* inodes: builds share files by hard links */
+	double bytes;		 /* of the tree that is being counted */
+} Collection;
+
+static bool
+count_file(const char *path, const struct stat *status, void *arg)
+{
+	Collection *collection = arg;
+
+	if (g_hash_table_add(collection->counted, GSIZE_TO_POINTER(status->st_ino)))
+		collection->bytes += (double) status->st_size;
+	return true;
+}
+
+static double
+unshared_bytes(Collection *collection, const char *path)
+{
+	collection->bytes = 0;
+	tree_walk(path, count_file, collection);
+	return collection->bytes;
+}
+
+static void
+note_removed(Collection *collection, const char *folder, const char *name,
+			 double bytes)
+{
+	g_autofree char *what = path_join(folder, name);
+	json_t *item = json_object();
+
+	json_put_text(item, "what", what);
+	json_put_number(item, "bytes", bytes);
+	json_append_at(collection->account, "removed", item);
+	json_add_number(collection->account, "bytes", bytes);
+}
+
+static void
+note_kept(Collection *collection, const char *folder, const char *name,
+		  const char *why)
+{
+	g_autofree char *what = path_join(folder, name);
+	json_t *item = json_object();
+
+	json_put_text(item, "what", what);
+	json_put_text(item, "why", why);
+	json_append_at(collection->account, "kept", item);
+}
+
+static bool
+collect_clusters(Collection *collection, GError **error)
+{
+	g_autoptr(json_t) clusters = named_list();
+	json_t *cluster;
+	size_t i;
+
+	json_array_foreach(clusters, i, cluster)
+	{
+		const char *name = json_text_at(cluster, "name");
+		double bytes;
+
+		if (!named_is_abandoned(json_text_at(cluster, "directory")))
+		{
+			note_kept(collection, "clusters", name, "it is yours");
+			continue;
+		}
+		bytes = unshared_bytes(collection, json_text_at(cluster, "directory"));
+		if (!collection->only_counting && !named_destroy(name, error))
+			return false;
+		note_removed(collection, "clusters", name, bytes);
+	}
+	return true;
+}
+
+static bool
+has_entries(const char *folder)
+{
+	g_autofree char *dir = home_peek(folder);
+	g_autoptr(GPtrArray) names = dir ? dir_list(dir) : args_new(NULL);
+
+	return names->len > 0;
+}
+
+/* Asked at the last moment, since a cluster can be made while we work. */
+static char *
+reason_to_keep(const char *entry)
+{
+	g_autoptr(json_t) clusters = named_list();
+	json_t *cluster;
+	size_t i;
+
+	json_array_foreach(clusters, i, cluster)
+	{
+		if (named_needs(json_text_at(cluster, "directory"), entry))
+			return g_strdup_printf("the cluster \"%s\" needs it",
+								   json_text_at(cluster, "name"));
+	}
+
+	/* Jobs have copies of all other builds. */
+	return text_matches("/release-[^/]*$", entry) && has_entries("campaigns")
+			   ? g_strdup("a Slurm campaign may need it")
+			   : NULL;
+}
+
+/* Returns whether a command is using any. */
+static bool
+collect_builds(Collection *collection)
+{
+	g_autofree char *builds = home_peek("builds");
+	g_autoptr(GPtrArray) names = builds ? dir_list(builds) : args_new(NULL);
+	bool any_in_use = false;
+
+	for (guint i = 0; i < names->len && interrupt_check(NULL); i++)
+	{
+		g_autofree char *entry = path_join(builds, names->pdata[i]);
+		g_autofree char *why = NULL;
+		double bytes;
+
+		any_in_use |= !evict_entry(entry, true);
+		if (!eviction_is_entry(entry))
+			continue;
+		bytes = unshared_bytes(collection, entry);
+		if (!(why = reason_to_keep(entry)) &&
+			evict_entry(entry, collection->only_counting))
+			note_removed(collection, "builds", names->pdata[i], bytes);
+		else
+			note_kept(collection, "builds", names->pdata[i],
+					  why ? why : "it is in use, or cannot be removed");
+	}
+	return any_in_use;
+}
+
+/*
+ * In a directory that is not ours alone, "logs" or "sources" may be the user's.
+ */
+static bool
+is_ours_alone(const char *home)
+{
+	g_autoptr(GPtrArray) names = dir_list(home);
+
+	for (guint i = 0; i < names->len; i++)
+		if (!text_matches("^(builds|campaigns|ccache|clusters|conda|links|logs|"
+						  "results\\.db.*|sources|tmp|traces)\\z",
+						  names->pdata[i]))
+			return false;
+	return g_ptr_array_find_with_equal_func(names, "ccache", g_str_equal,
+											NULL) ||
+		   g_ptr_array_find_with_equal_func(names, "results.db", g_str_equal,
+											NULL);
+}
+
+static bool
+collect_cache(Collection *collection, const char *name, bool in_use,
+			  GError **error)
+{
+	g_autofree char *home = home_peek(".");
+	g_autofree char *dir = home ? path_join(home, name) : NULL;
+	g_auto(Fd) unused = dir ? lock_try(dir) : -1;
+
+	if (!dir || !path_exists(dir))
+		return true;
+	if (in_use || unused < 0 || !is_ours_alone(home))
+	{
+		note_kept(collection, name, "",
+				  is_ours_alone(home)
+					  ? "another pgdyno is at work"
+					  : "the home has other files than pgdyno's");
+		return true;
+	}
+	note_removed(collection, name, "", unshared_bytes(collection, dir));
+	return collection->only_counting || tree_remove(dir, error);
+}
+
+json_t *
+garbage_collect(bool all, bool only_counting, GError **error)
+{
+	g_autoptr(json_t) account =
+		json_pack("{s:i, s:[], s:[]}", "bytes", 0, "removed", "kept");
+	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+	Collection collection = {only_counting, account, counted, 0};
+	double scratch = scratch_sweep(only_counting ? SWEEP_COUNT : SWEEP_ALL);
+	bool in_use;
+
+	if (scratch > 0)
+		note_removed(&collection, "tmp", "", scratch);
+	if (!collect_clusters(&collection, error))
+		return NULL;
+	in_use =
+		collect_builds(&collection) || (!only_counting && has_entries("tmp"));
+
+	/* ccache goes last: it may be all that shows the home to be ours. */
+	for (const char *const *name = ARGV("sources", "conda", "logs", "ccache");
+		 all && *name; name++)
+		if (!collect_cache(&collection, *name, in_use, error))
+			return NULL;
+	return interrupt_check(error) ? g_steal_pointer(&account) : NULL;
+}

@@ -1,0 +1,16 @@
+/*
+ * gc.h
+ *	  Freeing what the home can make again.
+ */
+#ifndef ADMIN_GC_H
+#define ADMIN_GC_H
+
+#include "common/base.h"
+
+/*
+ * Returns what was "removed", with "what" and "bytes", and what was "kept",
+ * with "what" and "why".  With "all", the caches that make builds quick go too.
+ */
+extern json_t *garbage_collect(bool all, bool only_counting, GError **error);
+
+#endif /* ADMIN_GC_H */

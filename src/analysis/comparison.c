@@ -1,0 +1,180 @@
+/*
+ * comparison.c
+ *	  The verdict on a stored cell that has two sides, and when to stop.
+ *
+ * The cells of a result share its rate of false alarms.
+ */
+#include "analysis/comparison.h"
+
+#include <math.h>
+
+#include "analysis/rounds.h"
+#include "common/json.h"
+#include "stats/paired.h"
+#include "store/elapsed.h"
+
+#define NOTABLE_BACKGROUND 0.005
+
+/* For each cell, when no budget is given */
+#define DEFAULT_BUDGET 60.0
+#define STEADY_BUDGET 300.0
+#define BOOTING_BUDGET 3600.0
+
+/* The first intervals are too wide to decide much. */
+#define ROUNDS_TO_NARROW 3
+
+/* A Slurm job has only one of the cells that share the risk. */
+static PairedRule
+rule_of(const json_t *result)
+{
+	const json_t *plan = json_object_get(result, "plan");
+
+	return paired_rule_of_plan(
+		plan, fmax((double) json_array_size(json_object_get(result, "cells")),
+				   json_number_at(plan, "family")));
+}
+
+static PairedTest
+test_cell(const json_t *result, const json_t *cell)
+{
+	PairedRule rule = rule_of(result);
+	Metric metric = metric_of_plan(json_object_get(result, "plan"));
+	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
+
+	return paired_test(&rule, paired_rounds(rounds), rounds->len);
+}
+
+double
+comparison_background(const json_t *result, const json_t *cell)
+{
+	double hidden = test_cell(result, cell).hidden_cost;
+	double notable = fmax(rule_of(result).margin, NOTABLE_BACKGROUND);
+
+	return !json_object_get(cell, "failure") && fabs(hidden) > notable ? hidden
+																	   : 0;
+}
+
+/* "-2.1%", for a ratio of 0.979 */
+static char *
+comparison_percent(double ratio)
+{
+	return g_strdup_printf("%+.*f%%", fabs(ratio - 1) < 1, 100 * (ratio - 1));
+}
+
+static bool
+is_settled(const json_t *result, size_t cell, GString *status)
+{
+	PairedTest test = test_cell(
+		result, json_array_get(json_object_get(result, "cells"), cell));
+	Estimate ratio = estimate_exp(test.change);
+	g_autofree char *value = comparison_percent(ratio.value);
+	g_autofree char *low = comparison_percent(ratio.low);
+	g_autofree char *high = comparison_percent(ratio.high);
+
+	g_string_assign(status, value);
+	if (isfinite(ratio.high))
+		g_string_append_printf(status, " (%s to %s)", low, high);
+	return test.is_settled;
+}
+
+void
+comparison_plan(Plan *plan, double margin, double budget)
+{
+	const Cell *cell = plan->cells->pdata[0];
+	PairedRule rule;
+
+	paired_put_in_plan(plan->definition, margin);
+	rule = paired_rule_of_plan(plan->definition, plan->cells->len);
+	plan->judge = is_settled;
+	plan->interval_rounds = (int) stats_anytime_first_count(rule.alpha);
+	plan->budget = budget;
+	if (budget > 0)
+		json_put_number(plan->definition, "budget", budget);
+	else
+		plan->budget =
+			plan->cells->len * (cell->sides[0].kernel ? BOOTING_BUDGET
+								: plan->method.steady || cell_has_states(cell)
+									? STEADY_BUDGET
+									: DEFAULT_BUDGET);
+
+	/* The rounds that explain come on top of a budget.  A verdict goes first.
+	 */
+	if (budget == 0 || plan->explains)
+		plan->min_rounds = plan->interval_rounds + ROUNDS_TO_NARROW;
+	if (budget == 0)
+		plan->min_rounds = MAX(plan->min_rounds, (int) rule.rounds_for_same);
+}
+
+static double
+seconds_per_round(const json_t *cell)
+{
+	Effort effort = effort_of(cell);
+
+	return effort.seconds / effort.rounds;
+}
+
+/* A budget is shared, and a round visits every cell. */
+static double
+seconds_per_full_round(const json_t *result)
+{
+	double seconds = 0;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+		seconds += fmax(seconds_per_round(cell), 0);
+	return seconds;
+}
+
+/* Says what an inconclusive cell lacks. */
+static void
+add_needs(json_t *fields, const json_t *result, const PairedTest *test)
+{
+	PairedRule rule = rule_of(result);
+	size_t for_interval = stats_anytime_first_count(rule.alpha);
+
+	if (test->rounds < for_interval)
+		json_put_number(fields, "rounds_for_interval", (double) for_interval);
+	if (test->rounds < rule.rounds_for_same)
+		json_put_number(fields, "rounds_for_same",
+						(double) rule.rounds_for_same);
+	if (!json_object_get(fields, "background_difference"))
+		json_put_number(fields, "seconds_to_settle",
+						seconds_per_full_round(result) *
+							paired_rounds_needed(&rule, test));
+}
+
+json_t *
+comparison_of(const json_t *result, size_t number)
+{
+	const json_t *cell =
+		json_array_get(json_object_get(result, "cells"), number);
+	const json_t *failure = json_object_get(cell, "failure");
+	PairedTest test = test_cell(result, cell);
+	Verdict verdict = failure ? VERDICT_FAILED : test.verdict;
+	json_t *fields = json_object();
+
+	if (comparison_background(result, cell) != 0)
+		json_put_number(fields, "background_difference", test.hidden_cost);
+	if (verdict == VERDICT_INCONCLUSIVE)
+		add_needs(fields, result, &test);
+
+	json_put_text(fields, "verdict", verdict_names[verdict]);
+	series_put_ratio(fields, failure ? (Estimate){NAN, NAN, NAN}
+									 : estimate_exp(test.change));
+	json_put_number(fields, "rounds", (double) test.rounds);
+	json_put_number(fields, "round_sd", test.sd);
+	json_put_number(fields, "seconds",
+					seconds_per_round(cell) * (double) test.rounds);
+	json_put_number(fields, "observed_transactions", test.transactions);
+	json_put_number(fields, "observed_seconds",
+					fmin(series_total(cell, 0, "seconds"),
+						 series_total(cell, 1, "seconds")));
+	if (failure)
+	{
+		json_put_text(fields, "failed_side",
+					  json_number_at(failure, "side") == 0 ? "A" : "B");
+		json_put_text(fields, "error", json_text_at(failure, "error"));
+	}
+	return fields;
+}

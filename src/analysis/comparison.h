@@ -1,0 +1,22 @@
+/*
+ * comparison.h
+ *	  The verdict on a stored cell that has two sides.
+ */
+#ifndef ANALYSIS_COMPARISON_H
+#define ANALYSIS_COMPARISON_H
+
+#include "workload/experiment.h"
+
+/* Returns the fields that doc/results.md lists for a cell of a comparison. */
+extern json_t *comparison_of(const json_t *result, size_t number);
+
+/*
+ * The share of CPU time by which B's background work exceeds A's, if slices
+ * hide its cost and it is large enough to mention; or else 0.
+ */
+extern double comparison_background(const json_t *result, const json_t *cell);
+
+/* Has a plan stop each of its cells once it knows.  "budget" may be 0. */
+extern void comparison_plan(Plan *plan, double margin, double budget);
+
+#endif /* ANALYSIS_COMPARISON_H */

@@ -1,0 +1,37 @@
+/*
+ * nodes.c
+ *	  What the machines of a result allow to be said.
+ */
+#include "analysis/nodes.h"
+
+#include "common/json.h"
+#include "store/machine.h"
+#include "workload/metric_table.h"
+
+bool
+nodes_cell_is_apart(const json_t *result, const json_t *cell)
+{
+	return json_object_get(cell, "machine") &&
+		   !machines_are_alike(json_object_get(result, "machine"),
+							   json_object_get(cell, "machine"));
+}
+
+bool
+nodes_times_are_meaningless(const json_t *result)
+{
+	Metric metric = metric_of_plan(json_object_get(result, "plan"));
+
+	return json_is_true(json_object_get(json_object_get(result, "machine"),
+										"emulated")) &&
+		   json_array_size(json_object_get(result, "cells")) > 0 &&
+		   metric.flags & METRIC_TIMED;
+}
+
+double
+nodes_cpus(const json_t *result, const json_t *cell)
+{
+	const json_t *own = json_object_get(cell, "machine");
+
+	return json_number_at(own ? own : json_object_get(result, "machine"),
+						  "cpus");
+}

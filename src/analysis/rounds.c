@@ -1,0 +1,155 @@
+/*
+ * rounds.c
+ *	  A metric of a stored cell, round by round.
+ */
+#include "analysis/rounds.h"
+
+#include <math.h>
+
+#include "common/json.h"
+#include "workload/metric_table.h"
+
+GArray *
+series_of(const json_t *cell, int side, const char *metric)
+{
+	GArray *series = g_array_new(FALSE, FALSE, sizeof(double));
+	json_t *sample;
+	size_t i;
+
+	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	{
+		double value =
+			json_number_at(json_object_get(sample, "metrics"), metric);
+
+		if (json_number_at(sample, "side") != side)
+			continue;
+		if (isnan(value))
+			break;
+		g_array_append_val(series, value);
+	}
+	return series;
+}
+
+GArray *
+series_log_ratio(const GArray *a, const GArray *b)
+{
+	GArray *ratios = g_array_new(FALSE, FALSE, sizeof(double));
+
+	for (guint i = 0; i < MIN(a->len, b->len); i++)
+	{
+		double ratio = log(series_values(a)[i] / series_values(b)[i]);
+
+		g_array_append_val(ratios, ratio);
+	}
+	return ratios;
+}
+
+double
+series_mean(const json_t *cell, int side, const char *metric)
+{
+	g_autoptr(GArray) series = series_of(cell, side, metric);
+
+	return stats_mean(series_values(series), series->len);
+}
+
+double
+series_total(const json_t *cell, int side, const char *metric)
+{
+	g_autoptr(GArray) series = series_of(cell, side, metric);
+
+	return series->len
+			   ? stats_mean(series_values(series), series->len) * series->len
+			   : 0;
+}
+
+json_t *
+series_difference(const double *a, const double *b, size_t count, double alpha)
+{
+	g_autofree double *each = g_new(double, count);
+	json_t *change = json_object();
+	Estimate difference;
+
+	for (size_t i = 0; i < count; i++)
+		each[i] = b[i] - a[i];
+	difference = stats_fixed_interval(each, count, alpha);
+	json_put_number(change, "a", stats_mean(a, count));
+	json_put_number(change, "b", stats_mean(b, count));
+	json_put_number(change, "difference", difference.value);
+	json_put_number(change, "low", difference.low);
+	json_put_number(change, "high", difference.high);
+	return change;
+}
+
+static GArray *
+quotients(const json_t *cell, int side, const char *metric, const char *divisor)
+{
+	g_autoptr(GArray) divisors = series_of(cell, side, divisor);
+	GArray *series = series_of(cell, side, metric);
+
+	g_array_set_size(series, MIN(series->len, divisors->len));
+	for (guint i = 0; i < series->len; i++)
+		g_array_index(series, double, i) /= series_values(divisors)[i];
+	return series;
+}
+
+json_t *
+series_difference_per(const json_t *cell, const char *metric,
+					  const char *divisor, double alpha)
+{
+	g_autoptr(GArray) a = quotients(cell, 0, metric, divisor);
+	g_autoptr(GArray) b = quotients(cell, 1, metric, divisor);
+
+	return a->len > 0 && a->len == b->len
+			   ? series_difference(series_values(a), series_values(b), a->len,
+								   alpha)
+			   : NULL;
+}
+
+bool
+series_differs(const json_t *difference, double share)
+{
+	return fmax(json_number_at(difference, "low"),
+				-json_number_at(difference, "high")) >
+		   share * fmax(json_number_at(difference, "a"),
+						json_number_at(difference, "b"));
+}
+
+void
+series_summarise(const json_t *cell, int side, json_t *summary)
+{
+	const json_t *first =
+		json_array_get(json_object_get(cell, "samples"), side);
+	json_t *means = json_object();
+	json_t *intervals = json_object();
+	guint rounds = 0;
+	const char *metric;
+	json_t *value;
+
+	json_object_foreach(json_object_get(first, "metrics"), metric, value)
+	{
+		g_autoptr(GArray) series = series_of(cell, side, metric);
+		Estimate mean =
+			stats_fixed_interval(series_values(series), series->len, ALPHA);
+
+		/* The mean of each round's worst would hide the worst. */
+		if (metric_named(metric).flags & METRIC_MAXIMUM)
+			mean = (Estimate){stats_max(series_values(series), series->len),
+							  NAN, NAN};
+		json_put_number(means, metric, mean.value);
+		json_object_set_new(intervals, metric,
+							json_pack("[o, o]", json_from_number(mean.low),
+									  json_from_number(mean.high)));
+		rounds = MAX(rounds, series->len);
+	}
+	json_put_number(summary, "rounds", rounds);
+	json_object_set_new(summary, "metrics", means);
+	json_object_set_new(summary, "intervals", intervals);
+}
+
+void
+series_put_ratio(json_t *fields, Estimate ratio)
+{
+	json_put_number(fields, "speed_ratio", ratio.value);
+	json_put_number(fields, "low", isfinite(ratio.high) ? ratio.low : NAN);
+	json_put_number(fields, "high", ratio.high);
+}

@@ -1,0 +1,457 @@
+/*
+ * warnings.c
+ *	  What might fool the reader of a result.
+ */
+#include "analysis/warnings.h"
+
+#include <math.h>
+
+#include "analysis/comparison.h"
+#include "analysis/nodes.h"
+#include "analysis/rounds.h"
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "store/elapsed.h"
+#include "workload/metric_table.h"
+
+#define SATURATED_DRIVER 0.5
+#define BUSY_MACHINE 0.15
+#define WAITING_FOR_DISK 0.01
+#define LISTED_SETTINGS 12
+
+/* The last round starts if it is expected to fit, and may then not quite. */
+#define NOTABLE_OVERRUN 1.25
+
+/* The first warning of a kind speaks for all cells and sides. */
+G_GNUC_PRINTF(3, 4)
+static void
+warn(json_t *warnings, const char *kind, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	json_t *warning;
+	va_list args;
+	size_t i;
+
+	json_array_foreach(warnings, i, warning)
+	{
+		if (streq(json_text_at(warning, "kind"), kind))
+			return;
+	}
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	warning = json_pack("{s:s}", "kind", kind);
+	json_put_text(warning, "text", text);
+	json_array_append_new(warnings, warning);
+}
+
+/* Notes that a warning of this kind is about one more build or cell. */
+static void
+add_subject(json_t *subjects, const char *kind, const char *name)
+{
+	if (!json_object_get(subjects, kind))
+		json_object_set_new(subjects, kind, json_object());
+	json_object_set_new(json_object_get(subjects, kind), name, json_true());
+}
+
+/* Each of these warnings ends with the list of all that it is about. */
+static void
+warn_of_subjects(json_t *warnings, json_t *subjects)
+{
+	static const char *const leads[][2] = {
+		{"results",
+		 "A read-only workload returned different rows on A and B in"},
+		{"failures", "Some transactions ended in a serialization failure or a "
+					 "deadlock, and do not count toward TPS, in"},
+		{"assertions", "Assertions change what is slow, and are enabled in"},
+		{"unoptimised", "Building without optimisation changes what is slow, "
+						"and was done for"},
+		{"layout", "A change of a few percent may come only from code layout, "
+				   "which could not be randomised for"}};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(leads); i++)
+	{
+		g_autoptr(GString) list = g_string_new(NULL);
+		const char *name;
+		json_t *unused;
+
+		json_object_foreach(json_object_get(subjects, leads[i][0]), name,
+							unused)
+			g_string_append_printf(list, "%s%s", list->len ? "; " : "", name);
+		if (list->len > 0)
+			warn(warnings, leads[i][0], "%s %s.", leads[i][1], list->str);
+	}
+}
+
+static const json_t *
+side_field(const json_t *cell, int side, const char *field)
+{
+	return json_object_get(json_array_get(json_object_get(cell, "sides"), side),
+						   field);
+}
+
+static const json_t *
+first_details(const json_t *cell, int side)
+{
+	return json_object_get(
+		json_array_get(json_object_get(cell, "samples"), side), "details");
+}
+
+/* The last -O option wins. */
+static bool
+is_unoptimised(const json_t *build)
+{
+	const char *cflags = json_text_at(build, "cflags");
+	g_autofree char *spaced = g_strconcat(" ", cflags, NULL);
+	const char *last = g_strrstr(spaced, " -O");
+
+	return cflags && (!last || g_str_has_prefix(last, " -O0") ||
+					  g_str_has_prefix(last, " -Og"));
+}
+
+static void
+check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
+{
+	const json_t *build = side_field(cell, side, "build");
+	const char *spec = json_text_at(build, "spec");
+	double driver = series_mean(cell, side, "driver_share");
+	double others = series_mean(cell, side, "other_load_share");
+
+	if (streq(json_text_at(side_field(cell, side, "in_effect"),
+						   "debug_assertions"),
+			  "on"))
+		add_subject(subjects, "assertions", spec);
+	if (is_unoptimised(build))
+		add_subject(subjects, "unoptimised", spec);
+	if (series_total(cell, side, "failed_transactions") > 0)
+		add_subject(subjects, "failures", json_text_at(cell, "label"));
+	if (driver > SATURATED_DRIVER)
+		warn(warnings, "driver",
+			 "The load driver was busy for %.0f%% of the time, so a change in "
+			 "the server "
+			 "shows smaller than it is. Give each statement more to do.",
+			 100 * driver);
+	if (json_is_true(json_object_get(cell, "pin")) &&
+		first_details(cell, side) &&
+		json_array_size(json_object_get(first_details(cell, side), "cpus")) ==
+			0)
+		warn(warnings, "unpinned",
+			 "Backends could not be pinned to CPUs, which adds noise. Root "
+			 "needs CAP_SYS_NICE for that; an ordinary user needs nothing.");
+	if (others > BUSY_MACHINE)
+		warn(warnings, "load",
+			 "Other load on the machine took %.0f%% of the CPUs.",
+			 100 * others);
+}
+
+static const char *
+spec_of(const json_t *cell, int side)
+{
+	return json_text_at(side_field(cell, side, "build"), "spec");
+}
+
+static void
+check_compilers(json_t *warnings, const json_t *cell)
+{
+	const char *a = json_string_value(side_field(cell, 0, "compiler"));
+	const char *b = json_string_value(side_field(cell, 1, "compiler"));
+
+	if (a && b && !streq(a, b))
+		warn(warnings, "compiler",
+			 "The builds come from different compilers, which alone can change "
+			 "speed by a few percent: %s from %s, and %s from %s.",
+			 spec_of(cell, 0), a, spec_of(cell, 1), b);
+}
+
+/* The options of configure and the compiler, less paths and warning flags */
+static json_t *
+build_options(const json_t *build)
+{
+	json_t *options = json_object();
+
+	for (const char *const *fact = ARGV("configure", "cflags"); *fact; fact++)
+	{
+		g_auto(GStrv) words = NULL;
+
+		if (!json_text_at(build, *fact) ||
+			!g_shell_parse_argv(json_text_at(build, *fact), NULL, &words, NULL))
+			continue;
+		for (char **word = words; *word; word++)
+			if (text_matches("^-[^W/][^/]*$", *word))
+				json_object_set_new(options, *word, json_true());
+	}
+	return options;
+}
+
+static void
+check_build_options(json_t *warnings, const json_t *cell)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (int side = 0; side < 2; side++)
+	{
+		g_autoptr(json_t) own = build_options(side_field(cell, side, "build"));
+		g_autoptr(json_t) others =
+			build_options(side_field(cell, 1 - side, "build"));
+		g_autoptr(GString) only = g_string_new(NULL);
+		const char *option;
+		json_t *unused;
+
+		/* A build with no pg_config cannot say how it was made. */
+		if (json_object_size(others) == 0)
+			return;
+		json_object_foreach(own, option, unused)
+		{
+			if (!json_object_get(others, option))
+				g_string_append_printf(only, " %s", option);
+		}
+		if (only->len > 0)
+			g_string_append_printf(text, " Only %s has%s.", spec_of(cell, side),
+								   only->str);
+	}
+	if (text->len > 0)
+		warn(warnings, "configure",
+			 "The builds were made with different options.%s", text->str);
+}
+
+/* Leaves out what the user chose, and what only describes the build. */
+static void
+check_defaults(json_t *warnings, const json_t *cell)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	json_t *a = (json_t *) side_field(cell, 0, "in_effect");
+	const char *prefix = json_text_at(side_field(cell, 1, "build"), "prefix");
+	int count = 0;
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(a, name, value)
+	{
+		const char *other =
+			json_text_at(side_field(cell, 1, "in_effect"), name);
+
+		if (!other || streq(other, json_string_value(value)) ||
+			(prefix && strstr(other, prefix)) ||
+			json_object_get(side_field(cell, 0, "settings"), name) ||
+			json_object_get(side_field(cell, 1, "settings"), name) ||
+			g_regex_match_simple("^(server_version|shared_memory_size|num_os_"
+								 "semaphores|dyno\\.)",
+								 name, 0, 0))
+			continue;
+		if (count++ < LISTED_SETTINGS)
+			g_string_append_printf(list, "%s%s ('%s', '%s')",
+								   count > 1 ? ", " : "", name,
+								   json_string_value(value), other);
+	}
+	if (count > LISTED_SETTINGS)
+		g_string_append_printf(list, " and %d more", count - LISTED_SETTINGS);
+	if (count > 0)
+		warn(warnings, "defaults",
+			 "Settings that you did not choose differ between A and B: %s.",
+			 list->str);
+}
+
+/* A disk's stalls are long and few, so no length of slice evens them out. */
+static void
+check_commits(json_t *warnings, const json_t *cell)
+{
+	const json_t *in_effect = side_field(cell, 0, "in_effect");
+
+	if (series_total(cell, 0, "write_transactions") > 0 &&
+		series_mean(cell, 0, "io_wait_share") > WAITING_FOR_DISK &&
+		!streq(json_text_at(in_effect, "synchronous_commit"), "off"))
+		warn(
+			warnings, "commits",
+			"Commits wait for the disk, which adds noise. Unless the change is "
+			"about flushing WAL, --set synchronous_commit=off decides sooner.");
+}
+
+/* Each sample has digests of the rows of one client's first transactions. */
+static bool
+results_differ(const json_t *cell)
+{
+	const json_t *a = json_object_get(first_details(cell, 0), "digests");
+	const json_t *b = json_object_get(first_details(cell, 1), "digests");
+
+	if (series_total(cell, 0, "write_transactions") +
+			series_total(cell, 1, "write_transactions") >
+		0)
+		return false;
+	for (size_t i = 0; i < MIN(json_array_size(a), json_array_size(b)); i++)
+		if (!json_equal(json_array_get(a, i), json_array_get(b, i)))
+			return true;
+	return false;
+}
+
+static void
+check_pair(json_t *warnings, json_t *subjects, const json_t *cell)
+{
+	bool same_build =
+		streq(json_text_at(side_field(cell, 0, "build"), "prefix"),
+			  json_text_at(side_field(cell, 1, "build"), "prefix"));
+
+	check_compilers(warnings, cell);
+	check_build_options(warnings, cell);
+	check_defaults(warnings, cell);
+	check_commits(warnings, cell);
+	if (results_differ(cell))
+		add_subject(subjects, "results", json_text_at(cell, "label"));
+	if (same_build && !json_object_get(cell, "pair") &&
+		!side_field(cell, 0, "kernel") && !side_field(cell, 0, "prepare") &&
+		json_equal(side_field(cell, 0, "settings"),
+				   side_field(cell, 1, "settings")))
+		warn(warnings, "identical",
+			 "A and B are one build with the same settings. --patch-b and "
+			 "--set-b change B alone.");
+	for (int side = 0; side < 2 && !same_build; side++)
+		if (json_is_null(json_object_get(first_details(cell, side), "layout")))
+			add_subject(subjects, "layout",
+						json_text_at(side_field(cell, side, "build"), "spec"));
+}
+
+/* The steps of a search have too few rounds to tell, and decide nothing. */
+static void
+check_bisect_background(json_t *warnings, const json_t *result,
+						const json_t *cell)
+{
+	const json_t *pair = json_object_get(cell, "pair");
+	double share;
+	g_autofree char *more = NULL;
+	g_autofree char *less = NULL;
+
+	if (!text_matches("^(ends|confirm)$", json_text_at(pair, "purpose")) ||
+
+		(share = comparison_background(result, cell)) == 0)
+		return;
+	more = text_short_id(json_text_at(pair, share > 0 ? "b" : "a"));
+	less = text_short_id(json_text_at(pair, share > 0 ? "a" : "b"));
+	warn(warnings, "background",
+		 "%s spends %.1f%% more of its CPU time in background processes than "
+		 "%s, and slices cannot show what that costs: use --method whole or "
+		 "--steady.",
+		 more, 100 * fabs(share), less);
+}
+
+static void
+check_budget(json_t *warnings, const json_t *result)
+{
+	double budget = json_number_at(json_object_get(result, "plan"), "budget");
+	g_autofree char *given = NULL;
+	g_autofree char *taken = NULL;
+	double spent = 0;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+		spent += effort_of(cell).seconds;
+	if (!(spent > NOTABLE_OVERRUN * budget))
+		return;
+	given = text_duration(budget);
+	taken = text_duration(spent);
+	warn(warnings, "budget",
+		 "The rounds took %s, as the budget of %s was too short for the fewest "
+		 "that could be run.",
+		 taken, given);
+}
+
+/* A plan with a "rule" says what each total was divided by. */
+static void
+check_totals(json_t *warnings, const json_t *result)
+{
+	const json_t *plan = json_object_get(result, "plan");
+	Metric metric = metric_of_plan(plan);
+
+	if (!json_object_get(plan, "rule") && metric_named(metric.name).per)
+		warn(warnings, "totals",
+			 "An earlier pgdyno compared each round's total of %s, which falls "
+			 "when a server gets slower, so the verdicts may be wrong. "
+			 "\"pgdyno bisect --resume %s\" judges the same rounds correctly.",
+			 metric.name, json_text_at(result, "id"));
+}
+
+static void
+check_incidents(json_t *warnings, const json_t *result)
+{
+	g_autoptr(json_t) all = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+		json_array_extend(all, json_object_get(cell, "incidents"));
+	if (json_array_size(all) > 0)
+		warn(warnings, "incidents",
+			 "Measuring was cut off %zu time%s, and what was under way was "
+			 "begun again. At first, %s.",
+			 json_array_size(all), json_array_size(all) == 1 ? "" : "s",
+			 json_string_value(json_array_get(all, 0)));
+}
+
+static void
+check_nodes(json_t *warnings, const json_t *result)
+{
+	g_autoptr(GString) apart = g_string_new(NULL);
+	json_t *cell;
+	size_t i;
+
+	if (json_is_true(
+			json_object_get(json_object_get(result, "machine"), "emulated")))
+		warn(warnings, "emulated",
+			 "The machine is emulated in software. Its times and rates are "
+			 "meaningless; only counts hold.");
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		if (nodes_cell_is_apart(result, cell))
+			g_string_append_printf(
+				apart, "%s%s (%s)", apart->len ? "; " : "",
+				json_text_at(cell, "label"),
+				json_text_at(json_object_get(cell, "job"), "node"));
+	}
+	if (apart->len > 0)
+		warn(warnings, "nodes",
+			 "These ran on another kind of node than the rest, and are in no "
+			 "curve or finding: %s. "
+			 "--slurm=--constraint=... keeps to one kind.",
+			 apart->str);
+	if (streq(json_text_at(result, "kind"), "replay") &&
+		json_object_get(json_object_get(result, "plan"), "slurm"))
+		warn(warnings, "jobs",
+			 "Each cell had a job of its own, so the intervals leave out what "
+			 "differs from one node, or one hour, to the next.");
+}
+
+json_t *
+warnings_of(const json_t *result)
+{
+	json_t *warnings = json_array();
+	g_autoptr(json_t) subjects = json_object();
+	json_t *cell;
+	size_t i;
+
+	check_nodes(warnings, result);
+	check_incidents(warnings, result);
+	check_totals(warnings, result);
+	check_budget(warnings, result);
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	{
+		double cpus = nodes_cpus(result, cell);
+		int nsides = (int) json_array_size(json_object_get(cell, "sides"));
+
+		for (int side = 0; side < nsides; side++)
+			check_side(warnings, subjects, cell, side);
+		if (nsides == 2)
+			check_pair(warnings, subjects, cell);
+		check_bisect_background(warnings, result, cell);
+
+		/* A replay marks such cells itself. */
+		if (json_number_at(cell, "clients") > cpus &&
+			!streq(json_text_at(result, "kind"), "replay"))
+			warn(warnings, "clients",
+				 "There are more clients than CPUs (%.0f against %.0f), so "
+				 "they queue for a CPU. "
+				 "This says nothing of scaling to more cores.",
+				 json_number_at(cell, "clients"), cpus);
+	}
+	warn_of_subjects(warnings, subjects);
+	return warnings;
+}

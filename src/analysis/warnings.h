@@ -1,0 +1,13 @@
+/*
+ * warnings.h
+ *	  What might fool the reader of a result.
+ */
+#ifndef ANALYSIS_WARNINGS_H
+#define ANALYSIS_WARNINGS_H
+
+#include "common/base.h"
+
+/* Returns an array of objects, each with a "kind" and a sentence in "text". */
+extern json_t *warnings_of(const json_t *result);
+
+#endif /* ANALYSIS_WARNINGS_H */

@@ -1,0 +1,312 @@
+/*
+ * summary.c
+ *	  A stored bisect, as a document.
+ *
+ * The conclusions were stored, since a later strategy might not retrace
+ * the steps of an earlier one. This adds what the steps themselves show.
+ */
+#include "bisect/summary.h"
+
+#include <math.h>
+
+#include "analysis/rounds.h"
+#include "bisect/strategy.h"
+#include "common/command.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "explain/explanation.h"
+#include "store/elapsed.h"
+
+static const char *
+id_of(const json_t *cell, int side)
+{
+	return json_text_at(json_object_get(cell, "pair"), side == 0 ? "a" : "b");
+}
+
+/* compare judges only tps, so another metric needs a bisect of the two. */
+static GPtrArray *
+naming_words(const json_t *plan, const char *before, const char *first)
+{
+	const char *build = json_text_at(plan, "fixed_build");
+	const char *metric = json_text_at(plan, "metric");
+	const char *prefix = json_text_at(plan, "repo") && !build ? "git:" : "";
+	g_autofree char *a = g_strconcat(prefix, before, NULL);
+	g_autofree char *b = g_strconcat(prefix, first, NULL);
+	g_autofree char *both = g_strjoin(",", a, b, NULL);
+
+	if (streq(metric, "tps"))
+		return args_new(build ? ARGV("pgdyno", "compare", build, build,
+									 "--kernel-a", a, "--kernel-b", b)
+							  : ARGV("pgdyno", "compare", a, b));
+	return args_new(
+		build ? ARGV("pgdyno", "bisect", "--kernels", both, "--build", build,
+					 "--metric", metric)
+			  : ARGV("pgdyno", "bisect", "--builds", both, "--metric", metric));
+}
+
+/* The last cell that measured the two builds of a test, or NULL */
+static const json_t *
+cell_of(const json_t *cells, const json_t *test)
+{
+	for (size_t i = json_array_size(cells); i-- > 0;)
+	{
+		const json_t *cell = json_array_get(cells, i);
+
+		if (streq(id_of(cell, 0), json_text_at(test, "before")) &&
+			streq(id_of(cell, 1), json_text_at(test, "first")) &&
+			effort_of(cell).rounds > 0)
+			return cell;
+	}
+	return NULL;
+}
+
+/* The margin that confirmed the change, and time for as many rounds as it had
+ */
+static void
+add_test_options(GPtrArray *words, const json_t *cells, const json_t *change)
+{
+	Effort effort = effort_of(cell_of(cells, change));
+
+	if (!json_object_get(change, "margin"))
+		return;
+	args_printf(words, "--margin=%g", json_number_at(change, "margin"));
+	if (streq(words->pdata[1], "compare") && effort.rounds > 0)
+		args_printf(words, "--budget=%.0fs",
+					ceil(MOST_TEST_ROUNDS * effort.seconds / effort.rounds));
+}
+
+static char *
+reproducing_command(const json_t *plan, const json_t *cells,
+					const json_t *change)
+{
+	g_autoptr(GPtrArray) words = naming_words(
+		plan, json_text_at(change, "before"), json_text_at(change, "first"));
+	json_t *option;
+	size_t i;
+
+	json_array_foreach(json_object_get(plan, "compare_options"), i, option)
+		args_add(words, ARGV(json_string_value(option)));
+	add_test_options(words, cells, change);
+	for (i = 0; i < words->len; i++)
+	{
+		g_autofree char *word = words->pdata[i];
+
+		words->pdata[i] = text_shell_word(word);
+	}
+	return g_strjoinv(" ", (char **) args_end(words));
+}
+
+static double
+mean_value(const json_t *cell, int side, const Metric *metric)
+{
+	const json_t *samples = json_object_get(cell, "samples");
+	double sum = 0;
+
+	for (size_t i = side; i < json_array_size(samples); i += 2)
+		sum += metric_value(
+			metric, json_object_get(json_array_get(samples, i), "metrics"));
+	return sum / effort_of(cell).rounds;
+}
+
+/* A ratio to zero means nothing. */
+static void
+add_values(json_t *test, const json_t *cells, const Metric *metric)
+{
+	const json_t *cell = cell_of(cells, test);
+	double before = mean_value(cell, 0, metric);
+	double after = mean_value(cell, 1, metric);
+
+	if (isnan(before))
+		return;
+	json_put_number(test, "value_before", before);
+	json_put_number(test, "value_after", after);
+	json_put_number(test, "difference", after - before);
+
+	for (const char *const *key = ARGV("speed_ratio", "low", "high");
+		 *key && !(before > 0 && after > 0); key++)
+		json_object_set_new(test, *key, json_null());
+}
+
+static void
+add_explanation(json_t *change, const json_t *cells)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells, i, cell)
+	{
+		if (streq(id_of(cell, 0), json_text_at(change, "before")) &&
+			streq(id_of(cell, 1), json_text_at(change, "first")))
+			json_object_set_new(change, "explanation", explanation_of(cell));
+	}
+}
+
+/* "levels" has each build's speed over the good end's, as first measured. */
+static json_t *
+path_step(const json_t *plan, const json_t *cell, json_t *levels)
+{
+	Metric metric = metric_of_plan(plan);
+	PairedRule rule = paired_rule_of_plan(plan, 1);
+	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
+	Estimate ratio = estimate_exp(
+		paired_test(&rule, paired_rounds(rounds), rounds->len).change);
+	json_t *step = json_object();
+
+	json_object_update(step, json_object_get(cell, "pair"));
+	json_put_number(
+		step, "position",
+		json_number_at(json_object_get(plan, "positions"), id_of(cell, 1)));
+	json_object_set_new(step, "failed",
+						json_boolean(json_object_get(cell, "failure")));
+	json_put_number(step, "rounds", rounds->len);
+	series_put_ratio(step, ratio);
+	json_put_number(step, "level",
+					ratio.value * json_number_at(levels, id_of(cell, 0)));
+	if (isnan(json_number_at(levels, id_of(cell, 1))))
+		json_put_number(levels, id_of(cell, 1), json_number_at(step, "level"));
+	return step;
+}
+
+static json_t *
+path_of(const json_t *plan, const json_t *cells)
+{
+	g_autoptr(json_t) levels = json_object();
+	json_t *path = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_put_number(levels, json_text_at(plan, "good"), 1);
+	json_array_foreach(cells, i, cell)
+	{
+		if (!streq(json_text_at(json_object_get(cell, "pair"), "purpose"),
+				   "explain"))
+			json_array_append_new(path, path_step(plan, cell, levels));
+	}
+	return path;
+}
+
+/* Did a build get through any comparison with no failure? */
+static bool
+was_tested(const json_t *cells, const char *id)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells, i, cell)
+	{
+		if ((streq(id_of(cell, 0), id) || streq(id_of(cell, 1), id)) &&
+			!json_object_get(cell, "failure") && effort_of(cell).rounds > 0)
+			return true;
+	}
+	return false;
+}
+
+/* The builds that have failed, and either were or were not "tested" besides */
+static json_t *
+failed_builds(const json_t *cells, bool tested)
+{
+	g_autoptr(json_t) seen = json_object();
+	json_t *builds = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells, i, cell)
+	{
+		const json_t *failure = json_object_get(cell, "failure");
+		const char *id = id_of(cell, json_number_at(failure, "side") == 1);
+
+		if (!failure || json_object_get(seen, id) ||
+			was_tested(cells, id) != tested)
+			continue;
+		json_object_set_new(seen, id, json_true());
+		json_array_append_new(builds,
+							  json_pack("{s:s, s:O}", "id", id, "error",
+										json_object_get(failure, "error")));
+	}
+	return builds;
+}
+
+/* By kernel, the machine as it was when that ran */
+static json_t *
+machines_of(const json_t *cells)
+{
+	json_t *machines = json_object();
+	json_t *cell;
+	json_t *side;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(cells, i, cell)
+		json_array_foreach(json_object_get(cell, "sides"), j, side)
+			json_object_set(machines, json_text_at(side, "kernel"),
+							json_object_get(side, "machine"));
+	return machines;
+}
+
+static void
+add_effort(json_t *document, const json_t *cells)
+{
+	g_autoptr(json_t) builds = json_object();
+	double building = 0;
+	double measuring = 0;
+	double rounds = 0;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells, i, cell)
+	{
+		Effort effort = effort_of(cell);
+
+		for (int side = 0; side < 2; side++)
+			json_object_set_new(builds, id_of(cell, side), json_true());
+		building +=
+			json_number_at(cell, "build_seconds") + effort.build_seconds;
+		measuring +=
+			fmax(json_number_at(cell, "trial_seconds"), 0) + effort.seconds;
+		rounds += effort.rounds;
+	}
+	json_put_number(document, "builds", (double) json_object_size(builds));
+	json_put_number(document, "rounds", rounds);
+	json_put_number(document, "build_seconds", building);
+	json_put_number(document, "measuring_seconds", measuring);
+}
+
+void
+bisection_analyse(const json_t *result, json_t *document)
+{
+	const json_t *plan = json_object_get(result, "plan");
+	const json_t *cells = json_object_get(result, "cells");
+	Metric metric = metric_of_plan(plan);
+	json_t *change;
+	size_t i;
+
+	/* One that was killed has no outcome. */
+	json_object_update_new(document, json_pack("{s:s, s:b, s:[]}", "verdict",
+											   "inconclusive", "finished",
+											   false, "changes"));
+	json_object_update_new(document,
+						   json_deep_copy(json_object_get(plan, "outcome")));
+	json_copy_fields(document, plan,
+					 ARGV("label", "repo", "candidates", "metric", "margin",
+						  "commits", "fixed_build"));
+	if (json_text_at(plan, "fixed_build"))
+		json_object_set_new(document, "machines", machines_of(cells));
+	json_array_foreach(json_object_get(document, "changes"), i, change)
+	{
+		g_autofree char *command = reproducing_command(plan, cells, change);
+
+		add_values(change, cells, &metric);
+		add_explanation(change, cells);
+		json_object_update(change,
+						   json_object_get(json_object_get(plan, "commits"),
+										   json_text_at(change, "first")));
+		json_put_text(change, "reproduce", command);
+	}
+	add_values(json_object_get(document, "ends"), cells, &metric);
+
+	json_put_text(document, "metric_per", metric.per);
+	json_object_set_new(document, "untested", failed_builds(cells, false));
+	json_object_set_new(document, "unreliable", failed_builds(cells, true));
+	json_object_set_new(document, "path", path_of(plan, cells));
+	add_effort(document, cells);
+}

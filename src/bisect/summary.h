@@ -1,0 +1,13 @@
+/*
+ * summary.h
+ *	  A stored bisect, as a document.
+ */
+#ifndef BISECT_SUMMARY_H
+#define BISECT_SUMMARY_H
+
+#include "common/base.h"
+
+/* Adds the fields that doc/bisect.md lists. */
+extern void bisection_analyse(const json_t *result, json_t *document);
+
+#endif /* BISECT_SUMMARY_H */

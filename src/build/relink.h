@@ -1,0 +1,33 @@
+/*
+ * relink.h
+ *	  The server's program, linked again in another order.
+ */
+#ifndef BUILD_RELINK_H
+#define BUILD_RELINK_H
+
+#include "build/build.h"
+#include "common/account.h"
+
+/* In a prefix */
+#define LAYOUT_DIR "lib/layout"
+
+/*
+ * Keeps in "prefix" what is needed to link again, or brings that up to date.
+ * "link_line" is the command that linked postgres in "tree".  If it is empty,
+ * or not of a form that we can repeat, the build simply has no layouts.
+ * "account" is the one that compiled it, or NULL.
+ */
+extern bool layout_keep(const char *link_line, const char *tree,
+						const char *prefix, const Account *account,
+						GError **error);
+
+extern bool layout_is_kept(const char *prefix);
+
+/*
+ * Writes the program "path", with its object files in the seed's order.  Its
+ * directory is made anew.
+ */
+extern bool layout_link(const Build *build, guint32 seed, const char *path,
+						GError **error);
+
+#endif /* BUILD_RELINK_H */

@@ -1,0 +1,19 @@
+/*
+ * work_tree.h
+ *	  A work tree of our own, in which one revision is built after another.
+ */
+#ifndef BUILD_WORK_TREE_H
+#define BUILD_WORK_TREE_H
+
+#include "build/config.h"
+#include "source/git_tree.h"
+
+/*
+ * Builds the snapshot, whose listing is given, and installs it as "install" in
+ * the directory "entry", unless another command has done so meanwhile.
+ */
+extern bool workshop_build(const Recipe *recipe, const Snapshot *snapshot,
+						   const char *listing, const char *entry,
+						   GError **error);
+
+#endif /* BUILD_WORK_TREE_H */

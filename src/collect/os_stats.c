@@ -1,0 +1,150 @@
+/*
+ * os_stats.c
+ *	  What the kernel has charged to a server, to us, and to everyone.
+ */
+#include "collect/os_stats.h"
+
+#include <math.h>
+#include <sched.h>
+#include <time.h>
+
+#include "collect/server_log.h"
+#include "common/command.h"
+#include "common/files.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/process.h"
+
+/* Fields of a CPU's line in /proc/stat */
+enum
+{
+	CPU_IDLE = 4,
+	CPU_IO_WAIT,
+};
+
+static double
+exact_cpu_seconds(pid_t pid)
+{
+	struct timespec used = {0};
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) == 0)
+		clock_gettime(clock, &used);
+	return (double) used.tv_sec + (double) used.tv_nsec / 1e9;
+}
+
+/* Clients wait for their backends, and those for parallel and I/O workers. */
+static bool
+is_background(pid_t pid)
+{
+	g_autofree char *title = process_file(pid, "cmdline");
+
+	return title && strstr(title, ": ") &&
+		   !g_regex_match_simple("\\[local\\]|: (parallel|io) worker", title,
+								 G_REGEX_RAW, 0);
+}
+
+static double
+counter_of(pid_t pid, const char *file, const char *label)
+{
+	g_autofree char *text = process_file(pid, file);
+	const char *line = text ? strstr(text, label) : NULL;
+
+	return line ? g_ascii_strtod(line + strlen(label), NULL) : NAN;
+}
+
+static void
+add_process(Usage *usage, pid_t pid)
+{
+	double own = exact_cpu_seconds(pid);
+	ProcessStat stat;
+
+	if (!process_stat(pid, &stat))
+		return;
+	usage->user += stat.user + stat.reaped_user;
+	usage->system += stat.system + stat.reaped_system;
+	usage->server += own + stat.reaped_user + stat.reaped_system;
+	usage->read_bytes += counter_of(pid, "io", "\nread_bytes:");
+	usage->switches +=
+		fmax(counter_of(pid, "status", "\nvoluntary_ctxt_switches:") +
+				 counter_of(pid, "status", "\nnonvoluntary_ctxt_switches:"),
+			 0);
+	usage->background += is_background(pid) ? own : 0;
+}
+
+/* Busy time is sampled at the tick, and misses bursts.  Idle time is exact. */
+void
+usage_read_idle(Usage *usage, const char *stat)
+{
+	g_auto(GStrv) lines = g_strsplit(stat ? stat : "", "\n", -1);
+	cpu_set_t allowed;
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	for (char **line = lines; *line && g_str_has_prefix(*line, "cpu"); line++)
+	{
+		g_auto(GStrv) fields = g_strsplit(*line + strlen("cpu"), " ", -1);
+
+		if (g_strv_length(fields) > CPU_IO_WAIT && *fields[0] &&
+			CPU_ISSET(g_ascii_strtoll(fields[0], NULL, 10), &allowed))
+		{
+			double io_wait = process_tick_seconds(fields[CPU_IO_WAIT]);
+
+			usage->idle += process_tick_seconds(fields[CPU_IDLE]) + io_wait;
+			usage->io_wait += io_wait;
+		}
+	}
+}
+
+Usage
+usage_now(pid_t postmaster, const char *log)
+{
+	g_autoptr(GArray) pids = process_family(postmaster);
+	g_autoptr(GPtrArray) as_logged = args_new(NULL);
+	g_autofree char *stat = NULL;
+	Usage usage = {0};
+
+	for (guint i = 0; i < pids->len; i++)
+	{
+		pid_t pid = g_array_index(pids, pid_t, i);
+
+		args_printf(as_logged, "%d", process_inner_pid(pid));
+		add_process(&usage, pid);
+	}
+
+	/* The kernel does not say what kind of process a dead child was. */
+	usage.background += events_past_workers(log, args_end(as_logged));
+	usage_read_idle(&usage, stat = file_peek("/proc/stat"));
+	usage.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
+	usage.clock = clock_seconds();
+	return usage;
+}
+
+void
+usage_report(const Usage *before, const Usage *after, json_t *metrics)
+{
+	json_put_number(metrics, "user_seconds", after->user - before->user);
+	json_put_number(metrics, "system_seconds", after->system - before->system);
+	json_put_number(metrics, "cpu_seconds", after->server - before->server);
+
+	json_put_number(metrics, "storage_read_bytes",
+					after->read_bytes - before->read_bytes);
+
+	/* The log has a worker's time only to 10 ms for each table. */
+	json_put_number(metrics, "background_seconds",
+					MAX(after->background - before->background, 0));
+	json_put_number(metrics, "context_switches",
+					MAX(after->switches - before->switches, 0));
+}
+
+void
+usage_report_machine(const Usage *before, const Usage *after, double servers,
+					 json_t *metrics)
+{
+	double all = (after->clock - before->clock) * cpu_count();
+	double others = all - (after->idle - before->idle) -
+					(after->own - before->own) - servers;
+
+	json_put_number(metrics, "io_wait_share",
+					MAX(after->io_wait - before->io_wait, 0) / all);
+	json_put_number(metrics, "other_load_share", MAX(others, 0) / all);
+}

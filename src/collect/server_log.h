@@ -1,0 +1,25 @@
+/*
+ * server_log.h
+ *	  Checkpoints and vacuums, as a server's log tells of them.
+ */
+#ifndef COLLECT_SERVER_LOG_H
+#define COLLECT_SERVER_LOG_H
+
+#include "common/base.h"
+
+/*
+ * Those that had not ended at "origin", a time from g_get_real_time().  Each is
+ * an object: "event" (checkpoint or vacuum), and its "start" and "end" in
+ * seconds from the origin.  One that is under way has no end.
+ */
+extern json_t *events_since(const char *log_path, gint64 origin);
+
+/* How many of a kind began since, and have reached their "start" or "end" */
+extern int events_count(const json_t *events, const char *kind,
+						const char *stage);
+
+/* The CPU seconds of autovacuum workers whose pids are not "living" */
+extern double events_past_workers(const char *log_path,
+								  const char *const *living);
+
+#endif /* COLLECT_SERVER_LOG_H */

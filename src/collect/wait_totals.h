@@ -1,0 +1,27 @@
+/*
+ * wait_totals.h
+ *	  Traced waits, added up by some of their columns.
+ */
+#ifndef COLLECT_WAIT_TOTALS_H
+#define COLLECT_WAIT_TOTALS_H
+
+#include "common/base.h"
+
+/*
+ * A tally is a JSON object.  Adding a wait puts it in the group that has its
+ * values of "keys", unless the first of those is NULL.  A group's name in the
+ * tally is the JSON of those values.
+ */
+extern void tally_add(json_t *tally, const json_t *wait,
+					  const char *const *keys);
+
+/* The same, for waits that are already added up as tally_top() gives them */
+extern void tally_add_group(json_t *tally, const json_t *waits,
+							const char *const *keys);
+
+/*
+ * The groups with the most time: their keys, waits, wait_time, max_wait_time.
+ */
+extern json_t *tally_top(json_t *tally, size_t limit);
+
+#endif /* COLLECT_WAIT_TOTALS_H */

@@ -1,0 +1,69 @@
+/*
+ * client.h
+ *	  One connection that runs a program, without ever waiting itself.
+ */
+#ifndef DRIVER_CLIENT_H
+#define DRIVER_CLIENT_H
+
+#include "cluster/sql.h"
+#include "driver/program.h"
+
+typedef enum Protocol
+{
+	PROTOCOL_SIMPLE,
+	PROTOCOL_EXTENDED,
+	PROTOCOL_PREPARED,
+} Protocol;
+
+extern const char *const protocol_names[];
+
+typedef enum ClientState
+{
+	CLIENT_IDLE,	 /* between transactions */
+	CLIENT_WAITING,	 /* until its socket is readable */
+	CLIENT_SLEEPING, /* until wake_time */
+	CLIENT_FAILED,
+} ClientState;
+
+typedef struct Client
+{
+	PGconn *conn;
+	ClientState state;
+	double wake_time;
+	char *conflict; /* why this transaction failed to serialize or deadlocked */
+	bool digesting;
+	uint64_t digest; /* of this transaction's rows, in any order */
+
+	/* The rest is client.c's. */
+	const Program *program;
+	Protocol protocol;
+	Prng prng;
+	Prng chooser;
+	Variable *variables;
+	bool *prepared; /* by step */
+	int at;			/* the step */
+	bool preparing; /* that step, which is then to run again */
+	int syncs_due;
+	GArray
+		*sent; /* in a pipeline: for each command, the step it prepares or -1 */
+	guint answered;		   /* of those */
+	PGresult *last_result; /* kept for \gset */
+	GString *text;
+	GPtrArray *parameters;
+} Client;
+
+/* Takes over the connection.  "variables" is an object of strings. */
+extern Client *client_new(PGconn *conn, const Program *program,
+						  Protocol protocol, json_t *variables, int id,
+						  uint64_t seed);
+extern void client_free(Client *client);
+
+/*
+ * These go as far as they can.  The error is set on CLIENT_FAILED.  As in
+ * pgbench, a serialization failure or a deadlock ends only the transaction: the
+ * client rolls it back, and is then idle, with "conflict" set.
+ */
+extern ClientState client_begin(Client *client, GError **error);
+extern ClientState client_resume(Client *client, GError **error);
+
+#endif /* DRIVER_CLIENT_H */

@@ -1,0 +1,434 @@
+/*
+ * driver.c
+ *	  The load driver, which gives one or two servers work in turns.
+ *
+ * A shared machine's speed drifts within tenths of a second.  With turns of a
+ * few milliseconds, both servers meet the same drift, and it cancels in their
+ * ratio.  Nothing is paused: the side that rests just gets no statements.
+ *
+ * There is a worker thread for each CPU in use, and a client's backend is
+ * pinned to its worker's CPU, on both sides alike.  Left to the scheduler,
+ * placements stick for seconds and differ between the sides.  Workers meet at
+ * a barrier before each slice, but each times only its own work, so no side is
+ * charged for a worker that waits for another or wakes late.
+ *
+ * The calling thread is the watchdog.  To stop the workers at once, it shuts
+ * down their sockets.
+ */
+#include "driver/driver.h"
+
+#include <fcntl.h>
+#include <float.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+
+#include "cluster/server.h"
+#include "common/files.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "driver/worker.h"
+
+#define WATCHDOG_SECONDS 0.25
+
+/* Slices of one length could fall into step with the kernel's tick. */
+#define SLICE_JITTER 0.25
+
+typedef struct Thread
+{
+	Driver *driver;
+	Worker worker;
+	int cpu;
+	GThread *handle;
+	unsigned progress_seen;
+	double progress_time;
+} Thread;
+
+struct Driver
+{
+	int nsides;
+	int nthreads;
+	Thread *threads;
+	GArray *sockets; /* our own duplicates: libpq closes its own on failure */
+	bool pinned;
+	double timeout;
+	Prng prng;
+
+	/* For the run in progress */
+	pthread_barrier_t barrier;
+	const Run *run;
+	double deadline;
+	atomic_bool go_on;
+	atomic_bool failed;
+	_Atomic(const Worker *) first_failed;
+	atomic_int running;
+	Fd attention; /* an eventfd: a thread has failed or ended */
+
+	/*
+	 * The length of the coming slices, or 0 to stop.  Thread 0 writes one entry
+	 * before a barrier while the others may still be reading the other.
+	 */
+	double next_slice[2];
+};
+
+static bool
+pin(pid_t pid, int cpu)
+{
+	cpu_set_t only;
+
+	CPU_ZERO(&only);
+	CPU_SET(cpu, &only);
+	return sched_setaffinity(pid, sizeof(only), &only) == 0;
+}
+
+/* Gives each thread one of the CPUs that we were given, at random. */
+static void
+make_threads(Driver *driver, int clients)
+{
+	int cpus[CPU_SETSIZE];
+	int order[CPU_SETSIZE];
+	int count = 0;
+	cpu_set_t allowed;
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &allowed))
+			cpus[count++] = cpu;
+	prng_order(&driver->prng, order, count);
+
+	driver->nthreads = MIN(clients, count);
+	driver->threads = g_new0(Thread, driver->nthreads);
+	for (int i = 0; i < driver->nthreads; i++)
+	{
+		Thread *thread = &driver->threads[i];
+
+		thread->driver = driver;
+		thread->cpu = cpus[order[i]];
+		thread->worker.side = -1;
+		thread->worker.go_on = driver->nsides == 1 ? &driver->go_on : NULL;
+		for (int side = 0; side < driver->nsides; side++)
+		{
+			Team *team = &thread->worker.teams[side];
+
+			team->clients =
+				g_ptr_array_new_with_free_func((GDestroyNotify) client_free);
+			team->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+			team->timeline = driver->nsides == 1 ? timeline_new() : NULL;
+		}
+	}
+}
+
+static bool
+add_client(Driver *driver, const Load *load, const Cluster *cluster, int side,
+		   int id, GError **error)
+{
+	Thread *thread = &driver->threads[id % driver->nthreads];
+	PGconn *conn = cluster_connect(cluster, error);
+	Client *client;
+	pid_t backend;
+	Fd socket;
+
+	if (!conn)
+		return false;
+	client = client_new(conn, load->program, load->protocol, load->variables,
+						id, load->seed);
+	client->digesting = id == 0;
+	g_ptr_array_add(thread->worker.teams[side].clients, client);
+	driver->pinned = driver->pinned &&
+					 (backend = server_backend(cluster, conn)) > 0 &&
+					 pin(backend, thread->cpu);
+
+	if ((socket = fcntl(PQsocket(conn), F_DUPFD_CLOEXEC, 0)) < 0)
+		return fail_errno(error, "open a socket to", cluster->socket_dir);
+	g_array_append_val(driver->sockets, socket);
+	return true;
+}
+
+Driver *
+driver_new(const Load *load, Cluster *const *clusters, int nsides, int *culprit,
+		   GError **error)
+{
+	g_autoptr(Driver) driver = g_new0(Driver, 1);
+
+	driver->nsides = nsides;
+	driver->pinned = load->pin;
+	driver->timeout = load->timeout;
+	driver->prng = prng_seeded(~load->seed);
+	driver->sockets = g_array_new(FALSE, FALSE, sizeof(Fd));
+	driver->attention = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	make_threads(driver, load->clients);
+
+	for (int id = 0; id < load->clients; id++)
+		for (int side = 0; side < nsides; side++)
+			if (!add_client(driver, load, clusters[side], side, id, error))
+			{
+				*culprit = side;
+				return NULL;
+			}
+	return g_steal_pointer(&driver);
+}
+
+void
+driver_free(Driver *driver)
+{
+	for (int i = 0; i < driver->nthreads; i++)
+	{
+		Worker *worker = &driver->threads[i].worker;
+
+		for (int side = 0; side < driver->nsides; side++)
+		{
+			g_ptr_array_unref(worker->teams[side].clients);
+			g_array_unref(worker->teams[side].digests);
+			g_clear_pointer(&worker->teams[side].timeline, g_array_unref);
+		}
+		g_clear_error(&worker->error);
+	}
+	for (guint i = 0; i < driver->sockets->len; i++)
+		close(g_array_index(driver->sockets, Fd, i));
+	close(driver->attention);
+	g_array_unref(driver->sockets);
+	g_free(driver->threads);
+	g_free(driver);
+}
+
+static double
+choose_slice(Driver *driver, bool first)
+{
+	if (driver->failed)
+		return 0;
+	if (driver->nsides == 1)
+		return first ? MAX(driver->run->seconds, DBL_MIN) : 0;
+	if (!first && !driver->go_on && clock_seconds() >= driver->deadline)
+		return 0;
+	return driver->run->slice *
+		   (1 + SLICE_JITTER * (2 * prng_fraction(&driver->prng) - 1));
+}
+
+static void *
+run_thread(void *arg)
+{
+	Thread *thread = arg;
+	Driver *driver = thread->driver;
+
+	if (driver->pinned)
+		pin(0, thread->cpu);
+
+	/* In a cycle, every side gets one slice of the same length. */
+	for (unsigned turn = 0;; turn++)
+	{
+		double *slice = &driver->next_slice[turn / driver->nsides % 2];
+		int side = (int) (turn % driver->nsides);
+
+		if (thread == driver->threads && turn % driver->nsides == 0)
+			*slice = choose_slice(driver, turn == 0);
+		pthread_barrier_wait(&driver->barrier);
+		if (*slice == 0)
+			break;
+		if (!driver->failed && !worker_run_slice(&thread->worker, side, *slice,
+												 driver->run->transactions))
+		{
+			const Worker *none = NULL;
+
+			atomic_compare_exchange_strong(&driver->first_failed, &none,
+										   &thread->worker);
+			driver->failed = true;
+			eventfd_write(driver->attention, 1);
+		}
+	}
+
+	driver->running--;
+	eventfd_write(driver->attention, 1);
+	return NULL;
+}
+
+static bool
+check_progress(Driver *driver, int *culprit, GError **error)
+{
+	double now = clock_seconds();
+
+	for (Thread *thread = driver->threads;
+		 thread < driver->threads + driver->nthreads; thread++)
+	{
+		int side = thread->worker.side;
+
+		if (side < 0 || thread->worker.progress != thread->progress_seen)
+		{
+			thread->progress_seen = thread->worker.progress;
+			thread->progress_time = now;
+		}
+		else if (now - thread->progress_time > driver->timeout)
+		{
+			*culprit = side;
+			return fail(error,
+						"no transaction has ended for %g s" HINT
+						"if the work is only slow, raise --timeout",
+						driver->timeout);
+		}
+	}
+	return true;
+}
+
+static bool
+consult_watcher(Driver *driver, GError **error)
+{
+	bool go_on = false;
+
+	if (driver->run->watch &&
+		!driver->run->watch(driver->run->arg, &go_on, error))
+		return false;
+	driver->go_on = go_on;
+	return true;
+}
+
+/* Returns when all threads have ended, or there is a reason to end them. */
+static bool
+watch(Driver *driver, int *culprit, GError **error)
+{
+	while (driver->running > 0 && !driver->failed)
+	{
+		eventfd_t count;
+
+		if (!interrupt_wait(driver->attention, WATCHDOG_SECONDS, error) ||
+			!check_progress(driver, culprit, error) ||
+			!consult_watcher(driver, error))
+			return false;
+		eventfd_read(driver->attention, &count);
+	}
+	if (!driver->failed)
+		return true;
+
+	*culprit = driver->first_failed->side;
+	g_propagate_error(error, g_error_copy(driver->first_failed->error));
+	return false;
+}
+
+static bool
+check_successes(const Driver *driver, int side, int *culprit, GError **error)
+{
+	const Client *first =
+		driver->threads[0].worker.teams[side].clients->pdata[0];
+
+	for (int i = 0; i < driver->nthreads; i++)
+		if (driver->threads[i].worker.teams[side].latencies.count > 0)
+			return true;
+	*culprit = side;
+	return fail(error, ALL_FAILED DETAIL "%s", first->conflict);
+}
+
+bool
+driver_run(Driver *driver, const Run *run, int *culprit, GError **error)
+{
+	bool success;
+
+	driver->run = run;
+	if (!consult_watcher(driver, error))
+		return false;
+	for (int i = 0; i < driver->nthreads; i++)
+		for (int side = 0; side < driver->nsides; side++)
+			team_reset(&driver->threads[i].worker.teams[side]);
+
+	driver->deadline = clock_seconds() + run->seconds * driver->nsides;
+	driver->running = driver->nthreads;
+	pthread_barrier_init(&driver->barrier, NULL, driver->nthreads);
+	for (int i = 0; i < driver->nthreads; i++)
+	{
+		driver->threads[i].progress_time = clock_seconds();
+		driver->threads[i].handle =
+			g_thread_new("pgdyno worker", run_thread, &driver->threads[i]);
+	}
+
+	if (!(success = watch(driver, culprit, error)))
+	{
+		driver->failed = true;
+		for (guint i = 0; i < driver->sockets->len; i++)
+			shutdown(g_array_index(driver->sockets, Fd, i), SHUT_RDWR);
+	}
+	for (int i = 0; i < driver->nthreads; i++)
+		g_thread_join(driver->threads[i].handle);
+	pthread_barrier_destroy(&driver->barrier);
+	for (int side = 0; success && side < driver->nsides; side++)
+		success = check_successes(driver, side, culprit, error);
+	return success;
+}
+
+bool
+driver_flush_statistics(Driver *driver, int *culprit, GError **error)
+{
+	for (int side = 0; side < driver->nsides; side++)
+		for (int i = 0; i < driver->nthreads; i++)
+		{
+			const GPtrArray *clients =
+				driver->threads[i].worker.teams[side].clients;
+
+			for (guint j = 0; j < clients->len; j++)
+			{
+				PGconn *conn = ((Client *) clients->pdata[j])->conn;
+
+				if (PQserverVersion(conn) >= 150000 &&
+					!sql_run(conn,
+							 "SELECT pg_catalog.pg_stat_force_next_flush()",
+							 error))
+				{
+					*culprit = side;
+					return false;
+				}
+			}
+		}
+	return true;
+}
+
+static json_t *
+digests_of(const Driver *driver, int side)
+{
+	const GArray *digests = driver->threads[0].worker.teams[side].digests;
+	json_t *list = json_array();
+
+	for (guint i = 0; i < digests->len; i++)
+		json_append_printf(list, "%08x",
+						   (unsigned) g_array_index(digests, uint64_t, i));
+	return list;
+}
+
+void
+driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
+{
+	g_autofree Latencies *latencies = g_new0(Latencies, 1);
+	g_autoptr(GArray) timeline = timeline_new();
+	json_t *cpus = json_array();
+	double tps = 0;
+	double failures = 0;
+	double seconds = 0;
+	double longest = 0;
+	double cpu_seconds = 0;
+
+	for (int i = 0; i < driver->nthreads; i++)
+	{
+		const Team *team = &driver->threads[i].worker.teams[side];
+
+		tps += (double) team->latencies.count / team->seconds;
+		failures += (double) team->failures;
+		seconds += team->seconds;
+		longest = MAX(longest, team->seconds);
+		cpu_seconds += team->cpu_seconds;
+		latencies_merge(latencies, &team->latencies);
+		if (team->timeline)
+			timeline_merge(timeline, team->timeline);
+		if (driver->pinned)
+			json_array_append_new(cpus, json_integer(driver->threads[i].cpu));
+	}
+	json_put_number(metrics, "tps",
+					driver->nsides == 1 ? (double) latencies->count / longest
+										: tps);
+	json_put_number(metrics, "seconds",
+					driver->nsides == 1 ? longest : seconds / driver->nthreads);
+	json_put_number(metrics, "driver_seconds", cpu_seconds);
+	json_put_number(metrics, "driver_share", cpu_seconds / seconds);
+	latencies_report(latencies, metrics);
+	json_put_number(metrics, "failed_transactions", failures);
+	json_object_set_new(details, "cpus", cpus);
+	json_object_set_new(details, "digests", digests_of(driver, side));
+	if (driver->nsides == 1)
+		json_object_set_new(details, "timeline",
+							timeline_report(timeline, longest));
+}

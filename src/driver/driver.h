@@ -1,0 +1,51 @@
+/*
+ * driver.h
+ *	  The load driver, which gives one or two servers work in turns.
+ */
+#ifndef DRIVER_DRIVER_H
+#define DRIVER_DRIVER_H
+
+#include "driver/load.h"
+
+typedef struct Driver Driver;
+
+/*
+ * Connects the clients to each cluster.  Whenever one of these functions
+ * fails through a cluster's fault, *culprit is its index.
+ */
+extern Driver *driver_new(const Load *load, Cluster *const *clusters,
+						  int nsides, int *culprit, GError **error);
+extern void driver_free(Driver *driver);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Driver, driver_free)
+
+typedef struct Run
+{
+	double seconds;	  /* for each side */
+	double slice;	  /* not used with one side */
+	int transactions; /* that each client runs at least, with one side */
+
+	/*
+	 * Called a few times a second, in the caller's thread.  The run goes on
+	 * past its time for as long as this sets *go_on.
+	 */
+	bool (*watch)(void *arg, bool *go_on, GError **error);
+	void *arg;
+} Run;
+
+/*
+ * Works and measures, forgetting any earlier run.  Every side gets as many
+ * slices, and at least one; every client runs at least one transaction in each.
+ * It is an error if none of a side's transactions succeeds.
+ */
+extern bool driver_run(Driver *driver, const Run *run, int *culprit,
+					   GError **error);
+
+/* Has each client's backend report its statistics now, if it is able to. */
+extern bool driver_flush_statistics(Driver *driver, int *culprit,
+									GError **error);
+
+/* doc/results.md lists what this adds to a sample. */
+extern void driver_report(const Driver *driver, int side, json_t *metrics,
+						  json_t *details);
+
+#endif /* DRIVER_DRIVER_H */

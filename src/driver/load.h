@@ -1,0 +1,29 @@
+/*
+ * load.h
+ *	  The load to put on a server, whichever driver does it.
+ */
+#ifndef DRIVER_LOAD_H
+#define DRIVER_LOAD_H
+
+#include "cluster/cluster.h"
+#include "driver/client.h"
+
+#define MAX_SIDES 2
+
+#define ALL_FAILED                                                             \
+	"every transaction failed with a serialization error or a deadlock"
+
+typedef struct Load
+{
+	const GPtrArray *scripts; /* of Script */
+	const Program *program;	  /* the same, compiled */
+	json_t *variables;
+	Protocol protocol;
+	int clients;
+	int transactions; /* for each client, if the run is not to be timed */
+	bool pin;
+	double timeout; /* seconds without progress that count as a hang */
+	uint64_t seed;
+} Load;
+
+#endif /* DRIVER_LOAD_H */

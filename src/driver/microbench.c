@@ -1,0 +1,220 @@
+/*
+ * microbench.c
+ *	  Loads that measure the machine itself, with no server.
+ *
+ * A curve that flattens here too is the kernel's or the hardware's doing,
+ * and not PostgreSQL's.
+ */
+#include "driver/microbench.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "common/command.h"
+#include "common/files.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+
+#define MEGABYTE ((size_t) 1 << 20)
+
+/* Shared out among the CPUs; more than a processor's caches hold */
+#define MEMORY_MB 1024
+#define STORAGE_MB 1024
+
+#define LONGEST_SECONDS 10.0
+
+const char *const instrument_names[] = {
+	"none", "lseek", "memory", "storage-read", "storage-write", NULL};
+
+typedef struct Team
+{
+	atomic_int waiting;
+	pthread_barrier_t ready;
+	atomic_bool stop;
+	size_t blocks; /* of a megabyte, in each half of a region */
+} Team;
+
+/*
+ * Memory for one CPU.  Threads beyond the CPUs share a region, since a smaller
+ * one each would stay in the cache for the length of their turn.
+ */
+typedef struct Region
+{
+	char *memory;
+	atomic_size_t next;
+} Region;
+
+typedef struct Member
+{
+	Team *team;
+	Region *region;
+	bool owns_region;
+	Fd file;
+	GThread *thread;
+	guint64 operations;
+} Member;
+
+static void
+await_start(Team *team)
+{
+	team->waiting++;
+	pthread_barrier_wait(&team->ready);
+}
+
+/* Each has its own descriptor of the one file, as each backend has. */
+static void *
+seek(void *arg)
+{
+	Member *member = arg;
+	guint64 count = 0;
+
+	await_start(member->team);
+	while (!member->team->stop)
+		count += lseek(member->file, 0, SEEK_END) >= 0;
+	member->operations = count;
+	return NULL;
+}
+
+/* The owner touches its region first, which puts it on the owner's node. */
+static void *
+copy(void *arg)
+{
+	Member *member = arg;
+	Region *region = member->region;
+	size_t half = member->team->blocks * MEGABYTE;
+	guint64 count = 0;
+
+	if (member->owns_region)
+		region->memory = memset(g_malloc(2 * half), 1, 2 * half);
+	await_start(member->team);
+	for (; !member->team->stop; count++)
+	{
+		char *block = region->memory + region->next++ * MEGABYTE % half;
+
+		memcpy(block + half, block, MEGABYTE);
+	}
+	member->operations = count;
+	return NULL;
+}
+
+static bool
+run_threads(Instrument instrument, int workers, double seconds,
+			const char *path, json_t *metrics, GError **error)
+{
+	int nregions = MIN(workers, cpu_count());
+	Team team = {.blocks = MAX(MEMORY_MB / 2 / nregions, 1)};
+	g_autofree Region *regions = g_new0(Region, nregions);
+	g_autofree Member *members = g_new0(Member, workers);
+	double operations = 0;
+	double start;
+	bool success;
+
+	if (!file_write(path, "pgdyno", 0600, error))
+		return false;
+	pthread_barrier_init(&team.ready, NULL, workers + 1);
+	for (int i = 0; i < workers; i++)
+	{
+		members[i] = (Member){.team = &team,
+							  .region = &regions[i % nregions],
+							  .owns_region = i < nregions,
+							  .file = open(path, O_RDONLY | O_CLOEXEC)};
+		members[i].thread = g_thread_new(
+			"pgdyno instrument", instrument == INSTRUMENT_LSEEK ? seek : copy,
+			&members[i]);
+	}
+
+	/* The clock starts first: we may be the last to leave the barrier. */
+	while (team.waiting < workers)
+		g_usleep(1000);
+	start = clock_seconds();
+	pthread_barrier_wait(&team.ready);
+	success = interrupt_wait(-1, seconds, error);
+	team.stop = true;
+	seconds = clock_seconds() - start;
+
+	for (int i = 0; i < workers; i++)
+	{
+		g_thread_join(members[i].thread);
+		operations += (double) members[i].operations;
+		success = success && (members[i].file >= 0 ||
+							  fail(error, "could not open \"%s\" %d times",
+								   path, workers));
+		close(members[i].file);
+	}
+	for (int i = 0; i < nregions; i++)
+		g_free(regions[i].memory);
+	pthread_barrier_destroy(&team.ready);
+
+	json_put_number(metrics, "tps", operations / seconds);
+	json_put_number(metrics, "seconds", seconds);
+	if (instrument == INSTRUMENT_MEMORY)
+		json_put_number(metrics, "mb_per_second", operations / seconds);
+	return success;
+}
+
+/* Large direct transfers, several at a time: the best that storage can do. */
+static bool
+run_fio(const char *direction, int workers, double seconds, const char *dir,
+		json_t *metrics, GError **error)
+{
+	g_autoptr(GPtrArray) args = args_new(ARGV(
+		"fio", "--name=storage", "--filename=storage", "--direct=1", "--bs=1M",
+		"--ioengine=libaio", "--iodepth=8", "--time_based", "--end_fsync=1",
+		"--thread", "--group_reporting", "--output-format=json"));
+	g_autofree char *output = NULL;
+	g_autoptr(json_t) report = NULL;
+	const json_t *figures;
+
+	args_printf(args, "--rw=%s", direction);
+	args_printf(args, "--numjobs=%d", workers);
+	args_printf(args, "--size=%dM", MAX(STORAGE_MB / workers, 1));
+	args_printf(args, "--offset_increment=%dM", MAX(STORAGE_MB / workers, 1));
+	args_printf(args, "--runtime=%.0fms", MAX(1000 * seconds, 1));
+
+	/*
+	 * It would read a colon in a path as a list, so it runs in the directory.
+	 */
+	if (!command_run(&(Command){.argv = args_end(args), .dir = dir}, &output,
+					 error))
+		return false;
+	if (strchr(output, '{'))
+		report = json_loads(strchr(output, '{'), JSON_DISABLE_EOF_CHECK, NULL);
+	figures = json_object_get(
+		json_array_get(json_object_get(report, "jobs"), 0), direction);
+	if (!(json_number_at(figures, "bw_bytes") > 0))
+		return fail(error, "fio reported no rate" DETAIL "%.500s", output);
+
+	json_put_number(metrics, "tps", json_number_at(figures, "iops"));
+	json_put_number(metrics, "seconds",
+					json_number_at(figures, "runtime") / 1000);
+	json_put_number(metrics, "mb_per_second",
+					json_number_at(figures, "bw_bytes") / MEGABYTE);
+	return true;
+}
+
+double
+instrument_seconds(double round)
+{
+	return round > 0 ? MIN(round, LONGEST_SECONDS) : 1;
+}
+
+const char *
+instrument_lacks(Instrument instrument)
+{
+	return instrument >= INSTRUMENT_STORAGE_READ && !command_exists("fio")
+			   ? "fio"
+			   : NULL;
+}
+
+bool
+instrument_run(Instrument instrument, int workers, double seconds,
+			   const char *dir, json_t *metrics, GError **error)
+{
+	g_autofree char *path = path_join(dir, "instrument");
+
+	if (instrument < INSTRUMENT_STORAGE_READ)
+		return run_threads(instrument, workers, seconds, path, metrics, error);
+	return run_fio(instrument == INSTRUMENT_STORAGE_READ ? "read" : "write",
+				   workers, seconds, dir, metrics, error);
+}

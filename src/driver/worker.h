@@ -1,0 +1,53 @@
+/*
+ * worker.h
+ *	  One thread's share of the clients, and what it measures of a slice.
+ */
+#ifndef DRIVER_WORKER_H
+#define DRIVER_WORKER_H
+
+#include <poll.h>
+#include <stdatomic.h>
+
+#include "driver/latency.h"
+#include "driver/load.h"
+#include "driver/timeline.h"
+
+/* A worker's clients on one side */
+typedef struct Team
+{
+	GPtrArray *clients;
+	GArray *digests; /* of the first client's first transactions */
+	double seconds;	 /* from the start of each slice to its last transaction's
+						end */
+	double cpu_seconds;
+	Latencies latencies; /* of the transactions that succeeded */
+	guint64 failures;
+	GArray
+		*timeline; /* from the start of the slice; NULL if there are several */
+} Team;
+
+typedef struct Worker
+{
+	Team teams[MAX_SIDES];
+
+	/* If not NULL, it holds a slice open while it is true. */
+	const atomic_bool *go_on;
+	GError *error;
+
+	/* For the watchdog */
+	atomic_int side; /* being worked on or failed, else -1 */
+	atomic_uint progress;
+} Worker;
+
+/* Forgets what has been measured. */
+extern void team_reset(Team *team);
+
+/*
+ * Starts transactions on a side until "seconds" are up and each client has run
+ * "transactions", and then lets them finish.  On failure it sets the worker's
+ * error.
+ */
+extern bool worker_run_slice(Worker *worker, int side, double seconds,
+							 int transactions);
+
+#endif /* DRIVER_WORKER_H */

@@ -1,0 +1,145 @@
+/*
+ * alternate.c
+ *	  A round of any cell, on any station.
+ *
+ * Sides that need different kernels or settings of the machine cannot be up
+ * together, and take turns.  Every turn enters its state anew, even if the
+ * machine is in it already: what a boot leaves to chance, such as where memory
+ * lies, would otherwise be drawn once and then confirmed by each round.
+ */
+#include "measure/alternate.h"
+
+#include "common/json.h"
+#include "measure/method.h"
+
+static json_t *
+side_record(const StoredCell *stored, size_t side)
+{
+	return json_array_get(json_object_get(stored->record, "sides"), side);
+}
+
+/* The description's servers are those of the sides from "first" on. */
+static void
+record_choice(const StoredCell *stored, json_t *description, int first)
+{
+	json_t *server;
+	size_t i;
+
+	json_array_foreach(json_object_get(description, "servers"), i, server)
+		json_object_update(side_record(stored, first + i), server);
+	json_object_del(description, "servers");
+	json_object_update(stored->record, description);
+}
+
+static bool
+has_one_build(const Cell *cell)
+{
+	return streq(cell->sides[0].build->prefix, cell->sides[1].build->prefix);
+}
+
+bool
+turns_choose(Station *station, Errand *errand, const StoredCell *stored,
+			 GError **error)
+{
+	g_autoptr(json_t) description = NULL;
+
+	if (cell_has_states(errand->cell))
+	{
+		method_fit(errand->cell->workload, &errand->method);
+		return !errand->method.pgbench || has_one_build(errand->cell) ||
+			   refuse(error,
+					  "each side would be driven by its own pgbench, and that "
+					  "would count" HINT
+					  "give A and B the same build, or use pgdyno's driver");
+	}
+	errand->kind = ERRAND_CHOOSE;
+	if (!(description = station_ask(station, errand, stored, error)))
+		return false;
+	record_choice(stored, description, 0);
+	return true;
+}
+
+static json_t *
+take_turn(Station *station, Errand *errand, int side, const StoredCell *stored,
+		  GError **error)
+{
+	const Cell *cell = errand->cell;
+	Cell alone = cell_side_alone(cell, side);
+	g_auto(Errand) turn = {.kind = ERRAND_TURN,
+						   .cell = &alone,
+						   .method = errand->method,
+						   .seed = errand->seed};
+	g_autoptr(json_t) answer = NULL;
+	json_t *sample;
+
+	/* One program has one layout on both sides. */
+	turn.method.relink &= !has_one_build(cell);
+	if (!(answer = station_ask(station, &turn, stored, error)))
+	{
+		/* A kernel that keeps hanging cannot be tested, and that is all. */
+		if (alone.sides[0].kernel && error_is(*error, DYNO_ERROR_LOST))
+		{
+			error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_UNBUILDABLE);
+			turn.culprit = 0;
+		}
+		errand->culprit = turn.culprit < 0 ? -1 : side;
+		return NULL;
+	}
+	if (!errand->unprofiled)
+		errand->unprofiled = g_steal_pointer(&turn.unprofiled);
+	record_choice(stored, json_object_get(answer, "description"), side);
+	json_object_set(side_record(stored, side), "machine",
+					json_object_get(answer, "machine"));
+	sample = json_object_get(answer, "sample");
+	json_put_number(sample, "side", side);
+	return json_incref(sample);
+}
+
+json_t *
+turns_visit(Station *station, Errand *errand, const StoredCell *stored,
+			GError **error)
+{
+	int first = g_random_boolean();
+	g_autoptr(json_t) earlier = NULL;
+	g_autoptr(json_t) later = NULL;
+	json_t *unpaired;
+
+	errand->kind = ERRAND_VISIT;
+	if (!cell_has_states(errand->cell))
+		return station_ask(station, errand, stored, error);
+
+	errand->seed = g_random_int() | 1;
+	if (!(earlier = take_turn(station, errand, first, stored, error)))
+		return NULL;
+
+	/* It is kept, though without its partner it will never count. */
+	json_append_at(stored->record, "unpaired", json_incref(earlier));
+	if (!store_update_cell(stored, error) ||
+		!(later = take_turn(station, errand, 1 - first, stored, error)))
+		return NULL;
+	unpaired = json_object_get(stored->record, "unpaired");
+	json_array_remove(unpaired, json_array_size(unpaired) - 1);
+	json_object_set_new(json_object_get(later, "details"), "first",
+						json_false());
+	return first == 0 ? json_pack("[O, O]", earlier, later)
+					  : json_pack("[O, O]", later, earlier);
+}
+
+void
+turns_check_blame(Station *station, Errand *failed, const StoredCell *stored,
+				  GError **error)
+{
+	Cell alone = cell_side_alone(failed->cell, 0);
+	g_auto(Errand) errand = {.kind = cell_has_states(&alone) ? ERRAND_TURN
+															 : ERRAND_VISIT,
+							 .cell = &alone,
+							 .method = method_brief(&alone, &failed->method)};
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(json_t) answer = station_ask(station, &errand, stored, &problem);
+
+	if (answer)
+		return;
+	failed->culprit = errand.culprit;
+	g_clear_error(error);
+	g_propagate_error(error, g_steal_pointer(&problem));
+}

@@ -1,0 +1,43 @@
+/*
+ * dataset.h
+ *	  A workload's data, prepared once by a build and restored for each round.
+ */
+#ifndef MEASURE_DATASET_H
+#define MEASURE_DATASET_H
+
+#include "cluster/cluster.h"
+#include "common/scratch.h"
+#include "workload/experiment.h"
+
+/* A cleanly stopped cluster that holds a workload's data */
+typedef struct Dataset
+{
+	char *data;
+	double bytes;
+} Dataset;
+
+typedef struct Datasets Datasets;
+
+extern Datasets *datasets_new(const Scratch *scratch);
+extern void datasets_free(Datasets *datasets);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Datasets, datasets_free)
+
+/*
+ * Removes them all, if there are more than "limit".  They are made again at
+ * need.
+ */
+extern void datasets_limit(Datasets *datasets, guint limit);
+
+/*
+ * The data as this side's build makes it, with its settings.  Cells of any
+ * workloads get the same one if all that goes into it is the same.
+ */
+extern const Dataset *datasets_get(Datasets *datasets, const Cell *cell,
+								   const Side *side, double timeout,
+								   GError **error);
+
+/* Makes a stopped cluster's data the same as the dataset's. */
+extern bool dataset_restore(const Dataset *dataset, const Cluster *cluster,
+							GError **error);
+
+#endif /* MEASURE_DATASET_H */

@@ -1,0 +1,162 @@
+/*
+ * explain_rounds.c
+ *	  The rounds that explain a cell, and do not count toward its verdict.
+ *
+ * A profiler slows a server, so they are kept apart from the samples.  Their
+ * number depends on the clock and never on what they show, which lets an
+ * explanation use ordinary intervals.
+ */
+#include "measure/explain_rounds.h"
+
+#include <math.h>
+
+#include "common/console.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "measure/alternate.h"
+
+#define ROUNDS_ALONE 2
+#define FEWEST_ROUNDS 6
+#define MOST_ROUNDS 10
+#define ENOUGH_SECONDS 90.0
+
+/* For each side in a round.  An odd rate keeps out of step with timers. */
+#define WANTED_SAMPLES 6000
+#define FASTEST_HERTZ 4999
+
+typedef struct Inquiry
+{
+	Station *station;
+	const StoredCell *stored;
+	const Cell *cell;
+	Method method;
+	json_t *gaps; /* why there are no "plans", "profile" or more "rounds" */
+} Inquiry;
+
+/* By any earlier round of the same work: a bisect's are in other cells. */
+static int
+choose_hertz(const json_t *result, const char *label)
+{
+	double busiest = 0;
+	json_t *cell;
+	json_t *sample;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(json_object_get(result, "cells"), i, cell)
+		json_array_foreach(json_object_get(cell, "samples"), j, sample)
+		{
+			if (streq(json_text_at(cell, "label"), label))
+				busiest = fmax(
+					busiest, json_number_at(json_object_get(sample, "metrics"),
+											"cpu_seconds"));
+		}
+	return (int) fmin(WANTED_SAMPLES / busiest, FASTEST_HERTZ) | 1;
+}
+
+static bool
+note_gap(const Inquiry *inquiry, const char *what, const char *cause,
+		 GError **error)
+{
+	json_put_text(inquiry->gaps, what, cause);
+	json_object_set(inquiry->stored->record, "gaps", inquiry->gaps);
+	return interrupt_check(error);
+}
+
+/* A full disk is no gap in the evidence: with room, it can be taken again. */
+static bool
+note_failure(const Inquiry *inquiry, const char *what, const GError *problem,
+			 GError **error)
+{
+	return error_is_full_disk(problem)
+			   ? fail(error, "%s", problem->message)
+			   : note_gap(inquiry, what, problem->message, error);
+}
+
+static bool
+take_plans(const Inquiry *inquiry, GError **error)
+{
+	g_auto(Errand) errand = {
+		.kind = ERRAND_PLANS, .cell = inquiry->cell, .method = inquiry->method};
+	g_autoptr(GError) problem = NULL;
+	json_t *plans =
+		station_ask(inquiry->station, &errand, inquiry->stored, &problem);
+
+	if (!plans)
+		return note_failure(inquiry, "plans", problem, error);
+	json_object_set_new(inquiry->stored->record, "plans", plans);
+	return store_update_cell(inquiry->stored, error);
+}
+
+static bool
+take_round(Inquiry *inquiry, int count, GError **error)
+{
+	const StoredCell *stored = inquiry->stored;
+	g_auto(Errand) errand = {.cell = inquiry->cell, .method = inquiry->method};
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(json_t) samples =
+		turns_visit(inquiry->station, &errand, stored, &problem);
+	json_t *sample;
+	size_t i;
+
+	if (!samples)
+		return note_failure(inquiry, "rounds", problem, error);
+	if (errand.unprofiled)
+	{
+		inquiry->method.profile_hertz = 0;
+		if (!note_gap(inquiry, "profile", errand.unprofiled, error))
+			return false;
+	}
+	json_array_foreach(samples, i, sample)
+		json_put_number(sample, "round", count);
+	return store_add_samples(stored->store, stored->id, stored->number,
+							 STORE_EVIDENCE, samples, error);
+}
+
+static bool
+take_rounds(Inquiry *inquiry, GError **error)
+{
+	int rounds = inquiry->cell->nsides == 1 ? ROUNDS_ALONE : MOST_ROUNDS;
+	double start = clock_seconds();
+
+	for (int done = 1;
+		 done <= rounds && !json_object_get(inquiry->gaps, "rounds"); done++)
+	{
+		g_autofree char *left = NULL;
+		double pace;
+
+		if (!take_round(inquiry, done, error))
+			return false;
+		pace = (clock_seconds() - start) / done;
+		rounds = MIN(rounds, (int) fmax(ENOUGH_SECONDS / pace, FEWEST_ROUNDS));
+		left = text_duration(pace * (rounds - done));
+		console_progress("explaining %s: about %s to go", inquiry->cell->label,
+						 left);
+	}
+	return true;
+}
+
+bool
+evidence_gather(Station *station, const StoredCell *stored,
+				const json_t *result, const Cell *cell, Method method,
+				GError **error)
+{
+	g_autoptr(json_t) gaps = json_object();
+	Inquiry inquiry = {station, stored, cell, method, gaps};
+
+	inquiry.method.profile_hertz = choose_hertz(result, cell->label);
+
+	/*
+	 * A sandbox shows the new program under the installed one's name, and perf
+	 * would take its symbols from the wrong file.
+	 */
+	for (int side = 0; side < cell->nsides; side++)
+		inquiry.method.relink &= !cell->sides[side].build->confined;
+
+	console_progress("explaining %s", cell->label);
+	if (!take_plans(&inquiry, error) || !take_rounds(&inquiry, error))
+		return false;
+	json_object_set_new(stored->record, "explained", json_true());
+	return store_update_cell(stored, error);
+}

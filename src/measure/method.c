@@ -1,0 +1,331 @@
+/*
+ * method.c
+ *	  Choosing how to measure a cell.
+ *
+ * The trial round never counts, so the choice cannot select for a result.
+ * doc/method.md gives the reasons for these rules.
+ */
+#include "measure/method.h"
+
+#include <math.h>
+
+#include "common/command.h"
+#include "common/console.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "measure/cell_run.h"
+
+/*
+ * A CPU's speed jumps within milliseconds where its core is shared, so shorter
+ * slices are less noisy.  Several clients need longer to get in each other's
+ * way.
+ */
+#define ONE_CLIENT_SLICE 0.002
+#define SHORTEST_SLICE 0.01
+#define LONGEST_SLICE 0.5
+
+/* Clients drop out one by one as a slice ends; this keeps that part small. */
+#define TRANSACTIONS_PER_SLICE 8
+
+/*
+ * Of a server's CPU time, or of the elapsed time if that is more.  More would
+ * run on into the other side's slices.
+ */
+#define MOST_BACKGROUND 0.1
+
+/* One burst, such as a new WAL file, can pass that mark in a brief trial. */
+#define MOST_TRIALS 3
+
+/* Seconds of work for each side */
+#define TRIAL_SECONDS 0.15
+#define SLICED_SECONDS 0.7
+#define SLICED_WARM_UP 0.1
+#define WHOLE_SECONDS 1.0
+#define WHOLE_WARM_UP 0.25
+
+/* A boot costs far more, and leaves the machine busy for a while. */
+#define BOOTED_SECONDS 10.0
+#define BOOTED_WARM_UP 2.0
+
+/* Two timed checkpoints take this long at the shortest checkpoint_timeout. */
+#define PGBENCH_STEADY_SECONDS 90.0
+
+#define LOAD_TIMEOUT 60.0
+#define JOB_TIMEOUT 3600.0
+
+/* The worse of the sides, in each respect */
+typedef struct Trial
+{
+	double latency;
+	double background;
+	bool writes;
+} Trial;
+
+/* Only version() names the compiler's release; pg_config has just its command.
+ */
+static json_t *
+describe_server(PGconn *conn, GError **error)
+{
+	g_autoptr(json_t) rows =
+		sql_rows(conn,
+				 "SELECT substring(version() FROM 'compiled by (.*), "
+				 "\\d+-bit') AS compiler",
+				 NULL, error);
+	json_t *in_effect = rows ? settings_in_effect(conn, error) : NULL;
+
+	if (!in_effect)
+		return NULL;
+	json_object_set_new(json_array_get(rows, 0), "in_effect", in_effect);
+	return json_incref(json_array_get(rows, 0));
+}
+
+static bool
+describe_servers(const Rig *rig, const Cell *cell, double timeout,
+				 json_t *description, int *culprit, GError **error)
+{
+	const Method as_installed = {.timeout = timeout};
+	g_auto(Round) round = round_draw(cell, &as_installed);
+	bool success = rig_set_up(rig, &round, error);
+
+	*culprit = round.culprit;
+	json_object_set_new(description, "servers", json_array());
+	for (int side = 0; success && side < cell->nsides; side++)
+	{
+		Cluster *cluster = round.clusters[side];
+		g_autoptr(PGconn) conn = cluster_start(cluster, error)
+									 ? cluster_connect(cluster, error)
+									 : NULL;
+		json_t *server = conn ? describe_server(conn, error) : NULL;
+
+		json_array_append_new(json_object_get(description, "servers"), server);
+		if (!(success = server != NULL))
+			*culprit = side;
+	}
+	return success;
+}
+
+static bool
+run_one_trial(const Rig *rig, const Cell *cell, const Method *wish,
+			  Trial *trial, int *culprit, GError **error)
+{
+	const Method method = {.kind = wish->pgbench ? METHOD_WHOLE : METHOD_SLICES,
+						   .pgbench = wish->pgbench,
+						   .pin = wish->pin,
+						   .seconds = TRIAL_SECONDS,
+						   .slice = SHORTEST_SLICE,
+						   .timeout = wish->timeout};
+	g_auto(Round) round = round_draw(cell, &method);
+	g_autoptr(json_t) samples = visit_run(rig, &round, error);
+	json_t *sample;
+	size_t i;
+
+	*culprit = round.culprit;
+	json_array_foreach(samples, i, sample)
+	{
+		const json_t *metrics = json_object_get(sample, "metrics");
+
+		trial->latency =
+			MAX(trial->latency, cell->clients / json_number_at(metrics, "tps"));
+		trial->background = fmax(
+			trial->background, json_number_at(metrics, "background_seconds") /
+								   fmax(json_number_at(metrics, "cpu_seconds"),
+										json_number_at(metrics, "seconds")));
+		trial->writes |= json_number_at(metrics, "write_transactions") > 0;
+	}
+	return samples != NULL;
+}
+
+/* Whole runs can be ten times as noisy, so every trial must call for them. */
+static bool
+run_trial(const Rig *rig, const Cell *cell, const Method *wish, Trial *trial,
+		  int *culprit, GError **error)
+{
+	for (int tries = 1;; tries++)
+	{
+		*trial = (Trial){0};
+		if (!run_one_trial(rig, cell, wish, trial, culprit, error))
+			return false;
+		if (trial->background <= MOST_BACKGROUND || tries == MOST_TRIALS)
+			return true;
+	}
+}
+
+/* Why slices cannot or should not be used; NULL if they can. */
+static char *
+reason_for_whole_runs(const Cell *cell, const Method *method,
+					  const Trial *trial)
+{
+	const char *unsupported = cell->workload->program->unsupported;
+
+	if (unsupported)
+		return g_strdup_printf("%s, which only pgbench can run", unsupported);
+	if (method->pgbench)
+		return g_strdup("pgbench drives the load");
+	if (cell->sides[0].kernel)
+		return g_strdup("each needs a boot of its own");
+	if (cell->sides[0].prepare)
+		return g_strdup("the machine is prepared for each");
+	if (cell->nsides == 1)
+		return g_strdup("there is one server");
+	if (cell->workload->is_job)
+		return g_strdup("the job runs once a round");
+	if (method->kind != METHOD_AUTO)
+		return method->kind == METHOD_WHOLE ? g_strdup("--method asks for them")
+											: NULL;
+	if (method->steady)
+		return g_strdup("each side must bear its own checkpoints");
+	if (cell->clients > 1 &&
+		TRANSACTIONS_PER_SLICE * trial->latency > LONGEST_SLICE)
+		return g_strdup(
+			"several clients run transactions that are too long for slices");
+	if (trial->background > MOST_BACKGROUND)
+		return g_strdup_printf(
+			"background processes use %.0f%% of a server's time, and would "
+			"run on into the other side's slices",
+			100 * trial->background);
+	return NULL;
+}
+
+static char *
+choose_slice(const Cell *cell, Method *method, const Trial *trial)
+{
+	g_autofree char *latency = text_number(1000 * trial->latency);
+	double wanted = TRANSACTIONS_PER_SLICE * trial->latency;
+
+	method->slice =
+		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : ONE_CLIENT_SLICE;
+	return g_strdup_printf(
+		"a transaction takes up to %s ms%s", latency,
+		trial->latency > method->slice ? ", so they alternate one by one" : "");
+}
+
+static void
+choose_lengths(const Cell *cell, Method *method)
+{
+	bool sliced = method->kind == METHOD_SLICES;
+	bool booted = cell->sides[0].kernel != NULL;
+
+	if (cell->workload->is_job)
+	{
+		method->transactions = 1;
+		method->seconds = method->warm_up = 0;
+		return;
+	}
+	if (method->transactions > 0)
+		method->seconds = 0;
+	else if (method->seconds == 0)
+		method->seconds = sliced ? SLICED_SECONDS
+						  : method->pgbench && method->steady
+							  ? PGBENCH_STEADY_SECONDS
+						  : booted ? BOOTED_SECONDS
+								   : WHOLE_SECONDS;
+	if (method->warm_up == 0)
+		method->warm_up =
+			sliced	 ? SLICED_WARM_UP
+			: booted ? CLAMP(method->seconds, WHOLE_WARM_UP, BOOTED_WARM_UP)
+					 : WHOLE_WARM_UP;
+}
+
+/* A steady round ends when the server's log tells of enough checkpoints. */
+static bool
+check_steady(const Cell *cell, GError **error)
+{
+	if (cell->workload->is_job)
+		return refuse(error,
+					  "%s is a job, which runs once a round" HINT
+					  "leave out --steady",
+					  cell->workload->name);
+	for (int side = 0; side < cell->nsides; side++)
+		for (const char *const *name =
+				 ARGV("logging_collector", "log_destination", "log_checkpoints",
+					  "log_line_prefix", "log_timezone", "log_error_verbosity",
+					  "log_min_messages", "lc_messages");
+			 *name; name++)
+			if (json_object_get(cell->sides[side].settings, *name))
+				return refuse(error,
+							  "--steady reads checkpoints from the server's "
+							  "log, so \"%s\" cannot be set with it",
+							  *name);
+	return true;
+}
+
+void
+method_fit(const Workload *workload, Method *method)
+{
+	method->pgbench |= workload->program->unsupported != NULL;
+	if (method->timeout == 0)
+		method->timeout = workload->is_job ? JOB_TIMEOUT : LOAD_TIMEOUT;
+}
+
+double
+method_least_seconds(const Cell *cell, const Method *method)
+{
+	Method shortest = *method;
+
+	if (cell->instrument != INSTRUMENT_NONE)
+		return instrument_seconds(method->seconds);
+	if (method->kind == METHOD_AUTO && cell->nsides > 1)
+		shortest.kind = METHOD_SLICES;
+	choose_lengths(cell, &shortest);
+	return cell->nsides * (shortest.warm_up + shortest.seconds);
+}
+
+Method
+method_brief(const Cell *cell, const Method *method)
+{
+	return (Method){.kind = METHOD_WHOLE,
+					.pgbench = method->pgbench,
+					.seconds = cell->workload->is_job ? 0 : TRIAL_SECONDS,
+					.transactions = 1,
+					.timeout = method->timeout};
+}
+
+bool
+method_choose(const Rig *rig, const Cell *cell, Method *method,
+			  json_t *description, int *culprit, GError **error)
+{
+	const Workload *workload = cell->workload;
+	g_autofree char *reason = NULL;
+	Trial trial = {0};
+
+	if (cell->instrument != INSTRUMENT_NONE)
+	{
+		method->seconds = instrument_seconds(method->seconds);
+		json_put_text(description, "instrument",
+					  instrument_names[cell->instrument]);
+		return true;
+	}
+
+	if (method->steady && !check_steady(cell, error))
+		return false;
+	method_fit(workload, method);
+	if (!describe_servers(rig, cell, method->timeout, description, culprit,
+						  error) ||
+		(!workload->is_job &&
+		 (method->steady || (cell->nsides > 1 && !method->pgbench)) &&
+		 !run_trial(rig, cell, method, &trial, culprit, error)))
+		return false;
+
+	/* Work that writes nothing would wait for a checkpoint for ever. */
+	if (method->steady && !trial.writes)
+		console_warn(
+			"%s wrote nothing in its trial, so --steady does not apply",
+			cell->label);
+	method->steady &= trial.writes;
+	reason = reason_for_whole_runs(cell, method, &trial);
+	method->kind = reason ? METHOD_WHOLE : METHOD_SLICES;
+	if (!reason)
+		reason = choose_slice(cell, method, &trial);
+	choose_lengths(cell, method);
+
+	json_put_text(description, "method", method_names[method->kind]);
+	json_put_text(description, "driver",
+				  method->pgbench ? "pgbench" : "pgdyno");
+	json_put_text(description, "reason", reason);
+	json_put_number(description, "slice",
+					method->kind == METHOD_SLICES ? method->slice : NAN);
+	json_object_set_new(description, "steady", json_boolean(method->steady));
+	json_object_set_new(description, "pin",
+						json_boolean(method->pin && !method->pgbench));
+	return true;
+}

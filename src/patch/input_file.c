@@ -1,0 +1,199 @@
+/*
+ * input_file.c
+ *	  One file or mail of the input, and its place in a series.
+ *
+ * A file's name outranks the subject inside it, since people renumber patches
+ * by renaming them.
+ */
+#include "patch/input_file.h"
+
+#include "common/text.h"
+#include "patch/diff.h"
+
+#define TAG "(?i)^\\s*(?:\\[[^]]*\\]\\s*)*\\[(?=[^]]*(?:PATCH|RFC))"
+#define VERSION_IN_NAME "(?i)(?:^|[-_./ ])v(\\d{1,9})(?=[-_./]|$)"
+#define SCRIPT_NAME "(?i)\\.(sql|pgbench|pgb|bench|sh|bash|pl|py)(\\.txt)?$"
+#define PATCH_NAME "(?i)\\.(patch|diff)$"
+
+bool
+subject_is_reply(const char *subject)
+{
+	return text_matches("(?i)^\\s*(\\[[^]]*\\]\\s*)*(re|aw|sv)\\s*:", subject);
+}
+
+bool
+subject_is_patch(const char *subject)
+{
+	return text_matches(TAG, subject) && !subject_is_reply(subject);
+}
+
+int
+subject_total(const char *subject)
+{
+	return text_capture_number(TAG "[^]]*\\d/(\\d{1,4})\\b", subject, -1);
+}
+
+static int
+subject_number(const char *subject)
+{
+	return text_capture_number(TAG "[^]]*?\\b(\\d{1,4})/\\d", subject, -1);
+}
+
+static void
+read_place(Piece *piece, const Origin *origin, const char *file)
+{
+	int in_subject = subject_number(origin->subject);
+	int in_name =
+		text_capture_number("(?i)(?|^(?:v[\\d.]+[a-z]?[-_])?(0\\d{1,3})|"
+							"[-_.](00\\d\\d))(?=[-_.]|$)",
+							file, -1);
+	int version = text_capture_number("(?i)^v(\\d{1,9})(?:[-_.]|$)", file, -1);
+	int total = subject_total(origin->subject);
+
+	if (version < 0)
+		version = text_capture_number(TAG "[^]]*?(?:\\b|PATCH)v(\\d{1,9})",
+									  origin->subject, -1);
+	if (version < 0)
+		version = text_capture_number(".*" VERSION_IN_NAME, origin->name, -1);
+	piece->version = MAX(version, 0);
+
+	/* A mail that says [PATCH] and no more is the first of one. */
+	piece->number = in_name >= 0 ? in_name
+					: in_subject >= 0
+						? in_subject
+						: origin->mailed && subject_is_patch(origin->subject);
+	if (piece->number == in_subject)
+		piece->total = MAX(total, 0);
+	if (text_matches("(?i)0000-cover-letter", file) ||
+		(in_subject == 0 && in_name <= 0))
+		piece->kind = PIECE_COVER;
+}
+
+/* The last part of a path, less the words and endings that say nothing of it */
+static GString *
+bare_name(const char *path)
+{
+	g_autofree char *name =
+		text_capture("(?is)^(?:.*/)?(?:no-?cfbot[-_.]*)?(.*?)"
+					 "(?:\\.(?:patch|diff|txt|mbox|tar|tgz|zip|gz|bz2|xz|zst)|"
+					 "[-_.]no-?cfbot)*\\z",
+					 path);
+
+	return g_string_new(name);
+}
+
+static void
+prefer_surer(Label *label, Label other)
+{
+	if (other.branches &&
+		(!label->branches || other.certainty < label->certainty))
+		*label = other;
+}
+
+/* Takes the label out of "name", if that is where it is. */
+static Label
+read_label(const Origin *origin, GString *name, const char *title)
+{
+	g_autoptr(GString) container = bare_name(origin->container);
+	Label label = label_from_name(name, title);
+	Label folder = label_from_folders(origin->name);
+
+	/* In a mail, it is the sender who named the folders. */
+	if (origin->mailed && folder.certainty == LABEL_DOUBTFUL)
+		folder.certainty = LABEL_SURE;
+	prefer_surer(&label, label_from_subject(origin->subject));
+	prefer_surer(&label, folder);
+	prefer_surer(&label, label_from_name(container, NULL));
+	prefer_surer(&label, label_from_folders(origin->container));
+	return label;
+}
+
+static Piece *
+begin_piece(const Origin *origin)
+{
+	Piece *piece = g_new0(Piece, 1);
+	g_autofree char *file =
+		origin->name ? g_path_get_basename(origin->name) : NULL;
+	g_autoptr(GString) name = bare_name(file);
+	g_autoptr(GRegex) varying =
+		g_regex_new(VERSION_IN_NAME "|[-_.]", G_REGEX_RAW, 0, NULL);
+
+	piece->name = text_recode(file				? file
+							  : origin->subject ? origin->subject
+												: origin->source);
+	piece->title =
+		text_capture("^\\s*(?:\\[[^]]*\\]\\s*)*(.+)", origin->subject);
+	piece->author = g_strdup(origin->author);
+	piece->date = origin->date;
+	piece->mailed = origin->mailed;
+	piece->bundle = origin->bundle;
+	piece->aside = origin->aside;
+	piece->nocfbot = origin->nocfbot;
+	piece->is_txt =
+		origin->mailed &&
+		text_matches("(?i)\\.txt$", file ? file : origin->container);
+	read_place(piece, origin, name->str);
+	piece->label = read_label(origin, name, piece->title);
+	piece->stem = g_regex_replace_literal(
+		varying, file ? name->str : piece->name, -1, 0, "", 0, NULL);
+	return piece;
+}
+
+Piece *
+piece_new(const Origin *origin, const char *text)
+{
+	bool is_script = text_matches(SCRIPT_NAME, origin->name);
+	char *diff = text && !is_script ? diff_extract(text) : NULL;
+	Piece *piece;
+
+	if (!diff && !is_script && !text_matches(PATCH_NAME, origin->name) &&
+		subject_number(origin->subject) != 0)
+		return NULL;
+	piece = begin_piece(origin);
+	piece->diff = diff;
+	piece->base_commit =
+		text_capture("(?m)^base-commit: ([0-9a-f]{7,64})\\s*$", text);
+	if (is_script)
+		piece->kind = PIECE_SCRIPT;
+	else if (!diff && piece->kind != PIECE_COVER)
+	{
+		piece->kind = PIECE_DAMAGED;
+		piece->damage = g_strdup("it holds no unified or context diff");
+	}
+	return piece;
+}
+
+Piece *
+piece_damaged(const Origin *origin, const char *damage)
+{
+	Piece *piece = begin_piece(origin);
+
+	piece->kind = PIECE_DAMAGED;
+	piece->damage = g_strdup(damage);
+	return piece;
+}
+
+bool
+piece_same_place(const Piece *a, const Piece *b)
+{
+	return a->number == b->number && (a->number > 0 || streq(a->stem, b->stem));
+}
+
+bool
+piece_same_name(const Piece *a, const Piece *b)
+{
+	return streq(a->stem, b->stem) || (a->title && streq(a->title, b->title));
+}
+
+void
+piece_free(Piece *piece)
+{
+	g_free(piece->name);
+	g_free(piece->title);
+	g_free(piece->author);
+	g_free(piece->stem);
+	g_free(piece->diff);
+	g_free(piece->base_commit);
+	g_free(piece->damage);
+	g_free(piece);
+}

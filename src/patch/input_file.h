@@ -1,0 +1,77 @@
+/*
+ * input_file.h
+ *	  One file or mail of the input, and its place in a series.
+ */
+#ifndef PATCH_INPUT_FILE_H
+#define PATCH_INPUT_FILE_H
+
+#include "patch/branch.h"
+
+/* How some bytes reached us.  Any of the strings may be NULL. */
+typedef struct Origin
+{
+	const char *source;	   /* the file that the user named */
+	const char *name;	   /* of the innermost file or attachment */
+	const char *container; /* the archive, or file of several commits */
+	const char *subject;   /* of the patch, and not of a mail that carries it */
+	const char *author;
+	gint64 date; /* when it was mailed; 0 if it was not, or nothing says */
+	bool mailed;
+	bool aside;	  /* shown in a discussion, rather than submitted */
+	bool nocfbot; /* its name keeps the commitfest's robot from it */
+	int bundle; /* is shared by what was sent together; 0 is the input itself */
+	int depth;
+} Origin;
+
+#define NOCFBOT_NAME "(?i)(^|/)no-?cfbot[^/]*$|[-_.]no-?cfbot$"
+
+typedef enum PieceKind
+{
+	PIECE_PATCH,
+	PIECE_COVER,
+	PIECE_SCRIPT,
+	PIECE_DAMAGED, /* ought to be a patch, and cannot be read */
+} PieceKind;
+
+typedef struct Piece
+{
+	PieceKind kind;
+	char *name;	 /* the file's, or else the subject */
+	char *title; /* the subject without its tags; may be NULL */
+	char *author;
+	gint64 date;
+	bool mailed;
+	bool aside;
+	bool nocfbot;
+	bool is_txt; /* mailed as .txt, which keeps the robot from it too */
+	int bundle;
+	Label label;
+
+	/* As in "v3 2/5"; 0 where nothing says */
+	int version;
+	int number;
+	int total;
+	char *stem; /* what all versions' names have in common */
+
+	char *diff;
+	char *base_commit; /* may be NULL */
+	char *damage;
+} Piece;
+
+/* NULL if the text is of no interest.  "text" is NULL for a binary file. */
+extern Piece *piece_new(const Origin *origin, const char *text);
+extern Piece *piece_damaged(const Origin *origin, const char *damage);
+extern void piece_free(Piece *piece);
+
+/* Would the two stand in the same place of a series? */
+extern bool piece_same_place(const Piece *a, const Piece *b);
+
+/* Are they named alike, but for their versions and branches? */
+extern bool piece_same_name(const Piece *a, const Piece *b);
+
+/* What a subject says of its mail */
+extern bool subject_is_reply(const char *subject);
+extern bool subject_is_patch(const char *subject);
+extern int subject_total(const char *subject);
+
+#endif /* PATCH_INPUT_FILE_H */

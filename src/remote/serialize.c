@@ -1,0 +1,196 @@
+/*
+ * serialize.c
+ *	  Cells and methods as JSON, for a pgdyno on another machine.
+ */
+#include "remote/serialize.h"
+
+#include "common/command.h"
+#include "common/json.h"
+#include "common/sandbox.h"
+
+#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i]"
+
+struct Unpacker
+{
+	GHashTable *workloads; /* both by their JSON */
+	GHashTable *builds;
+};
+
+json_t *
+wire_from_method(const Method *method)
+{
+	return json_pack(METHOD_FORM, method->kind, method->pgbench, method->pin,
+					 method->relink, method->steady, method->seconds,
+					 method->transactions, method->warm_up, method->slice,
+					 method->timeout, method->profile_hertz);
+}
+
+Method
+wire_to_method(json_t *packed)
+{
+	Method method = {0};
+	int kind = 0;
+	int flags[4] = {0};
+
+	json_unpack(packed, METHOD_FORM, &kind, &flags[0], &flags[1], &flags[2],
+				&flags[3], &method.seconds, &method.transactions,
+				&method.warm_up, &method.slice, &method.timeout,
+				&method.profile_hertz);
+	method.kind = kind;
+	method.pgbench = flags[0];
+	method.pin = flags[1];
+	method.relink = flags[2];
+	method.steady = flags[3];
+	return method;
+}
+
+static json_t *
+from_build(const Build *build, const json_t *places)
+{
+	json_t *packed = json_pack(
+		"{s:O, s:b, s:o*}", "prefix", json_object_get(places, build->prefix),
+		"confined", build->confined, "trusted",
+		build->trusted ? from_build(build->trusted, places) : NULL);
+
+	json_put_text(packed, "spec", build->spec);
+	return packed;
+}
+
+json_t *
+wire_from_cell(const Cell *cell, const json_t *places)
+{
+	json_t *packed = json_pack(
+		"{s:s, s:s*, s:o, s:i, s:i, s:b, s:i, s:O, s:i}", "label", cell->label,
+		"series", cell->series, "workload", workload_pack(cell->workload),
+		"instrument", cell->instrument, "cache", cell->cache, "shares_data",
+		cell->shares_data, "most_datasets", cell->most_datasets, "variables",
+		cell->variables, "clients", cell->clients);
+
+	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
+		 side++)
+		json_append_at(packed, "sides",
+					   json_pack("{s:o, s:O, s:O, s:s*, s:s*}", "build",
+								 from_build(side->build, places),
+								 "base_settings", side->base_settings,
+								 "settings", side->settings, "kernel",
+								 side->kernel, "prepare", side->prepare));
+	return packed;
+}
+
+Unpacker *
+unpacker_new(void)
+{
+	Unpacker *unpacker = g_new(Unpacker, 1);
+
+	unpacker->workloads = g_hash_table_new_full(
+		g_str_hash, g_str_equal, g_free, (GDestroyNotify) workload_unref);
+	unpacker->builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+											 (GDestroyNotify) build_unref);
+	return unpacker;
+}
+
+void
+unpacker_free(Unpacker *unpacker)
+{
+	g_hash_table_unref(unpacker->workloads);
+	g_hash_table_unref(unpacker->builds);
+	g_free(unpacker);
+}
+
+static Workload *
+to_workload(Unpacker *unpacker, json_t *packed, GError **error)
+{
+	g_autofree char *key = json_dumps(packed, JSON_COMPACT);
+	Workload *workload =
+		key ? g_hash_table_lookup(unpacker->workloads, key) : NULL;
+
+	if (!workload && (workload = workload_unpack(packed, error)))
+		g_hash_table_insert(unpacker->workloads, g_steal_pointer(&key),
+							workload);
+	return workload;
+}
+
+static Build *
+to_build(Unpacker *unpacker, const json_t *packed, GError **error)
+{
+	g_autofree char *key = json_dumps(packed, JSON_COMPACT);
+	Build *build = g_hash_table_lookup(unpacker->builds, key);
+	bool confined = json_is_true(json_object_get(packed, "confined"));
+	Build *trusted = NULL;
+
+	if (build)
+		return build;
+
+	/* The user was told that the patch runs in a sandbox. */
+	if (confined && sandbox_problem())
+	{
+		refuse(error,
+			   "a patch cannot be measured on %s, since %s" HINT
+			   "install bubblewrap there",
+			   g_get_host_name(), sandbox_problem());
+		return NULL;
+	}
+	if (json_object_get(packed, "trusted") &&
+		!(trusted =
+			  to_build(unpacker, json_object_get(packed, "trusted"), error)))
+		return NULL;
+	if (!(build = build_open_confined(json_text_at(packed, "spec"),
+									  json_text_at(packed, "prefix"), trusted,
+									  error)))
+	{
+		error_append(error,
+					 HINT "%s needs the architecture and the libraries that "
+						  "the build was made with",
+					 g_get_host_name());
+		return NULL;
+	}
+	build->confined = confined;
+	build->has_layouts &= command_exists("cc");
+	g_hash_table_insert(unpacker->builds, g_steal_pointer(&key), build);
+	return build;
+}
+
+Cell *
+wire_to_cell(Unpacker *unpacker, Plan *plan, json_t *packed, GError **error)
+{
+	Workload *workload;
+	const char *label;
+	int clients, instrument, cache, shares_data, most_datasets;
+	json_t *sides;
+	Cell *cell;
+	json_t *side;
+	size_t i;
+
+	if (json_unpack(packed, "{s:s, s:i, s:i, s:i, s:b, s:i, s:o}", "label",
+					&label, "clients", &clients, "instrument", &instrument,
+					"cache", &cache, "shares_data", &shares_data,
+					"most_datasets", &most_datasets, "sides", &sides) != 0 ||
+		json_array_size(sides) > MAX_SIDES)
+	{
+		fail(error, "a cell has arrived damaged");
+		return NULL;
+	}
+	if (!(workload = to_workload(unpacker, json_object_get(packed, "workload"),
+								 error)))
+		return NULL;
+	cell = plan_add_cell(plan, label, workload, clients);
+	cell->series = g_strdup(json_text_at(packed, "series"));
+	cell->instrument = instrument;
+	cell->cache = cache;
+	cell->shares_data = shares_data;
+	cell->most_datasets = most_datasets;
+	json_object_update(cell->variables, json_object_get(packed, "variables"));
+	json_array_foreach(sides, i, side)
+	{
+		Build *build =
+			to_build(unpacker, json_object_get(side, "build"), error);
+
+		if (!build)
+			return NULL;
+		cell_add_side(cell, build, json_object_get(side, "base_settings"),
+					  json_object_get(side, "settings"));
+		cell->sides[i].kernel = json_text_at(side, "kernel");
+		cell->sides[i].prepare = json_text_at(side, "prepare");
+	}
+	return cell;
+}

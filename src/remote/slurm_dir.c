@@ -1,0 +1,81 @@
+/*
+ * slurm_dir.c
+ *	  The shared directory of a campaign.
+ */
+#include "remote/slurm_dir.h"
+
+#include "common/files.h"
+#include "common/json.h"
+#include "common/mirror.h"
+#include "remote/build_transfer.h"
+#include "remote/serialize.h"
+
+char *
+orders_result(const char *dir, size_t cell)
+{
+	return g_strdup_printf("%s/%zu.json.gz", dir, cell);
+}
+
+char *
+orders_log(const char *dir, size_t cell)
+{
+	return g_strdup_printf("%s/%zu.log", dir, cell);
+}
+
+/* A copy, since the cache may drop a build while its jobs are in the queue */
+static char *
+copy_build(const Build *build, void *dir, GError **error)
+{
+	g_autofree char *stamp = shipment_stamp(build->prefix);
+	g_autofree char *copy = g_strconcat(dir, "/build-", stamp, NULL);
+
+	if (shipment_release(build))
+		return g_strdup(build->prefix);
+	return tree_mirror(build->prefix, copy, error) ? g_steal_pointer(&copy)
+												   : NULL;
+}
+
+/* The jobs run a copy of us, which no upgrade can change under them. */
+static bool
+write_programs(const char *dir, GError **error)
+{
+	g_autoptr(GMappedFile) program =
+		g_mapped_file_new("/proc/self/exe", FALSE, error);
+	g_autofree char *copy = path_join(dir, "pgdyno");
+	g_autofree char *script = path_join(dir, ORDERS_SCRIPT);
+
+	return program &&
+		   g_file_set_contents_full(copy, g_mapped_file_get_contents(program),
+									(gssize) g_mapped_file_get_length(program),
+									G_FILE_SET_CONTENTS_CONSISTENT, 0755,
+									error) &&
+		   file_write(script, "#!/bin/sh\nexec ./pgdyno agent --job .\n", 0755,
+					  error);
+}
+
+bool
+orders_write(const char *dir, const Plan *plan, GError **error)
+{
+	g_autofree char *path = path_join(dir, ORDERS_FILE);
+	g_autoptr(json_t) places = json_object();
+	g_autoptr(json_t) orders = json_pack(
+		"{s:i, s:s, s:o, s:o, s:b, s:i, s:i, s:f}", "format", ORDERS_FORMAT,
+		"kind", plan->kind, "method", wire_from_method(&plan->method), "margin",
+		json_from_number(json_number_at(plan->definition, "margin")),
+		"explains", plan->explains, "min_rounds", plan->min_rounds,
+		"max_rounds", plan->max_rounds, "budget",
+		plan->budget / plan->cells->len);
+
+	if (!dir_make(dir, error))
+		return false;
+	for (guint i = 0; i < plan->cells->len; i++)
+	{
+		if (!shipment_place(plan->cells->pdata[i], places, copy_build,
+							(char *) dir, error))
+			return false;
+		json_append_at(orders, "cells",
+					   wire_from_cell(plan->cells->pdata[i], places));
+	}
+	return write_programs(dir, error) && json_write_file(path, orders, error) &&
+		   tree_flush(dir, error);
+}

@@ -1,0 +1,13 @@
+/*
+ * slurm_job.h
+ *	  One cell of a campaign, on a node.
+ */
+#ifndef REMOTE_SLURM_JOB_H
+#define REMOTE_SLURM_JOB_H
+
+#include "common/base.h"
+
+/* Measures this task's cell of the orders in "dir", and leaves the result. */
+extern bool job_run(const char *dir, GError **error);
+
+#endif /* REMOTE_SLURM_JOB_H */

@@ -1,0 +1,268 @@
+/*
+ * ssh_conn.c
+ *	  A connection to an agent on another machine, through the user's ssh.
+ *
+ * ssh hands its command to a shell over there, so ours is a constant, and all
+ * of the user's text goes through the connection as JSON.
+ */
+#include "remote/ssh_conn.h"
+
+#include <sys/socket.h>
+
+#include "common/command.h"
+#include "common/console.h"
+#include "common/home.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "remote/agent.h"
+#include "remote/lines.h"
+
+/* Every login shell can read this, and few have ~/.local/bin on their PATH. */
+#define AGENT                                                                  \
+	"sh -c 'PATH=\"$HOME/.local/bin:$PATH\" exec pgdyno agent \"$@\"' sh"
+
+#define SSH_FAILED 255
+#define POLL_SECONDS 0.1
+#define SAID_BYTES 16384
+
+/* For an agent to stop its servers and remove its data */
+#define PARTING_SECONDS 60.0
+
+struct Link
+{
+	char *host;
+	GPtrArray *ssh; /* the command, up to and including the host */
+	pid_t pid;		/* 0 once it has ended */
+	Fd channel;
+	Fd complaints;
+	GString *input;
+	GString *unread; /* of the complaints */
+	GString *said;	 /* the last of the whole lines among them */
+	json_t *hello;
+};
+
+const char *
+link_ssh(void)
+{
+	const char *chosen = g_getenv("PGDYNO_SSH");
+
+	return chosen && *chosen ? chosen : "ssh";
+}
+
+/* ssh keeps the first value that it is given, so the user's options win. */
+static GPtrArray *
+ssh_command(const char *host, bool reboots, GError **error)
+{
+	g_auto(GStrv) words = NULL;
+	GPtrArray *args;
+
+	if (!g_shell_parse_argv(link_ssh(), NULL, &words, NULL))
+	{
+		refuse(error, "PGDYNO_SSH is not a command: %s", link_ssh());
+		return NULL;
+	}
+	if (!command_require(words[0], "openssh-client", error))
+		return NULL;
+	args = args_new((const char *const *) words);
+	args_add(args, ARGV("-T", "-oBatchMode=yes", "-oConnectTimeout=30",
+						"-oServerAliveInterval=10", "-oServerAliveCountMax=6"));
+	if (reboots)
+		args_add(args, ARGV("-oControlPath=none"));
+	args_add(args, ARGV("--", host));
+	return args;
+}
+
+/* Our own messages are passed on; ssh's are kept for an error. */
+static void
+read_complaints(Link *link)
+{
+	char *line;
+
+	lines_fill(link->unread, link->complaints);
+	for (; (line = lines_take(link->unread)); g_free(line))
+		if (link->hello && g_str_has_prefix(line, "pgdyno: "))
+			console_note("%s: %s", link->host, line + strlen("pgdyno: "));
+		else if (*g_strchomp(line))
+			g_string_append_printf(link->said, "%s\n", line);
+	if (link->said->len > SAID_BYTES)
+		g_string_erase(link->said, 0, (gssize) (link->said->len - SAID_BYTES));
+}
+
+static bool
+advise_copy(const Link *link, GError **error)
+{
+	g_autofree char *file = text_shell_word(own_program());
+	g_autofree char *host = text_shell_word(link->host);
+
+	return error_append(
+		error,
+		HINT
+		"with the same architecture and libraries there, a copy of this one "
+		"will do:\n"
+		"%s %s 'mkdir -p ~/.local/bin && cd ~/.local/bin && cat >pgdyno.new && "
+		"chmod +x pgdyno.new && mv pgdyno.new pgdyno' <%s" HINT
+		"else run \"make install\" there, from the source of this one",
+		link_ssh(), host, file);
+}
+
+static bool
+explain_end(Link *link, GError **error)
+{
+	int status = command_end(link->pid, PARTING_SECONDS);
+	g_autofree char *said = NULL;
+
+	link->pid = 0;
+	read_complaints(link);
+	said = text_last_lines(link->said->str, 6);
+	if (link->hello)
+		fail(error, "the connection to %s was lost", link->host);
+	else if (text_matches("Host key verification failed|Permission denied \\(",
+						  said))
+		return fail(error,
+					"ssh could not log in to %s" DETAIL "%s" HINT
+					"\"%s %s true\" must work without asking anything",
+					link->host, said, link_ssh(), link->host);
+	else if (status == SSH_FAILED || status == SSH_FAILED - 1 || status < 0)
+		fail(error, "%s does not answer", link->host);
+	else
+		return fail(error, "%s has no pgdyno that can be used" DETAIL "%s",
+					link->host, said) ||
+			   advise_copy(link, error);
+	if (*said)
+		error_append(error, DETAIL "%s", said);
+	return error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
+}
+
+static json_t *
+receive(Link *link, GError **error)
+{
+	for (;;)
+	{
+		g_autofree char *line = lines_take(link->input);
+		json_t *message = line && g_str_has_prefix(line, AGENT_MARK)
+							  ? json_loads(line + strlen(AGENT_MARK), 0, NULL)
+							  : NULL;
+
+		read_complaints(link);
+		if (message)
+			return message;
+		if (!line && (!interrupt_wait(link->channel, POLL_SECONDS, error) ||
+					  (!lines_fill(link->input, link->channel) &&
+					   !explain_end(link, error))))
+			return NULL;
+	}
+}
+
+/* If it cannot be sent, the connection has ended, and reading will say why. */
+static void
+transmit(const Link *link, const json_t *message)
+{
+	g_autofree char *text = json_dumps(message, JSON_COMPACT);
+	g_autofree char *line = g_strconcat(text, "\n", NULL);
+	size_t length = strlen(line);
+	ssize_t count = 1;
+
+	for (size_t sent = 0; sent < length && count > 0; sent += count)
+		count = send(link->channel, line + sent, length - sent, MSG_NOSIGNAL);
+}
+
+json_t *
+link_ask(Link *link, json_t *request, json_t *reply, GError **error)
+{
+	g_autoptr(json_t) received = NULL;
+
+	transmit(link, request);
+	json_decref(request);
+	if (!(received = receive(link, error)))
+		return NULL;
+	json_object_update(reply, received);
+	if (json_text_at(received, "error"))
+		g_set_error_literal(error, DYNO_ERROR,
+							(int) json_number_at(received, "code"),
+							json_text_at(received, "error"));
+	return json_incref(json_object_get(received, "answer"));
+}
+
+static bool
+greet(Link *link, GError **error)
+{
+	g_autofree char *home = home_dir(".", error);
+	g_autofree char *caller =
+		g_strjoin(" ", g_get_host_name(), link->host, home, NULL);
+	g_autoptr(json_t) claimed = NULL;
+
+	if (!home || !(link->hello = receive(link, error)))
+		return false;
+	if (!streq(json_text_at(link->hello, "agent"), agent_identity))
+		return fail(error, "%s has %s, and this is %s", link->host,
+					json_text_at(link->hello, "agent"), agent_identity) ||
+			   advise_copy(link, error);
+	claimed = link_ask(
+		link, json_pack("{s:s, s:s}", "ask", "claim", "caller", caller), NULL,
+		error);
+	return claimed != NULL;
+}
+
+Link *
+link_open(const char *host, bool reboots, GError **error)
+{
+	g_autoptr(Link) link = g_new(Link, 1);
+	g_autoptr(GPtrArray) args = NULL;
+
+	*link = (Link){.host = g_strdup(host),
+				   .channel = -1,
+				   .complaints = -1,
+				   .input = g_string_new(NULL),
+				   .unread = g_string_new(NULL),
+				   .said = g_string_new(NULL)};
+	if (!(link->ssh = ssh_command(host, reboots, error)))
+		return NULL;
+	args = args_new(args_end(link->ssh));
+	args_add(args, ARGV(AGENT));
+	link->pid = command_connect(&(Command){.argv = args_end(args)},
+								&link->channel, &link->complaints, error);
+	return link->pid > 0 && greet(link, error) ? g_steal_pointer(&link) : NULL;
+}
+
+void
+link_close(Link *link)
+{
+	if (link->pid > 0)
+	{
+		shutdown(link->channel, SHUT_WR);
+		command_end(link->pid, link->hello ? PARTING_SECONDS : 0);
+	}
+	close(link->channel);
+	close(link->complaints);
+	g_string_free(link->input, TRUE);
+	g_string_free(link->unread, TRUE);
+	g_string_free(link->said, TRUE);
+	g_clear_pointer(&link->ssh, g_ptr_array_unref);
+	json_decref(link->hello);
+	g_free(link->host);
+	g_free(link);
+}
+
+const json_t *
+link_kernel(const Link *link)
+{
+	return link->hello;
+}
+
+bool
+link_ship(const Link *link, const char *stamp, const char *path, GError **error)
+{
+	g_autoptr(GPtrArray) args = args_new(args_end(link->ssh));
+	int status = 0;
+
+	args_add(args, ARGV(AGENT, "--receive", stamp));
+	if (command_run(&(Command){.argv = args_end(args),
+							   .input_file = path,
+							   .exit_status = &status},
+					NULL, error))
+		return true;
+	g_prefix_error(error, "a build could not be sent to %s: ", link->host);
+	return status == SSH_FAILED &&
+		   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
+}

@@ -1,0 +1,212 @@
+/*
+ * cells.c
+ *	  From a replay's [cell] sections to a plan.
+ */
+#include <math.h>
+
+#include "common/command.h"
+#include "common/console.h"
+#include "common/files.h"
+#include "common/ini.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "replay/replay.h"
+#include "workload/label.h"
+#include "workload/own_metrics.h"
+
+#define MAX_ROUNDS 10000
+
+/* The other keys of a [cell] are settings, or variables after a colon. */
+static const char *const cell_keys[] = {
+	"published", "curve", "baseline", "clients", "instrument", "cache", NULL};
+
+/* Unless it names one, a replay's workload is in its own folder. */
+static Workload *
+load_workload(const Replay *replay, GError **error)
+{
+	const char *name =
+		json_text_at(json_object_get(replay->ini, "replay"), "workload");
+	g_autofree char *dir = g_path_get_dirname(replay->path);
+	g_autofree char *beside = g_canonicalize_filename(dir, NULL);
+	Workload *workload = workload_load(name ? name : beside, error);
+
+	if (workload)
+		json_object_update_existing(workload->variables, replay->variables);
+	return workload;
+}
+
+/* A misspelt one would leave its column or its finding empty. */
+static bool
+check_metrics(const Replay *replay, const Workload *workload, GError **error)
+{
+	g_autoptr(GPtrArray) measured = metrics_names(workload);
+	g_autoptr(GPtrArray) shown = NULL;
+	const char *name;
+	json_t *section;
+
+	args_add(measured, ARGV("mb_per_second")); /* of instruments */
+	shown = args_new(args_end(measured));
+	args_add(shown, ARGV("speed_up", "efficiency", "top_lock"));
+	json_object_foreach(replay->ini, name, section)
+	{
+		const char *column = ini_section_of(name, "column");
+
+		if (column && !metrics_check_name(shown, column, replay->path, error))
+			return false;
+		for (const char *const *key = replay_metric_keys; *key; key++)
+			if (json_text_at(section, *key) &&
+				!metrics_check_name(measured, json_text_at(section, *key),
+									replay->path, error))
+				return false;
+	}
+	return true;
+}
+
+static bool
+read_method(const Replay *replay, Plan *plan, GError **error)
+{
+	const char *pin =
+		json_text_at(json_object_get(replay->ini, "replay"), "pin");
+	const char *round = json_text_at(replay->variables, "round");
+	double rounds = ini_number(replay->variables, "rounds");
+	double transactions = ini_number(replay->variables, "transactions");
+	int pinned =
+		pin ? text_choose(pin, ARGV("none", "auto"), "kind of pinning", error)
+			: 0;
+
+	if (pinned < 0)
+		return false;
+	if (!(rounds >= 1 && rounds <= MAX_ROUNDS && rounds == floor(rounds)))
+		return refuse(
+			error,
+			"%s: the size %s needs a whole number of rounds, from 1 to %d",
+			replay->path, replay->size, MAX_ROUNDS);
+	plan->max_rounds = (int) rounds;
+	plan->min_rounds = MIN(2, plan->max_rounds);
+	plan->method.pin = pinned;
+	plan->method.transactions =
+		transactions >= 1 ? (int) MIN(transactions, INT_MAX) : 0;
+	return !round || text_to_seconds(round, &plan->method.seconds, error);
+}
+
+static bool
+fill_cell(const Replay *replay, Cell *cell, json_t *section, json_t *chosen,
+		  GError **error)
+{
+	g_autoptr(json_t) settings = json_object();
+	g_autoptr(json_t) varied = json_object();
+	const char *cache = json_text_at(section, "cache");
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(section, key, value)
+	{
+		if (json_object_get(chosen, key))
+			return refuse(error,
+						  "%s varies \"%s\" itself" HINT "leave out that --set",
+						  replay->name, key);
+		if (key[0] == ':' && !json_object_get(cell->variables, key + 1))
+			return refuse(error, "%s: the workload has no variable \"%s\"",
+						  replay->path, key + 1);
+		if (key[0] == ':')
+			json_object_set(cell->variables, key + 1, value);
+		else if (!g_strv_contains(cell_keys, key) &&
+				 !settings_put(varied, key, json_string_value(value), error))
+			return false;
+	}
+	if (!settings_merge(settings, json_object_get(replay->ini, "settings"),
+						error))
+		return false;
+	json_object_update(settings, chosen);
+	cell_add_side(cell, NULL, settings, varied);
+	return !cache || cache_parse(cache, &cell->cache, error);
+}
+
+/*
+ * A section with several numbers of clients is a series, with a cell for each.
+ */
+static bool
+add_cells(const Replay *replay, Plan *plan, Workload *workload,
+		  const char *label, json_t *section, json_t *chosen, GError **error)
+{
+	const char *list = json_text_at(
+		json_object_get(section, "clients") ? section : replay->variables,
+		"clients");
+	const char *name = json_text_at(section, "instrument");
+	int instrument =
+		name ? text_choose(name, instrument_names, "instrument", error)
+			 : INSTRUMENT_NONE;
+	g_autoptr(GArray) clients = NULL;
+	const char *lacking;
+
+	if (instrument < 0 || !(clients = list ? clients_parse(list, error)
+										   : g_array_ref(workload->clients)))
+		return false;
+	lacking = json_text_at(json_object_get(replay->room, "lacks"),
+						   instrument_names[instrument]);
+	if (lacking)
+	{
+		console_warn("\"%s\" is left out: install %s to measure it", label,
+					 lacking);
+		return true;
+	}
+	if (plan->cells->len + clients->len > MAX_CELLS)
+		return refuse(error, "a replay may have %d cells at most", MAX_CELLS);
+
+	for (guint i = 0; i < clients->len; i++)
+	{
+		int count = g_array_index(clients, int, i);
+		g_autofree char *point = label_with_clients(label, count);
+		Cell *cell = plan_add_cell(plan, clients->len > 1 ? point : label,
+								   workload, count);
+
+		cell->series = clients->len > 1 ? g_strdup(label) : NULL;
+		cell->instrument = instrument;
+		if (!fill_cell(replay, cell, section, chosen, error))
+			return false;
+	}
+	return true;
+}
+
+Plan *
+replay_plan(const Replay *replay, json_t *settings, GError **error)
+{
+	g_autoptr(Plan) plan = plan_new("replay");
+	g_autoptr(Workload) workload = load_workload(replay, error);
+	const char *name;
+	json_t *section;
+
+	if (!workload || !check_metrics(replay, workload, error) ||
+		!read_method(replay, plan, error))
+		return NULL;
+	json_put_text(plan->definition, "name", replay->name);
+	json_put_text(plan->definition, "size", replay->size);
+	json_object_set(plan->definition, "variables", replay->variables);
+	json_object_set(plan->definition, "replay", replay->ini);
+	json_object_foreach(replay->ini, name, section)
+	{
+		const char *label = ini_section_of(name, "cell");
+
+		if (label &&
+			!add_cells(replay, plan, workload, label, section, settings, error))
+			return NULL;
+	}
+	if (plan->cells->len > 0)
+		return g_steal_pointer(&plan);
+	refuse(error, "%s has no [cell LABEL] section", replay->path);
+	return NULL;
+}
+
+bool
+replay_bind(Plan *plan, Build *build, GError **error)
+{
+	for (guint i = 0; i < plan->cells->len; i++)
+	{
+		Cell *cell = plan->cells->pdata[i];
+
+		cell->sides[0].build = build_ref(build);
+		if (!workload_bind(cell->workload, build, error))
+			return false;
+	}
+	return true;
+}

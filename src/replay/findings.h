@@ -1,0 +1,20 @@
+/*
+ * findings.h
+ *	  What the samples of a replay show.
+ */
+#ifndef REPLAY_FINDINGS_H
+#define REPLAY_FINDINGS_H
+
+#include "common/base.h"
+
+/* Refuses a replay whose [finding] sections name unknown kinds or cells. */
+extern bool findings_check(json_t *replay, GError **error);
+
+/*
+ * Works out the [finding] sections of a replay from its stored cells.  Each
+ * becomes an object with a name, a kind, a sentence in "text", and the figures
+ * behind it.  One that the samples cannot answer is left out.
+ */
+extern json_t *findings_compute(const json_t *result);
+
+#endif /* REPLAY_FINDINGS_H */

@@ -1,0 +1,214 @@
+/*
+ * patch_queue.c
+ *	  Upstream's source with our patches and modules laid over it.
+ */
+#include "source/patch_queue.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/command.h"
+#include "common/console.h"
+
+#include "common/home.h"
+#include "patch/input.h"
+
+GPtrArray *
+fork_patches(const char *major, GError **error)
+{
+	g_autofree char *relative = path_join("patches", major);
+	g_autofree char *dir = shipped_path(relative);
+	g_autoptr(GPtrArray) names = dir_list(dir);
+	g_autoptr(GPtrArray) patches = args_new(NULL);
+
+	for (guint i = 0; i < names->len; i++)
+		if (g_str_has_suffix(names->pdata[i], ".patch"))
+			g_ptr_array_add(patches, path_join(dir, names->pdata[i]));
+	if (patches->len > 0)
+		return g_steal_pointer(&patches);
+	fail(error, "there are no patches in \"%s\"" HINT "install pgdyno again",
+		 dir);
+	return NULL;
+}
+
+GPtrArray *
+fork_module_files(void)
+{
+	g_autofree char *contrib = shipped_path("contrib");
+	g_autoptr(GPtrArray) modules = dir_list(contrib);
+	GPtrArray *files = args_new(NULL);
+
+	for (guint i = 0; i < modules->len; i++)
+	{
+		g_autofree char *dir = path_join(contrib, modules->pdata[i]);
+		g_autoptr(GPtrArray) names = dir_list(dir);
+
+		/* What PGXS or an editor left there must not get into a build. */
+		for (guint j = 0; j < names->len; j++)
+			if (g_regex_match_simple("^(Makefile|\\w.*\\.(c|h|sql|control))$",
+									 names->pdata[j], 0, 0))
+				g_ptr_array_add(files, path_join("contrib", modules->pdata[i],
+												 names->pdata[j]));
+	}
+	return files;
+}
+
+bool
+fork_checksum_modules(GChecksum *checksum, GError **error)
+{
+	g_autoptr(GPtrArray) files = fork_module_files();
+
+	for (guint i = 0; i < files->len; i++)
+	{
+		g_autofree char *path = shipped_path(files->pdata[i]);
+		g_autofree char *sha256 = file_sha256(path, error);
+
+		if (!sha256)
+			return false;
+		g_checksum_update(checksum, files->pdata[i], -1);
+		g_checksum_update(checksum, (const guchar *) sha256, -1);
+	}
+	return true;
+}
+
+bool
+fork_copy_modules(const char *tree, GError **error)
+{
+	g_autoptr(GPtrArray) files = fork_module_files();
+
+	for (guint i = 0; i < files->len; i++)
+	{
+		g_autofree char *from = shipped_path(files->pdata[i]);
+		g_autofree char *to = path_join(tree, files->pdata[i]);
+		g_autofree char *dir = g_path_get_dirname(to);
+		g_autofree char *text = NULL;
+
+		if (!g_file_get_contents(from, &text, NULL, error) ||
+			!dir_make(dir, error) || !file_write(to, text, 0644, error))
+			return false;
+	}
+	return true;
+}
+
+/* Runs git, free of the user's settings and of any repository around tree. */
+static bool
+git_with(const char *input, const char *tree, const char *const *more,
+		 GError **error)
+{
+	g_autoptr(GPtrArray) args = args_new(ARGV(
+		"git", "--git-dir=.git", "--work-tree=.", "-c", "gc.auto=0", "-c",
+		"user.name=The pgdyno project", "-c", "user.email=pgdyno@localhost"));
+	g_auto(GStrv) env =
+		g_environ_setenv(g_environ_unsetenv(command_plain_env(), "HOME"),
+						 "GIT_CONFIG_NOSYSTEM", "1", TRUE);
+
+	args_add(args, more);
+	return command_require("git", "git", error) &&
+		   command_run(&(Command){.argv = args_end(args),
+								  .dir = tree,
+								  .env = env,
+								  .input = input},
+					   NULL, error);
+}
+
+static bool
+git(const char *tree, const char *const *more, GError **error)
+{
+	return git_with(NULL, tree, more, error);
+}
+
+bool
+patch_apply(const char *patch, const char *tree, GError **error)
+{
+	g_autofree char *diff = intake_read_diff(patch, error);
+
+	if (diff &&
+		git_with(diff, tree, ARGV("apply", "--whitespace=nowarn"), error))
+		return true;
+	if (!error_is_interrupt(*error))
+		g_prefix_error(error, "could not apply \"%s\": ", patch);
+	return false;
+}
+
+static bool
+commit_all(const char *tree, const char *message, GError **error)
+{
+	/* Forced: the tarball has files that its own .gitignore names. */
+	return git(tree, ARGV("add", "--all", "--force"), error) &&
+		   git(tree, ARGV("commit", "--quiet", "-m", message), error);
+}
+
+static bool
+commit_upstream(const Tarball *tarball, const char *tree, GError **error)
+{
+	g_autofree char *subject =
+		g_strconcat("PostgreSQL ", tarball->version, NULL);
+
+	console_note("unpacking and committing %s", subject);
+	return tarball_unpack(tarball, tree, error) &&
+		   git(tree, ARGV("init", "--quiet", "--initial-branch=dyno"), error) &&
+		   commit_all(tree, subject, error) &&
+		   git(tree, ARGV("tag", "upstream"), error);
+}
+
+char *
+fork_upstream_repository(const Tarball *tarball, GError **error)
+{
+	g_autofree char *dir = g_strconcat(tarball->path, ".git", NULL);
+	g_autofree char *tree = g_strconcat(tarball->path, ".new", NULL);
+	g_autofree char *made = path_join(tree, ".git");
+	g_auto(Fd) lock =
+		lock_take(tarball->path, "another pgdyno to unpack the source", error);
+
+	if (lock < 0)
+		return NULL;
+	if (!path_exists(dir) &&
+		!(tree_remove(tree, error) && dir_make(tree, error) &&
+		  commit_upstream(tarball, tree, error) && tree_flush(made, error) &&
+		  (rename(made, dir) == 0 || fail_errno(error, "create", dir))))
+		return NULL;
+	return tree_remove(tree, error) ? g_steal_pointer(&dir) : NULL;
+}
+
+static bool
+fill_repository(const Tarball *tarball, const GPtrArray *patches,
+				const char *tree, GError **error)
+{
+	if (!commit_upstream(tarball, tree, error))
+		return false;
+	for (guint i = 0; i < patches->len; i++)
+		if (!git(tree, ARGV("am", "--quiet", patches->pdata[i]), error))
+			return false;
+	return fork_copy_modules(tree, error) &&
+		   commit_all(tree, "Add the pgdyno modules", error);
+}
+
+bool
+fork_make_repository(const Pin *pin, const FetchOptions *options,
+					 const char *dir, GError **error)
+{
+	g_autoptr(GPtrArray) present = dir_list(dir);
+	g_autoptr(GPtrArray) patches = NULL;
+	g_autoptr(Tarball) tarball = NULL;
+	g_autofree char *tree = NULL;
+	bool existed = path_exists(dir);
+
+	if (present->len > 0 || (existed && !g_file_test(dir, G_FILE_TEST_IS_DIR)))
+		return refuse(error,
+					  "\"%s\" exists and is not an empty directory" HINT
+					  "name a new directory",
+					  dir);
+	if (!(patches = fork_patches(pin->major, error)) ||
+		!(tarball = tarball_get(pin, options, error)) || !dir_make(dir, error))
+		return false;
+	if (!(tree = realpath(dir, NULL)))
+		return fail_errno(error, "resolve", dir);
+	if (fill_repository(tarball, patches, tree, error))
+		return true;
+
+	/* All that is in there is ours, and half a tree would mislead. */
+	tree_remove(tree, NULL);
+	if (existed)
+		dir_make(tree, NULL);
+	return false;
+}

@@ -1,0 +1,185 @@
+/*
+ * paired.c
+ *	  The paired test of B against A, which every command's verdicts come from.
+ *
+ * The unit is the round, since the slices of one server's life are not
+ * independent.  The interval assumes Gaussian noise.  A side that stalls now
+ * and then is far from that: until its first stall it looks just like the
+ * other side.  So "same" also needs enough rounds to have met a stall.
+ *
+ * A stored result is analysed anew for every report, and must keep its verdict.
+ * So its plan has the version of the rule, and a change to the rule needs a new
+ * version here.  Version 1, which plans do not name, did not wait for stalls.
+ */
+#include "stats/paired.h"
+
+#include <math.h>
+
+#include "common/json.h"
+
+#define RULE_VERSION 2
+
+/* Stalls in this share of the rounds are missed with at most this risk. */
+#define STALLED_SHARE 0.2
+#define MISSED_STALL_RISK 0.04
+
+/* Few long transactions can hide a stall in one of hundreds. */
+#define TRANSACTIONS_TO_STOP_AT_SAME 1000
+
+/* Tied values give a false deviation of 0. */
+#define TIED_ROUNDS 8
+#define TIED_SD 1e-12
+
+#define MOST_ROUNDS 1000000
+
+void
+paired_put_in_plan(json_t *plan, double margin)
+{
+	json_put_number(plan, "margin", margin);
+	json_put_number(plan, "rule", RULE_VERSION);
+}
+
+PairedRule
+paired_rule_of_plan(const json_t *plan, double tests)
+{
+	PairedRule rule = {.alpha = ALPHA / tests,
+					   .margin = json_number_at(plan, "margin") / 100};
+
+	if (!json_object_get(plan, "rule") ||
+		!(metric_of_plan(plan).flags & METRIC_TIMED))
+		return rule;
+
+	/* Stalls in a smaller share of rounds than the margin stay within it. */
+	rule.rounds_for_same = (size_t) ceil(
+		log(MISSED_STALL_RISK) / log1p(-fmax(STALLED_SHARE, rule.margin)));
+	if (rule.margin < STALLED_SHARE)
+		rule.transactions_to_stop_at_same = TRANSACTIONS_TO_STOP_AT_SAME;
+	return rule;
+}
+
+/* With a value of zero, it is a bounded relative difference. */
+static double
+change_of(const Metric *metric, double a, double b)
+{
+	double rise = a > 0 && b > 0 ? log(b / a)
+				  : a == b		 ? 0
+								 : 2 * (b - a) / (fabs(a) + fabs(b));
+
+	return metric->flags & METRIC_HIGHER_IS_BETTER ? rise : -rise;
+}
+
+GArray *
+paired_rounds_of(const json_t *cell, const Metric *metric)
+{
+	const json_t *samples = json_object_get(cell, "samples");
+	GArray *rounds = g_array_new(FALSE, FALSE, sizeof(PairedRound));
+	bool hides_background = metric->flags & METRIC_ELAPSED &&
+							streq(json_text_at(cell, "method"), "slices");
+
+	for (size_t i = 0; i + 1 < json_array_size(samples); i += 2)
+	{
+		PairedRound round = {0};
+		double values[2];
+
+		for (int side = 0; side < 2; side++)
+		{
+			const json_t *metrics =
+				json_object_get(json_array_get(samples, i + side), "metrics");
+
+			values[side] = metric_value(metric, metrics);
+			round.transactions[side] = json_number_at(metrics, "transactions");
+			round.cpu_seconds[side] = json_number_at(metrics, "cpu_seconds");
+			if (hides_background)
+				round.background_seconds[side] =
+					json_number_at(metrics, "background_seconds");
+		}
+		if (isnan(round.change = change_of(metric, values[0], values[1])))
+			break;
+		g_array_append_val(rounds, round);
+	}
+	return rounds;
+}
+
+/*
+ * In slices, a side's background processes slow both sides alike, so their
+ * cost does not show in the ratio.  This is how much more of it B has, as a
+ * share of the CPU time per transaction.
+ */
+static double
+hidden_cost(const PairedRound *total)
+{
+	double background[2];
+	double all = 0;
+
+	for (int side = 0; side < 2; side++)
+	{
+		background[side] =
+			total->background_seconds[side] / total->transactions[side];
+		all += total->cpu_seconds[side] / total->transactions[side] / 2;
+	}
+	return all > 0 ? (background[1] - background[0]) / all : 0;
+}
+
+/* The hidden cost may have used an idle CPU, or cost in full: cover both. */
+static Estimate
+interval_after(const PairedRule *rule, const PairedTest *test, size_t rounds)
+{
+	Estimate interval = stats_anytime_interval(test->change.value, test->sd,
+											   rounds, rule->alpha);
+
+	interval.low -= fmax(test->hidden_cost, 0);
+	interval.high -= fmin(test->hidden_cost, 0);
+	return interval;
+}
+
+static Verdict
+verdict_after(const PairedRule *rule, const PairedTest *test, size_t rounds)
+{
+	Verdict verdict =
+		rule_final(interval_after(rule, test, rounds), rule->margin);
+
+	if ((rounds < TIED_ROUNDS && test->sd < TIED_SD) ||
+		(verdict == VERDICT_SAME && rounds < rule->rounds_for_same))
+		return VERDICT_INCONCLUSIVE;
+	return verdict;
+}
+
+PairedTest
+paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
+{
+	g_autofree double *changes = g_new(double, count);
+	PairedRound total = {0};
+	PairedTest test = {.rounds = count};
+
+	for (size_t i = 0; i < count; i++)
+	{
+		changes[i] = rounds[i].change;
+		for (int side = 0; side < 2; side++)
+		{
+			total.transactions[side] += rounds[i].transactions[side];
+			total.cpu_seconds[side] += rounds[i].cpu_seconds[side];
+			total.background_seconds[side] +=
+				rounds[i].background_seconds[side];
+		}
+	}
+	test.transactions = fmin(total.transactions[0], total.transactions[1]);
+	test.change.value = stats_mean(changes, count);
+	test.sd = stats_sd(changes, count);
+	test.hidden_cost = hidden_cost(&total);
+	test.change = interval_after(rule, &test, count);
+	test.verdict = verdict_after(rule, &test, count);
+	test.is_settled = test.verdict != VERDICT_INCONCLUSIVE &&
+					  test.verdict == rule_settled(test.change, rule->margin) &&
+					  !(test.verdict == VERDICT_SAME &&
+						test.transactions < rule->transactions_to_stop_at_same);
+	return test;
+}
+
+double
+paired_rounds_needed(const PairedRule *rule, const PairedTest *test)
+{
+	for (size_t count = 2; count <= MOST_ROUNDS; count += 1 + count / 20)
+		if (verdict_after(rule, test, count) != VERDICT_INCONCLUSIVE)
+			return (double) count;
+	return NAN;
+}

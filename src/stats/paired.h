@@ -1,0 +1,65 @@
+/*
+ * paired.h
+ *	  The paired test of B against A, which every command's verdicts come from.
+ */
+#ifndef STATS_PAIRED_H
+#define STATS_PAIRED_H
+
+#include "stats/decision.h"
+#include "workload/metric_table.h"
+
+/* What the test takes from one round.  The arrays have A and then B. */
+typedef struct PairedRound
+{
+	double change; /* ln(speed of B / speed of A), by the metric */
+	double transactions[2];
+	double cpu_seconds[2];
+	double background_seconds[2]; /* 0 unless the change cannot show them */
+} PairedRound;
+
+/* How rounds become a verdict */
+typedef struct PairedRule
+{
+	double alpha;
+	double margin;			/* a fraction */
+	size_t rounds_for_same; /* with fewer, no change is "inconclusive" */
+	double transactions_to_stop_at_same;
+} PairedRule;
+
+typedef struct PairedTest
+{
+	size_t rounds;
+	double transactions; /* of the side that ran fewer */
+	double sd;
+	Estimate change;
+	double hidden_cost; /* B's extra share of CPU time in the background */
+	Verdict verdict;	/* if no more rounds come */
+	bool is_settled;	/* no more rounds are wanted */
+} PairedTest;
+
+/* Records today's rule and a margin, in percent, in the plan of a result. */
+extern void paired_put_in_plan(json_t *plan, double margin);
+
+/* The rule that a result was measured under, for one of so many "tests" */
+extern PairedRule paired_rule_of_plan(const json_t *plan, double tests);
+
+/* The rounds of a stored cell that have the metric: a GArray of PairedRound */
+extern GArray *paired_rounds_of(const json_t *cell, const Metric *metric);
+
+static inline const PairedRound *
+paired_rounds(const GArray *rounds)
+{
+	return (const PairedRound *) (const void *) rounds->data;
+}
+
+extern PairedTest paired_test(const PairedRule *rule, const PairedRound *rounds,
+							  size_t count);
+
+/*
+ * How many rounds in all would give a verdict, if they went on as they have.
+ * NAN if a million would not.
+ */
+extern double paired_rounds_needed(const PairedRule *rule,
+								   const PairedTest *test);
+
+#endif /* STATS_PAIRED_H */

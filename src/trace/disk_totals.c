@@ -1,0 +1,134 @@
+/*
+ * disk_totals.c
+ *	  A tally that may have more groups than memory can hold.
+ *
+ * A load that inserts meets new pages for as long as it runs, and any of them
+ * may yet turn out to be among the largest.  So none is dropped: a tally in
+ * memory is added, whenever it is full, to a temporary SQLite database.  That
+ * has a cache of a fixed size, and a file that goes when we do.
+ */
+#include "trace/disk_totals.h"
+
+#include <sqlite3.h>
+
+#include "collect/wait_totals.h"
+#include "common/json.h"
+
+#define GROUPS_IN_MEMORY 2000
+
+struct DiskTally
+{
+	json_t *recent;
+	sqlite3 *db; /* NULL until it is needed */
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+DiskTally *
+disktally_new(void)
+{
+	DiskTally *tally = g_new0(DiskTally, 1);
+
+	tally->recent = json_object();
+	return tally;
+}
+
+void
+disktally_free(DiskTally *tally)
+{
+	json_decref(tally->recent);
+	sqlite3_close(tally->db);
+	g_free(tally);
+}
+
+static bool
+fail_sqlite(const DiskTally *tally, GError **error)
+{
+	return fail(error,
+				"could not add up the waits in a temporary file: %s" HINT
+				"set TMPDIR to a directory that has room",
+				sqlite3_errmsg(tally->db));
+}
+
+static bool
+open_database(DiskTally *tally)
+{
+	return sqlite3_open("", &tally->db) == SQLITE_OK &&
+		   sqlite3_exec(tally->db,
+						"CREATE TABLE tally (name TEXT PRIMARY KEY, waits, "
+						"wait_time, max_wait_time)",
+						NULL, NULL, NULL) == SQLITE_OK;
+}
+
+static bool
+flush(DiskTally *tally, GError **error)
+{
+	/* Without a WHERE, SQLite would take the ON for part of a join. */
+	const char *sql =
+		"INSERT INTO tally"
+		" SELECT key, json_extract(value, '$.waits'),"
+		"   json_extract(value, '$.wait_time'),"
+		"   json_extract(value, '$.max_wait_time')"
+		" FROM json_each(?1) WHERE true"
+		" ON CONFLICT (name) DO UPDATE SET waits = waits + excluded.waits,"
+		"   wait_time = wait_time + excluded.wait_time,"
+		"   max_wait_time = max(max_wait_time, excluded.max_wait_time)";
+	g_autofree char *groups = json_dumps(tally->recent, JSON_COMPACT);
+	g_autoptr(sqlite3_stmt) insert = NULL;
+
+	json_object_clear(tally->recent);
+	return ((tally->db || open_database(tally)) &&
+			sqlite3_prepare_v2(tally->db, sql, -1, &insert, NULL) ==
+				SQLITE_OK &&
+			sqlite3_bind_text(insert, 1, groups, -1, SQLITE_STATIC) ==
+				SQLITE_OK &&
+			sqlite3_step(insert) == SQLITE_DONE) ||
+		   fail_sqlite(tally, error);
+}
+
+bool
+disktally_add(DiskTally *tally, const json_t *wait, const char *const *keys,
+			  GError **error)
+{
+	tally_add(tally->recent, wait, keys);
+	return json_object_size(tally->recent) < GROUPS_IN_MEMORY ||
+		   flush(tally, error);
+}
+
+/* A group's name is the JSON of its keys. */
+static json_t *
+group_of(sqlite3_stmt *row)
+{
+	json_t *group =
+		json_loads((const char *) sqlite3_column_text(row, 0), 0, NULL);
+
+	for (int i = 1; i < sqlite3_column_count(row); i++)
+		json_put_number(group, sqlite3_column_name(row, i),
+						sqlite3_column_double(row, i));
+	return group;
+}
+
+json_t *
+disktally_top(DiskTally *tally, size_t limit, GError **error)
+{
+	g_autoptr(json_t) top = json_array();
+	g_autoptr(sqlite3_stmt) rows = NULL;
+	int status;
+
+	if (!tally->db)
+		return tally_top(tally->recent, limit);
+	if (!flush(tally, error))
+		return NULL;
+	status = sqlite3_prepare_v2(
+		tally->db, "SELECT * FROM tally ORDER BY wait_time DESC LIMIT ?1", -1,
+		&rows, NULL);
+	if (status == SQLITE_OK)
+		status = sqlite3_bind_int64(rows, 1, (sqlite3_int64) limit);
+	if (status == SQLITE_OK)
+		while ((status = sqlite3_step(rows)) == SQLITE_ROW)
+			json_array_append_new(top, group_of(rows));
+	if (status == SQLITE_DONE)
+		return g_steal_pointer(&top);
+	fail_sqlite(tally, error);
+	return NULL;
+}

@@ -1,0 +1,217 @@
+/*
+ * base.c
+ *	  What a series is applied to, and measured against.
+ *
+ * A pinned release is kept as a git repository too, so that there is one way
+ * to apply a patch, and a three-way merge can find the files it was made on.
+ */
+#include "validate/base.h"
+
+#include "build/revision.h"
+#include "common/command.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "source/patch_queue.h"
+
+void
+base_free(Base *base)
+{
+	g_clear_pointer(&base->snapshot, snapshot_free);
+	json_decref(base->facts);
+	g_free(base->spec);
+	g_free(base->tree);
+	g_free(base);
+}
+
+static bool
+is_git(const Base *base)
+{
+	return g_str_has_prefix(base->spec, "git:");
+}
+
+/* Makes it the base, if it is there and none has been found yet. */
+static bool
+try_revision(Base *base, const Repository *repository, const char *revision,
+			 const char *reason, GError **error)
+{
+	g_autofree char *commit = NULL;
+
+	if (base->spec || !repository || !revision)
+		return true;
+	if (!repository_seek(repository, revision, &commit, error))
+		return false;
+	if (commit)
+	{
+		base->spec = g_strconcat("git:", commit, NULL);
+		json_put_text(base->facts, "reason", reason);
+	}
+	return true;
+}
+
+static bool
+choose_default(Base *base, const char *commit, GError **error)
+{
+	const char *dir = base->options->repo;
+	bool is_absent;
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(Repository) repository =
+		repository_find(dir, &is_absent, &problem);
+	g_autofree char *head =
+		repository && dir ? repository_commit(repository, "HEAD", error) : NULL;
+
+	/* Unpeeled, a whole id would be taken on trust. */
+	g_autofree char *named =
+		commit ? g_strconcat(commit, "^{commit}", NULL) : NULL;
+
+	if (!repository && (dir || !is_absent))
+	{
+		g_propagate_error(error, g_steal_pointer(&problem));
+		return error_append(error,
+							HINT "with --base stock, no repository is needed");
+	}
+	if ((dir && !head) ||
+		!try_revision(base, repository, named,
+					  "the series names it as its base", error) ||
+		!try_revision(base, repository, "master",
+					  "it is the repository's master", error) ||
+		!try_revision(base, repository, "origin/master",
+					  "it is the repository's origin/master", error))
+		return false;
+	if (!base->spec)
+	{
+		base->spec = g_strdup("stock");
+		json_put_text(base->facts, "reason",
+					  "there is no repository of PostgreSQL with a master");
+	}
+	return interrupt_check(error);
+}
+
+static Snapshot *
+open_revision(Base *base, GError **error)
+{
+	const char *revision = base->spec + strlen("git:");
+	g_autoptr(Repository) repository =
+		repository_open(base->options->repo, error);
+	Snapshot *snapshot =
+		repository ? revision_snapshot(revision, base->options, error) : NULL;
+
+	if (!snapshot)
+		return NULL;
+	base->is_instrumented = base->options->instrument;
+	json_put_text(base->facts, "commit", snapshot->commit);
+	json_object_update_new(base->facts,
+						   repository_describe(repository, snapshot->commit));
+
+	/* A branch may move while we work. */
+	if (!streq(revision, "."))
+	{
+		g_free(base->spec);
+		base->spec = g_strconcat("git:", snapshot->commit, NULL);
+	}
+	return snapshot;
+}
+
+static Snapshot *
+open_release(Base *base, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(base->spec, ":", 2);
+	BuildOptions options = *base->options;
+	g_autoptr(Pin) pin = NULL;
+	g_autoptr(Tarball) tarball = NULL;
+	g_autofree char *repo = NULL;
+
+	if (!streq(parts[0], "stock") && !streq(parts[0], "dyno"))
+	{
+		refuse(error,
+			   "\"%s\" has no source to patch" HINT
+			   "as --base, give git:REV, stock or dyno",
+			   base->spec);
+		return NULL;
+	}
+	if (!(pin = pin_load(parts[1], error)) ||
+		!(tarball = tarball_get(pin, &options.fetch, error)) ||
+		!(options.repo = repo = fork_upstream_repository(tarball, error)))
+		return NULL;
+	options.instrument = base->is_instrumented = streq(parts[0], "dyno");
+	json_put_text(base->facts, "version", tarball->version);
+	return revision_snapshot("HEAD", &options, error);
+}
+
+/* Master calls itself a beta for some weeks, until the new branch is made. */
+static Branch
+read_branch(const Base *base)
+{
+	g_autofree char *configure = snapshot_ask(
+		base->snapshot, ARGV("cat-file", "blob", ":configure"), NULL);
+	g_autofree char *version =
+		text_capture("(?m)^PACKAGE_VERSION='(.*)'", configure);
+	g_autoptr(Repository) repository =
+		is_git(base) && text_matches("beta", version)
+			? repository_open(base->options->repo, NULL)
+			: NULL;
+	g_autofree char *masters =
+		repository
+			? repository_ask(repository,
+							 ARGV("for-each-ref", "--contains",
+								  base->snapshot->commit, "refs/heads/master",
+								  "refs/remotes/origin/master"),
+							 NULL)
+			: NULL;
+
+	return (Branch){.major = text_capture_number("^(\\d{1,4})", version, 0),
+					.is_master = text_matches("devel", version) ||
+								 (masters && *masters)};
+}
+
+Base *
+base_choose(const char *spec, const char *commit, const BuildOptions *options,
+			GError **error)
+{
+	g_autoptr(Base) base = g_new(Base, 1);
+
+	*base = (Base){
+		.spec = g_strdup(spec), .options = options, .facts = json_object()};
+	if (spec)
+		json_put_text(base->facts, "reason", "it was asked for");
+	if ((!spec && !choose_default(base, commit, error)) ||
+		!(base->snapshot = is_git(base) ? open_revision(base, error)
+										: open_release(base, error)))
+		return NULL;
+	base->tree = g_strdup(base->snapshot->tree);
+	base->branch = read_branch(base);
+	json_put_text(base->facts, "spec", base->spec);
+	json_put_text(base->facts, "wanted", commit);
+	return g_steal_pointer(&base);
+}
+
+static BuildOptions
+options_for(const Base *base, Flavour flavour)
+{
+	BuildOptions options = *base->options;
+
+	options.assertions |= flavour.assertions;
+	options.instrument |= flavour.counters;
+	return options;
+}
+
+Build *
+base_build(const Base *base, Flavour flavour, GError **error)
+{
+	BuildOptions options = options_for(base, flavour);
+	g_autofree char *spec =
+		flavour.counters && !is_git(base)
+			? g_strconcat("dyno", strchrnul(base->spec, ':'), NULL)
+			: g_strdup(base->spec);
+
+	return build_get(spec, &options, error);
+}
+
+Recipe *
+base_recipe(const Base *base, Flavour flavour, GError **error)
+{
+	BuildOptions options = options_for(base, flavour);
+
+	return (is_git(base) ? recipe_for_workshop : recipe_for_tarball)(&options,
+																	 error);
+}

@@ -1,0 +1,41 @@
+/*
+ * base.h
+ *	  What a series is applied to, and measured against.
+ */
+#ifndef VALIDATE_BASE_H
+#define VALIDATE_BASE_H
+
+#include "build/config.h"
+#include "patch/branch.h"
+#include "source/git_tree.h"
+
+typedef struct Base
+{
+	char *spec; /* with a revision as its commit id */
+	const BuildOptions *options;
+	Snapshot *snapshot; /* the series is applied in here */
+	char *tree;			/* as it was before */
+	bool is_instrumented;
+	Branch branch;
+	json_t *facts; /* "base" in doc/validate.md */
+} Base;
+
+/* "spec" is the user's choice and "commit" the series'; either may be NULL. */
+extern Base *base_choose(const char *spec, const char *commit,
+						 const BuildOptions *options, GError **error);
+extern void base_free(Base *base);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Base, base_free)
+
+typedef struct Flavour
+{
+	bool assertions;
+	bool counters;
+} Flavour;
+
+/* An ordinary build of it, from the cache */
+extern Build *base_build(const Base *base, Flavour flavour, GError **error);
+
+/* The compiler and flags of that build */
+extern Recipe *base_recipe(const Base *base, Flavour flavour, GError **error);
+
+#endif /* VALIDATE_BASE_H */

@@ -1,0 +1,112 @@
+/*
+ * changes.c
+ *	  The files that a series leaves changed, and the places in its C code.
+ */
+#include "validate/changes.h"
+
+#include "common/command.h"
+#include "common/text.h"
+
+#define SOURCE_FILE "\\.(c|h|cpp|y|l|pgc|xs)$"
+
+static void
+change_free(void *arg)
+{
+	Change *change = arg;
+
+	g_clear_pointer(&change->branches, g_ptr_array_unref);
+	g_clear_pointer(&change->stretches, g_array_unref);
+	g_free(change->path);
+	g_free(change->text);
+	g_free(change);
+}
+
+static void
+add_line(Change *change, int line, bool is_gap)
+{
+	GArray *all = change->stretches;
+	Stretch stretch = {line, line,
+					   conditionals_find(change->branches, line, is_gap)};
+	Stretch *last =
+		all->len > 0 ? &g_array_index(all, Stretch, all->len - 1) : NULL;
+
+	if (last && last->branch == stretch.branch && last->last + 1 >= line)
+		last->last = line;
+	else
+		g_array_append_val(all, stretch);
+}
+
+static bool
+read_source(Change *change, const Snapshot *snapshot, const char *since,
+			GError **error)
+{
+	g_autofree char *blob =
+		g_strconcat(snapshot->tree, ":", change->path, NULL);
+	g_autofree char *diff = snapshot_ask(
+		snapshot,
+		ARGV("--literal-pathspecs", "diff-tree", "--patch", "--text",
+			 "--unified=0", since, snapshot->tree, "--", change->path),
+		error);
+	g_auto(GStrv) ranges = text_capture_all("\n@@ \\S+ \\+([\\d,]+) @@", diff);
+
+	if (!diff || !(change->text = snapshot_ask(
+					   snapshot, ARGV("cat-file", "blob", blob), error)))
+		return false;
+	change->branches = conditionals_read(change->text);
+	change->stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+	for (char **range = ranges; *range; range++)
+	{
+		int start = text_capture_number("^(\\d+)", *range, 0);
+		int count = text_capture_number(",(\\d+)", *range, 1);
+
+		/* An empty range is named by the line before it. */
+		if (count == 0)
+			add_line(change, start + 1, true);
+		for (int i = 0; i < count; i++)
+			add_line(change, start + i, false);
+	}
+	return true;
+}
+
+GPtrArray *
+changes_read(const Snapshot *snapshot, const char *since, GError **error)
+{
+	g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(change_free);
+	g_autofree char *names =
+		snapshot_ask(snapshot,
+					 ARGV("diff-tree", "-r", "--name-only", "--diff-filter=d",
+						  since, snapshot->tree),
+					 error);
+	g_auto(GStrv) paths = names ? g_strsplit(names, "\n", -1) : NULL;
+
+	if (!paths)
+		return NULL;
+	for (char **path = paths; *path; path++)
+	{
+		Change *change = g_new0(Change, 1);
+
+		g_ptr_array_add(changes, change);
+
+		/* git quotes an odd name with C's escapes. */
+		if (**path == '"')
+			(*path)[strlen(*path) - 1] = '\0';
+		change->path =
+			**path == '"' ? g_strcompress(*path + 1) : g_strdup(*path);
+
+		/* ecpg's tests expect C as their output. */
+		if (text_matches(SOURCE_FILE, change->path) &&
+			!strstr(change->path, "/expected/") &&
+			!read_source(change, snapshot, since, error))
+			return NULL;
+	}
+	return g_steal_pointer(&changes);
+}
+
+bool
+changes_touch(const GPtrArray *changes, const char *pattern)
+{
+	for (guint i = 0; i < changes->len; i++)
+		if (text_matches(pattern, ((const Change *) changes->pdata[i])->path))
+			return true;
+	return false;
+}

@@ -1,0 +1,36 @@
+/*
+ * changes.h
+ *	  The files that a series leaves changed, and the places in its C code.
+ */
+#ifndef VALIDATE_CHANGES_H
+#define VALIDATE_CHANGES_H
+
+#include "source/git_tree.h"
+#include "validate/conditionals.h"
+
+/* Neighbouring lines of the patched file that lie in one branch */
+typedef struct Stretch
+{
+	int first;
+	int last; /* for a removal, both are the line that follows it */
+	const Conditional *branch; /* NULL outside any */
+} Stretch;
+
+typedef struct Change
+{
+	char *path;
+
+	/* These are NULL unless it is C, or is made into C. */
+	char *text;
+	GPtrArray *branches;
+	GArray *stretches;
+} Change;
+
+/* A Change for each file of the snapshot that is not so in the tree "since" */
+extern GPtrArray *changes_read(const Snapshot *snapshot, const char *since,
+							   GError **error);
+
+/* Does the path of any match the pattern? */
+extern bool changes_touch(const GPtrArray *changes, const char *pattern);
+
+#endif /* VALIDATE_CHANGES_H */

@@ -1,0 +1,35 @@
+/*
+ * check_output.h
+ *	  What the output and the logs of "make check" say.
+ */
+#ifndef VALIDATE_CHECK_OUTPUT_H
+#define VALIDATE_CHECK_OUTPUT_H
+
+#include "common/base.h"
+
+typedef struct Reading
+{
+	const char *tree;
+	json_t *tests;	 /* gains "suites", "failures" and "skipped" */
+	json_t *passes;	 /* gains the "suite" and "name" of each test that passes */
+	GPtrArray *dirs; /* that make has entered, below the tree */
+	GString *recent; /* the last lines of output */
+	int count;
+	int expected;
+	double started; /* when the first test ended: installing comes before */
+} Reading;
+
+/* "arg" is the Reading. */
+extern void reading_line(const char *raw, void *arg);
+
+/* To the suite that make is in */
+extern void reading_add_failure(Reading *reading, const char *name,
+								const char *output);
+
+/* A test's part of regression.diffs, without the headers' paths; or NULL */
+extern char *reading_diff(const char *all, const char *test);
+
+/* The lines of a server's log that tell of a crash */
+extern char **reading_crash(const char *log);
+
+#endif /* VALIDATE_CHECK_OUTPUT_H */

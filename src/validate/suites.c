@@ -1,0 +1,402 @@
+/*
+ * suites.c
+ *	  Running upstream's tests in a built tree.
+ *
+ * Whatever else is read of its output, a make that fails leaves a failure.
+ */
+#include "validate/suites.h"
+
+#include "common/console.h"
+#include "common/home.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "validate/check_output.h"
+
+const char *const suites_names[] = {"standard", "world", "none", NULL};
+
+#define SUITE_SECONDS 3600.0
+#define WORLD_SECONDS (12 * 3600.0)
+#define CRASH_LINES 3
+
+/* In C, initdb chooses SQL_ASCII, and the tests of encodings quit at once. */
+#define TEST_LOCALE "C.UTF-8"
+
+#define MAKE_FAILURE "(make)"
+
+static bool
+run_make(const Site *site, Reading *reading, double timeout,
+		 const char *const *targets, GError **error)
+{
+	g_autoptr(GPtrArray) args = args_new(
+		ARGV("--keep-going", "--print-directory", "--output-sync=target"));
+	g_autoptr(GError) problem = NULL;
+	size_t known = json_array_size(json_object_get(reading->tests, "failures"));
+	Site in_utf8 = *site;
+
+	in_utf8.locale = TEST_LOCALE;
+	console_progress("testing: %s", targets[1] ? targets[1] : targets[0]);
+	args_add(args, targets);
+	if (!compile_make(&in_utf8,
+					  (Command){.argv = args_end(args),
+								.timeout = timeout,
+								.on_line = reading_line,
+								.arg = reading},
+					  &problem) &&
+		(json_array_size(json_object_get(reading->tests, "failures")) ==
+			 known ||
+		 !strstr(problem->message, "exit status")))
+		reading_add_failure(reading, MAKE_FAILURE, problem->message);
+	g_ptr_array_set_size(reading->dirs, 0);
+	return interrupt_check(error) && (!problem || home_check_space(error));
+}
+
+/* Some machines do not survive processes being paused. */
+static void
+leave_out_stoppers(const Site *site, const Snapshot *snapshot, json_t *tests)
+{
+	g_autofree char *found =
+		snapshot_ask(snapshot,
+					 ARGV("grep", "--cached", "-l", "-E",
+						  "SIGSTOP|['\"]STOP['\"]", "--", "*/t/*.pl"),
+					 NULL);
+	g_auto(GStrv) names = g_strsplit(found ? found : "", "\n", -1);
+
+	for (char **name = names; *name; name++)
+	{
+		g_autofree char *path = path_join(site->tree, *name);
+
+		unlink(path);
+		json_append_printf(json_object_get(tests, "left_out"), "%s", *name);
+	}
+}
+
+/* Near enough for a progress line: some are not run in every configuration. */
+static int
+count_test_files(Suites suites, const Snapshot *snapshot)
+{
+	g_autofree char *found = snapshot_ask(
+		snapshot,
+		suites == SUITES_WORLD ? ARGV("ls-files", "--", "*/sql/*.sql",
+									  "*/specs/*.spec", "*/t/*.pl")
+							   : ARGV("ls-files", "--", "src/test/regress/sql",
+									  "src/test/isolation/specs"),
+		NULL);
+	g_auto(GStrv) names = text_capture_all("(.+)", found);
+
+	return (int) g_strv_length(names);
+}
+
+static char *
+read_in_suite(const Site *site, const json_t *failure, const char *const *names)
+{
+	GString *all = g_string_new(NULL);
+
+	/* The suite's name came out of the sandbox. */
+	for (; *names && !strstr(json_text_at(failure, "suite"), ".."); names++)
+	{
+		g_autofree char *path =
+			path_join(site->tree, json_text_at(failure, "suite"), *names);
+		g_autofree char *text = file_head(path);
+
+		g_string_append(all, text ? text : "");
+	}
+	return g_string_free(all, FALSE);
+}
+
+static void
+add_diff(const Site *site, json_t *failure)
+{
+	g_autofree char *all = read_in_suite(
+		site, failure, ARGV("regression.diffs", "output_iso/regression.diffs"));
+	g_autofree char *diff = reading_diff(all, json_text_at(failure, "name"));
+
+	if (diff)
+		json_put_text(failure, "diff", diff);
+}
+
+static void
+add_crash(const Site *site, json_t *tests, const json_t *failure)
+{
+	g_autofree char *setup_path =
+		path_join(site->tree, "tmp_install/log/initdb-template.log");
+	g_autofree char *setup = file_head(setup_path);
+	g_autofree char *own =
+		read_in_suite(site, failure,
+					  ARGV("log/initdb.log", "log/postmaster.log",
+						   "output_iso/log/postmaster.log"));
+	g_autofree char *logs = g_strconcat(own, setup, NULL);
+	g_auto(GStrv) lines = reading_crash(logs);
+	json_t *crash = json_object_get(tests, "crash");
+
+	for (int i = 0; lines[i] && json_array_size(crash) < CRASH_LINES; i++)
+		json_append_printf(crash, "%s", lines[i]);
+}
+
+static json_t *
+find_test(const json_t *list, const json_t *test)
+{
+	json_t *other;
+	size_t i;
+
+	json_array_foreach(list, i, other)
+	{
+		if (streq(json_text_at(other, "suite"), json_text_at(test, "suite")) &&
+			streq(json_text_at(other, "name"), json_text_at(test, "name")))
+			return other;
+	}
+	return NULL;
+}
+
+static void
+add_to_count(json_t *tests, const json_t *test, const char *outcome, int more)
+{
+	json_add_number(json_object_get(json_object_get(tests, "suites"),
+									json_text_at(test, "suite")),
+					outcome, more);
+}
+
+/* pg_regress says "ok" of a test that finds it cannot run here, and quits. */
+static void
+find_quitters(const Site *site, const Reading *reading)
+{
+	json_t *test;
+	size_t i;
+
+	json_array_foreach(reading->passes, i, test)
+	{
+		g_autofree char *name =
+			g_strdup_printf("results/%s.out", json_text_at(test, "name"));
+		g_autofree char *output =
+			read_in_suite(site, test, ARGV(strstr(name, "..") ? NULL : name));
+
+		if (!g_str_has_suffix(output, "\n\\quit\n"))
+			continue;
+		add_to_count(reading->tests, test, "passed", -1);
+		json_append_at(reading->tests, "skipped", json_incref(test));
+	}
+}
+
+static void
+explain_failures(const Site *site, json_t *tests, size_t first)
+{
+	const json_t *failures = json_object_get(tests, "failures");
+	const char *previous = NULL;
+
+	for (size_t i = first; i < json_array_size(failures); i++)
+	{
+		json_t *failure = json_array_get(failures, i);
+
+		add_diff(site, failure);
+		if (!streq(json_text_at(failure, "suite"), previous))
+			add_crash(site, tests, failure);
+		previous = json_text_at(failure, "suite");
+	}
+}
+
+/* A test is flaky if it was seen both to fail and to pass. */
+static void
+merge_runs(const Site *site, const Reading *first, const Reading *second)
+{
+	json_t *failures = json_object_get(first->tests, "failures");
+	size_t known = json_array_size(failures);
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(failures, i, failure)
+		json_object_set_new(
+			failure, "flaky",
+			json_boolean(find_test(second->passes, failure) &&
+						 !find_test(json_object_get(second->tests, "failures"),
+									failure)));
+	json_array_foreach(json_object_get(second->tests, "failures"), i, failure)
+	{
+		if (!find_test(first->passes, failure) || find_test(failures, failure))
+			continue;
+		json_object_set_new(failure, "flaky", json_true());
+		json_array_append(failures, failure);
+		add_to_count(first->tests, failure, "passed", -1);
+		add_to_count(first->tests, failure, "failed", 1);
+	}
+	explain_failures(site, first->tests, known);
+}
+
+/* Whole suites, since a test may need what those before it have made */
+static bool
+run_again(const Site *site, const Reading *first, const json_t *suspects,
+		  GError **error)
+{
+	g_autoptr(json_t) tests = json_pack("{s:{}, s:[]}", "suites", "failures");
+	g_autoptr(json_t) passes = json_array();
+	g_autoptr(json_t) done = json_object();
+	Reading second = {.tree = site->tree,
+					  .tests = tests,
+					  .passes = passes,
+					  .dirs = first->dirs,
+					  .recent = first->recent};
+	json_t *suspect;
+	size_t i;
+
+	json_array_foreach(suspects, i, suspect)
+	{
+		const char *suite = json_text_at(suspect, "suite");
+		const json_t *counts =
+			json_object_get(json_object_get(first->tests, "suites"), suite);
+
+		if (!counts || json_object_get(done, suite) ||
+			streq(json_text_at(suspect, "name"), MAKE_FAILURE))
+			continue;
+		json_object_set_new(done, suite, json_true());
+		second.expected += (int) (json_number_at(counts, "passed") +
+								  json_number_at(counts, "failed"));
+		if (!run_make(site, &second, SUITE_SECONDS,
+					  ARGV("-C", suite, "-j1", "NO_TEMP_INSTALL=1", "check"),
+					  error))
+			return false;
+	}
+	merge_runs(site, first, &second);
+	return true;
+}
+
+json_t *
+suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
+		   const json_t *suspects, GError **error)
+{
+	g_autoptr(json_t) tests = json_pack(
+		"{s:s, s:{}, s:[], s:[], s:[], s:[]}", "run", suites_names[suites],
+		"suites", "failures", "crash", "left_out", "skipped");
+	g_autoptr(json_t) passes = json_array();
+	g_autoptr(GPtrArray) dirs = args_new(NULL);
+	g_autoptr(GString) recent = g_string_new(NULL);
+	Reading reading = {.tree = site->tree,
+					   .tests = tests,
+					   .passes = passes,
+					   .dirs = dirs,
+					   .recent = recent,
+					   .expected = count_test_files(suites, snapshot)};
+
+	if (suites == SUITES_WORLD)
+	{
+		leave_out_stoppers(site, snapshot, tests);
+		if (!run_make(site, &reading, WORLD_SECONDS, ARGV("check-world"),
+					  error))
+			return NULL;
+	}
+	else if (!run_make(site, &reading, SUITE_SECONDS,
+					   ARGV("-C", "src/test/regress", "-j1", "check"), error) ||
+			 !run_make(site, &reading, SUITE_SECONDS,
+					   ARGV("-C", "src/test/isolation", "-j1",
+							"NO_TEMP_INSTALL=1", "check"),
+					   error))
+		return NULL;
+
+	find_quitters(site, &reading);
+	explain_failures(site, tests, 0);
+	return run_again(site, &reading,
+					 suspects ? suspects : json_object_get(tests, "failures"),
+					 error)
+			   ? g_steal_pointer(&tests)
+			   : NULL;
+}
+
+static bool
+has_tests(const Site *site, const char *dir)
+{
+	for (const char *const *name = ARGV("sql", "specs", "t"); *name; name++)
+	{
+		g_autofree char *path = path_join(site->tree, dir, *name);
+
+		if (g_file_test(path, G_FILE_TEST_IS_DIR))
+			return true;
+	}
+	return false;
+}
+
+void
+suites_find_unrun(json_t *tests, const Site *site, const char *const *paths)
+{
+	g_autoptr(json_t) known = json_copy(json_object_get(tests, "suites"));
+	json_t *unrun = json_array();
+
+	json_object_set_new(tests, "not_run", unrun);
+	for (; *paths; paths++)
+	{
+		g_autofree char *dir = g_strdup(*paths);
+
+		while (strchr(dir, '/') && !has_tests(site, dir))
+			*strrchr(dir, '/') = '\0';
+		if (!has_tests(site, dir) || json_object_get(known, dir))
+			continue;
+		json_object_set_new(known, dir, json_true());
+		json_append_printf(unrun, "%s", dir);
+	}
+}
+
+/* A patch may move a test's lines, and so the numbers of its hunks. */
+static char *
+changed_lines(const json_t *failure)
+{
+	g_auto(GStrv) lines =
+		text_capture_all("(?m)^([-+].*)", json_text_at(failure, "diff"));
+
+	return g_strjoinv("\n", lines);
+}
+
+static void
+compare_failure(json_t *failure, const json_t *on_base)
+{
+	const json_t *other =
+		find_test(json_object_get(on_base, "failures"), failure);
+	g_autofree char *ours = changed_lines(failure);
+	g_autofree char *theirs = changed_lines(other);
+
+	json_put_text(failure, "on_base",
+				  !other				? "passes"
+				  : streq(ours, theirs) ? "fails"
+										: "fails differently");
+	json_object_set_new(
+		failure, "flaky_on_base",
+		json_boolean(json_is_true(json_object_get(other, "flaky"))));
+}
+
+static bool
+passes_any(const json_t *tests)
+{
+	const char *name;
+	json_t *counts;
+
+	json_object_foreach(json_object_get(tests, "suites"), name, counts)
+	{
+		if (json_number_at(counts, "passed") > 0)
+			return true;
+	}
+	return false;
+}
+
+/* Its lines, without the numbers that differ from run to run */
+static char *
+crash_of(const json_t *tests)
+{
+	g_autofree char *text = json_dumps(json_object_get(tests, "crash"), 0);
+	g_auto(GStrv) words = text_capture_all("(\\D+)", text);
+
+	return g_strjoinv("", words);
+}
+
+bool
+suites_compare(json_t *tests, const json_t *on_base, GError **error)
+{
+	g_autofree char *crash = crash_of(tests);
+	g_autofree char *crash_on_base = crash_of(on_base);
+	json_t *failure;
+	size_t i;
+
+	/* If nothing can pass here, failing alike says nothing of the series. */
+	if (!passes_any(on_base) && !passes_any(tests))
+		return fail(error, "no test passes, even on the base");
+	if (streq(crash, crash_on_base))
+		json_array_clear(json_object_get(tests, "crash"));
+	json_array_foreach(json_object_get(tests, "failures"), i, failure)
+		compare_failure(failure, on_base);
+	return true;
+}

@@ -1,0 +1,113 @@
+/*
+ * summary.c
+ *	  What a stored review of a series comes to.
+ */
+#include "validate/summary.h"
+
+#include "analysis/counters.h"
+#include "common/command.h"
+#include "common/json.h"
+
+static bool
+any_has(const json_t *objects, const char *key, const char *value)
+{
+	json_t *object;
+	size_t i;
+
+	json_array_foreach(objects, i, object)
+	{
+		if (streq(json_text_at(object, key), value))
+			return true;
+	}
+	return false;
+}
+
+/* A flaky test is not held against a series, unless the server crashed. */
+static bool
+fails_tests(const json_t *tests)
+{
+	bool has_crashed = json_array_size(json_object_get(tests, "crash")) > 0;
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(json_object_get(tests, "failures"), i, failure)
+	{
+		const char *on_base = json_text_at(failure, "on_base");
+
+		if (on_base && !streq(on_base, "fails") &&
+			(has_crashed || !json_is_true(json_object_get(failure, "flaky"))))
+			return true;
+	}
+	return false;
+}
+
+static const char *
+first_of_cells(const json_t *cells, const char *const *verdicts)
+{
+	while (*verdicts && !any_has(cells, "verdict", *verdicts))
+		verdicts++;
+	return *verdicts;
+}
+
+/* A review that is cut short may leave it open whose fault a failure is. */
+static json_t *
+passes_tests(const json_t *tests)
+{
+	return json_object_get(tests, "suites") &&
+				   !any_has(json_object_get(tests, "failures"), "on_base", NULL)
+			   ? json_boolean(!fails_tests(tests))
+			   : json_null();
+}
+
+/* The worst that was found, and else the best */
+static const char *
+verdict_of(const json_t *document)
+{
+	const json_t *patches = json_object_get(document, "patches");
+	const json_t *tests = json_object_get(document, "tests");
+	const json_t *cells = json_object_get(document, "cells");
+	const json_t *build = json_object_get(document, "build");
+	bool has_gaps = json_array_size(json_object_get(build, "not_compiled")) > 0;
+	const char *verdict;
+
+	if (!json_is_true(json_object_get(document, "applied")))
+		return any_has(patches, "result", "failed")	   ? "does not apply"
+			   : any_has(patches, "result", "applied") ? "changes nothing"
+													   : "already applied";
+	if (json_text_at(build, "error"))
+		return "does not build";
+	if (fails_tests(tests))
+		return json_array_size(json_object_get(tests, "crash")) > 0
+				   ? "crashes"
+				   : "fails tests";
+	if ((verdict = first_of_cells(cells, ARGV("failed", "slower", "faster"))))
+		return verdict;
+	if (has_gaps && json_array_size(json_object_get(build, "compiled")) == 0)
+		return "not compiled";
+	if ((verdict = first_of_cells(cells, ARGV("inconclusive", "same"))))
+		return verdict;
+	return !build ? "applies" : has_gaps ? "partly compiled" : "builds";
+}
+
+void
+validation_analyse(const json_t *result, json_t *document)
+{
+	const json_t *cells = json_object_get(result, "cells");
+	g_autoptr(json_t) plan = json_deep_copy(json_object_get(result, "plan"));
+	json_t *tests;
+	json_t *cell;
+	size_t i;
+
+	/* The plan has more, such as what Slurm was told. */
+	json_copy_fields(document, plan,
+					 ARGV("applied", "tree", "series", "base", "patches",
+						  "build", "tests", "notes", "sandboxed", "logs",
+						  "command"));
+	tests = json_object_get(document, "tests");
+	json_object_set_new(tests, "passed", passes_tests(tests));
+	json_array_foreach(cells, i, cell)
+		json_object_set_new(
+			json_array_get(json_object_get(document, "cells"), i), "counters",
+			counters_changes(cell, ALPHA / (double) json_array_size(cells)));
+	json_put_text(document, "verdict", verdict_of(document));
+}

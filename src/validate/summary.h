@@ -1,0 +1,13 @@
+/*
+ * summary.h
+ *	  What a stored review of a series comes to.
+ */
+#ifndef VALIDATE_SUMMARY_H
+#define VALIDATE_SUMMARY_H
+
+#include "common/base.h"
+
+/* Adds the fields of doc/validate.md to a document that has its cells. */
+extern void validation_analyse(const json_t *result, json_t *document);
+
+#endif /* VALIDATE_SUMMARY_H */

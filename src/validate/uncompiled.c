@@ -1,0 +1,355 @@
+/*
+ * uncompiled.c
+ *	  Which of a series' changes the compiler did not see.
+ *
+ * The compiler's dependency files say which files it read, and for which
+ * objects.  To learn which branches of #if it took, we put a numbered #warning
+ * into each that was changed, and have make check those objects again.  One
+ * more goes before the outermost #if: if that does not come out either, the
+ * trial has failed, and says nothing of the branch.
+ */
+#include "validate/uncompiled.h"
+
+#include "common/console.h"
+#include "common/interrupt.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "validate/features.h"
+
+#define PROBE "pgdyno_probe_"
+#define WINDOWS "(?i)win32|win64|cygwin|_MSC_VER|mingw|windows|pgevent|SSPI"
+
+/* What "make world-bin" has no use for, and some other build has */
+#define NOT_BUILT                                                              \
+	"(^|/)meson(\\.build|_options\\.txt)$|^doc/src/|^src/tools/msvc/|\\.rc$"
+
+typedef struct Source
+{
+	const Change *change;
+	bool is_compiled;
+	json_t *objects;	/* for each directory, those that it went into */
+	GHashTable *probes; /* from the line that one precedes to its number */
+} Source;
+
+typedef struct Inquiry
+{
+	GPtrArray *sources;
+	GHashTable *by_inode; /* since make links files into other directories */
+	GHashTable *heard;	  /* the numbers of probes */
+	int probes;
+} Inquiry;
+
+static void
+source_free(void *arg)
+{
+	Source *source = arg;
+
+	json_decref(source->objects);
+	g_hash_table_unref(source->probes);
+	g_free(source);
+}
+
+static void
+inquiry_clear(Inquiry *inquiry)
+{
+	g_ptr_array_unref(inquiry->sources);
+	g_hash_table_unref(inquiry->by_inode);
+	g_hash_table_unref(inquiry->heard);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
+
+static void
+add_source(Inquiry *inquiry, const Site *site, const Change *change)
+{
+	Source *source = g_new(Source, 1);
+	g_autofree char *path = path_join(site->tree, change->path);
+	g_autofree char *stem = text_capture("(?s)^(.*?)(\\.in)?\\.\\w+$", path);
+	g_autofree char *object = g_strconcat(stem, ".o", NULL);
+	g_autofree char *bitcode = g_strconcat(stem, ".bc", NULL);
+	g_autofree char *seen = text_matches("\\.(y|l|pgc|xs|in\\.c)$", path)
+								? g_strconcat(stem, ".c", NULL)
+								: g_strdup(path);
+	struct stat status;
+
+	/* A few rules of the makefiles write no dependency file. */
+	*source =
+		(Source){.change = change,
+				 .is_compiled = !g_str_has_suffix(path, ".h") &&
+								(path_exists(object) || path_exists(bitcode)),
+				 .objects = json_object(),
+				 .probes = g_hash_table_new(NULL, NULL)};
+	g_ptr_array_add(inquiry->sources, source);
+	if (stat(seen, &status) == 0)
+		g_hash_table_insert(
+			inquiry->by_inode,
+			g_memdup2(&(gint64){(gint64) status.st_ino}, sizeof(gint64)),
+			source);
+}
+
+char **
+uncompiled_read_rule(const char *text)
+{
+	g_autoptr(GString) joined = g_string_new(text);
+
+	g_string_replace(joined, "\\\n", " ", 0);
+	g_string_truncate(joined, strcspn(joined->str, "\n"));
+	return text_capture_all("([^\\s:]+)", joined->str);
+}
+
+/* src/common and src/port compile each file up to three times. */
+static void
+add_object(Source *source, const char *dir, const char *object)
+{
+	g_autofree char *stem = text_capture("^(\\w[\\w./-]*)\\.o$", object);
+
+	source->is_compiled = true;
+	for (const char *const *ending = ARGV(".o", "_shlib.o", "_srv.o");
+		 stem && *ending; ending++)
+	{
+		g_autofree char *name = g_strconcat(stem, *ending, NULL);
+		g_autofree char *path = path_join(dir, name);
+
+		if (path_exists(path))
+			json_append_at(source->objects, dir, json_string(name));
+	}
+}
+
+static bool
+read_dependencies(const char *path, const struct stat *status, void *arg)
+{
+	const Inquiry *inquiry = arg;
+	g_autofree char *dir = text_capture("^(.*)/\\.deps/[^/]+\\.Po$", path);
+	g_autofree char *text = dir ? file_head(path) : NULL;
+	g_auto(GStrv) rule = text ? uncompiled_read_rule(text) : NULL;
+
+	for (int i = 1; rule && rule[0] && rule[i]; i++)
+	{
+		g_autofree char *file = g_path_is_absolute(rule[i])
+									? g_strdup(rule[i])
+									: path_join(dir, rule[i]);
+		struct stat found;
+		Source *source =
+			stat(file, &found) == 0 && found.st_dev == status->st_dev
+				? g_hash_table_lookup(inquiry->by_inode,
+									  &(gint64){(gint64) found.st_ino})
+				: NULL;
+
+		if (source)
+			add_object(source, dir, rule[0]);
+	}
+	return true;
+}
+
+static void
+add_probe(Inquiry *inquiry, Source *source, int line)
+{
+	if (!g_hash_table_contains(source->probes, GINT_TO_POINTER(line)))
+		g_hash_table_insert(source->probes, GINT_TO_POINTER(line),
+							GINT_TO_POINTER(++inquiry->probes));
+}
+
+static bool
+write_probes(Inquiry *inquiry, Source *source, const Site *site, GError **error)
+{
+	const Change *change = source->change;
+	g_autofree char *path = path_join(site->tree, change->path);
+	g_auto(GStrv) lines = g_strsplit(change->text, "\n", -1);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (guint i = 0; i < change->stretches->len; i++)
+		for (const Conditional *branch =
+				 g_array_index(change->stretches, Stretch, i).branch;
+			 branch; branch = branch->parent)
+		{
+			add_probe(inquiry, source, branch->first);
+			if (!branch->parent)
+				add_probe(inquiry, source, branch->opening);
+		}
+	for (int i = 0; lines[i]; i++)
+	{
+		void *number =
+			g_hash_table_lookup(source->probes, GINT_TO_POINTER(i + 1));
+
+		if (number)
+			g_string_append_printf(text, "#warning " PROBE "%d\n",
+								   GPOINTER_TO_INT(number));
+		g_string_append_printf(text, "%s\n", lines[i]);
+	}
+	return g_hash_table_size(source->probes) == 0 ||
+		   file_overwrite(path, text->str, error);
+}
+
+static void
+listen_for_probes(const char *line, void *arg)
+{
+	int number = text_capture_number("warning: .*" PROBE "(\\d+)", line, 0);
+
+	if (number > 0)
+		g_hash_table_add(((Inquiry *) arg)->heard, GINT_TO_POINTER(number));
+}
+
+static bool
+is_heard(const Inquiry *inquiry, const Source *source, int line)
+{
+	return g_hash_table_contains(
+		inquiry->heard,
+		g_hash_table_lookup(source->probes, GINT_TO_POINTER(line)));
+}
+
+static bool
+all_are_heard(const Inquiry *inquiry, const Source *source)
+{
+	GHashTableIter each;
+	void *number;
+
+	for (g_hash_table_iter_init(&each, source->probes);
+		 g_hash_table_iter_next(&each, NULL, &number);)
+		if (!g_hash_table_contains(inquiry->heard, number))
+			return false;
+	return true;
+}
+
+static bool
+run_probes(Inquiry *inquiry, const Source *source, const Site *site,
+		   GError **error)
+{
+	const char *dir;
+	json_t *objects;
+
+	json_object_foreach(source->objects, dir, objects)
+	{
+		g_autoptr(GPtrArray) args = NULL;
+
+		if (all_are_heard(inquiry, source))
+			break;
+		console_progress("asking the compiler which parts of %s it saw",
+						 source->change->path);
+		args =
+			args_new(ARGV("-C", dir, "--keep-going", "--output-sync=target",
+						  "CCACHE_DISABLE=1", "COPT=-fsyntax-only -Wno-error"));
+		for (size_t i = 0; i < json_array_size(objects); i++)
+			args_add(args, ARGV(json_string_value(json_array_get(objects, i))));
+
+		/* If it fails, that shows in the probes that are not heard. */
+		compile_make(site,
+					 (Command){.argv = args_end(args),
+							   .on_line = listen_for_probes,
+							   .arg = inquiry},
+					 NULL);
+		if (!interrupt_check(error))
+			return false;
+	}
+	return true;
+}
+
+/* "condition" is NULL for a whole file. */
+static json_t *
+add_gap(json_t *build, const char *path, const char *condition, bool is_certain)
+{
+	const char *words = condition ? condition : path;
+
+	/* No library helps code that is there for want of it. */
+	bool is_opposite = text_matches("^the #else of #if(def| defined)|^#ifndef|"
+									"^#if !",
+									condition);
+	const json_t *feature =
+		is_opposite
+			? NULL
+			: features_lacking(json_object_get(build, "features"), words);
+	json_t *gap = json_object();
+
+	json_put_text(gap, "file", path);
+	json_put_text(gap, "condition", condition);
+	json_object_set_new(gap, "lines", json_array());
+	json_object_set_new(gap, "certain", json_boolean(is_certain));
+	json_object_set_new(
+		gap, "windows",
+		json_boolean(!is_opposite && !feature && text_matches(WINDOWS, words)));
+	json_put_text(gap, "feature", json_text_at(feature, "name"));
+	json_put_text(gap, "package",
+				  streq(json_text_at(feature, "state"), "not installed")
+					  ? json_text_at(feature, "package")
+					  : NULL);
+	json_append_at(build, "not_compiled", gap);
+	return gap;
+}
+
+static void
+record_source(const Inquiry *inquiry, const Source *source, json_t *build)
+{
+	const Change *change = source->change;
+	const Conditional *previous = NULL;
+	bool is_any_seen = change->stretches->len == 0;
+	json_t *gap = NULL;
+
+	if (!source->is_compiled)
+	{
+		add_gap(build, change->path, NULL, true);
+		return;
+	}
+	for (guint i = 0; i < change->stretches->len; i++)
+	{
+		const Stretch *stretch = &g_array_index(change->stretches, Stretch, i);
+		const Conditional *skipped = NULL;
+		int opening = 0;
+
+		for (const Conditional *branch = stretch->branch; branch;
+			 branch = branch->parent)
+		{
+			if (!is_heard(inquiry, source, branch->first))
+				skipped = branch;
+			opening = branch->opening;
+		}
+		is_any_seen |= !skipped;
+		if (!skipped)
+			continue;
+		if (skipped != previous)
+			gap = add_gap(build, change->path, skipped->condition,
+						  is_heard(inquiry, source, opening));
+		json_append_at(gap, "lines",
+					   json_pack("[i, i]", stretch->first, stretch->last));
+		previous = skipped;
+	}
+	if (is_any_seen)
+		json_append_printf(json_object_get(build, "compiled"), "%s",
+						   change->path);
+}
+
+bool
+uncompiled_find(const Site *site, const GPtrArray *changes, json_t *build,
+				GError **error)
+{
+	g_auto(Inquiry) inquiry = {
+		.sources = g_ptr_array_new_with_free_func(source_free),
+		.by_inode =
+			g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+		.heard = g_hash_table_new(NULL, NULL)};
+	g_autoptr(json_t) not_built = json_array();
+	GPtrArray *sources = inquiry.sources;
+
+	for (guint i = 0; i < changes->len; i++)
+	{
+		const Change *change = changes->pdata[i];
+
+		if (change->text)
+			add_source(&inquiry, site, change);
+		else if (text_matches(NOT_BUILT, change->path))
+			json_append_printf(not_built, "%s", change->path);
+	}
+	if (sources->len > 0)
+		tree_walk(site->tree, read_dependencies, &inquiry);
+	for (guint i = 0; i < sources->len; i++)
+		if (((Source *) sources->pdata[i])->is_compiled &&
+			!write_probes(&inquiry, sources->pdata[i], site, error))
+			return false;
+	for (guint i = 0; i < sources->len; i++)
+		if (!run_probes(&inquiry, sources->pdata[i], site, error))
+			return false;
+
+	json_object_update_new(build,
+						   json_pack("{s:[], s:[], s:O}", "compiled",
+									 "not_compiled", "not_built", not_built));
+	for (guint i = 0; i < sources->len; i++)
+		record_source(&inquiry, sources->pdata[i], build);
+	return true;
+}

@@ -1,0 +1,32 @@
+/*
+ * dump_errors.h
+ *	  Telling the errors that a dump may meet from those that spoil it.
+ */
+#ifndef WORKLOAD_DUMP_ERRORS_H
+#define WORKLOAD_DUMP_ERRORS_H
+
+#include "common/base.h"
+
+/* What psql has said of a dump so far */
+typedef struct DumpErrors
+{
+	int first_object; /* the line that ends the preamble and what --clean adds
+					   */
+	GString *pending; /* an error whose statement has not been shown yet */
+	char *fatal;	  /* the first error that matters, with its statement */
+	guint passed;	  /* a bit for each kind that was passed over */
+	json_t *roles;	  /* an object whose keys are the roles that are missing */
+} DumpErrors;
+
+/* NULL unless pg_dump or pg_dumpall wrote this script. */
+extern DumpErrors *dump_errors_new(const char *path);
+extern void dump_errors_free(DumpErrors *errors);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DumpErrors, dump_errors_free)
+
+/* Takes each line that psql --echo-errors prints, and then NULL. */
+extern void dump_errors_read(DumpErrors *errors, const char *line);
+
+/* Tells the user what was not loaded, and why. */
+extern void dump_errors_report(const DumpErrors *errors, const char *name);
+
+#endif /* WORKLOAD_DUMP_ERRORS_H */

@@ -1,0 +1,126 @@
+/*
+ * experiment.h
+ *	  What the measuring loop is to do.
+ */
+#ifndef WORKLOAD_EXPERIMENT_H
+#define WORKLOAD_EXPERIMENT_H
+
+#include "driver/microbench.h"
+#include "workload/workload.h"
+
+#define MAX_CELLS 1000
+
+/* A server to measure */
+typedef struct Side
+{
+	Build *build;
+	json_t *base_settings; /* the data is prepared with these */
+	json_t *settings;	   /* the same, and those that the cell varies */
+
+	/* The state that it needs the machine in.  Borrowed; either may be NULL. */
+	const char *kernel;
+	const char *prepare; /* a shell command of the user's */
+} Side;
+
+/* One combination of parameters */
+typedef struct Cell
+{
+	char *label;
+	char *series; /* of cells that differ only in clients; may be NULL */
+	Workload *workload;
+	Instrument
+		instrument; /* if there is one, it runs in place of the workload */
+	Cache cache;
+	bool shares_data;  /* may take what another build has prepared */
+	int most_datasets; /* if more are kept as it opens, all are made anew */
+	json_t *variables;
+	int clients;
+	int nsides;
+	Side sides[MAX_SIDES];
+} Cell;
+
+typedef enum MethodKind
+{
+	METHOD_AUTO,
+	METHOD_SLICES,
+	METHOD_WHOLE,
+} MethodKind;
+
+extern const char *const method_names[];
+
+/* How rounds are run.  What is left at 0 is chosen for each cell. */
+typedef struct Method
+{
+	MethodKind kind;
+	bool pgbench; /* drives the load, in place of our own driver */
+	bool pin;
+	bool relink;
+	bool steady;	  /* a round spans two checkpoints */
+	double seconds;	  /* of work for each side in a round */
+	int transactions; /* for each client, in place of that */
+	double warm_up;
+	double slice;
+	double timeout;
+	int profile_hertz; /* if not 0, perf samples the servers */
+} Method;
+
+/* What counts as a hang outside the measured work: in a set-up, say */
+static inline double
+method_patience(const Method *method)
+{
+	return MAX(method->timeout, 3600);
+}
+
+/*
+ * Looks at a result as it stands, and returns whether a cell needs no more
+ * rounds.  It describes the cell in "status", for the progress line.
+ */
+typedef bool (*Judge)(const json_t *result, size_t cell, GString *status);
+
+typedef struct Plan
+{
+	const char *kind;	/* the command, as results name it */
+	json_t *definition; /* stored with the result, for its report */
+	GPtrArray *cells;
+	Method method;
+	Judge judge;   /* may be NULL */
+	bool resumes;  /* goes on with an earlier try that was cut short */
+	bool explains; /* adds rounds that say why, once the verdicts are in */
+	int min_rounds;
+	int max_rounds;
+	int interval_rounds; /* that a verdict needs at least; 0 if there is none */
+	double budget; /* seconds, or 0; no round starts that would overrun it */
+} Plan;
+
+extern Plan *plan_new(const char *kind);
+extern void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+extern Cell *plan_add_cell(Plan *plan, const char *label, Workload *workload,
+						   int clients);
+
+/* "varied" may be NULL, and so may "build" until the plan is run. */
+extern void cell_add_side(Cell *cell, Build *build, json_t *settings,
+						  json_t *varied);
+
+/* Do its sides need the machine in different states? */
+extern bool cell_has_states(const Cell *cell);
+
+/* The cell with one of its sides, for as long as the cell itself lasts */
+extern Cell cell_side_alone(const Cell *cell, int side);
+
+/* As a result records it, with no samples yet */
+extern json_t *cell_describe(const Cell *cell);
+
+/*
+ * Adds a cell for each combination of the workload's clients and swept
+ * settings.  "builds" and "settings" have an entry for each side.
+ */
+extern bool plan_add_sweep(Plan *plan, Workload *workload, int nsides,
+						   Build *const *builds, json_t *const *settings,
+						   GError **error);
+
+/* Finds what is wrong with a sweep before anything is built. */
+extern bool plan_check_sweep(const Workload *workload, GError **error);
+
+#endif /* WORKLOAD_EXPERIMENT_H */

@@ -1,0 +1,51 @@
+/*
+ * metric_table.h
+ *	  What each metric is: its unit, its direction, and how it is compared.
+ */
+#ifndef WORKLOAD_METRIC_TABLE_H
+#define WORKLOAD_METRIC_TABLE_H
+
+#include "common/base.h"
+
+typedef enum MetricFlag
+{
+	METRIC_HIGHER_IS_BETTER = 1 << 0,
+	METRIC_TIMED = 1 << 1,	 /* it depends on the machine's speed */
+	METRIC_ELAPSED = 1 << 2, /* it is wall-clock time, as clients see it */
+	METRIC_MAXIMUM = 1 << 3, /* rounds are summed up by their largest value */
+
+	/* Workloads could define this name before we did, and they still may. */
+	METRIC_UNRESERVED = 1 << 4,
+} MetricFlag;
+
+typedef struct Metric
+{
+	const char *name;
+	const char *unit; /* as text_amount() takes it */
+
+	/*
+	 * A total grows with the work that a round gets done, so a slower server
+	 * has less of it.  It is divided by this other metric before it is
+	 * compared.  NULL for a rate, a share or a latency.
+	 */
+	const char *per;
+	unsigned flags;
+} Metric;
+
+/* Those that any sample may have.  The last entry has no name. */
+extern const Metric standard_metrics[];
+
+/* NULL if the name is not among them */
+extern const Metric *metric_standard(const char *name);
+
+/* The same, but for a workload's own metric, what its name says of it */
+extern Metric metric_named(const char *name);
+
+/* The metric that decides a result's verdicts, from its stored plan */
+extern Metric metric_of_plan(const json_t *plan);
+extern void metric_put_in_plan(json_t *plan, const Metric *metric);
+
+/* The value that is compared, from a sample's metrics; NAN if it is missing. */
+extern double metric_value(const Metric *metric, const json_t *metrics);
+
+#endif /* WORKLOAD_METRIC_TABLE_H */

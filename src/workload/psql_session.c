@@ -1,0 +1,99 @@
+/*
+ * psql_session.c
+ *	  The state that a set-up leaves its session in, which scripts do not get.
+ *
+ * The server is asked, since a setting can be changed in many ways, and changed
+ * back.
+ */
+#include "workload/psql_session.h"
+
+#include "common/command.h"
+#include "common/console.h"
+#include "common/files.h"
+#include "common/text.h"
+
+/*
+ * Lines of a name, a tab and a value; the database's has an empty name.  The
+ * set-up may have left psql and the session in any state.
+ */
+#define QUERY                                                                  \
+	"\\set ON_ERROR_STOP 0\n"                                                  \
+	"\\o :pgdyno_state\n"                                                      \
+	"ROLLBACK;\n"                                                              \
+	"RESET client_encoding;\n"                                                 \
+	"COPY (SELECT '', pg_catalog.current_database()::pg_catalog.text"          \
+	"  UNION ALL SELECT name, pg_catalog.current_setting(name)"                \
+	"  FROM pg_catalog.pg_settings"                                            \
+	"  WHERE source = 'session' AND setting <> reset_val) TO STDOUT;\n"
+
+/* What pg_dump sets for the sake of loading */
+#define PREAMBLE                                                               \
+	"^((statement|lock|transaction|idle_in_transaction_session)_timeout\\t0|"  \
+	"(check_function_bodies|row_security|escape_string_warning|"               \
+	"standard_conforming_strings|default_transaction_read_only)\\toff|"        \
+	"standard_conforming_strings\\ton|xmloption\\tcontent|"                    \
+	"search_path\\t(|\"\"|.*pg_catalog)|"                                      \
+	"default_(tablespace|table_access_method|with_oids)\\t.*)\\z"
+
+/* These change only what psql shows. */
+#define OF_NO_ACCOUNT "^(client_min_messages|application_name)\\t"
+
+bool
+session_add_query(GPtrArray *args, const char *path, GError **error)
+{
+	g_autofree char *script = g_strconcat(path, ".sql", NULL);
+
+	args_printf(args, "--set=pgdyno_state=%s", path);
+	args_printf(args, "--file=%s", script);
+	return file_overwrite(script, QUERY, error);
+}
+
+static void
+warn_of_setting(const char *name, const char *line)
+{
+	g_autofree char *assignment = g_strcompress(line);
+	g_autofree char *setting = g_strndup(line, strcspn(line, "\t"));
+	g_autofree char *word = NULL;
+
+	assignment[strlen(setting)] = '=';
+	word = text_shell_word(assignment);
+	console_warn("%s sets %s for its own session only, and the scripts run "
+				 "without it" HINT
+				 "to measure with it, add --set %s; if it is only for "
+				 "loading, end the file with RESET %s",
+				 name, setting, word, setting);
+}
+
+bool
+session_conclude(const Cluster *cluster, const char *path, const char *name,
+				 bool is_dump, bool warns, GError **error)
+{
+	g_autofree char *state = file_peek(path);
+	g_auto(GStrv) lines = g_strsplit(state ? state : "", "\n", -1);
+	g_autofree char *escaped = text_capture("(?m)^\\t(.*)", state);
+	g_autofree char *database = escaped ? g_strcompress(escaped) : NULL;
+	bool adopted = false;
+
+	/* A script may include a dump, or be a part of one. */
+	bool has_preamble =
+		is_dump || text_matches("(?m)^check_function_bodies\\toff", state);
+
+	for (char **line = lines; warns && *line; line++)
+		if (text_matches("^[\\w.]+\\t", *line) &&
+			!text_matches(OF_NO_ACCOUNT, *line) &&
+			!(has_preamble && text_matches(PREAMBLE, *line)))
+			warn_of_setting(name, *line);
+
+	if (!database || streq(database, CLUSTER_DATABASE))
+		return true;
+	if (has_preamble &&
+		!cluster_adopt_database(cluster, database, &adopted, error))
+		return false;
+	if (warns && !adopted)
+		console_warn("%s ends in the database \"%s\", but the scripts run in "
+					 "\"" CLUSTER_DATABASE "\"" HINT
+					 "if its data is for them, take out its CREATE DATABASE "
+					 "and \\connect, or dump without --create",
+					 name, database);
+	return true;
+}

@@ -1,0 +1,22 @@
+/*
+ * psql_session.h
+ *	  The state that a set-up leaves its session in, which scripts do not get.
+ */
+#ifndef WORKLOAD_PSQL_SESSION_H
+#define WORKLOAD_PSQL_SESSION_H
+
+#include "cluster/cluster.h"
+
+/* Adds arguments that have psql end by describing its session in a file. */
+extern bool session_add_query(GPtrArray *args, const char *path,
+							  GError **error);
+
+/*
+ * Acts on that file.  A database that a dump has created becomes the scripts'.
+ * If "warns", it warns of all else that does not reach them.
+ */
+extern bool session_conclude(const Cluster *cluster, const char *path,
+							 const char *name, bool is_dump, bool warns,
+							 GError **error);
+
+#endif /* WORKLOAD_PSQL_SESSION_H */

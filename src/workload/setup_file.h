@@ -1,0 +1,56 @@
+/*
+ * setup_file.h
+ *	  One file that a set-up reads, and the SQL that it holds.
+ */
+#ifndef WORKLOAD_SETUP_FILE_H
+#define WORKLOAD_SETUP_FILE_H
+
+#include "build/build.h"
+#include "driver/psql_outline.h"
+
+typedef enum FileRole
+{
+	FILE_GIVEN,	   /* named by the user, to be run */
+	FILE_RELATIVE, /* reached from such a one by relative names */
+	FILE_ABSOLUTE, /* reached by an absolute name, so a copy will not do */
+} FileRole;
+
+typedef struct SetupFile
+{
+	FileRole role;
+	char *name;	   /* for messages */
+	char *path;	   /* absolute, on the machine where it was first read */
+	char *sha256;  /* empty for a directory */
+	GBytes *bytes; /* NULL if it is too large to keep, or a directory */
+	bool piped;	   /* cannot be read from "path" again */
+	bool reported; /* its warnings have been given */
+} SetupFile;
+
+/* Keeps the bytes if there are no more than "room". */
+extern SetupFile *setupfile_read(const char *name, const char *path,
+								 FileRole role, size_t room, GError **error);
+extern SetupFile *setupfile_from_text(const char *name, const char *text);
+extern void setupfile_free(SetupFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SetupFile, setupfile_free)
+
+/* Is it at its path on this machine, as it was when it was read? */
+extern bool setupfile_is_in_place(const SetupFile *file);
+
+/* Its text as text_read() gives it.  NULL if it is large, or not text. */
+extern char *setupfile_text(const SetupFile *file);
+
+/* Refuses a given file that is neither SQL nor a dump. */
+extern Outline *setupfile_outline(const SetupFile *file, GError **error);
+
+/*
+ * Gives the path of a script that psql can run: "path" itself if that will do,
+ * and else "spare", which it writes.  "name" is for messages.
+ */
+extern const char *setupfile_to_sql(const char *name, const char *path,
+									const char *spare, const Build *build,
+									double timeout, GError **error);
+
+extern json_t *setupfile_pack(const SetupFile *file);
+extern SetupFile *setupfile_unpack(json_t *packed); /* NULL if damaged */
+
+#endif /* WORKLOAD_SETUP_FILE_H */
