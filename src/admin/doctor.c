@@ -91,7 +91,7 @@ check_tools(json_t *checks)
 static void
 check_disk(json_t *checks, const json_t *machine, const char *home)
 {
-	g_autoptr(json_t) room = machine_room(NULL);
+	g_autoptr(json_t) room = machine_capacity(NULL);
 	double bytes = json_number_at(room, "free_bytes");
 	g_autofree char *amount = text_bytes(bytes);
 	const char *kind = json_text_at(machine, "file_system");
@@ -183,7 +183,7 @@ check_processor(json_t *checks, const json_t *machine)
 }
 
 json_t *
-checkup_run(void)
+doctor_run(void)
 {
 	json_t *checks = json_array();
 	g_autoptr(GError) error = NULL;

@@ -10,6 +10,6 @@
 /*
  * Each check has a "name", a "status" of ok, warning or problem, and a "text".
  */
-extern json_t *checkup_run(void);
+extern json_t *doctor_run(void);
 
 #endif /* ADMIN_DOCTOR_H */

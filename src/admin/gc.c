@@ -2,7 +2,7 @@
  * gc.c
  *	  Freeing what the home can make again.
  *
- * It names what it may remove, so the store, a campaign's results that are not
+ * It names what it may remove, so the store, a job array's results that are not
  * yet imported, and whatever else a user keeps there are out of its reach.
  */
 #include "admin/gc.h"
@@ -191,7 +191,7 @@ collect_cache(Collection *collection, const char *name, bool in_use,
 }
 
 json_t *
-garbage_collect(bool all, bool only_counting, GError **error)
+gc_run(bool all, bool only_counting, GError **error)
 {
 	g_autoptr(json_t) account =
 		json_pack("{s:i, s:[], s:[]}", "bytes", 0, "removed", "kept");

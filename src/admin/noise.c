@@ -29,7 +29,7 @@
 
 typedef struct Trial
 {
-	Station *station;
+	Runner *runner;
 	const Cell *cell; /* NULL for the loop */
 	Method method;
 	json_t *record;
@@ -80,13 +80,13 @@ spin_rate(guint64 *table)
 static bool
 take_round(const Trial *trial, double *change, GError **error)
 {
-	g_auto(Errand) errand = {.cell = trial->cell, .method = trial->method};
+	g_auto(RunRequest) run = {.cell = trial->cell, .method = trial->method};
 	g_autoptr(json_t) samples = NULL;
 	double speeds[MAX_SIDES] = {0};
 
-	if (trial->cell &&
-		!(samples = turns_visit(trial->station, &errand,
-								&(StoredCell){.record = trial->record}, error)))
+	if (trial->cell && !(samples = alternate_run_round(
+							 trial->runner, &run,
+							 &(StoredCell){.record = trial->record}, error)))
 		return false;
 	for (int side = 0; samples && side < MAX_SIDES; side++)
 		speeds[side] = json_number_at(
@@ -116,7 +116,7 @@ take_rounds(const Trial *trial, double seconds, GError **error)
 			return NULL;
 		g_array_append_val(changes, change);
 	}
-	sd = stats_sd(series_values(changes), changes->len);
+	sd = stats_sd(rounds_values(changes), changes->len);
 	in_a_minute = floor(60 * changes->len / (clock_seconds() - start));
 	noise = json_pack("{s:s, s:i}", "basis", trial->cell ? WORKLOAD : "loop",
 					  "rounds", changes->len);
@@ -131,30 +131,29 @@ take_rounds(const Trial *trial, double seconds, GError **error)
 json_t *
 noise_measure(Build *build, double seconds, GError **error)
 {
-	g_autoptr(Plan) plan = plan_new("doctor");
-	g_autoptr(Station) station = station_here();
+	g_autoptr(Experiment) experiment = experiment_new("doctor");
+	g_autoptr(Runner) runner = runner_local();
 	g_autoptr(Workload) workload =
 		build ? workload_load(WORKLOAD, error) : NULL;
 	g_autoptr(json_t) none = json_object();
 	g_autoptr(json_t) record = json_object();
 	g_autoptr(json_t) machine = NULL;
 	g_autofree guint64 *table = g_new0(guint64, TABLE_WORDS);
-	g_auto(Errand) errand = {.method = {.pin = true}};
+	g_auto(RunRequest) run = {.method = {.pin = true}};
 
-	if ((build && !workload) || !(machine = station->describe(station, error)))
+	if ((build && !workload) || !(machine = runner->describe(runner, error)))
 		return NULL;
 	if (build)
 	{
-		if (!plan_add_sweep(plan, workload, MAX_SIDES,
-							(Build *[]){build, build}, (json_t *[]){none, none},
-							error))
+		if (!experiment_add_sweep(experiment, workload, MAX_SIDES,
+								  (Build *[]){build, build},
+								  (json_t *[]){none, none}, error))
 			return NULL;
-		errand.cell = plan->cells->pdata[0];
-		if (!turns_choose(station, &errand, &(StoredCell){.record = record},
-						  error))
+		run.cell = experiment->cells->pdata[0];
+		if (!alternate_choose_method(runner, &run,
+									 &(StoredCell){.record = record}, error))
 			return NULL;
 	}
-	return take_rounds(
-		&(Trial){station, errand.cell, errand.method, record, table}, seconds,
-		error);
+	return take_rounds(&(Trial){runner, run.cell, run.method, record, table},
+					   seconds, error);
 }

@@ -27,18 +27,19 @@
 static PairedRule
 rule_of(const json_t *result)
 {
-	const json_t *plan = json_object_get(result, "plan");
+	const json_t *experiment = json_object_get(result, "plan");
 
-	return paired_rule_of_plan(
-		plan, fmax((double) json_array_size(json_object_get(result, "cells")),
-				   json_number_at(plan, "family")));
+	return paired_rule_of_definition(
+		experiment,
+		fmax((double) json_array_size(json_object_get(result, "cells")),
+			 json_number_at(experiment, "family")));
 }
 
 static PairedTest
 test_cell(const json_t *result, const json_t *cell)
 {
 	PairedRule rule = rule_of(result);
-	Metric metric = metric_of_plan(json_object_get(result, "plan"));
+	Metric metric = metric_of_definition(json_object_get(result, "plan"));
 	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
 
 	return paired_test(&rule, paired_rounds(rounds), rounds->len);
@@ -78,39 +79,42 @@ is_settled(const json_t *result, size_t cell, GString *status)
 }
 
 void
-comparison_plan(Plan *plan, double margin, double budget)
+comparison_configure(Experiment *experiment, double margin, double budget)
 {
-	const Cell *cell = plan->cells->pdata[0];
+	const Cell *cell = experiment->cells->pdata[0];
 	PairedRule rule;
 
-	paired_put_in_plan(plan->definition, margin);
-	rule = paired_rule_of_plan(plan->definition, plan->cells->len);
-	plan->judge = is_settled;
-	plan->interval_rounds = (int) stats_anytime_first_count(rule.alpha);
-	plan->budget = budget;
+	paired_put_in_definition(experiment->definition, margin);
+	rule = paired_rule_of_definition(experiment->definition,
+									 experiment->cells->len);
+	experiment->stop_check = is_settled;
+	experiment->interval_rounds = (int) stats_anytime_first_count(rule.alpha);
+	experiment->budget = budget;
 	if (budget > 0)
-		json_put_number(plan->definition, "budget", budget);
+		json_put_number(experiment->definition, "budget", budget);
 	else
-		plan->budget =
-			plan->cells->len * (cell->sides[0].kernel ? BOOTING_BUDGET
-								: plan->method.steady || cell_has_states(cell)
-									? STEADY_BUDGET
-									: DEFAULT_BUDGET);
+		experiment->budget =
+			experiment->cells->len *
+			(cell->sides[0].kernel ? BOOTING_BUDGET
+			 : experiment->method.steady || cell_must_alternate(cell)
+				 ? STEADY_BUDGET
+				 : DEFAULT_BUDGET);
 
 	/* The rounds that explain come on top of a budget.  A verdict goes first.
 	 */
-	if (budget == 0 || plan->explains)
-		plan->min_rounds = plan->interval_rounds + ROUNDS_TO_NARROW;
+	if (budget == 0 || experiment->explains)
+		experiment->min_rounds = experiment->interval_rounds + ROUNDS_TO_NARROW;
 	if (budget == 0)
-		plan->min_rounds = MAX(plan->min_rounds, (int) rule.rounds_for_same);
+		experiment->min_rounds =
+			MAX(experiment->min_rounds, (int) rule.rounds_for_same);
 }
 
 static double
 seconds_per_round(const json_t *cell)
 {
-	Effort effort = effort_of(cell);
+	Elapsed elapsed = elapsed_of(cell);
 
-	return effort.seconds / effort.rounds;
+	return elapsed.seconds / elapsed.rounds;
 }
 
 /* A budget is shared, and a round visits every cell. */
@@ -128,7 +132,7 @@ seconds_per_full_round(const json_t *result)
 
 /* Says what an inconclusive cell lacks. */
 static void
-add_needs(json_t *fields, const json_t *result, const PairedTest *test)
+add_estimate(json_t *fields, const json_t *result, const PairedTest *test)
 {
 	PairedRule rule = rule_of(result);
 	size_t for_interval = stats_anytime_first_count(rule.alpha);
@@ -157,10 +161,10 @@ comparison_of(const json_t *result, size_t number)
 	if (comparison_background(result, cell) != 0)
 		json_put_number(fields, "background_difference", test.hidden_cost);
 	if (verdict == VERDICT_INCONCLUSIVE)
-		add_needs(fields, result, &test);
+		add_estimate(fields, result, &test);
 
 	json_put_text(fields, "verdict", verdict_names[verdict]);
-	series_put_ratio(fields, failure ? (Estimate){NAN, NAN, NAN}
+	rounds_put_ratio(fields, failure ? (Estimate){NAN, NAN, NAN}
 									 : estimate_exp(test.change));
 	json_put_number(fields, "rounds", (double) test.rounds);
 	json_put_number(fields, "round_sd", test.sd);
@@ -168,8 +172,8 @@ comparison_of(const json_t *result, size_t number)
 					seconds_per_round(cell) * (double) test.rounds);
 	json_put_number(fields, "observed_transactions", test.transactions);
 	json_put_number(fields, "observed_seconds",
-					fmin(series_total(cell, 0, "seconds"),
-						 series_total(cell, 1, "seconds")));
+					fmin(rounds_total(cell, 0, "seconds"),
+						 rounds_total(cell, 1, "seconds")));
 	if (failure)
 	{
 		json_put_text(fields, "failed_side",

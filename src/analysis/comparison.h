@@ -17,6 +17,7 @@ extern json_t *comparison_of(const json_t *result, size_t number);
 extern double comparison_background(const json_t *result, const json_t *cell);
 
 /* Has a plan stop each of its cells once it knows.  "budget" may be 0. */
-extern void comparison_plan(Plan *plan, double margin, double budget);
+extern void comparison_configure(Experiment *experiment, double margin,
+								 double budget);
 
 #endif /* ANALYSIS_COMPARISON_H */

@@ -45,9 +45,9 @@ counters_top_locks(const json_t *cell, int side)
 		{
 			if (json_number_at(sample, "side") == side &&
 				json_number_at(lock, "waits") > 0)
-				tally_add_group(tally, lock, ARGV("lock", "mode"));
+				wait_totals_add_group(tally, lock, ARGV("lock", "mode"));
 		}
-	return tally_top(tally, TOP_LOCKS);
+	return wait_totals_top(tally, TOP_LOCKS);
 }
 
 static void
@@ -104,7 +104,7 @@ counters_changes(const json_t *cell, double alpha)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(compared); i++)
 	{
-		json_t *change = series_difference_per(
+		json_t *change = rounds_difference_per(
 			cell, compared[i], "transactions", alpha / G_N_ELEMENTS(compared));
 
 		if (!change)
@@ -112,7 +112,7 @@ counters_changes(const json_t *cell, double alpha)
 		json_put_text(change, "name", compared[i]);
 		json_object_set_new(
 			change, "changed",
-			json_boolean(series_differs(change, NOTABLE_CHANGE)));
+			json_boolean(rounds_differ(change, NOTABLE_CHANGE)));
 		json_array_append_new(changes, change);
 	}
 	return changes;

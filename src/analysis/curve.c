@@ -40,7 +40,7 @@ curve_measured(const json_t *result, const char *series)
 	json_array_foreach(json_object_get(result, "cells"), i, cell)
 	{
 		Point point = {json_number_at(cell, "clients"),
-					   series_mean(cell, 0, curve_metric(result))};
+					   rounds_mean(cell, 0, curve_metric(result))};
 
 		if (series && streq(json_text_at(cell, "series"), series) &&
 			point.rate > 0 && !nodes_cell_is_apart(result, cell))

@@ -19,7 +19,7 @@ nodes_cell_is_apart(const json_t *result, const json_t *cell)
 bool
 nodes_times_are_meaningless(const json_t *result)
 {
-	Metric metric = metric_of_plan(json_object_get(result, "plan"));
+	Metric metric = metric_of_definition(json_object_get(result, "plan"));
 
 	return json_is_true(json_object_get(json_object_get(result, "machine"),
 										"emulated")) &&

@@ -10,7 +10,7 @@
 #include "workload/metric_table.h"
 
 GArray *
-series_of(const json_t *cell, int side, const char *metric)
+rounds_of(const json_t *cell, int side, const char *metric)
 {
 	GArray *series = g_array_new(FALSE, FALSE, sizeof(double));
 	json_t *sample;
@@ -31,13 +31,13 @@ series_of(const json_t *cell, int side, const char *metric)
 }
 
 GArray *
-series_log_ratio(const GArray *a, const GArray *b)
+rounds_log_ratio(const GArray *a, const GArray *b)
 {
 	GArray *ratios = g_array_new(FALSE, FALSE, sizeof(double));
 
 	for (guint i = 0; i < MIN(a->len, b->len); i++)
 	{
-		double ratio = log(series_values(a)[i] / series_values(b)[i]);
+		double ratio = log(rounds_values(a)[i] / rounds_values(b)[i]);
 
 		g_array_append_val(ratios, ratio);
 	}
@@ -45,25 +45,25 @@ series_log_ratio(const GArray *a, const GArray *b)
 }
 
 double
-series_mean(const json_t *cell, int side, const char *metric)
+rounds_mean(const json_t *cell, int side, const char *metric)
 {
-	g_autoptr(GArray) series = series_of(cell, side, metric);
+	g_autoptr(GArray) series = rounds_of(cell, side, metric);
 
-	return stats_mean(series_values(series), series->len);
+	return stats_mean(rounds_values(series), series->len);
 }
 
 double
-series_total(const json_t *cell, int side, const char *metric)
+rounds_total(const json_t *cell, int side, const char *metric)
 {
-	g_autoptr(GArray) series = series_of(cell, side, metric);
+	g_autoptr(GArray) series = rounds_of(cell, side, metric);
 
 	return series->len
-			   ? stats_mean(series_values(series), series->len) * series->len
+			   ? stats_mean(rounds_values(series), series->len) * series->len
 			   : 0;
 }
 
 json_t *
-series_difference(const double *a, const double *b, size_t count, double alpha)
+rounds_difference(const double *a, const double *b, size_t count, double alpha)
 {
 	g_autofree double *each = g_new(double, count);
 	json_t *change = json_object();
@@ -83,30 +83,30 @@ series_difference(const double *a, const double *b, size_t count, double alpha)
 static GArray *
 quotients(const json_t *cell, int side, const char *metric, const char *divisor)
 {
-	g_autoptr(GArray) divisors = series_of(cell, side, divisor);
-	GArray *series = series_of(cell, side, metric);
+	g_autoptr(GArray) divisors = rounds_of(cell, side, divisor);
+	GArray *series = rounds_of(cell, side, metric);
 
 	g_array_set_size(series, MIN(series->len, divisors->len));
 	for (guint i = 0; i < series->len; i++)
-		g_array_index(series, double, i) /= series_values(divisors)[i];
+		g_array_index(series, double, i) /= rounds_values(divisors)[i];
 	return series;
 }
 
 json_t *
-series_difference_per(const json_t *cell, const char *metric,
+rounds_difference_per(const json_t *cell, const char *metric,
 					  const char *divisor, double alpha)
 {
 	g_autoptr(GArray) a = quotients(cell, 0, metric, divisor);
 	g_autoptr(GArray) b = quotients(cell, 1, metric, divisor);
 
 	return a->len > 0 && a->len == b->len
-			   ? series_difference(series_values(a), series_values(b), a->len,
+			   ? rounds_difference(rounds_values(a), rounds_values(b), a->len,
 								   alpha)
 			   : NULL;
 }
 
 bool
-series_differs(const json_t *difference, double share)
+rounds_differ(const json_t *difference, double share)
 {
 	return fmax(json_number_at(difference, "low"),
 				-json_number_at(difference, "high")) >
@@ -115,7 +115,7 @@ series_differs(const json_t *difference, double share)
 }
 
 void
-series_summarise(const json_t *cell, int side, json_t *summary)
+rounds_summarise(const json_t *cell, int side, json_t *summary)
 {
 	const json_t *first =
 		json_array_get(json_object_get(cell, "samples"), side);
@@ -127,13 +127,13 @@ series_summarise(const json_t *cell, int side, json_t *summary)
 
 	json_object_foreach(json_object_get(first, "metrics"), metric, value)
 	{
-		g_autoptr(GArray) series = series_of(cell, side, metric);
+		g_autoptr(GArray) series = rounds_of(cell, side, metric);
 		Estimate mean =
-			stats_fixed_interval(series_values(series), series->len, ALPHA);
+			stats_fixed_interval(rounds_values(series), series->len, ALPHA);
 
 		/* The mean of each round's worst would hide the worst. */
 		if (metric_named(metric).flags & METRIC_MAXIMUM)
-			mean = (Estimate){stats_max(series_values(series), series->len),
+			mean = (Estimate){stats_max(rounds_values(series), series->len),
 							  NAN, NAN};
 		json_put_number(means, metric, mean.value);
 		json_object_set_new(intervals, metric,
@@ -147,7 +147,7 @@ series_summarise(const json_t *cell, int side, json_t *summary)
 }
 
 void
-series_put_ratio(json_t *fields, Estimate ratio)
+rounds_put_ratio(json_t *fields, Estimate ratio)
 {
 	json_put_number(fields, "speed_ratio", ratio.value);
 	json_put_number(fields, "low", isfinite(ratio.high) ? ratio.low : NAN);

@@ -9,39 +9,39 @@
 #include "stats/intervals.h"
 
 /* Doubles, one a round, ending before the first round that lacks the metric */
-extern GArray *series_of(const json_t *cell, int side, const char *metric);
+extern GArray *rounds_of(const json_t *cell, int side, const char *metric);
 
 /* ln(a / b), for each round that both have. */
-extern GArray *series_log_ratio(const GArray *a, const GArray *b);
+extern GArray *rounds_log_ratio(const GArray *a, const GArray *b);
 
 static inline const double *
-series_values(const GArray *series)
+rounds_values(const GArray *series)
 {
 	return (const double *) (const void *) series->data;
 }
 
-extern double series_mean(const json_t *cell, int side, const char *metric);
+extern double rounds_mean(const json_t *cell, int side, const char *metric);
 
-extern double series_total(const json_t *cell, int side, const char *metric);
+extern double rounds_total(const json_t *cell, int side, const char *metric);
 
 /*
  * From paired values: their means "a" and "b", and the "difference" of B's from
  * A's with its "low" and "high".  The count must not depend on the values.
  */
-extern json_t *series_difference(const double *a, const double *b, size_t count,
+extern json_t *rounds_difference(const double *a, const double *b, size_t count,
 								 double alpha);
 
 /* The same for a metric over another; NULL unless both sides have them. */
-extern json_t *series_difference_per(const json_t *cell, const char *metric,
+extern json_t *rounds_difference_per(const json_t *cell, const char *metric,
 									 const char *divisor, double alpha);
 
 /* Is such a difference surely over "share" of the larger mean? */
-extern bool series_differs(const json_t *difference, double share);
+extern bool rounds_differ(const json_t *difference, double share);
 
 /* Adds "speed_ratio", and "low" and "high" if it has bounds. */
-extern void series_put_ratio(json_t *fields, Estimate ratio);
+extern void rounds_put_ratio(json_t *fields, Estimate ratio);
 
 /* Adds "rounds", "metrics" (the means) and "intervals" to a summary. */
-extern void series_summarise(const json_t *cell, int side, json_t *summary);
+extern void rounds_summarise(const json_t *cell, int side, json_t *summary);
 
 #endif /* ANALYSIS_ROUNDS_H */

@@ -115,8 +115,8 @@ check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 {
 	const json_t *build = side_field(cell, side, "build");
 	const char *spec = json_text_at(build, "spec");
-	double driver = series_mean(cell, side, "driver_share");
-	double others = series_mean(cell, side, "other_load_share");
+	double driver = rounds_mean(cell, side, "driver_share");
+	double others = rounds_mean(cell, side, "other_load_share");
 
 	if (streq(json_text_at(side_field(cell, side, "in_effect"),
 						   "debug_assertions"),
@@ -124,7 +124,7 @@ check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 		add_subject(subjects, "assertions", spec);
 	if (is_unoptimised(build))
 		add_subject(subjects, "unoptimised", spec);
-	if (series_total(cell, side, "failed_transactions") > 0)
+	if (rounds_total(cell, side, "failed_transactions") > 0)
 		add_subject(subjects, "failures", json_text_at(cell, "label"));
 	if (driver > SATURATED_DRIVER)
 		warn(warnings, "driver",
@@ -258,8 +258,8 @@ check_commits(json_t *warnings, const json_t *cell)
 {
 	const json_t *in_effect = side_field(cell, 0, "in_effect");
 
-	if (series_total(cell, 0, "write_transactions") > 0 &&
-		series_mean(cell, 0, "io_wait_share") > WAITING_FOR_DISK &&
+	if (rounds_total(cell, 0, "write_transactions") > 0 &&
+		rounds_mean(cell, 0, "io_wait_share") > WAITING_FOR_DISK &&
 		!streq(json_text_at(in_effect, "synchronous_commit"), "off"))
 		warn(
 			warnings, "commits",
@@ -274,8 +274,8 @@ results_differ(const json_t *cell)
 	const json_t *a = json_object_get(first_details(cell, 0), "digests");
 	const json_t *b = json_object_get(first_details(cell, 1), "digests");
 
-	if (series_total(cell, 0, "write_transactions") +
-			series_total(cell, 1, "write_transactions") >
+	if (rounds_total(cell, 0, "write_transactions") +
+			rounds_total(cell, 1, "write_transactions") >
 		0)
 		return false;
 	for (size_t i = 0; i < MIN(json_array_size(a), json_array_size(b)); i++)
@@ -344,7 +344,7 @@ check_budget(json_t *warnings, const json_t *result)
 	size_t i;
 
 	json_array_foreach(json_object_get(result, "cells"), i, cell)
-		spent += effort_of(cell).seconds;
+		spent += elapsed_of(cell).seconds;
 	if (!(spent > NOTABLE_OVERRUN * budget))
 		return;
 	given = text_duration(budget);
@@ -359,10 +359,10 @@ check_budget(json_t *warnings, const json_t *result)
 static void
 check_totals(json_t *warnings, const json_t *result)
 {
-	const json_t *plan = json_object_get(result, "plan");
-	Metric metric = metric_of_plan(plan);
+	const json_t *experiment = json_object_get(result, "plan");
+	Metric metric = metric_of_definition(experiment);
 
-	if (!json_object_get(plan, "rule") && metric_named(metric.name).per)
+	if (!json_object_get(experiment, "rule") && metric_named(metric.name).per)
 		warn(warnings, "totals",
 			 "An earlier pgdyno compared each round's total of %s, which falls "
 			 "when a server gets slower, so the verdicts may be wrong. "

@@ -35,7 +35,7 @@ typedef struct Probe
 	double changed[SIZES][NOISES];
 } Probe;
 
-struct Search
+struct Posterior
 {
 	int positions;
 	double sizes[SIZES];
@@ -45,48 +45,48 @@ struct Search
 };
 
 static const Probe *
-probe_at(const Search *search, guint index)
+probe_at(const Posterior *posterior, guint index)
 {
-	return &g_array_index(search->probes, Probe, index);
+	return &g_array_index(posterior->probes, Probe, index);
 }
 
 static int
-gap_start(const Search *search, guint gap)
+gap_start(const Posterior *posterior, guint gap)
 {
-	return gap > 0 ? probe_at(search, gap - 1)->position : 0;
+	return gap > 0 ? probe_at(posterior, gap - 1)->position : 0;
 }
 
 static int
-gap_width(const Search *search, guint gap)
+gap_width(const Posterior *posterior, guint gap)
 {
-	return probe_at(search, gap)->position - gap_start(search, gap);
+	return probe_at(posterior, gap)->position - gap_start(posterior, gap);
 }
 
-Search *
-search_new(int positions, const double *changes, size_t count)
+Posterior *
+posterior_new(int positions, const double *changes, size_t count)
 {
-	Search *search = g_new0(Search, 1);
+	Posterior *posterior = g_new0(Posterior, 1);
 	double size = stats_mean(changes, count);
 	double noise = fmax(stats_sd(changes, count), LEAST_NOISE * fabs(size));
 
-	search->positions = positions;
-	search->probes = g_array_new(FALSE, TRUE, sizeof(Probe));
-	search->skips = g_array_new(FALSE, FALSE, sizeof(int));
+	posterior->positions = positions;
+	posterior->probes = g_array_new(FALSE, TRUE, sizeof(Probe));
+	posterior->skips = g_array_new(FALSE, FALSE, sizeof(int));
 	for (int i = 0; i < SIZES; i++)
-		search->sizes[i] = size / 4 * exp2(i / SIZES_PER_DOUBLING);
+		posterior->sizes[i] = size / 4 * exp2(i / SIZES_PER_DOUBLING);
 	for (int i = 0; i < NOISES; i++)
-		search->noises[i] = noise / 3 * exp2(i / NOISES_PER_DOUBLING);
+		posterior->noises[i] = noise / 3 * exp2(i / NOISES_PER_DOUBLING);
 	for (size_t i = 0; i < count; i++)
-		search_add(search, positions - 1, changes[i]);
-	return search;
+		posterior_add(posterior, positions - 1, changes[i]);
+	return posterior;
 }
 
 void
-search_free(Search *search)
+posterior_free(Posterior *posterior)
 {
-	g_array_unref(search->probes);
-	g_array_unref(search->skips);
-	g_free(search);
+	g_array_unref(posterior->probes);
+	g_array_unref(posterior->skips);
+	g_free(posterior);
 }
 
 static double
@@ -98,40 +98,40 @@ log_likelihood(double error, double noise)
 }
 
 void
-search_add(Search *search, int position, double change)
+posterior_add(Posterior *posterior, int position, double change)
 {
 	guint index = 0;
 	Probe *probe;
 
-	while (index < search->probes->len &&
-		   probe_at(search, index)->position < position)
+	while (index < posterior->probes->len &&
+		   probe_at(posterior, index)->position < position)
 		index++;
-	if (index == search->probes->len ||
-		probe_at(search, index)->position != position)
-		g_array_insert_vals(search->probes, index,
+	if (index == posterior->probes->len ||
+		probe_at(posterior, index)->position != position)
+		g_array_insert_vals(posterior->probes, index,
 							&(Probe){.position = position}, 1);
 
-	probe = &g_array_index(search->probes, Probe, index);
+	probe = &g_array_index(posterior->probes, Probe, index);
 	for (int n = 0; n < NOISES; n++)
 	{
-		probe->unchanged[n] += log_likelihood(change, search->noises[n]);
+		probe->unchanged[n] += log_likelihood(change, posterior->noises[n]);
 		for (int s = 0; s < SIZES; s++)
-			probe->changed[s][n] +=
-				log_likelihood(change - search->sizes[s], search->noises[n]);
+			probe->changed[s][n] += log_likelihood(change - posterior->sizes[s],
+												   posterior->noises[n]);
 	}
 }
 
 void
-search_skip(Search *search, int position)
+posterior_skip(Posterior *posterior, int position)
 {
-	g_array_append_val(search->skips, position);
+	g_array_append_val(posterior->skips, position);
 }
 
 static bool
-is_skipped(const Search *search, int position)
+is_skipped(const Posterior *posterior, int position)
 {
-	for (guint i = 0; i < search->skips->len; i++)
-		if (g_array_index(search->skips, int, i) == position)
+	for (guint i = 0; i < posterior->skips->len; i++)
+		if (g_array_index(posterior->skips, int, i) == position)
 			return true;
 	return false;
 }
@@ -145,9 +145,9 @@ typedef struct Weights
 } Weights;
 
 static void
-weigh(const Search *search, Weights *weights)
+weigh(const Posterior *posterior, Weights *weights)
 {
-	guint count = search->probes->len;
+	guint count = posterior->probes->len;
 	g_autofree double(*logs)[SIZES][NOISES] = g_malloc(count * sizeof(*logs));
 	double top = -INFINITY;
 	double total = 0;
@@ -158,13 +158,13 @@ weigh(const Search *search, Weights *weights)
 			double sum = 0;
 
 			for (guint i = 0; i < count; i++)
-				sum += probe_at(search, i)->changed[s][n];
+				sum += probe_at(posterior, i)->changed[s][n];
 			for (guint gap = 0; gap < count; gap++)
 			{
 				logs[gap][s][n] = sum;
 				top = MAX(top, sum);
-				sum += probe_at(search, gap)->unchanged[n] -
-					   probe_at(search, gap)->changed[s][n];
+				sum += probe_at(posterior, gap)->unchanged[n] -
+					   probe_at(posterior, gap)->changed[s][n];
 			}
 		}
 
@@ -172,14 +172,14 @@ weigh(const Search *search, Weights *weights)
 		for (int s = 0; s < SIZES; s++)
 			for (int n = 0; n < NOISES; n++)
 			{
-				double ratio = search->sizes[s] / search->noises[n];
-				double weight =
-					logs[gap][s][n] - top < -40
-						? 0
-						: gap_width(search, gap) * exp(logs[gap][s][n] - top);
+				double ratio = posterior->sizes[s] / posterior->noises[n];
+				double weight = logs[gap][s][n] - top < -40
+									? 0
+									: gap_width(posterior, gap) *
+										  exp(logs[gap][s][n] - top);
 
 				weights->gaps[gap] += weight;
-				weights->size += weight * search->sizes[s];
+				weights->size += weight * posterior->sizes[s];
 				weights->clarity += weight * ratio * ratio;
 				total += weight;
 			}
@@ -191,28 +191,30 @@ weigh(const Search *search, Weights *weights)
 
 /* The probability that a position already shows the step */
 static double
-share_up_to(const Search *search, const double *gaps, int position)
+share_up_to(const Posterior *posterior, const double *gaps, int position)
 {
 	double share = 0;
 
 	for (guint gap = 0;
-		 gap < search->probes->len && gap_start(search, gap) < position; gap++)
-		share += gaps[gap] * MIN((double) (position - gap_start(search, gap)) /
-									 gap_width(search, gap),
-								 1);
+		 gap < posterior->probes->len && gap_start(posterior, gap) < position;
+		 gap++)
+		share +=
+			gaps[gap] * MIN((double) (position - gap_start(posterior, gap)) /
+								gap_width(posterior, gap),
+							1);
 	return share;
 }
 
 static int
-quantile(const Search *search, const double *gaps, double share)
+quantile(const Posterior *posterior, const double *gaps, double share)
 {
 	guint gap = 0;
 
-	for (; gap + 1 < search->probes->len && share > gaps[gap]; gap++)
+	for (; gap + 1 < posterior->probes->len && share > gaps[gap]; gap++)
 		share -= gaps[gap];
-	return gap_start(search, gap) +
-		   (int) CLAMP(round(share / gaps[gap] * gap_width(search, gap)), 1,
-					   gap_width(search, gap));
+	return gap_start(posterior, gap) +
+		   (int) CLAMP(round(share / gaps[gap] * gap_width(posterior, gap)), 1,
+					   gap_width(posterior, gap));
 }
 
 /*
@@ -230,53 +232,55 @@ information(double share, double clarity, double rounds)
 }
 
 static bool
-is_untried(const Search *search, int position)
+is_untried(const Posterior *posterior, int position)
 {
-	if (position < 1 || position >= search->positions ||
-		is_skipped(search, position))
+	if (position < 1 || position >= posterior->positions ||
+		is_skipped(posterior, position))
 		return false;
-	for (guint i = 0; i < search->probes->len; i++)
-		if (probe_at(search, i)->position == position)
+	for (guint i = 0; i < posterior->probes->len; i++)
+		if (probe_at(posterior, i)->position == position)
 			return false;
 	return true;
 }
 
 static int
-nearest_untried(const Search *search, int position)
+nearest_untried(const Posterior *posterior, int position)
 {
-	for (int distance = 0; distance < search->positions; distance++)
+	for (int distance = 0; distance < posterior->positions; distance++)
 		for (int near = position - distance; near <= position + distance;
 			 near += MAX(2 * distance, 1))
-			if (is_untried(search, near))
+			if (is_untried(posterior, near))
 				return near;
 	return -1;
 }
 
 /* Broken commits come in runs, and the more there are, the longer the runs. */
 static double
-chance_to_work(const Search *search, int position)
+chance_to_work(const Posterior *posterior, int position)
 {
-	double distance = search->positions;
+	double distance = posterior->positions;
 
-	for (guint i = 0; i < search->skips->len; i++)
-		distance =
-			MIN(distance, ABS(position - g_array_index(search->skips, int, i)));
-	return distance / (distance + search->skips->len);
+	for (guint i = 0; i < posterior->skips->len; i++)
+		distance = MIN(distance,
+					   ABS(position - g_array_index(posterior->skips, int, i)));
+	return distance / (distance + posterior->skips->len);
 }
 
 static int
-choose_next(const Search *search, const Weights *weights, double build_cost)
+choose_next(const Posterior *posterior, const Weights *weights,
+			double build_cost)
 {
 	double best_rate = 0;
 	int best = -1;
 
-	for (guint i = 0; i + 1 < search->probes->len; i++)
+	for (guint i = 0; i + 1 < posterior->probes->len; i++)
 	{
-		int position = probe_at(search, i)->position;
-		double rate = information(share_up_to(search, weights->gaps, position),
-								  weights->clarity, 1);
+		int position = probe_at(posterior, i)->position;
+		double rate =
+			information(share_up_to(posterior, weights->gaps, position),
+						weights->clarity, 1);
 
-		if (!is_skipped(search, position) && rate > best_rate)
+		if (!is_skipped(posterior, position) && rate > best_rate)
 		{
 			best_rate = rate;
 			best = position;
@@ -285,12 +289,12 @@ choose_next(const Search *search, const Weights *weights, double build_cost)
 	for (int tenth = 1; tenth < 10; tenth++)
 	{
 		int position = nearest_untried(
-			search, quantile(search, weights->gaps, tenth / 10.0));
-		double share = share_up_to(search, weights->gaps, position);
+			posterior, quantile(posterior, weights->gaps, tenth / 10.0));
+		double share = share_up_to(posterior, weights->gaps, position);
 
 		for (int rounds = 1; position > 0 && rounds <= 128; rounds *= 2)
 		{
-			double rate = chance_to_work(search, position) *
+			double rate = chance_to_work(posterior, position) *
 						  information(share, weights->clarity, rounds) /
 						  (build_cost + rounds);
 
@@ -304,31 +308,31 @@ choose_next(const Search *search, const Weights *weights, double build_cost)
 	return best;
 }
 
-Belief
-search_look(const Search *search, double build_cost)
+PosteriorSummary
+posterior_summarise(const Posterior *posterior, double build_cost)
 {
-	g_autofree double *gaps = g_new0(double, search->probes->len);
+	g_autofree double *gaps = g_new0(double, posterior->probes->len);
 	Weights weights = {.gaps = gaps};
-	Belief belief = {.is_narrowest = true};
+	PosteriorSummary summary = {.is_narrowest = true};
 
-	weigh(search, &weights);
-	for (guint gap = 0; gap < search->probes->len; gap++)
-		if (gaps[gap] > belief.probability)
+	weigh(posterior, &weights);
+	for (guint gap = 0; gap < posterior->probes->len; gap++)
+		if (gaps[gap] > summary.probability)
 		{
-			belief.before = gap_start(search, gap);
-			belief.first = probe_at(search, gap)->position;
-			belief.probability = gaps[gap];
+			summary.before = gap_start(posterior, gap);
+			summary.first = probe_at(posterior, gap)->position;
+			summary.probability = gaps[gap];
 		}
-	for (int i = belief.before + 1; i < belief.first && belief.is_narrowest;
+	for (int i = summary.before + 1; i < summary.first && summary.is_narrowest;
 		 i++)
-		belief.is_narrowest = is_skipped(search, i);
+		summary.is_narrowest = is_skipped(posterior, i);
 
-	belief.suspects =
-		quantile(search, gaps, 0.975) - quantile(search, gaps, 0.025) + 1;
-	belief.size = weights.size;
-	belief.next = choose_next(search, &weights, build_cost);
-	belief.rounds_left =
-		log2(belief.suspects) * build_cost +
-		(log2(belief.suspects) + 2) * (1 + 12 / weights.clarity);
-	return belief;
+	summary.suspects =
+		quantile(posterior, gaps, 0.975) - quantile(posterior, gaps, 0.025) + 1;
+	summary.size = weights.size;
+	summary.next = choose_next(posterior, &weights, build_cost);
+	summary.rounds_left =
+		log2(summary.suspects) * build_cost +
+		(log2(summary.suspects) + 2) * (1 + 12 / weights.clarity);
+	return summary;
 }

@@ -14,19 +14,20 @@
 
 #include <glib.h>
 
-typedef struct Search Search;
+typedef struct Posterior Posterior;
 
 /* "changes" are the rounds that showed the last position to differ. */
-extern Search *search_new(int positions, const double *changes, size_t count);
-extern void search_free(Search *search);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
+extern Posterior *posterior_new(int positions, const double *changes,
+								size_t count);
+extern void posterior_free(Posterior *posterior);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Posterior, posterior_free)
 
-extern void search_add(Search *search, int position, double change);
+extern void posterior_add(Posterior *posterior, int position, double change);
 
 /* A position that cannot be measured keeps its share of the suspicion. */
-extern void search_skip(Search *search, int position);
+extern void posterior_skip(Posterior *posterior, int position);
 
-typedef struct Belief
+typedef struct PosteriorSummary
 {
 	/* Most likely, the step is after "before" and no later than "first". */
 	int before;
@@ -38,9 +39,10 @@ typedef struct Belief
 	double size;
 	int next;			/* the most telling position for its cost, or -1 */
 	double rounds_left; /* a rough guess, with builds counted as rounds */
-} Belief;
+} PosteriorSummary;
 
 /* "build_cost" is what a new position costs, in rounds. */
-extern Belief search_look(const Search *search, double build_cost);
+extern PosteriorSummary posterior_summarise(const Posterior *posterior,
+											double build_cost);
 
 #endif /* BISECT_POSTERIOR_H */

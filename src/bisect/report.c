@@ -32,7 +32,7 @@ name_of(const json_t *document, const char *id, bool with_subject)
 static char *
 metric_label(const json_t *document)
 {
-	Metric metric = metric_of_plan(document);
+	Metric metric = metric_of_definition(document);
 
 	return g_strconcat(metric.name,
 					   !metric.per					  ? NULL
@@ -45,7 +45,7 @@ metric_label(const json_t *document)
 static bool
 is_speed(const json_t *document)
 {
-	return metric_of_plan(document).flags & METRIC_ELAPSED;
+	return metric_of_definition(document).flags & METRIC_ELAPSED;
 }
 
 /* "Slower", or as in "Higher wal_bytes per transaction" */
@@ -53,7 +53,7 @@ static char *
 direction_of(const json_t *document, bool is_worse)
 {
 	bool higher_is_better =
-		metric_of_plan(document).flags & METRIC_HIGHER_IS_BETTER;
+		metric_of_definition(document).flags & METRIC_HIGHER_IS_BETTER;
 	g_autofree char *metric = metric_label(document);
 
 	if (is_speed(document))
@@ -84,29 +84,29 @@ size_of(const json_t *document, const json_t *test)
 
 /* Folded like other text, a command would no longer run. */
 static void
-add_command(const char *command, Page *page)
+add_command(const char *command, Writer *writer)
 {
 	g_auto(GStrv) words = NULL;
 	g_autoptr(json_t) array = NULL;
 	g_autoptr(GString) folded = g_string_new(NULL);
 
-	if (page->medium != MEDIUM_MAIL ||
+	if (writer->format != WRITER_MAIL ||
 		!g_shell_parse_argv(command, NULL, &words, NULL))
 	{
-		verbatim(page, "    ", command);
+		verbatim(writer, "    ", command);
 		return;
 	}
 	array = json_from_strings((const char *const *) words);
 	mail_command(array, folded);
-	verbatim(page, "", folded->str);
+	verbatim(writer, "", folded->str);
 }
 
 static void
-add_change(const json_t *document, const json_t *change, Page *page)
+add_change(const json_t *document, const json_t *change, Writer *writer)
 {
 	const char *kind = json_text_at(change, "kind");
-	Tone tone = tone_of(json_text_at(change, "verdict"));
-	g_autofree char *way = direction_of(document, tone == TONE_WORSE);
+	Style style = style_of(json_text_at(change, "verdict"));
+	g_autofree char *way = direction_of(document, style == STYLE_WORSE);
 	g_autofree char *before =
 		name_of(document, json_text_at(change, "before"), false);
 	g_autofree char *first =
@@ -114,43 +114,43 @@ add_change(const json_t *document, const json_t *change, Page *page)
 	g_autofree char *size = size_of(document, change);
 
 	if (streq(kind, "slide"))
-		page_headline(
-			page, tone,
+		writer_headline(
+			writer, style,
 			"%s by degrees from %s to %s: no one step accounts for it.", way,
 			before, first);
 	else if (streq(kind, "range"))
-		page_headline(
-			page, tone,
+		writer_headline(
+			writer, style,
 			"%s somewhere after %s, up to %s. What lies between could "
 			"not be tested, or was not searched.",
 			way, before, first);
 	else
-		page_headline(page, tone, "%s at %s", way, first);
+		writer_headline(writer, style, "%s at %s", way, first);
 	if (streq(kind, "step") && json_text_at(change, "author"))
-		paragraph(page, "    ", "by %s, %s", json_text_at(change, "author"),
+		paragraph(writer, "    ", "by %s, %s", json_text_at(change, "author"),
 				  json_text_at(change, "date"));
-	paragraph(page, "    ", "against %s: %s", before, size);
-	add_command(json_text_at(change, "reproduce"), page);
-	page_section(page, NULL);
+	paragraph(writer, "    ", "against %s: %s", before, size);
+	add_command(json_text_at(change, "reproduce"), writer);
+	writer_section(writer, NULL);
 }
 
 static void
-add_no_change(const json_t *document, Page *page)
+add_no_change(const json_t *document, Writer *writer)
 {
 	const char *verdict = json_text_at(document, "verdict");
 
 	if (streq(verdict, "same"))
-		page_headline(
-			page, TONE_PLAIN, "No change: %s within %g%% of each other.",
+		writer_headline(
+			writer, STYLE_PLAIN, "No change: %s within %g%% of each other.",
 			json_object_get(document, "steps") ? "neighbours, and the ends, are"
 											   : "the ends are",
 			json_number_at(document, "margin"));
 	else if (streq(verdict, "failed"))
-		page_headline(page, TONE_PLAIN, "The ends could not be compared.");
+		writer_headline(writer, STYLE_PLAIN, "The ends could not be compared.");
 	else
-		page_headline(page, TONE_PLAIN,
-					  "The evidence is too weak to name a change.");
-	page_section(page, NULL);
+		writer_headline(writer, STYLE_PLAIN,
+						"The evidence is too weak to name a change.");
+	writer_section(writer, NULL);
 }
 
 static void
@@ -169,7 +169,7 @@ add_ratio(Table *table, const json_t *test)
 }
 
 void
-report_path(const json_t *document, Page *page)
+report_path(const json_t *document, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("lllr");
 	json_t *step;
@@ -195,12 +195,12 @@ report_path(const json_t *document, Page *page)
 		else
 			add_ratio(table, step);
 	}
-	page_section(page, "The search, step by step");
-	table_render(table, page);
+	writer_section(writer, "The search, step by step");
+	table_render(table, writer);
 }
 
 static void
-add_explanations(const json_t *document, Page *page)
+add_explanations(const json_t *document, Writer *writer)
 {
 	json_t *change;
 	size_t i;
@@ -215,12 +215,12 @@ add_explanations(const json_t *document, Page *page)
 			"What differs between %s (A) and %s (B)", before, first);
 
 		report_explanation(json_object_get(change, "explanation"), subject,
-						   page);
+						   writer);
 	}
 }
 
 static void
-add_steps(const json_t *document, Page *page)
+add_steps(const json_t *document, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("lllr");
 	json_t *step;
@@ -236,18 +236,18 @@ add_steps(const json_t *document, Page *page)
 			name_of(document, json_text_at(step, "first"), false);
 
 		table_row(table, ARGV(before, first, json_text_at(step, "verdict")));
-		table_tone(table, tone_of(json_text_at(step, "verdict")));
+		table_style(table, style_of(json_text_at(step, "verdict")));
 		add_ratio(table, step);
 		if (!isnan(json_number_at(step, "speed_ratio")))
 			table_number(table, json_number_at(step, "observed_transactions"));
 	}
-	table_render(table, page);
-	page_section(page, NULL);
+	table_render(table, writer);
+	writer_section(writer, NULL);
 }
 
 static void
 add_failures(const json_t *document, const char *list, const char *lead,
-			 Page *page)
+			 Writer *writer)
 {
 	json_t *build;
 	size_t i;
@@ -259,12 +259,12 @@ add_failures(const json_t *document, const char *list, const char *lead,
 		g_autofree char *cause =
 			text_capture("(.*)", json_text_at(build, "error"));
 
-		paragraph(page, lead, "%s: %s", name, cause);
+		paragraph(writer, lead, "%s: %s", name, cause);
 	}
 }
 
 void
-report_bisect(const json_t *document, Page *page)
+report_bisect(const json_t *document, Writer *writer)
 {
 	const json_t *ends = json_object_get(document, "ends");
 	const json_t *suspect = json_object_get(document, "suspect");
@@ -276,11 +276,11 @@ report_bisect(const json_t *document, Page *page)
 	size_t i;
 
 	json_array_foreach(json_object_get(document, "changes"), i, item)
-		add_change(document, item, page);
+		add_change(document, item, writer);
 	if (i == 0)
-		add_no_change(document, page);
+		add_no_change(document, writer);
 	if (json_array_size(json_object_get(document, "steps")) > 0)
-		add_steps(document, page);
+		add_steps(document, writer);
 
 	if (json_object_get(ends, "value_before"))
 	{
@@ -289,7 +289,7 @@ report_bisect(const json_t *document, Page *page)
 
 		if (streq(json_text_at(ends, "verdict"), "same"))
 			report_observed(ends, observed);
-		paragraph(page, "Ends: ", "%s: %s.%s", json_text_at(ends, "verdict"),
+		paragraph(writer, "Ends: ", "%s: %s.%s", json_text_at(ends, "verdict"),
 				  size, observed->str);
 	}
 	if (suspect)
@@ -299,23 +299,23 @@ report_bisect(const json_t *document, Page *page)
 		g_autofree char *first =
 			name_of(document, json_text_at(suspect, "first"), false);
 
-		paragraph(page, "",
+		paragraph(writer, "",
 				  "Not confirmed: the search last leant to somewhere after %s, "
 				  "up to %s.",
 				  before, first);
 	}
-	add_failures(document, "untested", "Not tested: ", page);
+	add_failures(document, "untested", "Not tested: ", writer);
 	add_failures(document, "unreliable",
-				 "Failed in one comparison, but ran in another: ", page);
+				 "Failed in one comparison, but ran in another: ", writer);
 	if (!json_is_true(json_object_get(document, "finished")))
-		paragraph(page, "",
+		paragraph(writer, "",
 				  "It was cut short. To go on: pgdyno bisect --resume %s",
 				  json_text_at(document, "id"));
-	report_warnings(document, page);
-	add_explanations(document, page);
+	report_warnings(document, writer);
+	add_explanations(document, writer);
 
-	page_section(page, NULL);
-	paragraph(page, "",
+	writer_section(writer, NULL);
+	paragraph(writer, "",
 			  "%s: %.0f %s tried along a line of %.0f, in %.0f rounds; %s "
 			  "measuring and "
 			  "%s building.",
@@ -324,5 +324,5 @@ report_bisect(const json_t *document, Page *page)
 			  json_text_at(document, "fixed_build") ? "kernels" : "builds",
 			  json_number_at(document, "candidates") + 1,
 			  json_number_at(document, "rounds"), measuring, building);
-	report_conditions(document, NULL, page);
+	report_conditions(document, NULL, writer);
 }

@@ -21,14 +21,14 @@
 /* Builds that fail, before a range will do for an answer */
 #define MOST_SKIPS 20
 
-typedef struct Hunt
+typedef struct Strategy
 {
-	Lab *lab;
+	BisectOps *ops;
 	const PairedRule *rule;
 	json_t *outcome;
 	json_t *changes;
 	bool stopped;
-} Hunt;
+} Strategy;
 
 /* A sequential comparison of two builds */
 typedef struct Test
@@ -51,24 +51,25 @@ differs(const Test *test)
 }
 
 static Answer
-measure(Hunt *hunt, const char *a, const char *b, const char *purpose,
+measure(Strategy *strategy, const char *a, const char *b, const char *purpose,
 		PairedRound *round)
 {
-	Answer answer = hunt->stopped
-						? ANSWER_STOP
-						: hunt->lab->measure(hunt->lab, a, b, purpose, round);
+	Answer answer =
+		strategy->stopped
+			? ANSWER_STOP
+			: strategy->ops->measure(strategy->ops, a, b, purpose, round);
 
-	hunt->stopped = answer == ANSWER_STOP;
+	strategy->stopped = answer == ANSWER_STOP;
 	return answer;
 }
 
 static Test
-run_test(Hunt *hunt, const char *a, const char *b, const char *purpose,
+run_test(Strategy *strategy, const char *a, const char *b, const char *purpose,
 		 double margin)
 {
 	Test test = {
 		.a = a, .b = b, .margin = margin, .change = {NAN, -INFINITY, INFINITY}};
-	PairedRule rule = *hunt->rule;
+	PairedRule rule = *strategy->rule;
 	PairedTest paired = {0};
 
 	rule.margin = margin;
@@ -77,11 +78,12 @@ run_test(Hunt *hunt, const char *a, const char *b, const char *purpose,
 	rule.transactions_to_stop_at_same = 0;
 	while (test.count < MOST_TEST_ROUNDS && !paired.is_settled)
 	{
-		test.answer = measure(hunt, a, b, purpose, &test.rounds[test.count]);
+		test.answer =
+			measure(strategy, a, b, purpose, &test.rounds[test.count]);
 		if (test.answer != ANSWER_MEASURED)
 		{
 			test.verdict =
-				hunt->stopped ? VERDICT_INCONCLUSIVE : VERDICT_FAILED;
+				strategy->stopped ? VERDICT_INCONCLUSIVE : VERDICT_FAILED;
 			return test;
 		}
 		paired = paired_test(&rule, test.rounds, ++test.count);
@@ -105,255 +107,262 @@ describe_test(const Test *test)
 	json_put_text(fields, "before", test->a);
 	json_put_text(fields, "first", test->b);
 	json_put_text(fields, "verdict", verdict_names[test->verdict]);
-	series_put_ratio(fields, ratio);
+	rounds_put_ratio(fields, ratio);
 	json_put_number(fields, "rounds", (double) test->count);
 	json_put_number(fields, "observed_transactions", test->transactions);
 	return fields;
 }
 
 static void
-add_change(Hunt *hunt, const Test *test, const char *kind)
+add_change(Strategy *strategy, const Test *test, const char *kind)
 {
 	json_t *change = describe_test(test);
 
 	json_put_text(change, "kind", kind);
 	json_put_number(change, "margin", 100 * test->margin);
-	json_array_append_new(hunt->changes, change);
+	json_array_append_new(strategy->changes, change);
 }
 
 /* The part of a line from one position to another; it borrows the ids. */
 static GPtrArray *
-part_of(const GPtrArray *line, int from, int to)
+part_of(const GPtrArray *commits, int from, int to)
 {
 	GPtrArray *part = g_ptr_array_new();
 
 	for (int i = from; i <= to; i++)
-		g_ptr_array_add(part, line->pdata[i]);
+		g_ptr_array_add(part, commits->pdata[i]);
 	return part;
 }
 
 static Test
-test_ends(Hunt *hunt, const GPtrArray *line)
+test_ends(Strategy *strategy, const GPtrArray *commits)
 {
-	if (line->len < 2)
+	if (commits->len < 2)
 		return (Test){.verdict = VERDICT_SAME};
-	return run_test(hunt, line->pdata[0], line->pdata[line->len - 1], "ends",
-					hunt->rule->margin);
+	return run_test(strategy, commits->pdata[0],
+					commits->pdata[commits->len - 1], "ends",
+					strategy->rule->margin);
 }
 
-static Search *
-search_after(const Test *ends, const GPtrArray *line)
+static Posterior *
+search_after(const Test *ends, const GPtrArray *commits)
 {
 	double changes[MOST_TEST_ROUNDS];
 
 	for (size_t i = 0; i < ends->count; i++)
 		changes[i] = ends->rounds[i].change;
-	return search_new((int) line->len, changes, ends->count);
+	return posterior_new((int) commits->len, changes, ends->count);
 }
 
-static Belief
-nominate(Hunt *hunt, const GPtrArray *line, const Test *ends)
+static PosteriorSummary
+nominate(Strategy *strategy, const GPtrArray *commits, const Test *ends)
 {
-	g_autoptr(Search) search = search_after(ends, line);
-	Lab *lab = hunt->lab;
+	g_autoptr(Posterior) posterior = search_after(ends, commits);
+	BisectOps *ops = strategy->ops;
 
 	for (int rounds = 0, skips = 0;;)
 	{
-		Belief belief = search_look(search, lab->build_cost);
+		PosteriorSummary summary =
+			posterior_summarise(posterior, ops->build_cost);
 		PairedRound round;
 		Answer answer;
 
-		if (lab->report)
-			lab->report(lab, line, &belief);
-		if (((belief.is_narrowest || skips >= MOST_SKIPS) &&
-			 belief.probability >= SURE) ||
-			belief.next < 0 ||
-			rounds > MOST_SEARCH_ROUNDS * (1 + log2(line->len)))
-			return belief;
+		if (ops->report)
+			ops->report(ops, commits, &summary);
+		if (((summary.is_narrowest || skips >= MOST_SKIPS) &&
+			 summary.probability >= SURE) ||
+			summary.next < 0 ||
+			rounds > MOST_SEARCH_ROUNDS * (1 + log2(commits->len)))
+			return summary;
 
-		answer = measure(hunt, line->pdata[0], line->pdata[belief.next],
-						 "search", &round);
+		answer = measure(strategy, commits->pdata[0],
+						 commits->pdata[summary.next], "search", &round);
 		if (answer == ANSWER_B_FAILS)
 		{
-			search_skip(search, belief.next);
+			posterior_skip(posterior, summary.next);
 			skips++;
 		}
 		else if (answer != ANSWER_MEASURED)
-			return belief;
+			return summary;
 		else
 		{
-			search_add(search, belief.next, round.change);
+			posterior_add(posterior, summary.next, round.change);
 			rounds++;
 		}
 	}
 }
 
-static void explain(Hunt *hunt, const GPtrArray *line, const Test *ends,
-					bool doubted);
+static void explain(Strategy *strategy, const GPtrArray *commits,
+					const Test *ends, bool doubted);
 
 /* A merge is a culprit itself only if the commits in it do not explain it. */
 static void
-add_step(Hunt *hunt, const Test *step)
+add_step(Strategy *strategy, const Test *step)
 {
-	Lab *lab = hunt->lab;
+	BisectOps *ops = strategy->ops;
 	g_autoptr(GPtrArray) inside =
-		lab->merged ? lab->merged(lab, step->b) : NULL;
-	size_t known = json_array_size(hunt->changes);
+		ops->merged ? ops->merged(ops, step->b) : NULL;
+	size_t known = json_array_size(strategy->changes);
 	double explained = 0;
 
 	if (inside)
 	{
-		Test ends = test_ends(hunt, inside);
+		Test ends = test_ends(strategy, inside);
 
 		if (ends.verdict == step->verdict)
-			explain(hunt, inside, &ends, false);
+			explain(strategy, inside, &ends, false);
 	}
-	for (size_t i = known; i < json_array_size(hunt->changes); i++)
-		explained += log(
-			json_number_at(json_array_get(hunt->changes, i), "speed_ratio"));
-	if (json_array_size(hunt->changes) == known ||
-		fabs(explained) + hunt->rule->margin <
+	for (size_t i = known; i < json_array_size(strategy->changes); i++)
+		explained += log(json_number_at(json_array_get(strategy->changes, i),
+										"speed_ratio"));
+	if (json_array_size(strategy->changes) == known ||
+		fabs(explained) + strategy->rule->margin <
 			MIN(fabs(step->change.low), fabs(step->change.high)))
-		add_change(hunt, step, "step");
+		add_change(strategy, step, "step");
 }
 
 /*
- * Tests the nominee against its parent, which a line leaves out if it is of no
- * interest.  Some or all of the change may lie among what was left out.
+ * Tests the candidate against its parent, which a line leaves out if it is of
+ * no interest.  Some or all of the change may lie among what was left out.
  */
 static bool
-confirm(Hunt *hunt, const GPtrArray *line, const Belief *belief)
+confirm(Strategy *strategy, const GPtrArray *commits,
+		const PosteriorSummary *summary)
 {
-	Lab *lab = hunt->lab;
-	const char *before = line->pdata[belief->before];
-	const char *first = line->pdata[belief->first];
-	bool is_single = belief->first - belief->before == 1;
+	BisectOps *ops = strategy->ops;
+	const char *before = commits->pdata[summary->before];
+	const char *first = commits->pdata[summary->first];
+	bool is_single = summary->first - summary->before == 1;
 	g_autofree char *parent =
-		is_single && lab->parent ? lab->parent(lab, first) : NULL;
-	Verdict expected = belief->size < 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+		is_single && ops->parent ? ops->parent(ops, first) : NULL;
+	Verdict expected = summary->size < 0 ? VERDICT_SLOWER : VERDICT_FASTER;
 
 	/* In hundredths of a percent, so that a command line can repeat it */
 	double margin =
-		MIN(hunt->rule->margin, floor(fabs(belief->size) / 4 * 1e4) / 1e4);
+		MIN(strategy->rule->margin, floor(fabs(summary->size) / 4 * 1e4) / 1e4);
 	Test test =
-		run_test(hunt, parent ? parent : before, first, "confirm", margin);
+		run_test(strategy, parent ? parent : before, first, "confirm", margin);
 
 	if (test.verdict != expected && parent && !streq(parent, before))
 	{
-		test = run_test(hunt, before, first, "confirm", margin);
+		test = run_test(strategy, before, first, "confirm", margin);
 		is_single = false;
 	}
 	if (test.verdict != expected)
 		return false;
 	if (is_single && !streq(test.a, before))
 	{
-		Test gap = run_test(hunt, before, parent, "ends", hunt->rule->margin);
+		Test gap =
+			run_test(strategy, before, parent, "ends", strategy->rule->margin);
 
 		if (differs(&gap))
-			add_change(hunt, &gap, "range");
+			add_change(strategy, &gap, "range");
 	}
 	if (is_single)
-		add_step(hunt, &test);
+		add_step(strategy, &test);
 	else
-		add_change(hunt, &test, "range");
+		add_change(strategy, &test, "range");
 	return true;
 }
 
 static void
-add_suspect(Hunt *hunt, const GPtrArray *line, const Belief *belief)
+add_suspect(Strategy *strategy, const GPtrArray *commits,
+			const PosteriorSummary *summary)
 {
 	json_t *suspect =
-		json_pack("{s:i}", "candidates", belief->first - belief->before);
+		json_pack("{s:i}", "candidates", summary->first - summary->before);
 
-	json_put_text(suspect, "before", line->pdata[belief->before]);
-	json_put_text(suspect, "first", line->pdata[belief->first]);
-	json_object_set_new(hunt->outcome, "suspect", suspect);
+	json_put_text(suspect, "before", commits->pdata[summary->before]);
+	json_put_text(suspect, "first", commits->pdata[summary->first]);
+	json_object_set_new(strategy->outcome, "suspect", suspect);
 }
 
 /*
  * Accounts for a line whose ends differ.  Two equal steps look like a slide at
- * first, so a nominee that is not confirmed only splits the line.  A part that
- * then fails in the same way is a slide.
+ * first, so a candidate that is not confirmed only splits the line.  A part
+ * that then fails in the same way is a slide.
  */
 static void
-explain(Hunt *hunt, const GPtrArray *line, const Test *ends, bool doubted)
+explain(Strategy *strategy, const GPtrArray *commits, const Test *ends,
+		bool doubted)
 {
-	Belief belief = nominate(hunt, line, ends);
-	g_autoptr(GPtrArray) earlier = part_of(line, 0, belief.before);
+	PosteriorSummary summary = nominate(strategy, commits, ends);
+	g_autoptr(GPtrArray) earlier = part_of(commits, 0, summary.before);
 	g_autoptr(GPtrArray) later =
-		part_of(line, belief.first, (int) line->len - 1);
-	size_t place = json_array_size(hunt->changes);
-	bool confirmed = (belief.is_narrowest || belief.probability >= SURE) &&
-					 confirm(hunt, line, &belief);
-	Test left = test_ends(hunt, earlier);
-	Test right = test_ends(hunt, later);
+		part_of(commits, summary.first, (int) commits->len - 1);
+	size_t place = json_array_size(strategy->changes);
+	bool confirmed = (summary.is_narrowest || summary.probability >= SURE) &&
+					 confirm(strategy, commits, &summary);
+	Test left = test_ends(strategy, earlier);
+	Test right = test_ends(strategy, later);
 	bool spread = !confirmed && left.verdict == ends->verdict &&
 				  right.verdict == ends->verdict;
 
 	if (spread && doubted)
 	{
-		add_change(hunt, ends, "slide");
+		add_change(strategy, ends, "slide");
 		return;
 	}
-	if (!confirmed && (hunt->stopped || !(differs(&left) || differs(&right))))
+	if (!confirmed &&
+		(strategy->stopped || !(differs(&left) || differs(&right))))
 	{
-		if (doubted && !hunt->stopped && line->len > 2)
-			add_change(hunt, ends, "slide");
-		else if (!json_object_get(hunt->outcome, "suspect"))
-			add_suspect(hunt, line, &belief);
+		if (doubted && !strategy->stopped && commits->len > 2)
+			add_change(strategy, ends, "slide");
+		else if (!json_object_get(strategy->outcome, "suspect"))
+			add_suspect(strategy, commits, &summary);
 		return;
 	}
 	if (differs(&left))
 	{
-		size_t own = json_array_size(hunt->changes) - place;
+		size_t own = json_array_size(strategy->changes) - place;
 
-		explain(hunt, earlier, &left, doubted || spread);
+		explain(strategy, earlier, &left, doubted || spread);
 
 		/* Changes are listed in the order of history. */
 		for (; own > 0; own--)
 		{
-			json_array_append(hunt->changes,
-							  json_array_get(hunt->changes, place));
-			json_array_remove(hunt->changes, place);
+			json_array_append(strategy->changes,
+							  json_array_get(strategy->changes, place));
+			json_array_remove(strategy->changes, place);
 		}
 	}
 	if (differs(&right))
-		explain(hunt, later, &right, doubted || spread);
+		explain(strategy, later, &right, doubted || spread);
 }
 
-static Hunt
-begin(Lab *lab, const PairedRule *rule)
+static Strategy
+begin(BisectOps *ops, const PairedRule *rule)
 {
 	json_t *outcome = json_pack("{s:s, s:[]}", "verdict", "", "changes");
 
-	return (Hunt){lab, rule, outcome, json_object_get(outcome, "changes"),
-				  false};
+	return (Strategy){ops, rule, outcome, json_object_get(outcome, "changes"),
+					  false};
 }
 
 static json_t *
-conclude(const Hunt *hunt, const Test *ends, bool all_same)
+conclude(const Strategy *strategy, const Test *ends, bool all_same)
 {
-	json_put_text(hunt->outcome, "verdict",
-				  json_array_size(hunt->changes) > 0 ? "found"
-				  : ends->verdict == VERDICT_FAILED	 ? "failed"
-				  : all_same						 ? "same"
-													 : "inconclusive");
-	json_object_set_new(hunt->outcome, "ends", describe_test(ends));
-	json_object_set_new(hunt->outcome, "finished",
-						json_boolean(!hunt->stopped));
-	return hunt->outcome;
+	json_put_text(strategy->outcome, "verdict",
+				  json_array_size(strategy->changes) > 0 ? "found"
+				  : ends->verdict == VERDICT_FAILED		 ? "failed"
+				  : all_same							 ? "same"
+														 : "inconclusive");
+	json_object_set_new(strategy->outcome, "ends", describe_test(ends));
+	json_object_set_new(strategy->outcome, "finished",
+						json_boolean(!strategy->stopped));
+	return strategy->outcome;
 }
 
 /* Where steps explain little of the whole, slides found in parts are one. */
 static void
-join_slides(Hunt *hunt, const Test *ends)
+join_slides(Strategy *strategy, const Test *ends)
 {
 	bool slides = false;
 	double explained = 0;
 	json_t *change;
 	size_t i;
 
-	json_array_foreach(hunt->changes, i, change)
+	json_array_foreach(strategy->changes, i, change)
 	{
 		if (streq(json_text_at(change, "kind"), "slide"))
 			slides = true;
@@ -361,40 +370,42 @@ join_slides(Hunt *hunt, const Test *ends)
 			explained += fabs(log(json_number_at(change, "speed_ratio")));
 	}
 	if (slides &&
-		explained < MAX(hunt->rule->margin, fabs(ends->change.value) / 10))
+		explained < MAX(strategy->rule->margin, fabs(ends->change.value) / 10))
 	{
-		json_array_clear(hunt->changes);
-		add_change(hunt, ends, "slide");
+		json_array_clear(strategy->changes);
+		add_change(strategy, ends, "slide");
 	}
 }
 
 json_t *
-hunt_between_ends(Lab *lab, const GPtrArray *line, const PairedRule *rule)
+bisect_between_ends(BisectOps *ops, const GPtrArray *commits,
+					const PairedRule *rule)
 {
-	Hunt hunt = begin(lab, rule);
-	Test ends = test_ends(&hunt, line);
+	Strategy strategy = begin(ops, rule);
+	Test ends = test_ends(&strategy, commits);
 
 	if (differs(&ends))
-		explain(&hunt, line, &ends, false);
-	join_slides(&hunt, &ends);
-	return conclude(&hunt, &ends, ends.verdict == VERDICT_SAME);
+		explain(&strategy, commits, &ends, false);
+	join_slides(&strategy, &ends);
+	return conclude(&strategy, &ends, ends.verdict == VERDICT_SAME);
 }
 
 json_t *
-hunt_every_step(Lab *lab, const GPtrArray *line, const PairedRule *rule)
+bisect_every_step(BisectOps *ops, const GPtrArray *commits,
+				  const PairedRule *rule)
 {
-	Hunt hunt = begin(lab, rule);
+	Strategy strategy = begin(ops, rule);
 	json_t *steps = json_array();
 	const char *start = NULL;
 	bool all_same = true;
 	guint before = 0;
 	Test ends = {.verdict = VERDICT_FAILED, .change = {NAN, NAN, NAN}};
 
-	json_object_set_new(hunt.outcome, "steps", steps);
-	for (guint first = 1; first < line->len && !hunt.stopped; first++)
+	json_object_set_new(strategy.outcome, "steps", steps);
+	for (guint first = 1; first < commits->len && !strategy.stopped; first++)
 	{
-		Test step = run_test(&hunt, line->pdata[before], line->pdata[first],
-							 "search", rule->margin);
+		Test step = run_test(&strategy, commits->pdata[before],
+							 commits->pdata[first], "search", rule->margin);
 
 		if (step.answer == ANSWER_B_FAILS)
 			continue;
@@ -402,9 +413,9 @@ hunt_every_step(Lab *lab, const GPtrArray *line, const PairedRule *rule)
 		{
 			Verdict seen = step.verdict;
 
-			step = run_test(&hunt, step.a, step.b, "confirm", rule->margin);
+			step = run_test(&strategy, step.a, step.b, "confirm", rule->margin);
 			if (step.verdict == seen)
-				add_change(&hunt, &step,
+				add_change(&strategy, &step,
 						   first - before == 1 ? "step" : "range");
 		}
 		if (step.answer == ANSWER_A_FAILS)
@@ -419,15 +430,16 @@ hunt_every_step(Lab *lab, const GPtrArray *line, const PairedRule *rule)
 		before = first;
 	}
 
-	if (!hunt.stopped && (start != line->pdata[0] || before + 1 < line->len))
-		ends = (Test){.a = line->pdata[0],
-					  .b = line->pdata[line->len - 1],
+	if (!strategy.stopped &&
+		(start != commits->pdata[0] || before + 1 < commits->len))
+		ends = (Test){.a = commits->pdata[0],
+					  .b = commits->pdata[commits->len - 1],
 					  .verdict = VERDICT_FAILED,
 					  .change = {NAN, NAN, NAN}};
 	else if (json_array_size(steps) > 1)
-		ends =
-			run_test(&hunt, start, line->pdata[before], "ends", rule->margin);
+		ends = run_test(&strategy, start, commits->pdata[before], "ends",
+						rule->margin);
 	if (all_same && differs(&ends))
-		add_change(&hunt, &ends, "slide");
-	return conclude(&hunt, &ends, all_same && ends.verdict == VERDICT_SAME);
+		add_change(&strategy, &ends, "slide");
+	return conclude(&strategy, &ends, all_same && ends.verdict == VERDICT_SAME);
 }

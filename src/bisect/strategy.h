@@ -2,7 +2,7 @@
  * strategy.h
  *	  The strategy of a bisect, apart from what builds and measures.
  *
- * The hunt's choices depend only on what its lab tells it. So it can be
+ * The strategy's choices depend only on what its caller tells it. So it can be
  * simulated, and one that was cut short is resumed by answering from its
  * journal.
  */
@@ -21,31 +21,32 @@ typedef enum Answer
 	ANSWER_MEASURED,
 	ANSWER_A_FAILS, /* it does not build, or does not run the work */
 	ANSWER_B_FAILS,
-	ANSWER_STOP, /* the budget has ended, or the lab has an error */
+	ANSWER_STOP, /* the budget has ended, or the caller has an error */
 } Answer;
 
-typedef struct Lab Lab;
+typedef struct BisectOps BisectOps;
 
 /*
  * Builds are known by ids: commits, or SPECs.  A line is a GPtrArray of them.
  */
-struct Lab
+struct BisectOps
 {
 	/*
 	 * A round of b against a that has not been given before.
 	 * The purpose is "ends", "search" or "confirm".
 	 */
-	Answer (*measure)(Lab *lab, const char *a, const char *b,
+	Answer (*measure)(BisectOps *ops, const char *a, const char *b,
 					  const char *purpose, PairedRound *round);
 
 	/* What a build that has not been measured costs, in rounds */
 	double build_cost;
 
 	/* These may be NULL, and may return NULL. */
-	char *(*parent)(Lab *lab, const char *id);
-	GPtrArray *(*merged)(Lab *lab,
+	char *(*parent)(BisectOps *ops, const char *id);
+	GPtrArray *(*merged)(BisectOps *ops,
 						 const char *id); /* the line that it brought in */
-	void (*report)(Lab *lab, const GPtrArray *line, const Belief *belief);
+	void (*report)(BisectOps *ops, const GPtrArray *commits,
+				   const PosteriorSummary *summary);
 };
 
 /*
@@ -54,11 +55,11 @@ struct Lab
  */
 
 /* Looks for what makes the ends of a line differ. */
-extern json_t *hunt_between_ends(Lab *lab, const GPtrArray *line,
-								 const PairedRule *rule);
+extern json_t *bisect_between_ends(BisectOps *ops, const GPtrArray *commits,
+								   const PairedRule *rule);
 
 /* Compares all neighbours, and so also finds a change that was undone. */
-extern json_t *hunt_every_step(Lab *lab, const GPtrArray *line,
-							   const PairedRule *rule);
+extern json_t *bisect_every_step(BisectOps *ops, const GPtrArray *commits,
+								 const PairedRule *rule);
 
 #endif /* BISECT_STRATEGY_H */

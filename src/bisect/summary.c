@@ -25,11 +25,12 @@ id_of(const json_t *cell, int side)
 
 /* compare judges only tps, so another metric needs a bisect of the two. */
 static GPtrArray *
-naming_words(const json_t *plan, const char *before, const char *first)
+naming_words(const json_t *experiment, const char *before, const char *first)
 {
-	const char *build = json_text_at(plan, "fixed_build");
-	const char *metric = json_text_at(plan, "metric");
-	const char *prefix = json_text_at(plan, "repo") && !build ? "git:" : "";
+	const char *build = json_text_at(experiment, "fixed_build");
+	const char *metric = json_text_at(experiment, "metric");
+	const char *prefix =
+		json_text_at(experiment, "repo") && !build ? "git:" : "";
 	g_autofree char *a = g_strconcat(prefix, before, NULL);
 	g_autofree char *b = g_strconcat(prefix, first, NULL);
 	g_autofree char *both = g_strjoin(",", a, b, NULL);
@@ -54,7 +55,7 @@ cell_of(const json_t *cells, const json_t *test)
 
 		if (streq(id_of(cell, 0), json_text_at(test, "before")) &&
 			streq(id_of(cell, 1), json_text_at(test, "first")) &&
-			effort_of(cell).rounds > 0)
+			elapsed_of(cell).rounds > 0)
 			return cell;
 	}
 	return NULL;
@@ -65,26 +66,28 @@ cell_of(const json_t *cells, const json_t *test)
 static void
 add_test_options(GPtrArray *words, const json_t *cells, const json_t *change)
 {
-	Effort effort = effort_of(cell_of(cells, change));
+	Elapsed elapsed = elapsed_of(cell_of(cells, change));
 
 	if (!json_object_get(change, "margin"))
 		return;
 	args_printf(words, "--margin=%g", json_number_at(change, "margin"));
-	if (streq(words->pdata[1], "compare") && effort.rounds > 0)
+	if (streq(words->pdata[1], "compare") && elapsed.rounds > 0)
 		args_printf(words, "--budget=%.0fs",
-					ceil(MOST_TEST_ROUNDS * effort.seconds / effort.rounds));
+					ceil(MOST_TEST_ROUNDS * elapsed.seconds / elapsed.rounds));
 }
 
 static char *
-reproducing_command(const json_t *plan, const json_t *cells,
+reproducing_command(const json_t *experiment, const json_t *cells,
 					const json_t *change)
 {
-	g_autoptr(GPtrArray) words = naming_words(
-		plan, json_text_at(change, "before"), json_text_at(change, "first"));
+	g_autoptr(GPtrArray) words =
+		naming_words(experiment, json_text_at(change, "before"),
+					 json_text_at(change, "first"));
 	json_t *option;
 	size_t i;
 
-	json_array_foreach(json_object_get(plan, "compare_options"), i, option)
+	json_array_foreach(json_object_get(experiment, "compare_options"), i,
+					   option)
 		args_add(words, ARGV(json_string_value(option)));
 	add_test_options(words, cells, change);
 	for (i = 0; i < words->len; i++)
@@ -105,7 +108,7 @@ mean_value(const json_t *cell, int side, const Metric *metric)
 	for (size_t i = side; i < json_array_size(samples); i += 2)
 		sum += metric_value(
 			metric, json_object_get(json_array_get(samples, i), "metrics"));
-	return sum / effort_of(cell).rounds;
+	return sum / elapsed_of(cell).rounds;
 }
 
 /* A ratio to zero means nothing. */
@@ -143,23 +146,23 @@ add_explanation(json_t *change, const json_t *cells)
 
 /* "levels" has each build's speed over the good end's, as first measured. */
 static json_t *
-path_step(const json_t *plan, const json_t *cell, json_t *levels)
+path_step(const json_t *experiment, const json_t *cell, json_t *levels)
 {
-	Metric metric = metric_of_plan(plan);
-	PairedRule rule = paired_rule_of_plan(plan, 1);
+	Metric metric = metric_of_definition(experiment);
+	PairedRule rule = paired_rule_of_definition(experiment, 1);
 	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
 	Estimate ratio = estimate_exp(
 		paired_test(&rule, paired_rounds(rounds), rounds->len).change);
 	json_t *step = json_object();
 
 	json_object_update(step, json_object_get(cell, "pair"));
-	json_put_number(
-		step, "position",
-		json_number_at(json_object_get(plan, "positions"), id_of(cell, 1)));
+	json_put_number(step, "position",
+					json_number_at(json_object_get(experiment, "positions"),
+								   id_of(cell, 1)));
 	json_object_set_new(step, "failed",
 						json_boolean(json_object_get(cell, "failure")));
 	json_put_number(step, "rounds", rounds->len);
-	series_put_ratio(step, ratio);
+	rounds_put_ratio(step, ratio);
 	json_put_number(step, "level",
 					ratio.value * json_number_at(levels, id_of(cell, 0)));
 	if (isnan(json_number_at(levels, id_of(cell, 1))))
@@ -168,19 +171,19 @@ path_step(const json_t *plan, const json_t *cell, json_t *levels)
 }
 
 static json_t *
-path_of(const json_t *plan, const json_t *cells)
+path_of(const json_t *experiment, const json_t *cells)
 {
 	g_autoptr(json_t) levels = json_object();
 	json_t *path = json_array();
 	json_t *cell;
 	size_t i;
 
-	json_put_number(levels, json_text_at(plan, "good"), 1);
+	json_put_number(levels, json_text_at(experiment, "good"), 1);
 	json_array_foreach(cells, i, cell)
 	{
 		if (!streq(json_text_at(json_object_get(cell, "pair"), "purpose"),
 				   "explain"))
-			json_array_append_new(path, path_step(plan, cell, levels));
+			json_array_append_new(path, path_step(experiment, cell, levels));
 	}
 	return path;
 }
@@ -195,7 +198,7 @@ was_tested(const json_t *cells, const char *id)
 	json_array_foreach(cells, i, cell)
 	{
 		if ((streq(id_of(cell, 0), id) || streq(id_of(cell, 1), id)) &&
-			!json_object_get(cell, "failure") && effort_of(cell).rounds > 0)
+			!json_object_get(cell, "failure") && elapsed_of(cell).rounds > 0)
 			return true;
 	}
 	return false;
@@ -244,7 +247,7 @@ machines_of(const json_t *cells)
 }
 
 static void
-add_effort(json_t *document, const json_t *cells)
+add_elapsed(json_t *document, const json_t *cells)
 {
 	g_autoptr(json_t) builds = json_object();
 	double building = 0;
@@ -255,15 +258,15 @@ add_effort(json_t *document, const json_t *cells)
 
 	json_array_foreach(cells, i, cell)
 	{
-		Effort effort = effort_of(cell);
+		Elapsed elapsed = elapsed_of(cell);
 
 		for (int side = 0; side < 2; side++)
 			json_object_set_new(builds, id_of(cell, side), json_true());
 		building +=
-			json_number_at(cell, "build_seconds") + effort.build_seconds;
+			json_number_at(cell, "build_seconds") + elapsed.build_seconds;
 		measuring +=
-			fmax(json_number_at(cell, "trial_seconds"), 0) + effort.seconds;
-		rounds += effort.rounds;
+			fmax(json_number_at(cell, "trial_seconds"), 0) + elapsed.seconds;
+		rounds += elapsed.rounds;
 	}
 	json_put_number(document, "builds", (double) json_object_size(builds));
 	json_put_number(document, "rounds", rounds);
@@ -272,11 +275,11 @@ add_effort(json_t *document, const json_t *cells)
 }
 
 void
-bisection_analyse(const json_t *result, json_t *document)
+bisect_summarise(const json_t *result, json_t *document)
 {
-	const json_t *plan = json_object_get(result, "plan");
+	const json_t *experiment = json_object_get(result, "plan");
 	const json_t *cells = json_object_get(result, "cells");
-	Metric metric = metric_of_plan(plan);
+	Metric metric = metric_of_definition(experiment);
 	json_t *change;
 	size_t i;
 
@@ -284,22 +287,23 @@ bisection_analyse(const json_t *result, json_t *document)
 	json_object_update_new(document, json_pack("{s:s, s:b, s:[]}", "verdict",
 											   "inconclusive", "finished",
 											   false, "changes"));
-	json_object_update_new(document,
-						   json_deep_copy(json_object_get(plan, "outcome")));
-	json_copy_fields(document, plan,
+	json_object_update_new(
+		document, json_deep_copy(json_object_get(experiment, "outcome")));
+	json_copy_fields(document, experiment,
 					 ARGV("label", "repo", "candidates", "metric", "margin",
 						  "commits", "fixed_build"));
-	if (json_text_at(plan, "fixed_build"))
+	if (json_text_at(experiment, "fixed_build"))
 		json_object_set_new(document, "machines", machines_of(cells));
 	json_array_foreach(json_object_get(document, "changes"), i, change)
 	{
-		g_autofree char *command = reproducing_command(plan, cells, change);
+		g_autofree char *command =
+			reproducing_command(experiment, cells, change);
 
 		add_values(change, cells, &metric);
 		add_explanation(change, cells);
-		json_object_update(change,
-						   json_object_get(json_object_get(plan, "commits"),
-										   json_text_at(change, "first")));
+		json_object_update(
+			change, json_object_get(json_object_get(experiment, "commits"),
+									json_text_at(change, "first")));
 		json_put_text(change, "reproduce", command);
 	}
 	add_values(json_object_get(document, "ends"), cells, &metric);
@@ -307,6 +311,6 @@ bisection_analyse(const json_t *result, json_t *document)
 	json_put_text(document, "metric_per", metric.per);
 	json_object_set_new(document, "untested", failed_builds(cells, false));
 	json_object_set_new(document, "unreliable", failed_builds(cells, true));
-	json_object_set_new(document, "path", path_of(plan, cells));
-	add_effort(document, cells);
+	json_object_set_new(document, "path", path_of(experiment, cells));
+	add_elapsed(document, cells);
 }

@@ -8,6 +8,6 @@
 #include "common/base.h"
 
 /* Adds the fields that doc/bisect.md lists. */
-extern void bisection_analyse(const json_t *result, json_t *document);
+extern void bisect_summarise(const json_t *result, json_t *document);
 
 #endif /* BISECT_SUMMARY_H */

@@ -179,7 +179,7 @@ build_open_confined(const char *spec, const char *prefix, Build *trusted,
 		return NULL;
 	read_configuration(build);
 	json_object_set_new(build->facts, "pg_dyno", json_boolean(build->has_dyno));
-	build->has_layouts = layout_is_kept(build->prefix);
+	build->can_relink = relink_is_prepared(build->prefix);
 	return interrupt_check(error) ? g_steal_pointer(&build) : NULL;
 }
 
@@ -187,12 +187,13 @@ static Build *
 from_source(const char *spec, bool patched, const char *major,
 			const BuildOptions *options, GError **error)
 {
-	g_autoptr(Recipe) recipe = recipe_new(major, patched, options, error);
-	g_autofree char *prefix = recipe ? cache_get(recipe, spec, error) : NULL;
+	g_autoptr(BuildConfig) config =
+		build_config_new(major, patched, options, error);
+	g_autofree char *prefix = config ? cache_get(config, spec, error) : NULL;
 	Build *build = prefix ? build_open(spec, prefix, error) : NULL;
 
 	if (build)
-		json_object_set(build->facts, "recipe", recipe->description);
+		json_object_set(build->facts, "recipe", config->description);
 	else if (prefix)
 		error_append(error, HINT "the cached build is damaged: remove \"%s\"",
 					 prefix);

@@ -29,10 +29,10 @@ typedef struct Build
 	char *spec; /* as the user gave it */
 	char *prefix;
 	int major;
-	bool has_dyno;	  /* pg_dyno is installed there */
-	bool has_layouts; /* it can be linked again */
-	Fd hold;		  /* a lock that keeps it in the cache, or -1 */
-	json_t *facts;	  /* what a result records: version, compiler, flags... */
+	bool has_dyno;	 /* pg_dyno is installed there */
+	bool can_relink; /* it can be linked again */
+	Fd hold;		 /* a lock that keeps it in the cache, or -1 */
+	json_t *facts;	 /* what a result records: version, compiler, flags... */
 
 	bool confined; /* its programs run in a sandbox */
 	struct Build

@@ -18,7 +18,7 @@
 #include "common/text.h"
 
 static bool
-fill_entry(const Recipe *recipe, const char *spec, const char *entry,
+fill_entry(const BuildConfig *config, const char *spec, const char *entry,
 		   GError **error)
 {
 	g_autofree char *tree = path_join(entry, "source");
@@ -30,13 +30,13 @@ fill_entry(const Recipe *recipe, const char *spec, const char *entry,
 	double start = clock_seconds();
 
 	console_note("building %s (PostgreSQL %s); the log is %s", spec,
-				 recipe->tarball->version, log);
+				 config->tarball->version, log);
 	if (!tree_remove(entry, error) || !dir_make(tree, error) ||
-		!json_write_file(manifest, recipe->description, error) ||
-		!recipe_lay_out(recipe, tree, error) ||
-		!compile_tree(recipe,
-					  &(Site){.tree = tree, .staging = staging, .log = log},
-					  COMPILE_ONCE, &staged, error) ||
+		!json_write_file(manifest, config->description, error) ||
+		!build_config_lay_out(config, tree, error) ||
+		!compile_tree(
+			config, &(BuildDirs){.tree = tree, .staging = staging, .log = log},
+			COMPILE_ONCE, &staged, error) ||
 		!tree_flush(staged, error) || !manifest_install(staged, entry, error))
 		return false;
 
@@ -46,7 +46,7 @@ fill_entry(const Recipe *recipe, const char *spec, const char *entry,
 }
 
 char *
-cache_get(const Recipe *recipe, const char *spec, GError **error)
+cache_get(const BuildConfig *config, const char *spec, GError **error)
 {
 	g_autofree char *builds = home_dir("builds", error);
 	g_autofree char *entry = NULL;
@@ -56,8 +56,8 @@ cache_get(const Recipe *recipe, const char *spec, GError **error)
 
 	if (!builds)
 		return NULL;
-	entry = g_strdup_printf("%s/%s-%.16s", builds, recipe->tarball->version,
-							recipe->key);
+	entry = g_strdup_printf("%s/%s-%.16s", builds, config->tarball->version,
+							config->key);
 	prefix = path_join(entry, "install");
 	lock_path = g_strconcat(entry, ".lock", NULL);
 
@@ -65,7 +65,7 @@ cache_get(const Recipe *recipe, const char *spec, GError **error)
 		(lock = lock_take(lock_path, "another pgdyno to finish the same build",
 						  error)) < 0)
 		return NULL;
-	if (!path_exists(prefix) && !fill_entry(recipe, spec, entry, error))
+	if (!path_exists(prefix) && !fill_entry(config, spec, entry, error))
 		return NULL;
 	return manifest_check(entry, error) ? g_steal_pointer(&prefix) : NULL;
 }

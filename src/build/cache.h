@@ -7,7 +7,8 @@
 
 #include "build/config.h"
 
-/* The prefix of the recipe's build, made first if need be. */
-extern char *cache_get(const Recipe *recipe, const char *spec, GError **error);
+/* The prefix of the configuration's build, made first if need be. */
+extern char *cache_get(const BuildConfig *config, const char *spec,
+					   GError **error);
 
 #endif /* BUILD_CACHE_H */

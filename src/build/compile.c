@@ -34,7 +34,7 @@
 
 typedef struct Compilation
 {
-	const Site *site;
+	const BuildDirs *build_dirs;
 	const char *step;
 	double started;
 	int compiled;
@@ -76,7 +76,7 @@ show_progress(Compilation *job)
 
 	/* Only now: a small rebuild is spared the walk through the tree. */
 	if (job->expected == 0)
-		job->expected = count_sources(job->site->tree);
+		job->expected = count_sources(job->build_dirs->tree);
 	done = MIN((double) job->compiled / job->expected, 0.99);
 	left = text_duration((clock_seconds() - job->started) * (1 - done) / done);
 	console_progress("compiling: %.0f%%, about %s to go", 100 * done, left);
@@ -125,64 +125,66 @@ ccache_dir(GError **error)
 
 /* CFLAGS, COPT and the like stay out: the cache's key would not show them. */
 static char **
-build_env(const Site *site, const char *ccache)
+build_env(const BuildDirs *build_dirs, const char *ccache)
 {
 	char **env =
 		g_environ_setenv(command_plain_env(), "CCACHE_DIR", ccache, TRUE);
 
 	/* pg_regress and the TAP tests unset LC_ALL. */
-	if (site->locale)
+	if (build_dirs->locale)
 	{
-		env = g_environ_setenv(env, "LC_ALL", site->locale, TRUE);
-		env = g_environ_setenv(env, "LANG", site->locale, TRUE);
+		env = g_environ_setenv(env, "LC_ALL", build_dirs->locale, TRUE);
+		env = g_environ_setenv(env, "LANG", build_dirs->locale, TRUE);
 	}
 
 	/* What an untrusted tree compiles must not get into other builds. */
-	if (site->jail)
+	if (build_dirs->writable_dir)
 	{
 		env = g_environ_setenv(env, "CCACHE_READONLY", "1", TRUE);
 		env = g_environ_setenv(env, "CCACHE_NOSTATS", "1", TRUE);
-		env = g_environ_setenv(env, "CCACHE_TEMPDIR", site->jail, TRUE);
+		env = g_environ_setenv(env, "CCACHE_TEMPDIR", build_dirs->writable_dir,
+							   TRUE);
 	}
 	return g_environ_setenv(env, "CCACHE_NOHASHDIR", "1", TRUE);
 }
 
 static bool
-run_at(const Site *site, Command command, GError **error)
+run_at(const BuildDirs *build_dirs, Command command, GError **error)
 {
 	g_autofree char *ccache = ccache_dir(error);
-	g_auto(GStrv) env = ccache ? build_env(site, ccache) : NULL;
+	g_auto(GStrv) env = ccache ? build_env(build_dirs, ccache) : NULL;
 	g_autoptr(Account) account = NULL;
 	bool success;
 
-	if (!env || (site->jail && !(account = sandbox_account(
-									 ARGV(ccache), ARGV(site->jail), error))))
+	if (!env || (build_dirs->writable_dir &&
+				 !(account = sandbox_account(
+					   ARGV(ccache), ARGV(build_dirs->writable_dir), error))))
 		return false;
-	command.dir = site->tree;
-	command.log = site->log;
+	command.dir = build_dirs->tree;
+	command.log = build_dirs->log;
 	command.env = env;
 	command.account = account;
 	success = command_run(&command, NULL, error);
-	if (site->jail)
-		sandbox_disarm(site->jail);
+	if (build_dirs->writable_dir)
+		sandbox_disarm(build_dirs->writable_dir);
 	return success;
 }
 
 bool
-compile_make(const Site *site, Command command, GError **error)
+compile_make(const BuildDirs *build_dirs, Command command, GError **error)
 {
 	g_autoptr(GPtrArray) args = args_new(ARGV("make", RELATIVE_RPATH));
 
 	args_printf(args, "-j%d", cpu_count());
 	args_add(args, command.argv);
 	command.argv = args_end(args);
-	return run_at(site, command, error);
+	return run_at(build_dirs, command, error);
 }
 
 static bool
 run_step(Compilation *job, const char *step,
-		 bool (*run)(const Site *, Command, GError **), const char *const *argv,
-		 GError **error)
+		 bool (*run)(const BuildDirs *, Command, GError **),
+		 const char *const *argv, GError **error)
 {
 	g_autoptr(GError) problem = NULL;
 
@@ -190,7 +192,7 @@ run_step(Compilation *job, const char *step,
 	job->machine_failed = false;
 	job->started = clock_seconds();
 	g_string_truncate(job->first_error, 0);
-	if (run(job->site,
+	if (run(job->build_dirs,
 			(Command){.argv = argv, .on_line = read_line, .arg = job},
 			&problem))
 		return true;
@@ -199,7 +201,7 @@ run_step(Compilation *job, const char *step,
 	fail(error,
 		 "the build failed while %s" DETAIL "%s" HINT "the whole log is %s",
 		 step, job->first_error->len ? job->first_error->str : problem->message,
-		 job->site->log);
+		 job->build_dirs->log);
 
 	if (home_check_space(error) && job->first_error->len &&
 		!job->machine_failed)
@@ -208,7 +210,7 @@ run_step(Compilation *job, const char *step,
 }
 
 static GPtrArray *
-configure_command(const Recipe *recipe)
+configure_command(const BuildConfig *config)
 {
 	GPtrArray *args = args_new(ARGV("./configure"));
 	bool ccache = command_exists("ccache");
@@ -216,55 +218,59 @@ configure_command(const Recipe *recipe)
 	if (!ccache)
 		console_note("ccache is not installed, so every build takes full time");
 	args_printf(args, "CC=%s%s",
-				ccache && !strstr(recipe->cc, "ccache") ? "ccache " : "",
-				recipe->cc);
-	args_add(args, args_end(recipe->configure_args));
+				ccache && !strstr(config->cc, "ccache") ? "ccache " : "",
+				config->cc);
+	args_add(args, args_end(config->configure_args));
 	args_add(args, ARGV("--prefix=" NOMINAL_PREFIX));
 	return args;
 }
 
 /* If make had no need to link the server, the last command still holds. */
 static bool
-keep_layout(const Compilation *job, const char *prefix, GError **error)
+prepare_relink(const Compilation *job, const char *prefix, GError **error)
 {
-	const Site *site = job->site;
-	g_autofree char *path = path_join(site->tree, "pgdyno-link-command");
+	const BuildDirs *build_dirs = job->build_dirs;
+	g_autofree char *path = path_join(build_dirs->tree, "pgdyno-link-command");
 	g_autofree char *command = NULL;
 	g_autoptr(Account) account = NULL;
 
 	if ((job->link_line->len > 0 &&
 		 !file_write(path, job->link_line->str, 0644, error)) ||
-		(site->jail &&
-		 !(account = sandbox_account(NULL, ARGV(site->jail), error))))
+		(build_dirs->writable_dir &&
+		 !(account =
+			   sandbox_account(NULL, ARGV(build_dirs->writable_dir), error))))
 		return false;
 	command = file_peek(path);
-	return !command || layout_keep(command, site->tree, prefix, account, error);
+	return !command ||
+		   relink_prepare(command, build_dirs->tree, prefix, account, error);
 }
 
 static bool
 install(Compilation *job, CompileMode mode, char **prefix, GError **error)
 {
-	const Site *site = job->site;
-	g_autofree char *destdir = g_strconcat("DESTDIR=", site->staging, NULL);
+	const BuildDirs *build_dirs = job->build_dirs;
+	g_autofree char *destdir =
+		g_strconcat("DESTDIR=", build_dirs->staging, NULL);
 	bool installed = false;
 
-	*prefix = path_join(site->staging, NOMINAL_PREFIX);
+	*prefix = path_join(build_dirs->staging, NOMINAL_PREFIX);
 	return (mode != COMPILE_AGAIN ||
-			reuse_installation(site->tree, site->last, *prefix, &installed,
-							   error)) &&
+			reuse_installation(build_dirs->tree, build_dirs->last, *prefix,
+							   &installed, error)) &&
 		   (installed || run_step(job, "installing", compile_make,
 								  ARGV(destdir, "install-world-bin"), error)) &&
-		   keep_layout(job, *prefix, error);
+		   prepare_relink(job, *prefix, error);
 }
 
 bool
-compile_directory(const Site *site, const char *dir, GError **error)
+compile_directory(const BuildDirs *build_dirs, const char *dir, GError **error)
 {
-	g_autofree char *makefile = path_join(site->tree, dir, "Makefile");
+	g_autofree char *makefile = path_join(build_dirs->tree, dir, "Makefile");
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
-	Compilation job = {
-		.site = site, .first_error = first_error, .link_line = link_line};
+	Compilation job = {.build_dirs = build_dirs,
+					   .first_error = first_error,
+					   .link_line = link_line};
 
 	return !path_exists(makefile) ||
 		   run_step(&job, "compiling tests and tools", compile_make,
@@ -272,14 +278,15 @@ compile_directory(const Site *site, const char *dir, GError **error)
 }
 
 bool
-compile_tree(const Recipe *recipe, const Site *site, CompileMode mode,
-			 char **prefix, GError **error)
+compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
+			 CompileMode mode, char **prefix, GError **error)
 {
-	g_autoptr(GPtrArray) configure = configure_command(recipe);
+	g_autoptr(GPtrArray) configure = configure_command(config);
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
-	Compilation job = {
-		.site = site, .first_error = first_error, .link_line = link_line};
+	Compilation job = {.build_dirs = build_dirs,
+					   .first_error = first_error,
+					   .link_line = link_line};
 
 	/* After tidying the sources stay, for debuggers and profilers. */
 	return command_require("make", "make", error) &&
@@ -287,7 +294,7 @@ compile_tree(const Recipe *recipe, const Site *site, CompileMode mode,
 											  args_end(configure), error)) &&
 		   run_step(&job, "compiling", compile_make, ARGV("world-bin"),
 					error) &&
-		   (!site->staging || install(&job, mode, prefix, error)) &&
+		   (!build_dirs->staging || install(&job, mode, prefix, error)) &&
 		   (mode != COMPILE_ONCE ||
 			run_step(&job, "tidying", compile_make, ARGV("clean"), error));
 }

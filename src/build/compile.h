@@ -16,7 +16,7 @@ typedef enum CompileMode
 } CompileMode;
 
 /* Where a build is made */
-typedef struct Site
+typedef struct BuildDirs
 {
 	const char *tree;
 	const char *staging; /* NULL to install nothing */
@@ -24,22 +24,23 @@ typedef struct Site
 	const char *last; /* for COMPILE_AGAIN: see reuse_remember() */
 
 	/* If not NULL, the tree is not trusted, and can write nowhere else. */
-	const char *jail;
+	const char *writable_dir;
 	const char *locale; /* NULL for C */
-} Site;
+} BuildDirs;
 
 /*
  * Builds the tree, and installs it somewhere under "staging".  Gives that
  * prefix, which keeps working wherever it is moved.
  */
-extern bool compile_tree(const Recipe *recipe, const Site *site,
+extern bool compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 						 CompileMode mode, char **prefix, GError **error);
 
 /* Then builds a directory that "make world-bin" leaves out, if it is there. */
-extern bool compile_directory(const Site *site, const char *dir,
+extern bool compile_directory(const BuildDirs *build_dirs, const char *dir,
 							  GError **error);
 
 /* Runs make in the tree.  "command" has its arguments, and may watch it. */
-extern bool compile_make(const Site *site, Command command, GError **error);
+extern bool compile_make(const BuildDirs *build_dirs, Command command,
+						 GError **error);
 
 #endif /* BUILD_COMPILE_H */

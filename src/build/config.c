@@ -12,22 +12,22 @@
 #include "source/patch_queue.h"
 
 /* Raise this when compile.c comes to make something else of the same input. */
-#define RECIPE_FORMAT 2
+#define BUILD_CONFIG_FORMAT 2
 
 /* Frame pointers give profilers call graphs, and Debian builds with them. */
 #define BASE_CFLAGS "-O2 -fno-omit-frame-pointer"
 
 void
-recipe_free(Recipe *recipe)
+build_config_free(BuildConfig *config)
 {
-	g_clear_pointer(&recipe->tarball, tarball_free);
-	g_clear_pointer(&recipe->our_patches, g_ptr_array_unref);
-	g_clear_pointer(&recipe->user_patches, g_ptr_array_unref);
-	g_clear_pointer(&recipe->configure_args, g_ptr_array_unref);
-	json_decref(recipe->description);
-	g_free(recipe->cc);
-	g_free(recipe->key);
-	g_free(recipe);
+	g_clear_pointer(&config->tarball, tarball_free);
+	g_clear_pointer(&config->our_patches, g_ptr_array_unref);
+	g_clear_pointer(&config->user_patches, g_ptr_array_unref);
+	g_clear_pointer(&config->configure_args, g_ptr_array_unref);
+	json_decref(config->description);
+	g_free(config->cc);
+	g_free(config->key);
+	g_free(config);
 }
 
 static GPtrArray *
@@ -49,20 +49,20 @@ configure_args(const BuildOptions *options)
 
 /* The last CC= among configure's arguments wins, then the environment's. */
 static void
-choose_compiler(Recipe *recipe)
+choose_compiler(BuildConfig *config)
 {
 	const char *cc = g_getenv("CC");
 
-	recipe->cc = g_strdup(cc && *cc ? cc : "cc");
-	for (guint i = 0; i < recipe->configure_args->len;)
+	config->cc = g_strdup(cc && *cc ? cc : "cc");
+	for (guint i = 0; i < config->configure_args->len;)
 	{
-		const char *arg = recipe->configure_args->pdata[i];
+		const char *arg = config->configure_args->pdata[i];
 
 		if (g_str_has_prefix(arg, "CC="))
 		{
-			g_free(recipe->cc);
-			recipe->cc = g_strdup(arg + strlen("CC="));
-			g_ptr_array_remove_index(recipe->configure_args, i);
+			g_free(config->cc);
+			config->cc = g_strdup(arg + strlen("CC="));
+			g_ptr_array_remove_index(config->configure_args, i);
 		}
 		else
 			i++;
@@ -70,13 +70,13 @@ choose_compiler(Recipe *recipe)
 }
 
 static bool
-describe_compiler(Recipe *recipe, GError **error)
+describe_compiler(BuildConfig *config, GError **error)
 {
 	g_auto(GStrv) words = NULL;
 	g_autoptr(GPtrArray) args = NULL;
 	g_autofree char *version = NULL;
 
-	if (g_shell_parse_argv(recipe->cc, NULL, &words, NULL))
+	if (g_shell_parse_argv(config->cc, NULL, &words, NULL))
 	{
 		args = args_new((const char *const *) words);
 		args_add(args, ARGV("--version"));
@@ -87,20 +87,20 @@ describe_compiler(Recipe *recipe, GError **error)
 			   fail(error,
 					"the C compiler \"%s\" does not run" HINT
 					"install gcc, or set CC",
-					recipe->cc);
+					config->cc);
 	version[strcspn(version, "\n")] = '\0';
-	json_put_text(recipe->description, "cc", recipe->cc);
-	json_put_text(recipe->description, "compiler", version);
+	json_put_text(config->description, "cc", config->cc);
+	json_put_text(config->description, "compiler", version);
 	return true;
 }
 
 static bool
-describe_patches(Recipe *recipe, const char *key, const GPtrArray *paths,
+describe_patches(BuildConfig *config, const char *key, const GPtrArray *paths,
 				 GError **error)
 {
 	json_t *checksums = json_array();
 
-	json_object_set_new(recipe->description, key, checksums);
+	json_object_set_new(config->description, key, checksums);
 	for (guint i = 0; i < paths->len; i++)
 	{
 		g_autoptr(GBytes) bytes = NULL;
@@ -122,80 +122,81 @@ describe_patches(Recipe *recipe, const char *key, const GPtrArray *paths,
 }
 
 static bool
-add_fork(Recipe *recipe, const char *major, GError **error)
+add_patch_queue(BuildConfig *config, const char *major, GError **error)
 {
 	g_autoptr(GChecksum) modules = g_checksum_new(G_CHECKSUM_SHA256);
 
-	if (!(recipe->our_patches = fork_patches(major, error)) ||
-		!fork_checksum_modules(modules, error))
+	if (!(config->our_patches = patch_queue_patches(major, error)) ||
+		!patch_queue_checksum_modules(modules, error))
 		return false;
-	json_put_text(recipe->description, "modules",
+	json_put_text(config->description, "modules",
 				  g_checksum_get_string(modules));
-	return describe_patches(recipe, "dyno_patches", recipe->our_patches, error);
+	return describe_patches(config, "dyno_patches", config->our_patches, error);
 }
 
-static Recipe *
-recipe_begin(const BuildOptions *options, GError **error)
+static BuildConfig *
+build_config_begin(const BuildOptions *options, GError **error)
 {
-	g_autoptr(Recipe) recipe = g_new0(Recipe, 1);
+	g_autoptr(BuildConfig) config = g_new0(BuildConfig, 1);
 
-	recipe->description = json_pack("{s:i}", "format", RECIPE_FORMAT);
-	recipe->user_patches = args_new((const char *const *) options->patches);
-	recipe->configure_args = configure_args(options);
-	choose_compiler(recipe);
-	return describe_compiler(recipe, error) ? g_steal_pointer(&recipe) : NULL;
+	config->description = json_pack("{s:i}", "format", BUILD_CONFIG_FORMAT);
+	config->user_patches = args_new((const char *const *) options->patches);
+	config->configure_args = configure_args(options);
+	choose_compiler(config);
+	return describe_compiler(config, error) ? g_steal_pointer(&config) : NULL;
 }
 
 static void
-make_key(Recipe *recipe)
+make_key(BuildConfig *config)
 {
 	g_autofree char *text = NULL;
 
-	json_object_set_new(recipe->description, "configure",
-						json_from_strings(args_end(recipe->configure_args)));
-	text = json_dumps(recipe->description, JSON_SORT_KEYS);
-	recipe->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	json_object_set_new(config->description, "configure",
+						json_from_strings(args_end(config->configure_args)));
+	text = json_dumps(config->description, JSON_SORT_KEYS);
+	config->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
-Recipe *
-recipe_new(const char *major, bool patched, const BuildOptions *options,
-		   GError **error)
+BuildConfig *
+build_config_new(const char *major, bool patched, const BuildOptions *options,
+				 GError **error)
 {
 	g_autoptr(Pin) pin = pin_load(major, error);
-	g_autoptr(Recipe) recipe = pin ? recipe_begin(options, error) : NULL;
+	g_autoptr(BuildConfig) config =
+		pin ? build_config_begin(options, error) : NULL;
 
-	if (!recipe ||
-		!describe_patches(recipe, "patches", recipe->user_patches, error) ||
-		(patched && !add_fork(recipe, pin->major, error)) ||
-		!(recipe->tarball = tarball_get(pin, &options->fetch, error)))
+	if (!config ||
+		!describe_patches(config, "patches", config->user_patches, error) ||
+		(patched && !add_patch_queue(config, pin->major, error)) ||
+		!(config->tarball = tarball_get(pin, &options->fetch, error)))
 		return NULL;
-	json_put_text(recipe->description, "version", recipe->tarball->version);
-	json_put_text(recipe->description, "source", recipe->tarball->sha256);
-	make_key(recipe);
-	return g_steal_pointer(&recipe);
+	json_put_text(config->description, "version", config->tarball->version);
+	json_put_text(config->description, "source", config->tarball->sha256);
+	make_key(config);
+	return g_steal_pointer(&config);
 }
 
-Recipe *
-recipe_for_tarball(const BuildOptions *options, GError **error)
+BuildConfig *
+build_config_for_tarball(const BuildOptions *options, GError **error)
 {
-	Recipe *recipe = recipe_begin(options, error);
+	BuildConfig *config = build_config_begin(options, error);
 
-	if (recipe)
-		make_key(recipe);
-	return recipe;
+	if (config)
+		make_key(config);
+	return config;
 }
 
-Recipe *
-recipe_for_workshop(const BuildOptions *options, GError **error)
+BuildConfig *
+build_config_for_work_tree(const BuildOptions *options, GError **error)
 {
-	g_autoptr(Recipe) recipe = recipe_begin(options, error);
+	g_autoptr(BuildConfig) config = build_config_begin(options, error);
 
-	if (!recipe)
+	if (!config)
 		return NULL;
-	args_add(recipe->configure_args, ARGV("--enable-depend"));
-	make_key(recipe);
-	return describe_patches(recipe, "patches", recipe->user_patches, error)
-			   ? g_steal_pointer(&recipe)
+	args_add(config->configure_args, ARGV("--enable-depend"));
+	make_key(config);
+	return describe_patches(config, "patches", config->user_patches, error)
+			   ? g_steal_pointer(&config)
 			   : NULL;
 }
 
@@ -210,12 +211,13 @@ apply_all(const GPtrArray *patches, const char *tree, GError **error)
 }
 
 bool
-recipe_lay_out(const Recipe *recipe, const char *tree, GError **error)
+build_config_lay_out(const BuildConfig *config, const char *tree,
+					 GError **error)
 {
-	if (!tarball_unpack(recipe->tarball, tree, error))
+	if (!tarball_unpack(config->tarball, tree, error))
 		return false;
-	if (recipe->our_patches && !(apply_all(recipe->our_patches, tree, error) &&
-								 fork_copy_modules(tree, error)))
+	if (config->our_patches && !(apply_all(config->our_patches, tree, error) &&
+								 patch_queue_copy_modules(tree, error)))
 		return false;
-	return apply_all(recipe->user_patches, tree, error);
+	return apply_all(config->user_patches, tree, error);
 }

@@ -7,7 +7,7 @@
 
 #include "build/build.h"
 
-typedef struct Recipe
+typedef struct BuildConfig
 {
 	Tarball *tarball;
 	GPtrArray *our_patches; /* paths; NULL for a stock build */
@@ -16,22 +16,25 @@ typedef struct Recipe
 	GPtrArray *configure_args;
 	json_t *description; /* all of the above, with files as checksums */
 	char *key;			 /* the description's checksum */
-} Recipe;
+} BuildConfig;
 
 /* "major" may be NULL for the default one.  Fetches the source if need be. */
-extern Recipe *recipe_new(const char *major, bool patched,
-						  const BuildOptions *options, GError **error);
+extern BuildConfig *build_config_new(const char *major, bool patched,
+									 const BuildOptions *options,
+									 GError **error);
 
-/* The compiler and flags of recipe_new(), with no source */
-extern Recipe *recipe_for_tarball(const BuildOptions *options, GError **error);
+/* The compiler and flags of build_config_new(), with no source */
+extern BuildConfig *build_config_for_tarball(const BuildOptions *options,
+											 GError **error);
 
-/* With no source.  Its key leaves out the patches, which a snapshot has. */
-extern Recipe *recipe_for_workshop(const BuildOptions *options, GError **error);
-extern void recipe_free(Recipe *recipe);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recipe, recipe_free)
+/* With no source.  Its key leaves out the patches, which a git tree has. */
+extern BuildConfig *build_config_for_work_tree(const BuildOptions *options,
+											   GError **error);
+extern void build_config_free(BuildConfig *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildConfig, build_config_free)
 
 /* Unpacks and patches the source into "tree". */
-extern bool recipe_lay_out(const Recipe *recipe, const char *tree,
-						   GError **error);
+extern bool build_config_lay_out(const BuildConfig *config, const char *tree,
+								 GError **error);
 
 #endif /* BUILD_CONFIG_H */

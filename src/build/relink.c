@@ -3,8 +3,8 @@
  *	  The server's program, linked again in another order.
  *
  * Where functions happen to lie moves a program's speed by about as much as
- * the changes that people hunt, and any edit moves them.  More rounds on the
- * same two programs would only confirm the accident.  With a new order in
+ * the changes that people strategy, and any edit moves them.  More rounds on
+ *the same two programs would only confirm the accident.  With a new order in
  * every round it is noise like any other, and the interval accounts for it.
  */
 #include "build/relink.h"
@@ -35,11 +35,11 @@ is_up_to_date(const char *copy, const char *original)
 }
 
 bool
-layout_keep(const char *link_line, const char *tree, const char *prefix,
-			const Account *account, GError **error)
+relink_prepare(const char *link_line, const char *tree, const char *prefix,
+			   const Account *account, GError **error)
 {
-	g_autofree char *dir = path_join(prefix, LAYOUT_DIR);
-	g_autofree char *recipe = path_join(dir, LINK_FILE);
+	g_autofree char *dir = path_join(prefix, RELINK_DIR);
+	g_autofree char *config = path_join(dir, LINK_FILE);
 	g_autoptr(GPtrArray) strip = args_new(ARGV("strip", "--strip-debug"));
 	g_autoptr(json_t) link =
 		json_pack("{s:i, s:[]}", "format", LINK_FORMAT, "argv");
@@ -84,15 +84,15 @@ layout_keep(const char *link_line, const char *tree, const char *prefix,
 								   .dir = dir,
 								   .account = account},
 						NULL, error)) &&
-		   json_write_file(recipe, link, error);
+		   json_write_file(config, link, error);
 }
 
 bool
-layout_is_kept(const char *prefix)
+relink_is_prepared(const char *prefix)
 {
-	g_autofree char *recipe = path_join(prefix, LAYOUT_DIR, LINK_FILE);
+	g_autofree char *config = path_join(prefix, RELINK_DIR, LINK_FILE);
 
-	return path_exists(recipe);
+	return path_exists(config);
 }
 
 static guint32
@@ -105,11 +105,12 @@ rank_of(const char *name, guint32 seed)
 }
 
 bool
-layout_link(const Build *build, guint32 seed, const char *path, GError **error)
+relink_server(const Build *build, guint32 seed, const char *path,
+			  GError **error)
 {
-	g_autofree char *dir = path_join(build->prefix, LAYOUT_DIR);
-	g_autofree char *recipe = path_join(dir, LINK_FILE);
-	g_autoptr(json_t) link = json_read_versioned(recipe, LINK_FORMAT, error);
+	g_autofree char *dir = path_join(build->prefix, RELINK_DIR);
+	g_autofree char *config = path_join(dir, LINK_FILE);
+	g_autoptr(json_t) link = json_read_versioned(config, LINK_FORMAT, error);
 	g_autoptr(json_t) objects = json_array();
 	g_autoptr(json_t) shuffled = NULL;
 	g_autoptr(GPtrArray) args = args_new(NULL);

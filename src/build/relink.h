@@ -9,7 +9,7 @@
 #include "common/account.h"
 
 /* In a prefix */
-#define LAYOUT_DIR "lib/layout"
+#define RELINK_DIR "lib/layout"
 
 /*
  * Keeps in "prefix" what is needed to link again, or brings that up to date.
@@ -17,17 +17,17 @@
  * or not of a form that we can repeat, the build simply has no layouts.
  * "account" is the one that compiled it, or NULL.
  */
-extern bool layout_keep(const char *link_line, const char *tree,
-						const char *prefix, const Account *account,
-						GError **error);
+extern bool relink_prepare(const char *link_line, const char *tree,
+						   const char *prefix, const Account *account,
+						   GError **error);
 
-extern bool layout_is_kept(const char *prefix);
+extern bool relink_is_prepared(const char *prefix);
 
 /*
  * Writes the program "path", with its object files in the seed's order.  Its
  * directory is made anew.
  */
-extern bool layout_link(const Build *build, guint32 seed, const char *path,
-						GError **error);
+extern bool relink_server(const Build *build, guint32 seed, const char *path,
+						  GError **error);
 
 #endif /* BUILD_RELINK_H */

@@ -70,8 +70,8 @@ reuse_installation(const char *tree, const char *last, const char *prefix,
 {
 	g_autofree char *server = path_join(tree, SERVER);
 	g_autofree char *installed = path_join(prefix, "bin/postgres");
-	g_autofree char *old_layout = path_join(last, LAYOUT_DIR);
-	g_autofree char *layout = path_join(prefix, LAYOUT_DIR);
+	g_autofree char *old_layout = path_join(last, RELINK_DIR);
+	g_autofree char *layout = path_join(prefix, RELINK_DIR);
 	Comparison comparison = {.tree_length = strlen(tree)};
 
 	*whole = stat(last, &comparison.since) == 0 && path_exists(server) &&

@@ -19,34 +19,34 @@
 #include "common/json.h"
 
 static bool
-check_major(const Snapshot *snapshot, GError **error)
+check_major(const GitTree *git_tree, GError **error)
 {
-	g_autofree char *major = snapshot_major(snapshot, error);
+	g_autofree char *major = git_tree_major(git_tree, error);
 
 	if (!major || streq(major, "0") ||
 		g_ascii_strtoll(major, NULL, 10) >= OLDEST_MAJOR)
 		return major != NULL;
 	return fail(error, "%.12s is PostgreSQL %s; pgdyno needs %d or later",
-				snapshot->commit, major, OLDEST_MAJOR) ||
+				git_tree->commit, major, OLDEST_MAJOR) ||
 		   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 }
 
-Snapshot *
-revision_snapshot(const char *revision, const BuildOptions *options,
+GitTree *
+revision_git_tree(const char *revision, const BuildOptions *options,
 				  GError **error)
 {
 	g_autoptr(Repository) repository = repository_open(options->repo, error);
-	g_autoptr(Snapshot) snapshot =
-		repository ? snapshot_new(repository, revision, error) : NULL;
+	g_autoptr(GitTree) git_tree =
+		repository ? git_tree_new(repository, revision, error) : NULL;
 
-	return snapshot && check_major(snapshot, error) &&
+	return git_tree && check_major(git_tree, error) &&
 				   (!options->instrument ||
-					snapshot_instrument(snapshot, error)) &&
+					git_tree_instrument(git_tree, error)) &&
 				   (!options->patches ||
-					snapshot_patch(snapshot,
+					git_tree_patch(git_tree,
 								   (const char *const *) options->patches,
 								   error))
-			   ? g_steal_pointer(&snapshot)
+			   ? g_steal_pointer(&git_tree)
 			   : NULL;
 }
 
@@ -54,17 +54,17 @@ char *
 revision_source(const char *revision, const BuildOptions *options,
 				GError **error)
 {
-	g_autoptr(Recipe) recipe = recipe_for_workshop(options, error);
-	g_autoptr(Snapshot) snapshot =
-		recipe ? revision_snapshot(revision, options, error) : NULL;
+	g_autoptr(BuildConfig) config = build_config_for_work_tree(options, error);
+	g_autoptr(GitTree) git_tree =
+		config ? revision_git_tree(revision, options, error) : NULL;
 
-	return snapshot ? g_strconcat(recipe->key, snapshot->tree, NULL) : NULL;
+	return git_tree ? g_strconcat(config->key, git_tree->tree, NULL) : NULL;
 }
 
 static char *
-entry_name(const Recipe *recipe, const char *listing)
+entry_name(const BuildConfig *config, const char *listing)
 {
-	g_autofree char *all = g_strconcat(recipe->key, listing, NULL);
+	g_autofree char *all = g_strconcat(config->key, listing, NULL);
 	g_autofree char *key =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 
@@ -96,13 +96,13 @@ Build *
 revision_build(const char *spec, const char *revision,
 			   const BuildOptions *options, GError **error)
 {
-	g_autoptr(Recipe) recipe = recipe_for_workshop(options, error);
-	g_autoptr(Snapshot) snapshot =
-		recipe ? revision_snapshot(revision, options, error) : NULL;
+	g_autoptr(BuildConfig) config = build_config_for_work_tree(options, error);
+	g_autoptr(GitTree) git_tree =
+		config ? revision_git_tree(revision, options, error) : NULL;
 	g_autofree char *listing =
-		snapshot ? snapshot_listing(snapshot, error) : NULL;
+		git_tree ? git_tree_listing(git_tree, error) : NULL;
 	g_autofree char *builds = listing ? home_dir("builds", error) : NULL;
-	g_autofree char *name = builds ? entry_name(recipe, listing) : NULL;
+	g_autofree char *name = builds ? entry_name(config, listing) : NULL;
 	g_autofree char *entry = name ? path_join(builds, name) : NULL;
 	g_autofree char *prefix = name ? path_join(entry, "install") : NULL;
 	g_autofree char *mark = name ? path_join(entry, "kept") : NULL;
@@ -115,7 +115,7 @@ revision_build(const char *spec, const char *revision,
 		(hold = lock_share(entry, error)) < 0)
 		return NULL;
 	if (!(was_cached = path_exists(prefix)) &&
-		!workshop_build(recipe, snapshot, listing, entry, error))
+		!work_tree_build(config, git_tree, listing, entry, error))
 		return NULL;
 	if (!manifest_check(entry, error) ||
 		(options->keep && !file_write(mark, "", 0644, error)) ||
@@ -124,7 +124,7 @@ revision_build(const char *spec, const char *revision,
 	futimens(hold, NULL);
 	evict(builds, limit);
 
-	json_object_set(build->facts, "recipe", recipe->description);
-	json_put_text(build->facts, "commit", snapshot->commit);
+	json_object_set(build->facts, "recipe", config->description);
+	json_put_text(build->facts, "commit", git_tree->commit);
 	return build;
 }

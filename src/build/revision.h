@@ -9,8 +9,8 @@
 #include "source/git_tree.h"
 
 /* The revision, with the patches that the options ask for */
-extern Snapshot *revision_snapshot(const char *revision,
-								   const BuildOptions *options, GError **error);
+extern GitTree *revision_git_tree(const char *revision,
+								  const BuildOptions *options, GError **error);
 
 extern Build *revision_build(const char *spec, const char *revision,
 							 const BuildOptions *options, GError **error);

@@ -36,38 +36,39 @@ hand_over(const char *path, GError **error)
 		   account_give(path, error);
 }
 
-Site *
-quarantine_new(const Snapshot *snapshot, const char *jail, const char *log,
-			   bool installs, GError **error)
+BuildDirs *
+sandboxed_build_new(const GitTree *git_tree, const char *writable_dir,
+					const char *log, bool installs, GError **error)
 {
-	g_autoptr(Site) site = g_new0(Site, 1);
-	g_autofree char *index = g_strconcat(jail, ".index", NULL);
-	g_auto(GStrv) changed = snapshot_changes(snapshot, snapshot->commit, error);
+	g_autoptr(BuildDirs) build_dirs = g_new0(BuildDirs, 1);
+	g_autofree char *index = g_strconcat(writable_dir, ".index", NULL);
+	g_auto(GStrv) changed = git_tree_changes(git_tree, git_tree->commit, error);
 
-	*site = (Site){.jail = g_strdup(jail),
-				   .tree = path_join(jail, "source"),
-				   .staging = installs ? path_join(jail, "staging") : NULL,
-				   .log = g_strdup(log)};
-	if (!changed || !dir_make(site->tree, error) ||
-		!snapshot_check_out(snapshot, site->tree, index, error) ||
-		!hand_over(jail, error))
+	*build_dirs = (BuildDirs){
+		.writable_dir = g_strdup(writable_dir),
+		.tree = path_join(writable_dir, "source"),
+		.staging = installs ? path_join(writable_dir, "staging") : NULL,
+		.log = g_strdup(log)};
+	if (!changed || !dir_make(build_dirs->tree, error) ||
+		!git_tree_check_out(git_tree, build_dirs->tree, index, error) ||
+		!hand_over(writable_dir, error))
 		return NULL;
 	for (char **name = changed; *name; name++)
 	{
-		g_autofree char *path = path_join(site->tree, *name);
+		g_autofree char *path = path_join(build_dirs->tree, *name);
 
 		utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
 	}
-	return g_steal_pointer(&site);
+	return g_steal_pointer(&build_dirs);
 }
 
 void
-quarantine_free(Site *site)
+sandboxed_build_free(BuildDirs *build_dirs)
 {
-	tree_remove(site->tree, NULL);
-	g_free((char *) site->jail);
-	g_free((char *) site->tree);
-	g_free((char *) site->staging);
-	g_free((char *) site->log);
-	g_free(site);
+	tree_remove(build_dirs->tree, NULL);
+	g_free((char *) build_dirs->writable_dir);
+	g_free((char *) build_dirs->tree);
+	g_free((char *) build_dirs->staging);
+	g_free((char *) build_dirs->log);
+	g_free(build_dirs);
 }

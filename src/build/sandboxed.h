@@ -8,12 +8,14 @@
 #include "build/compile.h"
 #include "source/git_tree.h"
 
-/* Lays out a snapshot under the new directory "jail", for a sandbox to own. */
-extern Site *quarantine_new(const Snapshot *snapshot, const char *jail,
-							const char *log, bool installs, GError **error);
+/* Lays out a git tree under the new directory "writable_dir", for a sandbox to
+ * own. */
+extern BuildDirs *sandboxed_build_new(const GitTree *git_tree,
+									  const char *writable_dir, const char *log,
+									  bool installs, GError **error);
 
 /* Removes the tree, and leaves what was installed. */
-extern void quarantine_free(Site *site);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, quarantine_free)
+extern void sandboxed_build_free(BuildDirs *build_dirs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildDirs, sandboxed_build_free)
 
 #endif /* BUILD_SANDBOXED_H */

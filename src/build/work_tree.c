@@ -62,31 +62,31 @@ make_can_follow(const char *before, const char *after)
 }
 
 static char *
-compile_snapshot(const Recipe *recipe, const Snapshot *snapshot,
-				 const char *workshop, const char *entry, bool clean,
+compile_git_tree(const BuildConfig *config, const GitTree *git_tree,
+				 const char *work_dir, const char *entry, bool clean,
 				 GError **error)
 {
-	g_autofree char *tree = path_join(workshop, "source");
-	g_autofree char *index = path_join(workshop, "index");
-	g_autofree char *stale_lock = path_join(workshop, "index.lock");
+	g_autofree char *tree = path_join(work_dir, "source");
+	g_autofree char *index = path_join(work_dir, "index");
+	g_autofree char *stale_lock = path_join(work_dir, "index.lock");
 	g_autofree char *staging = path_join(entry, "staging");
 	g_autofree char *log = path_join(entry, "build.log");
-	g_autofree char *last = path_join(workshop, "install");
+	g_autofree char *last = path_join(work_dir, "install");
 	g_autofree char *staged = NULL;
 
 	if (clean)
 		console_note("building %.12s from clean; the log is %s",
-					 snapshot->commit, log);
+					 git_tree->commit, log);
 	if (clean &&
 		!(tree_remove(index, error) && tree_remove(stale_lock, error) &&
 		  tree_remove(tree, error) && dir_make(tree, error)))
 		return NULL;
 	if (!tree_remove(staging, error) ||
-		!snapshot_check_out(snapshot, tree, index, error))
+		!git_tree_check_out(git_tree, tree, index, error))
 		return NULL;
 	return compile_tree(
-			   recipe,
-			   &(Site){
+			   config,
+			   &(BuildDirs){
 				   .tree = tree, .staging = staging, .log = log, .last = last},
 			   clean ? COMPILE_AND_KEEP : COMPILE_AGAIN, &staged, error) &&
 				   reuse_remember(staged, last, error)
@@ -95,11 +95,11 @@ compile_snapshot(const Recipe *recipe, const Snapshot *snapshot,
 }
 
 static char *
-workshop_for(const Recipe *recipe, const char *entry)
+work_tree_for(const BuildConfig *config, const char *entry)
 {
 	g_autofree char *builds = g_path_get_dirname(entry);
 
-	return g_strdup_printf("%s/workshop-%.16s", builds, recipe->key);
+	return g_strdup_printf("%s/workshop-%.16s", builds, config->key);
 }
 
 /*
@@ -107,21 +107,21 @@ workshop_for(const Recipe *recipe, const char *entry)
  * shares the manifest too, which shows that.
  */
 static bool
-share_manifest(const char *entry, const char *workshop, GError **error)
+share_manifest(const char *entry, const char *work_dir, GError **error)
 {
 	g_autofree char *from = path_join(entry, MANIFEST_FILE);
-	g_autofree char *to = path_join(workshop, MANIFEST_FILE);
+	g_autofree char *to = path_join(work_dir, MANIFEST_FILE);
 
 	return tree_remove(to, error) &&
 		   (link(from, to) == 0 || interrupt_check(error));
 }
 
 bool
-workshop_build(const Recipe *recipe, const Snapshot *snapshot,
-			   const char *listing, const char *entry, GError **error)
+work_tree_build(const BuildConfig *config, const GitTree *git_tree,
+				const char *listing, const char *entry, GError **error)
 {
-	g_autofree char *workshop = workshop_for(recipe, entry);
-	g_autofree char *built = path_join(workshop, "built");
+	g_autofree char *work_dir = work_tree_for(config, entry);
+	g_autofree char *built = path_join(work_dir, "built");
 	g_autofree char *prefix = path_join(entry, "install");
 	g_autofree char *staging = path_join(entry, "staging");
 	g_autofree char *before = NULL;
@@ -131,8 +131,8 @@ workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 	double start;
 	bool clean;
 
-	if (!dir_make(workshop, error) ||
-		(lock = lock_take(workshop, "another pgdyno to finish its build",
+	if (!dir_make(work_dir, error) ||
+		(lock = lock_take(work_dir, "another pgdyno to finish its build",
 						  error)) < 0)
 		return false;
 	if (path_exists(prefix))
@@ -141,10 +141,10 @@ workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 	start = clock_seconds();
 	before = file_peek(built);
 	clean = !before || !make_can_follow(before, listing) ||
-			!manifest_check(workshop, NULL);
+			!manifest_check(work_dir, NULL);
 	if (!tree_remove(built, error))
 		return false;
-	staged = compile_snapshot(recipe, snapshot, workshop, entry, clean, error);
+	staged = compile_git_tree(config, git_tree, work_dir, entry, clean, error);
 
 	/* No commit is called unbuildable for what an earlier one left behind. */
 	if (!staged && !clean && !error_is_interrupt(*error))
@@ -152,16 +152,16 @@ workshop_build(const Recipe *recipe, const Snapshot *snapshot,
 		g_clear_error(error);
 		clean = true;
 		staged =
-			compile_snapshot(recipe, snapshot, workshop, entry, clean, error);
+			compile_git_tree(config, git_tree, work_dir, entry, clean, error);
 	}
 	if (!staged || !tree_flush(staged, error) ||
 		!file_write(built, listing, 0644, error) ||
 		!manifest_install(staged, entry, error) ||
-		!share_manifest(entry, workshop, error))
+		!share_manifest(entry, work_dir, error))
 		return false;
 
 	took = text_duration(clock_seconds() - start);
-	console_note("built %.12s %s in %s", snapshot->commit,
+	console_note("built %.12s %s in %s", git_tree->commit,
 				 clean ? "from clean" : "incrementally", took);
 	return tree_remove(staging, error);
 }

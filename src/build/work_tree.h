@@ -9,11 +9,11 @@
 #include "source/git_tree.h"
 
 /*
- * Builds the snapshot, whose listing is given, and installs it as "install" in
+ * Builds the git tree, whose listing is given, and installs it as "install" in
  * the directory "entry", unless another command has done so meanwhile.
  */
-extern bool workshop_build(const Recipe *recipe, const Snapshot *snapshot,
-						   const char *listing, const char *entry,
-						   GError **error);
+extern bool work_tree_build(const BuildConfig *config, const GitTree *git_tree,
+							const char *listing, const char *entry,
+							GError **error);
 
 #endif /* BUILD_WORK_TREE_H */

@@ -110,7 +110,7 @@ run_initdb(const Cluster *cluster, GError **error)
 								"--auth-host=scram-sha-256", "--encoding=UTF8",
 								"--locale=C", "--no-sync"),
 					   .env = env,
-					   .patience = INITDB_SECONDS,
+					   .grace_seconds = INITDB_SECONDS,
 					   .timeout = SERVER_START_SECONDS,
 					   .account = account},
 			NULL, error))
@@ -137,7 +137,7 @@ connect_to(const Cluster *cluster, const char *database, GError **error)
 		error);
 
 	if (conn)
-		sql_set_patience(conn, cluster->patience);
+		sql_set_timeout(conn, cluster->timeout);
 	return conn;
 }
 

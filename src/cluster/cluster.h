@@ -26,9 +26,9 @@ typedef struct Cluster
 	char *scratch;	   /* the scratch directory that holds it, if one does */
 	Build *build;	   /* may be NULL for a cluster that is only stopped */
 	char *program;	   /* runs in place of the build's postgres, if not NULL */
-	guint32 placement; /* if not 0, seeds where the server's memory lies */
+	guint32 aslr_seed; /* if not 0, seeds where the server's memory lies */
 	json_t *settings;  /* as asked for */
-	double patience;   /* seconds until a step has hung, or 0 */
+	double timeout;	   /* seconds until a step has hung, or 0 */
 	pid_t child; /* what we started: the postmaster or its sandbox; else 0 */
 } Cluster;
 

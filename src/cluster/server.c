@@ -239,7 +239,7 @@ make_socket_dir(const Cluster *cluster, GError **error)
 static char **
 server_env(const Cluster *cluster)
 {
-	g_autofree char *padding = g_strnfill(cluster->placement >> 20, 'x');
+	g_autofree char *padding = g_strnfill(cluster->aslr_seed >> 20, 'x');
 
 	return g_environ_setenv(command_plain_env(), "PGDYNO_PADDING", padding,
 							TRUE);
@@ -264,7 +264,7 @@ server_start(Cluster *cluster, GError **error)
 	/* Whichever program runs, argv[0] tells it where its files are. */
 	pid = command_start(&(Command){.argv = ARGV(postgres, "-D", cluster->data),
 								   .program = cluster->program,
-								   .placement = cluster->placement,
+								   .aslr_seed = cluster->aslr_seed,
 								   .env = env,
 								   .log = cluster->log,
 								   .account = account,
@@ -311,10 +311,9 @@ server_stop(Cluster *cluster, GError **error)
 
 	while (pid > 0 && !has_exited(cluster, pid))
 	{
-		if (cluster->patience > 0 &&
-			clock_seconds() - start > cluster->patience)
+		if (cluster->timeout > 0 && clock_seconds() - start > cluster->timeout)
 			return fail(error, "the server has not shut down after %.0f s",
-						cluster->patience) ||
+						cluster->timeout) ||
 				   server_blame(cluster, error);
 		if (clock_seconds() - start > 5)
 			console_progress("waiting for the server to shut down");

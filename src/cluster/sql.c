@@ -50,15 +50,15 @@ ignore_notice(void *arg, const char *message)
 
 /* libpq keeps data with a connection only in the name of such a function. */
 static int
-keep_patience(PGEventId event, void *details, void *arg)
+keep_timeout(PGEventId event, void *details, void *arg)
 {
 	return true;
 }
 
 void
-sql_set_patience(PGconn *conn, double seconds)
+sql_set_timeout(PGconn *conn, double seconds)
 {
-	PQsetInstanceData(conn, keep_patience,
+	PQsetInstanceData(conn, keep_timeout,
 					  GSIZE_TO_POINTER((gsize) ceil(seconds)));
 }
 
@@ -74,7 +74,7 @@ sql_connect(const char *const *keywords, const char *const *values,
 		return NULL;
 	}
 	PQsetNoticeProcessor(conn, ignore_notice, NULL);
-	PQregisterEventProc(conn, keep_patience, "pgdyno", NULL);
+	PQregisterEventProc(conn, keep_timeout, "pgdyno", NULL);
 	return g_steal_pointer(&conn);
 }
 
@@ -83,8 +83,8 @@ static PGresult *
 await_result(PGconn *conn, GError **error)
 {
 	g_autoptr(PGresult) last = NULL;
-	double patience =
-		(double) GPOINTER_TO_SIZE(PQinstanceData(conn, keep_patience));
+	double timeout =
+		(double) GPOINTER_TO_SIZE(PQinstanceData(conn, keep_timeout));
 	double start = clock_seconds();
 
 	for (;;)
@@ -93,10 +93,10 @@ await_result(PGconn *conn, GError **error)
 
 		while (PQisBusy(conn) && PQstatus(conn) == CONNECTION_OK)
 		{
-			if (patience > 0 && clock_seconds() - start > patience)
+			if (timeout > 0 && clock_seconds() - start > timeout)
 			{
 				fail(error, "the server has not answered a query for %.0f s",
-					 patience);
+					 timeout);
 				return NULL;
 			}
 			if (!interrupt_wait(PQsocket(conn), 1, error))

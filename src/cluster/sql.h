@@ -26,7 +26,7 @@ extern PGconn *sql_connect(const char *const *keywords,
  * Has queries fail after so many seconds; by default, or with 0, never.  Unlike
  * statement_timeout, this holds when the backend is stuck on an LWLock.
  */
-extern void sql_set_patience(PGconn *conn, double seconds);
+extern void sql_set_timeout(PGconn *conn, double seconds);
 
 /*
  * Runs a query, with $1... from the NULL-terminated "params" if there are

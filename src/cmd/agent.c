@@ -26,7 +26,7 @@ cmd_agent(char **argv, GError **error)
 
 	if (!args)
 		return false;
-	return stamp ? shipment_receive(stamp, error)
-		   : dir ? job_run(dir, error)
+	return stamp ? build_transfer_receive(stamp, error)
+		   : dir ? slurm_job_run(dir, error)
 				 : agent_serve(error);
 }

@@ -39,7 +39,7 @@ typedef struct Request
 
 	Repository *repository;
 	Build *fixed;
-	GPtrArray *line;
+	GPtrArray *commits;
 	json_t *sources; /* what the builds are made of, to check a resumption by */
 } Request;
 
@@ -61,7 +61,7 @@ request_clear(Request *request)
 	g_strfreev(request->paths);
 	json_decref(request->sources);
 	g_clear_pointer(&request->repository, repository_free);
-	g_clear_pointer(&request->line, g_ptr_array_unref);
+	g_clear_pointer(&request->commits, g_ptr_array_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
@@ -144,12 +144,12 @@ list_builds(Request *request, GError **error)
 	for (char **spec = specs; *spec; spec++)
 		if (!build_check_spec(g_strstrip(*spec), error))
 			return false;
-	request->line = args_new(NULL);
+	request->commits = args_new(NULL);
 	for (char **spec = specs; *spec; spec++)
 	{
 		g_autoptr(Build) build = NULL;
 
-		args_add(request->line, ARGV(*spec));
+		args_add(request->commits, ARGV(*spec));
 
 		if (g_str_has_prefix(*spec, "git:"))
 		{
@@ -160,14 +160,15 @@ list_builds(Request *request, GError **error)
 		if (!(build = build_get(*spec, &request->build, error)))
 			return false;
 		json_array_append(request->sources, build->facts);
-		if (!build->has_layouts && !request->margin_text)
+		if (!build->can_relink && !request->margin_text)
 			request->margin_text = g_strdup(LAYOUT_MARGIN);
 	}
 	return true;
 }
 
 /*
- * "stored" is the plan that is resumed, if any: branches may have moved since.
+ * "stored" is the experiment that is resumed, if any: branches may have moved
+ * since.
  */
 static bool
 list_commits(Request *request, const json_t *stored, GError **error)
@@ -187,8 +188,8 @@ list_commits(Request *request, const json_t *stored, GError **error)
 		!(bad = repository_commit(
 			  request->repository,
 			  stored ? json_text_at(stored, "bad") : request->bad, error)) ||
-		!(request->line = history_line(request->repository, good, bad,
-									   request->paths, error)))
+		!(request->commits = history_commits(request->repository, good, bad,
+											 request->paths, error)))
 		return false;
 	return request->kernel || (check_revision(request, good, error) &&
 							   check_revision(request, bad, error));
@@ -207,14 +208,14 @@ list_kernels(Request *request, GError **error)
 					  "--kernels needs from 2 to %d" HINT
 					  "as in 6.1.0-47-amd64,6.1.0-50-amd64",
 					  MAX_CELLS);
-	request->line = args_new(NULL);
+	request->commits = args_new(NULL);
 	for (char **name = names; *name; name++)
 	{
 		if (!*g_strstrip(*name) || !g_utf8_validate(*name, -1, NULL) ||
-			g_strv_contains(args_end(request->line), *name))
+			g_strv_contains(args_end(request->commits), *name))
 			return refuse(error, "--kernels has \"%s\" twice, or it is no name",
 						  *name);
-		args_add(request->line, ARGV(*name));
+		args_add(request->commits, ARGV(*name));
 	}
 	return true;
 }
@@ -224,7 +225,7 @@ list_candidates(Request *request, const json_t *stored, GError **error)
 {
 	bool boots = request->kernel || request->kernels;
 
-	if (boots != (request->measure.venue.boot_hook != NULL) ||
+	if (boots != (request->measure.where.boot_hook != NULL) ||
 		(!boots && request->spec))
 		return refuse(
 			error,
@@ -233,14 +234,14 @@ list_candidates(Request *request, const json_t *stored, GError **error)
 	if (boots && request->builds)
 		return refuse(error, "a search of kernels holds PostgreSQL fixed" HINT
 							 "give --kernels REV,REV... and one --build");
-	if (!check_venue(&request->measure, error) ||
+	if (!check_host(&request->measure, error) ||
 		!(request->builds	 ? list_builds(request, error)
 		  : request->kernels ? list_kernels(request, error)
 							 : list_commits(request, stored, error)))
 		return false;
 	if (!boots)
 		return true;
-	if (!work_take_turns(&request->work, error) ||
+	if (!work_alternate(&request->work, error) ||
 		!(request->fixed = build_get(request->spec ? request->spec : "dyno",
 									 &request->build, error)))
 		return false;
@@ -286,24 +287,24 @@ check_work(Request *request, GError **error)
 	return metrics_check_name(metrics, request->metric, "--metric", error);
 }
 
-static Plan *
+static Experiment *
 make_plan(char **argv, const Request *request, double margin)
 {
-	g_autoptr(Plan) plan = plan_new("bisect");
+	g_autoptr(Experiment) experiment = experiment_new("bisect");
 	g_autofree char *dir = g_get_current_dir();
 	g_autofree char *digest = NULL;
 	g_autofree char *label = NULL;
 	Workload *workload = request->work.workloads->pdata[0];
 	Metric metric = metrics_describe(workload, request->metric);
-	json_t *definition = plan->definition;
+	json_t *definition = experiment->definition;
 	int clients;
 
 	clients = g_array_index(workload->clients, int, 0);
 	label = label_with_clients(workload->name, clients);
 	digest = workload_digest(workload);
-	plan_add_cell(plan, label, workload, clients);
-	plan->method = request->work.method;
-	plan->explains = request->work.explain;
+	experiment_add_cell(experiment, label, workload, clients);
+	experiment->method = request->work.method;
+	experiment->explains = request->work.explain;
 
 	for (char **arg = argv; *arg; arg++)
 		json_append_at(definition, "arguments", json_from_bytes(*arg));
@@ -315,17 +316,17 @@ make_plan(char **argv, const Request *request, double margin)
 								  workload->settings, workload->variables,
 								  workload->protocol, clients,
 								  request->sources));
-	metric_put_in_plan(definition, &metric);
-	paired_put_in_plan(definition, margin);
+	metric_put_in_definition(definition, &metric);
+	paired_put_in_definition(definition, margin);
 	json_put_text(definition, "repo",
 				  request->repository ? request->repository->dir : NULL);
 	json_put_text(definition, "fixed_build",
 				  request->fixed ? request->fixed->spec : NULL);
-	json_put_text(definition, "good", request->line->pdata[0]);
+	json_put_text(definition, "good", request->commits->pdata[0]);
 	json_put_text(definition, "bad",
-				  request->line->pdata[request->line->len - 1]);
-	json_put_number(definition, "candidates", request->line->len - 1);
-	return g_steal_pointer(&plan);
+				  request->commits->pdata[request->commits->len - 1]);
+	json_put_number(definition, "candidates", request->commits->len - 1);
+	return g_steal_pointer(&experiment);
 }
 
 /*
@@ -337,8 +338,8 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 	   json_t *stored, GError **error)
 {
 	const json_t *before = json_object_get(stored, "plan");
-	g_autoptr(Plan) plan = NULL;
-	g_autoptr(Station) station = venue_station(&request->measure.venue);
+	g_autoptr(Experiment) experiment = NULL;
+	g_autoptr(Runner) runner = host_options_runner(&request->measure.where);
 	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) document = NULL;
 	double margin;
@@ -349,21 +350,22 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 		!list_candidates(request, before, error) ||
 		!parse_margin(request->margin_text, &margin, error))
 		return false;
-	plan = make_plan(argv, request, margin);
-	if (stored && !json_equal(json_object_get(before, "inputs"),
-							  json_object_get(plan->definition, "inputs")))
+	experiment = make_plan(argv, request, margin);
+	if (stored &&
+		!json_equal(json_object_get(before, "inputs"),
+					json_object_get(experiment->definition, "inputs")))
 		return refuse(error,
 					  "the workload, patches, builds or compiler have changed "
 					  "since %s began" HINT
 					  "put them back, or start a new bisect",
 					  json_text_at(stored, "id"));
-	plan->budget = measure->budget;
+	experiment->budget = measure->budget;
 
-	if (!(result = lab_run(&(Bisect){plan, station, request->measure.settings,
-									 &request->build, request->share_data,
-									 request->line, request->repository,
-									 request->paths, request->fixed},
-						   json_text_at(stored, "id"), error)) ||
+	if (!(result = bisect_run(
+			  &(Bisect){experiment, runner, request->measure.settings,
+						&request->build, request->share_data, request->commits,
+						request->repository, request->paths, request->fixed},
+			  json_text_at(stored, "id"), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;
 	return check_outcome(document, error);
@@ -375,8 +377,9 @@ resume(const Request *wish, GError **error)
 {
 	g_autoptr(json_t) stored = load_result(wish->resume, error);
 	g_autofree char *home = stored ? home_dir(".", error) : NULL;
-	const json_t *plan = json_object_get(stored, "plan");
-	g_autofree char *dir = json_to_bytes(json_object_get(plan, "directory"));
+	const json_t *experiment = json_object_get(stored, "plan");
+	g_autofree char *dir =
+		json_to_bytes(json_object_get(experiment, "directory"));
 	g_autoptr(GPtrArray) argv = args_new(NULL);
 	g_auto(Request) request = {0};
 	json_t *argument;
@@ -396,7 +399,7 @@ resume(const Request *wish, GError **error)
 	g_setenv("PGDYNO_HOME", home, TRUE);
 	if (chdir(dir) != 0)
 		return fail_errno(error, "go back to", dir);
-	json_array_foreach(json_object_get(plan, "arguments"), i, argument)
+	json_array_foreach(json_object_get(experiment, "arguments"), i, argument)
 		g_ptr_array_add(argv, json_to_bytes(argument));
 	request.work.explain = wish->work.explain;
 	return parse((char **) args_end(argv), &request, error) &&

@@ -76,7 +76,7 @@ static bool
 print_list(const json_t *clusters, GError **error)
 {
 	g_autoptr(Table) table = table_new("l");
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 	json_t *entry;
 	size_t i;
 
@@ -91,8 +91,8 @@ print_list(const json_t *clusters, GError **error)
 			table_printf(table, "%.0f", json_number_at(entry, "port"));
 	}
 	if (json_array_size(clusters) > 0)
-		table_render(table, page);
-	return print_text(page->text->str, error);
+		table_render(table, writer);
+	return print_text(writer->text->str, error);
 }
 
 static bool
@@ -185,7 +185,7 @@ static const Action actions[] = {
 bool
 cmd_cluster(char **argv, GError **error)
 {
-	g_autoptr(Page) help = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) help = writer_new(WRITER_STDOUT);
 
 	g_autoptr(GPtrArray) names = args_new(NULL);
 
@@ -211,7 +211,7 @@ cmd_cluster(char **argv, GError **error)
 					  "\"pgdyno cluster --help\" says more",
 					  hint);
 	}
-	page_section(help, NULL);
+	writer_section(help, NULL);
 	paragraph(help, "", "Example:");
 	verbatim(help, "  ", actions[0].syntax.example);
 	return print_text(help->text->str, error);

@@ -74,7 +74,7 @@ typedef struct MeasureOptions
 	char **assignments;
 	char *budget_text;
 	gboolean json;
-	Venue venue;
+	HostOptions where;
 
 	/* The same, once parse_arguments() has checked them */
 	json_t *settings;
@@ -89,7 +89,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildOptions, build_options_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MeasureOptions, measure_options_clear)
 
 /* Finds a host or a Slurm that cannot be used, before anything is built. */
-extern bool check_venue(const MeasureOptions *options, GError **error);
+extern bool check_host(const MeasureOptions *options, GError **error);
 
 /* Writes to standard output, and notices a full disk or a closed pipe. */
 extern bool print_text(const char *text, GError **error);
@@ -105,8 +105,8 @@ extern bool check_outcome(const json_t *document, GError **error);
 /* Prints a result's report (or id, if jobs go on), and gives its document. */
 extern json_t *print_result(const json_t *result, bool as_json, GError **error);
 
-/* Carries out a plan, prints its report, and returns its document. */
-extern json_t *measure_and_print(const Plan *plan,
+/* Carries out an experiment, prints its report, and returns its document. */
+extern json_t *measure_and_print(const Experiment *experiment,
 								 const MeasureOptions *options, GError **error);
 
 #endif /* CMD_CMD_H */

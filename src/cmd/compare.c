@@ -72,15 +72,15 @@ check_states(Request *request, GError **error)
 {
 	char *const *kernels = request->kernels;
 	char *const *preparations = request->preparations;
-	const Venue *venue = &request->measure.venue;
+	const HostOptions *where = &request->measure.where;
 
 	if (!preparations[0] != !preparations[1])
 		return refuse(error, "--prepare-a and --prepare-b go together" HINT
 							 "each must undo what the other does");
-	if (!kernels[0] != !kernels[1] || !kernels[0] != !venue->boot_hook)
+	if (!kernels[0] != !kernels[1] || !kernels[0] != !where->boot_hook)
 		return refuse(error,
 					  "--kernel-a, --kernel-b and --boot-hook go together");
-	if (request->check && venue->detach)
+	if (request->check && where->detach)
 		return refuse(error, "--check needs the verdict, and cannot --detach");
 	if (!kernels[0] && !preparations[0])
 		return true;
@@ -89,7 +89,7 @@ check_states(Request *request, GError **error)
 			(preparations[side] &&
 			 !g_utf8_validate(preparations[side], -1, NULL)))
 			return refuse(error, "kernels and commands must be given in UTF-8");
-	return work_take_turns(&request->work, error);
+	return work_alternate(&request->work, error);
 }
 
 static bool
@@ -132,22 +132,23 @@ check_status(const json_t *document)
 static bool
 compare(const Request *request, GError **error)
 {
-	g_autoptr(Plan) plan = work_plan(&request->work, "compare", MAX_SIDES,
-									 request->builds, request->settings, error);
+	g_autoptr(Experiment) experiment =
+		work_experiment(&request->work, "compare", MAX_SIDES, request->builds,
+						request->settings, error);
 	g_autoptr(json_t) document = NULL;
 
-	if (!plan)
+	if (!experiment)
 		return false;
-	for (guint i = 0; i < plan->cells->len; i++)
+	for (guint i = 0; i < experiment->cells->len; i++)
 		for (int side = 0; side < MAX_SIDES; side++)
 		{
-			Cell *cell = plan->cells->pdata[i];
+			Cell *cell = experiment->cells->pdata[i];
 
 			cell->sides[side].kernel = request->kernels[side];
 			cell->sides[side].prepare = request->preparations[side];
 		}
-	comparison_plan(plan, request->margin, request->measure.budget);
-	if (!(document = measure_and_print(plan, &request->measure, error)))
+	comparison_configure(experiment, request->margin, request->measure.budget);
+	if (!(document = measure_and_print(experiment, &request->measure, error)))
 		return false;
 	if (request->check)
 		exit_with(check_status(document));
@@ -200,6 +201,6 @@ cmd_compare(char **argv, GError **error)
 	return (args = parse_arguments(argv, &syntax, error)) &&
 		   parse_margin(request.margin_text, &request.margin, error) &&
 		   check_states(&request, error) &&
-		   check_venue(&request.measure, error) &&
+		   check_host(&request.measure, error) &&
 		   get_sides(&request, args, error) && compare(&request, error);
 }

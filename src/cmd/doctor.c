@@ -13,13 +13,13 @@
 #define DEFAULT_SECONDS 20
 
 static void
-add_noise(const json_t *noise, Page *page)
+add_noise(const json_t *noise, Writer *writer)
 {
 	bool is_loop = streq(json_text_at(noise, "basis"), "loop");
 
-	page_section(page, NULL);
+	writer_section(writer, NULL);
 	paragraph(
-		page, "",
+		writer, "",
 		"Against itself, %s varies by %.2g%% a round, over %.0f rounds. In a "
 		"minute, this machine can tell a change of about %.2g%% from none%s",
 		is_loop ? "a busy loop" : "a server running select-only",
@@ -33,7 +33,7 @@ add_noise(const json_t *noise, Page *page)
 static bool
 print_findings(const json_t *document, GError **error)
 {
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 	json_t *check;
 	size_t i;
 
@@ -43,11 +43,11 @@ print_findings(const json_t *document, GError **error)
 			g_strdup_printf("%-8s %-9s ", json_text_at(check, "status"),
 							json_text_at(check, "name"));
 
-		paragraph(page, lead, "%s", json_text_at(check, "text"));
+		paragraph(writer, lead, "%s", json_text_at(check, "text"));
 	}
 	if (json_is_object(json_object_get(document, "noise")))
-		add_noise(json_object_get(document, "noise"), page);
-	return print_text(page->text->str, error);
+		add_noise(json_object_get(document, "noise"), writer);
+	return print_text(writer->text->str, error);
 }
 
 static bool
@@ -105,7 +105,7 @@ cmd_doctor(char **argv, GError **error)
 	if (!args || (budget && !text_to_seconds(budget, &seconds, error)))
 		return false;
 	document =
-		document_new(json_pack("{s:o, s:n}", "checks", checkup_run(), "noise"));
+		document_new(json_pack("{s:o, s:n}", "checks", doctor_run(), "noise"));
 	sound = !has_problem(json_object_get(document, "checks"));
 	if (!interrupt_check(error))
 		return false;

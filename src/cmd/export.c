@@ -31,5 +31,5 @@ cmd_export(char **argv, GError **error)
 		output =
 			g_strdup_printf("pgdyno-%s.json.gz", json_text_at(result, "id"));
 	line = g_strconcat(output, "\n", NULL);
-	return parcel_write(output, result, error) && print_text(line, error);
+	return export_write(output, result, error) && print_text(line, error);
 }

@@ -12,7 +12,7 @@
 static bool
 print_account(const json_t *account, bool dry_run, GError **error)
 {
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 	g_autoptr(Table) table = table_new("lr");
 	g_autofree char *total = text_bytes(json_number_at(account, "bytes"));
 	json_t *item;
@@ -23,13 +23,13 @@ print_account(const json_t *account, bool dry_run, GError **error)
 		table_row(table, ARGV(json_text_at(item, "what")));
 		table_amount(table, json_number_at(item, "bytes"), "bytes");
 	}
-	table_render(table, page);
+	table_render(table, writer);
 	json_array_foreach(json_object_get(account, "kept"), i, item)
-		paragraph(page, "Kept ", "%s: %s.", json_text_at(item, "what"),
+		paragraph(writer, "Kept ", "%s: %s.", json_text_at(item, "what"),
 				  json_text_at(item, "why"));
-	paragraph(page, "", "%s %s. All results are kept.",
+	paragraph(writer, "", "%s %s. All results are kept.",
 			  dry_run ? "It would free" : "Freed", total);
-	return print_text(page->text->str, error);
+	return print_text(writer->text->str, error);
 }
 
 bool
@@ -52,8 +52,7 @@ cmd_gc(char **argv, GError **error)
 		.example = "pgdyno gc --dry-run",
 		.own_options = options};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(json_t) account =
-		args ? garbage_collect(all, dry_run, error) : NULL;
+	g_autoptr(json_t) account = args ? gc_run(all, dry_run, error) : NULL;
 
 	if (!account)
 		return false;

@@ -47,19 +47,19 @@ cmd_import(char **argv, GError **error)
 		.max_args = 1};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	g_autoptr(json_t) result =
-		args ? parcel_read(streq(args[0], "-") ? NULL : args[0], error) : NULL;
+		args ? export_read(streq(args[0], "-") ? NULL : args[0], error) : NULL;
 	g_autoptr(json_t) document = result ? document_of(result, error) : NULL;
-	g_autoptr(Page) page = page_new(MEDIUM_FILE);
+	g_autoptr(Writer) writer = writer_new(WRITER_FILE);
 	g_autofree char *line = NULL;
 
 	if (!document)
 		return false;
 
 	/* First, so that a result that would crash "list" is never stored. */
-	report_findings(document, page);
+	report_findings(document, writer);
 	if (!add_to_store(result, error))
 		return false;
-	console_note("%s", page->headlines->str);
+	console_note("%s", writer->headlines->str);
 	line = g_strconcat(json_text_at(result, "id"), "\n", NULL);
 	return print_text(line, error);
 }

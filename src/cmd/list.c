@@ -39,18 +39,19 @@ entry_of(Store *store, const char *id)
 	g_autoptr(GError) problem = NULL;
 	g_autoptr(json_t) result = store_load_brief(store, id, &problem);
 	g_autoptr(json_t) document = result ? document_of(result, &problem) : NULL;
-	g_autoptr(Page) page = page_new(MEDIUM_FILE);
+	g_autoptr(Writer) writer = writer_new(WRITER_FILE);
 	g_autofree char *subject = subject_of(document);
 	json_t *entry = json_pack("{s:s}", "id", id);
 
 	if (document)
-		report_findings(document, page);
+		report_findings(document, writer);
 	else
-		page_headline(page, TONE_WORSE, "%.*s",
-					  (int) strcspn(problem->message, "\n"), problem->message);
+		writer_headline(writer, STYLE_WORSE, "%.*s",
+						(int) strcspn(problem->message, "\n"),
+						problem->message);
 	json_copy_fields(entry, result,
 					 ARGV("kind", "created", "status", "imported"));
-	json_put_text(entry, "summary", page->headlines->str);
+	json_put_text(entry, "summary", writer->headlines->str);
 	json_put_text(entry, "subject", subject);
 	return entry;
 }
@@ -58,7 +59,7 @@ entry_of(Store *store, const char *id)
 static bool
 print_entry(const json_t *entry, GError **error)
 {
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 	const char *status = json_text_at(entry, "status");
 	const char *subject = json_text_at(entry, "subject");
 	const char *kind = json_text_at(entry, "kind");
@@ -70,23 +71,23 @@ print_entry(const json_t *entry, GError **error)
 		g_string_append_printf(more, "%s%s", more->len ? "; " : "", status);
 	if (json_text_at(entry, "imported"))
 		g_string_append_printf(more, "%simported", more->len ? "; " : "");
-	paragraph(page, lead, more->len ? "%s [%s]" : "%s%s",
+	paragraph(writer, lead, more->len ? "%s [%s]" : "%s%s",
 			  json_text_at(entry, "summary"), more->str);
-	return print_text(page->text->str, error);
+	return print_text(writer->text->str, error);
 }
 
 static bool
 list_workloads(bool as_json, GError **error)
 {
-	g_autoptr(GPtrArray) names = bench_list(WORKLOAD_FILE);
+	g_autoptr(GPtrArray) names = lookup_bench_names(WORKLOAD_FILE);
 	g_autoptr(json_t) document = document_new(
 		json_pack("{s:o}", "workloads", json_from_strings(args_end(names))));
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 
 	for (guint i = 0; i < names->len; i++)
-		verbatim(page, "", names->pdata[i]);
+		verbatim(writer, "", names->pdata[i]);
 	return as_json ? print_json(document, error)
-				   : print_text(page->text->str, error);
+				   : print_text(writer->text->str, error);
 }
 
 bool

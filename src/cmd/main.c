@@ -61,22 +61,22 @@ exit_with(int status)
 static bool
 print_help(GError **error)
 {
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 
-	paragraph(page, "", "pgdyno is a dynamometer for PostgreSQL.");
-	page_section(page, NULL);
-	paragraph(page, "Usage: ", "pgdyno COMMAND [OPTION...]");
-	page_section(page, NULL);
+	paragraph(writer, "", "pgdyno is a dynamometer for PostgreSQL.");
+	writer_section(writer, NULL);
+	paragraph(writer, "Usage: ", "pgdyno COMMAND [OPTION...]");
+	writer_section(writer, NULL);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 	{
 		g_autofree char *lead = g_strdup_printf("  %-10s", commands[i].name);
 
-		paragraph(page, lead, "%s", commands[i].summary);
+		paragraph(writer, lead, "%s", commands[i].summary);
 	}
-	page_section(page, NULL);
-	paragraph(page, "", "\"pgdyno COMMAND --help\" says more.");
-	return print_text(page->text->str, error);
+	writer_section(writer, NULL);
+	paragraph(writer, "", "\"pgdyno COMMAND --help\" says more.");
+	return print_text(writer->text->str, error);
 }
 
 static bool

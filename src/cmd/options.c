@@ -48,25 +48,25 @@ add_build_options(GOptionContext *context, BuildOptions *options)
 }
 
 static void
-add_venue_options(GOptionContext *context, MeasureOptions *options)
+add_host_options(GOptionContext *context, MeasureOptions *options)
 {
-	Venue *venue = &options->venue;
+	HostOptions *where = &options->where;
 	const GOptionEntry host[] = {
-		OPTION("host", FILENAME, &venue->host, "DEST",
+		OPTION("host", FILENAME, &where->host, "DEST",
 			   "Measure on this machine, through ssh"),
-		OPTION("boot-timeout", FILENAME, &venue->boot_timeout_text, "TIME",
+		OPTION("boot-timeout", FILENAME, &where->boot_timeout_text, "TIME",
 			   "How long it may be down (default: 10min)"),
 		{0}};
 	const GOptionEntry boots[] = {
-		OPTION("boot-hook", FILENAME, &venue->boot_hook, "CMD",
+		OPTION("boot-hook", FILENAME, &where->boot_hook, "CMD",
 			   "Has it boot the kernel that is its last argument"),
-		OPTION("hook-timeout", FILENAME, &venue->hook_timeout_text, "TIME",
+		OPTION("hook-timeout", FILENAME, &where->hook_timeout_text, "TIME",
 			   "How long that may take (default: 6h)"),
 		{0}};
 	const GOptionEntry slurm[] = {
-		OPTION("slurm", FILENAME, &venue->slurm, "[SBATCH_ARGS]",
+		OPTION("slurm", FILENAME, &where->slurm, "[SBATCH_ARGS]",
 			   "Measure each cell in a job of its own"),
-		OPTION("detach", NONE, &venue->detach, NULL,
+		OPTION("detach", NONE, &where->detach, NULL,
 			   "Submit the jobs, and do not wait"),
 		{0}};
 
@@ -89,7 +89,7 @@ add_measure_options(GOptionContext *context, MeasureOptions *options)
 		{0}};
 
 	g_option_context_add_main_entries(context, entries, NULL);
-	add_venue_options(context, options);
+	add_host_options(context, options);
 }
 
 static bool
@@ -97,17 +97,17 @@ check_measure_options(MeasureOptions *options, GError **error)
 {
 	options->settings = json_object();
 	return settings_parse(options->settings, options->assignments, error) &&
-		   venue_check(&options->venue, error) &&
+		   host_options_check(&options->where, error) &&
 		   (!options->budget_text ||
 			text_to_seconds(options->budget_text, &options->budget, error));
 }
 
 bool
-check_venue(const MeasureOptions *options, GError **error)
+check_host(const MeasureOptions *options, GError **error)
 {
-	g_autoptr(json_t) room = venue_room(&options->venue, error);
+	g_autoptr(json_t) capacity = host_options_capacity(&options->where, error);
 
-	return room != NULL;
+	return capacity != NULL;
 }
 
 /*
@@ -199,7 +199,7 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 		return NULL;
 	}
 	if (syntax->measure && syntax->build)
-		syntax->measure->venue.repo = syntax->build->repo;
+		syntax->measure->where.repo = syntax->build->repo;
 	operands = operands_of(args);
 	count = (int) g_strv_length(operands);
 	if (count < syntax->min_args || count > syntax->max_args)
@@ -265,6 +265,6 @@ measure_options_clear(MeasureOptions *options)
 {
 	g_strfreev(options->assignments);
 	g_free(options->budget_text);
-	venue_clear(&options->venue);
+	host_options_clear(&options->where);
 	json_decref(options->settings);
 }

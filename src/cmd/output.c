@@ -49,15 +49,16 @@ print_result(const json_t *result, bool as_json, GError **error)
 	else if (streq(json_text_at(result, "status"), "unfinished"))
 		text = g_strconcat(json_text_at(result, "id"), "\n", NULL);
 	else
-		text = report_text(document, MEDIUM_STDOUT);
+		text = report_text(document, WRITER_STDOUT);
 	return print_text(text, error) ? g_steal_pointer(&document) : NULL;
 }
 
 json_t *
-measure_and_print(const Plan *plan, const MeasureOptions *options,
+measure_and_print(const Experiment *experiment, const MeasureOptions *options,
 				  GError **error)
 {
-	g_autoptr(json_t) result = venue_run(&options->venue, plan, error);
+	g_autoptr(json_t) result =
+		host_options_run(&options->where, experiment, error);
 
 	return result ? print_result(result, options->json, error) : NULL;
 }

@@ -27,7 +27,7 @@ typedef struct Request
 	MeasureOptions measure;
 
 	json_t *variables;
-	json_t *room;
+	json_t *capacity;
 	bool all;
 } Request;
 
@@ -40,7 +40,7 @@ request_clear(Request *request)
 	g_free(request->timeout);
 	g_strfreev(request->definitions);
 	json_decref(request->variables);
-	json_decref(request->room);
+	json_decref(request->capacity);
 	build_options_clear(&request->build);
 	measure_options_clear(&request->measure);
 }
@@ -49,38 +49,38 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 static bool
 list_replays(GPtrArray *names, const Request *request, GError **error)
 {
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 	g_autoptr(json_t) document = document_new(
 		json_pack("{s:o}", "replays", json_from_strings(args_end(names))));
 
 	for (guint i = 0; i < names->len; i++)
 	{
 		g_autoptr(Replay) replay = replay_load(names->pdata[i], request->size,
-											   NULL, request->room, error);
+											   NULL, request->capacity, error);
 		g_autofree char *lead = NULL;
 
 		if (!replay)
 			return false;
 		lead = g_strdup_printf("%-15s ", replay->name);
 		paragraph(
-			page, lead, "%s",
+			writer, lead, "%s",
 			json_text_at(json_object_get(replay->ini, "replay"), "title"));
 	}
 	return request->measure.json ? print_json(document, error)
-								 : print_text(page->text->str, error);
+								 : print_text(writer->text->str, error);
 }
 
 static bool
-announce(const Request *request, const Plan *plan, const Needs *needs,
-		 GError **error)
+announce(const Request *request, const Experiment *experiment,
+		 const ReplayEstimate *estimate, GError **error)
 {
-	g_autofree char *time = text_duration(needs->seconds);
-	g_autofree char *disk = text_bytes(needs->disk);
-	g_autofree char *memory = text_bytes(needs->memory);
-	g_autofree char *text =
-		g_strdup_printf("%s (%s): %u cells, about %s, %s of disk, %s of memory",
-						json_text_at(plan->definition, "name"), request->size,
-						plan->cells->len, time, disk, memory);
+	g_autofree char *time = text_duration(estimate->seconds);
+	g_autofree char *disk = text_bytes(estimate->disk);
+	g_autofree char *memory = text_bytes(estimate->memory);
+	g_autofree char *text = g_strdup_printf(
+		"%s (%s): %u cells, about %s, %s of disk, %s of memory",
+		json_text_at(experiment->definition, "name"), request->size,
+		experiment->cells->len, time, disk, memory);
 	g_autoptr(json_t) document =
 		document_new(json_pack("{s:s}", "kind", "dry-run"));
 	g_autofree char *output = NULL;
@@ -90,10 +90,10 @@ announce(const Request *request, const Plan *plan, const Needs *needs,
 		console_note("%s", text);
 		return true;
 	}
-	json_copy_fields(document, plan->definition, ARGV("name", "size"));
-	json_put_number(document, "seconds", needs->seconds);
-	json_put_number(document, "disk_bytes", needs->disk);
-	json_put_number(document, "memory_bytes", needs->memory);
+	json_copy_fields(document, experiment->definition, ARGV("name", "size"));
+	json_put_number(document, "seconds", estimate->seconds);
+	json_put_number(document, "disk_bytes", estimate->disk);
+	json_put_number(document, "memory_bytes", estimate->memory);
 	output = request->measure.json ? report_json(document)
 								   : g_strconcat(text, "\n", NULL);
 	return print_text(output, error);
@@ -125,7 +125,7 @@ describe_all(const Request *request)
 	json_put_text(options, "build", request->spec);
 	json_object_set_new(options, "build_options",
 						describe_build(&request->build));
-	json_put_text(options, "host", request->measure.venue.host);
+	json_put_text(options, "host", request->measure.where.host);
 	return json_pack("{s:o}", "all", options);
 }
 
@@ -138,39 +138,40 @@ load_replay(const char *name, const Request *request, GError **error)
 	if (request->all && request->clients)
 	{
 		g_autoptr(Replay) usual =
-			replay_load(name, request->size, NULL, request->room, error);
+			replay_load(name, request->size, NULL, request->capacity, error);
 
 		if (!usual)
 			return NULL;
 		if (!json_object_get(usual->variables, "clients"))
 			json_object_del(chosen, "clients");
 	}
-	return replay_load(name, request->size, chosen, request->room, error);
+	return replay_load(name, request->size, chosen, request->capacity, error);
 }
 
-/* Says what a replay needs, and returns its plan if that fits. */
-static Plan *
-plan_replay(const char *name, const Request *request, GError **error)
+/* Says what a replay needs, and returns its experiment if that fits. */
+static Experiment *
+make_experiment(const char *name, const Request *request, GError **error)
 {
 	g_autoptr(Replay) replay = load_replay(name, request, error);
-	g_autoptr(Plan) plan = NULL;
-	Needs needs;
+	g_autoptr(Experiment) experiment = NULL;
+	ReplayEstimate estimate;
 
 	if (!replay || !findings_check(replay->ini, error) ||
-		!(plan = replay_plan(replay, request->measure.settings, error)))
+		!(experiment =
+			  replay_experiment(replay, request->measure.settings, error)))
 		return NULL;
 	if (request->timeout &&
-		!text_to_seconds(request->timeout, &plan->method.timeout, error))
+		!text_to_seconds(request->timeout, &experiment->method.timeout, error))
 		return NULL;
 	if (request->all)
-		json_object_update_new(plan->definition, describe_all(request));
-	plan->resumes = !request->restart;
-	if ((plan->budget = request->measure.budget) > 0)
-		plan->max_rounds = INT_MAX;
-	needs = needs_estimate(replay, plan);
-	return announce(request, plan, &needs, error) &&
-				   needs_check(replay, &needs, error)
-			   ? g_steal_pointer(&plan)
+		json_object_update_new(experiment->definition, describe_all(request));
+	experiment->resumes = !request->restart;
+	if ((experiment->budget = request->measure.budget) > 0)
+		experiment->max_rounds = INT_MAX;
+	estimate = replay_estimate(replay, experiment);
+	return announce(request, experiment, &estimate, error) &&
+				   replay_check_capacity(replay, &estimate, error)
+			   ? g_steal_pointer(&experiment)
 			   : NULL;
 }
 
@@ -204,17 +205,18 @@ skip_finished(GPtrArray *names, const Request *request, GError **error)
 static bool
 run_replays(const GPtrArray *names, const Request *request, GError **error)
 {
-	g_autoptr(GPtrArray) plans =
-		g_ptr_array_new_with_free_func((GDestroyNotify) plan_free);
+	g_autoptr(GPtrArray) experiments =
+		g_ptr_array_new_with_free_func((GDestroyNotify) experiment_free);
 	g_autoptr(Build) build = NULL;
 
 	for (guint i = 0; i < names->len; i++)
 	{
-		Plan *plan = plan_replay(names->pdata[i], request, error);
+		Experiment *experiment =
+			make_experiment(names->pdata[i], request, error);
 
-		if (!plan)
+		if (!experiment)
 			return false;
-		g_ptr_array_add(plans, plan);
+		g_ptr_array_add(experiments, experiment);
 	}
 	if (request->dry_run)
 		return true;
@@ -222,15 +224,15 @@ run_replays(const GPtrArray *names, const Request *request, GError **error)
 	if (!(build = build_get(request->spec ? request->spec : "dyno",
 							&request->build, error)))
 		return false;
-	for (guint i = 0; i < plans->len; i++)
+	for (guint i = 0; i < experiments->len; i++)
 	{
 		g_autoptr(json_t) document = NULL;
 
-		if ((i > 0 && !request->measure.venue.detach &&
+		if ((i > 0 && !request->measure.where.detach &&
 			 !print_text("\n", error)) ||
-			!replay_bind(plans->pdata[i], build, error) ||
-			!(document =
-				  measure_and_print(plans->pdata[i], &request->measure, error)))
+			!replay_bind(experiments->pdata[i], build, error) ||
+			!(document = measure_and_print(experiments->pdata[i],
+										   &request->measure, error)))
 			return false;
 	}
 	return true;
@@ -273,7 +275,8 @@ cmd_replay(char **argv, GError **error)
 	if (!args ||
 		!parse_assignments(request.variables, request.definitions, "--define",
 						   error) ||
-		!(request.room = venue_room(&request.measure.venue, error)))
+		!(request.capacity =
+			  host_options_capacity(&request.measure.where, error)))
 		return false;
 	if (request.clients)
 		json_put_text(request.variables, "clients", request.clients);
@@ -281,12 +284,12 @@ cmd_replay(char **argv, GError **error)
 		request.size = g_strdup("fit");
 
 	request.all = text_matches("(?i)^all$", args[0]);
-	names = !args[0] || request.all ? bench_list(REPLAY_FILE)
+	names = !args[0] || request.all ? lookup_bench_names(REPLAY_FILE)
 									: args_new(ARGV(args[0]));
 	if (!args[0])
 		return list_replays(names, &request, error);
 	return (!request.all || request.restart || request.dry_run ||
-			request.measure.venue.slurm ||
+			request.measure.where.slurm ||
 			skip_finished(names, &request, error)) &&
 		   run_replays(names, &request, error);
 }

@@ -37,7 +37,7 @@ choose_format(const char *name, const char *output, GError **error)
 }
 
 static char *
-render(const json_t *result, Format format, Medium medium, GError **error)
+render(const json_t *result, Format format, WriterFormat medium, GError **error)
 {
 	g_autoptr(json_t) document = document_of(result, error);
 
@@ -55,7 +55,7 @@ render(const json_t *result, Format format, Medium medium, GError **error)
 			return flame_folded(result, error);
 		default:
 			return report_text(document,
-							   format == FORMAT_MAIL ? MEDIUM_MAIL : medium);
+							   format == FORMAT_MAIL ? WRITER_MAIL : medium);
 	}
 }
 
@@ -82,7 +82,7 @@ cmd_report(char **argv, GError **error)
 	int format = args ? choose_format(format_name, output, error) : -1;
 	g_autoptr(json_t) result = format >= 0 ? load_result(args[0], error) : NULL;
 	g_autofree char *text =
-		result ? render(result, format, output ? MEDIUM_FILE : MEDIUM_STDOUT,
+		result ? render(result, format, output ? WRITER_FILE : WRITER_STDOUT,
 						error)
 			   : NULL;
 

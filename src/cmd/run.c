@@ -24,19 +24,20 @@ cmd_run(char **argv, GError **error)
 		.measure = &measure,
 		.work = &work};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(Build) build = args && check_venue(&measure, error)
+	g_autoptr(Build) build = args && check_host(&measure, error)
 								 ? build_get(args[0], &options, error)
 								 : NULL;
-	g_autoptr(Plan) plan =
-		build ? work_plan(&work, "run", 1, &build, &measure.settings, error)
-			  : NULL;
+	g_autoptr(Experiment) experiment =
+		build
+			? work_experiment(&work, "run", 1, &build, &measure.settings, error)
+			: NULL;
 	g_autoptr(json_t) document = NULL;
 
-	if (!plan)
+	if (!experiment)
 		return false;
-	if ((plan->budget = measure.budget) > 0)
-		json_put_number(plan->definition, "budget", plan->budget);
-	plan->max_rounds = measure.budget > 0 ? INT_MAX : DEFAULT_ROUNDS;
-	document = measure_and_print(plan, &measure, error);
+	if ((experiment->budget = measure.budget) > 0)
+		json_put_number(experiment->definition, "budget", experiment->budget);
+	experiment->max_rounds = measure.budget > 0 ? INT_MAX : DEFAULT_ROUNDS;
+	document = measure_and_print(experiment, &measure, error);
 	return document != NULL;
 }

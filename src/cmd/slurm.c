@@ -18,10 +18,10 @@ enum
 };
 
 static bool
-print_status(Campaign *campaign, bool as_json, GError **error)
+print_status(SlurmArray *slurm_array, bool as_json, GError **error)
 {
-	g_autoptr(json_t) status = campaign_status(campaign, error);
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(json_t) status = slurm_array_status(slurm_array, error);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 	g_autoptr(Table) table = table_new("l");
 	json_t *cell;
 	size_t i;
@@ -29,16 +29,16 @@ print_status(Campaign *campaign, bool as_json, GError **error)
 	if (!status)
 		return false;
 	status = document_new(status);
-	paragraph(page, "", "%s: %s", json_text_at(status, "id"),
+	paragraph(writer, "", "%s: %s", json_text_at(status, "id"),
 			  json_text_at(status, "status"));
 	json_array_foreach(json_object_get(status, "cells"), i, cell)
 	{
 		table_row(table, ARGV(json_text_at(cell, "label")));
 		table_text(table, json_text_at(cell, "state"));
 	}
-	table_render(table, page);
+	table_render(table, writer);
 	return as_json ? print_json(status, error)
-				   : print_text(page->text->str, error);
+				   : print_text(writer->text->str, error);
 }
 
 bool
@@ -64,20 +64,20 @@ cmd_slurm(char **argv, GError **error)
 		args ? text_choose(args[0], ARGV("status", "wait", "resume", "cancel"),
 						   "action", error)
 			 : -1;
-	g_autoptr(Campaign) campaign =
-		action >= 0 ? campaign_open(args[1], error) : NULL;
+	g_autoptr(SlurmArray) slurm_array =
+		action >= 0 ? slurm_array_open(args[1], error) : NULL;
 	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) document = NULL;
 
-	if (!campaign ||
-		(action == ACTION_RESUME && !campaign_submit(campaign, error)))
+	if (!slurm_array ||
+		(action == ACTION_RESUME && !slurm_array_submit(slurm_array, error)))
 		return false;
 	if (action == ACTION_CANCEL)
-		return campaign_cancel(campaign, error);
+		return slurm_array_cancel(slurm_array, error);
 	if (action == ACTION_STATUS || detach)
-		return print_status(campaign, json, error);
-	if (!campaign_wait(campaign, error) ||
-		!(result = campaign_result(campaign, error)))
+		return print_status(slurm_array, json, error);
+	if (!slurm_array_wait(slurm_array, error) ||
+		!(result = slurm_array_result(slurm_array, error)))
 		return false;
 	document = print_result(result, json, error);
 	return document && check_outcome(document, error);

@@ -27,7 +27,7 @@ cmd_tree(char **argv, GError **error)
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	g_autoptr(Pin) pin = args ? pin_load(major, error) : NULL;
 
-	if (!pin || !fork_make_repository(pin, &fetch, args[0], error))
+	if (!pin || !patch_queue_make_repository(pin, &fetch, args[0], error))
 		return false;
 	console_note("\"%s\" is ready for ./configure && make world-bin", args[0]);
 	return true;

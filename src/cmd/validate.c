@@ -46,13 +46,13 @@ request_clear(Request *request)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
 static json_t *
-names_of(const GPtrArray *pieces)
+names_of(const GPtrArray *input_files)
 {
 	json_t *names = json_array();
 
-	for (guint i = 0; i < pieces->len; i++)
+	for (guint i = 0; i < input_files->len; i++)
 		json_append_printf(names, "%s",
-						   ((const Piece *) pieces->pdata[i])->name);
+						   ((const InputFile *) input_files->pdata[i])->name);
 	return names;
 }
 
@@ -88,7 +88,7 @@ choose(const Request *request, const char *pick, const GPtrArray *all,
 										 &request->build, error)))
 		return -1;
 	if (!request->base && series->base_commit && !series->missing &&
-		g_str_has_prefix((*base)->snapshot->commit, series->base_commit))
+		g_str_has_prefix((*base)->git_tree->commit, series->base_commit))
 		return index;
 	if ((index = series_choose_for(all, pick, &(*base)->branch, error)) >= 0)
 		json_put_text((*base)->facts, "wanted",
@@ -121,7 +121,7 @@ list_versions(const Request *request, const GPtrArray *all, GError **error)
 	int newest = all->len == 0 ? series_choose(all, NULL, error)
 							   : find_default(request, all);
 	g_autoptr(json_t) document = document_new(json_pack("{s:[]}", "versions"));
-	g_autoptr(Page) page = page_new(MEDIUM_STDOUT);
+	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 
 	for (guint i = 0; i < all->len; i++)
 	{
@@ -133,14 +133,14 @@ list_versions(const Request *request, const GPtrArray *all, GError **error)
 
 		json_object_set_new(facts, "default", json_boolean((int) i == newest));
 		json_array_append_new(json_object_get(document, "versions"), facts);
-		paragraph(page, lead, "%s", json_text_at(facts, "description"));
+		paragraph(writer, lead, "%s", json_text_at(facts, "description"));
 		json_array_foreach(json_object_get(facts, "names"), j, name)
-			verbatim(page, "       ", json_string_value(name));
+			verbatim(writer, "       ", json_string_value(name));
 		json_array_foreach(json_object_get(facts, "scripts"), j, name)
-			verbatim(page, "       script: ", json_string_value(name));
+			verbatim(writer, "       script: ", json_string_value(name));
 	}
 	return all->len > 0 && (as_json ? print_json(document, error)
-									: print_text(page->text->str, error));
+									: print_text(writer->text->str, error));
 }
 
 static json_t *
@@ -211,9 +211,9 @@ repeating_command(char **argv, const Request *request, const Base *base,
 }
 
 static bool
-review_and_print(const Review *review, bool as_json, GError **error)
+validate_and_print(const Validation *validation, bool as_json, GError **error)
 {
-	g_autoptr(json_t) result = review_run(review, error);
+	g_autoptr(json_t) result = validate_run(validation, error);
 	g_autoptr(json_t) document =
 		result ? print_result(result, as_json, error) : NULL;
 
@@ -224,40 +224,41 @@ static bool
 validate(char **argv, const Request *request, const GPtrArray *all,
 		 GError **error)
 {
-	g_autoptr(Plan) plan = plan_new("validate");
+	g_autoptr(Experiment) experiment = experiment_new("validate");
 	g_autoptr(Base) base = NULL;
-	Review review = {.apply_only = request->apply_only,
-					 .plan = plan,
-					 .venue = &request->measure.venue,
-					 .workloads =
-						 request->no_measure ? NULL : request->work.workloads,
-					 .settings = request->measure.settings,
-					 .budget = request->measure.budget,
-					 .each = request->each,
-					 .counters = !request->no_counters};
+	Validation validation = {
+		.apply_only = request->apply_only,
+		.experiment = experiment,
+		.where = &request->measure.where,
+		.workloads = request->no_measure ? NULL : request->work.workloads,
+		.settings = request->measure.settings,
+		.budget = request->measure.budget,
+		.each = request->each,
+		.counters = !request->no_counters};
 	int suites = request->tests ? text_choose(request->tests, suites_names,
 											  "set of tests", error)
 								: SUITES_STANDARD;
 	int index;
 
-	if (suites < 0 || !parse_margin(request->margin, &review.margin, error) ||
+	if (suites < 0 ||
+		!parse_margin(request->margin, &validation.margin, error) ||
 		!sandbox_expose(request->exposed, error) ||
 		(!request->apply_only && !request->no_measure &&
-		 !check_venue(&request->measure, error)) ||
+		 !check_host(&request->measure, error)) ||
 		(index = choose(request, request->pick, all, &base, error)) < 0)
 		return false;
-	review.suites = suites;
-	review.series = all->pdata[index];
-	review.base = base;
-	json_object_set_new(plan->definition, "series",
+	validation.suites = suites;
+	validation.series = all->pdata[index];
+	validation.base = base;
+	json_object_set_new(experiment->definition, "series",
 						describe_choice(all, index, base));
 	console_note("the base is %s, as %s", base->spec,
 				 json_text_at(base->facts, "reason"));
-	json_object_set_new(plan->definition, "command",
+	json_object_set_new(experiment->definition, "command",
 						repeating_command(argv, request, base, all, index));
-	plan->method = request->work.method;
-	plan->explains = request->work.explain;
-	return review_and_print(&review, request->measure.json, error);
+	experiment->method = request->work.method;
+	experiment->explains = request->work.explain;
+	return validate_and_print(&validation, request->measure.json, error);
 }
 
 bool
@@ -301,8 +302,9 @@ cmd_validate(char **argv, GError **error)
 		.measure = &request.measure,
 		.work = &request.work};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(GPtrArray) pieces = args ? intake_read(args, error) : NULL;
-	g_autoptr(GPtrArray) all = pieces ? series_sort_out(pieces) : NULL;
+	g_autoptr(GPtrArray) input_files = args ? input_read(args, error) : NULL;
+	g_autoptr(GPtrArray) all =
+		input_files ? series_sort_out(input_files) : NULL;
 
 	if (!all)
 		return false;

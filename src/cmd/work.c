@@ -107,7 +107,7 @@ add_workload(WorkOptions *options, Workload *workload, GError **error)
 			workload_set_protocol(workload, options->protocol, error)) &&
 		   parse_assignments(workload->sweep, options->sweeps, "--sweep",
 							 error) &&
-		   plan_check_sweep(workload, error);
+		   experiment_check_sweep(workload, error);
 }
 
 /* The workload's own variables may be named in any letter case. */
@@ -197,7 +197,7 @@ work_options_clear(WorkOptions *options)
  * Pinning would hide just what a kernel or its settings are likely to change.
  */
 bool
-work_take_turns(WorkOptions *options, GError **error)
+work_alternate(WorkOptions *options, GError **error)
 {
 	options->method.pin &= options->pin != NULL;
 	return options->method.kind != METHOD_SLICES ||
@@ -205,17 +205,17 @@ work_take_turns(WorkOptions *options, GError **error)
 						 "no slices" HINT "leave out --method");
 }
 
-Plan *
-work_plan(const WorkOptions *options, const char *kind, int nsides,
-		  Build *const *builds, json_t *const *settings, GError **error)
+Experiment *
+work_experiment(const WorkOptions *options, const char *kind, int nsides,
+				Build *const *builds, json_t *const *settings, GError **error)
 {
-	g_autoptr(Plan) plan = plan_new(kind);
+	g_autoptr(Experiment) experiment = experiment_new(kind);
 
-	plan->method = options->method;
-	plan->explains = options->explain;
+	experiment->method = options->method;
+	experiment->explains = options->explain;
 	for (guint i = 0; i < options->workloads->len; i++)
-		if (!plan_add_sweep(plan, options->workloads->pdata[i], nsides, builds,
-							settings, error))
+		if (!experiment_add_sweep(experiment, options->workloads->pdata[i],
+								  nsides, builds, settings, error))
 			return NULL;
-	return g_steal_pointer(&plan);
+	return g_steal_pointer(&experiment);
 }

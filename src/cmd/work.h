@@ -38,11 +38,11 @@ extern void work_options_clear(WorkOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkOptions, work_options_clear)
 
 /* Fits the method to sides that need the machine in different states. */
-extern bool work_take_turns(WorkOptions *options, GError **error);
+extern bool work_alternate(WorkOptions *options, GError **error);
 
 /* "builds" and "settings" have an entry for each side. */
-extern Plan *work_plan(const WorkOptions *options, const char *kind, int nsides,
-					   Build *const *builds, json_t *const *settings,
-					   GError **error);
+extern Experiment *work_experiment(const WorkOptions *options, const char *kind,
+								   int nsides, Build *const *builds,
+								   json_t *const *settings, GError **error);
 
 #endif /* CMD_WORK_H */

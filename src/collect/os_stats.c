@@ -54,27 +54,27 @@ counter_of(pid_t pid, const char *file, const char *label)
 }
 
 static void
-add_process(Usage *usage, pid_t pid)
+add_process(OsStats *os_stats, pid_t pid)
 {
 	double own = exact_cpu_seconds(pid);
 	ProcessStat stat;
 
 	if (!process_stat(pid, &stat))
 		return;
-	usage->user += stat.user + stat.reaped_user;
-	usage->system += stat.system + stat.reaped_system;
-	usage->server += own + stat.reaped_user + stat.reaped_system;
-	usage->read_bytes += counter_of(pid, "io", "\nread_bytes:");
-	usage->switches +=
+	os_stats->user += stat.user + stat.reaped_user;
+	os_stats->system += stat.system + stat.reaped_system;
+	os_stats->server += own + stat.reaped_user + stat.reaped_system;
+	os_stats->read_bytes += counter_of(pid, "io", "\nread_bytes:");
+	os_stats->switches +=
 		fmax(counter_of(pid, "status", "\nvoluntary_ctxt_switches:") +
 				 counter_of(pid, "status", "\nnonvoluntary_ctxt_switches:"),
 			 0);
-	usage->background += is_background(pid) ? own : 0;
+	os_stats->background += is_background(pid) ? own : 0;
 }
 
 /* Busy time is sampled at the tick, and misses bursts.  Idle time is exact. */
 void
-usage_read_idle(Usage *usage, const char *stat)
+os_stats_read_idle(OsStats *os_stats, const char *stat)
 {
 	g_auto(GStrv) lines = g_strsplit(stat ? stat : "", "\n", -1);
 	cpu_set_t allowed;
@@ -89,38 +89,38 @@ usage_read_idle(Usage *usage, const char *stat)
 		{
 			double io_wait = process_tick_seconds(fields[CPU_IO_WAIT]);
 
-			usage->idle += process_tick_seconds(fields[CPU_IDLE]) + io_wait;
-			usage->io_wait += io_wait;
+			os_stats->idle += process_tick_seconds(fields[CPU_IDLE]) + io_wait;
+			os_stats->io_wait += io_wait;
 		}
 	}
 }
 
-Usage
-usage_now(pid_t postmaster, const char *log)
+OsStats
+os_stats_now(pid_t postmaster, const char *log)
 {
 	g_autoptr(GArray) pids = process_family(postmaster);
 	g_autoptr(GPtrArray) as_logged = args_new(NULL);
 	g_autofree char *stat = NULL;
-	Usage usage = {0};
+	OsStats os_stats = {0};
 
 	for (guint i = 0; i < pids->len; i++)
 	{
 		pid_t pid = g_array_index(pids, pid_t, i);
 
 		args_printf(as_logged, "%d", process_inner_pid(pid));
-		add_process(&usage, pid);
+		add_process(&os_stats, pid);
 	}
 
 	/* The kernel does not say what kind of process a dead child was. */
-	usage.background += events_past_workers(log, args_end(as_logged));
-	usage_read_idle(&usage, stat = file_peek("/proc/stat"));
-	usage.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
-	usage.clock = clock_seconds();
-	return usage;
+	os_stats.background += server_log_past_workers(log, args_end(as_logged));
+	os_stats_read_idle(&os_stats, stat = file_peek("/proc/stat"));
+	os_stats.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
+	os_stats.clock = clock_seconds();
+	return os_stats;
 }
 
 void
-usage_report(const Usage *before, const Usage *after, json_t *metrics)
+os_stats_report(const OsStats *before, const OsStats *after, json_t *metrics)
 {
 	json_put_number(metrics, "user_seconds", after->user - before->user);
 	json_put_number(metrics, "system_seconds", after->system - before->system);
@@ -137,8 +137,8 @@ usage_report(const Usage *before, const Usage *after, json_t *metrics)
 }
 
 void
-usage_report_machine(const Usage *before, const Usage *after, double servers,
-					 json_t *metrics)
+os_stats_report_machine(const OsStats *before, const OsStats *after,
+						double servers, json_t *metrics)
 {
 	double all = (after->clock - before->clock) * cpu_count();
 	double others = all - (after->idle - before->idle) -

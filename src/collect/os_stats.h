@@ -10,7 +10,7 @@
 #include "common/base.h"
 
 /* Running totals, in seconds */
-typedef struct Usage
+typedef struct OsStats
 {
 	double clock;
 	double user;	   /* of the postmaster and its children, living and dead */
@@ -22,22 +22,22 @@ typedef struct Usage
 	double own;		   /* of pgdyno and the programs that it has run */
 	double idle;	   /* of the CPUs that we may use */
 	double io_wait;	   /* the part of that with I/O outstanding */
-} Usage;
+} OsStats;
 
-extern Usage usage_now(pid_t postmaster, const char *log);
+extern OsStats os_stats_now(pid_t postmaster, const char *log);
 
 /* Adds the idle time that the text of /proc/stat tells of. */
-extern void usage_read_idle(Usage *usage, const char *stat);
+extern void os_stats_read_idle(OsStats *os_stats, const char *stat);
 
 /* Adds the server's CPU times between two readings to "metrics". */
-extern void usage_report(const Usage *before, const Usage *after,
-						 json_t *metrics);
+extern void os_stats_report(const OsStats *before, const OsStats *after,
+							json_t *metrics);
 
 /*
  * Adds the shares of the CPUs' time that went to I/O wait and to others.
  * "servers" is the CPU time of all our servers meanwhile.
  */
-extern void usage_report_machine(const Usage *before, const Usage *after,
-								 double servers, json_t *metrics);
+extern void os_stats_report_machine(const OsStats *before, const OsStats *after,
+									double servers, json_t *metrics);
 
 #endif /* COLLECT_OS_STATS_H */

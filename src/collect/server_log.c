@@ -35,7 +35,7 @@ seconds_from(const char *stamp, gint64 origin)
 }
 
 json_t *
-events_since(const char *log_path, gint64 origin)
+server_log_events_since(const char *log_path, gint64 origin)
 {
 	g_autofree char *log = file_peek(log_path);
 	g_autoptr(GRegex) pattern =
@@ -71,7 +71,8 @@ events_since(const char *log_path, gint64 origin)
 }
 
 int
-events_count(const json_t *events, const char *kind, const char *stage)
+server_log_count_events(const json_t *events, const char *kind,
+						const char *stage)
 {
 	int count = 0;
 	json_t *event;
@@ -85,7 +86,7 @@ events_count(const json_t *events, const char *kind, const char *stage)
 }
 
 double
-events_past_workers(const char *log_path, const char *const *living)
+server_log_past_workers(const char *log_path, const char *const *living)
 {
 	g_autofree char *log = file_peek(log_path);
 	g_autoptr(GRegex) pattern =

@@ -12,14 +12,14 @@
  * an object: "event" (checkpoint or vacuum), and its "start" and "end" in
  * seconds from the origin.  One that is under way has no end.
  */
-extern json_t *events_since(const char *log_path, gint64 origin);
+extern json_t *server_log_events_since(const char *log_path, gint64 origin);
 
 /* How many of a kind began since, and have reached their "start" or "end" */
-extern int events_count(const json_t *events, const char *kind,
-						const char *stage);
+extern int server_log_count_events(const json_t *events, const char *kind,
+								   const char *stage);
 
 /* The CPU seconds of autovacuum workers whose pids are not "living" */
-extern double events_past_workers(const char *log_path,
-								  const char *const *living);
+extern double server_log_past_workers(const char *log_path,
+									  const char *const *living);
 
 #endif /* COLLECT_SERVER_LOG_H */

@@ -2,8 +2,8 @@
  * server_stats.c
  *	  What a server's own counters say of a stretch of work.
  *
- * Reading the counters is work too: it scans catalogs, and the hint bits that
- * it sets there are written to WAL.  None of that may be charged to the
+ * CheckOutput the counters is work too: it scans catalogs, and the hint bits
+ *that it sets there are written to WAL.  None of that may be charged to the
  * workload.  So our session does not count its own accesses, and it runs every
  * query once before the first reading, which leaves no hint bit to be set.
  */
@@ -15,10 +15,10 @@
 #define EXIT_WAIT_SECONDS 60
 #define RESET_DYNO "SELECT public.pg_dyno_reset()"
 
-struct Probe
+struct ServerStats
 {
 	PGconn *conn;
-	double patience;
+	double timeout;
 	int major;
 	bool has_dyno;
 	bool can_flush; /* its statistics, on request */
@@ -114,16 +114,17 @@ static const struct
 };
 
 static bool
-read_counters(const Probe *probe, Stage stage, json_t *counters, GError **error)
+read_counters(const ServerStats *stats, Stage stage, json_t *counters,
+			  GError **error)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
 	{
 		g_autoptr(json_t) rows = NULL;
 
-		if (probe->major < sources[i].first_major ||
-			probe->major > sources[i].last_major || sources[i].stage != stage)
+		if (stats->major < sources[i].first_major ||
+			stats->major > sources[i].last_major || sources[i].stage != stage)
 			continue;
-		if (!(rows = sql_rows(probe->conn, sources[i].query, NULL, error)))
+		if (!(rows = sql_rows(stats->conn, sources[i].query, NULL, error)))
 			return false;
 		json_object_update(counters, json_array_get(rows, 0));
 	}
@@ -131,38 +132,38 @@ read_counters(const Probe *probe, Stage stage, json_t *counters, GError **error)
 }
 
 void
-probe_free(Probe *probe)
+server_stats_free(ServerStats *stats)
 {
-	PQfinish(probe->conn);
-	json_decref(probe->before);
-	json_decref(probe->lock_times);
-	g_free(probe);
+	PQfinish(stats->conn);
+	json_decref(stats->before);
+	json_decref(stats->lock_times);
+	g_free(stats);
 }
 
 PGconn *
-probe_connection(const Probe *probe)
+server_stats_connection(const ServerStats *stats)
 {
-	return probe->conn;
+	return stats->conn;
 }
 
 json_t *
-probe_lock_waits(Probe *probe, double timeout, GError **error)
+server_stats_lock_waits(ServerStats *stats, double timeout, GError **error)
 {
 	g_autoptr(json_t) rows = NULL;
 	json_t *waits;
 	json_t *row;
 	size_t i;
 
-	if (!probe->has_dyno)
+	if (!stats->has_dyno)
 		return json_object();
-	sql_set_patience(probe->conn, timeout);
+	sql_set_timeout(stats->conn, timeout);
 	if (!(rows = sql_rows(
-			  probe->conn,
+			  stats->conn,
 			  "SELECT lock, sum(wait_time) AS wait_time"
 			  "  FROM public.pg_dyno_lwlocks WHERE waits > 0 GROUP BY lock",
 			  NULL, error)))
 		return NULL;
-	sql_set_patience(probe->conn, probe->patience);
+	sql_set_timeout(stats->conn, stats->timeout);
 	waits = json_object();
 
 	json_array_foreach(rows, i, row)
@@ -170,19 +171,19 @@ probe_lock_waits(Probe *probe, double timeout, GError **error)
 		const char *lock = json_text_at(row, "lock");
 		double total = json_number_at(row, "wait_time");
 		double before =
-			json_number_value(json_object_get(probe->lock_times, lock));
+			json_number_value(json_object_get(stats->lock_times, lock));
 
 		if (total > before)
 			json_put_number(waits, lock, total - before);
-		json_put_number(probe->lock_times, lock, total);
+		json_put_number(stats->lock_times, lock, total);
 	}
 	return waits;
 }
 
 static bool
-count_other_clients(const Probe *probe, double *count, GError **error)
+count_other_clients(const ServerStats *stats, double *count, GError **error)
 {
-	return sql_number(probe->conn,
+	return sql_number(stats->conn,
 					  "SELECT count(*) FROM pg_stat_activity"
 					  " WHERE backend_type = 'client backend'"
 					  "   AND pid <> pg_backend_pid()",
@@ -190,12 +191,12 @@ count_other_clients(const Probe *probe, double *count, GError **error)
 }
 
 static bool
-await_solitude(const Probe *probe, GError **error)
+await_solitude(const ServerStats *stats, GError **error)
 {
 	double deadline = clock_seconds() + EXIT_WAIT_SECONDS;
 	double others;
 
-	while (count_other_clients(probe, &others, error))
+	while (count_other_clients(stats, &others, error))
 	{
 		if (others == 0)
 			return true;
@@ -209,7 +210,7 @@ await_solitude(const Probe *probe, GError **error)
 }
 
 static bool
-keep_tables(const Probe *probe, json_t *details, GError **error)
+keep_tables(const ServerStats *stats, json_t *details, GError **error)
 {
 	json_t *counters = json_object();
 
@@ -217,95 +218,97 @@ keep_tables(const Probe *probe, json_t *details, GError **error)
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		if (json_object_set_new(
 				counters, tables[i].name,
-				sql_rows(probe->conn, tables[i].query, NULL, error)) != 0)
+				sql_rows(stats->conn, tables[i].query, NULL, error)) != 0)
 			return false;
 	return true;
 }
 
 bool
-probe_stop(Probe *probe, json_t *metrics, json_t *details, GError **error)
+server_stats_stop(ServerStats *stats, json_t *metrics, json_t *details,
+				  GError **error)
 {
-	return !probe->has_dyno ||
-		   (read_counters(probe, STAGE_DYNO, metrics, error) &&
-			keep_tables(probe, details, error));
+	return !stats->has_dyno ||
+		   (read_counters(stats, STAGE_DYNO, metrics, error) &&
+			keep_tables(stats, details, error));
 }
 
 /* The checkpointer reports on one checkpoint before it starts the next. */
 static bool
-drain(const Probe *probe, GError **error)
+drain(const ServerStats *stats, GError **error)
 {
-	return !probe->drains ||
-		   sql_run(probe->conn, "CHECKPOINT; CHECKPOINT", error);
+	return !stats->drains ||
+		   sql_run(stats->conn, "CHECKPOINT; CHECKPOINT", error);
 }
 
 /* Runs all that will be run while the counters count, and reports its WAL. */
 static bool
-rehearse(Probe *probe, GError **error)
+rehearse(ServerStats *stats, GError **error)
 {
 	g_autoptr(json_t) unused = json_object();
-	g_autoptr(json_t) waits = probe_lock_waits(probe, probe->patience, error);
+	g_autoptr(json_t) waits =
+		server_stats_lock_waits(stats, stats->timeout, error);
 	double others;
 
-	json_object_clear(probe->lock_times);
-	return waits && probe_stop(probe, unused, unused, error) &&
-		   count_other_clients(probe, &others, error) &&
-		   read_counters(probe, STAGE_EXITED, unused, error) &&
-		   read_counters(probe, STAGE_DRAINED, unused, error) &&
-		   (!probe->has_dyno || sql_run(probe->conn, RESET_DYNO, error)) &&
-		   (!probe->can_flush ||
-			sql_run(probe->conn, "SELECT pg_stat_force_next_flush()", error));
+	json_object_clear(stats->lock_times);
+	return waits && server_stats_stop(stats, unused, unused, error) &&
+		   count_other_clients(stats, &others, error) &&
+		   read_counters(stats, STAGE_EXITED, unused, error) &&
+		   read_counters(stats, STAGE_DRAINED, unused, error) &&
+		   (!stats->has_dyno || sql_run(stats->conn, RESET_DYNO, error)) &&
+		   (!stats->can_flush ||
+			sql_run(stats->conn, "SELECT pg_stat_force_next_flush()", error));
 }
 
-Probe *
-probe_begin(const Cluster *cluster, bool drains, GError **error)
+ServerStats *
+server_stats_begin(const Cluster *cluster, bool drains, GError **error)
 {
-	g_autoptr(Probe) probe = g_new0(Probe, 1);
+	g_autoptr(ServerStats) stats = g_new0(ServerStats, 1);
 	g_autoptr(json_t) rows = NULL;
 
-	probe->before = json_object();
-	probe->lock_times = json_object();
-	probe->patience = cluster->patience;
-	probe->major = cluster->build->major;
-	probe->drains = drains;
-	if (!(probe->conn = cluster_connect(cluster, error)) ||
-		!sql_run(probe->conn, "SET track_counts = off", error) ||
+	stats->before = json_object();
+	stats->lock_times = json_object();
+	stats->timeout = cluster->timeout;
+	stats->major = cluster->build->major;
+	stats->drains = drains;
+	if (!(stats->conn = cluster_connect(cluster, error)) ||
+		!sql_run(stats->conn, "SET track_counts = off", error) ||
 		!(rows = sql_rows(
-			  probe->conn,
+			  stats->conn,
 			  "SELECT EXISTS (SELECT FROM pg_settings WHERE name LIKE 'dyno.%')"
 			  "         AS has_dyno,"
 			  "       to_regproc('pg_stat_force_next_flush') IS NOT NULL"
 			  "         AS can_flush",
 			  NULL, error)))
 		return NULL;
-	probe->has_dyno =
+	stats->has_dyno =
 		json_is_true(json_object_get(json_array_get(rows, 0), "has_dyno"));
-	probe->can_flush =
+	stats->can_flush =
 		json_is_true(json_object_get(json_array_get(rows, 0), "can_flush"));
-	if (!rehearse(probe, error) || !drain(probe, error) ||
-		!read_counters(probe, STAGE_DRAINED, probe->before, error) ||
-		!read_counters(probe, STAGE_EXITED, probe->before, error) ||
-		(probe->has_dyno && !sql_run(probe->conn, RESET_DYNO, error)))
+	if (!rehearse(stats, error) || !drain(stats, error) ||
+		!read_counters(stats, STAGE_DRAINED, stats->before, error) ||
+		!read_counters(stats, STAGE_EXITED, stats->before, error) ||
+		(stats->has_dyno && !sql_run(stats->conn, RESET_DYNO, error)))
 		return NULL;
-	return g_steal_pointer(&probe);
+	return g_steal_pointer(&stats);
 }
 
 bool
-probe_end(Probe *probe, json_t *metrics, GError **error)
+server_stats_end(ServerStats *stats, json_t *metrics, GError **error)
 {
 	g_autoptr(json_t) after = json_object();
 	const char *name;
 	json_t *value;
 
-	if (!await_solitude(probe, error) ||
-		!read_counters(probe, STAGE_EXITED, after, error) ||
-		!drain(probe, error) ||
-		!read_counters(probe, STAGE_DRAINED, after, error))
+	if (!await_solitude(stats, error) ||
+		!read_counters(stats, STAGE_EXITED, after, error) ||
+		!drain(stats, error) ||
+		!read_counters(stats, STAGE_DRAINED, after, error))
 		return false;
 
 	json_object_foreach(after, name, value)
 		json_put_number(metrics, name,
 						json_number_at(after, name) -
-							json_number_at(probe->before, name));
+							json_number_at(stats->before, name));
 	json_put_number(metrics, "written_bytes",
 					json_number_at(metrics, "wal_bytes") +
 						json_number_at(metrics, "data_bytes"));

@@ -7,33 +7,36 @@
 
 #include "cluster/cluster.h"
 
-typedef struct Probe Probe;
+typedef struct ServerStats ServerStats;
 
 /*
  * Connects, and notes where the counters stand.  If it "drains", the pages that
  * the work leaves dirty are written out at the end, and count as its writes.
  */
-extern Probe *probe_begin(const Cluster *cluster, bool drains, GError **error);
-extern void probe_free(Probe *probe);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probe, probe_free)
+extern ServerStats *server_stats_begin(const Cluster *cluster, bool drains,
+									   GError **error);
+extern void server_stats_free(ServerStats *stats);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServerStats, server_stats_free)
 
 /* For other queries about the round */
-extern PGconn *probe_connection(const Probe *probe);
+extern PGconn *server_stats_connection(const ServerStats *stats);
 
 /* By lock, the milliseconds of the waits that have ended since the last call */
-extern json_t *probe_lock_waits(Probe *probe, double timeout, GError **error);
+extern json_t *server_stats_lock_waits(ServerStats *stats, double timeout,
+									   GError **error);
 
 /*
  * Adds pg_dyno's counters to "metrics", and its views to "details".  Call it
  * before the clients go, or their waits on the way out would count.
  */
-extern bool probe_stop(Probe *probe, json_t *metrics, json_t *details,
-					   GError **error);
+extern bool server_stats_stop(ServerStats *stats, json_t *metrics,
+							  json_t *details, GError **error);
 
 /*
  * Waits for all other clients to go, since a backend reports its statistics
  * as it exits, and adds their changes to "metrics".
  */
-extern bool probe_end(Probe *probe, json_t *metrics, GError **error);
+extern bool server_stats_end(ServerStats *stats, json_t *metrics,
+							 GError **error);
 
 #endif /* COLLECT_SERVER_STATS_H */

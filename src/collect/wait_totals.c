@@ -34,7 +34,7 @@ add(json_t *tally, const json_t *wait, const char *const *keys, double count,
 }
 
 void
-tally_add(json_t *tally, const json_t *wait, const char *const *keys)
+wait_totals_add(json_t *tally, const json_t *wait, const char *const *keys)
 {
 	double duration = json_number_at(wait, "duration");
 
@@ -42,7 +42,8 @@ tally_add(json_t *tally, const json_t *wait, const char *const *keys)
 }
 
 void
-tally_add_group(json_t *tally, const json_t *waits, const char *const *keys)
+wait_totals_add_group(json_t *tally, const json_t *waits,
+					  const char *const *keys)
 {
 	add(tally, waits, keys, json_number_at(waits, "waits"),
 		json_number_at(waits, "wait_time"),
@@ -50,7 +51,7 @@ tally_add_group(json_t *tally, const json_t *waits, const char *const *keys)
 }
 
 json_t *
-tally_top(json_t *tally, size_t limit)
+wait_totals_top(json_t *tally, size_t limit)
 {
 	g_autoptr(json_t) groups = json_array();
 	const char *name;

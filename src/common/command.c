@@ -68,8 +68,8 @@ set_up_child(void *arg)
 	/* What was ignored when we were started would stay so in the program. */
 	for (int signo = 1; signo < NSIG; signo++)
 		signal(signo, SIG_DFL);
-	if (command->placement)
-		place_memory(command->placement);
+	if (command->aslr_seed)
+		place_memory(command->aslr_seed);
 	if (command->account && (!account_enter(command->account) ||
 							 (command->dir && chdir(command->dir) != 0)))
 	{
@@ -300,11 +300,11 @@ await_group(pid_t leader, double seconds)
  * cannot pass to anyone else.
  */
 int
-command_end(pid_t leader, double patience)
+command_end(pid_t leader, double grace_seconds)
 {
 	int status = 0;
 
-	await_exit(leader, patience);
+	await_exit(leader, grace_seconds);
 	kill(-leader, SIGTERM);
 	await_group(leader, GRACE_SECONDS);
 	kill(-leader, SIGKILL);
@@ -362,7 +362,7 @@ command_run(const Command *command, char **output, GError **error)
 			!in_time(command, start, error) ||
 			!log_has_room(command, out, error))
 		{
-			command_end(pid, command->patience);
+			command_end(pid, command->grace_seconds);
 			return false;
 		}
 		pause = CLAMP((clock_seconds() - start) / 50, 0.001, 0.1);

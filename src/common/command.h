@@ -21,11 +21,11 @@ typedef struct Command
 	bool shares_input;		/* or our own */
 	const char *log;		/* a file to append all output to */
 	int log_limit_mb; /* command_run() ends it past this size, unless it is 0 */
-	bool merge_output; /* without a log: give standard error as output too */
-	double patience; /* seconds that it may take to finish after an interrupt */
-	double timeout;	 /* seconds, or 0 for none */
-	const char *program; /* the file to run, if not argv[0] */
-	guint32 placement;	 /* if not 0, seeds where the program's memory lies */
+	bool merge_output;	  /* without a log: give standard error as output too */
+	double grace_seconds; /* allowed for finishing after an interrupt */
+	double timeout;		  /* seconds, or 0 for none */
+	const char *program;  /* the file to run, if not argv[0] */
+	guint32 aslr_seed;	  /* if not 0, seeds where the program's memory lies */
 	const Account *account; /* NULL to run as ourselves */
 	bool outlives_us;		/* else it gets SIGTERM when we die... */
 	int death_signal;		/* ...or this */
@@ -61,7 +61,7 @@ extern pid_t command_connect(const Command *command, int *channel,
  * Gives such a program some seconds to exit, and then ends it and all that it
  * started, with SIGTERM if that will do.  Returns its exit status, or -1.
  */
-extern int command_end(pid_t leader, double patience);
+extern int command_end(pid_t leader, double grace_seconds);
 
 /* The CPUs that we and our children may use. */
 extern int cpu_count(void);

@@ -109,12 +109,12 @@ make_threads(Driver *driver, int clients)
 		thread->worker.go_on = driver->nsides == 1 ? &driver->go_on : NULL;
 		for (int side = 0; side < driver->nsides; side++)
 		{
-			Team *team = &thread->worker.teams[side];
+			ClientGroup *group = &thread->worker.groups[side];
 
-			team->clients =
+			group->clients =
 				g_ptr_array_new_with_free_func((GDestroyNotify) client_free);
-			team->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-			team->timeline = driver->nsides == 1 ? timeline_new() : NULL;
+			group->digests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+			group->timeline = driver->nsides == 1 ? timeline_new() : NULL;
 		}
 	}
 }
@@ -134,7 +134,7 @@ add_client(Driver *driver, const Load *load, const Cluster *cluster, int side,
 	client = client_new(conn, load->program, load->protocol, load->variables,
 						id, load->seed);
 	client->digesting = id == 0;
-	g_ptr_array_add(thread->worker.teams[side].clients, client);
+	g_ptr_array_add(thread->worker.groups[side].clients, client);
 	driver->pinned = driver->pinned &&
 					 (backend = server_backend(cluster, conn)) > 0 &&
 					 pin(backend, thread->cpu);
@@ -146,8 +146,8 @@ add_client(Driver *driver, const Load *load, const Cluster *cluster, int side,
 }
 
 Driver *
-driver_new(const Load *load, Cluster *const *clusters, int nsides, int *culprit,
-		   GError **error)
+driver_new(const Load *load, Cluster *const *clusters, int nsides,
+		   int *failed_side, GError **error)
 {
 	g_autoptr(Driver) driver = g_new0(Driver, 1);
 
@@ -163,7 +163,7 @@ driver_new(const Load *load, Cluster *const *clusters, int nsides, int *culprit,
 		for (int side = 0; side < nsides; side++)
 			if (!add_client(driver, load, clusters[side], side, id, error))
 			{
-				*culprit = side;
+				*failed_side = side;
 				return NULL;
 			}
 	return g_steal_pointer(&driver);
@@ -178,9 +178,9 @@ driver_free(Driver *driver)
 
 		for (int side = 0; side < driver->nsides; side++)
 		{
-			g_ptr_array_unref(worker->teams[side].clients);
-			g_array_unref(worker->teams[side].digests);
-			g_clear_pointer(&worker->teams[side].timeline, g_array_unref);
+			g_ptr_array_unref(worker->groups[side].clients);
+			g_array_unref(worker->groups[side].digests);
+			g_clear_pointer(&worker->groups[side].timeline, g_array_unref);
 		}
 		g_clear_error(&worker->error);
 	}
@@ -243,7 +243,7 @@ run_thread(void *arg)
 }
 
 static bool
-check_progress(Driver *driver, int *culprit, GError **error)
+check_progress(Driver *driver, int *failed_side, GError **error)
 {
 	double now = clock_seconds();
 
@@ -259,7 +259,7 @@ check_progress(Driver *driver, int *culprit, GError **error)
 		}
 		else if (now - thread->progress_time > driver->timeout)
 		{
-			*culprit = side;
+			*failed_side = side;
 			return fail(error,
 						"no transaction has ended for %g s" HINT
 						"if the work is only slow, raise --timeout",
@@ -283,14 +283,14 @@ consult_watcher(Driver *driver, GError **error)
 
 /* Returns when all threads have ended, or there is a reason to end them. */
 static bool
-watch(Driver *driver, int *culprit, GError **error)
+watch(Driver *driver, int *failed_side, GError **error)
 {
 	while (driver->running > 0 && !driver->failed)
 	{
 		eventfd_t count;
 
 		if (!interrupt_wait(driver->attention, WATCHDOG_SECONDS, error) ||
-			!check_progress(driver, culprit, error) ||
+			!check_progress(driver, failed_side, error) ||
 			!consult_watcher(driver, error))
 			return false;
 		eventfd_read(driver->attention, &count);
@@ -298,26 +298,27 @@ watch(Driver *driver, int *culprit, GError **error)
 	if (!driver->failed)
 		return true;
 
-	*culprit = driver->first_failed->side;
+	*failed_side = driver->first_failed->side;
 	g_propagate_error(error, g_error_copy(driver->first_failed->error));
 	return false;
 }
 
 static bool
-check_successes(const Driver *driver, int side, int *culprit, GError **error)
+check_successes(const Driver *driver, int side, int *failed_side,
+				GError **error)
 {
 	const Client *first =
-		driver->threads[0].worker.teams[side].clients->pdata[0];
+		driver->threads[0].worker.groups[side].clients->pdata[0];
 
 	for (int i = 0; i < driver->nthreads; i++)
-		if (driver->threads[i].worker.teams[side].latencies.count > 0)
+		if (driver->threads[i].worker.groups[side].latencies.count > 0)
 			return true;
-	*culprit = side;
+	*failed_side = side;
 	return fail(error, ALL_FAILED DETAIL "%s", first->conflict);
 }
 
 bool
-driver_run(Driver *driver, const Run *run, int *culprit, GError **error)
+driver_run(Driver *driver, const Run *run, int *failed_side, GError **error)
 {
 	bool success;
 
@@ -326,7 +327,7 @@ driver_run(Driver *driver, const Run *run, int *culprit, GError **error)
 		return false;
 	for (int i = 0; i < driver->nthreads; i++)
 		for (int side = 0; side < driver->nsides; side++)
-			team_reset(&driver->threads[i].worker.teams[side]);
+			client_group_reset(&driver->threads[i].worker.groups[side]);
 
 	driver->deadline = clock_seconds() + run->seconds * driver->nsides;
 	driver->running = driver->nthreads;
@@ -338,7 +339,7 @@ driver_run(Driver *driver, const Run *run, int *culprit, GError **error)
 			g_thread_new("pgdyno worker", run_thread, &driver->threads[i]);
 	}
 
-	if (!(success = watch(driver, culprit, error)))
+	if (!(success = watch(driver, failed_side, error)))
 	{
 		driver->failed = true;
 		for (guint i = 0; i < driver->sockets->len; i++)
@@ -348,18 +349,18 @@ driver_run(Driver *driver, const Run *run, int *culprit, GError **error)
 		g_thread_join(driver->threads[i].handle);
 	pthread_barrier_destroy(&driver->barrier);
 	for (int side = 0; success && side < driver->nsides; side++)
-		success = check_successes(driver, side, culprit, error);
+		success = check_successes(driver, side, failed_side, error);
 	return success;
 }
 
 bool
-driver_flush_statistics(Driver *driver, int *culprit, GError **error)
+driver_flush_statistics(Driver *driver, int *failed_side, GError **error)
 {
 	for (int side = 0; side < driver->nsides; side++)
 		for (int i = 0; i < driver->nthreads; i++)
 		{
 			const GPtrArray *clients =
-				driver->threads[i].worker.teams[side].clients;
+				driver->threads[i].worker.groups[side].clients;
 
 			for (guint j = 0; j < clients->len; j++)
 			{
@@ -370,7 +371,7 @@ driver_flush_statistics(Driver *driver, int *culprit, GError **error)
 							 "SELECT pg_catalog.pg_stat_force_next_flush()",
 							 error))
 				{
-					*culprit = side;
+					*failed_side = side;
 					return false;
 				}
 			}
@@ -381,7 +382,7 @@ driver_flush_statistics(Driver *driver, int *culprit, GError **error)
 static json_t *
 digests_of(const Driver *driver, int side)
 {
-	const GArray *digests = driver->threads[0].worker.teams[side].digests;
+	const GArray *digests = driver->threads[0].worker.groups[side].digests;
 	json_t *list = json_array();
 
 	for (guint i = 0; i < digests->len; i++)
@@ -404,16 +405,16 @@ driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 
 	for (int i = 0; i < driver->nthreads; i++)
 	{
-		const Team *team = &driver->threads[i].worker.teams[side];
+		const ClientGroup *group = &driver->threads[i].worker.groups[side];
 
-		tps += (double) team->latencies.count / team->seconds;
-		failures += (double) team->failures;
-		seconds += team->seconds;
-		longest = MAX(longest, team->seconds);
-		cpu_seconds += team->cpu_seconds;
-		latencies_merge(latencies, &team->latencies);
-		if (team->timeline)
-			timeline_merge(timeline, team->timeline);
+		tps += (double) group->latencies.count / group->seconds;
+		failures += (double) group->failures;
+		seconds += group->seconds;
+		longest = MAX(longest, group->seconds);
+		cpu_seconds += group->cpu_seconds;
+		latencies_merge(latencies, &group->latencies);
+		if (group->timeline)
+			timeline_merge(timeline, group->timeline);
 		if (driver->pinned)
 			json_array_append_new(cpus, json_integer(driver->threads[i].cpu));
 	}

@@ -11,10 +11,10 @@ typedef struct Driver Driver;
 
 /*
  * Connects the clients to each cluster.  Whenever one of these functions
- * fails through a cluster's fault, *culprit is its index.
+ * fails through a cluster's fault, *failed side is its index.
  */
 extern Driver *driver_new(const Load *load, Cluster *const *clusters,
-						  int nsides, int *culprit, GError **error);
+						  int nsides, int *failed_side, GError **error);
 extern void driver_free(Driver *driver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Driver, driver_free)
 
@@ -37,11 +37,11 @@ typedef struct Run
  * slices, and at least one; every client runs at least one transaction in each.
  * It is an error if none of a side's transactions succeeds.
  */
-extern bool driver_run(Driver *driver, const Run *run, int *culprit,
+extern bool driver_run(Driver *driver, const Run *run, int *failed_side,
 					   GError **error);
 
 /* Has each client's backend report its statistics now, if it is able to. */
-extern bool driver_flush_statistics(Driver *driver, int *culprit,
+extern bool driver_flush_statistics(Driver *driver, int *failed_side,
 									GError **error);
 
 /* doc/results.md lists what this adds to a sample. */

@@ -24,16 +24,16 @@
 
 #define LONGEST_SECONDS 10.0
 
-const char *const instrument_names[] = {
+const char *const microbench_names[] = {
 	"none", "lseek", "memory", "storage-read", "storage-write", NULL};
 
-typedef struct Team
+typedef struct ClientGroup
 {
 	atomic_int waiting;
 	pthread_barrier_t ready;
 	atomic_bool stop;
 	size_t blocks; /* of a megabyte, in each half of a region */
-} Team;
+} ClientGroup;
 
 /*
  * Memory for one CPU.  Threads beyond the CPUs share a region, since a smaller
@@ -47,7 +47,7 @@ typedef struct Region
 
 typedef struct Member
 {
-	Team *team;
+	ClientGroup *group;
 	Region *region;
 	bool owns_region;
 	Fd file;
@@ -56,10 +56,10 @@ typedef struct Member
 } Member;
 
 static void
-await_start(Team *team)
+await_start(ClientGroup *group)
 {
-	team->waiting++;
-	pthread_barrier_wait(&team->ready);
+	group->waiting++;
+	pthread_barrier_wait(&group->ready);
 }
 
 /* Each has its own descriptor of the one file, as each backend has. */
@@ -69,8 +69,8 @@ seek(void *arg)
 	Member *member = arg;
 	guint64 count = 0;
 
-	await_start(member->team);
-	while (!member->team->stop)
+	await_start(member->group);
+	while (!member->group->stop)
 		count += lseek(member->file, 0, SEEK_END) >= 0;
 	member->operations = count;
 	return NULL;
@@ -82,13 +82,13 @@ copy(void *arg)
 {
 	Member *member = arg;
 	Region *region = member->region;
-	size_t half = member->team->blocks * MEGABYTE;
+	size_t half = member->group->blocks * MEGABYTE;
 	guint64 count = 0;
 
 	if (member->owns_region)
 		region->memory = memset(g_malloc(2 * half), 1, 2 * half);
-	await_start(member->team);
-	for (; !member->team->stop; count++)
+	await_start(member->group);
+	for (; !member->group->stop; count++)
 	{
 		char *block = region->memory + region->next++ * MEGABYTE % half;
 
@@ -99,11 +99,11 @@ copy(void *arg)
 }
 
 static bool
-run_threads(Instrument instrument, int workers, double seconds,
+run_threads(Microbench microbench, int workers, double seconds,
 			const char *path, json_t *metrics, GError **error)
 {
 	int nregions = MIN(workers, cpu_count());
-	Team team = {.blocks = MAX(MEMORY_MB / 2 / nregions, 1)};
+	ClientGroup group = {.blocks = MAX(MEMORY_MB / 2 / nregions, 1)};
 	g_autofree Region *regions = g_new0(Region, nregions);
 	g_autofree Member *members = g_new0(Member, workers);
 	double operations = 0;
@@ -112,25 +112,25 @@ run_threads(Instrument instrument, int workers, double seconds,
 
 	if (!file_write(path, "pgdyno", 0600, error))
 		return false;
-	pthread_barrier_init(&team.ready, NULL, workers + 1);
+	pthread_barrier_init(&group.ready, NULL, workers + 1);
 	for (int i = 0; i < workers; i++)
 	{
-		members[i] = (Member){.team = &team,
+		members[i] = (Member){.group = &group,
 							  .region = &regions[i % nregions],
 							  .owns_region = i < nregions,
 							  .file = open(path, O_RDONLY | O_CLOEXEC)};
 		members[i].thread = g_thread_new(
-			"pgdyno instrument", instrument == INSTRUMENT_LSEEK ? seek : copy,
+			"pgdyno instrument", microbench == MICROBENCH_LSEEK ? seek : copy,
 			&members[i]);
 	}
 
 	/* The clock starts first: we may be the last to leave the barrier. */
-	while (team.waiting < workers)
+	while (group.waiting < workers)
 		g_usleep(1000);
 	start = clock_seconds();
-	pthread_barrier_wait(&team.ready);
+	pthread_barrier_wait(&group.ready);
 	success = interrupt_wait(-1, seconds, error);
-	team.stop = true;
+	group.stop = true;
 	seconds = clock_seconds() - start;
 
 	for (int i = 0; i < workers; i++)
@@ -144,11 +144,11 @@ run_threads(Instrument instrument, int workers, double seconds,
 	}
 	for (int i = 0; i < nregions; i++)
 		g_free(regions[i].memory);
-	pthread_barrier_destroy(&team.ready);
+	pthread_barrier_destroy(&group.ready);
 
 	json_put_number(metrics, "tps", operations / seconds);
 	json_put_number(metrics, "seconds", seconds);
-	if (instrument == INSTRUMENT_MEMORY)
+	if (microbench == MICROBENCH_MEMORY)
 		json_put_number(metrics, "mb_per_second", operations / seconds);
 	return success;
 }
@@ -194,27 +194,27 @@ run_fio(const char *direction, int workers, double seconds, const char *dir,
 }
 
 double
-instrument_seconds(double round)
+microbench_seconds(double round)
 {
 	return round > 0 ? MIN(round, LONGEST_SECONDS) : 1;
 }
 
 const char *
-instrument_lacks(Instrument instrument)
+microbench_lacks(Microbench microbench)
 {
-	return instrument >= INSTRUMENT_STORAGE_READ && !command_exists("fio")
+	return microbench >= MICROBENCH_STORAGE_READ && !command_exists("fio")
 			   ? "fio"
 			   : NULL;
 }
 
 bool
-instrument_run(Instrument instrument, int workers, double seconds,
+microbench_run(Microbench microbench, int workers, double seconds,
 			   const char *dir, json_t *metrics, GError **error)
 {
 	g_autofree char *path = path_join(dir, "instrument");
 
-	if (instrument < INSTRUMENT_STORAGE_READ)
-		return run_threads(instrument, workers, seconds, path, metrics, error);
-	return run_fio(instrument == INSTRUMENT_STORAGE_READ ? "read" : "write",
+	if (microbench < MICROBENCH_STORAGE_READ)
+		return run_threads(microbench, workers, seconds, path, metrics, error);
+	return run_fio(microbench == MICROBENCH_STORAGE_READ ? "read" : "write",
 				   workers, seconds, dir, metrics, error);
 }

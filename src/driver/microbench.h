@@ -7,31 +7,31 @@
 
 #include "common/base.h"
 
-typedef enum Instrument
+typedef enum Microbench
 {
-	INSTRUMENT_NONE,
-	INSTRUMENT_LSEEK,
-	INSTRUMENT_MEMORY,
-	INSTRUMENT_STORAGE_READ,
-	INSTRUMENT_STORAGE_WRITE,
-} Instrument;
+	MICROBENCH_NONE,
+	MICROBENCH_LSEEK,
+	MICROBENCH_MEMORY,
+	MICROBENCH_STORAGE_READ,
+	MICROBENCH_STORAGE_WRITE,
+} Microbench;
 
-extern const char *const instrument_names[];
+extern const char *const microbench_names[];
 
 /* The program that it needs and that is not on PATH, or NULL. */
-extern const char *instrument_lacks(Instrument instrument);
+extern const char *microbench_lacks(Microbench microbench);
 
 /*
  * How long it runs, beside servers whose rounds are this long (0 if untimed).
  */
-extern double instrument_seconds(double round);
+extern double microbench_seconds(double round);
 
 /*
  * Runs it in "workers" threads or processes, with its files in "dir".  Adds
  * "tps" (operations a second), "seconds" and, if it moves data,
  * "mb_per_second".
  */
-extern bool instrument_run(Instrument instrument, int workers, double seconds,
+extern bool microbench_run(Microbench microbench, int workers, double seconds,
 						   const char *dir, json_t *metrics, GError **error);
 
 #endif /* DRIVER_MICROBENCH_H */

@@ -37,7 +37,7 @@ pgbench_initialize(const Cluster *cluster, const char *scale, GError **error)
 		&(Command){.argv = args_end(args),
 				   .env = env,
 				   .timeout =
-					   cluster->patience *
+					   cluster->timeout *
 					   MAX(g_ascii_strtod(scale, NULL) / PATIENT_SCALE, 1)},
 		NULL, error);
 }

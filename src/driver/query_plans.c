@@ -96,8 +96,8 @@ run_transaction(Client *client, double timeout, GError **error)
 }
 
 json_t *
-plans_take(const Load *load, Cluster *const *clusters, int nsides,
-		   GError **error)
+query_plans_take(const Load *load, Cluster *const *clusters, int nsides,
+				 GError **error)
 {
 	g_autoptr(json_t) plans = json_array();
 	g_autoptr(GPtrArray) clients =

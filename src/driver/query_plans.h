@@ -11,7 +11,7 @@
  * Runs a few transactions, the same on each server.  Returns for each an object
  * from a statement, with its numbers masked, to the text of its latest plan.
  */
-extern json_t *plans_take(const Load *load, Cluster *const *clusters,
-						  int nsides, GError **error);
+extern json_t *query_plans_take(const Load *load, Cluster *const *clusters,
+								int nsides, GError **error);
 
 #endif /* DRIVER_QUERY_PLANS_H */

@@ -16,7 +16,7 @@
 typedef struct Slice
 {
 	Worker *worker;
-	Team *team;
+	ClientGroup *group;
 	double start;
 	double deadline;
 	double now; /* when a transaction last ended */
@@ -26,13 +26,13 @@ typedef struct Slice
 } Slice;
 
 void
-team_reset(Team *team)
+client_group_reset(ClientGroup *group)
 {
-	team->seconds = team->cpu_seconds = 0;
-	team->failures = 0;
-	memset(&team->latencies, 0, sizeof(Latencies));
-	if (team->timeline)
-		g_array_set_size(team->timeline, 0);
+	group->seconds = group->cpu_seconds = 0;
+	group->failures = 0;
+	memset(&group->latencies, 0, sizeof(Latencies));
+	if (group->timeline)
+		g_array_set_size(group->timeline, 0);
 }
 
 static double
@@ -47,30 +47,30 @@ thread_cpu_seconds(void)
 static void
 count_transaction(const Slice *slice, Client *client, double latency)
 {
-	Team *team = slice->team;
+	ClientGroup *group = slice->group;
 
 	if (client->conflict)
 	{
-		team->failures++;
+		group->failures++;
 
 		/* From here on, the sides may be at different points of a script. */
 		client->digesting = false;
 		return;
 	}
-	latencies_add(&team->latencies, latency);
-	if (team->timeline)
-		timeline_add(team->timeline, slice->now - slice->start, latency);
+	latencies_add(&group->latencies, latency);
+	if (group->timeline)
+		timeline_add(group->timeline, slice->now - slice->start, latency);
 	if (client->digesting)
 		client->digesting =
-			g_array_append_val(team->digests, client->digest)->len < DIGESTS;
+			g_array_append_val(group->digests, client->digest)->len < DIGESTS;
 }
 
 /* Counts a transaction that has ended, and starts others while it should. */
 static bool
 carry_on(Slice *slice, guint index, ClientState state)
 {
-	Team *team = slice->team;
-	Client *client = team->clients->pdata[index];
+	ClientGroup *group = slice->group;
+	Client *client = group->clients->pdata[index];
 
 	while (state == CLIENT_IDLE)
 	{
@@ -127,15 +127,15 @@ await_clients(const GPtrArray *clients, struct pollfd *fds)
 bool
 worker_run_slice(Worker *worker, int side, double seconds, int transactions)
 {
-	Team *team = &worker->teams[side];
-	GPtrArray *clients = team->clients;
+	ClientGroup *group = &worker->groups[side];
+	GPtrArray *clients = group->clients;
 	g_autofree struct pollfd *fds = g_new(struct pollfd, clients->len);
 	g_autofree double *began = g_new(double, clients->len);
 	g_autofree int *left = g_new(int, clients->len);
 	double cpu_start = thread_cpu_seconds();
 	double start = clock_seconds();
 	Slice slice = {.worker = worker,
-				   .team = team,
+				   .group = group,
 				   .start = start,
 				   .deadline = start + seconds,
 				   .now = start,
@@ -171,8 +171,8 @@ worker_run_slice(Worker *worker, int side, double seconds, int transactions)
 		}
 	}
 
-	team->seconds += slice.now - start;
-	team->cpu_seconds += thread_cpu_seconds() - cpu_start;
+	group->seconds += slice.now - start;
+	group->cpu_seconds += thread_cpu_seconds() - cpu_start;
 	worker->side = -1;
 	return true;
 }

@@ -13,7 +13,7 @@
 #include "driver/timeline.h"
 
 /* A worker's clients on one side */
-typedef struct Team
+typedef struct ClientGroup
 {
 	GPtrArray *clients;
 	GArray *digests; /* of the first client's first transactions */
@@ -24,11 +24,11 @@ typedef struct Team
 	guint64 failures;
 	GArray
 		*timeline; /* from the start of the slice; NULL if there are several */
-} Team;
+} ClientGroup;
 
 typedef struct Worker
 {
-	Team teams[MAX_SIDES];
+	ClientGroup groups[MAX_SIDES];
 
 	/* If not NULL, it holds a slice open while it is true. */
 	const atomic_bool *go_on;
@@ -40,7 +40,7 @@ typedef struct Worker
 } Worker;
 
 /* Forgets what has been measured. */
-extern void team_reset(Team *team);
+extern void client_group_reset(ClientGroup *group);
 
 /*
  * Starts transactions on a side until "seconds" are up and each client has run

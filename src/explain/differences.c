@@ -153,10 +153,10 @@ may_follow_from_speed(const Ranking *ranking, const char *metric,
 					  double difference)
 {
 	g_autoptr(json_t) rate =
-		series_difference_per(ranking->rounds, metric, "seconds", ALPHA);
+		rounds_difference_per(ranking->rounds, metric, "seconds", ALPHA);
 
 	return !ranking->is_job &&
-		   !(series_differs(rate, 0) &&
+		   !(rounds_differ(rate, 0) &&
 			 json_number_at(rate, "difference") * difference > 0);
 }
 
@@ -164,7 +164,7 @@ static void
 add_cost(const Ranking *ranking, json_t *change, const char *metric)
 {
 	g_autoptr(json_t) cost =
-		series_difference_per(ranking->rounds, metric, "transactions", ALPHA);
+		rounds_difference_per(ranking->rounds, metric, "transactions", ALPHA);
 	double sign = copysign(1, json_number_at(change, "difference"));
 
 	json_put_number(change, "cost", sign * json_number_at(cost, "difference"));
@@ -176,7 +176,7 @@ add_cost(const Ranking *ranking, json_t *change, const char *metric)
 static void
 add_quantity(const Ranking *ranking, const Quantity *quantity)
 {
-	g_autoptr(json_t) change = series_difference_per(
+	g_autoptr(json_t) change = rounds_difference_per(
 		ranking->rounds, quantity->metric, "transactions", ranking->alpha);
 	double difference = json_number_at(change, "difference");
 	double least = quantity->least > 0 ? quantity->least
@@ -186,7 +186,7 @@ add_quantity(const Ranking *ranking, const Quantity *quantity)
 	bool is_lock = quantity->rank == RANK_LOCK;
 	bool doubtful;
 
-	if (!series_differs(change, NOTABLE_CHANGE) || fabs(difference) < least)
+	if (!rounds_differ(change, NOTABLE_CHANGE) || fabs(difference) < least)
 		return;
 	doubtful = (quantity->spreads || ranking->counts_connecting) &&
 			   may_follow_from_speed(ranking, quantity->metric, difference);
@@ -221,10 +221,10 @@ add_locks(const Ranking *ranking, json_t *locks)
 static double
 added_time(const Ranking *ranking)
 {
-	g_autoptr(json_t) time = series_difference_per(ranking->rounds, "seconds",
+	g_autoptr(json_t) time = rounds_difference_per(ranking->rounds, "seconds",
 												   "transactions", ALPHA);
 
-	return series_differs(time, 0) ? json_number_at(time, "difference") : 0;
+	return rounds_differ(time, 0) ? json_number_at(time, "difference") : 0;
 }
 
 static void
@@ -291,10 +291,10 @@ differences_of(const json_t *cell)
 	const Ranking ranking = {
 		.rounds = rounds,
 		.alpha = RISK / (double) counters,
-		.latency = clients / fmin(series_mean(rounds, 0, "tps"),
-								  series_mean(rounds, 1, "tps")),
-		.is_job = fmax(series_mean(rounds, 0, "transactions"),
-					   series_mean(rounds, 1, "transactions")) == clients,
+		.latency = clients / fmin(rounds_mean(rounds, 0, "tps"),
+								  rounds_mean(rounds, 1, "tps")),
+		.is_job = fmax(rounds_mean(rounds, 0, "transactions"),
+					   rounds_mean(rounds, 1, "transactions")) == clients,
 		.counts_connecting = streq(json_text_at(cell, "driver"), "pgbench"),
 		.found = found};
 

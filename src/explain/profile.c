@@ -81,7 +81,7 @@ scale_of(const json_t *sample)
 }
 
 static size_t
-rounds_of(const json_t *cell)
+count_rounds(const json_t *cell)
 {
 	return json_array_size(json_object_get(cell, "evidence")) /
 		   MAX(json_array_size(json_object_get(cell, "sides")), 1);
@@ -98,7 +98,7 @@ profile_exists(const json_t *cell)
 		if (!tree_of(sample))
 			return false;
 	}
-	return rounds_of(cell) > 0;
+	return count_rounds(cell) > 0;
 }
 
 json_t *
@@ -112,7 +112,7 @@ profile_tree(const json_t *cell, int side)
 	{
 		if (json_number_at(sample, "side") == side)
 			calltree_add(tree, tree_of(sample),
-						 scale_of(sample) / (double) rounds_of(cell));
+						 scale_of(sample) / (double) count_rounds(cell));
 	}
 	return tree;
 }
@@ -132,7 +132,7 @@ profile_grain(const json_t *cell, int side)
 		samples += json_number_at(profile_of(sample), "samples");
 		time += calltree_weight(tree_of(sample)) * scale_of(sample);
 	}
-	return time / (double) rounds_of(cell) / samples;
+	return time / (double) count_rounds(cell) / samples;
 }
 
 static double
@@ -270,7 +270,7 @@ clearest_change(const Stacks *stacks, double least, double alpha)
 	{
 		const Suspect *suspect = suspects->pdata[i];
 		g_autoptr(json_t) change =
-			series_difference(suspect->times, suspect->times + stacks->rounds,
+			rounds_difference(suspect->times, suspect->times + stacks->rounds,
 							  stacks->rounds, alpha / suspects->len);
 		double size = fabs(json_number_at(change, "difference"));
 
@@ -281,7 +281,7 @@ clearest_change(const Stacks *stacks, double least, double alpha)
 			(suspect->callees ? 1 - NOTABLE_CHANGE : 1);
 
 		if (size < least || !(clarity > best) ||
-			!series_differs(change, NOTABLE_CHANGE))
+			!rounds_differ(change, NOTABLE_CHANGE))
 			continue;
 		best = clarity;
 		json_put_text(change, "name", suspect->name);
@@ -309,7 +309,7 @@ profile_changes(const json_t *cell, double alpha)
 {
 	g_autoptr(GHashTable) by_text =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, stack_free);
-	Stacks stacks = {.rounds = rounds_of(cell), .by_text = by_text};
+	Stacks stacks = {.rounds = count_rounds(cell), .by_text = by_text};
 	json_t *changes = json_array();
 	double totals[2] = {0};
 	json_t *change;

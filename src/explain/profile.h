@@ -26,7 +26,7 @@ extern json_t *profile_hottest(const json_t *cell, size_t limit);
 
 /*
  * The few functions that best account for how B's profile differs from A's,
- * with no time counted twice.  Each has what series_difference() gives, a
+ * with no time counted twice.  Each has what rounds_difference() gives, a
  * "name", and whether its "callees" count.  They share the risk "alpha".
  */
 extern json_t *profile_changes(const json_t *cell, double alpha);

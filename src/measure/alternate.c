@@ -1,6 +1,6 @@
 /*
  * alternate.c
- *	  A round of any cell, on any station.
+ *	  A round of any cell, on any runner.
  *
  * Sides that need different kernels or settings of the machine cannot be up
  * together, and take turns.  Every turn enters its state anew, even if the
@@ -38,55 +38,55 @@ has_one_build(const Cell *cell)
 }
 
 bool
-turns_choose(Station *station, Errand *errand, const StoredCell *stored,
-			 GError **error)
+alternate_choose_method(Runner *runner, RunRequest *run,
+						const StoredCell *stored, GError **error)
 {
 	g_autoptr(json_t) description = NULL;
 
-	if (cell_has_states(errand->cell))
+	if (cell_must_alternate(run->cell))
 	{
-		method_fit(errand->cell->workload, &errand->method);
-		return !errand->method.pgbench || has_one_build(errand->cell) ||
+		method_fit(run->cell->workload, &run->method);
+		return !run->method.pgbench || has_one_build(run->cell) ||
 			   refuse(error,
 					  "each side would be driven by its own pgbench, and that "
 					  "would count" HINT
 					  "give A and B the same build, or use pgdyno's driver");
 	}
-	errand->kind = ERRAND_CHOOSE;
-	if (!(description = station_ask(station, errand, stored, error)))
+	run->kind = RUN_CHOOSE_METHOD;
+	if (!(description = runner_ask(runner, run, stored, error)))
 		return false;
 	record_choice(stored, description, 0);
 	return true;
 }
 
 static json_t *
-take_turn(Station *station, Errand *errand, int side, const StoredCell *stored,
+take_turn(Runner *runner, RunRequest *run, int side, const StoredCell *stored,
 		  GError **error)
 {
-	const Cell *cell = errand->cell;
+	const Cell *cell = run->cell;
 	Cell alone = cell_side_alone(cell, side);
-	g_auto(Errand) turn = {.kind = ERRAND_TURN,
-						   .cell = &alone,
-						   .method = errand->method,
-						   .seed = errand->seed};
+	g_auto(RunRequest) turn = {.kind = RUN_SIDE_ALONE,
+							   .cell = &alone,
+							   .method = run->method,
+							   .seed = run->seed};
 	g_autoptr(json_t) answer = NULL;
 	json_t *sample;
 
 	/* One program has one layout on both sides. */
 	turn.method.relink &= !has_one_build(cell);
-	if (!(answer = station_ask(station, &turn, stored, error)))
+	if (!(answer = runner_ask(runner, &turn, stored, error)))
 	{
 		/* A kernel that keeps hanging cannot be tested, and that is all. */
 		if (alone.sides[0].kernel && error_is(*error, DYNO_ERROR_LOST))
 		{
 			error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_UNBUILDABLE);
-			turn.culprit = 0;
+			turn.failed_side = 0;
 		}
-		errand->culprit = turn.culprit < 0 ? -1 : side;
+		run->failed_side = turn.failed_side < 0 ? -1 : side;
 		return NULL;
 	}
-	if (!errand->unprofiled)
-		errand->unprofiled = g_steal_pointer(&turn.unprofiled);
+	if (!run->unprofiled)
+		run->unprofiled = g_steal_pointer(&turn.unprofiled);
 	record_choice(stored, json_object_get(answer, "description"), side);
 	json_object_set(side_record(stored, side), "machine",
 					json_object_get(answer, "machine"));
@@ -96,26 +96,26 @@ take_turn(Station *station, Errand *errand, int side, const StoredCell *stored,
 }
 
 json_t *
-turns_visit(Station *station, Errand *errand, const StoredCell *stored,
-			GError **error)
+alternate_run_round(Runner *runner, RunRequest *run, const StoredCell *stored,
+					GError **error)
 {
 	int first = g_random_boolean();
 	g_autoptr(json_t) earlier = NULL;
 	g_autoptr(json_t) later = NULL;
 	json_t *unpaired;
 
-	errand->kind = ERRAND_VISIT;
-	if (!cell_has_states(errand->cell))
-		return station_ask(station, errand, stored, error);
+	run->kind = RUN_ROUND;
+	if (!cell_must_alternate(run->cell))
+		return runner_ask(runner, run, stored, error);
 
-	errand->seed = g_random_int() | 1;
-	if (!(earlier = take_turn(station, errand, first, stored, error)))
+	run->seed = g_random_int() | 1;
+	if (!(earlier = take_turn(runner, run, first, stored, error)))
 		return NULL;
 
 	/* It is kept, though without its partner it will never count. */
 	json_append_at(stored->record, "unpaired", json_incref(earlier));
 	if (!store_update_cell(stored, error) ||
-		!(later = take_turn(station, errand, 1 - first, stored, error)))
+		!(later = take_turn(runner, run, 1 - first, stored, error)))
 		return NULL;
 	unpaired = json_object_get(stored->record, "unpaired");
 	json_array_remove(unpaired, json_array_size(unpaired) - 1);
@@ -126,20 +126,20 @@ turns_visit(Station *station, Errand *errand, const StoredCell *stored,
 }
 
 void
-turns_check_blame(Station *station, Errand *failed, const StoredCell *stored,
-				  GError **error)
+alternate_check_failed_side(Runner *runner, RunRequest *failed,
+							const StoredCell *stored, GError **error)
 {
 	Cell alone = cell_side_alone(failed->cell, 0);
-	g_auto(Errand) errand = {.kind = cell_has_states(&alone) ? ERRAND_TURN
-															 : ERRAND_VISIT,
-							 .cell = &alone,
-							 .method = method_brief(&alone, &failed->method)};
+	g_auto(RunRequest) run = {
+		.kind = cell_must_alternate(&alone) ? RUN_SIDE_ALONE : RUN_ROUND,
+		.cell = &alone,
+		.method = method_brief(&alone, &failed->method)};
 	g_autoptr(GError) problem = NULL;
-	g_autoptr(json_t) answer = station_ask(station, &errand, stored, &problem);
+	g_autoptr(json_t) answer = runner_ask(runner, &run, stored, &problem);
 
 	if (answer)
 		return;
-	failed->culprit = errand.culprit;
+	failed->failed_side = run.failed_side;
 	g_clear_error(error);
 	g_propagate_error(error, g_steal_pointer(&problem));
 }

@@ -1,6 +1,6 @@
 /*
  * alternate.h
- *	  A round of any cell, on any station.
+ *	  A round of any cell, on any runner.
  */
 #ifndef MEASURE_ALTERNATE_H
 #define MEASURE_ALTERNATE_H
@@ -8,24 +8,25 @@
 #include "measure/runner.h"
 
 /*
- * Settles the method of errand->cell, and adds the choice to its record.  For
+ * Settles the method of request->cell, and adds the choice to its record.  For
  * sides with states of their own, their first turns do that instead.
  */
-extern bool turns_choose(Station *station, Errand *errand,
-						 const StoredCell *stored, GError **error);
+extern bool alternate_choose_method(Runner *runner, RunRequest *run,
+									const StoredCell *stored, GError **error);
 
 /*
  * Returns a sample for each side.  If the sides have states of their own, the
  * record changes too, and is the caller's to store after the samples.
  */
-extern json_t *turns_visit(Station *station, Errand *errand,
-						   const StoredCell *stored, GError **error);
+extern json_t *alternate_run_round(Runner *runner, RunRequest *run,
+								   const StoredCell *stored, GError **error);
 
 /*
  * When B fails before a round is complete, A might have failed next.  Runs A
- * alone, and if it fails too, replaces the errand's culprit and the error.
+ * alone, and if it fails too, replaces the request's failed side and the error.
  */
-extern void turns_check_blame(Station *station, Errand *failed,
-							  const StoredCell *stored, GError **error);
+extern void alternate_check_failed_side(Runner *runner, RunRequest *failed,
+										const StoredCell *stored,
+										GError **error);
 
 #endif /* MEASURE_ALTERNATE_H */

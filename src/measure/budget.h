@@ -12,7 +12,8 @@
  * returns whether it did.  The first goes by the least time that a round can
  * take, and the second by the time that a round of all cells has taken.
  */
-extern bool budget_warn_at_start(const Plan *plan);
-extern bool budget_warn_at_pace(const Plan *plan, double round_seconds);
+extern bool budget_warn_at_start(const Experiment *experiment);
+extern bool budget_warn_at_pace(const Experiment *experiment,
+								double round_seconds);
 
 #endif /* MEASURE_BUDGET_H */

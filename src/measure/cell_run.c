@@ -2,9 +2,9 @@
  * cell_run.c
  *	  One round of one cell.
  *
- * A stint is a stretch of work on the servers that are up together: all sides
- * in slices, or one at a time in whole runs.  A side's server has stopped, and
- * its writes are on disk, before another's stint begins.
+ * A measurement is a stretch of work on the servers that are up together: all
+ *sides in slices, or one at a time in whole runs.  A side's server has stopped,
+ *and its writes are on disk, before another's measurement begins.
  */
 #include "measure/cell_run.h"
 
@@ -23,104 +23,110 @@
 #define STEADY_CHECKPOINTS 2
 
 /* In timeouts: by default, twice what stock settings need for them */
-#define STEADY_PATIENCE 30
+#define STEADY_TIMEOUT 30
 
 /* Its arrays are in the round's order, not by side. */
-typedef struct Stint
+typedef struct Measurement
 {
-	Round *round;
+	CellRun *round;
 	Load load;
 	int count;
 	Cluster *clusters[MAX_SIDES];
 	json_t *metrics[MAX_SIDES];
 	json_t *details[MAX_SIDES];
-	Probe *probes[MAX_SIDES];
+	ServerStats *server_stats[MAX_SIDES];
 	Profiler *profilers[MAX_SIDES];
-	Usage usage[MAX_SIDES];
+	OsStats os_stats[MAX_SIDES];
 	json_t *lock_waits; /* for each second so far */
 	gint64 origin;
-	int culprit;
-} Stint;
+	int failed_side;
+} Measurement;
 
 static void
-stint_clear(Stint *stint)
+measurement_clear(Measurement *measurement)
 {
-	for (int i = 0; i < stint->count; i++)
+	for (int i = 0; i < measurement->count; i++)
 	{
-		g_clear_pointer(&stint->probes[i], probe_free);
-		g_clear_pointer(&stint->profilers[i], profiler_free);
+		g_clear_pointer(&measurement->server_stats[i], server_stats_free);
+		g_clear_pointer(&measurement->profilers[i], profiler_free);
 	}
-	json_decref(stint->lock_waits);
-	json_decref(stint->load.variables);
+	json_decref(measurement->lock_waits);
+	json_decref(measurement->load.variables);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stint, stint_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Measurement, measurement_clear)
 
 static bool
-blame(Stint *stint, int index)
+blame(Measurement *measurement, int index)
 {
-	stint->culprit = index;
+	measurement->failed_side = index;
 	return false;
 }
 
 static bool
-wants_profile(const Round *round)
+wants_profile(const CellRun *round)
 {
 	return round->method->profile_hertz > 0 && !round->unprofiled;
 }
 
 static bool
-start_meters(Stint *stint, GError **error)
+start_meters(Measurement *measurement, GError **error)
 {
-	for (int i = 0; i < stint->count; i++)
-		if (!(stint->probes[i] =
-				  probe_begin(stint->clusters[i],
-							  stint->round->cell->workload->is_job, error)))
-			return blame(stint, i);
-	for (int i = 0; i < stint->count && wants_profile(stint->round); i++)
-		stint->profilers[i] = profiler_start(
-			server_postmaster(stint->clusters[i]),
-			stint->round->method->profile_hertz, &stint->round->unprofiled);
+	for (int i = 0; i < measurement->count; i++)
+		if (!(measurement->server_stats[i] = server_stats_begin(
+				  measurement->clusters[i],
+				  measurement->round->cell->workload->is_job, error)))
+			return blame(measurement, i);
+	for (int i = 0; i < measurement->count && wants_profile(measurement->round);
+		 i++)
+		measurement->profilers[i] =
+			profiler_start(server_postmaster(measurement->clusters[i]),
+						   measurement->round->method->profile_hertz,
+						   &measurement->round->unprofiled);
 
 	/* perf slows a server, so it must not record one of two. */
-	if (stint->round->unprofiled)
-		g_clear_pointer(&stint->profilers[0], profiler_free);
-	for (int i = 0; i < stint->count; i++)
-		stint->usage[i] = usage_now(server_postmaster(stint->clusters[i]),
-									stint->clusters[i]->log);
-	stint->origin = g_get_real_time();
+	if (measurement->round->unprofiled)
+		g_clear_pointer(&measurement->profilers[0], profiler_free);
+	for (int i = 0; i < measurement->count; i++)
+		measurement->os_stats[i] =
+			os_stats_now(server_postmaster(measurement->clusters[i]),
+						 measurement->clusters[i]->log);
+	measurement->origin = g_get_real_time();
 	return true;
 }
 
 /* While the clients are still connected: exiting is no part of the work. */
 static bool
-stop_meters(Stint *stint, GError **error)
+stop_meters(Measurement *measurement, GError **error)
 {
-	Usage after[MAX_SIDES];
+	OsStats after[MAX_SIDES];
 	double servers = 0;
 
-	for (int i = 0; i < stint->count; i++)
+	for (int i = 0; i < measurement->count; i++)
 	{
-		after[i] = usage_now(server_postmaster(stint->clusters[i]),
-							 stint->clusters[i]->log);
-		servers += after[i].server - stint->usage[i].server;
+		after[i] = os_stats_now(server_postmaster(measurement->clusters[i]),
+								measurement->clusters[i]->log);
+		servers += after[i].server - measurement->os_stats[i].server;
 	}
-	for (int i = 0; i < stint->count && stint->profilers[i]; i++)
-		profiler_stop(stint->profilers[i]);
-	for (int i = 0; i < stint->count; i++)
+	for (int i = 0; i < measurement->count && measurement->profilers[i]; i++)
+		profiler_stop(measurement->profilers[i]);
+	for (int i = 0; i < measurement->count; i++)
 	{
-		json_t *events = events_since(stint->clusters[i]->log, stint->origin);
+		json_t *events = server_log_events_since(measurement->clusters[i]->log,
+												 measurement->origin);
 
-		usage_report(&stint->usage[i], &after[i], stint->metrics[i]);
-		usage_report_machine(&stint->usage[i], &after[i], servers,
-							 stint->metrics[i]);
-		json_put_number(stint->metrics[i], "checkpoints",
-						events_count(events, "checkpoint", "end"));
-		json_put_number(stint->metrics[i], "vacuums",
-						events_count(events, "vacuum", "end"));
-		json_object_set_new(stint->details[i], "events", events);
-		if (!probe_stop(stint->probes[i], stint->metrics[i], stint->details[i],
-						error))
-			return blame(stint, i);
+		os_stats_report(&measurement->os_stats[i], &after[i],
+						measurement->metrics[i]);
+		os_stats_report_machine(&measurement->os_stats[i], &after[i], servers,
+								measurement->metrics[i]);
+		json_put_number(measurement->metrics[i], "checkpoints",
+						server_log_count_events(events, "checkpoint", "end"));
+		json_put_number(measurement->metrics[i], "vacuums",
+						server_log_count_events(events, "vacuum", "end"));
+		json_object_set_new(measurement->details[i], "events", events);
+		if (!server_stats_stop(measurement->server_stats[i],
+							   measurement->metrics[i], measurement->details[i],
+							   error))
+			return blame(measurement, i);
 	}
 	return true;
 }
@@ -129,27 +135,27 @@ stop_meters(Stint *stint, GError **error)
  * In a steady round, goes on until "wanted" checkpoints have reached "stage".
  */
 static bool
-await_checkpoints(Stint *stint, const char *stage, int wanted, bool *go_on,
-				  GError **error)
+await_checkpoints(Measurement *measurement, const char *stage, int wanted,
+				  bool *go_on, GError **error)
 {
-	const Method *method = stint->round->method;
+	const Method *method = measurement->round->method;
 	double waited =
-		(double) (g_get_real_time() - stint->origin) / G_USEC_PER_SEC;
+		(double) (g_get_real_time() - measurement->origin) / G_USEC_PER_SEC;
 
-	for (int i = 0; method->steady && i < stint->count; i++)
+	for (int i = 0; method->steady && i < measurement->count; i++)
 	{
-		g_autoptr(json_t) events =
-			events_since(stint->clusters[i]->log, stint->origin);
+		g_autoptr(json_t) events = server_log_events_since(
+			measurement->clusters[i]->log, measurement->origin);
 
-		if (events_count(events, "checkpoint", stage) >= wanted)
+		if (server_log_count_events(events, "checkpoint", stage) >= wanted)
 			continue;
 		*go_on = true;
-		if (waited > STEADY_PATIENCE * method->timeout)
+		if (waited > STEADY_TIMEOUT * method->timeout)
 			return fail(error,
 						"checkpoints are still awaited after %.0f s" HINT
 						"lower checkpoint_timeout, or raise --timeout",
 						waited) ||
-				   blame(stint, i);
+				   blame(measurement, i);
 	}
 	return true;
 }
@@ -163,16 +169,16 @@ watch_warm_up(void *arg, bool *go_on, GError **error)
 
 /* Never in a comparison, where only one side might bear the cost. */
 static bool
-note_lock_waits(const Stint *stint, GError **error)
+note_lock_waits(const Measurement *measurement, GError **error)
 {
-	size_t elapsed = (g_get_real_time() - stint->origin) / G_USEC_PER_SEC;
+	size_t elapsed = (g_get_real_time() - measurement->origin) / G_USEC_PER_SEC;
 
-	while (stint->round->cell->nsides == 1 &&
-		   json_array_size(stint->lock_waits) < elapsed)
-		if (json_array_append_new(stint->lock_waits,
-								  probe_lock_waits(stint->probes[0],
-												   stint->load.timeout,
-												   error)) != 0)
+	while (measurement->round->cell->nsides == 1 &&
+		   json_array_size(measurement->lock_waits) < elapsed)
+		if (json_array_append_new(
+				measurement->lock_waits,
+				server_stats_lock_waits(measurement->server_stats[0],
+										measurement->load.timeout, error)) != 0)
 			return false;
 	return true;
 }
@@ -185,84 +191,91 @@ watch_work(void *arg, bool *go_on, GError **error)
 }
 
 static bool
-work_with_driver(Stint *stint, GError **error)
+work_with_driver(Measurement *measurement, GError **error)
 {
-	const Method *method = stint->round->method;
-	g_autoptr(Driver) driver = driver_new(&stint->load, stint->clusters,
-										  stint->count, &stint->culprit, error);
-	Run warm_up = {method->warm_up, method->slice, 0, watch_warm_up, stint};
+	const Method *method = measurement->round->method;
+	g_autoptr(Driver) driver =
+		driver_new(&measurement->load, measurement->clusters,
+				   measurement->count, &measurement->failed_side, error);
+	Run warm_up = {method->warm_up, method->slice, 0, watch_warm_up,
+				   measurement};
 	Run work = {method->seconds, method->slice, method->transactions,
-				watch_work, stint};
+				watch_work, measurement};
 	json_t *second;
 	size_t index;
 
-	stint->origin = g_get_real_time();
+	measurement->origin = g_get_real_time();
 	if (!driver ||
 		(method->warm_up > 0 &&
-		 !driver_run(driver, &warm_up, &stint->culprit, error)) ||
-		!driver_flush_statistics(driver, &stint->culprit, error) ||
-		!start_meters(stint, error) ||
-		!driver_run(driver, &work, &stint->culprit, error) ||
-		!stop_meters(stint, error))
+		 !driver_run(driver, &warm_up, &measurement->failed_side, error)) ||
+		!driver_flush_statistics(driver, &measurement->failed_side, error) ||
+		!start_meters(measurement, error) ||
+		!driver_run(driver, &work, &measurement->failed_side, error) ||
+		!stop_meters(measurement, error))
 		return false;
 
-	for (int i = 0; i < stint->count; i++)
-		driver_report(driver, i, stint->metrics[i], stint->details[i]);
+	for (int i = 0; i < measurement->count; i++)
+		driver_report(driver, i, measurement->metrics[i],
+					  measurement->details[i]);
 
 	/* No second of a job but its last would show a transaction. */
-	if (stint->round->cell->workload->is_job)
-		json_object_del(stint->details[0], "timeline");
-	json_array_foreach(json_object_get(stint->details[0], "timeline"), index,
-					   second)
+	if (measurement->round->cell->workload->is_job)
+		json_object_del(measurement->details[0], "timeline");
+	json_array_foreach(json_object_get(measurement->details[0], "timeline"),
+					   index, second)
 		json_object_set(second, "lock_waits",
-						json_array_get(stint->lock_waits, index));
+						json_array_get(measurement->lock_waits, index));
 	return true;
 }
 
 /* The pgbench of side A serves both. */
 static bool
-work_with_pgbench(Stint *stint, GError **error)
+work_with_pgbench(Measurement *measurement, GError **error)
 {
-	const Method *method = stint->round->method;
-	const Build *build = stint->round->cell->sides[0].build;
+	const Method *method = measurement->round->method;
+	const Build *build = measurement->round->cell->sides[0].build;
 
 	if ((method->warm_up > 0 &&
-		 !pgbench_run(build, &stint->load, stint->clusters[0], method->warm_up,
-					  NULL, error)) ||
-		!start_meters(stint, error) ||
-		!pgbench_run(build, &stint->load, stint->clusters[0], method->seconds,
-					 stint->metrics[0], error))
-		return blame(stint, 0);
-	if (!stop_meters(stint, error))
+		 !pgbench_run(build, &measurement->load, measurement->clusters[0],
+					  method->warm_up, NULL, error)) ||
+		!start_meters(measurement, error) ||
+		!pgbench_run(build, &measurement->load, measurement->clusters[0],
+					 method->seconds, measurement->metrics[0], error))
+		return blame(measurement, 0);
+	if (!stop_meters(measurement, error))
 		return false;
 
 	/* Its backends have gone, and their counts with them. */
-	json_object_del(stint->metrics[0], "context_switches");
+	json_object_del(measurement->metrics[0], "context_switches");
 	return true;
 }
 
 static bool
-measure(Stint *stint, GError **error)
+measure(Measurement *measurement, GError **error)
 {
-	const Cell *cell = stint->round->cell;
+	const Cell *cell = measurement->round->cell;
 
-	if (!(stint->round->method->pgbench ? work_with_pgbench
-										: work_with_driver)(stint, error))
+	if (!(measurement->round->method->pgbench
+			  ? work_with_pgbench
+			  : work_with_driver)(measurement, error))
 		return false;
-	for (int i = 0; i < stint->count; i++)
-		if (!probe_end(stint->probes[i], stint->metrics[i], error) ||
-			!metrics_complete(cell, probe_connection(stint->probes[i]),
-							  stint->metrics[i], error))
-			return blame(stint, i);
-	for (int i = 0; i < stint->count && wants_profile(stint->round); i++)
-		json_object_set_new(
-			stint->details[i], "profile",
-			profiler_read(stint->profilers[i], &stint->round->unprofiled));
+	for (int i = 0; i < measurement->count; i++)
+		if (!server_stats_end(measurement->server_stats[i],
+							  measurement->metrics[i], error) ||
+			!metrics_complete(
+				cell, server_stats_connection(measurement->server_stats[i]),
+				measurement->metrics[i], error))
+			return blame(measurement, i);
+	for (int i = 0; i < measurement->count && wants_profile(measurement->round);
+		 i++)
+		json_object_set_new(measurement->details[i], "profile",
+							profiler_read(measurement->profilers[i],
+										  &measurement->round->unprofiled));
 	return true;
 }
 
 static bool
-start_server(const Round *round, Cluster *cluster, GError **error)
+start_server(const CellRun *round, Cluster *cluster, GError **error)
 {
 	const Cell *cell = round->cell;
 	const Script *before = cell->workload->before;
@@ -278,7 +291,7 @@ start_server(const Round *round, Cluster *cluster, GError **error)
 
 /* Its variables are the caller's to free. */
 static Load
-load_of(const Round *round)
+load_of(const CellRun *round)
 {
 	const Cell *cell = round->cell;
 	json_t *variables =
@@ -299,65 +312,67 @@ load_of(const Round *round)
 
 /* Runs the sides that stand at "first" and after it in the round's order. */
 static bool
-run_stint(Round *round, int first, int count, json_t *samples, GError **error)
+run_measurement(CellRun *round, int first, int count, json_t *samples,
+				GError **error)
 {
-	g_auto(Stint) stint = {.round = round,
-						   .count = count,
-						   .culprit = -1,
-						   .lock_waits = json_array(),
-						   .load = load_of(round)};
+	g_auto(Measurement) measurement = {.round = round,
+									   .count = count,
+									   .failed_side = -1,
+									   .lock_waits = json_array(),
+									   .load = load_of(round)};
 
 	for (int i = 0; i < count; i++)
 	{
 		int side = round->order[first + i];
 		json_t *sample = json_array_get(samples, side);
 
-		stint.clusters[i] = round->clusters[side];
-		stint.metrics[i] = json_object_get(sample, "metrics");
-		stint.details[i] = json_object_get(sample, "details");
-		if (!start_server(round, stint.clusters[i], error))
+		measurement.clusters[i] = round->clusters[side];
+		measurement.metrics[i] = json_object_get(sample, "metrics");
+		measurement.details[i] = json_object_get(sample, "details");
+		if (!start_server(round, measurement.clusters[i], error))
 		{
-			round->culprit = side;
+			round->failed_side = side;
 			return false;
 		}
 	}
-	if (!measure(&stint, error))
+	if (!measure(&measurement, error))
 	{
-		if (stint.culprit < 0)
+		if (measurement.failed_side < 0)
 			return false;
-		round->culprit = round->order[first + stint.culprit];
-		return server_blame(stint.clusters[stint.culprit], error);
+		round->failed_side = round->order[first + measurement.failed_side];
+		return server_blame(measurement.clusters[measurement.failed_side],
+							error);
 	}
 
 	for (int i = 0; i < count; i++)
-		server_abort(stint.clusters[i]);
+		server_abort(measurement.clusters[i]);
 	return first + count == round->cell->nsides ||
-		   tree_flush(stint.clusters[0]->data, error);
+		   tree_flush(measurement.clusters[0]->data, error);
 }
 
 static json_t *
-run_instrument(const Rig *rig, const Round *round, GError **error)
+run_microbench(const Workspace *workspace, const CellRun *round, GError **error)
 {
 	g_autoptr(json_t) metrics = json_object();
 
-	if (!instrument_run(round->cell->instrument, round->cell->clients,
-						round->method->seconds, rig->scratch->dir, metrics,
-						error))
+	if (!microbench_run(round->cell->microbench, round->cell->clients,
+						round->method->seconds, workspace->scratch->dir,
+						metrics, error))
 		return NULL;
 	return json_pack("[{s:i, s:O, s:{}}]", "side", 0, "metrics", metrics,
 					 "details");
 }
 
 json_t *
-visit_run(const Rig *rig, Round *round, GError **error)
+cell_run_measure(const Workspace *workspace, CellRun *round, GError **error)
 {
 	int nsides = round->cell->nsides;
 	int together = round->method->kind == METHOD_SLICES ? nsides : 1;
 	g_autoptr(json_t) samples = json_array();
 
-	if (round->cell->instrument != INSTRUMENT_NONE)
-		return run_instrument(rig, round, error);
-	if (!rig_set_up(rig, round, error))
+	if (round->cell->microbench != MICROBENCH_NONE)
+		return run_microbench(workspace, round, error);
+	if (!workspace_set_up(workspace, round, error))
 		return NULL;
 	for (int side = 0; side < nsides; side++)
 		json_array_append_new(
@@ -369,20 +384,21 @@ visit_run(const Rig *rig, Round *round, GError **error)
 					  round->clusters[side]->program ? json_integer(round->seed)
 													 : json_null()));
 	for (int first = 0; first < nsides; first += together)
-		if (!run_stint(round, first, together, samples, error))
+		if (!run_measurement(round, first, together, samples, error))
 			return NULL;
 	return g_steal_pointer(&samples);
 }
 
 json_t *
-visit_plans(const Rig *rig, Round *round, GError **error)
+cell_run_query_plans(const Workspace *workspace, CellRun *round, GError **error)
 {
-	g_auto(Stint) stint = {.load = load_of(round)};
+	g_auto(Measurement) measurement = {.load = load_of(round)};
 
-	if (!rig_set_up(rig, round, error))
+	if (!workspace_set_up(workspace, round, error))
 		return NULL;
 	for (int side = 0; side < round->cell->nsides; side++)
 		if (!start_server(round, round->clusters[side], error))
 			return NULL;
-	return plans_take(&stint.load, round->clusters, round->cell->nsides, error);
+	return query_plans_take(&measurement.load, round->clusters,
+							round->cell->nsides, error);
 }

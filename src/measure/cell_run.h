@@ -9,11 +9,14 @@
 
 /*
  * Starts new servers on restored data, measures them, and returns an array
- * with a sample for each side.  On failure, see the round's culprit.
+ * with a sample for each side.  On failure, see the round's failed side.
  */
-extern json_t *visit_run(const Rig *rig, Round *round, GError **error);
+extern json_t *cell_run_measure(const Workspace *workspace, CellRun *round,
+								GError **error);
 
-/* The same, but returns what plans_take() does, with an entry for each side. */
-extern json_t *visit_plans(const Rig *rig, Round *round, GError **error);
+/* The same, but returns what query_plans_take() does, with an entry for each
+ * side. */
+extern json_t *cell_run_query_plans(const Workspace *workspace, CellRun *round,
+									GError **error);
 
 #endif /* MEASURE_CELL_RUN_H */

@@ -137,7 +137,7 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 						  datasets->attempts++);
 	cluster = cluster_new(dir, datasets->scratch->dir, side->build,
 						  side->base_settings);
-	cluster->patience = timeout;
+	cluster->timeout = timeout;
 	if (!prepare(cluster, cell, error))
 	{
 		server_blame_if_lost(cluster, error);

@@ -25,14 +25,14 @@
 #define WANTED_SAMPLES 6000
 #define FASTEST_HERTZ 4999
 
-typedef struct Inquiry
+typedef struct ExplainState
 {
-	Station *station;
+	Runner *runner;
 	const StoredCell *stored;
 	const Cell *cell;
 	Method method;
 	json_t *gaps; /* why there are no "plans", "profile" or more "rounds" */
-} Inquiry;
+} ExplainState;
 
 /* By any earlier round of the same work: a bisect's are in other cells. */
 static int
@@ -56,56 +56,55 @@ choose_hertz(const json_t *result, const char *label)
 }
 
 static bool
-note_gap(const Inquiry *inquiry, const char *what, const char *cause,
+note_gap(const ExplainState *state, const char *what, const char *cause,
 		 GError **error)
 {
-	json_put_text(inquiry->gaps, what, cause);
-	json_object_set(inquiry->stored->record, "gaps", inquiry->gaps);
+	json_put_text(state->gaps, what, cause);
+	json_object_set(state->stored->record, "gaps", state->gaps);
 	return interrupt_check(error);
 }
 
 /* A full disk is no gap in the evidence: with room, it can be taken again. */
 static bool
-note_failure(const Inquiry *inquiry, const char *what, const GError *problem,
+note_failure(const ExplainState *state, const char *what, const GError *problem,
 			 GError **error)
 {
 	return error_is_full_disk(problem)
 			   ? fail(error, "%s", problem->message)
-			   : note_gap(inquiry, what, problem->message, error);
+			   : note_gap(state, what, problem->message, error);
 }
 
 static bool
-take_plans(const Inquiry *inquiry, GError **error)
+take_plans(const ExplainState *state, GError **error)
 {
-	g_auto(Errand) errand = {
-		.kind = ERRAND_PLANS, .cell = inquiry->cell, .method = inquiry->method};
+	g_auto(RunRequest) run = {
+		.kind = RUN_QUERY_PLANS, .cell = state->cell, .method = state->method};
 	g_autoptr(GError) problem = NULL;
-	json_t *plans =
-		station_ask(inquiry->station, &errand, inquiry->stored, &problem);
+	json_t *plans = runner_ask(state->runner, &run, state->stored, &problem);
 
 	if (!plans)
-		return note_failure(inquiry, "plans", problem, error);
-	json_object_set_new(inquiry->stored->record, "plans", plans);
-	return store_update_cell(inquiry->stored, error);
+		return note_failure(state, "plans", problem, error);
+	json_object_set_new(state->stored->record, "plans", plans);
+	return store_update_cell(state->stored, error);
 }
 
 static bool
-take_round(Inquiry *inquiry, int count, GError **error)
+take_round(ExplainState *state, int count, GError **error)
 {
-	const StoredCell *stored = inquiry->stored;
-	g_auto(Errand) errand = {.cell = inquiry->cell, .method = inquiry->method};
+	const StoredCell *stored = state->stored;
+	g_auto(RunRequest) run = {.cell = state->cell, .method = state->method};
 	g_autoptr(GError) problem = NULL;
 	g_autoptr(json_t) samples =
-		turns_visit(inquiry->station, &errand, stored, &problem);
+		alternate_run_round(state->runner, &run, stored, &problem);
 	json_t *sample;
 	size_t i;
 
 	if (!samples)
-		return note_failure(inquiry, "rounds", problem, error);
-	if (errand.unprofiled)
+		return note_failure(state, "rounds", problem, error);
+	if (run.unprofiled)
 	{
-		inquiry->method.profile_hertz = 0;
-		if (!note_gap(inquiry, "profile", errand.unprofiled, error))
+		state->method.profile_hertz = 0;
+		if (!note_gap(state, "profile", run.unprofiled, error))
 			return false;
 	}
 	json_array_foreach(samples, i, sample)
@@ -115,47 +114,47 @@ take_round(Inquiry *inquiry, int count, GError **error)
 }
 
 static bool
-take_rounds(Inquiry *inquiry, GError **error)
+take_rounds(ExplainState *state, GError **error)
 {
-	int rounds = inquiry->cell->nsides == 1 ? ROUNDS_ALONE : MOST_ROUNDS;
+	int rounds = state->cell->nsides == 1 ? ROUNDS_ALONE : MOST_ROUNDS;
 	double start = clock_seconds();
 
 	for (int done = 1;
-		 done <= rounds && !json_object_get(inquiry->gaps, "rounds"); done++)
+		 done <= rounds && !json_object_get(state->gaps, "rounds"); done++)
 	{
 		g_autofree char *left = NULL;
 		double pace;
 
-		if (!take_round(inquiry, done, error))
+		if (!take_round(state, done, error))
 			return false;
 		pace = (clock_seconds() - start) / done;
 		rounds = MIN(rounds, (int) fmax(ENOUGH_SECONDS / pace, FEWEST_ROUNDS));
 		left = text_duration(pace * (rounds - done));
-		console_progress("explaining %s: about %s to go", inquiry->cell->label,
+		console_progress("explaining %s: about %s to go", state->cell->label,
 						 left);
 	}
 	return true;
 }
 
 bool
-evidence_gather(Station *station, const StoredCell *stored,
-				const json_t *result, const Cell *cell, Method method,
-				GError **error)
+explain_rounds_run(Runner *runner, const StoredCell *stored,
+				   const json_t *result, const Cell *cell, Method method,
+				   GError **error)
 {
 	g_autoptr(json_t) gaps = json_object();
-	Inquiry inquiry = {station, stored, cell, method, gaps};
+	ExplainState state = {runner, stored, cell, method, gaps};
 
-	inquiry.method.profile_hertz = choose_hertz(result, cell->label);
+	state.method.profile_hertz = choose_hertz(result, cell->label);
 
 	/*
 	 * A sandbox shows the new program under the installed one's name, and perf
 	 * would take its symbols from the wrong file.
 	 */
 	for (int side = 0; side < cell->nsides; side++)
-		inquiry.method.relink &= !cell->sides[side].build->confined;
+		state.method.relink &= !cell->sides[side].build->confined;
 
 	console_progress("explaining %s", cell->label);
-	if (!take_plans(&inquiry, error) || !take_rounds(&inquiry, error))
+	if (!take_plans(&state, error) || !take_rounds(&state, error))
 		return false;
 	json_object_set_new(stored->record, "explained", json_true());
 	return store_update_cell(stored, error);

@@ -11,8 +11,8 @@
  * Stores them as the "evidence" of a result's cell.  "method" is the cell's.
  * What cannot be had is noted in the cell, and is no error.
  */
-extern bool evidence_gather(Station *station, const StoredCell *stored,
-							const json_t *result, const Cell *cell,
-							Method method, GError **error);
+extern bool explain_rounds_run(Runner *runner, const StoredCell *stored,
+							   const json_t *result, const Cell *cell,
+							   Method method, GError **error);
 
 #endif /* MEASURE_EXPLAIN_ROUNDS_H */

@@ -2,7 +2,7 @@
  * loop.c
  *	  The one measuring loop.
  *
- * A round visits every open cell once, in an order of its own, so that a
+ * A round rounds every open cell once, in an order of its own, so that a
  * machine whose speed drifts favours none.  A sample is stored as soon as it
  * is taken, and never dropped.
  */
@@ -20,7 +20,7 @@
 #include "store/machine.h"
 
 /* How far a cell has got */
-typedef struct Track
+typedef struct CellState
 {
 	const Cell *cell;
 	Method method;
@@ -29,17 +29,17 @@ typedef struct Track
 	double seconds; /* that they took */
 	bool closed;
 	GString *status;
-} Track;
+} CellState;
 
 struct Loop
 {
-	const Plan *plan;
+	const Experiment *experiment;
 	int count;
-	Track *tracks;
+	CellState *states;
 	Store *store;
-	Station *station;
+	Runner *runner;
 	json_t *result;
-	int visits;
+	int cell_runs;
 	double spent;
 	bool warned_of_budget;
 };
@@ -48,8 +48,8 @@ void
 loop_free(Loop *loop)
 {
 	for (int i = 0; i < loop->count; i++)
-		g_string_free(loop->tracks[i].status, TRUE);
-	g_free(loop->tracks);
+		g_string_free(loop->states[i].status, TRUE);
+	g_free(loop->states);
 
 	g_clear_pointer(&loop->store, store_close);
 	json_decref(loop->result);
@@ -57,19 +57,19 @@ loop_free(Loop *loop)
 }
 
 static Loop *
-loop_new(const Plan *plan, Station *station, GError **error)
+loop_new(const Experiment *experiment, Runner *runner, GError **error)
 {
 	g_autoptr(Loop) loop = g_new0(Loop, 1);
 	json_t *machine;
 
-	loop->plan = plan;
-	loop->station = station;
+	loop->experiment = experiment;
+	loop->runner = runner;
 	if (!(loop->store = store_open(error)) ||
-		!(machine = station->describe(station, error)))
+		!(machine = runner->describe(runner, error)))
 		return NULL;
 	loop->result =
-		json_pack("{s:s, s:o, s:O, s:[]}", "kind", plan->kind, "machine",
-				  machine, "plan", plan->definition, "cells");
+		json_pack("{s:s, s:o, s:O, s:[]}", "kind", experiment->kind, "machine",
+				  machine, "plan", experiment->definition, "cells");
 	return g_steal_pointer(&loop);
 }
 
@@ -83,21 +83,21 @@ static StoredCell
 stored_cell(const Loop *loop, int number)
 {
 	return (StoredCell){loop->store, json_text_at(loop->result, "id"), number,
-						loop->tracks[number].record};
+						loop->states[number].record};
 }
 
 /* Takes over the record.  With no cell, the track is closed. */
-static Track *
-add_track(Loop *loop, const Cell *cell, json_t *record)
+static CellState *
+add_cell_state(Loop *loop, const Cell *cell, json_t *record)
 {
-	loop->tracks = g_renew(Track, loop->tracks, loop->count + 1);
-	loop->tracks[loop->count] = (Track){.cell = cell,
-										.method = loop->plan->method,
-										.record = record,
-										.closed = !cell,
-										.status = g_string_new(NULL)};
+	loop->states = g_renew(CellState, loop->states, loop->count + 1);
+	loop->states[loop->count] = (CellState){.cell = cell,
+											.method = loop->experiment->method,
+											.record = record,
+											.closed = !cell,
+											.status = g_string_new(NULL)};
 	json_array_append_new(json_object_get(loop->result, "cells"), record);
-	return &loop->tracks[loop->count++];
+	return &loop->states[loop->count++];
 }
 
 /*
@@ -105,9 +105,9 @@ add_track(Loop *loop, const Cell *cell, json_t *record)
  * other cells go on.  Takes over the error if so.
  */
 static bool
-fail_cell(Loop *loop, const StoredCell *stored, Errand *errand, GError **error)
+fail_cell(Loop *loop, const StoredCell *stored, RunRequest *run, GError **error)
 {
-	Track *track = &loop->tracks[stored->number];
+	CellState *state = &loop->states[stored->number];
 	json_t *failure;
 
 	/* A shutdown signals the servers too, and is no fault of theirs. */
@@ -116,18 +116,18 @@ fail_cell(Loop *loop, const StoredCell *stored, Errand *errand, GError **error)
 		g_clear_error(error);
 		return interrupt_check(error);
 	}
-	if (errand->culprit == 1 && track->rounds == 0 &&
+	if (run->failed_side == 1 && state->rounds == 0 &&
 		error_is(*error, DYNO_ERROR_FAILED))
-		turns_check_blame(loop->station, errand, stored, error);
-	if (track->cell->nsides == 1 || errand->culprit < 0 ||
+		alternate_check_failed_side(loop->runner, run, stored, error);
+	if (state->cell->nsides == 1 || run->failed_side < 0 ||
 		error_is_full_disk(*error) ||
 		!(error_is(*error, DYNO_ERROR_FAILED) ||
 		  error_is(*error, DYNO_ERROR_UNBUILDABLE)))
 		return false;
-	failure = json_pack("{s:i}", "side", errand->culprit);
+	failure = json_pack("{s:i}", "side", run->failed_side);
 	json_put_text(failure, "error", (*error)->message);
-	json_object_set_new(track->record, "failure", failure);
-	track->closed = true;
+	json_object_set_new(state->record, "failure", failure);
+	state->closed = true;
 	g_clear_error(error);
 	return store_update_cell(stored, error);
 }
@@ -136,18 +136,18 @@ fail_cell(Loop *loop, const StoredCell *stored, Errand *errand, GError **error)
 static bool
 open_cell(Loop *loop, const Cell *cell, GError **error)
 {
-	Track *track = add_track(loop, cell, cell_describe(cell));
+	CellState *state = add_cell_state(loop, cell, cell_describe(cell));
 	const StoredCell unstored = {.number = loop->count - 1,
-								 .record = track->record};
-	g_auto(Errand) errand = {.cell = cell, .method = track->method};
+								 .record = state->record};
+	g_auto(RunRequest) run = {.cell = cell, .method = state->method};
 	double start = clock_seconds();
 
 	console_progress("trying %s", cell->label);
-	if (!turns_choose(loop->station, &errand, &unstored, error) &&
-		!fail_cell(loop, &unstored, &errand, error))
+	if (!alternate_choose_method(loop->runner, &run, &unstored, error) &&
+		!fail_cell(loop, &unstored, &run, error))
 		return false;
-	track->method = errand.method;
-	json_put_number(track->record, "trial_seconds", clock_seconds() - start);
+	state->method = run.method;
+	json_put_number(state->record, "trial_seconds", clock_seconds() - start);
 	return true;
 }
 
@@ -157,11 +157,11 @@ loop_add_cell(Loop *loop, const Cell *cell, json_t *more, GError **error)
 	StoredCell stored;
 
 	if (!cell)
-		add_track(loop, NULL, json_object());
+		add_cell_state(loop, NULL, json_object());
 	else if (!open_cell(loop, cell, error))
 	{
 		/* What is not in the store must not be in the result. */
-		g_string_free(loop->tracks[--loop->count].status, TRUE);
+		g_string_free(loop->states[--loop->count].status, TRUE);
 		json_array_remove(json_object_get(loop->result, "cells"), loop->count);
 		return false;
 	}
@@ -200,29 +200,30 @@ take_over(Loop *loop, const json_t *stored)
 	json_copy_fields(loop->result, stored, ARGV("id"));
 	for (int i = 0; i < loop->count; i++)
 	{
-		Track *track = &loop->tracks[i];
+		CellState *state = &loop->states[i];
 		json_t *cell = json_array_get(json_object_get(stored, "cells"), i);
-		Effort effort = effort_of(cell);
+		Elapsed elapsed = elapsed_of(cell);
 
-		json_copy_fields(track->record, cell, ARGV("samples", "incidents"));
-		track->rounds = effort.rounds;
-		track->seconds = effort.seconds;
-		track->closed = track->rounds >= loop->plan->max_rounds;
-		loop->visits += track->rounds;
-		loop->spent += track->seconds;
+		json_copy_fields(state->record, cell, ARGV("samples", "incidents"));
+		state->rounds = elapsed.rounds;
+		state->seconds = elapsed.seconds;
+		state->closed = state->rounds >= loop->experiment->max_rounds;
+		loop->cell_runs += state->rounds;
+		loop->spent += state->seconds;
 	}
 	console_note("resuming %s, which has %d samples; --restart begins afresh",
-				 json_text_at(stored, "id"), loop->visits);
+				 json_text_at(stored, "id"), loop->cell_runs);
 }
 
 static bool
 begin_or_resume(Loop *loop, GError **error)
 {
-	const Plan *plan = loop->plan;
+	const Experiment *experiment = loop->experiment;
 	g_autoptr(json_t) stored = NULL;
 
-	if (plan->resumes && !store_load_latest(loop->store, plan->kind,
-											plan->definition, &stored, error))
+	if (experiment->resumes &&
+		!store_load_latest(loop->store, experiment->kind,
+						   experiment->definition, &stored, error))
 		return false;
 	if (!stored || streq(json_text_at(stored, "status"), "complete") ||
 		!is_same_work(loop->result, stored))
@@ -249,58 +250,59 @@ learn_machine(Loop *loop, const json_t *record, GError **error)
 }
 
 bool
-loop_visit(Loop *loop, int number, GError **error)
+loop_run_round(Loop *loop, int number, GError **error)
 {
-	const Plan *plan = loop->plan;
+	const Experiment *experiment = loop->experiment;
 	const StoredCell stored = stored_cell(loop, number);
-	Track *track = &loop->tracks[number];
+	CellState *state = &loop->states[number];
 	double start = clock_seconds();
-	g_auto(Errand) errand = {.cell = track->cell, .method = track->method};
+	g_auto(RunRequest) run = {.cell = state->cell, .method = state->method};
 	g_autoptr(json_t) samples =
-		turns_visit(loop->station, &errand, &stored, error);
+		alternate_run_round(loop->runner, &run, &stored, error);
 	double took = clock_seconds() - start;
 	json_t *sample;
 	size_t i;
 
 	if (!samples)
-		return fail_cell(loop, &stored, &errand, error) &&
-			   learn_machine(loop, track->record, error);
+		return fail_cell(loop, &stored, &run, error) &&
+			   learn_machine(loop, state->record, error);
 
 	/* Building is no part of measuring, even when a boot hook does it. */
 	json_array_foreach(samples, i, sample)
-		took -= effort_of_boot(sample);
-	loop->visits++;
+		took -= elapsed_of_boot(sample);
+	loop->cell_runs++;
 	loop->spent += took;
-	track->rounds++;
-	track->seconds += took;
+	state->rounds++;
+	state->seconds += took;
 	json_array_foreach(samples, i, sample)
 	{
-		json_put_number(sample, "round", track->rounds);
+		json_put_number(sample, "round", state->rounds);
 		json_put_number(json_object_get(sample, "details"), "visit",
-						loop->visits);
+						loop->cell_runs);
 		json_put_number(json_object_get(sample, "details"), "visit_seconds",
 						took);
 	}
-	json_array_extend(json_object_get(track->record, "samples"), samples);
-	track->closed =
-		(plan->judge && plan->judge(loop->result, number, track->status)) ||
-		track->rounds >= plan->max_rounds;
+	json_array_extend(json_object_get(state->record, "samples"), samples);
+	state->closed =
+		(experiment->stop_check &&
+		 experiment->stop_check(loop->result, number, state->status)) ||
+		state->rounds >= experiment->max_rounds;
 	return store_add_samples(loop->store, stored.id, number, STORE_SAMPLES,
 							 samples, error) &&
-		   (!cell_has_states(track->cell) ||
+		   (!cell_must_alternate(state->cell) ||
 			(store_update_cell(&stored, error) &&
-			 learn_machine(loop, track->record, error)));
+			 learn_machine(loop, state->record, error)));
 }
 
 bool
 loop_explain(Loop *loop, int number, GError **error)
 {
-	const Track *track = &loop->tracks[number];
+	const CellState *state = &loop->states[number];
 	const StoredCell stored = stored_cell(loop, number);
 
-	return json_object_get(track->record, "failure") ||
-		   evidence_gather(loop->station, &stored, loop->result, track->cell,
-						   track->method, error);
+	return json_object_get(state->record, "failure") ||
+		   explain_rounds_run(loop->runner, &stored, loop->result, state->cell,
+							  state->method, error);
 }
 
 /* At the pace so far: the time for every open cell to reach a round. */
@@ -309,48 +311,50 @@ seconds_until(const Loop *loop, int round)
 {
 	double seconds = 0;
 
-	for (const Track *track = loop->tracks; track < loop->tracks + loop->count;
-		 track++)
-		if (!track->closed && track->rounds < round)
-			seconds += (double) (round - track->rounds) *
-					   (track->rounds > 0 ? track->seconds / track->rounds
-										  : loop->spent / MAX(loop->visits, 1));
+	for (const CellState *state = loop->states;
+		 state < loop->states + loop->count; state++)
+		if (!state->closed && state->rounds < round)
+			seconds +=
+				(double) (round - state->rounds) *
+				(state->rounds > 0 ? state->seconds / state->rounds
+								   : loop->spent / MAX(loop->cell_runs, 1));
 	return seconds;
 }
 
 static void
 show_progress(const Loop *loop, int number)
 {
-	const Plan *plan = loop->plan;
-	const Track *track = &loop->tracks[number];
-	const char *label = json_text_at(track->record, "label");
-	double seconds = seconds_until(loop, plan->max_rounds);
+	const Experiment *experiment = loop->experiment;
+	const CellState *state = &loop->states[number];
+	const char *label = json_text_at(state->record, "label");
+	double seconds = seconds_until(loop, experiment->max_rounds);
 	g_autofree char *left = NULL;
 
-	if (plan->budget > 0)
-		seconds = MIN(seconds, MAX(plan->budget - loop->spent,
-								   seconds_until(loop, plan->min_rounds)));
+	if (experiment->budget > 0)
+		seconds =
+			MIN(seconds, MAX(experiment->budget - loop->spent,
+							 seconds_until(loop, experiment->min_rounds)));
 	left = text_duration(seconds);
-	if (loop->visits == 0)
+	if (loop->cell_runs == 0)
 		console_progress("round 1: %s", label);
 	else
-		console_progress("round %d: %s%s%s; %s %s to go", track->rounds + 1,
-						 label, track->status->len ? ": " : "",
-						 track->status->str, plan->judge ? "at most" : "about",
-						 left);
+		console_progress("round %d: %s%s%s; %s %s to go", state->rounds + 1,
+						 label, state->status->len ? ": " : "",
+						 state->status->str,
+						 experiment->stop_check ? "at most" : "about", left);
 }
 
 static bool
 wants_round(const Loop *loop, int round)
 {
-	const Plan *plan = loop->plan;
+	const Experiment *experiment = loop->experiment;
 	bool any_open = false;
 
 	for (int i = 0; i < loop->count; i++)
-		any_open |= !loop->tracks[i].closed;
+		any_open |= !loop->states[i].closed;
 	return any_open &&
-		   (round <= plan->min_rounds || plan->budget == 0 ||
-			loop->spent + seconds_until(loop, round) <= plan->budget);
+		   (round <= experiment->min_rounds || experiment->budget == 0 ||
+			loop->spent + seconds_until(loop, round) <= experiment->budget);
 }
 
 static bool
@@ -364,27 +368,28 @@ run_rounds(Loop *loop, GError **error)
 		prng_order(&prng, order, loop->count);
 		for (int i = 0; i < loop->count; i++)
 		{
-			const Track *track = &loop->tracks[order[i]];
+			const CellState *state = &loop->states[order[i]];
 
-			if (track->closed || track->rounds >= round)
+			if (state->closed || state->rounds >= round)
 				continue;
 			show_progress(loop, order[i]);
-			if (!loop_visit(loop, order[i], error))
+			if (!loop_run_round(loop, order[i], error))
 				return false;
 		}
 		if (round == 1 && !loop->warned_of_budget)
-			budget_warn_at_pace(loop->plan, seconds_until(loop, 2));
+			budget_warn_at_pace(loop->experiment, seconds_until(loop, 2));
 	}
-	for (int i = 0; loop->plan->explains && i < loop->count; i++)
+	for (int i = 0; loop->experiment->explains && i < loop->count; i++)
 		if (!loop_explain(loop, i, error))
 			return false;
 	return true;
 }
 
 Loop *
-loop_open(const Plan *plan, Station *station, const char *id, GError **error)
+loop_open(const Experiment *experiment, Runner *runner, const char *id,
+		  GError **error)
 {
-	g_autoptr(Loop) loop = loop_new(plan, station, error);
+	g_autoptr(Loop) loop = loop_new(experiment, runner, error);
 	g_autoptr(json_t) stored = NULL;
 	json_t *record;
 	size_t i;
@@ -402,8 +407,8 @@ loop_open(const Plan *plan, Station *station, const char *id, GError **error)
 	json_copy_fields(loop->result, stored, ARGV("id"));
 	json_array_foreach(json_object_get(stored, "cells"), i, record)
 	{
-		add_track(loop, NULL, json_incref(record));
-		loop->visits += effort_of(record).rounds;
+		add_cell_state(loop, NULL, json_incref(record));
+		loop->cell_runs += elapsed_of(record).rounds;
 	}
 	return g_steal_pointer(&loop);
 }
@@ -415,27 +420,29 @@ loop_close(Loop *loop, GError **error)
 
 	if (*error)
 	{
-		store_finish(loop->store, id, loop->plan->definition, *error, NULL);
-		if (loop->visits > 0)
+		store_finish(loop->store, id, loop->experiment->definition, *error,
+					 NULL);
+		if (loop->cell_runs > 0)
 			console_note("the samples so far are kept: pgdyno report %s", id);
 		return NULL;
 	}
 	console_progress_done();
-	return store_finish(loop->store, id, loop->plan->definition, NULL, error)
+	return store_finish(loop->store, id, loop->experiment->definition, NULL,
+						error)
 			   ? store_load(loop->store, id, error)
 			   : NULL;
 }
 
 json_t *
-loop_run(const Plan *plan, Station *station, GError **error)
+loop_run(const Experiment *experiment, Runner *runner, GError **error)
 {
-	g_autoptr(Loop) loop = loop_new(plan, station, error);
+	g_autoptr(Loop) loop = loop_new(experiment, runner, error);
 
 	if (!loop)
 		return NULL;
-	loop->warned_of_budget = budget_warn_at_start(plan);
-	for (guint i = 0; i < plan->cells->len; i++)
-		if (!open_cell(loop, plan->cells->pdata[i], error))
+	loop->warned_of_budget = budget_warn_at_start(experiment);
+	for (guint i = 0; i < experiment->cells->len; i++)
+		if (!open_cell(loop, experiment->cells->pdata[i], error))
 			return NULL;
 	if (!begin_or_resume(loop, error))
 		return NULL;

@@ -7,17 +7,20 @@
 
 #include "measure/runner.h"
 
-/* Carries out a plan, and returns its result as read back from the store. */
-extern json_t *loop_run(const Plan *plan, Station *station, GError **error);
+/* Carries out an experiment, and returns its result as read back from the
+ * store. */
+extern json_t *loop_run(const Experiment *experiment, Runner *runner,
+						GError **error);
 
 /*
  * The same loop, for a command that chooses each cell from the ones before.
- * "id" names a result to add to, or is NULL.  The plan's cells are not run.
+ * "id" names a result to add to, or is NULL.  The experiment's cells are not
+ * run.
  */
 typedef struct Loop Loop;
 
-extern Loop *loop_open(const Plan *plan, Station *station, const char *id,
-					   GError **error);
+extern Loop *loop_open(const Experiment *experiment, Runner *runner,
+					   const char *id, GError **error);
 extern void loop_free(Loop *loop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loop, loop_free)
 
@@ -31,14 +34,14 @@ extern bool loop_add_cell(Loop *loop, const Cell *cell, json_t *more,
 						  GError **error);
 
 /* Takes one round of a cell, or records its failure. */
-extern bool loop_visit(Loop *loop, int number, GError **error);
+extern bool loop_run_round(Loop *loop, int number, GError **error);
 
 /* Stores a cell's evidence, unless the cell has failed. */
 extern bool loop_explain(Loop *loop, int number, GError **error);
 
 /*
- * Stores the plan's definition as it now is.  If *error is set, that is how
- * the result ended; else returns it as read back from the store.
+ * Stores the experiment's definition as it now is.  If *error is set, that is
+ * how the result ended; else returns it as read back from the store.
  */
 extern json_t *loop_close(Loop *loop, GError **error);
 

@@ -80,14 +80,14 @@ describe_server(PGconn *conn, GError **error)
 }
 
 static bool
-describe_servers(const Rig *rig, const Cell *cell, double timeout,
-				 json_t *description, int *culprit, GError **error)
+describe_servers(const Workspace *workspace, const Cell *cell, double timeout,
+				 json_t *description, int *failed_side, GError **error)
 {
 	const Method as_installed = {.timeout = timeout};
-	g_auto(Round) round = round_draw(cell, &as_installed);
-	bool success = rig_set_up(rig, &round, error);
+	g_auto(CellRun) round = cell_run_randomize(cell, &as_installed);
+	bool success = workspace_set_up(workspace, &round, error);
 
-	*culprit = round.culprit;
+	*failed_side = round.failed_side;
 	json_object_set_new(description, "servers", json_array());
 	for (int side = 0; success && side < cell->nsides; side++)
 	{
@@ -99,14 +99,14 @@ describe_servers(const Rig *rig, const Cell *cell, double timeout,
 
 		json_array_append_new(json_object_get(description, "servers"), server);
 		if (!(success = server != NULL))
-			*culprit = side;
+			*failed_side = side;
 	}
 	return success;
 }
 
 static bool
-run_one_trial(const Rig *rig, const Cell *cell, const Method *wish,
-			  Trial *trial, int *culprit, GError **error)
+run_one_trial(const Workspace *workspace, const Cell *cell, const Method *wish,
+			  Trial *trial, int *failed_side, GError **error)
 {
 	const Method method = {.kind = wish->pgbench ? METHOD_WHOLE : METHOD_SLICES,
 						   .pgbench = wish->pgbench,
@@ -114,12 +114,12 @@ run_one_trial(const Rig *rig, const Cell *cell, const Method *wish,
 						   .seconds = TRIAL_SECONDS,
 						   .slice = SHORTEST_SLICE,
 						   .timeout = wish->timeout};
-	g_auto(Round) round = round_draw(cell, &method);
-	g_autoptr(json_t) samples = visit_run(rig, &round, error);
+	g_auto(CellRun) round = cell_run_randomize(cell, &method);
+	g_autoptr(json_t) samples = cell_run_measure(workspace, &round, error);
 	json_t *sample;
 	size_t i;
 
-	*culprit = round.culprit;
+	*failed_side = round.failed_side;
 	json_array_foreach(samples, i, sample)
 	{
 		const json_t *metrics = json_object_get(sample, "metrics");
@@ -137,13 +137,13 @@ run_one_trial(const Rig *rig, const Cell *cell, const Method *wish,
 
 /* Whole runs can be ten times as noisy, so every trial must call for them. */
 static bool
-run_trial(const Rig *rig, const Cell *cell, const Method *wish, Trial *trial,
-		  int *culprit, GError **error)
+run_trial(const Workspace *workspace, const Cell *cell, const Method *wish,
+		  Trial *trial, int *failed_side, GError **error)
 {
 	for (int tries = 1;; tries++)
 	{
 		*trial = (Trial){0};
-		if (!run_one_trial(rig, cell, wish, trial, culprit, error))
+		if (!run_one_trial(workspace, cell, wish, trial, failed_side, error))
 			return false;
 		if (trial->background <= MOST_BACKGROUND || tries == MOST_TRIALS)
 			return true;
@@ -262,8 +262,8 @@ method_least_seconds(const Cell *cell, const Method *method)
 {
 	Method shortest = *method;
 
-	if (cell->instrument != INSTRUMENT_NONE)
-		return instrument_seconds(method->seconds);
+	if (cell->microbench != MICROBENCH_NONE)
+		return microbench_seconds(method->seconds);
 	if (method->kind == METHOD_AUTO && cell->nsides > 1)
 		shortest.kind = METHOD_SLICES;
 	choose_lengths(cell, &shortest);
@@ -281,29 +281,29 @@ method_brief(const Cell *cell, const Method *method)
 }
 
 bool
-method_choose(const Rig *rig, const Cell *cell, Method *method,
-			  json_t *description, int *culprit, GError **error)
+method_choose(const Workspace *workspace, const Cell *cell, Method *method,
+			  json_t *description, int *failed_side, GError **error)
 {
 	const Workload *workload = cell->workload;
 	g_autofree char *reason = NULL;
 	Trial trial = {0};
 
-	if (cell->instrument != INSTRUMENT_NONE)
+	if (cell->microbench != MICROBENCH_NONE)
 	{
-		method->seconds = instrument_seconds(method->seconds);
+		method->seconds = microbench_seconds(method->seconds);
 		json_put_text(description, "instrument",
-					  instrument_names[cell->instrument]);
+					  microbench_names[cell->microbench]);
 		return true;
 	}
 
 	if (method->steady && !check_steady(cell, error))
 		return false;
 	method_fit(workload, method);
-	if (!describe_servers(rig, cell, method->timeout, description, culprit,
-						  error) ||
+	if (!describe_servers(workspace, cell, method->timeout, description,
+						  failed_side, error) ||
 		(!workload->is_job &&
 		 (method->steady || (cell->nsides > 1 && !method->pgbench)) &&
-		 !run_trial(rig, cell, method, &trial, culprit, error)))
+		 !run_trial(workspace, cell, method, &trial, failed_side, error)))
 		return false;
 
 	/* Work that writes nothing would wait for a checkpoint for ever. */

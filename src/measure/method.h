@@ -13,8 +13,9 @@
  * "method" leaves open, and adds to "description" the choice, its reason, and
  * "servers", which has each side's "compiler" and settings "in_effect".
  */
-extern bool method_choose(const Rig *rig, const Cell *cell, Method *method,
-						  json_t *description, int *culprit, GError **error);
+extern bool method_choose(const Workspace *workspace, const Cell *cell,
+						  Method *method, json_t *description, int *failed_side,
+						  GError **error);
 
 /* The part of that choice that needs no server */
 extern void method_fit(const Workload *workload, Method *method);

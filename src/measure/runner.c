@@ -1,6 +1,6 @@
 /*
  * runner.c
- *	  This machine as a station, and sending errands to any.
+ *	  This machine as a runner, and sending requests to any.
  */
 #include "measure/runner.h"
 
@@ -18,34 +18,34 @@
 
 #define MOST_TRIES 3
 
-typedef struct Here
+typedef struct LocalRunner
 {
-	Station station;
-	Rig *rig; /* made at need, since it waits for the machine */
-} Here;
+	Runner runner;
+	Workspace *workspace; /* made at need, since it waits for the machine */
+} LocalRunner;
 
 void
-errand_clear(Errand *errand)
+run_request_clear(RunRequest *run)
 {
-	g_clear_pointer(&errand->unprofiled, g_free);
+	g_clear_pointer(&run->unprofiled, g_free);
 }
 
-static Rig *
-rig_of(Station *station, GError **error)
+static Workspace *
+workspace_of(Runner *runner, GError **error)
 {
-	Here *here = (Here *) station;
+	LocalRunner *local = (LocalRunner *) runner;
 
-	if (!here->rig)
-		here->rig = rig_new(error);
-	return here->rig;
+	if (!local->workspace)
+		local->workspace = workspace_new(error);
+	return local->workspace;
 }
 
 static json_t *
-describe(Station *station, GError **error)
+describe(Runner *runner, GError **error)
 {
-	const Rig *rig = rig_of(station, error);
+	const Workspace *workspace = workspace_of(runner, error);
 
-	return rig ? machine_describe(rig->scratch->dir) : NULL;
+	return workspace ? machine_describe(workspace->scratch->dir) : NULL;
 }
 
 /* The driver keeps two descriptors for each connection. */
@@ -67,30 +67,31 @@ allow_open_files(const Cell *cell, GError **error)
 }
 
 static json_t *
-choose(const Rig *rig, Errand *errand, GError **error)
+choose(const Workspace *workspace, RunRequest *run, GError **error)
 {
 	g_autoptr(json_t) description = json_object();
 
-	datasets_limit(rig->datasets, errand->cell->most_datasets);
-	return method_choose(rig, errand->cell, &errand->method, description,
-						 &errand->culprit, error)
+	datasets_limit(workspace->datasets, run->cell->most_datasets);
+	return method_choose(workspace, run->cell, &run->method, description,
+						 &run->failed_side, error)
 			   ? g_steal_pointer(&description)
 			   : NULL;
 }
 
 static json_t *
-visit(const Rig *rig, Errand *errand, GError **error)
+run_cell(const Workspace *workspace, RunRequest *run, GError **error)
 {
-	g_auto(Round) round = round_draw(errand->cell, &errand->method);
+	g_auto(CellRun) round = cell_run_randomize(run->cell, &run->method);
 	json_t *answer;
 
-	if (errand->seed != 0)
-		round.seed = errand->seed;
-	answer = (errand->kind == ERRAND_PLANS ? visit_plans
-										   : visit_run)(rig, &round, error);
-	errand->culprit = round.culprit;
+	if (run->seed != 0)
+		round.seed = run->seed;
+	answer = (run->kind == RUN_QUERY_PLANS
+				  ? cell_run_query_plans
+				  : cell_run_measure)(workspace, &round, error);
+	run->failed_side = round.failed_side;
 	if (round.unprofiled)
-		errand->unprofiled = g_strdup(round.unprofiled->message);
+		run->unprofiled = g_strdup(round.unprofiled->message);
 	return answer;
 }
 
@@ -108,61 +109,61 @@ prepare_machine(const char *command, double timeout, GError **error)
 }
 
 static json_t *
-take_turn(const Rig *rig, Errand *errand, GError **error)
+take_turn(const Workspace *workspace, RunRequest *run, GError **error)
 {
-	const char *command = errand->cell->sides[0].prepare;
+	const char *command = run->cell->sides[0].prepare;
 	g_autoptr(json_t) description = NULL;
 	g_autoptr(json_t) samples = NULL;
 
-	if ((command &&
-		 !prepare_machine(command, method_patience(&errand->method), error)) ||
-		!(description = choose(rig, errand, error)) ||
-		!(samples = visit(rig, errand, error)))
+	if ((command && !prepare_machine(
+						command, method_setup_timeout(&run->method), error)) ||
+		!(description = choose(workspace, run, error)) ||
+		!(samples = run_cell(workspace, run, error)))
 		return NULL;
 	return json_pack("{s:O, s:O, s:o}", "description", description, "sample",
 					 json_array_get(samples, 0), "machine",
-					 machine_describe(rig->scratch->dir));
+					 machine_describe(workspace->scratch->dir));
 }
 
 static json_t *
-perform(Station *station, Errand *errand, GError **error)
+perform(Runner *runner, RunRequest *run, GError **error)
 {
-	const Rig *rig = rig_of(station, error);
+	const Workspace *workspace = workspace_of(runner, error);
 	json_t *answer;
 
-	if (!rig || !allow_open_files(errand->cell, error))
+	if (!workspace || !allow_open_files(run->cell, error))
 		return NULL;
-	answer = (errand->kind == ERRAND_CHOOSE ? choose
-			  : errand->kind == ERRAND_TURN ? take_turn
-											: visit)(rig, errand, error);
+	answer = (run->kind == RUN_CHOOSE_METHOD ? choose
+			  : run->kind == RUN_SIDE_ALONE	 ? take_turn
+											 : run_cell)(workspace, run, error);
 	if (!answer)
 		home_check_space(error);
 	return answer;
 }
 
 static void
-here_free(Station *station)
+local_free(Runner *runner)
 {
-	Here *here = (Here *) station;
+	LocalRunner *local = (LocalRunner *) runner;
 
-	g_clear_pointer(&here->rig, rig_free);
-	g_free(here);
+	g_clear_pointer(&local->workspace, workspace_free);
+	g_free(local);
 }
 
-Station *
-station_here(void)
+Runner *
+runner_local(void)
 {
-	Here *here = g_new0(Here, 1);
+	LocalRunner *local = g_new0(LocalRunner, 1);
 
-	here->station = (Station){describe, perform, here_free};
-	return &here->station;
+	local->runner = (Runner){describe, perform, local_free};
+	return &local->runner;
 }
 
 static bool
-note_incident(const StoredCell *stored, const Errand *errand,
+note_incident(const StoredCell *stored, const RunRequest *run,
 			  const GError *loss, GError **error)
 {
-	const char *kernel = errand->cell->sides[0].kernel;
+	const char *kernel = run->cell->sides[0].kernel;
 	g_autofree char *text = g_strdup_printf(
 		"%.*s%s%s", (int) strcspn(loss->message, "\n"), loss->message,
 		kernel ? ", under the kernel " : "", kernel ? kernel : "");
@@ -172,21 +173,21 @@ note_incident(const StoredCell *stored, const Errand *errand,
 	return store_update_cell(stored, error);
 }
 
-/* The outcome of a lost errand is never seen, so trying again selects none. */
+/* The outcome of a lost request is never seen, so trying again selects none. */
 json_t *
-station_ask(Station *station, Errand *errand, const StoredCell *stored,
-			GError **error)
+runner_ask(Runner *runner, RunRequest *run, const StoredCell *stored,
+		   GError **error)
 {
 	for (int tries = 1;; tries++)
 	{
 		g_autoptr(GError) problem = NULL;
 		json_t *answer;
 
-		errand->culprit = -1;
-		if ((answer = station->perform(station, errand, &problem)))
+		run->failed_side = -1;
+		if ((answer = runner->perform(runner, run, &problem)))
 			return answer;
 		if (error_is(problem, DYNO_ERROR_LOST) &&
-			!note_incident(stored, errand, problem, error))
+			!note_incident(stored, run, problem, error))
 			return NULL;
 		if (!error_is(problem, DYNO_ERROR_LOST) || tries == MOST_TRIES)
 		{

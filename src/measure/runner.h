@@ -2,8 +2,8 @@
  * runner.h
  *	  A machine that servers are measured on.
  *
- * The loop decides what to measure and stores the samples.  A station does the
- * measuring, one errand at a time, on this machine or on another.
+ * The loop decides what to measure and stores the samples.  A runner does the
+ * measuring, one request at a time, on this machine or on another.
  */
 #ifndef MEASURE_RUNNER_H
 #define MEASURE_RUNNER_H
@@ -12,60 +12,60 @@
 #include "workload/experiment.h"
 
 /* By what each returns */
-typedef enum ErrandKind
+typedef enum RunRequestKind
 {
-	ERRAND_CHOOSE, /* the description of method_choose() */
-	ERRAND_VISIT,  /* the samples of visit_run() */
-	ERRAND_PLANS,  /* the plans of visit_plans() */
+	RUN_CHOOSE_METHOD, /* the description of method_choose() */
+	RUN_ROUND,		   /* the samples of cell_run_measure() */
+	RUN_QUERY_PLANS,   /* the experiments of cell_run_query_plans() */
 
 	/*
-	 * Puts the machine in the state of the cell's one side, chooses and visits:
+	 * Puts the machine in the state of the cell's one side, chooses and rounds:
 	 * that "description", the "sample", and the "machine" as it then was.
 	 */
-	ERRAND_TURN,
-} ErrandKind;
+	RUN_SIDE_ALONE,
+} RunRequestKind;
 
-typedef struct Errand
+typedef struct RunRequest
 {
-	ErrandKind kind;
+	RunRequestKind kind;
 	const Cell *cell;
 	Method method; /* choosing settles it */
 	guint32 seed;  /* or 0, to have one drawn */
 
-	int culprit;	  /* after a failure, the side at fault, or -1 */
+	int failed_side;  /* after a failure, the side at fault, or -1 */
 	char *unprofiled; /* why there is no profile, if one was wanted */
-} Errand;
+} RunRequest;
 
-extern void errand_clear(Errand *errand);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Errand, errand_clear)
+extern void run_request_clear(RunRequest *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunRequest, run_request_clear)
 
-typedef struct Station Station;
+typedef struct Runner Runner;
 
-struct Station
+struct Runner
 {
 	/*
 	 * Waits until the machine is free, and returns machine_describe()'s facts.
 	 * One that is yet to be booted has few of them.
 	 */
-	json_t *(*describe)(Station *station, GError **error);
-	json_t *(*perform)(Station *station, Errand *errand, GError **error);
-	void (*free)(Station *station);
+	json_t *(*describe)(Runner *runner, GError **error);
+	json_t *(*perform)(Runner *runner, RunRequest *run, GError **error);
+	void (*free)(Runner *runner);
 };
 
-extern Station *station_here(void);
+extern Runner *runner_local(void);
 
 static inline void
-station_free(Station *station)
+runner_free(Runner *runner)
 {
-	station->free(station);
+	runner->free(runner);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Station, station_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
 /*
- * Has an errand performed for a cell.  If the machine is lost on the way, that
- * is stored among the cell's "incidents", and the errand is sent again.
+ * Has a request performed for a cell.  If the machine is lost on the way, that
+ * is stored among the cell's "incidents", and the request is sent again.
  */
-extern json_t *station_ask(Station *station, Errand *errand,
-						   const StoredCell *stored, GError **error);
+extern json_t *runner_ask(Runner *runner, RunRequest *run,
+						  const StoredCell *stored, GError **error);
 
 #endif /* MEASURE_RUNNER_H */

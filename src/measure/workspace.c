@@ -12,7 +12,7 @@
 #include "build/relink.h"
 
 /* Not in the home: other homes and other users share the same CPUs. */
-#define TURN_FILE "/tmp/pgdyno-measuring.lock"
+#define MEASURING_LOCK_FILE "/tmp/pgdyno-measuring.lock"
 
 /* Larger data stays in one directory, to be spared a copy of all of it. */
 #define MOVABLE_BYTES (512.0 * 1024 * 1024)
@@ -21,45 +21,47 @@
 #define SPARE_CONNECTIONS 10
 
 /* One side's share of the set-up, done in a thread of its own */
-typedef struct Chore
+typedef struct SetupTask
 {
 	const Dataset *dataset;
 	Cluster *cluster;
 	guint32 seed;
 	GThread *thread;
 	GError *error;
-} Chore;
+} SetupTask;
 
-Rig *
-rig_new(GError **error)
+Workspace *
+workspace_new(GError **error)
 {
-	g_autoptr(Rig) rig = g_new0(Rig, 1);
+	g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
 	const char *chosen = g_getenv("PGDYNO_LOCK");
 
-	rig->turn =
-		lock_take(chosen && *chosen ? chosen : TURN_FILE,
+	workspace->turn =
+		lock_take(chosen && *chosen ? chosen : MEASURING_LOCK_FILE,
 				  "another pgdyno on this machine to finish measuring", error);
-	if (rig->turn < 0 || !(rig->scratch = scratch_new(error)))
+	if (workspace->turn < 0 || !(workspace->scratch = scratch_new(error)))
 		return NULL;
-	rig->datasets = datasets_new(rig->scratch);
-	return g_steal_pointer(&rig);
+	workspace->datasets = datasets_new(workspace->scratch);
+	return g_steal_pointer(&workspace);
 }
 
 void
-rig_free(Rig *rig)
+workspace_free(Workspace *workspace)
 {
-	g_clear_pointer(&rig->datasets, datasets_free);
-	g_clear_pointer(&rig->scratch, scratch_free);
-	if (rig->turn >= 0)
-		close(rig->turn);
-	g_free(rig);
+	g_clear_pointer(&workspace->datasets, datasets_free);
+	g_clear_pointer(&workspace->scratch, scratch_free);
+	if (workspace->turn >= 0)
+		close(workspace->turn);
+	g_free(workspace);
 }
 
-Round
-round_draw(const Cell *cell, const Method *method)
+CellRun
+cell_run_randomize(const Cell *cell, const Method *method)
 {
-	Round round = {
-		.cell = cell, .method = method, .seed = g_random_int(), .culprit = -1};
+	CellRun round = {.cell = cell,
+					 .method = method,
+					 .seed = g_random_int(),
+					 .failed_side = -1};
 	Prng prng = prng_seeded(g_random_int());
 
 	prng_order(&prng, round.order, cell->nsides);
@@ -68,7 +70,7 @@ round_draw(const Cell *cell, const Method *method)
 }
 
 void
-round_clear(Round *round)
+cell_run_clear(CellRun *round)
 {
 	for (int side = 0; side < MAX_SIDES; side++)
 		g_clear_pointer(&round->clusters[side], cluster_free);
@@ -77,7 +79,7 @@ round_clear(Round *round)
 
 /* The side's settings, over those that measuring needs */
 static json_t *
-server_settings(const Round *round, const Side *side)
+server_settings(const CellRun *round, const Side *side)
 {
 	json_t *settings =
 		json_pack("{s:s, s:s, s:s}", "log_checkpoints", "on",
@@ -93,7 +95,7 @@ server_settings(const Round *round, const Side *side)
 
 /* Sides that run the very same program share its layout, whatever it is. */
 static bool
-wants_relink(const Round *round)
+wants_relink(const CellRun *round)
 {
 	const Cell *cell = round->cell;
 
@@ -103,50 +105,50 @@ wants_relink(const Round *round)
 }
 
 static void *
-do_chore(void *arg)
+run_task(void *arg)
 {
-	Chore *chore = arg;
-	const Cluster *cluster = chore->cluster;
+	SetupTask *task = arg;
+	const Cluster *cluster = task->cluster;
 
-	if (dataset_restore(chore->dataset, cluster, &chore->error) &&
+	if (dataset_restore(task->dataset, cluster, &task->error) &&
 		cluster->program)
-		layout_link(cluster->build, chore->seed, cluster->program,
-					&chore->error);
+		relink_server(cluster->build, task->seed, cluster->program,
+					  &task->error);
 	return NULL;
 }
 
 static bool
-do_chores(Chore *chores, int count, GError **error)
+run_tasks(SetupTask *tasks, int count, GError **error)
 {
 	bool success = true;
 
 	for (int i = 0; i < count; i++)
-		chores[i].thread = g_thread_new("pgdyno set-up", do_chore, &chores[i]);
+		tasks[i].thread = g_thread_new("pgdyno set-up", run_task, &tasks[i]);
 	for (int i = 0; i < count; i++)
 	{
-		g_thread_join(chores[i].thread);
-		if (chores[i].error)
-			g_propagate_error(success ? error : NULL, chores[i].error);
-		success = success && !chores[i].error;
+		g_thread_join(tasks[i].thread);
+		if (tasks[i].error)
+			g_propagate_error(success ? error : NULL, tasks[i].error);
+		success = success && !tasks[i].error;
 	}
 	return success;
 }
 
 bool
-rig_set_up(const Rig *rig, Round *round, GError **error)
+workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 {
 	const Cell *cell = round->cell;
 	const Dataset *datasets[MAX_SIDES];
-	Chore chores[MAX_SIDES] = {0};
+	SetupTask tasks[MAX_SIDES] = {0};
 	bool movable = true;
 
 	for (int side = 0; side < cell->nsides; side++)
 	{
 		if (!(datasets[side] =
-				  datasets_get(rig->datasets, cell, &cell->sides[side],
-							   method_patience(round->method), error)))
+				  datasets_get(workspace->datasets, cell, &cell->sides[side],
+							   method_setup_timeout(round->method), error)))
 		{
-			round->culprit = side;
+			round->failed_side = side;
 			return false;
 		}
 		movable = movable && datasets[side]->bytes <= MOVABLE_BYTES;
@@ -162,19 +164,19 @@ rig_set_up(const Rig *rig, Round *round, GError **error)
 
 		if (!movable && datasets[0] != datasets[cell->nsides - 1])
 			round->slots[side] = side;
-		dir =
-			g_strdup_printf("%s/slot%d", rig->scratch->dir, round->slots[side]);
+		dir = g_strdup_printf("%s/slot%d", workspace->scratch->dir,
+							  round->slots[side]);
 		cluster = round->clusters[side] =
-			cluster_new(dir, rig->scratch->dir, build, settings);
-		cluster->placement = round->seed;
-		cluster->patience = method_patience(round->method);
-		if (wants_relink(round) && build->has_layouts)
+			cluster_new(dir, workspace->scratch->dir, build, settings);
+		cluster->aslr_seed = round->seed;
+		cluster->timeout = method_setup_timeout(round->method);
+		if (wants_relink(round) && build->can_relink)
 			cluster->program = path_join(dir, "linked/postgres");
-		chores[i] = (Chore){
+		tasks[i] = (SetupTask){
 			.dataset = datasets[side], .cluster = cluster, .seed = round->seed};
 	}
 
 	/* The copies' write-back must not run on into the measurement. */
-	return do_chores(chores, cell->nsides, error) &&
-		   tree_flush(rig->scratch->dir, error);
+	return run_tasks(tasks, cell->nsides, error) &&
+		   tree_flush(workspace->scratch->dir, error);
 }

@@ -8,20 +8,20 @@
 #include "measure/dataset.h"
 #include "workload/experiment.h"
 
-typedef struct Rig
+typedef struct Workspace
 {
 	Fd turn; /* the machine's lock on measuring */
 	Scratch *scratch;
 	Datasets *datasets;
-} Rig;
+} Workspace;
 
 /* Waits until no other pgdyno on this machine is measuring. */
-extern Rig *rig_new(GError **error);
-extern void rig_free(Rig *rig);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rig, rig_free)
+extern Workspace *workspace_new(GError **error);
+extern void workspace_free(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
 /* What was drawn for a round, and its clusters */
-typedef struct Round
+typedef struct CellRun
 {
 	const Cell *cell;
 	const Method *method;
@@ -29,15 +29,17 @@ typedef struct Round
 	int order[MAX_SIDES]; /* the sides, in the order in which they go */
 	int slots[MAX_SIDES]; /* each side's directory */
 	Cluster *clusters[MAX_SIDES];
-	int culprit; /* after a failure, the side at fault; -1 if it was neither */
+	int failed_side; /* after a failure, the side at fault; -1 if it was neither
+					  */
 	GError *unprofiled; /* why there is no profile, if one was wanted */
-} Round;
+} CellRun;
 
-extern Round round_draw(const Cell *cell, const Method *method);
-extern void round_clear(Round *round);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Round, round_clear)
+extern CellRun cell_run_randomize(const Cell *cell, const Method *method);
+extern void cell_run_clear(CellRun *round);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CellRun, cell_run_clear)
 
 /* Gives the round its clusters, restored and not yet started. */
-extern bool rig_set_up(const Rig *rig, Round *round, GError **error);
+extern bool workspace_set_up(const Workspace *workspace, CellRun *round,
+							 GError **error);
 
 #endif /* MEASURE_WORKSPACE_H */

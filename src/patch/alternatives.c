@@ -10,27 +10,27 @@
 #include "patch/diff.h"
 
 static bool
-bears_out(const Piece *other, const Piece *piece)
+bears_out(const InputFile *other, const InputFile *file)
 {
 	bool is_sure =
 		other->label.branches && other->label.certainty == LABEL_SURE;
 
-	if (other->kind != PIECE_PATCH || other->aside ||
-		other->label.branches == piece->label.branches ||
-		!piece_same_place(other, piece))
+	if (other->kind != INPUT_FILE_PATCH || other->aside ||
+		other->label.branches == file->label.branches ||
+		!input_file_same_place(other, file))
 		return false;
 
 	/* A folder may hold many versions of a series; one mail hardly does. */
-	if (piece->label.certainty == LABEL_VERSION)
-		return other->version != piece->version &&
-			   piece_same_name(other, piece) &&
+	if (file->label.certainty == LABEL_VERSION)
+		return other->version != file->version &&
+			   input_file_same_name(other, file) &&
 			   (is_sure ? (other->label.branches & BRANCH_MASTER) != 0
-						: piece->bundle != 0 &&
+						: file->bundle != 0 &&
 							  (other->label.branches ||
 							   !(other->nocfbot || other->is_txt)));
-	return (other->version == piece->version || !other->version ||
-			!piece->version) &&
-		   diff_shares_file(other->diff, piece->diff);
+	return (other->version == file->version || !other->version ||
+			!file->version) &&
+		   diff_shares_file(other->diff, file->diff);
 }
 
 static void
@@ -40,15 +40,15 @@ settle_labels(const GPtrArray *bundle)
 
 	for (guint i = 0; i < bundle->len; i++)
 	{
-		const Piece *piece = bundle->pdata[i];
+		const InputFile *file = bundle->pdata[i];
 
-		if (piece->kind != PIECE_PATCH || !piece->label.branches)
+		if (file->kind != INPUT_FILE_PATCH || !file->label.branches)
 			continue;
 		for (guint j = 0; j < bundle->len; j++)
-			if (piece->label.certainty == LABEL_SURE ||
-				bears_out(bundle->pdata[j], piece))
+			if (file->label.certainty == LABEL_SURE ||
+				bears_out(bundle->pdata[j], file))
 			{
-				g_array_append_val(proven, piece->label);
+				g_array_append_val(proven, file->label);
 				break;
 			}
 	}
@@ -56,8 +56,8 @@ settle_labels(const GPtrArray *bundle)
 	/* The rest of a series has the label too, whether or not it has rivals. */
 	for (guint i = 0; i < bundle->len; i++)
 	{
-		Piece *piece = bundle->pdata[i];
-		Label *label = &piece->label;
+		InputFile *file = bundle->pdata[i];
+		Label *label = &file->label;
 		bool is_proven = label->certainty == LABEL_SURE;
 
 		for (guint j = 0; j < proven->len; j++)
@@ -67,38 +67,39 @@ settle_labels(const GPtrArray *bundle)
 		if (!is_proven)
 			label->branches = 0;
 		else if (label->certainty == LABEL_VERSION)
-			piece->version = 0;
+			file->version = 0;
 	}
 }
 
 /* The same commit under a longer name is a variant, whatever the name means. */
 static bool
-is_variant_of(const Piece *piece, const Piece *other)
+is_variant_of(const InputFile *file, const InputFile *other)
 {
-	return piece->number > 0 && piece->number == other->number &&
-		   piece->version == other->version && piece->date == other->date &&
-		   piece->label.branches == other->label.branches &&
-		   other->kind == PIECE_PATCH && !other->nocfbot && !other->is_txt &&
-		   strlen(piece->name) > strlen(other->name) &&
-		   piece_same_name(piece, other) && !streq(piece->diff, other->diff);
+	return file->number > 0 && file->number == other->number &&
+		   file->version == other->version && file->date == other->date &&
+		   file->label.branches == other->label.branches &&
+		   other->kind == INPUT_FILE_PATCH && !other->nocfbot &&
+		   !other->is_txt && strlen(file->name) > strlen(other->name) &&
+		   input_file_same_name(file, other) && !streq(file->diff, other->diff);
 }
 
 void
-rivals_settle(GPtrArray *bundle)
+alternatives_resolve(GPtrArray *bundle)
 {
 	settle_labels(bundle);
 	for (guint i = bundle->len; i-- > 0;)
 	{
-		Piece *piece = bundle->pdata[i];
+		InputFile *file = bundle->pdata[i];
 
-		for (guint j = 0; j < bundle->len && piece->kind == PIECE_PATCH; j++)
-			piece->aside |= is_variant_of(piece, bundle->pdata[j]);
+		for (guint j = 0; j < bundle->len && file->kind == INPUT_FILE_PATCH;
+			 j++)
+			file->aside |= is_variant_of(file, bundle->pdata[j]);
 
 		/* Else these are how a version for a back branch is sent. */
-		if (piece->label.branches)
+		if (file->label.branches)
 			continue;
-		piece->aside |= piece->is_txt;
-		if (piece->nocfbot)
+		file->aside |= file->is_txt;
+		if (file->nocfbot)
 			g_ptr_array_remove_index(bundle, i);
 	}
 }

@@ -8,9 +8,9 @@
 #include "patch/input_file.h"
 
 /*
- * Keeps the doubtful labels that the other pieces of a bundle bear out, and
+ * Keeps the doubtful labels that the other files of a bundle bear out, and
  * clears the rest.  What is named nocfbot and is for no branch is removed.
  */
-extern void rivals_settle(GPtrArray *bundle);
+extern void alternatives_resolve(GPtrArray *bundle);
 
 #endif /* PATCH_ALTERNATIVES_H */

@@ -194,7 +194,7 @@ find_newest(const GPtrArray *all, const Branch *base, GError **error)
 	const Series *best = all->pdata[index];
 
 	if (newest->date > 0 && oldest->date == 0 && oldest->patches->len > 0 &&
-		!((const Piece *) oldest->patches->pdata[0])->mailed)
+		!((const InputFile *) oldest->patches->pdata[0])->mailed)
 		refuse(error,
 			   "the input has both mails and loose patches, and nothing says "
 			   "which are newer" HINT
@@ -216,7 +216,7 @@ int
 series_choose_for(const GPtrArray *all, const char *pick, const Branch *base,
 				  GError **error)
 {
-	const Piece *damaged;
+	const InputFile *damaged;
 	int index;
 
 	if (all->len == 0)

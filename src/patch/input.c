@@ -28,13 +28,13 @@
 #define PASSED_OVER "(?i)(^|/)\\._[^/]*$|(~|\\.rej|\\.orig)$"
 
 bool
-intake_enter(Intake *intake, Origin *origin, GError **error)
+input_enter(Input *input, Origin *origin, GError **error)
 {
-	if (++intake->files > MOST_FILES)
+	if (++input->files > MOST_FILES)
 		return refuse(error,
 					  "\"%s\" is over the limit of %d files and mails" WAY_OUT,
 					  origin->source, MOST_FILES);
-	if (intake->pieces->len > MOST_PATCHES)
+	if (input->input_files->len > MOST_PATCHES)
 		return refuse(error, "\"%s\" is over the limit of %d patches" WAY_OUT,
 					  origin->source, MOST_PATCHES);
 	if (++origin->depth > MOST_DEPTH)
@@ -45,10 +45,10 @@ intake_enter(Intake *intake, Origin *origin, GError **error)
 }
 
 static bool
-count_bytes(Intake *intake, const Origin *origin, size_t count, GError **error)
+count_bytes(Input *input, const Origin *origin, size_t count, GError **error)
 {
-	intake->bytes += count;
-	return intake->bytes <= (size_t) MOST_MB << 20 ||
+	input->bytes += count;
+	return input->bytes <= (size_t) MOST_MB << 20 ||
 		   refuse(error,
 				  "\"%s\" is over the limit of %d MB, when unpacked" WAY_OUT,
 				  origin->source, MOST_MB);
@@ -96,21 +96,21 @@ without_wrapping(GBytes *bytes)
 }
 
 void
-intake_add_text(Intake *intake, const Origin *origin, GBytes *bytes)
+input_add_text(Input *input, const Origin *origin, GBytes *bytes)
 {
 	g_autoptr(GBytes) plain = without_wrapping(bytes);
 	size_t size;
 	const char *data = g_bytes_get_data(plain, &size);
 	g_autofree char *text =
 		size > 0 && !memchr(data, '\0', size) ? g_strndup(data, size) : NULL;
-	Piece *piece = piece_new(origin, text);
+	InputFile *file = input_file_new(origin, text);
 
-	if (piece)
-		g_ptr_array_add(intake->pieces, piece);
+	if (file)
+		g_ptr_array_add(input->input_files, file);
 }
 
 char *
-intake_read_diff(const char *path, GError **error)
+input_read_diff(const char *path, GError **error)
 {
 	g_autoptr(GBytes) bytes = file_read(path, TEXT_FILE_LIMIT_MB, error);
 	g_autoptr(GBytes) plain = bytes ? without_wrapping(bytes) : NULL;
@@ -158,7 +158,7 @@ member_name(ArchiveReader *reader, struct archive_entry *entry,
 
 /* False only past a limit.  Damage is left in *status. */
 static bool
-read_members(Intake *intake, const Origin *origin, ArchiveReader *reader,
+read_members(Input *input, const Origin *origin, ArchiveReader *reader,
 			 GArray *members, int *status, GError **error)
 {
 	struct archive_entry *entry;
@@ -172,11 +172,11 @@ read_members(Intake *intake, const Origin *origin, ArchiveReader *reader,
 		la_ssize_t count;
 		Member member;
 
-		if (!intake_enter(intake, &inside, error))
+		if (!input_enter(input, &inside, error))
 			return false;
 		while ((count = archive_read_data(reader, buffer, sizeof(buffer))) > 0)
 		{
-			if (!count_bytes(intake, origin, count, error))
+			if (!count_bytes(input, origin, count, error))
 				return false;
 			g_byte_array_append(contents, buffer, count);
 		}
@@ -194,7 +194,7 @@ read_members(Intake *intake, const Origin *origin, ArchiveReader *reader,
 }
 
 static bool
-add_archive(Intake *intake, Origin origin, GBytes *bytes, GError **error)
+add_archive(Input *input, Origin origin, GBytes *bytes, GError **error)
 {
 	g_autoptr(ArchiveReader) reader = archive_read_new();
 	g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(Member));
@@ -212,15 +212,15 @@ add_archive(Intake *intake, Origin origin, GBytes *bytes, GError **error)
 	status = archive_read_open_memory(reader, g_bytes_get_data(bytes, NULL),
 									  g_bytes_get_size(bytes));
 	if (status == ARCHIVE_OK &&
-		!read_members(intake, &origin, reader, members, &status, error))
+		!read_members(input, &origin, reader, members, &status, error))
 		return false;
 	if (status != ARCHIVE_EOF)
 	{
 		const char *cause = archive_error_string(reader);
 
 		g_ptr_array_add(
-			intake->pieces,
-			piece_damaged(&origin, cause ? cause : "it is cut short"));
+			input->input_files,
+			input_file_damaged(&origin, cause ? cause : "it is cut short"));
 		return true;
 	}
 
@@ -230,34 +230,34 @@ add_archive(Intake *intake, Origin origin, GBytes *bytes, GError **error)
 	for (guint i = 0; i < members->len; i++)
 	{
 		origin.name = g_array_index(members, Member, i).name;
-		if (!intake_add(intake, origin, g_array_index(members, Member, i).bytes,
-						error))
+		if (!input_add(input, origin, g_array_index(members, Member, i).bytes,
+					   error))
 			return false;
 	}
 	return true;
 }
 
 bool
-intake_add(Intake *intake, Origin origin, GBytes *bytes, GError **error)
+input_add(Input *input, Origin origin, GBytes *bytes, GError **error)
 {
 	g_autoptr(GBytes) plain = NULL;
 
 	if (text_matches(PASSED_OVER, origin.name))
 		return true;
 	origin.nocfbot |= text_matches(NOCFBOT_NAME, origin.name);
-	if (!intake_enter(intake, &origin, error))
+	if (!input_enter(input, &origin, error))
 		return false;
 	if (is_packed(bytes))
-		return add_archive(intake, origin, bytes, error);
+		return add_archive(input, origin, bytes, error);
 	plain = without_wrapping(bytes);
 	if (mail_is_mail(plain))
-		return mail_add(intake, origin, plain, error);
-	intake_add_text(intake, &origin, plain);
+		return mail_add(input, origin, plain, error);
+	input_add_text(input, &origin, plain);
 	return true;
 }
 
 static bool
-add_path(Intake *intake, Origin origin, const char *path, GError **error)
+add_path(Input *input, Origin origin, const char *path, GError **error)
 {
 	g_autoptr(GPtrArray) names = NULL;
 	g_autoptr(GBytes) bytes = NULL;
@@ -265,10 +265,10 @@ add_path(Intake *intake, Origin origin, const char *path, GError **error)
 	origin.name = streq(path, "-") ? NULL : path;
 	if (!origin.name || !g_file_test(path, G_FILE_TEST_IS_DIR))
 		return (bytes = file_read(origin.name, MOST_MB, error)) &&
-			   count_bytes(intake, &origin, g_bytes_get_size(bytes), error) &&
-			   intake_add(intake, origin, bytes, error);
+			   count_bytes(input, &origin, g_bytes_get_size(bytes), error) &&
+			   input_add(input, origin, bytes, error);
 
-	if (!intake_enter(intake, &origin, error))
+	if (!input_enter(input, &origin, error))
 		return false;
 	names = dir_list(path);
 	for (guint i = 0; i < names->len; i++)
@@ -278,25 +278,25 @@ add_path(Intake *intake, Origin origin, const char *path, GError **error)
 
 		if (*name != '.' &&
 			g_file_test(child, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR) &&
-			!add_path(intake, origin, child, error))
+			!add_path(input, origin, child, error))
 			return false;
 	}
 	return true;
 }
 
 GPtrArray *
-intake_read(char **paths, GError **error)
+input_read(char **paths, GError **error)
 {
-	g_autoptr(GPtrArray) pieces =
-		g_ptr_array_new_with_free_func((GDestroyNotify) piece_free);
-	Intake intake = {.pieces = pieces};
+	g_autoptr(GPtrArray) input_files =
+		g_ptr_array_new_with_free_func((GDestroyNotify) input_file_free);
+	Input input = {.input_files = input_files};
 
 	/* In the C locale, libarchive drops names that are not ASCII. */
 	locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 	locale_t usual = uselocale(utf8);
 
 	while (*paths &&
-		   add_path(&intake,
+		   add_path(&input,
 					(Origin){.source = streq(*paths, "-") ? "standard input"
 														  : *paths},
 					*paths, error))
@@ -304,5 +304,5 @@ intake_read(char **paths, GError **error)
 	uselocale(usual);
 	if (utf8)
 		freelocale(utf8);
-	return *paths ? NULL : g_steal_pointer(&pieces);
+	return *paths ? NULL : g_steal_pointer(&input_files);
 }

@@ -40,7 +40,7 @@ subject_number(const char *subject)
 }
 
 static void
-read_place(Piece *piece, const Origin *origin, const char *file)
+read_place(InputFile *input, const Origin *origin, const char *file)
 {
 	int in_subject = subject_number(origin->subject);
 	int in_name =
@@ -55,18 +55,18 @@ read_place(Piece *piece, const Origin *origin, const char *file)
 									  origin->subject, -1);
 	if (version < 0)
 		version = text_capture_number(".*" VERSION_IN_NAME, origin->name, -1);
-	piece->version = MAX(version, 0);
+	input->version = MAX(version, 0);
 
 	/* A mail that says [PATCH] and no more is the first of one. */
-	piece->number = in_name >= 0 ? in_name
+	input->number = in_name >= 0 ? in_name
 					: in_subject >= 0
 						? in_subject
 						: origin->mailed && subject_is_patch(origin->subject);
-	if (piece->number == in_subject)
-		piece->total = MAX(total, 0);
+	if (input->number == in_subject)
+		input->total = MAX(total, 0);
 	if (text_matches("(?i)0000-cover-letter", file) ||
 		(in_subject == 0 && in_name <= 0))
-		piece->kind = PIECE_COVER;
+		input->kind = INPUT_FILE_COVER;
 }
 
 /* The last part of a path, less the words and endings that say nothing of it */
@@ -108,92 +108,92 @@ read_label(const Origin *origin, GString *name, const char *title)
 	return label;
 }
 
-static Piece *
-begin_piece(const Origin *origin)
+static InputFile *
+begin_file(const Origin *origin)
 {
-	Piece *piece = g_new0(Piece, 1);
+	InputFile *input = g_new0(InputFile, 1);
 	g_autofree char *file =
 		origin->name ? g_path_get_basename(origin->name) : NULL;
 	g_autoptr(GString) name = bare_name(file);
 	g_autoptr(GRegex) varying =
 		g_regex_new(VERSION_IN_NAME "|[-_.]", G_REGEX_RAW, 0, NULL);
 
-	piece->name = text_recode(file				? file
+	input->name = text_recode(file				? file
 							  : origin->subject ? origin->subject
 												: origin->source);
-	piece->title =
+	input->title =
 		text_capture("^\\s*(?:\\[[^]]*\\]\\s*)*(.+)", origin->subject);
-	piece->author = g_strdup(origin->author);
-	piece->date = origin->date;
-	piece->mailed = origin->mailed;
-	piece->bundle = origin->bundle;
-	piece->aside = origin->aside;
-	piece->nocfbot = origin->nocfbot;
-	piece->is_txt =
+	input->author = g_strdup(origin->author);
+	input->date = origin->date;
+	input->mailed = origin->mailed;
+	input->bundle = origin->bundle;
+	input->aside = origin->aside;
+	input->nocfbot = origin->nocfbot;
+	input->is_txt =
 		origin->mailed &&
 		text_matches("(?i)\\.txt$", file ? file : origin->container);
-	read_place(piece, origin, name->str);
-	piece->label = read_label(origin, name, piece->title);
-	piece->stem = g_regex_replace_literal(
-		varying, file ? name->str : piece->name, -1, 0, "", 0, NULL);
-	return piece;
+	read_place(input, origin, name->str);
+	input->label = read_label(origin, name, input->title);
+	input->stem = g_regex_replace_literal(
+		varying, file ? name->str : input->name, -1, 0, "", 0, NULL);
+	return input;
 }
 
-Piece *
-piece_new(const Origin *origin, const char *text)
+InputFile *
+input_file_new(const Origin *origin, const char *text)
 {
 	bool is_script = text_matches(SCRIPT_NAME, origin->name);
 	char *diff = text && !is_script ? diff_extract(text) : NULL;
-	Piece *piece;
+	InputFile *file;
 
 	if (!diff && !is_script && !text_matches(PATCH_NAME, origin->name) &&
 		subject_number(origin->subject) != 0)
 		return NULL;
-	piece = begin_piece(origin);
-	piece->diff = diff;
-	piece->base_commit =
+	file = begin_file(origin);
+	file->diff = diff;
+	file->base_commit =
 		text_capture("(?m)^base-commit: ([0-9a-f]{7,64})\\s*$", text);
 	if (is_script)
-		piece->kind = PIECE_SCRIPT;
-	else if (!diff && piece->kind != PIECE_COVER)
+		file->kind = INPUT_FILE_SCRIPT;
+	else if (!diff && file->kind != INPUT_FILE_COVER)
 	{
-		piece->kind = PIECE_DAMAGED;
-		piece->damage = g_strdup("it holds no unified or context diff");
+		file->kind = INPUT_FILE_DAMAGED;
+		file->damage = g_strdup("it holds no unified or context diff");
 	}
-	return piece;
+	return file;
 }
 
-Piece *
-piece_damaged(const Origin *origin, const char *damage)
+InputFile *
+input_file_damaged(const Origin *origin, const char *damage)
 {
-	Piece *piece = begin_piece(origin);
+	InputFile *file = begin_file(origin);
 
-	piece->kind = PIECE_DAMAGED;
-	piece->damage = g_strdup(damage);
-	return piece;
+	file->kind = INPUT_FILE_DAMAGED;
+	file->damage = g_strdup(damage);
+	return file;
 }
 
 bool
-piece_same_place(const Piece *a, const Piece *b)
+input_file_same_place(const InputFile *a, const InputFile *b)
 {
 	return a->number == b->number && (a->number > 0 || streq(a->stem, b->stem));
 }
 
 bool
-piece_same_name(const Piece *a, const Piece *b)
+input_file_same_name(const InputFile *a, const InputFile *b)
 {
 	return streq(a->stem, b->stem) || (a->title && streq(a->title, b->title));
 }
 
 void
-piece_free(Piece *piece)
+input_file_free(InputFile *file)
 {
-	g_free(piece->name);
-	g_free(piece->title);
-	g_free(piece->author);
-	g_free(piece->stem);
-	g_free(piece->diff);
-	g_free(piece->base_commit);
-	g_free(piece->damage);
-	g_free(piece);
+	g_free(file->name);
+	g_free(file->title);
+	g_free(file->author);
+	g_free(file->stem);
+	g_free(file->diff);
+	g_free(file->base_commit);
+	g_free(file->damage);
+	g_free(file);
 }

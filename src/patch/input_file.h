@@ -25,17 +25,17 @@ typedef struct Origin
 
 #define NOCFBOT_NAME "(?i)(^|/)no-?cfbot[^/]*$|[-_.]no-?cfbot$"
 
-typedef enum PieceKind
+typedef enum InputFileKind
 {
-	PIECE_PATCH,
-	PIECE_COVER,
-	PIECE_SCRIPT,
-	PIECE_DAMAGED, /* ought to be a patch, and cannot be read */
-} PieceKind;
+	INPUT_FILE_PATCH,
+	INPUT_FILE_COVER,
+	INPUT_FILE_SCRIPT,
+	INPUT_FILE_DAMAGED, /* ought to be a patch, and cannot be read */
+} InputFileKind;
 
-typedef struct Piece
+typedef struct InputFile
 {
-	PieceKind kind;
+	InputFileKind kind;
 	char *name;	 /* the file's, or else the subject */
 	char *title; /* the subject without its tags; may be NULL */
 	char *author;
@@ -56,18 +56,18 @@ typedef struct Piece
 	char *diff;
 	char *base_commit; /* may be NULL */
 	char *damage;
-} Piece;
+} InputFile;
 
 /* NULL if the text is of no interest.  "text" is NULL for a binary file. */
-extern Piece *piece_new(const Origin *origin, const char *text);
-extern Piece *piece_damaged(const Origin *origin, const char *damage);
-extern void piece_free(Piece *piece);
+extern InputFile *input_file_new(const Origin *origin, const char *text);
+extern InputFile *input_file_damaged(const Origin *origin, const char *damage);
+extern void input_file_free(InputFile *file);
 
 /* Would the two stand in the same place of a series? */
-extern bool piece_same_place(const Piece *a, const Piece *b);
+extern bool input_file_same_place(const InputFile *a, const InputFile *b);
 
 /* Are they named alike, but for their versions and branches? */
-extern bool piece_same_name(const Piece *a, const Piece *b);
+extern bool input_file_same_name(const InputFile *a, const InputFile *b);
 
 /* What a subject says of its mail */
 extern bool subject_is_reply(const char *subject);

@@ -10,7 +10,7 @@
 extern bool mail_is_mail(GBytes *bytes);
 
 /* Takes in the bodies and attachments of a mail, or of a mailbox. */
-extern bool mail_add(Intake *intake, Origin origin, GBytes *bytes,
+extern bool mail_add(Input *input, Origin origin, GBytes *bytes,
 					 GError **error);
 
 #endif /* PATCH_MAIL_H */

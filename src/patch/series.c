@@ -1,6 +1,6 @@
 /*
  * series.c
- *	  Sorting the pieces of the input into the versions of a series.
+ *	  Sorting the files of the input into the versions of a series.
  *
  * What was sent together is one series, unless two of its patches claim the
  * same place.  So "v2-0001 v3-0002" is a series whose second patch was revised,
@@ -47,39 +47,39 @@ has_versions(const GPtrArray *bundle)
 
 	for (guint i = 0; i < bundle->len; i++)
 	{
-		const Piece *piece = bundle->pdata[i];
+		const InputFile *file = bundle->pdata[i];
 
-		if (piece->kind != PIECE_SCRIPT &&
+		if (file->kind != INPUT_FILE_SCRIPT &&
 			claim(places,
-				  piece->number > 0 || piece->kind == PIECE_COVER
+				  file->number > 0 || file->kind == INPUT_FILE_COVER
 					  ? g_strdup_printf("%" G_GUINT64_FORMAT "//%d",
-										piece->label.branches, piece->number)
+										file->label.branches, file->number)
 					  : g_strdup_printf("%" G_GUINT64_FORMAT "/%s",
-										piece->label.branches, piece->stem),
-				  piece->version))
+										file->label.branches, file->stem),
+				  file->version))
 			return true;
 	}
 	return false;
 }
 
-static const Piece *
+static const InputFile *
 patch_numbered(const Series *series, int number)
 {
 	for (guint i = 0; i < series->patches->len; i++)
-		if (((const Piece *) series->patches->pdata[i])->number == number)
+		if (((const InputFile *) series->patches->pdata[i])->number == number)
 			return series->patches->pdata[i];
 	return NULL;
 }
 
 static bool
-is_given_twice(const Series *series, const Piece *piece)
+is_given_twice(const Series *series, const InputFile *file)
 {
 	for (guint i = 0; i < series->patches->len; i++)
 	{
-		const Piece *other = series->patches->pdata[i];
+		const InputFile *other = series->patches->pdata[i];
 
-		if (other->date == piece->date && other->number == piece->number &&
-			streq(other->diff, piece->diff))
+		if (other->date == file->date && other->number == file->number &&
+			streq(other->diff, file->diff))
 			return true;
 	}
 	return false;
@@ -87,34 +87,34 @@ is_given_twice(const Series *series, const Piece *piece)
 
 /* Mails of the same version and number, at another time, are a new try. */
 static bool
-is_sent_again(const Series *series, const Piece *piece)
+is_sent_again(const Series *series, const InputFile *file)
 {
-	const Piece *other = patch_numbered(series, piece->number);
+	const InputFile *other = patch_numbered(series, file->number);
 
-	return piece->mailed && piece->bundle == 0 && piece->number > 0 && other &&
-		   !is_given_twice(series, piece);
+	return file->mailed && file->bundle == 0 && file->number > 0 && other &&
+		   !is_given_twice(series, file);
 }
 
 static void
-add_piece(Series *series, Piece *piece)
+add_file(Series *series, InputFile *file)
 {
-	series->date = MAX(series->date, piece->date);
+	series->date = MAX(series->date, file->date);
 	if (!series->author)
-		series->author = piece->author;
-	if (piece->base_commit && !series->base_commit)
-		series->base_commit = piece->base_commit;
-	if (piece->kind == PIECE_DAMAGED && !series->damaged)
-		series->damaged = piece;
-	if (piece->kind == PIECE_PATCH && !is_given_twice(series, piece))
-		g_ptr_array_add(series->patches, piece);
+		series->author = file->author;
+	if (file->base_commit && !series->base_commit)
+		series->base_commit = file->base_commit;
+	if (file->kind == INPUT_FILE_DAMAGED && !series->damaged)
+		series->damaged = file;
+	if (file->kind == INPUT_FILE_PATCH && !is_given_twice(series, file))
+		g_ptr_array_add(series->patches, file);
 }
 
 /* The sort is stable, so those with no number follow as they were given. */
 static int
 compare_patches(const void *a, const void *b)
 {
-	unsigned first = (*(Piece *const *) a)->number - 1U;
-	unsigned second = (*(Piece *const *) b)->number - 1U;
+	unsigned first = (*(InputFile *const *) a)->number - 1U;
+	unsigned second = (*(InputFile *const *) b)->number - 1U;
 
 	return (first > second) - (first < second);
 }
@@ -127,7 +127,7 @@ finish(Series *series, const GPtrArray *bundle)
 	g_ptr_array_sort(series->patches, compare_patches);
 	for (guint i = 0; i < series->patches->len; i++)
 	{
-		const Piece *patch = series->patches->pdata[i];
+		const InputFile *patch = series->patches->pdata[i];
 
 		last = MAX(last, MAX(patch->number, patch->total));
 		if (patch->version != series->version)
@@ -137,7 +137,7 @@ finish(Series *series, const GPtrArray *bundle)
 		if (!patch_numbered(series, number))
 			series->missing = number;
 	for (guint i = 0; i < bundle->len; i++)
-		if (((const Piece *) bundle->pdata[i])->kind == PIECE_SCRIPT)
+		if (((const InputFile *) bundle->pdata[i])->kind == INPUT_FILE_SCRIPT)
 			g_ptr_array_add(series->scripts, bundle->pdata[i]);
 }
 
@@ -146,15 +146,15 @@ finish(Series *series, const GPtrArray *bundle)
  * It is if it fills a gap there, or if it is "common" to all the branches.
  */
 static bool
-is_wanted(const Series *series, const Piece *patch, bool is_common)
+is_wanted(const Series *series, const InputFile *patch, bool is_common)
 {
 	bool fills_gap = false;
 
 	for (guint i = 0; i < series->patches->len; i++)
 	{
-		const Piece *own = series->patches->pdata[i];
+		const InputFile *own = series->patches->pdata[i];
 
-		if (piece_same_place(own, patch) ||
+		if (input_file_same_place(own, patch) ||
 			((!own->number || !patch->number) &&
 			 diff_shares_file(own->diff, patch->diff)))
 			return false;
@@ -186,7 +186,7 @@ share_patches(Series *from, const GPtrArray *found, bool by_version)
 	}
 	for (guint i = 0; i < from->patches->len; i++)
 	{
-		Piece *patch = from->patches->pdata[i];
+		InputFile *patch = from->patches->pdata[i];
 		bool is_masters = false;
 
 		for (guint j = 0; j < takers->len; j++)
@@ -212,34 +212,34 @@ sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
 
 	for (guint i = 0; i < bundle->len; i++)
 	{
-		Piece *piece = bundle->pdata[i];
+		InputFile *file = bundle->pdata[i];
 		Series *series = NULL;
 
-		if (piece->kind == PIECE_SCRIPT)
+		if (file->kind == INPUT_FILE_SCRIPT)
 			continue;
 		for (guint j = 0; j < found->len; j++)
 		{
 			Series *other = found->pdata[j];
 
-			if (other->aside == piece->aside &&
-				other->branches == piece->label.branches &&
-				(!piece->mailed || streq(other->author, piece->author)) &&
-				(!by_version || other->version == piece->version))
+			if (other->aside == file->aside &&
+				other->branches == file->label.branches &&
+				(!file->mailed || streq(other->author, file->author)) &&
+				(!by_version || other->version == file->version))
 				series = other;
 		}
-		if (!series || is_sent_again(series, piece))
+		if (!series || is_sent_again(series, file))
 		{
 			series = g_new(Series, 1);
-			*series = (Series){.version = piece->version,
-							   .branches = piece->label.branches,
-							   .bundle = piece->bundle,
-							   .mailed = piece->mailed,
-							   .aside = piece->aside,
+			*series = (Series){.version = file->version,
+							   .branches = file->label.branches,
+							   .bundle = file->bundle,
+							   .mailed = file->mailed,
+							   .aside = file->aside,
 							   .patches = g_ptr_array_new(),
 							   .scripts = g_ptr_array_new()};
 			g_ptr_array_add(found, series);
 		}
-		add_piece(series, piece);
+		add_file(series, file);
 	}
 
 	for (guint i = 0; i < found->len; i++)
@@ -274,10 +274,10 @@ carries_on(const Series *series, const Series *earlier)
 	for (guint i = 0; i < earlier->patches->len; i++)
 		for (guint j = 0; j < series->patches->len; j++)
 		{
-			const Piece *before = earlier->patches->pdata[i];
-			const Piece *now = series->patches->pdata[j];
+			const InputFile *before = earlier->patches->pdata[i];
+			const InputFile *now = series->patches->pdata[j];
 
-			if (piece_same_name(before, now) ||
+			if (input_file_same_name(before, now) ||
 				diff_repeats(now->diff, before->diff))
 				return true;
 		}
@@ -288,8 +288,9 @@ static bool
 is_called_add_on(const Series *series)
 {
 	for (guint i = 0; i < series->patches->len; i++)
-		if (!text_matches(ADD_ON_NAME,
-						  ((const Piece *) series->patches->pdata[i])->name))
+		if (!text_matches(
+				ADD_ON_NAME,
+				((const InputFile *) series->patches->pdata[i])->name))
 			return false;
 	return true;
 }
@@ -349,23 +350,23 @@ mark_comments(const GPtrArray *all)
 }
 
 GPtrArray *
-series_sort_out(const GPtrArray *pieces)
+series_sort_out(const GPtrArray *input_files)
 {
 	g_autoptr(GPtrArray) bundles =
 		g_ptr_array_new_with_free_func((GDestroyNotify) g_ptr_array_unref);
 	GPtrArray *all = g_ptr_array_new_with_free_func(series_free);
 
-	for (guint i = 0; i < pieces->len; i++)
+	for (guint i = 0; i < input_files->len; i++)
 	{
-		Piece *piece = pieces->pdata[i];
+		InputFile *file = input_files->pdata[i];
 
-		while (bundles->len <= (guint) piece->bundle)
+		while (bundles->len <= (guint) file->bundle)
 			g_ptr_array_add(bundles, g_ptr_array_new());
-		g_ptr_array_add(bundles->pdata[piece->bundle], piece);
+		g_ptr_array_add(bundles->pdata[file->bundle], file);
 	}
 	for (guint i = 0; i < bundles->len; i++)
 	{
-		rivals_settle(bundles->pdata[i]);
+		alternatives_resolve(bundles->pdata[i]);
 		sort_out_bundle(bundles->pdata[i], all);
 	}
 	g_ptr_array_sort(all, compare_ages);

@@ -1,13 +1,13 @@
 /*
  * series.h
- *	  Sorting the pieces of the input into the versions of a series.
+ *	  Sorting the files of the input into the versions of a series.
  */
 #ifndef PATCH_SERIES_H
 #define PATCH_SERIES_H
 
 #include "patch/input_file.h"
 
-/* One version, as it was sent.  It borrows its pieces. */
+/* One version, as it was sent.  It borrows its files. */
 typedef struct Series
 {
 	int version; /* 0 if it has none, or several */
@@ -18,14 +18,14 @@ typedef struct Series
 	const char *author;
 	const char *base_commit;
 	bool aside;
-	GPtrArray *patches; /* of Piece, in the order in which they apply */
+	GPtrArray *patches; /* of InputFile, in the order in which they apply */
 	GPtrArray *scripts;
-	const Piece *damaged; /* the first that cannot be read, or NULL */
-	int missing;		  /* the first number that is not there, or 0 */
+	const InputFile *damaged; /* the first that cannot be read, or NULL */
+	int missing;			  /* the first number that is not there, or 0 */
 } Series;
 
 /* Returns an array of Series, oldest first. */
-extern GPtrArray *series_sort_out(const GPtrArray *pieces);
+extern GPtrArray *series_sort_out(const GPtrArray *input_files);
 
 /* As in "v3, 2 patches, 2024-05-01, by A. Name" */
 extern char *series_describe(const Series *series);

@@ -1,6 +1,7 @@
 /*
  * agent.c
- *	  The far end of a link: a station that is asked through standard input.
+ *	  The far end of a connection: a runner that is asked through standard
+ *input.
  *
  * Each request is a line of JSON with an "ask", and gets a line with an
  * "answer" or an "error".  The agent speaks first, with its identity and its
@@ -83,8 +84,8 @@ find_build(const json_t *request, GError **error)
 {
 	const char *theirs = json_text_at(request, "prefix");
 	const char *stamp = json_text_at(request, "stamp");
-	g_autofree char *prefix = shipment_find(stamp);
-	g_autofree char *stamp_here = prefix ? NULL : shipment_stamp(theirs);
+	g_autofree char *prefix = build_transfer_find(stamp);
+	g_autofree char *stamp_here = prefix ? NULL : build_transfer_stamp(theirs);
 
 	if (streq(stamp, stamp_here))
 		return json_string(theirs);
@@ -95,28 +96,27 @@ find_build(const json_t *request, GError **error)
 }
 
 static json_t *
-run_errand(Station *station, Unpacker *unpacker, const json_t *request,
-		   json_t *reply, GError **error)
+perform_request(Runner *runner, Deserializer *deserializer,
+				const json_t *request, json_t *reply, GError **error)
 {
-	g_autoptr(Plan) plan = plan_new("errand");
-	g_auto(Errand) errand = {
-		.kind = (ErrandKind) json_number_at(request, "kind"),
-		.cell = wire_to_cell(unpacker, plan, json_object_get(request, "cell"),
-							 error),
-		.method = wire_to_method(json_object_get(request, "method")),
+	g_autoptr(Experiment) experiment = experiment_new("errand");
+	g_auto(RunRequest) run = {
+		.kind = (RunRequestKind) json_number_at(request, "kind"),
+		.cell = deserialize_cell(deserializer, experiment,
+								 json_object_get(request, "cell"), error),
+		.method = deserialize_method(json_object_get(request, "method")),
 		.seed = (guint32) json_number_at(request, "seed"),
-		.culprit = -1};
-	json_t *answer =
-		errand.cell ? station->perform(station, &errand, error) : NULL;
+		.failed_side = -1};
+	json_t *answer = run.cell ? runner->perform(runner, &run, error) : NULL;
 
-	json_object_set_new(reply, "method", wire_from_method(&errand.method));
-	json_put_number(reply, "culprit", errand.culprit);
-	json_put_text(reply, "unprofiled", errand.unprofiled);
+	json_object_set_new(reply, "method", serialize_method(&run.method));
+	json_put_number(reply, "culprit", run.failed_side);
+	json_put_text(reply, "unprofiled", run.unprofiled);
 	return answer;
 }
 
 static json_t *
-reply_to(Station *station, Unpacker *unpacker, const json_t *request)
+reply_to(Runner *runner, Deserializer *deserializer, const json_t *request)
 {
 	const char *ask = json_text_at(request, "ask");
 	g_autoptr(GError) error = NULL;
@@ -126,13 +126,13 @@ reply_to(Station *station, Unpacker *unpacker, const json_t *request)
 	if (streq(ask, "claim"))
 		answer = claim_caller(json_text_at(request, "caller"), &error);
 	else if (streq(ask, "room"))
-		answer = machine_room(&error);
+		answer = machine_capacity(&error);
 	else if (streq(ask, "describe"))
-		answer = station->describe(station, &error);
+		answer = runner->describe(runner, &error);
 	else if (streq(ask, "find"))
 		answer = find_build(request, &error);
 	else if (streq(ask, "errand"))
-		answer = run_errand(station, unpacker, request, reply, &error);
+		answer = perform_request(runner, deserializer, request, reply, &error);
 	else
 		refuse(&error, "an agent takes its requests from another pgdyno" HINT
 					   "use --host");
@@ -166,8 +166,8 @@ bear_signal(int signo)
 bool
 agent_serve(GError **error)
 {
-	g_autoptr(Unpacker) unpacker = unpacker_new();
-	g_autoptr(Station) station = station_here();
+	g_autoptr(Deserializer) deserializer = deserializer_new();
+	g_autoptr(Runner) runner = runner_local();
 	g_autoptr(json_t) hello = kernel_identity();
 	g_autoptr(GString) input = g_string_new(NULL);
 
@@ -181,7 +181,7 @@ agent_serve(GError **error)
 		g_autofree char *line = lines_take(input);
 		g_autoptr(json_t) request = line ? json_loads(line, 0, NULL) : NULL;
 		g_autoptr(json_t) reply =
-			line ? reply_to(station, unpacker, request) : NULL;
+			line ? reply_to(runner, deserializer, request) : NULL;
 
 		/* What failed because the machine shuts down is nobody's fault. */
 		if (reply && interrupt_check(NULL) && !say(reply, error))

@@ -1,6 +1,7 @@
 /*
  * agent.h
- *	  The far end of a link: a station that is asked through standard input.
+ *	  The far end of a connection: a runner that is asked through standard
+ *input.
  */
 #ifndef REMOTE_AGENT_H
 #define REMOTE_AGENT_H

@@ -25,33 +25,33 @@
 #define ROTATE_LOG_MB 16
 #define LOG_LIMIT_MB 256
 
-typedef struct Hearing
+typedef struct HookOutput
 {
 	char *release; /* that the hook has announced */
 	char *tail;	   /* of what else it said */
-} Hearing;
+} HookOutput;
 
 static const char *
-boot_id_of(const Link *link)
+boot_id_of(const SshConn *conn)
 {
-	return link ? json_text_at(link_kernel(link), "boot_id") : NULL;
+	return conn ? json_text_at(ssh_conn_kernel(conn), "boot_id") : NULL;
 }
 
-Link *
-boot_await(const Venue *venue, const char *old_boot, GError **error)
+SshConn *
+boot_await(const HostOptions *where, const char *old_boot, GError **error)
 {
-	double deadline = clock_seconds() + venue->boot_timeout;
-	g_autofree char *patience = text_duration(venue->boot_timeout);
+	double deadline = clock_seconds() + where->boot_timeout;
+	g_autofree char *waited = text_duration(where->boot_timeout);
 
 	for (;;)
 	{
 		g_autoptr(GError) problem = NULL;
-		g_autoptr(Link) link =
-			link_open(venue->host, venue->boot_hook != NULL, &problem);
+		g_autoptr(SshConn) conn =
+			ssh_conn_open(where->host, where->boot_hook != NULL, &problem);
 
-		if (link && !(old_boot && streq(boot_id_of(link), old_boot)))
-			return g_steal_pointer(&link);
-		if (!link && !error_is(problem, DYNO_ERROR_LOST))
+		if (conn && !(old_boot && streq(boot_id_of(conn), old_boot)))
+			return g_steal_pointer(&conn);
+		if (!conn && !error_is(problem, DYNO_ERROR_LOST))
 		{
 			g_propagate_error(error, g_steal_pointer(&problem));
 			return NULL;
@@ -59,59 +59,59 @@ boot_await(const Venue *venue, const char *old_boot, GError **error)
 		if (clock_seconds() > deadline)
 		{
 			g_set_error(error, DYNO_ERROR, DYNO_ERROR_LOST,
-						"%s has not %s after %s%s", venue->host,
-						link ? "rebooted" : "come up", patience,
+						"%s has not %s after %s%s", where->host,
+						conn ? "rebooted" : "come up", waited,
 						problem && strchr(problem->message, '\n')
 							? strchr(problem->message, '\n')
 							: "");
 			return NULL;
 		}
-		console_progress("waiting for %s to come up", venue->host);
+		console_progress("waiting for %s to come up", where->host);
 		if (!interrupt_wait(-1, RETRY_SECONDS, error))
 			return NULL;
 	}
 }
 
 static bool
-check_elsewhere(const Venue *venue, const Link *link, GError **error)
+check_elsewhere(const HostOptions *where, const SshConn *conn, GError **error)
 {
 	g_autoptr(json_t) ours = kernel_identity();
 
-	return !link || !streq(boot_id_of(link), json_text_at(ours, "boot_id")) ||
+	return !conn || !streq(boot_id_of(conn), json_text_at(ours, "boot_id")) ||
 		   refuse(error,
 				  "%s is the machine that pgdyno runs on, which it never "
 				  "reboots" HINT "give --host another machine or a virtual one",
-				  venue->host);
+				  where->host);
 }
 
 bool
-boot_probe(const Venue *venue, Link **link, GError **error)
+boot_probe(const HostOptions *where, SshConn **conn, GError **error)
 {
-	if (!*link && !(*link = link_open(venue->host, true, error)))
+	if (!*conn && !(*conn = ssh_conn_open(where->host, true, error)))
 	{
 		if (!error_is(*error, DYNO_ERROR_LOST))
 			return false;
 		g_clear_error(error);
 	}
-	return check_elsewhere(venue, *link, error);
+	return check_elsewhere(where, *conn, error);
 }
 
 static void
 hear_hook(const char *line, void *arg)
 {
-	Hearing *hearing = arg;
+	HookOutput *output = arg;
 	char *release = text_capture("^release=(\\S+)", line);
-	g_autofree char *all = g_strconcat(hearing->tail, "\n", line, NULL);
+	g_autofree char *all = g_strconcat(output->tail, "\n", line, NULL);
 
 	if (release)
 	{
-		g_free(hearing->release);
-		hearing->release = release;
+		g_free(output->release);
+		output->release = release;
 		return;
 	}
 	console_progress("the boot hook: %s", line);
-	g_free(hearing->tail);
-	hearing->tail = text_last_lines(g_strchug(all), 8);
+	g_free(output->tail);
+	output->tail = text_last_lines(g_strchug(all), 8);
 }
 
 static bool
@@ -125,22 +125,22 @@ rotate_log(const char *log, GError **error)
 
 /* Gives the release that the hook has announced, if it has. */
 static bool
-run_hook(const Venue *venue, const char *revision, char **release,
+run_hook(const HostOptions *where, const char *revision, char **release,
 		 GError **error)
 {
 	g_autofree char *logs = home_dir("logs", error);
 	g_autofree char *log = logs ? path_join(logs, "boot-hook.log") : NULL;
 	g_autoptr(GPtrArray) args =
-		args_new((const char *const *) venue->hook_words);
+		args_new((const char *const *) where->hook_words);
 	g_auto(GStrv) env = g_get_environ();
-	Hearing hearing = {.tail = g_strdup("")};
+	HookOutput output = {.tail = g_strdup("")};
 	int status = 0;
 	bool success;
 
 	args_add(args, ARGV(revision));
-	env = g_environ_setenv(env, "PGDYNO_HOST", venue->host, TRUE);
-	env = g_environ_setenv(env, "PGDYNO_SSH", link_ssh(), TRUE);
-	env = g_environ_setenv(env, "PGDYNO_REPO", venue->repo ? venue->repo : ".",
+	env = g_environ_setenv(env, "PGDYNO_HOST", where->host, TRUE);
+	env = g_environ_setenv(env, "PGDYNO_SSH", ssh_conn_program(), TRUE);
+	env = g_environ_setenv(env, "PGDYNO_REPO", where->repo ? where->repo : ".",
 						   TRUE);
 	env = g_environ_setenv(env, "PGDYNO_PROGRAM", own_program(), TRUE);
 	success = log && rotate_log(log, error) &&
@@ -148,9 +148,9 @@ run_hook(const Venue *venue, const char *revision, char **release,
 									 .env = env,
 									 .log = log,
 									 .log_limit_mb = LOG_LIMIT_MB,
-									 .timeout = venue->hook_timeout,
+									 .timeout = where->hook_timeout,
 									 .on_line = hear_hook,
-									 .arg = &hearing,
+									 .arg = &output,
 									 .exit_status = &status},
 						  NULL, error);
 	if (status == CANNOT_BUILD)
@@ -161,11 +161,11 @@ run_hook(const Venue *venue, const char *revision, char **release,
 	}
 	else if (!success && !error_is_interrupt(*error))
 		g_prefix_error(error, "the boot hook, for %s: ", revision);
-	if (!success && *hearing.tail)
-		error_append(error, DETAIL "%s" HINT "the rest is in %s", hearing.tail,
+	if (!success && *output.tail)
+		error_append(error, DETAIL "%s" HINT "the rest is in %s", output.tail,
 					 log);
-	g_free(hearing.tail);
-	*release = hearing.release;
+	g_free(output.tail);
+	*release = output.release;
 	return success;
 }
 
@@ -226,22 +226,23 @@ verify_distinct(const char *revision, const json_t *kernel, json_t *seen,
 }
 
 bool
-boot_kernel(const Venue *venue, const char *revision, json_t *seen, Link **link,
-			GError **error)
+boot_kernel(const HostOptions *where, const char *revision, json_t *seen,
+			SshConn **conn, GError **error)
 {
 	g_autofree char *old_boot = NULL;
 	g_autofree char *announced = NULL;
 
-	if (!boot_probe(venue, link, error))
+	if (!boot_probe(where, conn, error))
 		return false;
-	old_boot = g_strdup(boot_id_of(*link));
-	g_clear_pointer(link, link_close);
-	if (!run_hook(venue, revision, &announced, error))
+	old_boot = g_strdup(boot_id_of(*conn));
+	g_clear_pointer(conn, ssh_conn_close);
+	if (!run_hook(where, revision, &announced, error))
 		return false;
-	if (!(*link = boot_await(venue, old_boot, error)))
+	if (!(*conn = boot_await(where, old_boot, error)))
 		return error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_UNBUILDABLE);
-	return check_elsewhere(venue, *link, error) &&
+	return check_elsewhere(where, *conn, error) &&
 		   verify_release(revision, announced,
-						  json_text_at(link_kernel(*link), "kernel"), error) &&
-		   verify_distinct(revision, link_kernel(*link), seen, error);
+						  json_text_at(ssh_conn_kernel(*conn), "kernel"),
+						  error) &&
+		   verify_distinct(revision, ssh_conn_kernel(*conn), seen, error);
 }

@@ -12,18 +12,19 @@
  * Connects, and waits for as long as a boot may take.  If "old_boot" is not
  * NULL, the machine must have booted since it had that id.
  */
-extern Link *boot_await(const Venue *venue, const char *old_boot,
-						GError **error);
+extern SshConn *boot_await(const HostOptions *where, const char *old_boot,
+						   GError **error);
 
 /* Connects if the machine is up, and refuses if it is this one. */
-extern bool boot_probe(const Venue *venue, Link **link, GError **error);
+extern bool boot_probe(const HostOptions *where, SshConn **conn,
+					   GError **error);
 
 /*
- * Runs the user's hook, and replaces *link, which may be NULL.  A kernel that
- * cannot be built, booted or verified is DYNO_ERROR_UNBUILDABLE.  "seen" is an
- * object, in which it keeps what it knows of earlier boots.
+ * Runs the user's hook, and replaces *connection, which may be NULL.  A kernel
+ * that cannot be built, booted or verified is DYNO_ERROR_UNBUILDABLE.  "seen"
+ * is an object, in which it keeps what it knows of earlier boots.
  */
-extern bool boot_kernel(const Venue *venue, const char *revision, json_t *seen,
-						Link **link, GError **error);
+extern bool boot_kernel(const HostOptions *where, const char *revision,
+						json_t *seen, SshConn **conn, GError **error);
 
 #endif /* REMOTE_BOOT_H */

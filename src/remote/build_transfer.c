@@ -17,8 +17,8 @@
 #define STAMP_LENGTH 20
 
 bool
-shipment_place(const Cell *cell, json_t *places, Shipper ship, void *arg,
-			   GError **error)
+build_transfer_cell(const Cell *cell, json_t *places, BuildSender ship,
+					void *arg, GError **error)
 {
 	for (int side = 0; side < cell->nsides; side++)
 		for (const Build *build = cell->sides[side].build; build;
@@ -47,7 +47,7 @@ stamp_file(const char *path, const struct stat *status, void *checksum)
 }
 
 char *
-shipment_stamp(const char *prefix)
+build_transfer_stamp(const char *prefix)
 {
 	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
 
@@ -56,7 +56,7 @@ shipment_stamp(const char *prefix)
 }
 
 const char *
-shipment_release(const Build *build)
+build_transfer_release(const Build *build)
 {
 	return g_str_has_prefix(build->spec, "release:")
 			   ? build->spec + strlen("release:")
@@ -76,7 +76,7 @@ entry_of(const char *stamp, GError **error)
 }
 
 char *
-shipment_find(const char *stamp)
+build_transfer_find(const char *stamp)
 {
 	g_autofree char *entry = entry_of(stamp, NULL);
 	g_autofree char *prefix = entry ? path_join(entry, "install") : NULL;
@@ -93,7 +93,7 @@ shipment_find(const char *stamp)
 }
 
 bool
-shipment_pack(const Build *build, const char *path, GError **error)
+build_transfer_pack(const Build *build, const char *path, GError **error)
 {
 	return command_require("tar", "tar", error) &&
 		   command_run(&(Command){.argv = ARGV("tar", "-c", "--force-local",
@@ -103,7 +103,7 @@ shipment_pack(const Build *build, const char *path, GError **error)
 }
 
 bool
-shipment_receive(const char *stamp, GError **error)
+build_transfer_receive(const char *stamp, GError **error)
 {
 	g_autofree char *entry = entry_of(stamp, error);
 	g_autoptr(Scratch) scratch = entry ? scratch_new(error) : NULL;

@@ -28,85 +28,86 @@ split_words(const char *text, const char *option, char ***words, GError **error)
 }
 
 bool
-venue_check(Venue *venue, GError **error)
+host_options_check(HostOptions *where, GError **error)
 {
-	venue->boot_timeout = BOOT_TIMEOUT;
-	venue->hook_timeout = HOOK_TIMEOUT;
-	if (venue->slurm && venue->host)
+	where->boot_timeout = BOOT_TIMEOUT;
+	where->hook_timeout = HOOK_TIMEOUT;
+	if (where->slurm && where->host)
 		return refuse(error, "--slurm and --host each say where to measure" HINT
 							 "give one of them");
-	if (venue->detach && !venue->slurm)
+	if (where->detach && !where->slurm)
 		return refuse(error, "--detach goes with --slurm");
-	if ((venue->boot_hook || venue->boot_timeout_text) && !venue->host)
+	if ((where->boot_hook || where->boot_timeout_text) && !where->host)
 		return refuse(error,
 					  "--boot-hook and --boot-timeout go with --host" HINT
 					  "pgdyno never reboots the machine that it runs on");
-	if (venue->hook_timeout_text && !venue->boot_hook)
+	if (where->hook_timeout_text && !where->boot_hook)
 		return refuse(error, "--hook-timeout goes with --boot-hook");
-	if (venue->host && (!g_utf8_validate(venue->host, -1, NULL) ||
-						!text_matches("^[^-\\s]\\S{0,79}\\z", venue->host)))
+	if (where->host && (!g_utf8_validate(where->host, -1, NULL) ||
+						!text_matches("^[^-\\s]\\S{0,79}\\z", where->host)))
 		return refuse(error,
 					  "\"%s\" is not a host" HINT
 					  "give it as you would to ssh, as in user@machine, in at "
 					  "most 80 characters",
-					  venue->host);
-	if (venue->boot_hook && !split_words(venue->boot_hook, "--boot-hook",
-										 &venue->hook_words, error))
+					  where->host);
+	if (where->boot_hook && !split_words(where->boot_hook, "--boot-hook",
+										 &where->hook_words, error))
 		return false;
-	if (venue->boot_hook && !command_exists(venue->hook_words[0]))
+	if (where->boot_hook && !command_exists(where->hook_words[0]))
 		return refuse(error,
 					  "the boot hook \"%s\" is missing, or cannot be run",
-					  venue->hook_words[0]);
-	return (!venue->slurm || !*venue->slurm ||
-			split_words(venue->slurm, "--slurm", &venue->sbatch_words,
+					  where->hook_words[0]);
+	return (!where->slurm || !*where->slurm ||
+			split_words(where->slurm, "--slurm", &where->sbatch_words,
 						error)) &&
-		   (!venue->boot_timeout_text ||
-			text_to_seconds(venue->boot_timeout_text, &venue->boot_timeout,
+		   (!where->boot_timeout_text ||
+			text_to_seconds(where->boot_timeout_text, &where->boot_timeout,
 							error)) &&
-		   (!venue->hook_timeout_text ||
-			text_to_seconds(venue->hook_timeout_text, &venue->hook_timeout,
+		   (!where->hook_timeout_text ||
+			text_to_seconds(where->hook_timeout_text, &where->hook_timeout,
 							error));
 }
 
 void
-venue_clear(Venue *venue)
+host_options_clear(HostOptions *where)
 {
-	g_free(venue->host);
-	g_free(venue->boot_hook);
-	g_free(venue->boot_timeout_text);
-	g_free(venue->hook_timeout_text);
-	g_free(venue->slurm);
-	g_strfreev(venue->hook_words);
-	g_strfreev(venue->sbatch_words);
+	g_free(where->host);
+	g_free(where->boot_hook);
+	g_free(where->boot_timeout_text);
+	g_free(where->hook_timeout_text);
+	g_free(where->slurm);
+	g_strfreev(where->hook_words);
+	g_strfreev(where->sbatch_words);
 }
 
 json_t *
-venue_room(const Venue *venue, GError **error)
+host_options_capacity(const HostOptions *where, GError **error)
 {
-	return venue->slurm
-			   ? slurm_room((const char *const *) venue->sbatch_words, error)
-		   : venue->host ? target_room(venue, error)
-						 : machine_room(error);
+	return where->slurm ? slurm_capacity(
+							  (const char *const *) where->sbatch_words, error)
+		   : where->host ? ssh_runner_capacity(where, error)
+						 : machine_capacity(error);
 }
 
-Station *
-venue_station(const Venue *venue)
+Runner *
+host_options_runner(const HostOptions *where)
 {
-	return venue->host ? target_new(venue) : station_here();
+	return where->host ? ssh_runner_new(where) : runner_local();
 }
 
 json_t *
-venue_run(const Venue *venue, const Plan *plan, GError **error)
+host_options_run(const HostOptions *where, const Experiment *experiment,
+				 GError **error)
 {
-	g_autoptr(Station) station = NULL;
-	g_autoptr(Campaign) campaign = NULL;
+	g_autoptr(Runner) runner = NULL;
+	g_autoptr(SlurmArray) slurm_array = NULL;
 
-	if (!venue->slurm)
-		return loop_run(plan, station = venue_station(venue), error);
-	if (!(campaign = campaign_begin(
-			  plan, (const char *const *) venue->sbatch_words, error)) ||
-		!campaign_submit(campaign, error) ||
-		(!venue->detach && !campaign_wait(campaign, error)))
+	if (!where->slurm)
+		return loop_run(experiment, runner = host_options_runner(where), error);
+	if (!(slurm_array = slurm_array_begin(
+			  experiment, (const char *const *) where->sbatch_words, error)) ||
+		!slurm_array_submit(slurm_array, error) ||
+		(!where->detach && !slurm_array_wait(slurm_array, error)))
 		return NULL;
-	return campaign_result(campaign, error);
+	return slurm_array_result(slurm_array, error);
 }

@@ -7,7 +7,7 @@
 
 #include "measure/runner.h"
 
-typedef struct Venue
+typedef struct HostOptions
 {
 	/* As the user gave them; each may be NULL */
 	char *host;
@@ -18,26 +18,28 @@ typedef struct Venue
 	gboolean detach;
 	const char *repo; /* for the boot hook; borrowed */
 
-	/* The same, once venue_check() has read them */
+	/* The same, once host_options_check() has read them */
 	double boot_timeout;
 	double hook_timeout;
 	char **hook_words;
 	char **sbatch_words;
-} Venue;
+} HostOptions;
 
-extern bool venue_check(Venue *venue, GError **error);
-extern void venue_clear(Venue *venue);
+extern bool host_options_check(HostOptions *where, GError **error);
+extern void host_options_clear(HostOptions *where);
 
-/* The machine_room() there.  Asking also shows that it can be used at all. */
-extern json_t *venue_room(const Venue *venue, GError **error);
+/* The machine_capacity() there.  Asking also shows that it can be used at all.
+ */
+extern json_t *host_options_capacity(const HostOptions *where, GError **error);
 
 /* Not with Slurm */
-extern Station *venue_station(const Venue *venue);
+extern Runner *host_options_runner(const HostOptions *where);
 
 /*
- * Carries out a plan, and returns its result as read back from the store.  If
- * the user detaches, that is unfinished.
+ * Carries out an experiment, and returns its result as read back from the
+ * store.  If the user detaches, that is unfinished.
  */
-extern json_t *venue_run(const Venue *venue, const Plan *plan, GError **error);
+extern json_t *host_options_run(const HostOptions *where,
+								const Experiment *experiment, GError **error);
 
 #endif /* REMOTE_HOST_OPTIONS_H */

@@ -1,6 +1,6 @@
 /*
  * lines.c
- *	  Reading lines from a descriptor, without waiting for the end of one.
+ *	  CheckOutput lines from a descriptor, without waiting for the end of one.
  */
 #include "remote/lines.h"
 

@@ -1,6 +1,6 @@
 /*
  * lines.h
- *	  Reading lines from a descriptor, without waiting for the end of one.
+ *	  CheckOutput lines from a descriptor, without waiting for the end of one.
  */
 #ifndef REMOTE_LINES_H
 #define REMOTE_LINES_H

@@ -10,14 +10,14 @@
 
 #define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i]"
 
-struct Unpacker
+struct Deserializer
 {
 	GHashTable *workloads; /* both by their JSON */
 	GHashTable *builds;
 };
 
 json_t *
-wire_from_method(const Method *method)
+serialize_method(const Method *method)
 {
 	return json_pack(METHOD_FORM, method->kind, method->pgbench, method->pin,
 					 method->relink, method->steady, method->seconds,
@@ -26,7 +26,7 @@ wire_from_method(const Method *method)
 }
 
 Method
-wire_to_method(json_t *packed)
+deserialize_method(json_t *packed)
 {
 	Method method = {0};
 	int kind = 0;
@@ -57,12 +57,12 @@ from_build(const Build *build, const json_t *places)
 }
 
 json_t *
-wire_from_cell(const Cell *cell, const json_t *places)
+serialize_cell(const Cell *cell, const json_t *places)
 {
 	json_t *packed = json_pack(
 		"{s:s, s:s*, s:o, s:i, s:i, s:b, s:i, s:O, s:i}", "label", cell->label,
 		"series", cell->series, "workload", workload_pack(cell->workload),
-		"instrument", cell->instrument, "cache", cell->cache, "shares_data",
+		"instrument", cell->microbench, "cache", cell->cache, "shares_data",
 		cell->shares_data, "most_datasets", cell->most_datasets, "variables",
 		cell->variables, "clients", cell->clients);
 
@@ -77,44 +77,44 @@ wire_from_cell(const Cell *cell, const json_t *places)
 	return packed;
 }
 
-Unpacker *
-unpacker_new(void)
+Deserializer *
+deserializer_new(void)
 {
-	Unpacker *unpacker = g_new(Unpacker, 1);
+	Deserializer *deserializer = g_new(Deserializer, 1);
 
-	unpacker->workloads = g_hash_table_new_full(
+	deserializer->workloads = g_hash_table_new_full(
 		g_str_hash, g_str_equal, g_free, (GDestroyNotify) workload_unref);
-	unpacker->builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-											 (GDestroyNotify) build_unref);
-	return unpacker;
+	deserializer->builds = g_hash_table_new_full(
+		g_str_hash, g_str_equal, g_free, (GDestroyNotify) build_unref);
+	return deserializer;
 }
 
 void
-unpacker_free(Unpacker *unpacker)
+deserializer_free(Deserializer *deserializer)
 {
-	g_hash_table_unref(unpacker->workloads);
-	g_hash_table_unref(unpacker->builds);
-	g_free(unpacker);
+	g_hash_table_unref(deserializer->workloads);
+	g_hash_table_unref(deserializer->builds);
+	g_free(deserializer);
 }
 
 static Workload *
-to_workload(Unpacker *unpacker, json_t *packed, GError **error)
+to_workload(Deserializer *deserializer, json_t *packed, GError **error)
 {
 	g_autofree char *key = json_dumps(packed, JSON_COMPACT);
 	Workload *workload =
-		key ? g_hash_table_lookup(unpacker->workloads, key) : NULL;
+		key ? g_hash_table_lookup(deserializer->workloads, key) : NULL;
 
 	if (!workload && (workload = workload_unpack(packed, error)))
-		g_hash_table_insert(unpacker->workloads, g_steal_pointer(&key),
+		g_hash_table_insert(deserializer->workloads, g_steal_pointer(&key),
 							workload);
 	return workload;
 }
 
 static Build *
-to_build(Unpacker *unpacker, const json_t *packed, GError **error)
+to_build(Deserializer *deserializer, const json_t *packed, GError **error)
 {
 	g_autofree char *key = json_dumps(packed, JSON_COMPACT);
-	Build *build = g_hash_table_lookup(unpacker->builds, key);
+	Build *build = g_hash_table_lookup(deserializer->builds, key);
 	bool confined = json_is_true(json_object_get(packed, "confined"));
 	Build *trusted = NULL;
 
@@ -131,8 +131,8 @@ to_build(Unpacker *unpacker, const json_t *packed, GError **error)
 		return NULL;
 	}
 	if (json_object_get(packed, "trusted") &&
-		!(trusted =
-			  to_build(unpacker, json_object_get(packed, "trusted"), error)))
+		!(trusted = to_build(deserializer, json_object_get(packed, "trusted"),
+							 error)))
 		return NULL;
 	if (!(build = build_open_confined(json_text_at(packed, "spec"),
 									  json_text_at(packed, "prefix"), trusted,
@@ -145,24 +145,25 @@ to_build(Unpacker *unpacker, const json_t *packed, GError **error)
 		return NULL;
 	}
 	build->confined = confined;
-	build->has_layouts &= command_exists("cc");
-	g_hash_table_insert(unpacker->builds, g_steal_pointer(&key), build);
+	build->can_relink &= command_exists("cc");
+	g_hash_table_insert(deserializer->builds, g_steal_pointer(&key), build);
 	return build;
 }
 
 Cell *
-wire_to_cell(Unpacker *unpacker, Plan *plan, json_t *packed, GError **error)
+deserialize_cell(Deserializer *deserializer, Experiment *experiment,
+				 json_t *packed, GError **error)
 {
 	Workload *workload;
 	const char *label;
-	int clients, instrument, cache, shares_data, most_datasets;
+	int clients, microbench, cache, shares_data, most_datasets;
 	json_t *sides;
 	Cell *cell;
 	json_t *side;
 	size_t i;
 
 	if (json_unpack(packed, "{s:s, s:i, s:i, s:i, s:b, s:i, s:o}", "label",
-					&label, "clients", &clients, "instrument", &instrument,
+					&label, "clients", &clients, "instrument", &microbench,
 					"cache", &cache, "shares_data", &shares_data,
 					"most_datasets", &most_datasets, "sides", &sides) != 0 ||
 		json_array_size(sides) > MAX_SIDES)
@@ -170,12 +171,12 @@ wire_to_cell(Unpacker *unpacker, Plan *plan, json_t *packed, GError **error)
 		fail(error, "a cell has arrived damaged");
 		return NULL;
 	}
-	if (!(workload = to_workload(unpacker, json_object_get(packed, "workload"),
-								 error)))
+	if (!(workload = to_workload(deserializer,
+								 json_object_get(packed, "workload"), error)))
 		return NULL;
-	cell = plan_add_cell(plan, label, workload, clients);
+	cell = experiment_add_cell(experiment, label, workload, clients);
 	cell->series = g_strdup(json_text_at(packed, "series"));
-	cell->instrument = instrument;
+	cell->microbench = microbench;
 	cell->cache = cache;
 	cell->shares_data = shares_data;
 	cell->most_datasets = most_datasets;
@@ -183,7 +184,7 @@ wire_to_cell(Unpacker *unpacker, Plan *plan, json_t *packed, GError **error)
 	json_array_foreach(sides, i, side)
 	{
 		Build *build =
-			to_build(unpacker, json_object_get(side, "build"), error);
+			to_build(deserializer, json_object_get(side, "build"), error);
 
 		if (!build)
 			return NULL;

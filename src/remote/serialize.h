@@ -10,21 +10,22 @@
 
 #include "workload/experiment.h"
 
-extern json_t *wire_from_method(const Method *method);
-extern Method wire_to_method(json_t *packed);
+extern json_t *serialize_method(const Method *method);
+extern Method deserialize_method(json_t *packed);
 
 /* "places" has each build's prefix over there, by its prefix here. */
-extern json_t *wire_from_cell(const Cell *cell, const json_t *places);
+extern json_t *serialize_cell(const Cell *cell, const json_t *places);
 
 /* Makes each workload and build once, so that cells can share their data. */
-typedef struct Unpacker Unpacker;
+typedef struct Deserializer Deserializer;
 
-extern Unpacker *unpacker_new(void);
-extern void unpacker_free(Unpacker *unpacker);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unpacker, unpacker_free)
+extern Deserializer *deserializer_new(void);
+extern void deserializer_free(Deserializer *deserializer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Deserializer, deserializer_free)
 
-/* Adds the cell to a plan.  It borrows from "packed". */
-extern Cell *wire_to_cell(Unpacker *unpacker, Plan *plan, json_t *packed,
-						  GError **error);
+/* Adds the cell to an experiment.  It borrows from "packed". */
+extern Cell *deserialize_cell(Deserializer *deserializer,
+							  Experiment *experiment, json_t *packed,
+							  GError **error);
 
 #endif /* REMOTE_SERIALIZE_H */

@@ -51,29 +51,29 @@ run(const char *const *argv, bool with_complaints, GError **error)
 }
 
 json_t *
-slurm_room(const char *const *options, GError **error)
+slurm_capacity(const char *const *options, GError **error)
 {
 	g_autoptr(GPtrArray) args = sbatch_command(options);
 	g_autofree char *offer = NULL;
 	g_autofree char *node = NULL;
 	g_autofree char *facts = NULL;
-	json_t *room;
+	json_t *capacity;
 	int megabytes;
 
 	args_add(args, ARGV("--test-only", "--wrap=true"));
 	if (!(offer = run(args_end(args), true, error)) ||
-		!(room = machine_room(error)))
+		!(capacity = machine_capacity(error)))
 		return NULL;
 	if ((node = text_capture(" on nodes (\\S+)", offer)))
 		facts = run(ARGV("scontrol", "--oneliner", "show", "node", node), false,
 					NULL);
-	json_object_del(room, "free_bytes");
-	json_put_number(room, "cpus",
+	json_object_del(capacity, "free_bytes");
+	json_put_number(capacity, "cpus",
 					text_capture_number(" CPUTot=(\\d+)", facts, cpu_count()));
 	if ((megabytes = text_capture_number(" RealMemory=(\\d+)", facts,
 										 UNKNOWN_MB)) > UNKNOWN_MB)
-		json_put_number(room, "memory_bytes", megabytes * 1048576.0);
-	return room;
+		json_put_number(capacity, "memory_bytes", megabytes * 1048576.0);
+	return capacity;
 }
 
 bool

@@ -12,8 +12,9 @@
 
 /* "options" are the user's for sbatch, and may be NULL. */
 
-/* The machine_room() of the node that a job would get, as far as Slurm knows */
-extern json_t *slurm_room(const char *const *options, GError **error);
+/* The machine_capacity() of the node that a job would get, as far as Slurm
+ * knows */
+extern json_t *slurm_capacity(const char *const *options, GError **error);
 
 /* Submits "script" of "dir" as an array with these "tasks", such as "0,4,5". */
 extern bool slurm_submit(const char *name, const char *dir, const char *script,

@@ -28,7 +28,7 @@
 /* NFS may hide a new file for a minute, and a controller may be restarting. */
 #define LAG_SECONDS 90.0
 
-struct Campaign
+struct SlurmArray
 {
 	Store *store;
 	json_t
@@ -39,85 +39,85 @@ struct Campaign
 };
 
 void
-campaign_free(Campaign *campaign)
+slurm_array_free(SlurmArray *slurm_array)
 {
-	g_clear_pointer(&campaign->store, store_close);
-	json_decref(campaign->result);
-	g_free(campaign->name);
-	g_free(campaign->dir);
-	g_free(campaign);
+	g_clear_pointer(&slurm_array->store, store_close);
+	json_decref(slurm_array->result);
+	g_free(slurm_array->name);
+	g_free(slurm_array->dir);
+	g_free(slurm_array);
 }
 
 static json_t *
-plan_of(const Campaign *campaign)
+plan_of(const SlurmArray *slurm_array)
 {
-	return json_object_get(campaign->result, "plan");
+	return json_object_get(slurm_array->result, "plan");
 }
 
 static json_t *
-cells_of(const Campaign *campaign)
+cells_of(const SlurmArray *slurm_array)
 {
-	return json_object_get(campaign->result, "cells");
+	return json_object_get(slurm_array->result, "cells");
 }
 
 static void
-name_campaign(Campaign *campaign)
+name_slurm_array(SlurmArray *slurm_array)
 {
-	campaign->id = json_text_at(campaign->result, "id");
-	campaign->name = g_strconcat("pgdyno-", campaign->id, NULL);
-	campaign->dir =
-		path_join(json_text_at(plan_of(campaign), "shared"), campaign->name);
+	slurm_array->id = json_text_at(slurm_array->result, "id");
+	slurm_array->name = g_strconcat("pgdyno-", slurm_array->id, NULL);
+	slurm_array->dir = path_join(json_text_at(plan_of(slurm_array), "shared"),
+								 slurm_array->name);
 }
 
-Campaign *
-campaign_begin(const Plan *plan, const char *const *sbatch_options,
-			   GError **error)
+SlurmArray *
+slurm_array_begin(const Experiment *experiment,
+				  const char *const *sbatch_options, GError **error)
 {
-	g_autoptr(Campaign) campaign = g_new0(Campaign, 1);
+	g_autoptr(SlurmArray) slurm_array = g_new0(SlurmArray, 1);
 	const char *chosen = g_getenv("PGDYNO_SHARED");
 	g_autofree char *shared = chosen && *chosen
 								  ? g_canonicalize_filename(chosen, NULL)
 								  : home_dir("campaigns", error);
 
-	if (!shared || !(campaign->store = store_open(error)))
+	if (!shared || !(slurm_array->store = store_open(error)))
 		return NULL;
-	campaign->result =
-		json_pack("{s:s, s:{}, s:o}", "kind", plan->kind, "machine", "plan",
-				  json_copy(plan->definition));
-	json_object_update_new(plan_of(campaign),
+	slurm_array->result =
+		json_pack("{s:s, s:{}, s:o}", "kind", experiment->kind, "machine",
+				  "plan", json_copy(experiment->definition));
+	json_object_update_new(plan_of(slurm_array),
 						   json_pack("{s:b, s:o}", "slurm", true,
 									 "sbatch_options",
 									 json_from_strings(sbatch_options)));
-	json_put_text(plan_of(campaign), "shared", shared);
-	for (guint i = 0; i < plan->cells->len; i++)
-		json_append_at(campaign->result, "cells",
-					   cell_describe(plan->cells->pdata[i]));
-	if (!store_begin(campaign->store, campaign->result, error))
+	json_put_text(plan_of(slurm_array), "shared", shared);
+	for (guint i = 0; i < experiment->cells->len; i++)
+		json_append_at(slurm_array->result, "cells",
+					   cell_describe(experiment->cells->pdata[i]));
+	if (!store_begin(slurm_array->store, slurm_array->result, error))
 		return NULL;
-	name_campaign(campaign);
-	if (orders_write(campaign->dir, plan, error))
-		return g_steal_pointer(&campaign);
-	store_finish(campaign->store, campaign->id, plan_of(campaign), *error,
-				 NULL);
-	tree_remove(campaign->dir, NULL);
+	name_slurm_array(slurm_array);
+	if (slurm_dir_write(slurm_array->dir, experiment, error))
+		return g_steal_pointer(&slurm_array);
+	store_finish(slurm_array->store, slurm_array->id, plan_of(slurm_array),
+				 *error, NULL);
+	tree_remove(slurm_array->dir, NULL);
 	return NULL;
 }
 
-Campaign *
-campaign_open(const char *id, GError **error)
+SlurmArray *
+slurm_array_open(const char *id, GError **error)
 {
-	g_autoptr(Campaign) campaign = g_new0(Campaign, 1);
+	g_autoptr(SlurmArray) slurm_array = g_new0(SlurmArray, 1);
 	g_autoptr(json_t) like = json_pack("{s:b}", "slurm", true);
 
-	if (!(campaign->store = store_open(error)) ||
-		(id ? !(campaign->result = store_load(campaign->store, id, error))
-			: !store_load_latest(campaign->store, NULL, like, &campaign->result,
-								 error)))
+	if (!(slurm_array->store = store_open(error)) ||
+		(id ? !(slurm_array->result = store_load(slurm_array->store, id, error))
+			: !store_load_latest(slurm_array->store, NULL, like,
+								 &slurm_array->result, error)))
 		return NULL;
 
 	/* An imported one names a directory that we did not make. */
-	if (!json_text_at(plan_of(campaign), "shared") ||
-		json_text_at(campaign->result, "imported"))
+	if (!json_text_at(plan_of(slurm_array), "shared") ||
+		json_text_at(slurm_array->result, "imported"))
 	{
 		refuse(error,
 			   "%s was submitted to Slurm from here" HINT
@@ -125,8 +125,8 @@ campaign_open(const char *id, GError **error)
 			   id ? "no such result" : "nothing");
 		return NULL;
 	}
-	name_campaign(campaign);
-	return g_steal_pointer(&campaign);
+	name_slurm_array(slurm_array);
+	return g_steal_pointer(&slurm_array);
 }
 
 static bool
@@ -137,18 +137,19 @@ is_measured(const json_t *cell)
 
 /* The job's builds are our copies, so the facts of the originals stay. */
 static bool
-import_cell(Campaign *campaign, size_t number, const char *path, GError **error)
+import_cell(SlurmArray *slurm_array, size_t number, const char *path,
+			GError **error)
 {
-	g_autoptr(json_t) theirs = parcel_read(path, error);
+	g_autoptr(json_t) theirs = export_read(path, error);
 	json_t *measured = json_array_get(json_object_get(theirs, "cells"), 0);
-	json_t *cell = json_array_get(cells_of(campaign), number);
+	json_t *cell = json_array_get(cells_of(slurm_array), number);
 	json_t *side;
 	size_t i;
 
 	if (!theirs)
 		return error_append(
 			error, HINT "remove that file, and run: pgdyno slurm resume %s",
-			campaign->id);
+			slurm_array->id);
 	json_array_foreach(json_object_get(measured, "sides"), i, side)
 		json_copy_fields(side,
 						 json_array_get(json_object_get(cell, "sides"), i),
@@ -156,13 +157,13 @@ import_cell(Campaign *campaign, size_t number, const char *path, GError **error)
 	json_object_update(cell, measured);
 	json_copy_fields(cell, theirs, ARGV("machine"));
 	return store_fill_cell(
-		&(StoredCell){campaign->store, campaign->id, (int) number, cell},
+		&(StoredCell){slurm_array->store, slurm_array->id, (int) number, cell},
 		error);
 }
 
 /* The result's machine is the kind that most of its cells had. */
 static bool
-choose_machine(const Campaign *campaign, GError **error)
+choose_machine(const SlurmArray *slurm_array, GError **error)
 {
 	const json_t *commonest = NULL;
 	int most = 0;
@@ -171,11 +172,11 @@ choose_machine(const Campaign *campaign, GError **error)
 	size_t i;
 	size_t j;
 
-	json_array_foreach(cells_of(campaign), i, cell)
+	json_array_foreach(cells_of(slurm_array), i, cell)
 	{
 		int count = 0;
 
-		json_array_foreach(cells_of(campaign), j, other)
+		json_array_foreach(cells_of(slurm_array), j, other)
 			count += is_measured(cell) && is_measured(other) &&
 					 machines_are_alike(json_object_get(cell, "machine"),
 										json_object_get(other, "machine"));
@@ -185,68 +186,68 @@ choose_machine(const Campaign *campaign, GError **error)
 			commonest = json_object_get(cell, "machine");
 		}
 	}
-	return !commonest ||
-		   store_set_machine(campaign->store, campaign->id, commonest, error);
+	return !commonest || store_set_machine(slurm_array->store, slurm_array->id,
+										   commonest, error);
 }
 
 static bool
-finish(const Campaign *campaign, const GError *cause, GError **error)
+finish(const SlurmArray *slurm_array, const GError *cause, GError **error)
 {
-	if (!store_finish(campaign->store, campaign->id, plan_of(campaign), cause,
-					  error))
+	if (!store_finish(slurm_array->store, slurm_array->id, plan_of(slurm_array),
+					  cause, error))
 		return false;
 
 	/* A job that is still exiting may hold its log open. */
 	if (!cause)
-		tree_remove(campaign->dir, NULL);
+		tree_remove(slurm_array->dir, NULL);
 	return true;
 }
 
 /* Gives the number of cells that still have no result. */
 static bool
-import_cells(Campaign *campaign, size_t *missing, GError **error)
+import_cells(SlurmArray *slurm_array, size_t *missing, GError **error)
 {
 	bool any = false;
 	json_t *cell;
 	size_t i;
 
 	*missing = 0;
-	json_array_foreach(cells_of(campaign), i, cell)
+	json_array_foreach(cells_of(slurm_array), i, cell)
 	{
-		g_autofree char *path = orders_result(campaign->dir, i);
+		g_autofree char *path = slurm_dir_result(slurm_array->dir, i);
 
 		if (!is_measured(cell) && path_exists(path))
 		{
-			if (!import_cell(campaign, i, path, error))
+			if (!import_cell(slurm_array, i, path, error))
 				return false;
 			any = true;
 		}
 		*missing += !is_measured(cell);
 	}
-	return ((!any && *missing > 0) || choose_machine(campaign, error)) &&
-		   (*missing > 0 || finish(campaign, NULL, error));
+	return ((!any && *missing > 0) || choose_machine(slurm_array, error)) &&
+		   (*missing > 0 || finish(slurm_array, NULL, error));
 }
 
 /* Another pgdyno may have imported cells, and then removed their files. */
 static bool
-refresh(Campaign *campaign, GError **error)
+refresh(SlurmArray *slurm_array, GError **error)
 {
 	g_autoptr(json_t) stored =
-		store_load_brief(campaign->store, campaign->id, error);
+		store_load_brief(slurm_array->store, slurm_array->id, error);
 	json_t *cell;
 	size_t i;
 
 	json_array_foreach(json_object_get(stored, "cells"), i, cell)
-		json_copy_fields(json_array_get(cells_of(campaign), i), cell,
+		json_copy_fields(json_array_get(cells_of(slurm_array), i), cell,
 						 ARGV("job", "machine"));
 	return stored != NULL;
 }
 
 /* The queue is read first: a job that had ended by then has left its file. */
 json_t *
-campaign_status(Campaign *campaign, GError **error)
+slurm_array_status(SlurmArray *slurm_array, GError **error)
 {
-	g_autoptr(json_t) states = slurm_states(campaign->name, error);
+	g_autoptr(json_t) states = slurm_states(slurm_array->name, error);
 	json_t *status;
 	json_t *cell;
 	size_t missing;
@@ -257,11 +258,12 @@ campaign_status(Campaign *campaign, GError **error)
 		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
 		return NULL;
 	}
-	if (!refresh(campaign, error) || !import_cells(campaign, &missing, error))
+	if (!refresh(slurm_array, error) ||
+		!import_cells(slurm_array, &missing, error))
 		return NULL;
-	status = json_pack("{s:s, s:s}", "id", campaign->id, "status",
+	status = json_pack("{s:s, s:s}", "id", slurm_array->id, "status",
 					   missing == 0 ? "complete" : "stopped");
-	json_array_foreach(cells_of(campaign), i, cell)
+	json_array_foreach(cells_of(slurm_array), i, cell)
 	{
 		g_autofree char *task = g_strdup_printf("%zu", i);
 		const char *state =
@@ -290,10 +292,10 @@ count_cells(const json_t *status, const char *state)
 }
 
 bool
-campaign_submit(Campaign *campaign, GError **error)
+slurm_array_submit(SlurmArray *slurm_array, GError **error)
 {
-	g_autoptr(json_t) status = campaign_status(campaign, error);
-	g_autofree char *script = path_join(campaign->dir, ORDERS_SCRIPT);
+	g_autoptr(json_t) status = slurm_array_status(slurm_array, error);
+	g_autofree char *script = path_join(slurm_array->dir, SLURM_DIR_SCRIPT);
 	g_autoptr(GPtrArray) options = args_new(NULL);
 	g_autoptr(GPtrArray) tasks = args_new(NULL);
 	g_autofree char *list = NULL;
@@ -307,22 +309,23 @@ campaign_submit(Campaign *campaign, GError **error)
 	}
 	if (tasks->len == 0)
 		return status != NULL;
-	json_array_foreach(json_object_get(plan_of(campaign), "sbatch_options"), i,
-					   item)
+	json_array_foreach(json_object_get(plan_of(slurm_array), "sbatch_options"),
+					   i, item)
 		args_add(options, ARGV(json_string_value(item)));
 	list = g_strjoinv(",", (char **) args_end(tasks));
-	if (!slurm_submit(campaign->name, campaign->dir, script, list,
+	if (!slurm_submit(slurm_array->name, slurm_array->dir, script, list,
 					  args_end(options), error))
 		return false;
 	console_note("submitted %u job%s; see \"pgdyno slurm status %s\", or its "
 				 "wait and cancel",
-				 tasks->len, tasks->len == 1 ? "" : "s", campaign->id);
+				 tasks->len, tasks->len == 1 ? "" : "s", slurm_array->id);
 	return true;
 }
 
 /* With the words of the first job that has left no result */
 static bool
-fail_unfinished(const Campaign *campaign, const json_t *status, GError **error)
+fail_unfinished(const SlurmArray *slurm_array, const json_t *status,
+				GError **error)
 {
 	const json_t *cells = json_object_get(status, "cells");
 	size_t first = 0;
@@ -334,7 +337,7 @@ fail_unfinished(const Campaign *campaign, const json_t *status, GError **error)
 	while (streq(state = json_text_at(json_array_get(cells, first), "state"),
 				 MEASURED))
 		first++;
-	path = orders_log(campaign->dir, first);
+	path = slurm_dir_log(slurm_array->dir, first);
 	log = file_peek(path);
 	tail = text_last_lines(log ? log : "", 8);
 	fail(error, "%zu of %zu cells have no result; the job of \"%s\" is %s",
@@ -347,22 +350,22 @@ fail_unfinished(const Campaign *campaign, const json_t *status, GError **error)
 	else if (streq(state, "FAILED"))
 		error_append(error, HINT "it left no log: PGDYNO_SHARED must name a "
 								 "directory that the nodes share");
-	finish(campaign, *error, NULL);
+	finish(slurm_array, *error, NULL);
 	return error_append(error,
 						HINT "\"pgdyno slurm resume %s\" submits them again, "
 							 "and \"pgdyno report %s\" shows the rest",
-						campaign->id, campaign->id);
+						slurm_array->id, slurm_array->id);
 }
 
 bool
-campaign_wait(Campaign *campaign, GError **error)
+slurm_array_wait(SlurmArray *slurm_array, GError **error)
 {
 	double start = clock_seconds();
 	double last_seen_running = start;
 
 	for (;;)
 	{
-		g_autoptr(json_t) status = campaign_status(campaign, error);
+		g_autoptr(json_t) status = slurm_array_status(slurm_array, error);
 		const char *stage = json_text_at(status, "status");
 		double now = clock_seconds();
 		bool may_lag = now - last_seen_running < LAG_SECONDS;
@@ -371,14 +374,14 @@ campaign_wait(Campaign *campaign, GError **error)
 			return true;
 		if (streq(stage, "stopped") &&
 			!(may_lag && count_cells(status, "COMPLETED") > 0))
-			return fail_unfinished(campaign, status, error);
+			return fail_unfinished(slurm_array, status, error);
 		if (streq(stage, "running"))
 			last_seen_running = now;
 		if (status)
 			console_progress(
 				"%zu of %zu cells measured; %zu running, %zu in the queue",
 				count_cells(status, MEASURED),
-				json_array_size(cells_of(campaign)),
+				json_array_size(cells_of(slurm_array)),
 				count_cells(status, "RUNNING"), count_cells(status, "PENDING"));
 		else if (may_lag && error_is(*error, DYNO_ERROR_LOST))
 			g_clear_error(error);
@@ -388,26 +391,26 @@ campaign_wait(Campaign *campaign, GError **error)
 				error))
 		{
 			console_note("the jobs go on; to come back: pgdyno slurm wait %s",
-						 campaign->id);
+						 slurm_array->id);
 			return false;
 		}
 	}
 }
 
 bool
-campaign_cancel(Campaign *campaign, GError **error)
+slurm_array_cancel(SlurmArray *slurm_array, GError **error)
 {
 	g_autoptr(GError) cause =
 		g_error_new(DYNO_ERROR, DYNO_ERROR_INTERRUPTED, "cancelled");
 	size_t missing;
 
-	return slurm_cancel(campaign->name, error) &&
-		   import_cells(campaign, &missing, error) &&
-		   (missing == 0 || finish(campaign, cause, error));
+	return slurm_cancel(slurm_array->name, error) &&
+		   import_cells(slurm_array, &missing, error) &&
+		   (missing == 0 || finish(slurm_array, cause, error));
 }
 
 json_t *
-campaign_result(const Campaign *campaign, GError **error)
+slurm_array_result(const SlurmArray *slurm_array, GError **error)
 {
-	return store_load(campaign->store, campaign->id, error);
+	return store_load(slurm_array->store, slurm_array->id, error);
 }

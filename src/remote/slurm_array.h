@@ -7,34 +7,35 @@
 
 #include "workload/experiment.h"
 
-typedef struct Campaign Campaign;
+typedef struct SlurmArray SlurmArray;
 
 /* Stores the result with no samples, and makes ready for its jobs. */
-extern Campaign *campaign_begin(const Plan *plan,
-								const char *const *sbatch_options,
-								GError **error);
+extern SlurmArray *slurm_array_begin(const Experiment *experiment,
+									 const char *const *sbatch_options,
+									 GError **error);
 
 /* The one whose id starts with "id", or the latest if that is NULL */
-extern Campaign *campaign_open(const char *id, GError **error);
+extern SlurmArray *slurm_array_open(const char *id, GError **error);
 
-extern void campaign_free(Campaign *campaign);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Campaign, campaign_free)
+extern void slurm_array_free(SlurmArray *slurm_array);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SlurmArray, slurm_array_free)
 
 /*
  * Imports what has been measured since, and returns "id", "status" and, as
  * "cells", the "label" and "state" of each.
  */
-extern json_t *campaign_status(Campaign *campaign, GError **error);
+extern json_t *slurm_array_status(SlurmArray *slurm_array, GError **error);
 
 /* Submits the cells that have neither a result nor a job. */
-extern bool campaign_submit(Campaign *campaign, GError **error);
+extern bool slurm_array_submit(SlurmArray *slurm_array, GError **error);
 
 /* Returns when no job is left, and fails if a cell then has no result. */
-extern bool campaign_wait(Campaign *campaign, GError **error);
+extern bool slurm_array_wait(SlurmArray *slurm_array, GError **error);
 
-extern bool campaign_cancel(Campaign *campaign, GError **error);
+extern bool slurm_array_cancel(SlurmArray *slurm_array, GError **error);
 
 /* As it stands in the store */
-extern json_t *campaign_result(const Campaign *campaign, GError **error);
+extern json_t *slurm_array_result(const SlurmArray *slurm_array,
+								  GError **error);
 
 #endif /* REMOTE_SLURM_ARRAY_H */

@@ -1,6 +1,6 @@
 /*
  * slurm_dir.c
- *	  The shared directory of a campaign.
+ *	  The shared directory of a job array.
  */
 #include "remote/slurm_dir.h"
 
@@ -11,13 +11,13 @@
 #include "remote/serialize.h"
 
 char *
-orders_result(const char *dir, size_t cell)
+slurm_dir_result(const char *dir, size_t cell)
 {
 	return g_strdup_printf("%s/%zu.json.gz", dir, cell);
 }
 
 char *
-orders_log(const char *dir, size_t cell)
+slurm_dir_log(const char *dir, size_t cell)
 {
 	return g_strdup_printf("%s/%zu.log", dir, cell);
 }
@@ -26,10 +26,10 @@ orders_log(const char *dir, size_t cell)
 static char *
 copy_build(const Build *build, void *dir, GError **error)
 {
-	g_autofree char *stamp = shipment_stamp(build->prefix);
+	g_autofree char *stamp = build_transfer_stamp(build->prefix);
 	g_autofree char *copy = g_strconcat(dir, "/build-", stamp, NULL);
 
-	if (shipment_release(build))
+	if (build_transfer_release(build))
 		return g_strdup(build->prefix);
 	return tree_mirror(build->prefix, copy, error) ? g_steal_pointer(&copy)
 												   : NULL;
@@ -42,7 +42,7 @@ write_programs(const char *dir, GError **error)
 	g_autoptr(GMappedFile) program =
 		g_mapped_file_new("/proc/self/exe", FALSE, error);
 	g_autofree char *copy = path_join(dir, "pgdyno");
-	g_autofree char *script = path_join(dir, ORDERS_SCRIPT);
+	g_autofree char *script = path_join(dir, SLURM_DIR_SCRIPT);
 
 	return program &&
 		   g_file_set_contents_full(copy, g_mapped_file_get_contents(program),
@@ -54,28 +54,29 @@ write_programs(const char *dir, GError **error)
 }
 
 bool
-orders_write(const char *dir, const Plan *plan, GError **error)
+slurm_dir_write(const char *dir, const Experiment *experiment, GError **error)
 {
-	g_autofree char *path = path_join(dir, ORDERS_FILE);
+	g_autofree char *path = path_join(dir, SLURM_DIR_FILE);
 	g_autoptr(json_t) places = json_object();
-	g_autoptr(json_t) orders = json_pack(
-		"{s:i, s:s, s:o, s:o, s:b, s:i, s:i, s:f}", "format", ORDERS_FORMAT,
-		"kind", plan->kind, "method", wire_from_method(&plan->method), "margin",
-		json_from_number(json_number_at(plan->definition, "margin")),
-		"explains", plan->explains, "min_rounds", plan->min_rounds,
-		"max_rounds", plan->max_rounds, "budget",
-		plan->budget / plan->cells->len);
+	g_autoptr(json_t) description = json_pack(
+		"{s:i, s:s, s:o, s:o, s:b, s:i, s:i, s:f}", "format", SLURM_DIR_FORMAT,
+		"kind", experiment->kind, "method",
+		serialize_method(&experiment->method), "margin",
+		json_from_number(json_number_at(experiment->definition, "margin")),
+		"explains", experiment->explains, "min_rounds", experiment->min_rounds,
+		"max_rounds", experiment->max_rounds, "budget",
+		experiment->budget / experiment->cells->len);
 
 	if (!dir_make(dir, error))
 		return false;
-	for (guint i = 0; i < plan->cells->len; i++)
+	for (guint i = 0; i < experiment->cells->len; i++)
 	{
-		if (!shipment_place(plan->cells->pdata[i], places, copy_build,
-							(char *) dir, error))
+		if (!build_transfer_cell(experiment->cells->pdata[i], places,
+								 copy_build, (char *) dir, error))
 			return false;
-		json_append_at(orders, "cells",
-					   wire_from_cell(plan->cells->pdata[i], places));
+		json_append_at(description, "cells",
+					   serialize_cell(experiment->cells->pdata[i], places));
 	}
-	return write_programs(dir, error) && json_write_file(path, orders, error) &&
-		   tree_flush(dir, error);
+	return write_programs(dir, error) &&
+		   json_write_file(path, description, error) && tree_flush(dir, error);
 }

@@ -1,6 +1,6 @@
 /*
  * slurm_job.c
- *	  One cell of a campaign, on a node.
+ *	  One cell of a job array, on a node.
  *
  * A job runs the ordinary loop, in a home of its own on the node.  Its result
  * appears by one rename, and only when it is complete, so a job that is
@@ -20,29 +20,35 @@
 #include "remote/slurm_dir.h"
 #include "store/export.h"
 
-static Plan *
-plan_of(const json_t *orders, int task, Unpacker *unpacker, GError **error)
+static Experiment *
+plan_of(const json_t *description, int task, Deserializer *deserializer,
+		GError **error)
 {
-	g_autoptr(Plan) plan = plan_new(json_text_at(orders, "kind"));
-	const json_t *cells = json_object_get(orders, "cells");
+	g_autoptr(Experiment) experiment =
+		experiment_new(json_text_at(description, "kind"));
+	const json_t *cells = json_object_get(description, "cells");
 
 	if (task < 0 || !json_array_get(cells, task))
 	{
 		refuse(error, "this is not a task of the campaign's job array");
 		return NULL;
 	}
-	if (!wire_to_cell(unpacker, plan, json_array_get(cells, task), error))
+	if (!deserialize_cell(deserializer, experiment, json_array_get(cells, task),
+						  error))
 		return NULL;
-	if (json_is_number(json_object_get(orders, "margin")))
-		comparison_plan(plan, json_number_at(orders, "margin"), 0);
-	json_put_number(plan->definition, "family",
+	if (json_is_number(json_object_get(description, "margin")))
+		comparison_configure(experiment, json_number_at(description, "margin"),
+							 0);
+	json_put_number(experiment->definition, "family",
 					(double) json_array_size(cells));
-	plan->method = wire_to_method(json_object_get(orders, "method"));
-	plan->explains = json_is_true(json_object_get(orders, "explains"));
-	plan->min_rounds = (int) json_number_at(orders, "min_rounds");
-	plan->max_rounds = (int) json_number_at(orders, "max_rounds");
-	plan->budget = json_number_at(orders, "budget");
-	return g_steal_pointer(&plan);
+	experiment->method =
+		deserialize_method(json_object_get(description, "method"));
+	experiment->explains =
+		json_is_true(json_object_get(description, "explains"));
+	experiment->min_rounds = (int) json_number_at(description, "min_rounds");
+	experiment->max_rounds = (int) json_number_at(description, "max_rounds");
+	experiment->budget = json_number_at(description, "budget");
+	return g_steal_pointer(&experiment);
 }
 
 static char *
@@ -65,10 +71,10 @@ make_local_home(GError **error)
 }
 
 static bool
-measure(const Plan *plan, const char *path, GError **error)
+measure(const Experiment *experiment, const char *path, GError **error)
 {
-	g_autoptr(Station) station = station_here();
-	g_autoptr(json_t) result = loop_run(plan, station, error);
+	g_autoptr(Runner) runner = runner_local();
+	g_autoptr(json_t) result = loop_run(experiment, runner, error);
 	g_autofree char *draft =
 		g_strdup_printf("%s.%s.%d", path, g_get_host_name(), getpid());
 
@@ -76,30 +82,31 @@ measure(const Plan *plan, const char *path, GError **error)
 		return false;
 	json_object_set_new(json_array_get(json_object_get(result, "cells"), 0),
 						"job", slurm_describe_job());
-	return parcel_write(draft, result, error) && tree_flush(draft, error) &&
+	return export_write(draft, result, error) && tree_flush(draft, error) &&
 		   (rename(draft, path) == 0 || fail_errno(error, "create", path));
 }
 
 bool
-job_run(const char *dir, GError **error)
+slurm_job_run(const char *dir, GError **error)
 {
-	g_autofree char *orders_path = path_join(dir, ORDERS_FILE);
-	g_autofree char *path = orders_result(dir, slurm_task());
-	g_autoptr(json_t) orders =
-		json_read_versioned(orders_path, ORDERS_FORMAT, error);
-	g_autoptr(Unpacker) unpacker = unpacker_new();
-	g_autoptr(Plan) plan =
-		orders ? plan_of(orders, slurm_task(), unpacker, error) : NULL;
+	g_autofree char *description_path = path_join(dir, SLURM_DIR_FILE);
+	g_autofree char *path = slurm_dir_result(dir, slurm_task());
+	g_autoptr(json_t) description =
+		json_read_versioned(description_path, SLURM_DIR_FORMAT, error);
+	g_autoptr(Deserializer) deserializer = deserializer_new();
+	g_autoptr(Experiment) experiment =
+		description ? plan_of(description, slurm_task(), deserializer, error)
+					: NULL;
 	g_autofree char *home = NULL;
 	bool success;
 
-	if (!plan || path_exists(path))
-		return plan != NULL;
+	if (!experiment || path_exists(path))
+		return experiment != NULL;
 	if (!(home = make_local_home(error)))
 		return false;
 	console_note("measuring %s on %s",
-				 ((const Cell *) plan->cells->pdata[0])->label,
+				 ((const Cell *) experiment->cells->pdata[0])->label,
 				 g_get_host_name());
-	success = measure(plan, path, error);
+	success = measure(experiment, path, error);
 	return tree_remove(home, success ? error : NULL) && success;
 }

@@ -1,6 +1,6 @@
 /*
  * slurm_job.h
- *	  One cell of a campaign, on a node.
+ *	  One cell of a job array, on a node.
  */
 #ifndef REMOTE_SLURM_JOB_H
 #define REMOTE_SLURM_JOB_H
@@ -8,6 +8,6 @@
 #include "common/base.h"
 
 /* Measures this task's cell of the orders in "dir", and leaves the result. */
-extern bool job_run(const char *dir, GError **error);
+extern bool slurm_job_run(const char *dir, GError **error);
 
 #endif /* REMOTE_SLURM_JOB_H */

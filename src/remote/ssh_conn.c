@@ -29,7 +29,7 @@
 /* For an agent to stop its servers and remove its data */
 #define PARTING_SECONDS 60.0
 
-struct Link
+struct SshConn
 {
 	char *host;
 	GPtrArray *ssh; /* the command, up to and including the host */
@@ -43,7 +43,7 @@ struct Link
 };
 
 const char *
-link_ssh(void)
+ssh_conn_program(void)
 {
 	const char *chosen = g_getenv("PGDYNO_SSH");
 
@@ -57,9 +57,9 @@ ssh_command(const char *host, bool reboots, GError **error)
 	g_auto(GStrv) words = NULL;
 	GPtrArray *args;
 
-	if (!g_shell_parse_argv(link_ssh(), NULL, &words, NULL))
+	if (!g_shell_parse_argv(ssh_conn_program(), NULL, &words, NULL))
 	{
-		refuse(error, "PGDYNO_SSH is not a command: %s", link_ssh());
+		refuse(error, "PGDYNO_SSH is not a command: %s", ssh_conn_program());
 		return NULL;
 	}
 	if (!command_require(words[0], "openssh-client", error))
@@ -75,25 +75,25 @@ ssh_command(const char *host, bool reboots, GError **error)
 
 /* Our own messages are passed on; ssh's are kept for an error. */
 static void
-read_complaints(Link *link)
+read_complaints(SshConn *conn)
 {
 	char *line;
 
-	lines_fill(link->unread, link->complaints);
-	for (; (line = lines_take(link->unread)); g_free(line))
-		if (link->hello && g_str_has_prefix(line, "pgdyno: "))
-			console_note("%s: %s", link->host, line + strlen("pgdyno: "));
+	lines_fill(conn->unread, conn->complaints);
+	for (; (line = lines_take(conn->unread)); g_free(line))
+		if (conn->hello && g_str_has_prefix(line, "pgdyno: "))
+			console_note("%s: %s", conn->host, line + strlen("pgdyno: "));
 		else if (*g_strchomp(line))
-			g_string_append_printf(link->said, "%s\n", line);
-	if (link->said->len > SAID_BYTES)
-		g_string_erase(link->said, 0, (gssize) (link->said->len - SAID_BYTES));
+			g_string_append_printf(conn->said, "%s\n", line);
+	if (conn->said->len > SAID_BYTES)
+		g_string_erase(conn->said, 0, (gssize) (conn->said->len - SAID_BYTES));
 }
 
 static bool
-advise_copy(const Link *link, GError **error)
+advise_copy(const SshConn *conn, GError **error)
 {
 	g_autofree char *file = text_shell_word(own_program());
-	g_autofree char *host = text_shell_word(link->host);
+	g_autofree char *host = text_shell_word(conn->host);
 
 	return error_append(
 		error,
@@ -103,60 +103,60 @@ advise_copy(const Link *link, GError **error)
 		"%s %s 'mkdir -p ~/.local/bin && cd ~/.local/bin && cat >pgdyno.new && "
 		"chmod +x pgdyno.new && mv pgdyno.new pgdyno' <%s" HINT
 		"else run \"make install\" there, from the source of this one",
-		link_ssh(), host, file);
+		ssh_conn_program(), host, file);
 }
 
 static bool
-explain_end(Link *link, GError **error)
+explain_end(SshConn *conn, GError **error)
 {
-	int status = command_end(link->pid, PARTING_SECONDS);
+	int status = command_end(conn->pid, PARTING_SECONDS);
 	g_autofree char *said = NULL;
 
-	link->pid = 0;
-	read_complaints(link);
-	said = text_last_lines(link->said->str, 6);
-	if (link->hello)
-		fail(error, "the connection to %s was lost", link->host);
+	conn->pid = 0;
+	read_complaints(conn);
+	said = text_last_lines(conn->said->str, 6);
+	if (conn->hello)
+		fail(error, "the connection to %s was lost", conn->host);
 	else if (text_matches("Host key verification failed|Permission denied \\(",
 						  said))
 		return fail(error,
 					"ssh could not log in to %s" DETAIL "%s" HINT
 					"\"%s %s true\" must work without asking anything",
-					link->host, said, link_ssh(), link->host);
+					conn->host, said, ssh_conn_program(), conn->host);
 	else if (status == SSH_FAILED || status == SSH_FAILED - 1 || status < 0)
-		fail(error, "%s does not answer", link->host);
+		fail(error, "%s does not answer", conn->host);
 	else
 		return fail(error, "%s has no pgdyno that can be used" DETAIL "%s",
-					link->host, said) ||
-			   advise_copy(link, error);
+					conn->host, said) ||
+			   advise_copy(conn, error);
 	if (*said)
 		error_append(error, DETAIL "%s", said);
 	return error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
 }
 
 static json_t *
-receive(Link *link, GError **error)
+receive(SshConn *conn, GError **error)
 {
 	for (;;)
 	{
-		g_autofree char *line = lines_take(link->input);
+		g_autofree char *line = lines_take(conn->input);
 		json_t *message = line && g_str_has_prefix(line, AGENT_MARK)
 							  ? json_loads(line + strlen(AGENT_MARK), 0, NULL)
 							  : NULL;
 
-		read_complaints(link);
+		read_complaints(conn);
 		if (message)
 			return message;
-		if (!line && (!interrupt_wait(link->channel, POLL_SECONDS, error) ||
-					  (!lines_fill(link->input, link->channel) &&
-					   !explain_end(link, error))))
+		if (!line && (!interrupt_wait(conn->channel, POLL_SECONDS, error) ||
+					  (!lines_fill(conn->input, conn->channel) &&
+					   !explain_end(conn, error))))
 			return NULL;
 	}
 }
 
 /* If it cannot be sent, the connection has ended, and reading will say why. */
 static void
-transmit(const Link *link, const json_t *message)
+transmit(const SshConn *conn, const json_t *message)
 {
 	g_autofree char *text = json_dumps(message, JSON_COMPACT);
 	g_autofree char *line = g_strconcat(text, "\n", NULL);
@@ -164,17 +164,17 @@ transmit(const Link *link, const json_t *message)
 	ssize_t count = 1;
 
 	for (size_t sent = 0; sent < length && count > 0; sent += count)
-		count = send(link->channel, line + sent, length - sent, MSG_NOSIGNAL);
+		count = send(conn->channel, line + sent, length - sent, MSG_NOSIGNAL);
 }
 
 json_t *
-link_ask(Link *link, json_t *request, json_t *reply, GError **error)
+ssh_conn_ask(SshConn *conn, json_t *request, json_t *reply, GError **error)
 {
 	g_autoptr(json_t) received = NULL;
 
-	transmit(link, request);
+	transmit(conn, request);
 	json_decref(request);
-	if (!(received = receive(link, error)))
+	if (!(received = receive(conn, error)))
 		return NULL;
 	json_object_update(reply, received);
 	if (json_text_at(received, "error"))
@@ -185,75 +185,76 @@ link_ask(Link *link, json_t *request, json_t *reply, GError **error)
 }
 
 static bool
-greet(Link *link, GError **error)
+greet(SshConn *conn, GError **error)
 {
 	g_autofree char *home = home_dir(".", error);
 	g_autofree char *caller =
-		g_strjoin(" ", g_get_host_name(), link->host, home, NULL);
+		g_strjoin(" ", g_get_host_name(), conn->host, home, NULL);
 	g_autoptr(json_t) claimed = NULL;
 
-	if (!home || !(link->hello = receive(link, error)))
+	if (!home || !(conn->hello = receive(conn, error)))
 		return false;
-	if (!streq(json_text_at(link->hello, "agent"), agent_identity))
-		return fail(error, "%s has %s, and this is %s", link->host,
-					json_text_at(link->hello, "agent"), agent_identity) ||
-			   advise_copy(link, error);
-	claimed = link_ask(
-		link, json_pack("{s:s, s:s}", "ask", "claim", "caller", caller), NULL,
+	if (!streq(json_text_at(conn->hello, "agent"), agent_identity))
+		return fail(error, "%s has %s, and this is %s", conn->host,
+					json_text_at(conn->hello, "agent"), agent_identity) ||
+			   advise_copy(conn, error);
+	claimed = ssh_conn_ask(
+		conn, json_pack("{s:s, s:s}", "ask", "claim", "caller", caller), NULL,
 		error);
 	return claimed != NULL;
 }
 
-Link *
-link_open(const char *host, bool reboots, GError **error)
+SshConn *
+ssh_conn_open(const char *host, bool reboots, GError **error)
 {
-	g_autoptr(Link) link = g_new(Link, 1);
+	g_autoptr(SshConn) conn = g_new(SshConn, 1);
 	g_autoptr(GPtrArray) args = NULL;
 
-	*link = (Link){.host = g_strdup(host),
-				   .channel = -1,
-				   .complaints = -1,
-				   .input = g_string_new(NULL),
-				   .unread = g_string_new(NULL),
-				   .said = g_string_new(NULL)};
-	if (!(link->ssh = ssh_command(host, reboots, error)))
+	*conn = (SshConn){.host = g_strdup(host),
+					  .channel = -1,
+					  .complaints = -1,
+					  .input = g_string_new(NULL),
+					  .unread = g_string_new(NULL),
+					  .said = g_string_new(NULL)};
+	if (!(conn->ssh = ssh_command(host, reboots, error)))
 		return NULL;
-	args = args_new(args_end(link->ssh));
+	args = args_new(args_end(conn->ssh));
 	args_add(args, ARGV(AGENT));
-	link->pid = command_connect(&(Command){.argv = args_end(args)},
-								&link->channel, &link->complaints, error);
-	return link->pid > 0 && greet(link, error) ? g_steal_pointer(&link) : NULL;
+	conn->pid = command_connect(&(Command){.argv = args_end(args)},
+								&conn->channel, &conn->complaints, error);
+	return conn->pid > 0 && greet(conn, error) ? g_steal_pointer(&conn) : NULL;
 }
 
 void
-link_close(Link *link)
+ssh_conn_close(SshConn *conn)
 {
-	if (link->pid > 0)
+	if (conn->pid > 0)
 	{
-		shutdown(link->channel, SHUT_WR);
-		command_end(link->pid, link->hello ? PARTING_SECONDS : 0);
+		shutdown(conn->channel, SHUT_WR);
+		command_end(conn->pid, conn->hello ? PARTING_SECONDS : 0);
 	}
-	close(link->channel);
-	close(link->complaints);
-	g_string_free(link->input, TRUE);
-	g_string_free(link->unread, TRUE);
-	g_string_free(link->said, TRUE);
-	g_clear_pointer(&link->ssh, g_ptr_array_unref);
-	json_decref(link->hello);
-	g_free(link->host);
-	g_free(link);
+	close(conn->channel);
+	close(conn->complaints);
+	g_string_free(conn->input, TRUE);
+	g_string_free(conn->unread, TRUE);
+	g_string_free(conn->said, TRUE);
+	g_clear_pointer(&conn->ssh, g_ptr_array_unref);
+	json_decref(conn->hello);
+	g_free(conn->host);
+	g_free(conn);
 }
 
 const json_t *
-link_kernel(const Link *link)
+ssh_conn_kernel(const SshConn *conn)
 {
-	return link->hello;
+	return conn->hello;
 }
 
 bool
-link_ship(const Link *link, const char *stamp, const char *path, GError **error)
+ssh_conn_send_build(const SshConn *conn, const char *stamp, const char *path,
+					GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(args_end(link->ssh));
+	g_autoptr(GPtrArray) args = args_new(args_end(conn->ssh));
 	int status = 0;
 
 	args_add(args, ARGV(AGENT, "--receive", stamp));
@@ -262,7 +263,7 @@ link_ship(const Link *link, const char *stamp, const char *path, GError **error)
 							   .exit_status = &status},
 					NULL, error))
 		return true;
-	g_prefix_error(error, "a build could not be sent to %s: ", link->host);
+	g_prefix_error(error, "a build could not be sent to %s: ", conn->host);
 	return status == SSH_FAILED &&
 		   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
 }

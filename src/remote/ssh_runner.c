@@ -1,6 +1,6 @@
 /*
  * ssh_runner.c
- *	  Another machine as a station.
+ *	  Another machine as a runner.
  */
 #include "remote/ssh_runner.h"
 
@@ -13,86 +13,88 @@
 #include "remote/build_transfer.h"
 #include "remote/serialize.h"
 
-typedef struct Target
+typedef struct SshRunner
 {
-	Station station;
-	const Venue *venue;
+	Runner runner;
+	const HostOptions *where;
 	Fd turn;
-	Link *link;		 /* NULL while there is none */
-	json_t *places;	 /* of the builds, as far as this link has found them */
+	SshConn *conn; /* NULL while there is none */
+	json_t
+		*places; /* of the builds, as far as this connection has found them */
 	json_t *kernels; /* for boot_kernel() */
 	json_t *booted;	 /* revisions; the first boot of each has built it too */
 	char *kernel;	 /* the release that it had at first, if we boot none */
-} Target;
+} SshRunner;
 
-/* A second link of ours to one host would end the first one's agent. */
+/* A second connection of ours to one host would end the first one's agent. */
 static bool
-take_turn(Target *target, GError **error)
+take_turn(SshRunner *remote, GError **error)
 {
 	g_autofree char *links = home_dir("links", error);
 	g_autofree char *name =
-		g_uri_escape_string(target->venue->host, NULL, FALSE);
+		g_uri_escape_string(remote->where->host, NULL, FALSE);
 	g_autofree char *path =
 		links ? g_strconcat(links, "/", name, ".lock", NULL) : NULL;
 
 	return path &&
-		   (target->turn = lock_take(
+		   (remote->turn = lock_take(
 				path, "another pgdyno to finish with that host", error)) >= 0;
 }
 
 /* "what" is the agent's word for it. */
 static json_t *
-ask_first(Target *target, const char *what, GError **error)
+ask_first(SshRunner *remote, const char *what, GError **error)
 {
-	const Venue *venue = target->venue;
+	const HostOptions *where = remote->where;
 
-	if (!take_turn(target, error))
+	if (!take_turn(remote, error))
 		return NULL;
-	if (venue->boot_hook)
-		return boot_probe(venue, &target->link, error) ? json_object() : NULL;
-	if (!(target->link = link_open(venue->host, false, error)))
+	if (where->boot_hook)
+		return boot_probe(where, &remote->conn, error) ? json_object() : NULL;
+	if (!(remote->conn = ssh_conn_open(where->host, false, error)))
 		return NULL;
-	target->kernel =
-		g_strdup(json_text_at(link_kernel(target->link), "kernel"));
-	return link_ask(target->link, json_pack("{s:s}", "ask", what), NULL, error);
+	remote->kernel =
+		g_strdup(json_text_at(ssh_conn_kernel(remote->conn), "kernel"));
+	return ssh_conn_ask(remote->conn, json_pack("{s:s}", "ask", what), NULL,
+						error);
 }
 
 static json_t *
-describe(Station *station, GError **error)
+describe(Runner *runner, GError **error)
 {
-	Target *target = (Target *) station;
-	json_t *machine = ask_first(target, "describe", error);
+	SshRunner *remote = (SshRunner *) runner;
+	json_t *machine = ask_first(remote, "describe", error);
 
-	json_put_text(machine, "host", target->venue->host);
+	json_put_text(machine, "host", remote->where->host);
 	return machine;
 }
 
 static bool
-reconnect(Target *target, GError **error)
+reconnect(SshRunner *remote, GError **error)
 {
 	const char *kernel;
 
-	json_object_clear(target->places);
-	if (!(target->link = boot_await(target->venue, NULL, error)))
+	json_object_clear(remote->places);
+	if (!(remote->conn = boot_await(remote->where, NULL, error)))
 		return error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_FAILED);
-	kernel = json_text_at(link_kernel(target->link), "kernel");
-	return !target->kernel || streq(kernel, target->kernel) ||
+	kernel = json_text_at(ssh_conn_kernel(remote->conn), "kernel");
+	return !remote->kernel || streq(kernel, remote->kernel) ||
 		   fail(error,
 				"%s has come back with the kernel %s, and began with %s" HINT
 				"boot that again, or start afresh",
-				target->venue->host, kernel, target->kernel);
+				remote->where->host, kernel, remote->kernel);
 }
 
 static char *
-find_there(Target *target, const Build *build, const char *stamp,
+find_there(SshRunner *remote, const Build *build, const char *stamp,
 		   GError **error)
 {
 	g_autoptr(json_t) place =
-		link_ask(target->link,
-				 json_pack("{s:s, s:s, s:s, s:s*}", "ask", "find", "prefix",
-						   build->prefix, "stamp", stamp, "release",
-						   shipment_release(build)),
-				 NULL, error);
+		ssh_conn_ask(remote->conn,
+					 json_pack("{s:s, s:s, s:s, s:s*}", "ask", "find", "prefix",
+							   build->prefix, "stamp", stamp, "release",
+							   build_transfer_release(build)),
+					 NULL, error);
 
 	return g_strdup(json_string_value(place));
 }
@@ -100,126 +102,126 @@ find_there(Target *target, const Build *build, const char *stamp,
 static char *
 ship(const Build *build, void *arg, GError **error)
 {
-	Target *target = arg;
-	g_autofree char *stamp = shipment_stamp(build->prefix);
+	SshRunner *remote = arg;
+	g_autofree char *stamp = build_transfer_stamp(build->prefix);
 	g_autoptr(Scratch) scratch = NULL;
 	g_autofree char *path = NULL;
-	char *place = find_there(target, build, stamp, error);
+	char *place = find_there(remote, build, stamp, error);
 
 	if (place || *error || !(scratch = scratch_new(error)))
 		return place;
-	console_note("sending %s to %s", build->spec, target->venue->host);
+	console_note("sending %s to %s", build->spec, remote->where->host);
 	path = path_join(scratch->dir, "build.tar");
-	if (shipment_pack(build, path, error) &&
-		link_ship(target->link, stamp, path, error) &&
-		!(place = find_there(target, build, stamp, error)) && !*error)
+	if (build_transfer_pack(build, path, error) &&
+		ssh_conn_send_build(remote->conn, stamp, path, error) &&
+		!(place = find_there(remote, build, stamp, error)) && !*error)
 		fail(error, "%s was sent to %s, and is not there", build->spec,
-			 target->venue->host);
+			 remote->where->host);
 	return place;
 }
 
 static json_t *
-send_errand(Target *target, Errand *errand, GError **error)
+send_request(SshRunner *remote, RunRequest *run, GError **error)
 {
 	g_autoptr(json_t) reply = json_object();
 	json_t *answer;
 
-	if (!shipment_place(errand->cell, target->places, ship, target, error))
+	if (!build_transfer_cell(run->cell, remote->places, ship, remote, error))
 		return NULL;
-	answer = link_ask(target->link,
-					  json_pack("{s:s, s:i, s:o, s:o, s:I}", "ask", "errand",
-								"kind", errand->kind, "cell",
-								wire_from_cell(errand->cell, target->places),
-								"method", wire_from_method(&errand->method),
-								"seed", (json_int_t) errand->seed),
-					  reply, error);
+	answer = ssh_conn_ask(remote->conn,
+						  json_pack("{s:s, s:i, s:o, s:o, s:I}", "ask",
+									"errand", "kind", run->kind, "cell",
+									serialize_cell(run->cell, remote->places),
+									"method", serialize_method(&run->method),
+									"seed", (json_int_t) run->seed),
+						  reply, error);
 	if (json_object_get(reply, "method"))
 	{
-		errand->method = wire_to_method(json_object_get(reply, "method"));
-		errand->culprit = (int) json_number_at(reply, "culprit");
-		errand->unprofiled = g_strdup(json_text_at(reply, "unprofiled"));
+		run->method = deserialize_method(json_object_get(reply, "method"));
+		run->failed_side = (int) json_number_at(reply, "culprit");
+		run->unprofiled = g_strdup(json_text_at(reply, "unprofiled"));
 	}
 	return answer;
 }
 
 static json_t *
-boot_and_send(Target *target, Errand *errand, GError **error)
+boot_and_send(SshRunner *remote, RunRequest *run, GError **error)
 {
-	const char *revision = errand->cell->sides[0].kernel;
+	const char *revision = run->cell->sides[0].kernel;
 	double start = clock_seconds();
 	double took;
 	json_t *answer;
 	json_t *details;
 
-	json_object_clear(target->places);
-	if (!boot_kernel(target->venue, revision, target->kernels, &target->link,
+	json_object_clear(remote->places);
+	if (!boot_kernel(remote->where, revision, remote->kernels, &remote->conn,
 					 error))
 	{
 		if (error_is(*error, DYNO_ERROR_UNBUILDABLE))
-			errand->culprit = 0;
+			run->failed_side = 0;
 		return NULL;
 	}
 	took = clock_seconds() - start;
-	answer = send_errand(target, errand, error);
+	answer = send_request(remote, run, error);
 	details = json_object_get(json_object_get(answer, "sample"), "details");
 	json_put_number(details,
-					json_object_get(target->booted, revision) ? "boot_seconds"
+					json_object_get(remote->booted, revision) ? "boot_seconds"
 															  : "build_seconds",
 					took);
-	json_object_set_new(target->booted, revision, json_true());
-	json_copy_fields(details, link_kernel(target->link),
+	json_object_set_new(remote->booted, revision, json_true());
+	json_copy_fields(details, ssh_conn_kernel(remote->conn),
 					 ARGV("boot_id", "kernel"));
 	return answer;
 }
 
 static json_t *
-perform(Station *station, Errand *errand, GError **error)
+perform(Runner *runner, RunRequest *run, GError **error)
 {
-	Target *target = (Target *) station;
+	SshRunner *remote = (SshRunner *) runner;
 	json_t *answer = NULL;
 
-	if (errand->kind == ERRAND_TURN && errand->cell->sides[0].kernel)
-		answer = boot_and_send(target, errand, error);
-	else if (target->link || reconnect(target, error))
-		answer = send_errand(target, errand, error);
+	if (run->kind == RUN_SIDE_ALONE && run->cell->sides[0].kernel)
+		answer = boot_and_send(remote, run, error);
+	else if (remote->conn || reconnect(remote, error))
+		answer = send_request(remote, run, error);
 	if (error_is(*error, DYNO_ERROR_LOST))
-		g_clear_pointer(&target->link, link_close);
+		g_clear_pointer(&remote->conn, ssh_conn_close);
 	return answer;
 }
 
 static void
-target_free(Station *station)
+ssh_runner_free(Runner *runner)
 {
-	Target *target = (Target *) station;
+	SshRunner *remote = (SshRunner *) runner;
 
-	g_clear_pointer(&target->link, link_close);
-	if (target->turn >= 0)
-		close(target->turn);
-	json_decref(target->places);
-	json_decref(target->kernels);
-	json_decref(target->booted);
-	g_free(target->kernel);
-	g_free(target);
+	g_clear_pointer(&remote->conn, ssh_conn_close);
+	if (remote->turn >= 0)
+		close(remote->turn);
+	json_decref(remote->places);
+	json_decref(remote->kernels);
+	json_decref(remote->booted);
+	g_free(remote->kernel);
+	g_free(remote);
 }
 
-Station *
-target_new(const Venue *venue)
+Runner *
+ssh_runner_new(const HostOptions *where)
 {
-	Target *target = g_new(Target, 1);
+	SshRunner *remote = g_new(SshRunner, 1);
 
-	*target = (Target){.station = {describe, perform, target_free},
-					   .venue = venue,
-					   .turn = -1,
-					   .places = json_object(),
-					   .kernels = json_object(),
-					   .booted = json_object()};
-	return &target->station;
+	*remote = (SshRunner){.runner = {describe, perform, ssh_runner_free},
+						  .where = where,
+						  .turn = -1,
+						  .places = json_object(),
+						  .kernels = json_object(),
+						  .booted = json_object()};
+	return &remote->runner;
 }
 
 json_t *
-target_room(const Venue *venue, GError **error)
+ssh_runner_capacity(const HostOptions *where, GError **error)
 {
-	g_autoptr(Station) station = target_new(venue);
+	g_autoptr(Runner) runner = ssh_runner_new(where);
 
-	return ask_first((Target *) station, "room", error);
+	return ask_first((SshRunner *) runner, "room", error);
 }

@@ -1,18 +1,18 @@
 /*
  * ssh_runner.h
- *	  Another machine as a station.
+ *	  Another machine as a runner.
  */
 #ifndef REMOTE_SSH_RUNNER_H
 #define REMOTE_SSH_RUNNER_H
 
 #include "remote/host_options.h"
 
-extern Station *target_new(const Venue *venue);
+extern Runner *ssh_runner_new(const HostOptions *where);
 
 /*
- * Its machine_room().  With a boot hook it need not be up yet, and then that is
- * an empty object.
+ * Its machine_capacity().  With a boot hook it need not be up yet, and then
+ * that is an empty object.
  */
-extern json_t *target_room(const Venue *venue, GError **error);
+extern json_t *ssh_runner_capacity(const HostOptions *where, GError **error);
 
 #endif /* REMOTE_SSH_RUNNER_H */

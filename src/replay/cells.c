@@ -1,6 +1,6 @@
 /*
  * cells.c
- *	  From a replay's [cell] sections to a plan.
+ *	  From a replay's [cell] sections to an experiment.
  */
 #include <math.h>
 
@@ -44,7 +44,7 @@ check_metrics(const Replay *replay, const Workload *workload, GError **error)
 	const char *name;
 	json_t *section;
 
-	args_add(measured, ARGV("mb_per_second")); /* of instruments */
+	args_add(measured, ARGV("mb_per_second")); /* of microbenchmarks */
 	shown = args_new(args_end(measured));
 	args_add(shown, ARGV("speed_up", "efficiency", "top_lock"));
 	json_object_foreach(replay->ini, name, section)
@@ -63,7 +63,7 @@ check_metrics(const Replay *replay, const Workload *workload, GError **error)
 }
 
 static bool
-read_method(const Replay *replay, Plan *plan, GError **error)
+read_method(const Replay *replay, Experiment *experiment, GError **error)
 {
 	const char *pin =
 		json_text_at(json_object_get(replay->ini, "replay"), "pin");
@@ -81,12 +81,12 @@ read_method(const Replay *replay, Plan *plan, GError **error)
 			error,
 			"%s: the size %s needs a whole number of rounds, from 1 to %d",
 			replay->path, replay->size, MAX_ROUNDS);
-	plan->max_rounds = (int) rounds;
-	plan->min_rounds = MIN(2, plan->max_rounds);
-	plan->method.pin = pinned;
-	plan->method.transactions =
+	experiment->max_rounds = (int) rounds;
+	experiment->min_rounds = MIN(2, experiment->max_rounds);
+	experiment->method.pin = pinned;
+	experiment->method.transactions =
 		transactions >= 1 ? (int) MIN(transactions, INT_MAX) : 0;
-	return !round || text_to_seconds(round, &plan->method.seconds, error);
+	return !round || text_to_seconds(round, &experiment->method.seconds, error);
 }
 
 static bool
@@ -126,83 +126,83 @@ fill_cell(const Replay *replay, Cell *cell, json_t *section, json_t *chosen,
  * A section with several numbers of clients is a series, with a cell for each.
  */
 static bool
-add_cells(const Replay *replay, Plan *plan, Workload *workload,
+add_cells(const Replay *replay, Experiment *experiment, Workload *workload,
 		  const char *label, json_t *section, json_t *chosen, GError **error)
 {
 	const char *list = json_text_at(
 		json_object_get(section, "clients") ? section : replay->variables,
 		"clients");
 	const char *name = json_text_at(section, "instrument");
-	int instrument =
-		name ? text_choose(name, instrument_names, "instrument", error)
-			 : INSTRUMENT_NONE;
+	int microbench =
+		name ? text_choose(name, microbench_names, "instrument", error)
+			 : MICROBENCH_NONE;
 	g_autoptr(GArray) clients = NULL;
 	const char *lacking;
 
-	if (instrument < 0 || !(clients = list ? clients_parse(list, error)
+	if (microbench < 0 || !(clients = list ? clients_parse(list, error)
 										   : g_array_ref(workload->clients)))
 		return false;
-	lacking = json_text_at(json_object_get(replay->room, "lacks"),
-						   instrument_names[instrument]);
+	lacking = json_text_at(json_object_get(replay->capacity, "lacks"),
+						   microbench_names[microbench]);
 	if (lacking)
 	{
 		console_warn("\"%s\" is left out: install %s to measure it", label,
 					 lacking);
 		return true;
 	}
-	if (plan->cells->len + clients->len > MAX_CELLS)
+	if (experiment->cells->len + clients->len > MAX_CELLS)
 		return refuse(error, "a replay may have %d cells at most", MAX_CELLS);
 
 	for (guint i = 0; i < clients->len; i++)
 	{
 		int count = g_array_index(clients, int, i);
 		g_autofree char *point = label_with_clients(label, count);
-		Cell *cell = plan_add_cell(plan, clients->len > 1 ? point : label,
-								   workload, count);
+		Cell *cell = experiment_add_cell(
+			experiment, clients->len > 1 ? point : label, workload, count);
 
 		cell->series = clients->len > 1 ? g_strdup(label) : NULL;
-		cell->instrument = instrument;
+		cell->microbench = microbench;
 		if (!fill_cell(replay, cell, section, chosen, error))
 			return false;
 	}
 	return true;
 }
 
-Plan *
-replay_plan(const Replay *replay, json_t *settings, GError **error)
+Experiment *
+replay_experiment(const Replay *replay, json_t *settings, GError **error)
 {
-	g_autoptr(Plan) plan = plan_new("replay");
+	g_autoptr(Experiment) experiment = experiment_new("replay");
 	g_autoptr(Workload) workload = load_workload(replay, error);
 	const char *name;
 	json_t *section;
 
 	if (!workload || !check_metrics(replay, workload, error) ||
-		!read_method(replay, plan, error))
+		!read_method(replay, experiment, error))
 		return NULL;
-	json_put_text(plan->definition, "name", replay->name);
-	json_put_text(plan->definition, "size", replay->size);
-	json_object_set(plan->definition, "variables", replay->variables);
-	json_object_set(plan->definition, "replay", replay->ini);
+	json_put_text(experiment->definition, "name", replay->name);
+	json_put_text(experiment->definition, "size", replay->size);
+	json_object_set(experiment->definition, "variables", replay->variables);
+	json_object_set(experiment->definition, "replay", replay->ini);
 	json_object_foreach(replay->ini, name, section)
 	{
 		const char *label = ini_section_of(name, "cell");
 
-		if (label &&
-			!add_cells(replay, plan, workload, label, section, settings, error))
+		if (label && !add_cells(replay, experiment, workload, label, section,
+								settings, error))
 			return NULL;
 	}
-	if (plan->cells->len > 0)
-		return g_steal_pointer(&plan);
+	if (experiment->cells->len > 0)
+		return g_steal_pointer(&experiment);
 	refuse(error, "%s has no [cell LABEL] section", replay->path);
 	return NULL;
 }
 
 bool
-replay_bind(Plan *plan, Build *build, GError **error)
+replay_bind(Experiment *experiment, Build *build, GError **error)
 {
-	for (guint i = 0; i < plan->cells->len; i++)
+	for (guint i = 0; i < experiment->cells->len; i++)
 	{
-		Cell *cell = plan->cells->pdata[i];
+		Cell *cell = experiment->cells->pdata[i];
 
 		cell->sides[0].build = build_ref(build);
 		if (!workload_bind(cell->workload, build, error))

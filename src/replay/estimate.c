@@ -19,34 +19,35 @@ need(const Replay *replay, const char *key)
 	return fmax(ini_number(json_object_get(replay->ini, "needs"), key), 0);
 }
 
-Needs
-needs_estimate(const Replay *replay, const Plan *plan)
+ReplayEstimate
+replay_estimate(const Replay *replay, const Experiment *experiment)
 {
 	double round = 0;
 
-	for (guint i = 0; i < plan->cells->len; i++)
+	for (guint i = 0; i < experiment->cells->len; i++)
 	{
-		const Cell *cell = plan->cells->pdata[i];
+		const Cell *cell = experiment->cells->pdata[i];
 
-		if (cell->instrument != INSTRUMENT_NONE)
-			round += instrument_seconds(plan->method.seconds);
+		if (cell->microbench != MICROBENCH_NONE)
+			round += microbench_seconds(experiment->method.seconds);
 		else
 			round += need(replay, "visit_seconds") +
-					 (cell->workload->is_job ? 0 : plan->method.seconds);
+					 (cell->workload->is_job ? 0 : experiment->method.seconds);
 	}
-	return (Needs){.seconds = need(replay, "setup_seconds") +
-							  (plan->budget > 0
-								   ? MAX(plan->budget, plan->min_rounds * round)
-								   : plan->max_rounds * round),
-				   .disk = need(replay, "disk_mb") * MEGABYTE,
-				   .memory = need(replay, "memory_mb") * MEGABYTE};
+	return (ReplayEstimate){
+		.seconds = need(replay, "setup_seconds") +
+				   (experiment->budget > 0 ? MAX(experiment->budget,
+												 experiment->min_rounds * round)
+										   : experiment->max_rounds * round),
+		.disk = need(replay, "disk_mb") * MEGABYTE,
+		.memory = need(replay, "memory_mb") * MEGABYTE};
 }
 
 static bool
 fits(const Replay *replay, const char *what, double needed, const char *key,
 	 GError **error)
 {
-	double present = json_number_at(replay->room, key);
+	double present = json_number_at(replay->capacity, key);
 	g_autofree char *more = text_bytes(needed);
 	g_autofree char *less = text_bytes(present);
 
@@ -58,9 +59,10 @@ fits(const Replay *replay, const char *what, double needed, const char *key,
 }
 
 bool
-needs_check(const Replay *replay, const Needs *needs, GError **error)
+replay_check_capacity(const Replay *replay, const ReplayEstimate *estimate,
+					  GError **error)
 {
-	return fits(replay, "memory", needs->memory, "memory_bytes", error) &&
-		   (fits(replay, "free disk", needs->disk, "free_bytes", error) ||
+	return fits(replay, "memory", estimate->memory, "memory_bytes", error) &&
+		   (fits(replay, "free disk", estimate->disk, "free_bytes", error) ||
 			error_append(error, ", or set PGDYNO_HOME to a larger disk"));
 }

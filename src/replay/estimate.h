@@ -7,18 +7,20 @@
 
 #include "replay/replay.h"
 
-typedef struct Needs
+typedef struct ReplayEstimate
 {
 	double seconds;
 	double disk; /* bytes, as are the rest */
 	double memory;
 
-} Needs;
+} ReplayEstimate;
 
-extern Needs needs_estimate(const Replay *replay, const Plan *plan);
+extern ReplayEstimate replay_estimate(const Replay *replay,
+									  const Experiment *experiment);
 
 /* Refuses what will not fit on the machine. */
-extern bool needs_check(const Replay *replay, const Needs *needs,
-						GError **error);
+extern bool replay_check_capacity(const Replay *replay,
+								  const ReplayEstimate *estimate,
+								  GError **error);
 
 #endif /* REPLAY_ESTIMATE_H */

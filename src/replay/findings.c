@@ -64,19 +64,19 @@ ratio_at_risk(const Question *question, guint index, guint first, guint last,
 			  double alpha)
 {
 	g_autoptr(GArray) own =
-		series_of(question->cells->pdata[index], 0, question->metric);
+		rounds_of(question->cells->pdata[index], 0, question->metric);
 	g_autofree double *sums = g_new0(double, own->len);
 	guint rounds = own->len;
 
 	for (guint i = first; i <= last; i++)
 	{
 		g_autoptr(GArray) other =
-			series_of(question->cells->pdata[i], 0, question->metric);
-		g_autoptr(GArray) ratios = series_log_ratio(own, other);
+			rounds_of(question->cells->pdata[i], 0, question->metric);
+		g_autoptr(GArray) ratios = rounds_log_ratio(own, other);
 
 		rounds = MIN(rounds, ratios->len);
 		for (guint round = 0; round < rounds; round++)
-			sums[round] += series_values(ratios)[round] / (last - first + 1);
+			sums[round] += rounds_values(ratios)[round] / (last - first + 1);
 	}
 	return stats_fixed_interval(sums, rounds, alpha);
 }
@@ -141,11 +141,11 @@ find_cause(const Question *question, json_t *finding)
 	const json_t *fast = question->cells->pdata[1];
 	const char *count = phrase(question, "count");
 	const char *time = phrase(question, "time");
-	double gap = series_mean(slow, 0, question->metric) -
-				 series_mean(fast, 0, question->metric);
-	double extra = series_mean(slow, 0, time) - series_mean(fast, 0, time);
-	g_autofree char *many = text_number(round(series_mean(slow, 0, count)));
-	g_autofree char *few = text_number(round(series_mean(fast, 0, count)));
+	double gap = rounds_mean(slow, 0, question->metric) -
+				 rounds_mean(fast, 0, question->metric);
+	double extra = rounds_mean(slow, 0, time) - rounds_mean(fast, 0, time);
+	g_autofree char *many = text_number(round(rounds_mean(slow, 0, count)));
+	g_autofree char *few = text_number(round(rounds_mean(fast, 0, count)));
 	GString *text;
 
 	if (isnan(extra))
@@ -155,8 +155,8 @@ find_cause(const Question *question, json_t *finding)
 					"%s: %s at %s, taking %.2f s, against %s at %s, "
 					"taking %.2f s.",
 					phrase(question, "subject"), many, label_of(question, 0),
-					series_mean(slow, 0, time), few, label_of(question, 1),
-					series_mean(fast, 0, time));
+					rounds_mean(slow, 0, time), few, label_of(question, 1),
+					rounds_mean(fast, 0, time));
 	if (extra > 0 && gap > 0 && log_ratio(question, 0, 1, 1).low > 0)
 	{
 		json_put_number(finding, "share", extra / gap);
@@ -230,7 +230,7 @@ find_best(const Question *question, json_t *finding)
 	for (guint i = 1; i < question->cells->len; i++)
 		if (log_ratio(question, i, best, best).value > 0)
 			best = i;
-	if (isnan(series_mean(question->cells->pdata[best], 0, question->metric)))
+	if (isnan(rounds_mean(question->cells->pdata[best], 0, question->metric)))
 		return NULL;
 	json_put_text(finding, "cell", label_of(question, best));
 
@@ -266,10 +266,10 @@ find_limit(const Question *question, json_t *finding)
 	const json_t *warm = question->cells->pdata[1];
 
 	/* A table that is larger than memory is never warm. */
-	double cpu_use = series_mean(warm, 0, "storage_read_bytes") >
-							 series_mean(cold, 0, "storage_read_bytes") / 2
-						 ? series_mean(cold, 0, "cpu_seconds") /
-							   series_mean(cold, 0, "seconds")
+	double cpu_use = rounds_mean(warm, 0, "storage_read_bytes") >
+							 rounds_mean(cold, 0, "storage_read_bytes") / 2
+						 ? rounds_mean(cold, 0, "cpu_seconds") /
+							   rounds_mean(cold, 0, "seconds")
 						 : of_cpu;
 	const char *limit = cpu_use >= NEAR_CEILING		 ? "cpu"
 						: of_storage >= NEAR_CEILING ? "storage"

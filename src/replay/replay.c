@@ -1,6 +1,6 @@
 /*
  * replay.c
- *	  Reading a replay, and sizing it.
+ *	  CheckOutput a replay, and sizing it.
  */
 #include "replay/replay.h"
 
@@ -24,7 +24,7 @@ replay_free(Replay *replay)
 	g_free(replay->path);
 	g_free(replay->size);
 	json_decref(replay->ini);
-	json_decref(replay->room);
+	json_decref(replay->capacity);
 	json_decref(replay->variables);
 	g_free(replay);
 }
@@ -91,15 +91,16 @@ apply_size(Replay *replay, json_t *file, json_t *chosen, GError **error)
 
 	replay->variables = json_pack(
 		"{s:o, s:o}", "cpus",
-		json_sprintf("%.0f", json_number_at(replay->room, "cpus")), "memory_mb",
-		json_sprintf("%.0f",
-					 json_number_at(replay->room, "memory_bytes") / 1048576));
+		json_sprintf("%.0f", json_number_at(replay->capacity, "cpus")),
+		"memory_mb",
+		json_sprintf("%.0f", json_number_at(replay->capacity, "memory_bytes") /
+								 1048576));
 	return expand_into(replay, size, replay->variables, error) &&
 		   expand_into(replay, json_object_get(file, "variables"),
 					   replay->variables, error);
 }
 
-/* The keys of cells and settings are checked as the plan is made. */
+/* The keys of cells and settings are checked as the experiment is made. */
 static const struct
 {
 	const char *kind;
@@ -209,19 +210,20 @@ read_sections(Replay *replay, json_t *file, GError **error)
 }
 
 Replay *
-replay_load(const char *name, const char *size, json_t *chosen, json_t *room,
-			GError **error)
+replay_load(const char *name, const char *size, json_t *chosen,
+			json_t *capacity, GError **error)
 {
 	g_autoptr(Replay) replay = g_new0(Replay, 1);
 	g_autoptr(json_t) file = NULL;
 	g_autofree char *dir = NULL;
 
-	if (!(replay->path = bench_find(name, REPLAY_FILE, "replay", error)) ||
+	if (!(replay->path =
+			  lookup_bench_file(name, REPLAY_FILE, "replay", error)) ||
 		!(file = ini_read(replay->path, "replay", REPLAY_FORMAT, error)))
 		return NULL;
 	dir = g_path_get_dirname(replay->path);
 	replay->name = g_path_get_basename(dir);
-	replay->room = json_incref(room);
+	replay->capacity = json_incref(capacity);
 	replay->size = g_ascii_strdown(size, -1);
 	return apply_size(replay, file, chosen, error) &&
 				   read_sections(replay, file, error)

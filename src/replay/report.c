@@ -106,7 +106,7 @@ add_label(Table *table, const json_t *cell, const json_t *previous,
 }
 
 void
-report_replay(const json_t *document, Page *page)
+report_replay(const json_t *document, Writer *writer)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	const json_t *published = json_object_get(document, "published");
@@ -134,23 +134,24 @@ report_replay(const json_t *document, Page *page)
 		oversubscribed |= json_is_true(json_object_get(item, "oversubscribed"));
 	}
 
-	page_headline(page, TONE_PLAIN, "%s: %s", json_text_at(document, "name"),
-				  text_or_empty(document, "title"));
-	report_conditions(document, json_array_get(cells, 0), page);
-	page_section(page, NULL);
-	table_render(table, page);
+	writer_headline(writer, STYLE_PLAIN, "%s: %s",
+					json_text_at(document, "name"),
+					text_or_empty(document, "title"));
+	report_conditions(document, json_array_get(cells, 0), writer);
+	writer_section(writer, NULL);
+	table_render(table, writer);
 	if (oversubscribed)
-		paragraph(page, with_clients ? "* " : "",
+		paragraph(writer, with_clients ? "* " : "",
 				  "More clients than CPUs: this shows queuing, not scaling to "
 				  "more cores.");
-	page_section(page, NULL);
+	writer_section(writer, NULL);
 	json_array_foreach(json_object_get(document, "findings"), i, item)
-		paragraph(page, "- ", "%s", json_text_at(item, "text"));
-	report_stalls(document, page);
-	report_warnings(document, page);
-	page_section(page, NULL);
+		paragraph(writer, "- ", "%s", json_text_at(item, "text"));
+	report_stalls(document, writer);
+	report_warnings(document, writer);
+	writer_section(writer, NULL);
 	paragraph(
-		page, "", "Means of %.0f shuffled round%s; intervals are 95%%. %s %s",
+		writer, "", "Means of %.0f shuffled round%s; intervals are 95%%. %s %s",
 		rounds, rounds == 1 ? "" : "s", text_or_empty(published, "credit"),
 		text_or_empty(published, "note"));
 }

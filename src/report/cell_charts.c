@@ -20,19 +20,19 @@
 #define FEWEST_WAITS 20
 
 static void
-draw_rounds(const json_t *cell, Easel *easel)
+draw_rounds(const json_t *cell, Charts *charts)
 {
-	g_autoptr(GArray) a = series_of(cell, 0, "tps");
-	g_autoptr(GArray) b = series_of(cell, 1, "tps");
+	g_autoptr(GArray) a = rounds_of(cell, 0, "tps");
+	g_autoptr(GArray) b = rounds_of(cell, 1, "tps");
 	g_autoptr(Chart) chart =
 		chart_new("B's speed over A's", SCALE_LOG, "round", SCALE_WHOLE);
 
 	chart_series(chart, NULL, STROKE_POINTS, 0);
 	for (guint i = 0; i < MIN(a->len, b->len); i++)
-		chart_point(chart, i + 1, series_values(b)[i] / series_values(a)[i],
+		chart_point(chart, i + 1, rounds_values(b)[i] / rounds_values(a)[i],
 					NAN, NAN);
 	chart_rule(chart, 1);
-	chart_draw(chart, easel);
+	chart_draw(chart, charts);
 }
 
 /* A side's seconds, round after round */
@@ -122,7 +122,7 @@ add_line(Chart *chart, const Timeline *timeline, const char *field, bool worst)
 }
 
 static void
-draw_timeline(Chart *chart, const Timeline *timeline, Easel *easel)
+draw_timeline(Chart *chart, const Timeline *timeline, Charts *charts)
 {
 	json_t *checkpoint;
 	size_t i;
@@ -130,12 +130,12 @@ draw_timeline(Chart *chart, const Timeline *timeline, Easel *easel)
 	json_array_foreach(timeline->checkpoints, i, checkpoint)
 		chart_shade(chart, json_number_at(checkpoint, "start"),
 					json_number_at(checkpoint, "end"), "checkpoint");
-	chart_draw(chart, easel);
+	chart_draw(chart, charts);
 }
 
 static void
 draw_over_time(const json_t *cell, const json_t *summary, int side,
-			   Easel *easel)
+			   Charts *charts)
 {
 	g_auto(Timeline) timeline = timeline_of(cell, side);
 	const char *across = timeline.longest < json_array_size(timeline.seconds)
@@ -158,18 +158,18 @@ draw_over_time(const json_t *cell, const json_t *summary, int side,
 					 : NULL,
 				 STROKE_LINE, 0);
 	add_line(rate, &timeline, "tps", false);
-	draw_timeline(rate, &timeline, easel);
+	draw_timeline(rate, &timeline, charts);
 
 	chart_series(latency, "worst (upper)", STROKE_LINE, 1);
 	add_line(latency, &timeline, "max_ms", true);
 	chart_series(latency, "mean", STROKE_LINE, 0);
 	add_line(latency, &timeline, "mean_ms", false);
-	draw_timeline(latency, &timeline, easel);
+	draw_timeline(latency, &timeline, charts);
 }
 
 static void
 draw_histograms(const json_t *cell, const json_t *summary, int side,
-				Easel *easel)
+				Charts *charts)
 {
 	static const char *const decades[] = {"1 us",  "10 us",	 "100 us", "1 ms",
 										  "10 ms", "100 ms", "1 s",	   "10 s"};
@@ -194,7 +194,7 @@ draw_histograms(const json_t *cell, const json_t *summary, int side,
 			json_number_at(row, "waits") < FEWEST_WAITS ||
 			json_object_size(seen) == HISTOGRAM_LOCKS)
 			continue;
-		chart_series(chart, lock, STROKE_CURVE, easel_colour(easel, lock));
+		chart_series(chart, lock, STROKE_CURVE, charts_colour(charts, lock));
 		json_object_set(seen, lock, json_true());
 		counters_histogram(cell, side, lock, counts);
 		while (last > 0 && counts[last] == 0)
@@ -206,15 +206,15 @@ draw_histograms(const json_t *cell, const json_t *summary, int side,
 	for (i = 0;
 		 i < G_N_ELEMENTS(decades) && (double) i * log2(10) <= longest + 1; i++)
 		chart_name(chart, (double) i * log2(10), decades[i]);
-	chart_draw(chart, easel);
+	chart_draw(chart, charts);
 }
 
 void
-figures_of_cell(const json_t *cell, const json_t *summary, Easel *easel)
+figures_of_cell(const json_t *cell, const json_t *summary, Charts *charts)
 {
-	draw_rounds(cell, easel);
+	draw_rounds(cell, charts);
 	for (int side = 0; side < report_sides(summary); side++)
-		draw_over_time(cell, summary, side, easel);
+		draw_over_time(cell, summary, side, charts);
 	for (int side = 0; side < report_sides(summary); side++)
-		draw_histograms(cell, summary, side, easel);
+		draw_histograms(cell, summary, side, charts);
 }

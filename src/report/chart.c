@@ -241,17 +241,17 @@ set_axis(GString *script, char axis, Range range, Scale scale)
 
 /* Returns the height that they add. */
 static int
-set_names(const Chart *chart, Easel *easel, GString *script)
+set_names(const Chart *chart, Charts *charts, GString *script)
 {
 	int longest = 0;
 
 	for (guint i = 0; i < chart->names->len; i++)
 	{
-		g_string_append_printf(script, "%s'@%u@' %g",
-							   i == 0 ? "set xtics (" : ", ", easel->words->len,
-							   g_array_index(chart->places, double, i));
-		args_add(easel->words, ARGV(chart->names->pdata[i]));
-		longest = MAX(longest, page_columns(chart->names->pdata[i]));
+		g_string_append_printf(
+			script, "%s'@%u@' %g", i == 0 ? "set xtics (" : ", ",
+			charts->words->len, g_array_index(chart->places, double, i));
+		args_add(charts->words, ARGV(chart->names->pdata[i]));
+		longest = MAX(longest, writer_columns(chart->names->pdata[i]));
 	}
 	if (chart->names->len > 0)
 		g_string_append(script, ")\n");
@@ -291,36 +291,36 @@ add_strokes(const Series *series, guint number, GString *plots)
 }
 
 static void
-add_legend(const Chart *chart, Page *page)
+add_legend(const Chart *chart, Writer *writer)
 {
-	page_markup(page, "<ul class=\"legend\">");
+	writer_markup(writer, "<ul class=\"legend\">");
 	for (guint i = 0; i < chart->series->len; i++)
 	{
 		const Series *series = &g_array_index(chart->series, Series, i);
 
 		if (!series->name || !series->has_points)
 			continue;
-		page_markup(
-			page, "<li><span style=\"color:%s\">%s</span> ",
+		writer_markup(
+			writer, "<li><span style=\"color:%s\">%s</span> ",
 			inks[series->ink].rgb,
 			series->stroke == STROKE_LINE
 				? "━"
 				: inks[series->ink].glyphs[series->stroke == STROKE_PUBLISHED]);
-		page_put(page, TONE_PLAIN, series->name);
-		page_markup(page, "</li>");
+		writer_put(writer, STYLE_PLAIN, series->name);
+		writer_markup(writer, "</li>");
 	}
 	if (chart->shade)
-		page_markup(page, "<li><span class=\"shade\"></span> %s</li>",
-					chart->shade);
-	page_markup(page, "</ul>");
+		writer_markup(writer, "<li><span class=\"shade\"></span> %s</li>",
+					  chart->shade);
+	writer_markup(writer, "</ul>");
 }
 
 void
-chart_draw(const Chart *chart, Easel *easel)
+chart_draw(const Chart *chart, Charts *charts)
 {
 	g_autoptr(GString) settings = g_string_new(chart->extras->str);
 	g_autoptr(GString) plots = g_string_new(NULL);
-	Page *page = easel->page;
+	Writer *writer = charts->writer;
 
 	for (guint i = 0; i < chart->series->len; i++)
 	{
@@ -336,52 +336,52 @@ chart_draw(const Chart *chart, Easel *easel)
 		return;
 	set_axis(settings, 'x', chart->x, chart->along);
 	set_axis(settings, 'y', chart->y, chart->up);
-	g_string_append_printf(easel->script, START,
-						   240 + set_names(chart, easel, settings));
-	g_string_append_printf(easel->script, "%splot%s\nunset output\n",
+	g_string_append_printf(charts->script, START,
+						   240 + set_names(chart, charts, settings));
+	g_string_append_printf(charts->script, "%splot%s\nunset output\n",
 						   settings->str, plots->str + 1);
-	easel->charts++;
+	charts->charts++;
 
-	page_markup(page, "<figure><figcaption>");
-	page_put(page, TONE_PLAIN, chart->title);
-	page_markup(page, "</figcaption>" PLACE "<div class=\"across\">");
-	page_put(page, TONE_PLAIN, chart->across);
-	page_markup(page, "</div>");
-	add_legend(chart, page);
-	page_markup(page, "</figure>\n");
+	writer_markup(writer, "<figure><figcaption>");
+	writer_put(writer, STYLE_PLAIN, chart->title);
+	writer_markup(writer, "</figcaption>" PLACE "<div class=\"across\">");
+	writer_put(writer, STYLE_PLAIN, chart->across);
+	writer_markup(writer, "</div>");
+	add_legend(chart, writer);
+	writer_markup(writer, "</figure>\n");
 }
 
-Easel *
-easel_new(Page *page)
+Charts *
+charts_new(Writer *writer)
 {
-	Easel *easel = g_new(Easel, 1);
+	Charts *charts = g_new(Charts, 1);
 
-	*easel =
-		(Easel){page, g_string_new(NULL), args_new(NULL), json_object(), 0};
-	return easel;
+	*charts =
+		(Charts){writer, g_string_new(NULL), args_new(NULL), json_object(), 0};
+	return charts;
 }
 
 int
-easel_colour(Easel *easel, const char *name)
+charts_colour(Charts *charts, const char *name)
 {
-	if (!json_object_get(easel->colours, name))
-		json_put_number(easel->colours, name,
-						(double) json_object_size(easel->colours));
-	return (int) json_number_at(easel->colours, name);
+	if (!json_object_get(charts->colours, name))
+		json_put_number(charts->colours, name,
+						(double) json_object_size(charts->colours));
+	return (int) json_number_at(charts->colours, name);
 }
 
 void
-easel_free(Easel *easel)
+charts_free(Charts *charts)
 {
-	json_decref(easel->colours);
-	g_string_free(easel->script, TRUE);
-	g_ptr_array_unref(easel->words);
-	g_free(easel);
+	json_decref(charts->colours);
+	g_string_free(charts->script, TRUE);
+	g_ptr_array_unref(charts->words);
+	g_free(charts);
 }
 
 /* Without its XML prologue and its tool tips, and with our words for "@N@" */
 void
-easel_put_drawing(Page *page, const GPtrArray *words, const char *svg)
+charts_put_drawing(Writer *writer, const GPtrArray *words, const char *svg)
 {
 	g_autoptr(GRegex) tips =
 		g_regex_new("<(title|desc)>[^<]*</\\w+>", G_REGEX_RAW, 0, NULL);
@@ -394,15 +394,15 @@ easel_put_drawing(Page *page, const GPtrArray *words, const char *svg)
 		guint64 word = g_ascii_strtoull(parts[i], NULL, 10);
 
 		if (i % 2 == 0)
-			g_string_append(page->text, parts[i]);
+			g_string_append(writer->text, parts[i]);
 		else if (word < words->len)
-			page_put(page, TONE_PLAIN, words->pdata[word]);
+			writer_put(writer, STYLE_PLAIN, words->pdata[word]);
 	}
-	page_markup(page, "</svg>");
+	writer_markup(writer, "</svg>");
 }
 
 static char **
-run_gnuplot(const Easel *easel, GError **error)
+run_gnuplot(const Charts *charts, GError **error)
 {
 	g_auto(GStrv) env = command_plain_env();
 	g_autofree char *output = NULL;
@@ -412,26 +412,26 @@ run_gnuplot(const Easel *easel, GError **error)
 		!command_run(&(Command){.argv = ARGV("gnuplot", "--default-settings",
 											 "/dev/stdin"),
 								.env = env,
-								.input = easel->script->str},
+								.input = charts->script->str},
 					 &output, error))
 		return NULL;
 	drawings = g_strsplit(output, "</svg>", -1);
-	for (int i = 0; i < easel->charts; i++)
+	for (int i = 0; i < charts->charts; i++)
 		if (!drawings[i] || !strstr(drawings[i], "<svg"))
 		{
-			fail(error, "gnuplot made %d of %d charts", i, easel->charts);
+			fail(error, "gnuplot made %d of %d charts", i, charts->charts);
 			return NULL;
 		}
 	return g_steal_pointer(&drawings);
 }
 
 bool
-easel_finish(Easel *easel, GError **error)
+charts_finish(Charts *charts, GError **error)
 {
 	g_autoptr(GError) problem = NULL;
 	g_auto(GStrv) drawings =
-		easel->charts > 0 ? run_gnuplot(easel, &problem) : NULL;
-	g_auto(GStrv) parts = g_strsplit(easel->page->text->str, PLACE, -1);
+		charts->charts > 0 ? run_gnuplot(charts, &problem) : NULL;
+	g_auto(GStrv) parts = g_strsplit(charts->writer->text->str, PLACE, -1);
 
 	if (error_is_interrupt(problem))
 	{
@@ -440,14 +440,14 @@ easel_finish(Easel *easel, GError **error)
 	}
 	if (problem)
 		console_warn("the report has no charts, since %s", problem->message);
-	g_string_assign(easel->page->text, parts[0]);
-	for (int i = 0; i < easel->charts && parts[i + 1]; i++)
+	g_string_assign(charts->writer->text, parts[0]);
+	for (int i = 0; i < charts->charts && parts[i + 1]; i++)
 	{
 		if (drawings)
-			easel_put_drawing(easel->page, easel->words, drawings[i]);
+			charts_put_drawing(charts->writer, charts->words, drawings[i]);
 		else
-			paragraph(easel->page, "", "This chart needs gnuplot.");
-		g_string_append(easel->page->text, parts[i + 1]);
+			paragraph(charts->writer, "", "This chart needs gnuplot.");
+		g_string_append(charts->writer->text, parts[i + 1]);
 	}
 	return true;
 }

@@ -11,24 +11,24 @@
 #include "report/writer.h"
 
 /* A page's charts.  They are drawn together: gnuplot is slow to start. */
-typedef struct Easel
+typedef struct Charts
 {
-	Page *page;
+	Writer *writer;
 	GString *script;
 	GPtrArray *words; /* that stand in the drawings */
 	json_t *colours;  /* by name */
 	int charts;
-} Easel;
+} Charts;
 
-extern Easel *easel_new(Page *page);
-extern void easel_free(Easel *easel);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Easel, easel_free)
+extern Charts *charts_new(Writer *writer);
+extern void charts_free(Charts *charts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Charts, charts_free)
 
 /* What has one name has one colour, in all the charts of a page. */
-extern int easel_colour(Easel *easel, const char *name);
+extern int charts_colour(Charts *charts, const char *name);
 
 /* Puts the drawings into the page, or else the reason why there are none. */
-extern bool easel_finish(Easel *easel, GError **error);
+extern bool charts_finish(Charts *charts, GError **error);
 
 typedef enum Scale
 {
@@ -71,10 +71,10 @@ extern void chart_rule(Chart *chart, double y);
 extern void chart_shade(Chart *chart, double from, double to, const char *name);
 
 /* Does nothing if it has no points. */
-extern void chart_draw(const Chart *chart, Easel *easel);
+extern void chart_draw(const Chart *chart, Charts *charts);
 
 /* Adds gnuplot's "svg", which must hold "<svg", with word N for each "@N@". */
-extern void easel_put_drawing(Page *page, const GPtrArray *words,
-							  const char *svg);
+extern void charts_put_drawing(Writer *writer, const GPtrArray *words,
+							   const char *svg);
 
 #endif /* REPORT_CHART_H */

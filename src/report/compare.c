@@ -13,7 +13,7 @@ static const char *const side_names[] = {"A", "B"};
 
 /* The build, and what sets this side apart from the other. */
 static void
-add_side(const json_t *cell, int side, Page *page)
+add_side(const json_t *cell, int side, Writer *writer)
 {
 	const json_t *build = json_object_get(report_side(cell, side), "build");
 	const json_t *others =
@@ -45,7 +45,7 @@ add_side(const json_t *cell, int side, Page *page)
 		g_string_append_printf(more, " (%s)", release);
 	if (prepare)
 		g_string_append_printf(more, ", after: %s", prepare);
-	paragraph(page, lead, "%s (PostgreSQL %s)%s", json_text_at(build, "spec"),
+	paragraph(writer, lead, "%s (PostgreSQL %s)%s", json_text_at(build, "spec"),
 			  json_text_at(build, "version"), more->str);
 }
 
@@ -54,7 +54,7 @@ add_verdict(Table *table, const json_t *cell)
 {
 	table_row(table,
 			  ARGV(json_text_at(cell, "label"), json_text_at(cell, "verdict")));
-	table_tone(table, tone_of(json_text_at(cell, "verdict")));
+	table_style(table, style_of(json_text_at(cell, "verdict")));
 	if (isnan(json_number_at(cell, "speed_ratio")))
 		return;
 	table_printf(table, "%.3fx", json_number_at(cell, "speed_ratio"));
@@ -68,7 +68,7 @@ add_verdict(Table *table, const json_t *cell)
 }
 
 void
-report_verdicts(const json_t *cells, const char *heading, Page *page)
+report_verdicts(const json_t *cells, const char *heading, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("llr");
 	json_t *cell;
@@ -77,7 +77,7 @@ report_verdicts(const json_t *cells, const char *heading, Page *page)
 	table_head(table, ARGV("", heading, "speed", "95% interval", "rounds"));
 	json_array_foreach(cells, i, cell)
 		add_verdict(table, cell);
-	table_render(table, page);
+	table_render(table, writer);
 }
 
 /* With no event in N tries, its rate is under 3 / N with 95% confidence. */
@@ -133,7 +133,7 @@ report_doubt(const json_t *cell, double margin, GString *text)
 
 /* The worst that was found of any cell, and else the best */
 static void
-add_headline(const json_t *cells, double margin, Page *page)
+add_headline(const json_t *cells, double margin, Writer *writer)
 {
 	static const char *const sayings[][2] = {
 		{"failed", "Measuring failed"},
@@ -178,58 +178,58 @@ add_headline(const json_t *cells, double margin, Page *page)
 		else if (count == 1 && text_matches("slower|faster", sayings[s][0]))
 			g_string_append_printf(text, ": %.3gx",
 								   json_number_at(found, "speed_ratio"));
-		page_headline(page, tone_of(sayings[s][0]), "%s", text->str);
+		writer_headline(writer, style_of(sayings[s][0]), "%s", text->str);
 		return;
 	}
 }
 
 static void
-add_details(const json_t *cell, double margin, Page *page)
+add_details(const json_t *cell, double margin, Writer *writer)
 {
 	g_autoptr(Table) table = report_speed_table();
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (json_text_at(cell, "error"))
 	{
-		paragraph(page, "", "%s: %s failed.", json_text_at(cell, "label"),
+		paragraph(writer, "", "%s: %s failed.", json_text_at(cell, "label"),
 				  json_text_at(cell, "failed_side"));
-		verbatim(page, "    ", json_text_at(cell, "error"));
+		verbatim(writer, "    ", json_text_at(cell, "error"));
 		return;
 	}
 
 	report_method(cell, text);
 	report_doubt(cell, margin, text);
-	paragraph(page, "", "%s: %s", json_text_at(cell, "label"), text->str);
+	paragraph(writer, "", "%s: %s", json_text_at(cell, "label"), text->str);
 	for (int side = 0; side < 2; side++)
 		report_speed_row(table, side_names[side], report_side(cell, side));
-	table_render(table, page);
+	table_render(table, writer);
 }
 
 void
-report_compare(const json_t *document, Page *page)
+report_compare(const json_t *document, Writer *writer)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	double margin = json_number_at(document, "margin");
 	json_t *cell;
 	size_t i;
 
-	add_headline(cells, margin, page);
-	page_section(page, NULL);
+	add_headline(cells, margin, writer);
+	writer_section(writer, NULL);
 	for (int side = 0; side < 2; side++)
-		add_side(json_array_get(cells, 0), side, page);
-	page_section(page, NULL);
-	report_verdicts(cells, "B is", page);
+		add_side(json_array_get(cells, 0), side, writer);
+	writer_section(writer, NULL);
+	report_verdicts(cells, "B is", writer);
 
-	report_explanations(document, page);
+	report_explanations(document, writer);
 
 	json_array_foreach(cells, i, cell)
 	{
-		page_section(page, i == 0 ? "Measurements" : NULL);
-		add_details(cell, margin, page);
+		writer_section(writer, i == 0 ? "Measurements" : NULL);
+		add_details(cell, margin, writer);
 	}
-	report_warnings(document, page);
-	page_section(page, NULL);
-	paragraph(page, "", "Speed is B's over A's; \"same\" means within %g%%.",
+	report_warnings(document, writer);
+	writer_section(writer, NULL);
+	paragraph(writer, "", "Speed is B's over A's; \"same\" means within %g%%.",
 			  margin);
-	report_conditions(document, json_array_get(cells, 0), page);
+	report_conditions(document, json_array_get(cells, 0), writer);
 }

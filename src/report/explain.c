@@ -14,26 +14,26 @@
 #define SHOWN_PLAN_LINES 40
 
 static void
-add_plan_diff(const json_t *change, Page *page)
+add_plan_diff(const json_t *change, Writer *writer)
 {
 	const json_t *lines = json_object_get(change, "diff");
 	size_t count = json_array_size(lines);
 
-	page_section(page, NULL);
-	paragraph(page, "Plan: ", "%s (- in A, + in B)",
+	writer_section(writer, NULL);
+	paragraph(writer, "Plan: ", "%s (- in A, + in B)",
 			  json_text_at(change, "label"));
 	for (size_t i = 0; i < MIN(count, SHOWN_PLAN_LINES); i++)
 	{
 		const char *line = json_string_value(json_array_get(lines, i));
 
-		verbatim_toned(page,
-					   *line == '+'	  ? TONE_WORSE
-					   : *line == '-' ? TONE_BETTER
-									  : TONE_PLAIN,
+		verbatim_toned(writer,
+					   *line == '+'	  ? STYLE_WORSE
+					   : *line == '-' ? STYLE_BETTER
+									  : STYLE_PLAIN,
 					   "  ", line);
 	}
 	if (count > SHOWN_PLAN_LINES)
-		paragraph(page, "  ", "[%zu more lines]", count - SHOWN_PLAN_LINES);
+		paragraph(writer, "  ", "[%zu more lines]", count - SHOWN_PLAN_LINES);
 }
 
 static void
@@ -53,11 +53,11 @@ add_difference(Table *table, const json_t *item)
 		table_printf(table, "%.*fx", b < 10 * a, b / a);
 	else
 		table_printf(table, "%+.0f%%", 100 * (b / a - 1));
-	table_tone(table, b > a ? TONE_WORSE : TONE_BETTER);
+	table_style(table, b > a ? STYLE_WORSE : STYLE_BETTER);
 }
 
 static void
-add_differences(const json_t *differences, Page *page)
+add_differences(const json_t *differences, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("lr");
 	bool has_doubts = false;
@@ -71,19 +71,20 @@ add_differences(const json_t *differences, Page *page)
 		if (!json_object_get(item, "diff"))
 			add_difference(table, item);
 		else if (plans++ < SHOWN_PLANS)
-			add_plan_diff(item, page);
+			add_plan_diff(item, writer);
 		has_doubts |= json_is_true(json_object_get(item, "doubtful"));
 	}
 	if (plans == json_array_size(differences))
 		return;
-	page_section(page, NULL);
-	table_render(table, page);
+	writer_section(writer, NULL);
+	table_render(table, writer);
 	if (has_doubts)
-		paragraph(page, "* ", "This may only follow from the change of speed.");
+		paragraph(writer, "* ",
+				  "This may only follow from the change of speed.");
 }
 
 static void
-add_functions(const json_t *functions, Page *page)
+add_functions(const json_t *functions, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("lr");
 	json_t *function;
@@ -101,52 +102,53 @@ add_functions(const json_t *functions, Page *page)
 		table_printf(table, "%.1f%%", 100 * share);
 		table_plot(table, PLOT_BAR, &share, 1);
 	}
-	page_section(page, NULL);
-	table_render(table, page);
+	writer_section(writer, NULL);
+	table_render(table, writer);
 }
 
 static void
-add_plans(json_t *plans, Page *page)
+add_plans(json_t *plans, Writer *writer)
 {
 	const char *statement;
 	json_t *plan;
 
 	json_object_foreach(plans, statement, plan)
 	{
-		g_autofree char *brief = text_shorten(statement, 2 * page->width);
+		g_autofree char *brief = text_shorten(statement, 2 * writer->width);
 
-		page_section(page, NULL);
-		paragraph(page, "Plan: ", "%s", brief);
-		report_excerpt(json_string_value(plan), page);
+		writer_section(writer, NULL);
+		paragraph(writer, "Plan: ", "%s", brief);
+		report_excerpt(json_string_value(plan), writer);
 	}
 }
 
 void
-report_explanation(const json_t *explanation, const char *subject, Page *page)
+report_explanation(const json_t *explanation, const char *subject,
+				   Writer *writer)
 {
 	json_t *sentence;
 	size_t i;
 
 	if (!explanation)
 		return;
-	page_section(page, "Why");
-	paragraph(page, "", "%s, by %.0f further rounds%s%s:", subject,
+	writer_section(writer, "Why");
+	paragraph(writer, "", "%s, by %.0f further rounds%s%s:", subject,
 			  json_number_at(explanation, "rounds"),
 			  json_text_at(explanation, "event") ? " under perf's " : "",
 			  json_text_at(explanation, "event")
 				  ? json_text_at(explanation, "event")
 				  : "");
 	json_array_foreach(json_object_get(explanation, "summary"), i, sentence)
-		paragraph(page, "- ", "%s", json_string_value(sentence));
-	add_differences(json_object_get(explanation, "differences"), page);
-	add_functions(json_object_get(explanation, "functions"), page);
-	add_plans(json_object_get(explanation, "plans"), page);
+		paragraph(writer, "- ", "%s", json_string_value(sentence));
+	add_differences(json_object_get(explanation, "differences"), writer);
+	add_functions(json_object_get(explanation, "functions"), writer);
+	add_plans(json_object_get(explanation, "plans"), writer);
 	json_array_foreach(json_object_get(explanation, "notes"), i, sentence)
-		paragraph(page, "Note: ", "%s", json_string_value(sentence));
+		paragraph(writer, "Note: ", "%s", json_string_value(sentence));
 }
 
 void
-report_explanations(const json_t *document, Page *page)
+report_explanations(const json_t *document, Writer *writer)
 {
 	json_t *cell;
 	size_t i;
@@ -159,6 +161,7 @@ report_explanations(const json_t *document, Page *page)
 										   : "Where the time goes",
 			json_text_at(cell, "label"));
 
-		report_explanation(json_object_get(cell, "explanation"), subject, page);
+		report_explanation(json_object_get(cell, "explanation"), subject,
+						   writer);
 	}
 }

@@ -11,10 +11,10 @@
 
 /* Across the cells: sweeps, curves over clients, and the path of a bisect */
 extern void figures_of_result(const json_t *result, const json_t *document,
-							  Easel *easel);
+							  Charts *charts);
 
 /* Within a cell: its rounds, its seconds and its waits */
 extern void figures_of_cell(const json_t *cell, const json_t *summary,
-							Easel *easel);
+							Charts *charts);
 
 #endif /* REPORT_FIGURES_H */

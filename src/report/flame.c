@@ -65,7 +65,7 @@ frame_of(const char *name, json_t *a, json_t *b, double least)
 }
 
 static void
-add_graph(const json_t *cell, Page *page)
+add_graph(const json_t *cell, Writer *writer)
 {
 	bool is_pair = json_array_size(json_object_get(cell, "sides")) == 2;
 	g_autoptr(json_t) a = profile_tree(cell, 0);
@@ -84,17 +84,17 @@ add_graph(const json_t *cell, Page *page)
 
 	/* Only "<" can end a script, and JSON has another way to write it. */
 	g_string_replace(data, "<", "\\u003c", 0);
-	page_markup(page, "<section class=\"flame\"><h3>");
-	page_put(page, TONE_PLAIN, title);
-	page_markup(page,
-				"</h3><noscript>The flame graph needs "
-				"JavaScript.</noscript><script type=\"application/json\">");
-	g_string_append(page->text, data->str);
-	page_markup(page, "</script></section>\n");
+	writer_markup(writer, "<section class=\"flame\"><h3>");
+	writer_put(writer, STYLE_PLAIN, title);
+	writer_markup(writer,
+				  "</h3><noscript>The flame graph needs "
+				  "JavaScript.</noscript><script type=\"application/json\">");
+	g_string_append(writer->text, data->str);
+	writer_markup(writer, "</script></section>\n");
 }
 
 bool
-flame_graphs(const json_t *result, Page *page)
+flame_graphs(const json_t *result, Writer *writer)
 {
 	bool any = false;
 	json_t *cell;
@@ -105,8 +105,8 @@ flame_graphs(const json_t *result, Page *page)
 		if (!profile_exists(cell))
 			continue;
 		if (!any)
-			page_section(page, "CPU time for each transaction");
-		add_graph(cell, page);
+			writer_section(writer, "CPU time for each transaction");
+		add_graph(cell, writer);
 		any = true;
 	}
 	return any;

@@ -10,7 +10,7 @@
 /* Both take a result from store_load(). */
 
 /* The data that html/flame.js draws; returns whether there is any. */
-extern bool flame_graphs(const json_t *result, Page *page);
+extern bool flame_graphs(const json_t *result, Writer *writer);
 
 extern char *flame_folded(const json_t *result, GError **error);
 

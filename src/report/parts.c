@@ -39,7 +39,7 @@ report_side_title(const char *name, const json_t *cell, int side)
 }
 
 void
-report_excerpt(const char *text, Page *page)
+report_excerpt(const char *text, Writer *writer)
 {
 	g_autoptr(GString) spaced = g_string_new(text);
 	g_auto(GStrv) lines = NULL;
@@ -50,16 +50,16 @@ report_excerpt(const char *text, Page *page)
 	lines = g_strsplit(g_strchomp(spaced->str), "\n", -1);
 	count = g_strv_length(lines);
 	for (guint i = 0; i < MIN(count, SHOWN_LINES); i++)
-		verbatim(page, "    ", *lines[i] ? lines[i] : " ");
+		verbatim(writer, "    ", *lines[i] ? lines[i] : " ");
 	if (count > SHOWN_LINES)
-		verbatim(page, "    ",
+		verbatim(writer, "    ",
 				 rest =
 					 g_strdup_printf("[%u more lines]", count - SHOWN_LINES));
 }
 
 /* One paragraph on the build, the size of the work and the machine. */
 void
-report_conditions(const json_t *document, const json_t *cell, Page *page)
+report_conditions(const json_t *document, const json_t *cell, Writer *writer)
 {
 	const json_t *machine = json_object_get(document, "machine");
 	const json_t *build = json_object_get(cell, "build");
@@ -89,7 +89,7 @@ report_conditions(const json_t *document, const json_t *cell, Page *page)
 							   json_number_at(machine, "cpus") == 1 ? "" : "s",
 							   kernel ? ", Linux " : "", kernel ? kernel : "",
 							   json_text_at(machine, "file_system"));
-	paragraph(page, "", "%s", text->str);
+	paragraph(writer, "", "%s", text->str);
 }
 
 Table *
@@ -143,7 +143,7 @@ report_method(const json_t *cell, GString *text)
 }
 
 void
-report_warnings(const json_t *document, Page *page)
+report_warnings(const json_t *document, Writer *writer)
 {
 	json_t *warning;
 	size_t i;
@@ -151,13 +151,13 @@ report_warnings(const json_t *document, Page *page)
 	json_array_foreach(json_object_get(document, "warnings"), i, warning)
 	{
 		if (i == 0)
-			page_section(page, NULL);
-		paragraph(page, "Warning: ", "%s", json_text_at(warning, "text"));
+			writer_section(writer, NULL);
+		paragraph(writer, "Warning: ", "%s", json_text_at(warning, "text"));
 	}
 }
 
 void
-report_stalls(const json_t *document, Page *page)
+report_stalls(const json_t *document, Writer *writer)
 {
 	g_autoptr(json_t) all = json_array();
 	g_autoptr(json_t) longest = NULL;
@@ -196,6 +196,6 @@ report_stalls(const json_t *document, Page *page)
 											   : NULL);
 		table_text(table, json_text_at(stall, "top_lock"));
 	}
-	page_section(page, NULL);
-	table_render(table, page);
+	writer_section(writer, NULL);
+	table_render(table, writer);
 }

@@ -8,12 +8,12 @@
 #include "report/table.h"
 
 /* Each renders one kind of result. */
-extern void report_bisect(const json_t *document, Page *page);
-extern void report_compare(const json_t *document, Page *page);
-extern void report_run(const json_t *document, Page *page);
-extern void report_replay(const json_t *document, Page *page);
-extern void report_trace(const json_t *document, Page *page);
-extern void report_validate(const json_t *document, Page *page);
+extern void report_bisect(const json_t *document, Writer *writer);
+extern void report_compare(const json_t *document, Writer *writer);
+extern void report_run(const json_t *document, Writer *writer);
+extern void report_replay(const json_t *document, Writer *writer);
+extern void report_trace(const json_t *document, Writer *writer);
+extern void report_validate(const json_t *document, Writer *writer);
 
 extern int report_sides(const json_t *cell);
 extern const json_t *report_side(const json_t *cell, int side);
@@ -22,24 +22,24 @@ extern const json_t *report_side(const json_t *cell, int side);
 extern char *report_side_title(const char *name, const json_t *cell, int side);
 
 extern void report_verdicts(const json_t *cells, const char *heading,
-							Page *page);
+							Writer *writer);
 extern void report_observed(const json_t *test, GString *text);
 extern void report_doubt(const json_t *cell, double margin, GString *text);
-extern void report_warnings(const json_t *document, Page *page);
-extern void report_stalls(const json_t *document, Page *page);
+extern void report_warnings(const json_t *document, Writer *writer);
+extern void report_stalls(const json_t *document, Writer *writer);
 extern void report_method(const json_t *cell, GString *text);
 extern Table *report_speed_table(void);
 extern void report_speed_row(Table *table, const char *label,
 							 const json_t *side);
-extern void report_locks(const json_t *locks, Page *page);
+extern void report_locks(const json_t *locks, Writer *writer);
 extern void report_conditions(const json_t *document, const json_t *cell,
-							  Page *page);
-extern void report_excerpt(const char *text, Page *page);
+							  Writer *writer);
+extern void report_excerpt(const char *text, Writer *writer);
 extern void report_explanation(const json_t *explanation, const char *subject,
-							   Page *page);
-extern void report_explanations(const json_t *document, Page *page);
+							   Writer *writer);
+extern void report_explanations(const json_t *document, Writer *writer);
 
 /* Every step of a bisect; nothing, for another kind of result */
-extern void report_path(const json_t *document, Page *page);
+extern void report_path(const json_t *document, Writer *writer);
 
 #endif /* REPORT_PARTS_H */

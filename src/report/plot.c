@@ -98,56 +98,56 @@ draw_text(const Plot *plot, double scale, const Glyphs *glyphs, GString *text)
 }
 
 static void
-draw_svg(const Plot *plot, double scale, Page *page)
+draw_svg(const Plot *plot, double scale, Writer *writer)
 {
 	double value = WIDTH * place_of(plot, plot->values[0], scale, 0);
 
-	page_markup(
-		page,
+	writer_markup(
+		writer,
 		"<svg class=\"plot %s\" viewBox=\"-4 0 %g %g\" aria-hidden=\"true\">",
-		plot->tone == TONE_WORSE	? "worse"
-		: plot->tone == TONE_BETTER ? "better"
-									: "",
+		plot->style == STYLE_WORSE	  ? "worse"
+		: plot->style == STYLE_BETTER ? "better"
+									  : "",
 		WIDTH + 8, HEIGHT);
 	if (plot->kind == PLOT_BAR)
-		page_markup(page, "<rect y=\"3\" width=\"%.1f\" height=\"%g\"/>", value,
-					HEIGHT - 6);
+		writer_markup(writer, "<rect y=\"3\" width=\"%.1f\" height=\"%g\"/>",
+					  value, HEIGHT - 6);
 	else if (plot->kind == PLOT_RATIO)
-		page_markup(page,
-					"<path class=\"mark\" d=\"M%g 0v%g\"/><path d=\"M%.1f "
-					"%gH%.1f\"/><circle cx=\"%.1f\" cy=\"%g\" r=\"3.2\"/>",
-					WIDTH / 2, HEIGHT,
-					WIDTH * place_of(plot, plot->values[1], scale, 0),
-					HEIGHT / 2,
-					WIDTH * place_of(plot, plot->values[2], scale, 1), value,
-					HEIGHT / 2);
+		writer_markup(writer,
+					  "<path class=\"mark\" d=\"M%g 0v%g\"/><path d=\"M%.1f "
+					  "%gH%.1f\"/><circle cx=\"%.1f\" cy=\"%g\" r=\"3.2\"/>",
+					  WIDTH / 2, HEIGHT,
+					  WIDTH * place_of(plot, plot->values[1], scale, 0),
+					  HEIGHT / 2,
+					  WIDTH * place_of(plot, plot->values[2], scale, 1), value,
+					  HEIGHT / 2);
 	else
 	{
 		size_t columns = MIN(plot->count, (size_t) WIDTH / 2);
 
-		page_markup(page, "<path d=\"M");
+		writer_markup(writer, "<path d=\"M");
 		for (size_t column = 0; column < columns; column++)
-			page_markup(page, "%.1f %.1f ",
-						WIDTH * (double) column / (double) MAX(columns - 1, 1),
-						HEIGHT - 1 -
-							(HEIGHT - 2) * trend_at(plot, column, columns));
-		page_markup(page, "\"/>");
+			writer_markup(
+				writer, "%.1f %.1f ",
+				WIDTH * (double) column / (double) MAX(columns - 1, 1),
+				HEIGHT - 1 - (HEIGHT - 2) * trend_at(plot, column, columns));
+		writer_markup(writer, "\"/>");
 	}
-	page_markup(page, "</svg>");
+	writer_markup(writer, "</svg>");
 }
 
 void
-plot_draw(const Plot *plot, double scale, Page *page)
+plot_draw(const Plot *plot, double scale, Writer *writer)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (plot->count == 0 || isnan(plot->values[0]))
 		return;
-	if (page->medium == MEDIUM_HTML)
+	if (writer->format == WRITER_HTML)
 	{
-		draw_svg(plot, scale, page);
+		draw_svg(plot, scale, writer);
 		return;
 	}
-	draw_text(plot, scale, page->unicode ? &unicode : &ascii, text);
-	page_put(page, plot->tone, text->str);
+	draw_text(plot, scale, writer->unicode ? &unicode : &ascii, text);
+	writer_put(writer, plot->style, text->str);
 }

@@ -20,7 +20,7 @@ typedef enum PlotKind
 typedef struct Plot
 {
 	PlotKind kind;
-	Tone tone;
+	Style style;
 	size_t count;
 	double *values;
 } Plot;
@@ -28,6 +28,6 @@ typedef struct Plot
 /* How far it reaches.  The largest is the scale of all a table's plots. */
 extern double plot_extent(const Plot *plot);
 
-extern void plot_draw(const Plot *plot, double scale, Page *page);
+extern void plot_draw(const Plot *plot, double scale, Writer *writer);
 
 #endif /* REPORT_PLOT_H */

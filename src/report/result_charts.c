@@ -86,7 +86,7 @@ heading_of(const json_t *document, const char *metric)
 
 static void
 draw_rates(const json_t *document, json_t *groups, const char *metric,
-		   Easel *easel)
+		   Charts *charts)
 {
 	g_autofree char *title = heading_of(document, metric);
 	g_autoptr(Chart) chart =
@@ -114,7 +114,7 @@ draw_rates(const json_t *document, json_t *groups, const char *metric,
 					report_side(member(document, group, i), side), metric);
 		}
 	}
-	chart_draw(chart, easel);
+	chart_draw(chart, charts);
 }
 
 static void
@@ -137,7 +137,7 @@ add_published_curve(Chart *chart, const json_t *replay, const char *series,
 
 static void
 draw_speed_ups(const json_t *document, const json_t *replay, json_t *groups,
-			   Easel *easel)
+			   Charts *charts)
 {
 	g_autofree char *across = g_strdup_printf(
 		"clients, on %.0f CPUs today",
@@ -157,14 +157,14 @@ draw_speed_ups(const json_t *document, const json_t *replay, json_t *groups,
 					   member(document, group, i), "speed_up");
 		add_published_curve(chart, replay, name, colour++);
 	}
-	chart_draw(chart, easel);
+	chart_draw(chart, charts);
 }
 
 /* By lock, the milliseconds of waiting in each second of a cell's work */
 static json_t *
 wait_rates(const json_t *cell, int side)
 {
-	double seconds = series_total(cell, side, "seconds");
+	double seconds = rounds_total(cell, side, "seconds");
 	json_t *rates = json_object();
 	json_t *sample;
 	size_t i;
@@ -186,7 +186,7 @@ wait_rates(const json_t *cell, int side)
 
 static void
 draw_waits(const json_t *result, const json_t *group, int side,
-		   const char *name, Easel *easel)
+		   const char *name, Charts *charts)
 {
 	g_autofree char *title =
 		g_strdup_printf("Lock waits, ms a second (%s)", name);
@@ -209,7 +209,7 @@ draw_waits(const json_t *result, const json_t *group, int side,
 	top = json_largest_fields(totals, CHARTED_LOCKS);
 	json_object_foreach(top, lock, item)
 	{
-		chart_series(chart, lock, STROKE_CURVE, easel_colour(easel, lock));
+		chart_series(chart, lock, STROKE_CURVE, charts_colour(charts, lock));
 		for (i = 0; i < json_array_size(group); i++)
 			chart_point(chart,
 						json_number_at(member(result, group, i), "clients"),
@@ -217,21 +217,21 @@ draw_waits(const json_t *result, const json_t *group, int side,
 							json_object_get(json_array_get(rates, i), lock)),
 						NAN, NAN);
 	}
-	chart_draw(chart, easel);
+	chart_draw(chart, charts);
 }
 
 static void
 draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
-				  Easel *easel)
+				  Charts *charts)
 {
 	const json_t *replay =
 		json_object_get(json_object_get(result, "plan"), "replay");
 	const char *name;
 	json_t *group;
 
-	draw_rates(document, groups, curve_metric(result), easel);
+	draw_rates(document, groups, curve_metric(result), charts);
 	if (replay)
-		draw_speed_ups(document, replay, groups, easel);
+		draw_speed_ups(document, replay, groups, charts);
 	json_object_foreach(groups, name, group)
 		for (int side = 0; side < report_sides(member(document, group, 0));
 			 side++)
@@ -239,7 +239,7 @@ draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 			g_autofree char *label =
 				report_side_title(name, member(document, group, 0), side);
 
-			draw_waits(result, group, side, label, easel);
+			draw_waits(result, group, side, label, charts);
 		}
 }
 
@@ -261,7 +261,7 @@ name_cells(Chart *chart, const json_t *cells)
 
 /* Another machine's figures get a chart of their own: only shapes compare. */
 static void
-draw_published(const json_t *document, const char *across, Easel *easel)
+draw_published(const json_t *document, const char *across, Charts *charts)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	const json_t *published = json_object_get(document, "published");
@@ -284,11 +284,11 @@ draw_published(const json_t *document, const char *across, Easel *easel)
 
 		chart_point(chart, (double) i, (low + high) / 2, low, high);
 	}
-	chart_draw(chart, easel);
+	chart_draw(chart, charts);
 }
 
 static void
-draw_sweep(const json_t *document, Easel *easel)
+draw_sweep(const json_t *document, Charts *charts)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	const json_t *first = json_array_get(cells, 0);
@@ -319,12 +319,12 @@ draw_sweep(const json_t *document, Easel *easel)
 				add_metric(chart, (double) i,
 						   report_side(json_array_get(cells, i), side), metric);
 	}
-	chart_draw(chart, easel);
-	draw_published(document, across, easel);
+	chart_draw(chart, charts);
+	draw_published(document, across, charts);
 }
 
 static void
-draw_path(const json_t *result, const json_t *document, Easel *easel)
+draw_path(const json_t *result, const json_t *document, Charts *charts)
 {
 	const json_t *positions =
 		json_object_get(json_object_get(result, "plan"), "positions");
@@ -360,19 +360,19 @@ draw_path(const json_t *result, const json_t *document, Easel *easel)
 		chart_shade(
 			chart, json_number_at(positions, json_text_at(item, "before")),
 			json_number_at(positions, json_text_at(item, "first")), "change");
-	chart_draw(chart, easel);
+	chart_draw(chart, charts);
 }
 
 void
-figures_of_result(const json_t *result, const json_t *document, Easel *easel)
+figures_of_result(const json_t *result, const json_t *document, Charts *charts)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	g_autoptr(json_t) groups = groups_of(cells);
 
 	if (json_object_get(document, "path"))
-		draw_path(result, document, easel);
+		draw_path(result, document, charts);
 	else if (json_object_size(groups) > 0)
-		draw_over_clients(result, document, groups, easel);
+		draw_over_clients(result, document, groups, charts);
 	else if (json_array_size(cells) > 1)
-		draw_sweep(document, easel);
+		draw_sweep(document, charts);
 }

@@ -13,7 +13,7 @@
 #define SHORTEST_TREND 10
 
 static void
-add_headline(const json_t *cells, Page *page)
+add_headline(const json_t *cells, Writer *writer)
 {
 	const json_t *cell = json_array_get(cells, 0);
 	g_autofree char *rate =
@@ -22,13 +22,13 @@ add_headline(const json_t *cells, Page *page)
 	g_autofree char *more = g_strdup_printf(", and %zu more cell%s", others,
 											others == 1 ? "" : "s");
 
-	page_headline(page, TONE_PLAIN, "%s transactions a second in %s%s", rate,
-				  json_text_at(cell, "label"), others > 0 ? more : "");
+	writer_headline(writer, STYLE_PLAIN, "%s transactions a second in %s%s",
+					rate, json_text_at(cell, "label"), others > 0 ? more : "");
 }
 
 /* A row with the course of each cell's rate, if its rounds were long enough */
 static void
-add_trends(const json_t *cells, Page *page)
+add_trends(const json_t *cells, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("lr");
 	bool any = false;
@@ -59,32 +59,32 @@ add_trends(const json_t *cells, Page *page)
 		table_row(table, ARGV(json_text_at(cell, "label")));
 		table_number(table, rates->len);
 		table_number(table, lowest);
-		table_number(table, stats_max(series_values(rates), rates->len));
-		table_plot(table, PLOT_TREND, series_values(rates), rates->len);
+		table_number(table, stats_max(rounds_values(rates), rates->len));
+		table_plot(table, PLOT_TREND, rounds_values(rates), rates->len);
 		any = true;
 	}
 	if (!any)
 		return;
-	page_section(page, NULL);
-	table_render(table, page);
+	writer_section(writer, NULL);
+	table_render(table, writer);
 }
 
 void
-report_run(const json_t *document, Page *page)
+report_run(const json_t *document, Writer *writer)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	g_autoptr(Table) table = report_speed_table();
 	json_t *cell;
 	size_t i;
 
-	add_headline(cells, page);
-	report_conditions(document, json_array_get(cells, 0), page);
+	add_headline(cells, writer);
+	report_conditions(document, json_array_get(cells, 0), writer);
 	json_array_foreach(cells, i, cell)
 		report_speed_row(table, json_text_at(cell, "label"), cell);
-	page_section(page, NULL);
-	table_render(table, page);
-	add_trends(cells, page);
-	report_explanations(document, page);
+	writer_section(writer, NULL);
+	table_render(table, writer);
+	add_trends(cells, writer);
+	report_explanations(document, writer);
 
 	json_array_foreach(cells, i, cell)
 	{
@@ -92,14 +92,14 @@ report_run(const json_t *document, Page *page)
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		report_method(cell, text);
-		page_section(page, i == 0 ? "Measurements" : NULL);
-		paragraph(page, "", "%s: %.0f round%s of %.1f s; %s",
+		writer_section(writer, i == 0 ? "Measurements" : NULL);
+		paragraph(writer, "", "%s: %.0f round%s of %.1f s; %s",
 				  json_text_at(cell, "label"), json_number_at(cell, "rounds"),
 				  json_number_at(cell, "rounds") == 1 ? "" : "s",
 				  json_number_at(metrics, "seconds"), text->str);
 		if (json_object_get(metrics, "lwlock_waits"))
-			report_locks(json_object_get(cell, "locks"), page);
+			report_locks(json_object_get(cell, "locks"), writer);
 	}
-	report_stalls(document, page);
-	report_warnings(document, page);
+	report_stalls(document, writer);
+	report_warnings(document, writer);
 }

@@ -19,7 +19,7 @@ typedef struct Row
 {
 	GPtrArray *fields;
 	bool is_head;
-	guint toned; /* the field that has the plot's tone */
+	guint toned; /* the field that has the plot's style */
 	Plot plot;
 } Row;
 
@@ -95,7 +95,7 @@ table_text(Table *table, const char *text)
 	g_ptr_array_add(fields, g_strdup(text));
 	g_array_set_size(table->widths, MAX(table->widths->len, fields->len));
 	width = &g_array_index(table->widths, int, fields->len - 1);
-	*width = MAX(*width, page_columns(text));
+	*width = MAX(*width, writer_columns(text));
 }
 
 void
@@ -125,12 +125,12 @@ table_printf(Table *table, const char *format, ...)
 }
 
 void
-table_tone(Table *table, Tone tone)
+table_style(Table *table, Style style)
 {
 	Row *row = current_row(table);
 
 	row->toned = row->fields->len - 1;
-	row->plot.tone = tone;
+	row->plot.style = style;
 }
 
 void
@@ -138,7 +138,7 @@ table_plot(Table *table, PlotKind kind, const double *values, size_t count)
 {
 	Plot *plot = &current_row(table)->plot;
 
-	*plot = (Plot){kind, plot->tone, count,
+	*plot = (Plot){kind, plot->style, count,
 				   g_memdup2(values, count * sizeof(double))};
 	table->scale = fmax(table->scale, plot_extent(plot));
 }
@@ -172,38 +172,38 @@ field_of(const Row *row, guint column)
 }
 
 static void
-put_field(const Row *row, guint column, Page *page)
+put_field(const Row *row, guint column, Writer *writer)
 {
-	page_put(page, column == row->toned ? row->plot.tone : TONE_PLAIN,
-			 field_of(row, column));
+	writer_put(writer, column == row->toned ? row->plot.style : STYLE_PLAIN,
+			   field_of(row, column));
 }
 
 static void
-render_html(const Table *table, Page *page)
+render_html(const Table *table, Writer *writer)
 {
-	page_markup(page, "<div class=\"table\"><table>\n");
+	writer_markup(writer, "<div class=\"table\"><table>\n");
 	for (guint r = 0; r < table->rows->len; r++)
 	{
 		const Row *row = &g_array_index(table->rows, Row, r);
 		const char *tag = row->is_head ? "th" : "td";
 
-		page_markup(page, "<tr>");
+		writer_markup(writer, "<tr>");
 		for (guint c = 0; c < table->widths->len; c++)
 		{
-			page_markup(page, "<%s class=\"%c\">", tag,
-						is_right(table, c) ? 'r' : 'l');
-			put_field(row, c, page);
-			page_markup(page, "</%s>", tag);
+			writer_markup(writer, "<%s class=\"%c\">", tag,
+						  is_right(table, c) ? 'r' : 'l');
+			put_field(row, c, writer);
+			writer_markup(writer, "</%s>", tag);
 		}
 		if (!isnan(table->scale))
 		{
-			page_markup(page, "<%s>", tag);
-			plot_draw(&row->plot, table->scale, page);
-			page_markup(page, "</%s>", tag);
+			writer_markup(writer, "<%s>", tag);
+			plot_draw(&row->plot, table->scale, writer);
+			writer_markup(writer, "</%s>", tag);
 		}
-		page_markup(page, "</tr>\n");
+		writer_markup(writer, "</tr>\n");
 	}
-	page_markup(page, "</table></div>\n");
+	writer_markup(writer, "</table></div>\n");
 }
 
 /* The labels, and beside them the columns from "from" to before "to" */
@@ -216,62 +216,64 @@ typedef struct Block
 } Block;
 
 static void
-render_row(const Table *table, const Row *row, const Block *block, Page *page)
+render_row(const Table *table, const Row *row, const Block *block,
+		   Writer *writer)
 {
-	GString *text = page->text;
+	GString *text = writer->text;
 
 	for (guint c = 0; c < block->to; c = MAX(c + 1, block->from))
 	{
 		int width = c == 0 ? block->label_width : width_of(table, c);
-		int padding = width - page_columns(field_of(row, c));
+		int padding = width - writer_columns(field_of(row, c));
 		int before = is_right(table, c) ? MAX(padding, 0) : 0;
 
 		g_string_append_printf(text, "%*s", before, "");
 		if (padding < 0)
-			paragraph(page, "", "%s", field_of(row, c));
+			paragraph(writer, "", "%s", field_of(row, c));
 		else
-			put_field(row, c, page);
+			put_field(row, c, writer);
 		g_string_append_printf(
 			text, "%*s", (padding < 0 ? width : padding - before) + COLUMN_GAP,
 			"");
 	}
 	if (block->has_plots)
-		plot_draw(&row->plot, table->scale, page);
+		plot_draw(&row->plot, table->scale, writer);
 	while (text->len > 0 && g_ascii_isspace(text->str[text->len - 1]))
 		g_string_truncate(text, text->len - 1);
 	g_string_append_c(text, '\n');
 }
 
 static void
-render_text(const Table *table, Page *page)
+render_text(const Table *table, Writer *writer)
 {
-	int room = page->width;
+	int room = writer->width;
 	Block block = {.to = 1};
 
 	for (guint c = 1; c < table->widths->len; c++)
 		room -= width_of(table, c) + COLUMN_GAP;
 	block.label_width =
-		MIN(width_of(table, 0), MAX(room, MIN(SHORT_LABEL, page->width / 3)));
-	block.has_plots = page->medium != MEDIUM_MAIL &&
+		MIN(width_of(table, 0), MAX(room, MIN(SHORT_LABEL, writer->width / 3)));
+	block.has_plots = writer->format != WRITER_MAIL &&
 					  room - width_of(table, 0) >= COLUMN_GAP + PLOT_COLUMNS;
 	do
 	{
 		if (block.to > 1)
-			page_section(page, NULL);
-		room = page->width - block.label_width;
+			writer_section(writer, NULL);
+		room = writer->width - block.label_width;
 		for (block.from = block.to; block.to < table->widths->len; block.to++)
 			if ((room -= width_of(table, block.to) + COLUMN_GAP) < 0 &&
 				block.to > block.from)
 				break;
 		for (guint r = 0; r < table->rows->len; r++)
 			render_row(table, &g_array_index(table->rows, Row, r), &block,
-					   page);
+					   writer);
 	} while (block.to < table->widths->len);
 }
 
 void
-table_render(const Table *table, Page *page)
+table_render(const Table *table, Writer *writer)
 {
 	if (table->widths->len > 0)
-		(page->medium == MEDIUM_HTML ? render_html : render_text)(table, page);
+		(writer->format == WRITER_HTML ? render_html : render_text)(table,
+																	writer);
 }

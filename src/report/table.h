@@ -28,8 +28,8 @@ extern void table_amount(Table *table, double value, const char *unit);
 extern void table_printf(Table *table, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
-/* Gives a tone to the latest field, and to the row's plot. */
-extern void table_tone(Table *table, Tone tone);
+/* Gives a style to the latest field, and to the row's plot. */
+extern void table_style(Table *table, Style style);
 
 /* Ends the current row with a plot, if the page has room for one. */
 extern void table_plot(Table *table, PlotKind kind, const double *values,
@@ -38,6 +38,6 @@ extern void table_plot(Table *table, PlotKind kind, const double *values,
 /* The same for an object's speed_ratio, low and high */
 extern void table_plot_ratio(Table *table, const json_t *test);
 
-extern void table_render(const Table *table, Page *page);
+extern void table_render(const Table *table, Writer *writer);
 
 #endif /* REPORT_TABLE_H */

@@ -20,8 +20,8 @@ static const struct
 {
 	const char *escape;
 	const char *style;
-} tones[] = {[TONE_WORSE] = {"\033[1;33m", "worse"},
-			 [TONE_BETTER] = {"\033[1;34m", "better"}};
+} tones[] = {[STYLE_WORSE] = {"\033[1;33m", "worse"},
+			 [STYLE_BETTER] = {"\033[1;34m", "better"}};
 
 static const char *
 variable(const char *name)
@@ -43,7 +43,7 @@ locale_is_utf8(void)
 }
 
 static void
-fit_terminal(Page *page)
+fit_terminal(Writer *writer)
 {
 	struct winsize window = {0};
 	bool is_dumb = streq(variable("TERM"), "dumb");
@@ -53,43 +53,44 @@ fit_terminal(Page *page)
 	columns = text_capture_number("^([1-9]\\d{0,3})$", variable("COLUMNS"),
 								  window.ws_col);
 	if (columns > 0)
-		page->width = CLAMP(columns - 1, NARROWEST, WIDEST);
-	page->colour = !is_dumb && !variable("NO_COLOR");
-	page->unicode = !is_dumb && locale_is_utf8();
+		writer->width = CLAMP(columns - 1, NARROWEST, WIDEST);
+	writer->colour = !is_dumb && !variable("NO_COLOR");
+	writer->unicode = !is_dumb && locale_is_utf8();
 }
 
-Page *
-page_new(Medium medium)
+Writer *
+writer_new(WriterFormat format)
 {
-	Page *page = g_new(Page, 1);
+	Writer *writer = g_new(Writer, 1);
 
-	*page = (Page){.medium = medium,
-				   .text = g_string_new(NULL),
-				   .headlines = g_string_new(NULL),
-				   .width = medium == MEDIUM_MAIL ? MAIL_WIDTH : FILE_WIDTH};
-	if (medium == MEDIUM_STDOUT && isatty(STDOUT_FILENO))
-		fit_terminal(page);
-	return page;
+	*writer =
+		(Writer){.format = format,
+				 .text = g_string_new(NULL),
+				 .headlines = g_string_new(NULL),
+				 .width = format == WRITER_MAIL ? MAIL_WIDTH : FILE_WIDTH};
+	if (format == WRITER_STDOUT && isatty(STDOUT_FILENO))
+		fit_terminal(writer);
+	return writer;
 }
 
 void
-page_free(Page *page)
+writer_free(Writer *writer)
 {
-	g_string_free(page->text, TRUE);
-	g_string_free(page->headlines, TRUE);
-	g_free(page);
+	g_string_free(writer->text, TRUE);
+	g_string_free(writer->headlines, TRUE);
+	g_free(writer);
 }
 
-Tone
-tone_of(const char *verdict)
+Style
+style_of(const char *verdict)
 {
 	if (text_matches("^(slower|failed|fails|crashes|does not)", verdict))
-		return TONE_WORSE;
-	return streq(verdict, "faster") ? TONE_BETTER : TONE_PLAIN;
+		return STYLE_WORSE;
+	return streq(verdict, "faster") ? STYLE_BETTER : STYLE_PLAIN;
 }
 
 int
-page_columns(const char *text)
+writer_columns(const char *text)
 {
 	g_autofree char *printable = text_printable(text);
 	int columns = 0;
@@ -102,7 +103,7 @@ page_columns(const char *text)
 }
 
 void
-page_markup(Page *page, const char *format, ...)
+writer_markup(Writer *writer, const char *format, ...)
 {
 	g_autofree char *markup = NULL;
 	va_list args;
@@ -110,59 +111,59 @@ page_markup(Page *page, const char *format, ...)
 	va_start(args, format);
 	markup = g_markup_vprintf_escaped(format, args);
 	va_end(args);
-	g_string_append(page->text, markup);
+	g_string_append(writer->text, markup);
 }
 
 void
-page_put(Page *page, Tone tone, const char *text)
+writer_put(Writer *writer, Style style, const char *text)
 {
 	g_autofree char *printable = text_printable(text);
 
-	if (page->medium == MEDIUM_HTML && tone != TONE_PLAIN)
-		page_markup(page, "<span class=\"%s\">%s</span>", tones[tone].style,
-					printable);
-	else if (page->medium == MEDIUM_HTML)
-		page_markup(page, "%s", printable);
-	else if (page->colour && tone != TONE_PLAIN)
-		g_string_append_printf(page->text, "%s%s\033[m", tones[tone].escape,
+	if (writer->format == WRITER_HTML && style != STYLE_PLAIN)
+		writer_markup(writer, "<span class=\"%s\">%s</span>",
+					  tones[style].style, printable);
+	else if (writer->format == WRITER_HTML)
+		writer_markup(writer, "%s", printable);
+	else if (writer->colour && style != STYLE_PLAIN)
+		g_string_append_printf(writer->text, "%s%s\033[m", tones[style].escape,
 							   printable);
 	else
-		g_string_append(page->text, printable);
+		g_string_append(writer->text, printable);
 }
 
 static void
-wrap(Page *page, Tone tone, const char *lead, const char *text)
+wrap(Writer *writer, Style style, const char *lead, const char *text)
 {
 	g_autofree char *printable = text_printable(text);
 	g_auto(GStrv) words = g_strsplit(printable, " ", -1);
-	int column = page_columns(lead);
+	int column = writer_columns(lead);
 
 	/* A narrow window has no room for a deep indent. */
-	int indent = column > page->width / 2 ? 2 : column;
+	int indent = column > writer->width / 2 ? 2 : column;
 	bool is_first = true;
 
-	page_put(page, TONE_PLAIN, lead);
+	writer_put(writer, STYLE_PLAIN, lead);
 	for (char **word = words; *word; word++)
 	{
 		if (!**word)
 			continue;
 		if (column > indent &&
-			column + !is_first + page_columns(*word) > page->width)
+			column + !is_first + writer_columns(*word) > writer->width)
 		{
-			g_string_append_printf(page->text, "\n%*s", indent, "");
+			g_string_append_printf(writer->text, "\n%*s", indent, "");
 			column = indent;
 			is_first = true;
 		}
-		g_string_append(page->text, is_first ? "" : " ");
-		page_put(page, tone, *word);
-		column += !is_first + page_columns(*word);
+		g_string_append(writer->text, is_first ? "" : " ");
+		writer_put(writer, style, *word);
+		column += !is_first + writer_columns(*word);
 		is_first = false;
 	}
-	g_string_append_c(page->text, '\n');
+	g_string_append_c(writer->text, '\n');
 }
 
 void
-page_headline(Page *page, Tone tone, const char *format, ...)
+writer_headline(Writer *writer, Style style, const char *format, ...)
 {
 	g_autofree char *text = NULL;
 	va_list args;
@@ -170,35 +171,35 @@ page_headline(Page *page, Tone tone, const char *format, ...)
 	va_start(args, format);
 	text = g_strdup_vprintf(format, args);
 	va_end(args);
-	g_string_append_printf(page->headlines, "%s%s",
-						   page->headlines->len ? "; " : "", text);
-	if (page->medium != MEDIUM_HTML)
+	g_string_append_printf(writer->headlines, "%s%s",
+						   writer->headlines->len ? "; " : "", text);
+	if (writer->format != WRITER_HTML)
 	{
-		wrap(page, tone, "", text);
+		wrap(writer, style, "", text);
 		return;
 	}
-	page_markup(page, "<h1>");
-	page_put(page, tone, text);
-	page_markup(page, "</h1>\n");
+	writer_markup(writer, "<h1>");
+	writer_put(writer, style, text);
+	writer_markup(writer, "</h1>\n");
 }
 
 void
-page_section(Page *page, const char *heading)
+writer_section(Writer *writer, const char *heading)
 {
-	if (page->medium != MEDIUM_HTML)
-		g_string_append_c(page->text, '\n');
+	if (writer->format != WRITER_HTML)
+		g_string_append_c(writer->text, '\n');
 	else if (!heading)
-		page_markup(page, "<div class=\"gap\"></div>\n");
+		writer_markup(writer, "<div class=\"gap\"></div>\n");
 	else
 	{
-		page_markup(page, "<h2>");
-		page_put(page, TONE_PLAIN, heading);
-		page_markup(page, "</h2>\n");
+		writer_markup(writer, "<h2>");
+		writer_put(writer, STYLE_PLAIN, heading);
+		writer_markup(writer, "</h2>\n");
 	}
 }
 
 void
-paragraph(Page *page, const char *lead, const char *format, ...)
+paragraph(Writer *writer, const char *lead, const char *format, ...)
 {
 	g_autofree char *text = NULL;
 	bool is_item = streq(lead, "- ");
@@ -207,47 +208,48 @@ paragraph(Page *page, const char *lead, const char *format, ...)
 	va_start(args, format);
 	text = g_strdup_vprintf(format, args);
 	va_end(args);
-	if (page->medium != MEDIUM_HTML)
+	if (writer->format != WRITER_HTML)
 	{
-		wrap(page, TONE_PLAIN, lead, text);
+		wrap(writer, STYLE_PLAIN, lead, text);
 		return;
 	}
-	page_markup(page, "<p class=\"%s\"><b>",
-				is_item		   ? "item"
-				: *lead == ' ' ? "inset"
-							   : "");
-	page_put(page, TONE_PLAIN, is_item ? "" : lead);
-	page_markup(page, "</b>");
-	page_put(page, TONE_PLAIN, text);
-	page_markup(page, "</p>\n");
+	writer_markup(writer, "<p class=\"%s\"><b>",
+				  is_item		 ? "item"
+				  : *lead == ' ' ? "inset"
+								 : "");
+	writer_put(writer, STYLE_PLAIN, is_item ? "" : lead);
+	writer_markup(writer, "</b>");
+	writer_put(writer, STYLE_PLAIN, text);
+	writer_markup(writer, "</p>\n");
 }
 
 void
-verbatim_toned(Page *page, Tone tone, const char *lead, const char *text)
+verbatim_toned(Writer *writer, Style style, const char *lead, const char *text)
 {
 	g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
-	bool is_html = page->medium == MEDIUM_HTML;
+	bool is_html = writer->format == WRITER_HTML;
 
 	for (char **line = lines; *line && (**line || line[1]); line++)
 	{
 		/* Lines that follow each other share a block, and scroll as one. */
-		if (is_html && g_str_has_suffix(page->text->str + page->text->len -
-											MIN(page->text->len, 8),
+		if (is_html && g_str_has_suffix(writer->text->str + writer->text->len -
+											MIN(writer->text->len, 8),
 										"</pre>\n"))
 			g_string_append_c(
-				g_string_truncate(page->text,
-								  page->text->len - strlen("</pre>\n")),
+				g_string_truncate(writer->text,
+								  writer->text->len - strlen("</pre>\n")),
 				'\n');
 		else if (is_html)
-			page_markup(page, "<pre>");
-		page_put(page, TONE_PLAIN, is_html ? lead + strspn(lead, " ") : lead);
-		page_put(page, tone, *line);
-		g_string_append(page->text, is_html ? "</pre>\n" : "\n");
+			writer_markup(writer, "<pre>");
+		writer_put(writer, STYLE_PLAIN,
+				   is_html ? lead + strspn(lead, " ") : lead);
+		writer_put(writer, style, *line);
+		g_string_append(writer->text, is_html ? "</pre>\n" : "\n");
 	}
 }
 
 void
-verbatim(Page *page, const char *lead, const char *text)
+verbatim(Writer *writer, const char *lead, const char *text)
 {
-	verbatim_toned(page, TONE_PLAIN, lead, text);
+	verbatim_toned(writer, STYLE_PLAIN, lead, text);
 }

@@ -10,61 +10,61 @@
 
 #include "common/base.h"
 
-typedef enum Medium
+typedef enum WriterFormat
 {
-	MEDIUM_FILE,   /* 78 columns with no colour, and plots in ASCII */
-	MEDIUM_STDOUT, /* the same, unless it is a terminal */
-	MEDIUM_MAIL,
-	MEDIUM_HTML,
-} Medium;
+	WRITER_FILE,   /* 78 columns with no colour, and plots in ASCII */
+	WRITER_STDOUT, /* the same, unless it is a terminal */
+	WRITER_MAIL,
+	WRITER_HTML,
+} WriterFormat;
 
 /* Colour only repeats what the words say. */
-typedef enum Tone
+typedef enum Style
 {
-	TONE_PLAIN,
-	TONE_WORSE,
-	TONE_BETTER,
-} Tone;
+	STYLE_PLAIN,
+	STYLE_WORSE,
+	STYLE_BETTER,
+} Style;
 
-typedef struct Page
+typedef struct Writer
 {
-	Medium medium;
+	WriterFormat format;
 	GString *text;
 	GString *headlines; /* all of them, on one line */
 	int width;
 	bool colour;
 	bool unicode;
-} Page;
+} Writer;
 
-extern Page *page_new(Medium medium);
-extern void page_free(Page *page);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
+extern Writer *writer_new(WriterFormat format);
+extern void writer_free(Writer *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Writer, writer_free)
 
 /* Of the words that verdicts are given in */
-extern Tone tone_of(const char *verdict);
+extern Style style_of(const char *verdict);
 
 /* The sentence that a report comes to */
-extern void page_headline(Page *page, Tone tone, const char *format, ...)
-	G_GNUC_PRINTF(3, 4);
+extern void writer_headline(Writer *writer, Style style, const char *format,
+							...) G_GNUC_PRINTF(3, 4);
 
 /* A blank line, and in HTML a heading if there is one */
-extern void page_section(Page *page, const char *heading);
+extern void writer_section(Writer *writer, const char *heading);
 
 /* Wraps a paragraph; lines after the first are indented as far as "lead". */
-extern void paragraph(Page *page, const char *lead, const char *format, ...)
+extern void paragraph(Writer *writer, const char *lead, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
 /* Lines as they are, each after "lead".  "text" may be NULL. */
-extern void verbatim(Page *page, const char *lead, const char *text);
-extern void verbatim_toned(Page *page, Tone tone, const char *lead,
+extern void verbatim(Writer *writer, const char *lead, const char *text);
+extern void verbatim_toned(Writer *writer, Style style, const char *lead,
 						   const char *text);
 
 /* For those who lay out their own: text made safe, and the columns it takes */
-extern void page_put(Page *page, Tone tone, const char *text);
-extern int page_columns(const char *text);
+extern void writer_put(Writer *writer, Style style, const char *text);
+extern int writer_columns(const char *text);
 
 /* Markup of our own, with each argument escaped.  Only on an HTML page. */
-extern void page_markup(Page *page, const char *format, ...)
+extern void writer_markup(Writer *writer, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
 #endif /* REPORT_WRITER_H */

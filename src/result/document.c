@@ -32,7 +32,7 @@ summarise_side(const json_t *cell, int side)
 	json_copy_fields(
 		summary, json_array_get(json_object_get(cell, "sides"), side),
 		ARGV("build", "compiler", "settings", "kernel", "prepare", "machine"));
-	series_summarise(cell, side, summary);
+	rounds_summarise(cell, side, summary);
 	json_object_set_new(summary, "locks", counters_top_locks(cell, side));
 	return summary;
 }
@@ -42,9 +42,9 @@ static json_t *
 summarise_cell(const json_t *result, const json_t *cell)
 {
 	json_t *summary = json_object();
-	double writes = series_total(cell, 0, "write_transactions");
-	double checkpoints = series_total(cell, 0, "checkpoints");
-	double vacuums = series_total(cell, 0, "vacuums");
+	double writes = rounds_total(cell, 0, "write_transactions");
+	double checkpoints = rounds_total(cell, 0, "checkpoints");
+	double vacuums = rounds_total(cell, 0, "vacuums");
 
 	json_copy_fields(summary, cell,
 					 ARGV("label", "series", "workload", "instrument",
@@ -62,9 +62,9 @@ summarise_cell(const json_t *result, const json_t *cell)
 	}
 	else
 	{
-		writes += series_total(cell, 1, "write_transactions");
-		checkpoints = MIN(checkpoints, series_total(cell, 1, "checkpoints"));
-		vacuums = MIN(vacuums, series_total(cell, 1, "vacuums"));
+		writes += rounds_total(cell, 1, "write_transactions");
+		checkpoints = MIN(checkpoints, rounds_total(cell, 1, "checkpoints"));
+		vacuums = MIN(vacuums, rounds_total(cell, 1, "vacuums"));
 		json_object_set_new(summary, "sides",
 							json_pack("[o, o]", summarise_side(cell, 0),
 									  summarise_side(cell, 1)));
@@ -152,8 +152,8 @@ add_speed_up(json_t *metrics, const json_t *result, const json_t *section,
 	if (baseline)
 		json_put_number(
 			metrics, "speed_up",
-			series_mean(cell, 0, "tps") /
-				series_mean(baseline_of(result, baseline, clients), 0, "tps"));
+			rounds_mean(cell, 0, "tps") /
+				rounds_mean(baseline_of(result, baseline, clients), 0, "tps"));
 	else if (curve->len > 0)
 	{
 		json_put_number(metrics, "speed_up", curve_speed_up(curve, clients));
@@ -185,9 +185,9 @@ replay_columns(json_t *replay)
 static void
 analyse_replay(const json_t *result, json_t *document)
 {
-	const json_t *plan = json_object_get(result, "plan");
+	const json_t *experiment = json_object_get(result, "plan");
 	const json_t *cells = json_object_get(result, "cells");
-	json_t *replay = json_object_get(plan, "replay");
+	json_t *replay = json_object_get(experiment, "replay");
 	const json_t *head = json_object_get(replay, "replay");
 	json_t *summaries = json_array();
 	json_t *cell;
@@ -209,7 +209,7 @@ analyse_replay(const json_t *result, json_t *document)
 					 cell);
 		json_array_append_new(summaries, summary);
 	}
-	json_copy_fields(document, plan, ARGV("name", "size"));
+	json_copy_fields(document, experiment, ARGV("name", "size"));
 	json_copy_fields(document, head, ARGV("title"));
 	json_copy_fields(document, replay, ARGV("published"));
 	json_put_text(document, "cell_heading", json_text_at(head, "cells"));
@@ -246,11 +246,11 @@ document_of(const json_t *result, GError **error)
 	else if (streq(kind, "validate"))
 	{
 		analyse_cells(result, document);
-		validation_analyse(result, document);
+		validate_summarise(result, document);
 	}
 	else if (streq(kind, "bisect"))
 	{
-		bisection_analyse(result, document);
+		bisect_summarise(result, document);
 		json_object_set_new(document, "warnings", warnings_of(result));
 	}
 	else if (streq(kind, "trace"))

@@ -22,52 +22,52 @@
 
 /* Takes back what was begun at "start", if it has come to hold no chart. */
 static void
-end_charts(Easel *easel, size_t start, int charts_before, const char *closing)
+end_charts(Charts *charts, size_t start, int charts_before, const char *closing)
 {
-	if (easel->charts > charts_before)
-		g_string_append(easel->page->text, closing);
+	if (charts->charts > charts_before)
+		g_string_append(charts->writer->text, closing);
 	else
-		g_string_truncate(easel->page->text, start);
+		g_string_truncate(charts->writer->text, start);
 }
 
 static void
-add_overview(const json_t *result, const json_t *document, Easel *easel)
+add_overview(const json_t *result, const json_t *document, Charts *charts)
 {
-	size_t start = easel->page->text->len;
-	int before = easel->charts;
+	size_t start = charts->writer->text->len;
+	int before = charts->charts;
 
-	page_section(easel->page, "Charts");
-	page_markup(easel->page, "<div class=\"charts\">\n");
-	figures_of_result(result, document, easel);
-	end_charts(easel, start, before, "</div>\n");
+	writer_section(charts->writer, "Charts");
+	writer_markup(charts->writer, "<div class=\"charts\">\n");
+	figures_of_result(result, document, charts);
+	end_charts(charts, start, before, "</div>\n");
 }
 
 static void
-add_cells(const json_t *result, const json_t *document, Easel *easel)
+add_cells(const json_t *result, const json_t *document, Charts *charts)
 {
-	Page *page = easel->page;
-	size_t section_start = page->text->len;
-	int before_section = easel->charts;
+	Writer *writer = charts->writer;
+	size_t section_start = writer->text->len;
+	int before_section = charts->charts;
 	int shown = 0;
 	json_t *summary;
 	size_t i;
 
-	page_section(page, "In detail");
+	writer_section(writer, "In detail");
 	json_array_foreach(json_object_get(document, "cells"), i, summary)
 	{
-		size_t start = page->text->len;
-		int before = easel->charts;
+		size_t start = writer->text->len;
+		int before = charts->charts;
 
-		page_markup(page, "<details%s><summary>",
-					shown < OPEN_CELLS ? " open" : "");
-		page_put(page, TONE_PLAIN, json_text_at(summary, "label"));
-		page_markup(page, "</summary><div class=\"charts\">\n");
+		writer_markup(writer, "<details%s><summary>",
+					  shown < OPEN_CELLS ? " open" : "");
+		writer_put(writer, STYLE_PLAIN, json_text_at(summary, "label"));
+		writer_markup(writer, "</summary><div class=\"charts\">\n");
 		figures_of_cell(json_array_get(json_object_get(result, "cells"), i),
-						summary, easel);
-		end_charts(easel, start, before, "</div></details>\n");
-		shown += easel->charts > before;
+						summary, charts);
+		end_charts(charts, start, before, "</div></details>\n");
+		shown += charts->charts > before;
 	}
-	end_charts(easel, section_start, before_section, "");
+	end_charts(charts, section_start, before_section, "");
 }
 
 static void
@@ -93,18 +93,18 @@ add_facts(Table *table, json_t *facts)
 }
 
 static void
-add_folded(const char *title, const Table *table, bool open, Page *page)
+add_folded(const char *title, const Table *table, bool open, Writer *writer)
 {
-	page_markup(page, "<details class=\"facts\"%s><summary>",
-				open ? " open" : "");
-	page_put(page, TONE_PLAIN, title);
-	page_markup(page, "</summary>");
-	table_render(table, page);
-	page_markup(page, "</details>\n");
+	writer_markup(writer, "<details class=\"facts\"%s><summary>",
+				  open ? " open" : "");
+	writer_put(writer, STYLE_PLAIN, title);
+	writer_markup(writer, "</summary>");
+	table_render(table, writer);
+	writer_markup(writer, "</details>\n");
 }
 
 static void
-add_build(json_t *build, Page *page)
+add_build(json_t *build, Writer *writer)
 {
 	g_autofree char *title =
 		g_strconcat("Build: ", json_text_at(build, "spec"), NULL);
@@ -114,7 +114,7 @@ add_build(json_t *build, Page *page)
 	json_object_update(facts, build);
 	json_copy_fields(facts, json_object_get(build, "recipe"), ARGV("compiler"));
 	add_facts(table, facts);
-	add_folded(title, table, false, page);
+	add_folded(title, table, false, writer);
 }
 
 static char *
@@ -132,7 +132,7 @@ settings_text(json_t *settings)
 
 /* Each build once, and each cell's settings unless they repeat those above */
 static void
-add_servers(const json_t *result, Page *page)
+add_servers(const json_t *result, Writer *writer)
 {
 	g_autoptr(json_t) builds = json_array();
 	g_autoptr(Table) chosen = table_new("l");
@@ -154,7 +154,7 @@ add_servers(const json_t *result, Page *page)
 			for (size_t k = 0; k < json_array_size(builds); k++)
 				is_known |= json_equal(build, json_array_get(builds, k));
 			if (!is_known && json_array_append(builds, build) == 0)
-				add_build(build, page);
+				add_build(build, writer);
 			if (streq(settings, previous))
 				continue;
 			table_row(chosen, NULL);
@@ -169,11 +169,11 @@ add_servers(const json_t *result, Page *page)
 			any = true;
 		}
 	if (any)
-		add_folded("Chosen settings", chosen, true, page);
+		add_folded("Chosen settings", chosen, true, writer);
 }
 
 static void
-add_in_effect(const json_t *cell, Page *page)
+add_in_effect(const json_t *cell, Writer *writer)
 {
 	json_t *side;
 	size_t i;
@@ -189,23 +189,23 @@ add_in_effect(const json_t *cell, Page *page)
 
 		add_facts(table, json_object_get(side, "in_effect"));
 		if (json_object_get(side, "in_effect"))
-			add_folded(title, table, false, page);
+			add_folded(title, table, false, writer);
 	}
 }
 
 static void
-add_machine(const char *title, json_t *machine, bool open, Page *page)
+add_machine(const char *title, json_t *machine, bool open, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("l");
 
 	add_facts(table, machine);
 	add_facts(table, json_object_get(machine, "mitigations"));
-	add_folded(title, table, open, page);
+	add_folded(title, table, open, writer);
 }
 
 /* The states that the sides put the machine in, and nodes unlike the rest */
 static void
-add_other_machines(const json_t *result, Page *page)
+add_other_machines(const json_t *result, Writer *writer)
 {
 	g_autoptr(json_t) machines = json_object();
 	const char *name;
@@ -231,18 +231,18 @@ add_other_machines(const json_t *result, Page *page)
 	{
 		g_autofree char *title = g_strconcat("Machine: ", name, NULL);
 
-		add_machine(title, item, false, page);
+		add_machine(title, item, false, writer);
 	}
 }
 
 static void
-add_conditions(const json_t *result, Page *page)
+add_conditions(const json_t *result, Writer *writer)
 {
-	page_section(page, "Machine, builds and settings");
-	add_machine("Machine", json_object_get(result, "machine"), true, page);
-	add_other_machines(result, page);
-	add_servers(result, page);
-	add_in_effect(json_array_get(json_object_get(result, "cells"), 0), page);
+	writer_section(writer, "Machine, builds and settings");
+	add_machine("Machine", json_object_get(result, "machine"), true, writer);
+	add_other_machines(result, writer);
+	add_servers(result, writer);
+	add_in_effect(json_array_get(json_object_get(result, "cells"), 0), writer);
 }
 
 static char *
@@ -269,17 +269,17 @@ script_hash(const char *script)
 
 /* The policy lets nothing be fetched, and no script run but ours. */
 static char *
-frame(const Page *body, const json_t *document, const char *style,
+frame(const Writer *body, const json_t *document, const char *style,
 	  const char *script)
 {
-	g_autoptr(Page) page = page_new(MEDIUM_HTML);
+	g_autoptr(Writer) writer = writer_new(WRITER_HTML);
 	g_autofree char *hash = script_hash(script);
 	g_autofree char *about =
 		g_strdup_printf("pgdyno %s, %s", json_text_at(document, "kind"),
 						json_text_at(document, "created"));
 
-	page_markup(
-		page,
+	writer_markup(
+		writer,
 		"<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
 		"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src "
 		"'none'; "
@@ -289,12 +289,12 @@ frame(const Page *body, const json_t *document, const char *style,
 		"<meta name=\"generator\" content=\"pgdyno " PGDYNO_VERSION "\">\n"
 		"<link rel=\"icon\" href=\"data:,\">\n<title>",
 		hash);
-	page_put(page, TONE_PLAIN, body->headlines->str);
+	writer_put(writer, STYLE_PLAIN, body->headlines->str);
 	g_string_append_printf(
-		page->text, "</title>\n<style>\n%s</style></head>\n<body><header>",
+		writer->text, "</title>\n<style>\n%s</style></head>\n<body><header>",
 		style);
-	page_put(page, TONE_PLAIN, about);
-	return g_strconcat(page->text->str, "</header><main>\n", body->text->str,
+	writer_put(writer, STYLE_PLAIN, about);
+	return g_strconcat(writer->text->str, "</header><main>\n", body->text->str,
 					   "</main><script>", script, "</script></body></html>\n",
 					   NULL);
 }
@@ -302,8 +302,8 @@ frame(const Page *body, const json_t *document, const char *style,
 char *
 html_render(const json_t *result, const json_t *document, GError **error)
 {
-	g_autoptr(Page) page = page_new(MEDIUM_HTML);
-	g_autoptr(Easel) easel = easel_new(page);
+	g_autoptr(Writer) writer = writer_new(WRITER_HTML);
+	g_autoptr(Charts) charts = charts_new(writer);
 	g_autofree char *style = shipped_text("html/report.css", error);
 	g_autofree char *script =
 		style ? shipped_text("html/flame.js", error) : NULL;
@@ -311,14 +311,14 @@ html_render(const json_t *result, const json_t *document, GError **error)
 
 	if (!script)
 		return NULL;
-	report_findings(document, page);
-	has_flames = flame_graphs(result, page);
-	add_overview(result, document, easel);
-	report_path(document, page);
-	add_cells(result, document, easel);
-	add_conditions(result, page);
-	report_status(document, page);
-	return easel_finish(easel, error)
-			   ? frame(page, document, style, has_flames ? script : "")
+	report_findings(document, writer);
+	has_flames = flame_graphs(result, writer);
+	add_overview(result, document, charts);
+	report_path(document, writer);
+	add_cells(result, document, charts);
+	add_conditions(result, writer);
+	report_status(document, writer);
+	return charts_finish(charts, error)
+			   ? frame(writer, document, style, has_flames ? script : "")
 			   : NULL;
 }

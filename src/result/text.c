@@ -11,33 +11,33 @@
 static const struct
 {
 	const char *kind;
-	void (*render)(const json_t *document, Page *page);
+	void (*render)(const json_t *document, Writer *writer);
 } kinds[] = {{"bisect", report_bisect}, {"compare", report_compare},
 			 {"replay", report_replay}, {"run", report_run},
 			 {"trace", report_trace},	{"validate", report_validate}};
 
 void
-report_findings(const json_t *document, Page *page)
+report_findings(const json_t *document, Writer *writer)
 {
 	if (json_is_true(json_object_get(document, "meaningless")))
-		page_headline(page, TONE_WORSE,
-					  "Emulated machine: these times are meaningless.");
+		writer_headline(writer, STYLE_WORSE,
+						"Emulated machine: these times are meaningless.");
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
 		if (streq(kinds[i].kind, json_text_at(document, "kind")))
-			kinds[i].render(document, page);
+			kinds[i].render(document, writer);
 }
 
 void
-report_status(const json_t *document, Page *page)
+report_status(const json_t *document, Writer *writer)
 {
 	const char *status = json_text_at(document, "status");
 	const char *cause = json_text_at(document, "error");
 
-	page_section(page, NULL);
+	writer_section(writer, NULL);
 	if (streq(status, "failed") && cause)
-		paragraph(page, "", "Measuring failed: %.*s",
+		paragraph(writer, "", "Measuring failed: %.*s",
 				  (int) strcspn(cause, "\n"), cause);
-	paragraph(page, "", "Result %s%s%s%s", json_text_at(document, "id"),
+	paragraph(writer, "", "Result %s%s%s%s", json_text_at(document, "id"),
 			  streq(status, "complete") ? "" : ", ",
 			  streq(status, "complete") ? "" : status,
 			  json_text_at(document, "imported") ? ", imported" : "");
@@ -53,14 +53,14 @@ report_json(const json_t *document)
 }
 
 char *
-report_text(const json_t *document, Medium medium)
+report_text(const json_t *document, WriterFormat format)
 {
-	g_autoptr(Page) page =
-		page_new(streq(json_text_at(document, "kind"), "validate") ? MEDIUM_MAIL
-																   : medium);
+	g_autoptr(Writer) writer = writer_new(
+		streq(json_text_at(document, "kind"), "validate") ? WRITER_MAIL
+														  : format);
 
-	report_findings(document, page);
-	report_status(document, page);
-	return page->medium == MEDIUM_MAIL ? mail_fold(page->text->str)
-									   : g_strdup(page->text->str);
+	report_findings(document, writer);
+	report_status(document, writer);
+	return writer->format == WRITER_MAIL ? mail_fold(writer->text->str)
+										 : g_strdup(writer->text->str);
 }

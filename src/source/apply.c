@@ -1,6 +1,6 @@
 /*
  * apply.c
- *	  Applying mailed patches to a snapshot, and saying how that went.
+ *	  Applying mailed patches to a git tree, and saying how that went.
  *
  * The ways are tried from the surest to the least: git at the very lines, git's
  * three-way merge, git at other lines, and GNU patch, which allows fuzz and
@@ -24,8 +24,8 @@
 
 typedef struct Job
 {
-	Snapshot *snapshot;
-	const Piece *patch;
+	GitTree *git_tree;
+	const InputFile *patch;
 	GPtrArray *files;
 	int strip;
 	char *before; /* the tree */
@@ -47,7 +47,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 static char *
 scratch_path(const Job *job, const char *name)
 {
-	return path_join(job->snapshot->scratch->dir, name);
+	return path_join(job->git_tree->scratch->dir, name);
 }
 
 /* A file that the tree has counts double, and a new one by its top folder. */
@@ -65,8 +65,8 @@ score_name(GHashTable *paths, const char *name)
 static void
 choose_strip(Job *job)
 {
-	g_autofree char *listing = snapshot_ask(
-		job->snapshot, ARGV("ls-tree", "-r", "-t", "--name-only", job->before),
+	g_autofree char *listing = git_tree_ask(
+		job->git_tree, ARGV("ls-tree", "-r", "-t", "--name-only", job->before),
 		&job->error);
 	g_auto(GStrv) lines = g_strsplit(listing ? listing : "", "\n", -1);
 	g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
@@ -87,14 +87,14 @@ choose_strip(Job *job)
 }
 
 static void
-job_begin(Job *job, Snapshot *snapshot, const Piece *patch)
+job_begin(Job *job, GitTree *git_tree, const InputFile *patch)
 {
 	g_autofree char *path = NULL;
 
-	*job = (Job){.snapshot = snapshot,
+	*job = (Job){.git_tree = git_tree,
 				 .patch = patch,
 				 .files = diff_files(patch->diff),
-				 .before = g_strdup(snapshot->tree)};
+				 .before = g_strdup(git_tree->tree)};
 	path = scratch_path(job, "patch");
 	if (file_overwrite(path, patch->diff, &job->error))
 		choose_strip(job);
@@ -110,7 +110,7 @@ run_tool(Job *job, const char *dir, GPtrArray *args)
 	success = !job->error && tree_remove(log, &job->error) &&
 			  command_run(&(Command){.argv = args_end(args),
 									 .dir = dir,
-									 .env = job->snapshot->env,
+									 .env = job->git_tree->env,
 									 .log = log},
 						  NULL, NULL);
 	g_free(job->said);
@@ -134,11 +134,11 @@ try_git(Job *job, const char *const *options)
 		args_add(args, ARGV("--unidiff-zero"));
 	args_add(args, options);
 	if (run_tool(job, "/", args))
-		return snapshot_save(job->snapshot, &job->error);
+		return git_tree_save(job->git_tree, &job->error);
 
 	/* A merge leaves its conflicts in the index. */
 	if (!job->error)
-		snapshot_reset(job->snapshot, job->before, &job->error);
+		git_tree_reset(job->git_tree, job->before, &job->error);
 	return false;
 }
 
@@ -157,14 +157,14 @@ try_gnu(Job *job, const char *const *options)
 	args_add(args, options);
 	return !job->error && command_require("patch", "patch", &job->error) &&
 		   dir_make(dir, &job->error) &&
-		   snapshot_check_out(job->snapshot, dir, index, &job->error) &&
+		   git_tree_check_out(job->git_tree, dir, index, &job->error) &&
 		   run_tool(job, dir, args) &&
-		   snapshot_check_in(job->snapshot, dir, index, &job->error);
+		   git_tree_check_in(job->git_tree, dir, index, &job->error);
 }
 
 /* Putting lines back needs no match, and so would prove nothing. */
 static bool
-leaves_a_trace(const Piece *patch)
+leaves_a_trace(const InputFile *patch)
 {
 	return !diff_is_bare(patch->diff) ||
 		   text_matches("(?m)^\\+(?!\\+\\+ )", patch->diff);
@@ -247,13 +247,13 @@ stays_inside(Job *job)
 static void
 check_effect(Job *job, const char *way)
 {
-	g_autofree char *modes = snapshot_ask(
-		job->snapshot,
-		ARGV("diff-tree", "-r", job->before, job->snapshot->tree), &job->error);
+	g_autofree char *modes = git_tree_ask(
+		job->git_tree,
+		ARGV("diff-tree", "-r", job->before, job->git_tree->tree), &job->error);
 	g_autofree char *link =
 		text_capture("(?m)^:\\d+ 1[26]0000 .*\\t(.*)", modes);
 	g_auto(GStrv) changed =
-		modes ? snapshot_changes(job->snapshot, job->before, &job->error)
+		modes ? git_tree_changes(job->git_tree, job->before, &job->error)
 			  : NULL;
 	bool is_merge = streq(way, "three-way");
 
@@ -286,14 +286,14 @@ check_effect(Job *job, const char *way)
 }
 
 static bool
-apply_one(Snapshot *snapshot, const Piece *patch, json_t *record,
+apply_one(GitTree *git_tree, const InputFile *patch, json_t *record,
 		  GError **error)
 {
 	g_auto(Job) job = {0};
 	const char *way;
 
 	console_progress("applying %s", patch->name);
-	job_begin(&job, snapshot, patch);
+	job_begin(&job, git_tree, patch);
 	job.record = record;
 	json_put_number(record, "strip", job.strip);
 	if (stays_inside(&job))
@@ -306,8 +306,8 @@ apply_one(Snapshot *snapshot, const Piece *patch, json_t *record,
 			note_conflicts(&job);
 	}
 	if (!job.error && streq(json_text_at(record, "result"), "failed"))
-		snapshot_reset(snapshot, job.before, &job.error);
-	json_put_text(record, "tree", snapshot->tree);
+		git_tree_reset(git_tree, job.before, &job.error);
+	json_put_text(record, "tree", git_tree->tree);
 	if (!job.error)
 		return true;
 	g_propagate_error(error, g_steal_pointer(&job.error));
@@ -320,9 +320,9 @@ apply_one(Snapshot *snapshot, const Piece *patch, json_t *record,
  * together, last to first, if that is several.
  */
 static guint
-count_committed(Snapshot *snapshot, const GPtrArray *patches)
+count_committed(GitTree *git_tree, const GPtrArray *patches)
 {
-	g_autofree char *tree = g_strdup(snapshot->tree);
+	g_autofree char *tree = g_strdup(git_tree->tree);
 
 	for (guint end = patches->len; end > 1; end--)
 	{
@@ -332,19 +332,19 @@ count_committed(Snapshot *snapshot, const GPtrArray *patches)
 		{
 			g_auto(Job) job = {0};
 
-			job_begin(&job, snapshot, patches->pdata[i - 1]);
+			job_begin(&job, git_tree, patches->pdata[i - 1]);
 			undone =
 				leaves_a_trace(job.patch) && try_git(&job, ARGV("--reverse"));
 		}
-		undone &= !streq(snapshot->tree, tree);
-		if (snapshot_reset(snapshot, tree, NULL) && undone)
+		undone &= !streq(git_tree->tree, tree);
+		if (git_tree_reset(git_tree, tree, NULL) && undone)
 			return end;
 	}
 	return 0;
 }
 
 static json_t *
-new_record(const Piece *patch, const char *result)
+new_record(const InputFile *patch, const char *result)
 {
 	json_t *record = json_pack("{s:s, s:s, s:[]}", "name", patch->name,
 							   "result", result, "moved");
@@ -355,10 +355,10 @@ new_record(const Piece *patch, const char *result)
 }
 
 json_t *
-apply_series(Snapshot *snapshot, const GPtrArray *patches, GError **error)
+apply_series(GitTree *git_tree, const GPtrArray *patches, GError **error)
 {
 	g_autoptr(json_t) records = json_array();
-	guint committed = count_committed(snapshot, patches);
+	guint committed = count_committed(git_tree, patches);
 	bool has_failed = false;
 
 	for (guint i = 0; i < patches->len; i++)
@@ -368,7 +368,7 @@ apply_series(Snapshot *snapshot, const GPtrArray *patches, GError **error)
 
 		json_array_append_new(records, record);
 		if (i >= committed && !has_failed &&
-			!apply_one(snapshot, patches->pdata[i], record, error))
+			!apply_one(git_tree, patches->pdata[i], record, error))
 			return NULL;
 		has_failed |= streq(json_text_at(record, "result"), "failed");
 	}

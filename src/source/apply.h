@@ -1,6 +1,6 @@
 /*
  * apply.h
- *	  Applying mailed patches to a snapshot, and saying how that went.
+ *	  Applying mailed patches to a git tree, and saying how that went.
  */
 #ifndef SOURCE_APPLY_H
 #define SOURCE_APPLY_H
@@ -9,10 +9,11 @@
 #include "source/git_tree.h"
 
 /*
- * Applies an array of Piece, up to the first that fails.  Returns the record
- * of each, as "patches" in doc/validate.md.  An error is never a patch's fault.
+ * Applies an array of InputFile, up to the first that fails.  Returns the
+ * record of each, as "patches" in doc/validate.md.  An error is never a patch's
+ * fault.
  */
-extern json_t *apply_series(Snapshot *snapshot, const GPtrArray *patches,
+extern json_t *apply_series(GitTree *git_tree, const GPtrArray *patches,
 							GError **error);
 
 #endif /* SOURCE_APPLY_H */

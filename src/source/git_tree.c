@@ -12,13 +12,13 @@
 #include "source/patch_queue.h"
 
 void
-snapshot_free(Snapshot *snapshot)
+git_tree_free(GitTree *git_tree)
 {
-	g_clear_pointer(&snapshot->scratch, scratch_free);
-	g_strfreev(snapshot->env);
-	g_free(snapshot->commit);
-	g_free(snapshot->tree);
-	g_free(snapshot);
+	g_clear_pointer(&git_tree->scratch, scratch_free);
+	g_strfreev(git_tree->env);
+	g_free(git_tree->commit);
+	g_free(git_tree->tree);
+	g_free(git_tree);
 }
 
 /* "work_tree" may be NULL, and so may "output". */
@@ -38,29 +38,29 @@ git(char **env, const char *work_tree, const char *const *more, char **output,
 }
 
 bool
-snapshot_save(Snapshot *snapshot, GError **error)
+git_tree_save(GitTree *git_tree, GError **error)
 {
-	g_clear_pointer(&snapshot->tree, g_free);
-	return git(snapshot->env, NULL, ARGV("write-tree"), &snapshot->tree,
+	g_clear_pointer(&git_tree->tree, g_free);
+	return git(git_tree->env, NULL, ARGV("write-tree"), &git_tree->tree,
 			   error) &&
-		   g_strchomp(snapshot->tree);
+		   g_strchomp(git_tree->tree);
 }
 
 static bool
-borrow_objects(const Snapshot *snapshot, const Repository *repository,
+borrow_objects(const GitTree *git_tree, const Repository *repository,
 			   GError **error)
 {
 	g_autofree char *path =
-		path_join(snapshot->scratch->dir, "objects/info/alternates");
+		path_join(git_tree->scratch->dir, "objects/info/alternates");
 
-	return git(snapshot->env, NULL,
+	return git(git_tree->env, NULL,
 			   ARGV("init", "--quiet", "--bare", "--template="), NULL, error) &&
 		   file_write(path, repository->objects, 0644, error);
 }
 
 /* The user's own git knows all that it is to ignore. */
 static bool
-add_work_tree(const Snapshot *snapshot, const Repository *repository,
+add_work_tree(const GitTree *git_tree, const Repository *repository,
 			  GError **error)
 {
 	g_autofree char *files = NULL;
@@ -73,73 +73,73 @@ add_work_tree(const Snapshot *snapshot, const Repository *repository,
 								"--cached", "--others", "--exclude-standard"),
 						   error);
 	return files &&
-		   git(snapshot->env, NULL, ARGV("read-tree", "--empty"), NULL,
+		   git(git_tree->env, NULL, ARGV("read-tree", "--empty"), NULL,
 			   error) &&
 		   command_run(
 			   &(Command){.argv = ARGV("git", "--work-tree=.", "update-index",
 									   "--add", "--remove", "--stdin"),
 						  .dir = repository->work_tree,
-						  .env = snapshot->env,
+						  .env = git_tree->env,
 						  .input = files},
 			   NULL, error);
 }
 
-Snapshot *
-snapshot_new(const Repository *repository, const char *revision, GError **error)
+GitTree *
+git_tree_new(const Repository *repository, const char *revision, GError **error)
 {
-	g_autoptr(Snapshot) snapshot = g_new0(Snapshot, 1);
+	g_autoptr(GitTree) git_tree = g_new0(GitTree, 1);
 	bool is_work_tree = streq(revision, ".");
 
-	if (!(snapshot->commit = repository_commit(
+	if (!(git_tree->commit = repository_commit(
 			  repository, is_work_tree ? "HEAD" : revision, error)) ||
-		!(snapshot->scratch = scratch_new(error)))
+		!(git_tree->scratch = scratch_new(error)))
 		return NULL;
-	snapshot->env = g_environ_unsetenv(command_plain_env(), "HOME");
-	snapshot->env =
-		g_environ_setenv(snapshot->env, "GIT_CONFIG_NOSYSTEM", "1", TRUE);
-	snapshot->env = g_environ_setenv(snapshot->env, "GIT_DIR",
-									 snapshot->scratch->dir, TRUE);
+	git_tree->env = g_environ_unsetenv(command_plain_env(), "HOME");
+	git_tree->env =
+		g_environ_setenv(git_tree->env, "GIT_CONFIG_NOSYSTEM", "1", TRUE);
+	git_tree->env = g_environ_setenv(git_tree->env, "GIT_DIR",
+									 git_tree->scratch->dir, TRUE);
 
-	return borrow_objects(snapshot, repository, error) &&
-				   (is_work_tree ? add_work_tree(snapshot, repository, error)
-								 : git(snapshot->env, NULL,
-									   ARGV("read-tree", snapshot->commit),
+	return borrow_objects(git_tree, repository, error) &&
+				   (is_work_tree ? add_work_tree(git_tree, repository, error)
+								 : git(git_tree->env, NULL,
+									   ARGV("read-tree", git_tree->commit),
 									   NULL, error)) &&
-				   snapshot_save(snapshot, error)
-			   ? g_steal_pointer(&snapshot)
+				   git_tree_save(git_tree, error)
+			   ? g_steal_pointer(&git_tree)
 			   : NULL;
 }
 
 bool
-snapshot_patch(Snapshot *snapshot, const char *const *paths, GError **error)
+git_tree_patch(GitTree *git_tree, const char *const *paths, GError **error)
 {
 	for (; *paths; paths++)
 	{
-		g_autofree char *diff = intake_read_diff(*paths, error);
+		g_autofree char *diff = input_read_diff(*paths, error);
 
 		if (diff &&
 			command_run(&(Command){.argv = ARGV("git", "apply", "--cached",
 												"--whitespace=nowarn"),
 								   .dir = "/",
-								   .env = snapshot->env,
+								   .env = git_tree->env,
 								   .input = diff},
 						NULL, error))
 			continue;
 		if (!error_is_interrupt(*error))
 			g_prefix_error(error, "could not apply \"%s\" to %.12s: ", *paths,
-						   snapshot->commit);
+						   git_tree->commit);
 		return error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	}
-	return snapshot_save(snapshot, error);
+	return git_tree_save(git_tree, error);
 }
 
 char *
-snapshot_major(const Snapshot *snapshot, GError **error)
+git_tree_major(const GitTree *git_tree, GError **error)
 {
 	g_autofree char *configure = NULL;
 	g_auto(GStrv) version = NULL;
 
-	if (!git(snapshot->env, NULL, ARGV("cat-file", "blob", ":configure"),
+	if (!git(git_tree->env, NULL, ARGV("cat-file", "blob", ":configure"),
 			 &configure, error))
 	{
 		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
@@ -151,29 +151,29 @@ snapshot_major(const Snapshot *snapshot, GError **error)
 }
 
 bool
-snapshot_instrument(Snapshot *snapshot, GError **error)
+git_tree_instrument(GitTree *git_tree, GError **error)
 {
 	g_autofree char *top = shipped_path(".");
 	g_autoptr(GPtrArray) args = args_new(ARGV("update-index", "--add", "--"));
-	g_autoptr(GPtrArray) modules = fork_module_files();
+	g_autoptr(GPtrArray) modules = patch_queue_module_files();
 	g_autoptr(GPtrArray) patches = NULL;
-	g_autofree char *major = snapshot_major(snapshot, error);
+	g_autofree char *major = git_tree_major(git_tree, error);
 
 	if (!major)
 		return false;
-	if (!(patches = fork_patches(major, NULL)))
+	if (!(patches = patch_queue_patches(major, NULL)))
 		return fail(error,
 					"there are no pgdyno patches for the major version of "
 					"%.12s" HINT "leave out --instrument",
-					snapshot->commit) ||
+					git_tree->commit) ||
 			   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	args_add(args, args_end(modules));
-	return git(snapshot->env, top, args_end(args), NULL, error) &&
-		   snapshot_patch(snapshot, args_end(patches), error);
+	return git(git_tree->env, top, args_end(args), NULL, error) &&
+		   git_tree_patch(git_tree, args_end(patches), error);
 }
 
 char *
-snapshot_listing(const Snapshot *snapshot, GError **error)
+git_tree_listing(const GitTree *git_tree, GError **error)
 {
 	g_autoptr(GRegex) inert =
 		g_regex_new("^.*\\t(doc/|(src/test|contrib|src/bin|src/pl)/(.*/"
@@ -182,65 +182,65 @@ snapshot_listing(const Snapshot *snapshot, GError **error)
 					G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autofree char *all = NULL;
 
-	if (!git(snapshot->env, NULL, ARGV("ls-tree", "-r", snapshot->tree), &all,
+	if (!git(git_tree->env, NULL, ARGV("ls-tree", "-r", git_tree->tree), &all,
 			 error))
 		return NULL;
 	return g_regex_replace_literal(inert, all, -1, 0, "", 0, error);
 }
 
 static char **
-env_with_index(const Snapshot *snapshot, const char *index)
+env_with_index(const GitTree *git_tree, const char *index)
 {
-	return g_environ_setenv(g_strdupv(snapshot->env), "GIT_INDEX_FILE", index,
+	return g_environ_setenv(g_strdupv(git_tree->env), "GIT_INDEX_FILE", index,
 							TRUE);
 }
 
 bool
-snapshot_check_out(const Snapshot *snapshot, const char *dir, const char *index,
+git_tree_check_out(const GitTree *git_tree, const char *dir, const char *index,
 				   GError **error)
 {
-	g_auto(GStrv) env = env_with_index(snapshot, index);
+	g_auto(GStrv) env = env_with_index(git_tree, index);
 
-	return git(env, dir, ARGV("read-tree", "--reset", "-u", snapshot->tree),
+	return git(env, dir, ARGV("read-tree", "--reset", "-u", git_tree->tree),
 			   NULL, error);
 }
 
 bool
-snapshot_check_in(Snapshot *snapshot, const char *dir, const char *index,
+git_tree_check_in(GitTree *git_tree, const char *dir, const char *index,
 				  GError **error)
 {
-	g_auto(GStrv) env = env_with_index(snapshot, index);
+	g_auto(GStrv) env = env_with_index(git_tree, index);
 	g_autofree char *tree = NULL;
 
 	return git(env, dir, ARGV("add", "--all", "--force"), NULL, error) &&
 		   git(env, dir, ARGV("write-tree"), &tree, error) &&
-		   snapshot_reset(snapshot, g_strchomp(tree), error);
+		   git_tree_reset(git_tree, g_strchomp(tree), error);
 }
 
 bool
-snapshot_reset(Snapshot *snapshot, const char *tree, GError **error)
+git_tree_reset(GitTree *git_tree, const char *tree, GError **error)
 {
-	return git(snapshot->env, NULL, ARGV("read-tree", tree), NULL, error) &&
-		   snapshot_save(snapshot, error);
+	return git(git_tree->env, NULL, ARGV("read-tree", tree), NULL, error) &&
+		   git_tree_save(git_tree, error);
 }
 
 char *
-snapshot_ask(const Snapshot *snapshot, const char *const *args, GError **error)
+git_tree_ask(const GitTree *git_tree, const char *const *args, GError **error)
 {
 	g_autoptr(GPtrArray) all = args_new(ARGV("-c", "core.quotePath=false"));
 	char *output = NULL;
 
 	args_add(all, args);
-	return git(snapshot->env, NULL, args_end(all), &output, error)
+	return git(git_tree->env, NULL, args_end(all), &output, error)
 			   ? g_strchomp(output)
 			   : NULL;
 }
 
 char **
-snapshot_changes(const Snapshot *snapshot, const char *since, GError **error)
+git_tree_changes(const GitTree *git_tree, const char *since, GError **error)
 {
-	g_autofree char *names = snapshot_ask(
-		snapshot, ARGV("diff-tree", "-r", "--name-only", since, snapshot->tree),
+	g_autofree char *names = git_tree_ask(
+		git_tree, ARGV("diff-tree", "-r", "--name-only", since, git_tree->tree),
 		error);
 
 	return names ? g_strsplit(names, "\n", -1) : NULL;

@@ -22,22 +22,22 @@ history_parent(const Repository *repository, const char *commit)
 }
 
 static void
-add_once(GPtrArray *line, const char *commit)
+add_once(GPtrArray *commits, const char *commit)
 {
 	if (*commit &&
-		(line->len == 0 || !streq(line->pdata[line->len - 1], commit)))
-		g_ptr_array_add(line, g_strdup(commit));
+		(commits->len == 0 || !streq(commits->pdata[commits->len - 1], commit)))
+		g_ptr_array_add(commits, g_strdup(commit));
 }
 
 /* Adds what comes after "base", up to and including "tip". */
 static bool
-add_commits(GPtrArray *line, const Repository *repository, const char *base,
+add_commits(GPtrArray *commits, const Repository *repository, const char *base,
 			const char *tip, char **paths, GError **error)
 {
 	g_autoptr(GPtrArray) args = args_new(ARGV(
 		"rev-list", "--first-parent", "--reverse", tip, "--not", base, "--"));
 	g_autofree char *said = NULL;
-	g_auto(GStrv) commits = NULL;
+	g_auto(GStrv) listed = NULL;
 
 	args_add(args,
 			 *paths ? (const char *const *) paths
@@ -53,10 +53,10 @@ add_commits(GPtrArray *line, const Repository *repository, const char *base,
 					  "paths start from \"%s\"",
 					  *paths, paths[1] ? " or the other paths" : "",
 					  repository->dir);
-	commits = g_strsplit(said, "\n", -1);
-	for (char **commit = commits; *commit; commit++)
-		add_once(line, *commit);
-	add_once(line, tip);
+	listed = g_strsplit(said, "\n", -1);
+	for (char **commit = listed; *commit; commit++)
+		add_once(commits, *commit);
+	add_once(commits, tip);
 	return true;
 }
 
@@ -86,12 +86,12 @@ check_depth(const Repository *repository, const char *good, const char *bad,
 }
 
 GPtrArray *
-history_line(const Repository *repository, const char *good, const char *bad,
-			 char **paths, GError **error)
+history_commits(const Repository *repository, const char *good, const char *bad,
+				char **paths, GError **error)
 {
 	g_autofree char *base =
 		repository_ask(repository, ARGV("merge-base", good, bad), NULL);
-	g_autoptr(GPtrArray) line = args_new(ARGV(good));
+	g_autoptr(GPtrArray) commits = args_new(ARGV(good));
 
 	if (!check_depth(repository, good, bad, base != NULL, error) || !base)
 		return NULL;
@@ -104,9 +104,9 @@ history_line(const Repository *repository, const char *good, const char *bad,
 	}
 
 	/* From another branch, the way leads through the fork. */
-	add_once(line, base);
-	return add_commits(line, repository, base, bad, paths, error)
-			   ? g_steal_pointer(&line)
+	add_once(commits, base);
+	return add_commits(commits, repository, base, bad, paths, error)
+			   ? g_steal_pointer(&commits)
 			   : NULL;
 }
 
@@ -119,9 +119,9 @@ history_merged(const Repository *repository, const char *commit, char **paths)
 		second ? repository_ask(repository, ARGV("merge-base", first, second),
 								NULL)
 			   : NULL;
-	g_autoptr(GPtrArray) line = args_new(ARGV(base));
+	g_autoptr(GPtrArray) commits = args_new(ARGV(base));
 
-	return base && add_commits(line, repository, base, second, paths, NULL)
-			   ? g_steal_pointer(&line)
+	return base && add_commits(commits, repository, base, second, paths, NULL)
+			   ? g_steal_pointer(&commits)
 			   : NULL;
 }

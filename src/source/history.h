@@ -13,8 +13,9 @@
 /*
  * From "good" to "bad".  "paths" is a NULL-terminated list, and may be empty.
  */
-extern GPtrArray *history_line(const Repository *repository, const char *good,
-							   const char *bad, char **paths, GError **error);
+extern GPtrArray *history_commits(const Repository *repository,
+								  const char *good, const char *bad,
+								  char **paths, GError **error);
 
 /* The line that a merge brought in; NULL if the commit is no merge. */
 extern GPtrArray *history_merged(const Repository *repository,

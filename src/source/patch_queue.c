@@ -14,7 +14,7 @@
 #include "patch/input.h"
 
 GPtrArray *
-fork_patches(const char *major, GError **error)
+patch_queue_patches(const char *major, GError **error)
 {
 	g_autofree char *relative = path_join("patches", major);
 	g_autofree char *dir = shipped_path(relative);
@@ -32,7 +32,7 @@ fork_patches(const char *major, GError **error)
 }
 
 GPtrArray *
-fork_module_files(void)
+patch_queue_module_files(void)
 {
 	g_autofree char *contrib = shipped_path("contrib");
 	g_autoptr(GPtrArray) modules = dir_list(contrib);
@@ -54,9 +54,9 @@ fork_module_files(void)
 }
 
 bool
-fork_checksum_modules(GChecksum *checksum, GError **error)
+patch_queue_checksum_modules(GChecksum *checksum, GError **error)
 {
-	g_autoptr(GPtrArray) files = fork_module_files();
+	g_autoptr(GPtrArray) files = patch_queue_module_files();
 
 	for (guint i = 0; i < files->len; i++)
 	{
@@ -72,9 +72,9 @@ fork_checksum_modules(GChecksum *checksum, GError **error)
 }
 
 bool
-fork_copy_modules(const char *tree, GError **error)
+patch_queue_copy_modules(const char *tree, GError **error)
 {
-	g_autoptr(GPtrArray) files = fork_module_files();
+	g_autoptr(GPtrArray) files = patch_queue_module_files();
 
 	for (guint i = 0; i < files->len; i++)
 	{
@@ -120,7 +120,7 @@ git(const char *tree, const char *const *more, GError **error)
 bool
 patch_apply(const char *patch, const char *tree, GError **error)
 {
-	g_autofree char *diff = intake_read_diff(patch, error);
+	g_autofree char *diff = input_read_diff(patch, error);
 
 	if (diff &&
 		git_with(diff, tree, ARGV("apply", "--whitespace=nowarn"), error))
@@ -152,7 +152,7 @@ commit_upstream(const Tarball *tarball, const char *tree, GError **error)
 }
 
 char *
-fork_upstream_repository(const Tarball *tarball, GError **error)
+patch_queue_upstream_repository(const Tarball *tarball, GError **error)
 {
 	g_autofree char *dir = g_strconcat(tarball->path, ".git", NULL);
 	g_autofree char *tree = g_strconcat(tarball->path, ".new", NULL);
@@ -179,13 +179,13 @@ fill_repository(const Tarball *tarball, const GPtrArray *patches,
 	for (guint i = 0; i < patches->len; i++)
 		if (!git(tree, ARGV("am", "--quiet", patches->pdata[i]), error))
 			return false;
-	return fork_copy_modules(tree, error) &&
+	return patch_queue_copy_modules(tree, error) &&
 		   commit_all(tree, "Add the pgdyno modules", error);
 }
 
 bool
-fork_make_repository(const Pin *pin, const FetchOptions *options,
-					 const char *dir, GError **error)
+patch_queue_make_repository(const Pin *pin, const FetchOptions *options,
+							const char *dir, GError **error)
 {
 	g_autoptr(GPtrArray) present = dir_list(dir);
 	g_autoptr(GPtrArray) patches = NULL;
@@ -198,7 +198,7 @@ fork_make_repository(const Pin *pin, const FetchOptions *options,
 					  "\"%s\" exists and is not an empty directory" HINT
 					  "name a new directory",
 					  dir);
-	if (!(patches = fork_patches(pin->major, error)) ||
+	if (!(patches = patch_queue_patches(pin->major, error)) ||
 		!(tarball = tarball_get(pin, options, error)) || !dir_make(dir, error))
 		return false;
 	if (!(tree = realpath(dir, NULL)))

@@ -8,24 +8,26 @@
 #include "source/tarball.h"
 
 /* The paths of our patches for a major version, in order. */
-extern GPtrArray *fork_patches(const char *major, GError **error);
+extern GPtrArray *patch_queue_patches(const char *major, GError **error);
 
 /* Our modules' source files, as paths from the top of a tree. */
-extern GPtrArray *fork_module_files(void);
+extern GPtrArray *patch_queue_module_files(void);
 
 /* Adds the names and contents of our modules' files to a checksum. */
-extern bool fork_checksum_modules(GChecksum *checksum, GError **error);
+extern bool patch_queue_checksum_modules(GChecksum *checksum, GError **error);
 
-extern bool fork_copy_modules(const char *tree, GError **error);
+extern bool patch_queue_copy_modules(const char *tree, GError **error);
 
 /* Applies a patch to a tree that is not a git repository. */
 extern bool patch_apply(const char *patch, const char *tree, GError **error);
 
 /* A repository in the cache, made on first use, whose HEAD is the tarball */
-extern char *fork_upstream_repository(const Tarball *tarball, GError **error);
+extern char *patch_queue_upstream_repository(const Tarball *tarball,
+											 GError **error);
 
 /* Makes "dir" a git repository: upstream, each patch, then our modules. */
-extern bool fork_make_repository(const Pin *pin, const FetchOptions *options,
-								 const char *dir, GError **error);
+extern bool patch_queue_make_repository(const Pin *pin,
+										const FetchOptions *options,
+										const char *dir, GError **error);
 
 #endif /* SOURCE_PATCH_QUEUE_H */

@@ -160,7 +160,7 @@ download(const char *cache, const Pin *pin, const FetchOptions *options,
 	g_autoptr(Tarball) pinned = tarball_new(cache, pin->version, pin->sha256);
 	g_autoptr(Scratch) scratch = scratch_new(error);
 	g_autoptr(GError) debian_error = NULL;
-	g_autoptr(GError) site_error = NULL;
+	g_autoptr(GError) build_error = NULL;
 	g_autoptr(json_t) offer = NULL;
 	bool other_minor;
 
@@ -176,7 +176,7 @@ download(const char *cache, const Pin *pin, const FetchOptions *options,
 	else if (offer && from_debian(offer, scratch->dir, pinned, &debian_error))
 		return g_steal_pointer(&pinned);
 
-	if (from_site(pin->url, scratch->dir, pinned, &site_error))
+	if (from_site(pin->url, scratch->dir, pinned, &build_error))
 		return g_steal_pointer(&pinned);
 	if (!interrupt_check(error))
 		return NULL;
@@ -187,7 +187,7 @@ download(const char *cache, const Pin *pin, const FetchOptions *options,
 		 "could not fetch the source of PostgreSQL %s" DETAIL
 		 "from Debian's mirror: %s" DETAIL "from upstream's site: %s" HINT
 		 "check the network, or get %s elsewhere and pass it with --tarball",
-		 pin->version, debian_error->message, site_error->message, pin->url);
+		 pin->version, debian_error->message, build_error->message, pin->url);
 	if (other_minor)
 		error_append(error, HINT "or add --accept-minor to use Debian's %s",
 					 json_text_at(offer, "version"));

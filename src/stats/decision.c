@@ -10,7 +10,7 @@ const char *const verdict_names[] = {"inconclusive", "same", "faster", "slower",
 									 "failed"};
 
 Verdict
-rule_settled(Estimate change, double margin)
+decision_settled(Estimate change, double margin)
 {
 	double floor = log1p(-margin);
 	double ceiling = log1p(margin);
@@ -24,9 +24,10 @@ rule_settled(Estimate change, double margin)
 }
 
 Verdict
-rule_final(Estimate change, double margin)
+decision_final(Estimate change, double margin)
 {
-	Verdict verdict = rule_settled(change, margin);
+	Verdict verdict = decision_settled(change, margin);
 
-	return verdict != VERDICT_INCONCLUSIVE ? verdict : rule_settled(change, 0);
+	return verdict != VERDICT_INCONCLUSIVE ? verdict
+										   : decision_settled(change, 0);
 }

@@ -23,9 +23,9 @@ typedef enum Verdict
 extern const char *const verdict_names[];
 
 /* The verdict that ends measuring; inconclusive means "go on". */
-extern Verdict rule_settled(Estimate change, double margin);
+extern Verdict decision_settled(Estimate change, double margin);
 
 /* The verdict when no more rounds will come. */
-extern Verdict rule_final(Estimate change, double margin);
+extern Verdict decision_final(Estimate change, double margin);
 
 #endif /* STATS_DECISION_H */

@@ -8,8 +8,9 @@
  * other side.  So "same" also needs enough rounds to have met a stall.
  *
  * A stored result is analysed anew for every report, and must keep its verdict.
- * So its plan has the version of the rule, and a change to the rule needs a new
- * version here.  Version 1, which plans do not name, did not wait for stalls.
+ * So its experiment has the version of the rule, and a change to the rule needs
+ *a new version here.  Version 1, which experiments do not name, did not wait
+ *for stalls.
  */
 #include "stats/paired.h"
 
@@ -33,20 +34,20 @@
 #define MOST_ROUNDS 1000000
 
 void
-paired_put_in_plan(json_t *plan, double margin)
+paired_put_in_definition(json_t *experiment, double margin)
 {
-	json_put_number(plan, "margin", margin);
-	json_put_number(plan, "rule", RULE_VERSION);
+	json_put_number(experiment, "margin", margin);
+	json_put_number(experiment, "rule", RULE_VERSION);
 }
 
 PairedRule
-paired_rule_of_plan(const json_t *plan, double tests)
+paired_rule_of_definition(const json_t *experiment, double tests)
 {
 	PairedRule rule = {.alpha = ALPHA / tests,
-					   .margin = json_number_at(plan, "margin") / 100};
+					   .margin = json_number_at(experiment, "margin") / 100};
 
-	if (!json_object_get(plan, "rule") ||
-		!(metric_of_plan(plan).flags & METRIC_TIMED))
+	if (!json_object_get(experiment, "rule") ||
+		!(metric_of_definition(experiment).flags & METRIC_TIMED))
 		return rule;
 
 	/* Stalls in a smaller share of rounds than the margin stay within it. */
@@ -136,7 +137,7 @@ static Verdict
 verdict_after(const PairedRule *rule, const PairedTest *test, size_t rounds)
 {
 	Verdict verdict =
-		rule_final(interval_after(rule, test, rounds), rule->margin);
+		decision_final(interval_after(rule, test, rounds), rule->margin);
 
 	if ((rounds < TIED_ROUNDS && test->sd < TIED_SD) ||
 		(verdict == VERDICT_SAME && rounds < rule->rounds_for_same))
@@ -168,10 +169,11 @@ paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
 	test.hidden_cost = hidden_cost(&total);
 	test.change = interval_after(rule, &test, count);
 	test.verdict = verdict_after(rule, &test, count);
-	test.is_settled = test.verdict != VERDICT_INCONCLUSIVE &&
-					  test.verdict == rule_settled(test.change, rule->margin) &&
-					  !(test.verdict == VERDICT_SAME &&
-						test.transactions < rule->transactions_to_stop_at_same);
+	test.is_settled =
+		test.verdict != VERDICT_INCONCLUSIVE &&
+		test.verdict == decision_settled(test.change, rule->margin) &&
+		!(test.verdict == VERDICT_SAME &&
+		  test.transactions < rule->transactions_to_stop_at_same);
 	return test;
 }
 

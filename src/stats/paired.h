@@ -37,11 +37,13 @@ typedef struct PairedTest
 	bool is_settled;	/* no more rounds are wanted */
 } PairedTest;
 
-/* Records today's rule and a margin, in percent, in the plan of a result. */
-extern void paired_put_in_plan(json_t *plan, double margin);
+/* Records today's rule and a margin, in percent, in the experiment of a result.
+ */
+extern void paired_put_in_definition(json_t *experiment, double margin);
 
 /* The rule that a result was measured under, for one of so many "tests" */
-extern PairedRule paired_rule_of_plan(const json_t *plan, double tests);
+extern PairedRule paired_rule_of_definition(const json_t *experiment,
+											double tests);
 
 /* The rounds of a stored cell that have the metric: a GArray of PairedRound */
 extern GArray *paired_rounds_of(const json_t *cell, const Metric *metric);

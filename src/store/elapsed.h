@@ -7,17 +7,17 @@
 
 #include "common/base.h"
 
-typedef struct Effort
+typedef struct Elapsed
 {
 	int rounds;
-	double seconds;		  /* of whole visits, with the starting of servers */
+	double seconds;		  /* of whole rounds, with the starting of servers */
 	double build_seconds; /* of kernels, apart from that */
-} Effort;
+} Elapsed;
 
 /* The seconds that a boot hook spent building the sample's kernel, or 0 */
-extern double effort_of_boot(const json_t *sample);
+extern double elapsed_of_boot(const json_t *sample);
 
 /* "cell" may be NULL. */
-extern Effort effort_of(const json_t *cell);
+extern Elapsed elapsed_of(const json_t *cell);
 
 #endif /* STORE_ELAPSED_H */

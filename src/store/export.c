@@ -13,7 +13,7 @@
 #include "common/json.h"
 #include "common/text.h"
 
-#define PARCEL_FORMAT 1
+#define EXPORT_FORMAT 1
 #define RESULT_KEY "pgdyno_result"
 
 /* Packed or not; ten hours with a row for every second take about 10 MB. */
@@ -55,11 +55,11 @@ check_values(const char *text, const char *name, GError **error)
 }
 
 bool
-parcel_write(const char *path, const json_t *result, GError **error)
+export_write(const char *path, const json_t *result, GError **error)
 {
-	g_autoptr(json_t) parcel =
-		json_pack("{s:i, s:O}", "format", PARCEL_FORMAT, RESULT_KEY, result);
-	g_autofree char *text = json_dumps(parcel, JSON_COMPACT);
+	g_autoptr(json_t) export =
+		json_pack("{s:i, s:O}", "format", EXPORT_FORMAT, RESULT_KEY, result);
+	g_autofree char *text = json_dumps(export, JSON_COMPACT);
 	size_t length = strlen(text);
 	z_stream stream = {.next_in = (Bytef *) text, .avail_in = length};
 	g_autofree char *packed = NULL;
@@ -170,18 +170,18 @@ check_shape(json_t *result, const char *name, GError **error)
 }
 
 json_t *
-parcel_read(const char *path, GError **error)
+export_read(const char *path, GError **error)
 {
 	const char *name = path ? path : "standard input";
 	g_autoptr(GBytes) bytes = file_read(path, LIMIT_MB, error);
 	g_autoptr(GString) text = bytes ? unpack(bytes, name, error) : NULL;
 	size_t skipped =
 		text && g_str_has_prefix(text->str, TEXT_BOM) ? strlen(TEXT_BOM) : 0;
-	g_autoptr(json_t) parcel =
+	g_autoptr(json_t) export =
 		text && check_values(text->str, name, error)
 			? json_loadb(text->str + skipped, text->len - skipped, 0, NULL)
 			: NULL;
-	json_t *result = json_object_get(parcel, RESULT_KEY);
+	json_t *result = json_object_get(export, RESULT_KEY);
 
 	if (!result && !*error)
 		refuse(error,
@@ -189,7 +189,7 @@ parcel_read(const char *path, GError **error)
 			   "make one with \"pgdyno export\"; a report cannot be imported",
 			   name);
 	if (result &&
-		format_check(name, json_number_at(parcel, "format"), PARCEL_FORMAT,
+		format_check(name, json_number_at(export, "format"), EXPORT_FORMAT,
 					 error) &&
 		check_shape(result, name, error))
 		return json_incref(result);

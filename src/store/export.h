@@ -8,10 +8,10 @@
 #include "common/base.h"
 
 /* Takes a result from store_load(). */
-extern bool parcel_write(const char *path, const json_t *result,
+extern bool export_write(const char *path, const json_t *result,
 						 GError **error);
 
 /* Gives one in that form.  "path" is NULL for standard input. */
-extern json_t *parcel_read(const char *path, GError **error);
+extern json_t *export_read(const char *path, GError **error);
 
 #endif /* STORE_EXPORT_H */

@@ -148,11 +148,11 @@ machines_are_alike(const json_t *a, const json_t *b)
 }
 
 json_t *
-machine_room(GError **error)
+machine_capacity(GError **error)
 {
 	g_autofree char *scratch = home_dir("tmp", error);
 	struct statvfs disk;
-	json_t *room;
+	json_t *capacity;
 
 	if (!scratch)
 		return NULL;
@@ -161,11 +161,12 @@ machine_room(GError **error)
 		fail_errno(error, "find the free space in", scratch);
 		return NULL;
 	}
-	room = json_pack("{s:i, s:f, s:f, s:{}}", "cpus", cpu_count(),
-					 "memory_bytes", machine_memory(), "free_bytes",
-					 (double) disk.f_bavail * (double) disk.f_frsize, "lacks");
-	for (int i = 0; instrument_names[i]; i++)
-		json_put_text(json_object_get(room, "lacks"), instrument_names[i],
-					  instrument_lacks(i));
-	return room;
+	capacity =
+		json_pack("{s:i, s:f, s:f, s:{}}", "cpus", cpu_count(), "memory_bytes",
+				  machine_memory(), "free_bytes",
+				  (double) disk.f_bavail * (double) disk.f_frsize, "lacks");
+	for (int i = 0; microbench_names[i]; i++)
+		json_put_text(json_object_get(capacity, "lacks"), microbench_names[i],
+					  microbench_lacks(i));
+	return capacity;
 }

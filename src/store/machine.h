@@ -18,8 +18,8 @@ extern bool machines_are_alike(const json_t *a, const json_t *b);
 
 /*
  * What work is sized by: "cpus", "memory_bytes", the home's "free_bytes", and
- * in "lacks" the program that each instrument misses.
+ * in "lacks" the program that each microbenchmark misses.
  */
-extern json_t *machine_room(GError **error);
+extern json_t *machine_capacity(GError **error);
 
 #endif /* STORE_MACHINE_H */

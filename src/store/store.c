@@ -349,13 +349,13 @@ store_import(Store *store, const json_t *result, GError **error)
 }
 
 bool
-store_finish(Store *store, const char *id, const json_t *plan,
+store_finish(Store *store, const char *id, const json_t *experiment,
 			 const GError *cause, GError **error)
 {
 	const char *status = !cause						 ? "complete"
 						 : error_is_interrupt(cause) ? "interrupted"
 													 : "failed";
-	g_autofree char *text = json_dumps(plan, JSON_COMPACT);
+	g_autofree char *text = json_dumps(experiment, JSON_COMPACT);
 	g_autofree char *message =
 		cause ? g_utf8_make_valid(cause->message, -1) : NULL;
 
@@ -462,24 +462,25 @@ store_list(Store *store, int limit, GError **error)
 }
 
 json_t *
-store_unmeasured(Store *store, const char *kind, json_t *machine, json_t *plan,
-				 GError **error)
+store_unmeasured(Store *store, const char *kind, json_t *machine,
+				 json_t *experiment, GError **error)
 {
 	g_autoptr(json_t) result =
 		json_pack("{s:s, s:o, s:O, s:[]}", "kind", kind, "machine", machine,
-				  "plan", plan, "cells");
+				  "plan", experiment, "cells");
 
 	if (*error)
 	{
 		if (store_begin(store, result, NULL) &&
-			store_finish(store, json_text_at(result, "id"), plan, *error, NULL))
+			store_finish(store, json_text_at(result, "id"), experiment, *error,
+						 NULL))
 			console_note("what was found so far is kept: pgdyno report %s",
 						 json_text_at(result, "id"));
 		return NULL;
 	}
 	return store_begin(store, result, error) &&
-				   store_finish(store, json_text_at(result, "id"), plan, NULL,
-								error)
+				   store_finish(store, json_text_at(result, "id"), experiment,
+								NULL, error)
 			   ? store_load(store, json_text_at(result, "id"), error)
 			   : NULL;
 }

@@ -4,7 +4,7 @@
  *
  * A result travels as one JSON object:
  *
- *	{id, kind, created, status, error, imported, machine, plan,
+ *	{id, kind, created, status, error, imported, machine, experiment,
  *	 cells: [{label, workload, sides: [{build, settings, in_effect}],
  *			  samples: [{round, side, taken, metrics, details}],
  *			  evidence: [the same, of the rounds that explain]}]}
@@ -61,9 +61,9 @@ extern bool store_set_machine(Store *store, const char *id,
 
 /*
  * Marks a result complete, or interrupted or failed if there is a "cause", and
- * stores its plan again.
+ * stores its experiment again.
  */
-extern bool store_finish(Store *store, const char *id, const json_t *plan,
+extern bool store_finish(Store *store, const char *id, const json_t *experiment,
 						 const GError *cause, GError **error);
 
 /*
@@ -71,10 +71,10 @@ extern bool store_finish(Store *store, const char *id, const json_t *plan,
  * that ended in that way.  Takes over "machine".
  */
 extern json_t *store_unmeasured(Store *store, const char *kind, json_t *machine,
-								json_t *plan, GError **error);
+								json_t *experiment, GError **error);
 
-/* Our latest result whose plan has the fields of "like", or NULL. "kind" may be
- * NULL. */
+/* Our latest result whose experiment has the fields of "like", or NULL. "kind"
+ * may be NULL. */
 extern bool store_load_latest(Store *store, const char *kind,
 							  const json_t *like, json_t **result,
 							  GError **error);

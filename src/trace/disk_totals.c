@@ -16,7 +16,7 @@
 
 #define GROUPS_IN_MEMORY 2000
 
-struct DiskTally
+struct DiskTotals
 {
 	json_t *recent;
 	sqlite3 *db; /* NULL until it is needed */
@@ -24,17 +24,17 @@ struct DiskTally
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
-DiskTally *
-disktally_new(void)
+DiskTotals *
+disk_totals_new(void)
 {
-	DiskTally *tally = g_new0(DiskTally, 1);
+	DiskTotals *tally = g_new0(DiskTotals, 1);
 
 	tally->recent = json_object();
 	return tally;
 }
 
 void
-disktally_free(DiskTally *tally)
+disk_totals_free(DiskTotals *tally)
 {
 	json_decref(tally->recent);
 	sqlite3_close(tally->db);
@@ -42,7 +42,7 @@ disktally_free(DiskTally *tally)
 }
 
 static bool
-fail_sqlite(const DiskTally *tally, GError **error)
+fail_sqlite(const DiskTotals *tally, GError **error)
 {
 	return fail(error,
 				"could not add up the waits in a temporary file: %s" HINT
@@ -51,7 +51,7 @@ fail_sqlite(const DiskTally *tally, GError **error)
 }
 
 static bool
-open_database(DiskTally *tally)
+open_database(DiskTotals *tally)
 {
 	return sqlite3_open("", &tally->db) == SQLITE_OK &&
 		   sqlite3_exec(tally->db,
@@ -61,7 +61,7 @@ open_database(DiskTally *tally)
 }
 
 static bool
-flush(DiskTally *tally, GError **error)
+flush(DiskTotals *tally, GError **error)
 {
 	/* Without a WHERE, SQLite would take the ON for part of a join. */
 	const char *sql =
@@ -87,10 +87,10 @@ flush(DiskTally *tally, GError **error)
 }
 
 bool
-disktally_add(DiskTally *tally, const json_t *wait, const char *const *keys,
-			  GError **error)
+disk_totals_add(DiskTotals *tally, const json_t *wait, const char *const *keys,
+				GError **error)
 {
-	tally_add(tally->recent, wait, keys);
+	wait_totals_add(tally->recent, wait, keys);
 	return json_object_size(tally->recent) < GROUPS_IN_MEMORY ||
 		   flush(tally, error);
 }
@@ -109,14 +109,14 @@ group_of(sqlite3_stmt *row)
 }
 
 json_t *
-disktally_top(DiskTally *tally, size_t limit, GError **error)
+disk_totals_top(DiskTotals *tally, size_t limit, GError **error)
 {
 	g_autoptr(json_t) top = json_array();
 	g_autoptr(sqlite3_stmt) rows = NULL;
 	int status;
 
 	if (!tally->db)
-		return tally_top(tally->recent, limit);
+		return wait_totals_top(tally->recent, limit);
 	if (!flush(tally, error))
 		return NULL;
 	status = sqlite3_prepare_v2(

@@ -7,16 +7,16 @@
 
 #include "common/base.h"
 
-typedef struct DiskTally DiskTally;
+typedef struct DiskTotals DiskTotals;
 
-extern DiskTally *disktally_new(void);
+extern DiskTotals *disk_totals_new(void);
 
-/* As tally_add() and tally_top() */
-extern bool disktally_add(DiskTally *tally, const json_t *wait,
-						  const char *const *keys, GError **error);
-extern json_t *disktally_top(DiskTally *tally, size_t limit, GError **error);
+/* As wait_totals_add() and wait_totals_top() */
+extern bool disk_totals_add(DiskTotals *tally, const json_t *wait,
+							const char *const *keys, GError **error);
+extern json_t *disk_totals_top(DiskTotals *tally, size_t limit, GError **error);
 
-extern void disktally_free(DiskTally *tally);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(DiskTally, disktally_free)
+extern void disk_totals_free(DiskTotals *tally);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DiskTotals, disk_totals_free)
 
 #endif /* TRACE_DISK_TOTALS_H */

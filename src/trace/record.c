@@ -45,8 +45,8 @@ typedef struct Recording
 	json_t *last;	   /* and when it ended */
 	double received;
 	json_t *locks;
-	DiskTally *pairs;
-	DiskTally *pages;
+	DiskTotals *pairs;
+	DiskTotals *pages;
 	json_t *queries; /* texts by query id */
 } Recording;
 
@@ -59,8 +59,8 @@ recording_clear(Recording *recording)
 	json_decref(recording->locks);
 	json_decref(recording->first);
 	json_decref(recording->last);
-	disktally_free(recording->pairs);
-	disktally_free(recording->pages);
+	disk_totals_free(recording->pairs);
+	disk_totals_free(recording->pages);
 	json_decref(recording->queries);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
@@ -188,15 +188,15 @@ take_wait(Recording *recording, const json_t *wait, GError **error)
 {
 	recording->received++;
 	tracefile_add(recording->file, wait);
-	tally_add(recording->locks, wait, ARGV("lock", "mode"));
-	return disktally_add(recording->pairs, wait,
-						 ARGV("waker_backend_type", "waker_query_id", "lock",
-							  "backend_type", "query_id"),
-						 error) &&
-		   disktally_add(recording->pages, wait,
-						 ARGV("relfilenode", "reltablespace", "reldatabase",
-							  "fork", "block"),
-						 error);
+	wait_totals_add(recording->locks, wait, ARGV("lock", "mode"));
+	return disk_totals_add(recording->pairs, wait,
+						   ARGV("waker_backend_type", "waker_query_id", "lock",
+								"backend_type", "query_id"),
+						   error) &&
+		   disk_totals_add(recording->pages, wait,
+						   ARGV("relfilenode", "reltablespace", "reldatabase",
+								"fork", "block"),
+						   error);
 }
 
 /* Query ids come as text: most readers of JSON would round them. */
@@ -381,9 +381,9 @@ static json_t *
 summarise(const Recording *recording, const char *path, GError **error)
 {
 	g_autoptr(json_t) pairs =
-		disktally_top(recording->pairs, TOP_GROUPS, error);
+		disk_totals_top(recording->pairs, TOP_GROUPS, error);
 	g_autoptr(json_t) pages =
-		pairs ? disktally_top(recording->pages, TOP_GROUPS, error) : NULL;
+		pairs ? disk_totals_top(recording->pages, TOP_GROUPS, error) : NULL;
 	json_t *summary;
 	json_t *pair;
 	size_t i;
@@ -410,7 +410,7 @@ summarise(const Recording *recording, const char *path, GError **error)
 					count_recorded(recording->last) -
 						count_recorded(recording->first) - recording->received);
 	json_object_set_new(summary, "locks",
-						tally_top(recording->locks, TOP_GROUPS));
+						wait_totals_top(recording->locks, TOP_GROUPS));
 	json_object_set(summary, "pairs", pairs);
 	json_object_set(summary, "pages", pages);
 	return summary;
@@ -480,8 +480,8 @@ trace_record(PGconn *conn, const TraceOptions *options, GError **error)
 {
 	g_auto(Recording) recording = {.conn = conn,
 								   .locks = json_object(),
-								   .pairs = disktally_new(),
-								   .pages = disktally_new(),
+								   .pairs = disk_totals_new(),
+								   .pages = disk_totals_new(),
 								   .queries = json_object()};
 	g_autoptr(Store) store = store_open(error);
 	g_autofree char *path = store ? choose_path(options, error) : NULL;

@@ -21,7 +21,7 @@ add_totals(Table *table, const json_t *group)
 }
 
 void
-report_locks(const json_t *locks, Page *page)
+report_locks(const json_t *locks, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("llr");
 	json_t *lock;
@@ -35,13 +35,14 @@ report_locks(const json_t *locks, Page *page)
 		add_totals(table, lock);
 	}
 	if (json_array_size(locks) > 0)
-		table_render(table, page);
+		table_render(table, writer);
 	else
-		paragraph(page, "", "No process waited for an LWLock.");
+		paragraph(writer, "", "No process waited for an LWLock.");
 }
 
 static void
-add_party(Page *page, const char *lead, const json_t *pair, const char *prefix)
+add_party(Writer *writer, const char *lead, const json_t *pair,
+		  const char *prefix)
 {
 	g_autofree char *type_key = g_strconcat(prefix, "backend_type", NULL);
 	g_autofree char *query_key = g_strconcat(prefix, "query", NULL);
@@ -52,21 +53,21 @@ add_party(Page *page, const char *lead, const json_t *pair, const char *prefix)
 	{
 		g_autofree char *start = text_shorten(query, QUERY_WIDTH);
 
-		paragraph(page, lead, "%s", start);
+		paragraph(writer, lead, "%s", start);
 	}
 	else if (json_text_at(pair, id_key))
-		paragraph(page, lead, "query id %s", json_text_at(pair, id_key));
+		paragraph(writer, lead, "query id %s", json_text_at(pair, id_key));
 	else
-		paragraph(page, lead, "%s", json_text_at(pair, type_key));
+		paragraph(writer, lead, "%s", json_text_at(pair, type_key));
 }
 
 static void
-add_pairs(const json_t *pairs, Page *page)
+add_pairs(const json_t *pairs, Writer *writer)
 {
 	if (json_array_size(pairs) > 0)
 	{
-		page_section(page, NULL);
-		paragraph(page, "", "Who waited behind whom:");
+		writer_section(writer, NULL);
+		paragraph(writer, "", "Who waited behind whom:");
 	}
 	for (size_t i = 0; i < MIN(json_array_size(pairs), SHOWN_PAIRS); i++)
 	{
@@ -74,16 +75,16 @@ add_pairs(const json_t *pairs, Page *page)
 		g_autofree char *time = text_number(json_number_at(pair, "wait_time"));
 		g_autofree char *waits = text_number(json_number_at(pair, "waits"));
 
-		paragraph(page, "  ", "%s: %s ms in %s wait%s",
+		paragraph(writer, "  ", "%s: %s ms in %s wait%s",
 				  json_text_at(pair, "lock"), time, waits,
 				  streq(waits, "1") ? "" : "s");
-		add_party(page, "    waiter: ", pair, "");
-		add_party(page, "    waker:  ", pair, "waker_");
+		add_party(writer, "    waiter: ", pair, "");
+		add_party(writer, "    waker:  ", pair, "waker_");
 	}
 }
 
 static void
-add_pages(const json_t *pages, Page *page)
+add_pages(const json_t *pages, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("lr");
 	json_t *block;
@@ -104,35 +105,35 @@ add_pages(const json_t *pages, Page *page)
 		table_printf(table, "%.0f", json_number_at(block, "block"));
 		add_totals(table, block);
 	}
-	page_section(page, NULL);
-	table_render(table, page);
+	writer_section(writer, NULL);
+	table_render(table, writer);
 }
 
 void
-report_trace(const json_t *document, Page *page)
+report_trace(const json_t *document, Writer *writer)
 {
 	g_autofree char *waits = text_number(json_number_at(document, "waits"));
 	g_autofree char *lost = text_number(json_number_at(document, "lost"));
 	g_autofree char *file = text_printable(json_text_at(document, "file"));
 
-	page_headline(page, TONE_PLAIN,
-				  "%s LWLock wait%s in %.1f s on PostgreSQL %s; %s lost.",
-				  waits, streq(waits, "1") ? "" : "s",
-				  json_number_at(document, "seconds"),
-				  json_text_at(document, "version"), lost);
-	page_section(page, NULL);
-	report_locks(json_object_get(document, "locks"), page);
-	add_pairs(json_object_get(document, "pairs"), page);
-	add_pages(json_object_get(document, "pages"), page);
+	writer_headline(writer, STYLE_PLAIN,
+					"%s LWLock wait%s in %.1f s on PostgreSQL %s; %s lost.",
+					waits, streq(waits, "1") ? "" : "s",
+					json_number_at(document, "seconds"),
+					json_text_at(document, "version"), lost);
+	writer_section(writer, NULL);
+	report_locks(json_object_get(document, "locks"), writer);
+	add_pairs(json_object_get(document, "pairs"), writer);
+	add_pages(json_object_get(document, "pages"), writer);
 
-	page_section(page, NULL);
+	writer_section(writer, NULL);
 	if (json_number_at(document, "lost") > 0)
-		paragraph(page, "",
+		paragraph(writer, "",
 				  "Lost waits are in none of these figures. To lose none, "
 				  "use --min-duration or --locks, or raise dyno.trace_buffer.");
 	if (!json_is_true(json_object_get(document, "query_ids")))
-		paragraph(page, "",
+		paragraph(writer, "",
 				  "compute_query_id is off, so no queries are named. "
 				  "--query-ids turns it on while recording.");
-	verbatim(page, "Open it in Perfetto: ", file);
+	verbatim(writer, "Open it in Perfetto: ", file);
 }

@@ -78,7 +78,7 @@ put_event(TraceFile *file, const char *phase, const char *name, int pid,
 }
 
 static int
-track_of(TraceFile *file, const json_t *wait, const char *pid_key,
+state_of(TraceFile *file, const json_t *wait, const char *pid_key,
 		 const char *type_key)
 {
 	int pid = (int) json_integer_value(json_object_get(wait, pid_key));
@@ -111,8 +111,8 @@ tracefile_add(TraceFile *file, const json_t *wait)
 	double start = json_number_at(wait, "start_ns") / 1000;
 	double length = json_number_at(wait, "duration") * 1000;
 	double woken = json_number_at(wait, "woken_ns") / 1000;
-	int waiter = track_of(file, wait, "pid", "backend_type");
-	int waker = track_of(file, wait, "waker_pid", "waker_backend_type");
+	int waiter = state_of(file, wait, "pid", "backend_type");
+	int waker = state_of(file, wait, "waker_pid", "waker_backend_type");
 	json_int_t arrow = file->events;
 
 	put_event(

@@ -17,7 +17,7 @@
 void
 base_free(Base *base)
 {
-	g_clear_pointer(&base->snapshot, snapshot_free);
+	g_clear_pointer(&base->git_tree, git_tree_free);
 	json_decref(base->facts);
 	g_free(base->spec);
 	g_free(base->tree);
@@ -87,32 +87,32 @@ choose_default(Base *base, const char *commit, GError **error)
 	return interrupt_check(error);
 }
 
-static Snapshot *
+static GitTree *
 open_revision(Base *base, GError **error)
 {
 	const char *revision = base->spec + strlen("git:");
 	g_autoptr(Repository) repository =
 		repository_open(base->options->repo, error);
-	Snapshot *snapshot =
-		repository ? revision_snapshot(revision, base->options, error) : NULL;
+	GitTree *git_tree =
+		repository ? revision_git_tree(revision, base->options, error) : NULL;
 
-	if (!snapshot)
+	if (!git_tree)
 		return NULL;
 	base->is_instrumented = base->options->instrument;
-	json_put_text(base->facts, "commit", snapshot->commit);
+	json_put_text(base->facts, "commit", git_tree->commit);
 	json_object_update_new(base->facts,
-						   repository_describe(repository, snapshot->commit));
+						   repository_describe(repository, git_tree->commit));
 
 	/* A branch may move while we work. */
 	if (!streq(revision, "."))
 	{
 		g_free(base->spec);
-		base->spec = g_strconcat("git:", snapshot->commit, NULL);
+		base->spec = g_strconcat("git:", git_tree->commit, NULL);
 	}
-	return snapshot;
+	return git_tree;
 }
 
-static Snapshot *
+static GitTree *
 open_release(Base *base, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(base->spec, ":", 2);
@@ -131,19 +131,20 @@ open_release(Base *base, GError **error)
 	}
 	if (!(pin = pin_load(parts[1], error)) ||
 		!(tarball = tarball_get(pin, &options.fetch, error)) ||
-		!(options.repo = repo = fork_upstream_repository(tarball, error)))
+		!(options.repo = repo =
+			  patch_queue_upstream_repository(tarball, error)))
 		return NULL;
 	options.instrument = base->is_instrumented = streq(parts[0], "dyno");
 	json_put_text(base->facts, "version", tarball->version);
-	return revision_snapshot("HEAD", &options, error);
+	return revision_git_tree("HEAD", &options, error);
 }
 
 /* Master calls itself a beta for some weeks, until the new branch is made. */
 static Branch
 read_branch(const Base *base)
 {
-	g_autofree char *configure = snapshot_ask(
-		base->snapshot, ARGV("cat-file", "blob", ":configure"), NULL);
+	g_autofree char *configure = git_tree_ask(
+		base->git_tree, ARGV("cat-file", "blob", ":configure"), NULL);
 	g_autofree char *version =
 		text_capture("(?m)^PACKAGE_VERSION='(.*)'", configure);
 	g_autoptr(Repository) repository =
@@ -154,7 +155,7 @@ read_branch(const Base *base)
 		repository
 			? repository_ask(repository,
 							 ARGV("for-each-ref", "--contains",
-								  base->snapshot->commit, "refs/heads/master",
+								  base->git_tree->commit, "refs/heads/master",
 								  "refs/remotes/origin/master"),
 							 NULL)
 			: NULL;
@@ -175,10 +176,10 @@ base_choose(const char *spec, const char *commit, const BuildOptions *options,
 	if (spec)
 		json_put_text(base->facts, "reason", "it was asked for");
 	if ((!spec && !choose_default(base, commit, error)) ||
-		!(base->snapshot = is_git(base) ? open_revision(base, error)
+		!(base->git_tree = is_git(base) ? open_revision(base, error)
 										: open_release(base, error)))
 		return NULL;
-	base->tree = g_strdup(base->snapshot->tree);
+	base->tree = g_strdup(base->git_tree->tree);
 	base->branch = read_branch(base);
 	json_put_text(base->facts, "spec", base->spec);
 	json_put_text(base->facts, "wanted", commit);
@@ -186,32 +187,32 @@ base_choose(const char *spec, const char *commit, const BuildOptions *options,
 }
 
 static BuildOptions
-options_for(const Base *base, Flavour flavour)
+options_for(const Base *base, BuildVariant variant)
 {
 	BuildOptions options = *base->options;
 
-	options.assertions |= flavour.assertions;
-	options.instrument |= flavour.counters;
+	options.assertions |= variant.assertions;
+	options.instrument |= variant.counters;
 	return options;
 }
 
 Build *
-base_build(const Base *base, Flavour flavour, GError **error)
+base_build(const Base *base, BuildVariant variant, GError **error)
 {
-	BuildOptions options = options_for(base, flavour);
+	BuildOptions options = options_for(base, variant);
 	g_autofree char *spec =
-		flavour.counters && !is_git(base)
+		variant.counters && !is_git(base)
 			? g_strconcat("dyno", strchrnul(base->spec, ':'), NULL)
 			: g_strdup(base->spec);
 
 	return build_get(spec, &options, error);
 }
 
-Recipe *
-base_recipe(const Base *base, Flavour flavour, GError **error)
+BuildConfig *
+base_build_config(const Base *base, BuildVariant variant, GError **error)
 {
-	BuildOptions options = options_for(base, flavour);
+	BuildOptions options = options_for(base, variant);
 
-	return (is_git(base) ? recipe_for_workshop : recipe_for_tarball)(&options,
-																	 error);
+	return (is_git(base) ? build_config_for_work_tree
+						 : build_config_for_tarball)(&options, error);
 }

@@ -13,8 +13,8 @@ typedef struct Base
 {
 	char *spec; /* with a revision as its commit id */
 	const BuildOptions *options;
-	Snapshot *snapshot; /* the series is applied in here */
-	char *tree;			/* as it was before */
+	GitTree *git_tree; /* the series is applied in here */
+	char *tree;		   /* as it was before */
 	bool is_instrumented;
 	Branch branch;
 	json_t *facts; /* "base" in doc/validate.md */
@@ -26,16 +26,18 @@ extern Base *base_choose(const char *spec, const char *commit,
 extern void base_free(Base *base);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Base, base_free)
 
-typedef struct Flavour
+typedef struct BuildVariant
 {
 	bool assertions;
 	bool counters;
-} Flavour;
+} BuildVariant;
 
 /* An ordinary build of it, from the cache */
-extern Build *base_build(const Base *base, Flavour flavour, GError **error);
+extern Build *base_build(const Base *base, BuildVariant variant,
+						 GError **error);
 
 /* The compiler and flags of that build */
-extern Recipe *base_recipe(const Base *base, Flavour flavour, GError **error);
+extern BuildConfig *base_build_config(const Base *base, BuildVariant variant,
+									  GError **error);
 
 #endif /* VALIDATE_BASE_H */

@@ -37,20 +37,20 @@ add_line(Change *change, int line, bool is_gap)
 }
 
 static bool
-read_source(Change *change, const Snapshot *snapshot, const char *since,
+read_source(Change *change, const GitTree *git_tree, const char *since,
 			GError **error)
 {
 	g_autofree char *blob =
-		g_strconcat(snapshot->tree, ":", change->path, NULL);
-	g_autofree char *diff = snapshot_ask(
-		snapshot,
+		g_strconcat(git_tree->tree, ":", change->path, NULL);
+	g_autofree char *diff = git_tree_ask(
+		git_tree,
 		ARGV("--literal-pathspecs", "diff-tree", "--patch", "--text",
-			 "--unified=0", since, snapshot->tree, "--", change->path),
+			 "--unified=0", since, git_tree->tree, "--", change->path),
 		error);
 	g_auto(GStrv) ranges = text_capture_all("\n@@ \\S+ \\+([\\d,]+) @@", diff);
 
-	if (!diff || !(change->text = snapshot_ask(
-					   snapshot, ARGV("cat-file", "blob", blob), error)))
+	if (!diff || !(change->text = git_tree_ask(
+					   git_tree, ARGV("cat-file", "blob", blob), error)))
 		return false;
 	change->branches = conditionals_read(change->text);
 	change->stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
@@ -69,13 +69,13 @@ read_source(Change *change, const Snapshot *snapshot, const char *since,
 }
 
 GPtrArray *
-changes_read(const Snapshot *snapshot, const char *since, GError **error)
+changes_read(const GitTree *git_tree, const char *since, GError **error)
 {
 	g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(change_free);
 	g_autofree char *names =
-		snapshot_ask(snapshot,
+		git_tree_ask(git_tree,
 					 ARGV("diff-tree", "-r", "--name-only", "--diff-filter=d",
-						  since, snapshot->tree),
+						  since, git_tree->tree),
 					 error);
 	g_auto(GStrv) paths = names ? g_strsplit(names, "\n", -1) : NULL;
 
@@ -96,7 +96,7 @@ changes_read(const Snapshot *snapshot, const char *since, GError **error)
 		/* ecpg's tests expect C as their output. */
 		if (text_matches(SOURCE_FILE, change->path) &&
 			!strstr(change->path, "/expected/") &&
-			!read_source(change, snapshot, since, error))
+			!read_source(change, git_tree, since, error))
 			return NULL;
 	}
 	return g_steal_pointer(&changes);

@@ -26,8 +26,8 @@ typedef struct Change
 	GArray *stretches;
 } Change;
 
-/* A Change for each file of the snapshot that is not so in the tree "since" */
-extern GPtrArray *changes_read(const Snapshot *snapshot, const char *since,
+/* A Change for each file of the git tree that is not so in the tree "since" */
+extern GPtrArray *changes_read(const GitTree *git_tree, const char *since,
 							   GError **error);
 
 /* Does the path of any match the pattern? */

@@ -34,67 +34,68 @@
 #define SKIPPED "^(t/\\S+) \\.+ skipped: "
 
 static const char *
-current_suite(const Reading *reading)
+current_suite(const CheckOutput *output)
 {
-	return reading->dirs->len > 0 ? reading->dirs->pdata[reading->dirs->len - 1]
-								  : ".";
+	return output->dirs->len > 0 ? output->dirs->pdata[output->dirs->len - 1]
+								 : ".";
 }
 
 static void
-show_progress(Reading *reading)
+show_progress(CheckOutput *output)
 {
 	g_autofree char *left = NULL;
 
-	if (reading->count++ == 0)
-		reading->started = clock_seconds();
-	left = text_duration((clock_seconds() - reading->started) / reading->count *
-						 MAX(reading->expected - reading->count, 0));
+	if (output->count++ == 0)
+		output->started = clock_seconds();
+	left = text_duration((clock_seconds() - output->started) / output->count *
+						 MAX(output->expected - output->count, 0));
 	console_progress(
 		"testing %s: %d of about %d done, and %s to go at this pace",
-		current_suite(reading), reading->count, reading->expected, left);
+		current_suite(output), output->count, output->expected, left);
 }
 
 static void
-count_test(Reading *reading, const char *outcome)
+count_test(CheckOutput *output, const char *outcome)
 {
-	json_t *suites = json_object_get(reading->tests, "suites");
-	const char *name = current_suite(reading);
+	json_t *suites = json_object_get(output->tests, "suites");
+	const char *name = current_suite(output);
 
 	if (!json_object_get(suites, name))
 		json_object_set_new(suites, name,
 							json_pack("{s:i, s:i}", "passed", 0, "failed", 0));
 	json_add_number(json_object_get(suites, name), outcome, 1);
-	show_progress(reading);
+	show_progress(output);
 }
 
 static json_t *
-name_test(const Reading *reading, const char *name)
+name_test(const CheckOutput *output, const char *name)
 {
 	json_t *test = json_object();
 
-	json_put_text(test, "suite", current_suite(reading));
+	json_put_text(test, "suite", current_suite(output));
 	json_put_text(test, "name", name);
 	return test;
 }
 
 void
-reading_add_failure(Reading *reading, const char *name, const char *output)
+check_output_add_failure(CheckOutput *output, const char *name,
+						 const char *diff)
 {
-	json_t *failure = name_test(reading, name);
+	json_t *failure = name_test(output, name);
 
-	json_put_text(failure, "diff", output);
-	json_array_append_new(json_object_get(reading->tests, "failures"), failure);
-	count_test(reading, "failed");
+	json_put_text(failure, "diff", diff);
+	json_array_append_new(json_object_get(output->tests, "failures"), failure);
+	count_test(output, "failed");
 }
 
 static bool
-has_failure_within(const Reading *reading, const char *dir)
+has_failure_within(const CheckOutput *output, const char *dir)
 {
 	g_autofree char *inside = g_strconcat(dir, "/", NULL);
 	json_t *failure;
 	size_t i;
 
-	json_array_foreach(json_object_get(reading->tests, "failures"), i, failure)
+	json_array_foreach(json_object_get(output->tests, "failures"), i, failure)
 	{
 		const char *suite = json_text_at(failure, "suite");
 
@@ -106,9 +107,9 @@ has_failure_within(const Reading *reading, const char *dir)
 }
 
 void
-reading_line(const char *raw, void *arg)
+check_output_line(const char *raw, void *arg)
 {
-	Reading *reading = arg;
+	CheckOutput *output = arg;
 	g_autofree char *line = g_utf8_make_valid(raw, -1);
 	g_autofree char *dir =
 		text_capture("^make\\S*: Entering directory '(.*)'$", line);
@@ -116,36 +117,34 @@ reading_line(const char *raw, void *arg)
 	g_autofree char *failed = text_capture(FAILED, line);
 	g_autofree char *skipped = text_capture(SKIPPED, line);
 	g_autofree char *recent = NULL;
-	size_t top = strlen(reading->tree);
+	size_t top = strlen(output->tree);
 
 	if (dir)
-		args_add(reading->dirs, ARGV(strlen(dir) > top ? dir + top + 1 : "."));
+		args_add(output->dirs, ARGV(strlen(dir) > top ? dir + top + 1 : "."));
 	else if (text_matches("^make\\S*: Leaving directory", line))
-		g_ptr_array_set_size(reading->dirs,
-							 MAX((int) reading->dirs->len - 1, 0));
+		g_ptr_array_set_size(output->dirs, MAX((int) output->dirs->len - 1, 0));
 	else if (passed)
 	{
-		json_array_append_new(reading->passes, name_test(reading, passed));
-		count_test(reading, "passed");
+		json_array_append_new(output->passes, name_test(output, passed));
+		count_test(output, "passed");
 	}
 	else if (skipped)
-		json_append_at(reading->tests, "skipped", name_test(reading, skipped));
+		json_append_at(output->tests, "skipped", name_test(output, skipped));
 	else if (failed)
-		reading_add_failure(reading, failed, NULL);
+		check_output_add_failure(output, failed, NULL);
 	else if (!text_matches("^make\\S*: \\*\\*\\* \\[", line))
 	{
 		recent = text_last_lines(
-			g_string_append(g_string_append_c(reading->recent, '\n'), line)
-				->str,
+			g_string_append(g_string_append_c(output->recent, '\n'), line)->str,
 			RECENT_LINES);
-		g_string_assign(reading->recent, recent);
+		g_string_assign(output->recent, recent);
 	}
-	else if (!has_failure_within(reading, current_suite(reading)))
-		reading_add_failure(reading, "(make)", reading->recent->str);
+	else if (!has_failure_within(output, current_suite(output)))
+		check_output_add_failure(output, "(make)", output->recent->str);
 }
 
 char *
-reading_diff(const char *all, const char *test)
+check_output_diff(const char *all, const char *test)
 {
 	g_autofree char *mark = g_strdup_printf("/results/%s.out", test);
 	const char *header = strstr(all, mark);
@@ -158,7 +157,7 @@ reading_diff(const char *all, const char *test)
 }
 
 char **
-reading_crash(const char *log)
+check_output_crash(const char *log)
 {
 	return text_capture_all(CRASH, log);
 }

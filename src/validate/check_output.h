@@ -7,7 +7,7 @@
 
 #include "common/base.h"
 
-typedef struct Reading
+typedef struct CheckOutput
 {
 	const char *tree;
 	json_t *tests;	 /* gains "suites", "failures" and "skipped" */
@@ -17,19 +17,19 @@ typedef struct Reading
 	int count;
 	int expected;
 	double started; /* when the first test ended: installing comes before */
-} Reading;
+} CheckOutput;
 
-/* "arg" is the Reading. */
-extern void reading_line(const char *raw, void *arg);
+/* "arg" is the CheckOutput. */
+extern void check_output_line(const char *raw, void *arg);
 
 /* To the suite that make is in */
-extern void reading_add_failure(Reading *reading, const char *name,
-								const char *output);
+extern void check_output_add_failure(CheckOutput *output, const char *name,
+									 const char *diff);
 
 /* A test's part of regression.diffs, without the headers' paths; or NULL */
-extern char *reading_diff(const char *all, const char *test);
+extern char *check_output_diff(const char *all, const char *test);
 
 /* The lines of a server's log that tell of a crash */
-extern char **reading_crash(const char *log);
+extern char **check_output_crash(const char *log);
 
 #endif /* VALIDATE_CHECK_OUTPUT_H */

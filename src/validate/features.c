@@ -1,6 +1,6 @@
 /*
  * features.c
- *	  The optional features of PostgreSQL that a review builds with.
+ *	  The optional features of PostgreSQL that a validation builds with.
  *
  * The common libraries are used wherever they are installed, since a change to
  * one file can break another that only they compile, and since one build of

@@ -1,6 +1,6 @@
 /*
  * features.h
- *	  The optional features of PostgreSQL that a review builds with.
+ *	  The optional features of PostgreSQL that a validation builds with.
  */
 #ifndef VALIDATE_FEATURES_H
 #define VALIDATE_FEATURES_H

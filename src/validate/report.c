@@ -1,6 +1,6 @@
 /*
  * report.c
- *	  A review of a series, as a reply to its mail.
+ *	  A validation of a series, as a reply to its mail.
  */
 #include <math.h>
 
@@ -58,51 +58,52 @@ joined(const json_t *strings, const char *separator, size_t most)
 
 /* Says nothing if the list is empty. */
 static void
-add_list(Page *page, const char *title, const json_t *strings)
+add_list(Writer *writer, const char *title, const json_t *strings)
 {
 	g_autofree char *text = joined(strings, "; ", SHOWN_ITEMS);
 
 	if (*text)
-		paragraph(page, "  ", "%s: %s.", title, text);
+		paragraph(writer, "  ", "%s: %s.", title, text);
 }
 
 static void
-add_lines(Page *page, const json_t *strings)
+add_lines(Writer *writer, const json_t *strings)
 {
 	g_autofree char *text = joined(strings, "\n", G_MAXSIZE);
 
-	report_excerpt(text, page);
+	report_excerpt(text, writer);
 }
 
 static void
-add_subject(const json_t *document, Page *page)
+add_subject(const json_t *document, Writer *writer)
 {
 	const json_t *series = json_object_get(document, "series");
 	const json_t *base = json_object_get(document, "base");
 	const char *commit = json_text_at(base, "commit");
 	const char *wanted = json_text_at(base, "wanted");
 
-	paragraph(page, "Series: ", "%s", json_text_at(series, "description"));
-	add_list(page, "Newer, and passed over", json_object_get(series, "newer"));
-	add_list(page, "Scripts beside it, which were not run",
+	paragraph(writer, "Series: ", "%s", json_text_at(series, "description"));
+	add_list(writer, "Newer, and passed over",
+			 json_object_get(series, "newer"));
+	add_list(writer, "Scripts beside it, which were not run",
 			 json_object_get(series, "scripts"));
 	if (commit)
-		paragraph(page, "Base: ", "%s%.12s (%s, %s), as %s",
+		paragraph(writer, "Base: ", "%s%.12s (%s, %s), as %s",
 				  streq(json_text_at(base, "spec"), "git:.") ? "a work tree on "
 															 : "",
 				  commit, json_text_at(base, "subject"),
 				  json_text_at(base, "date"), json_text_at(base, "reason"));
 	else
-		paragraph(page, "Base: ", "%s (PostgreSQL %s), as %s",
+		paragraph(writer, "Base: ", "%s (PostgreSQL %s), as %s",
 				  json_text_at(base, "spec"), json_text_at(base, "version"),
 				  json_text_at(base, "reason"));
 	if (wanted && !(commit && g_str_has_prefix(commit, wanted)))
-		paragraph(page, "  ", "The series was made on another commit, %.12s.",
+		paragraph(writer, "  ", "The series was made on another commit, %.12s.",
 				  wanted);
 }
 
 static void
-add_patch(const json_t *patch, size_t number, Page *page)
+add_patch(const json_t *patch, size_t number, Writer *writer)
 {
 	g_autofree char *lead = g_strdup_printf("#%zu ", number);
 	g_autoptr(json_t) moves = json_array();
@@ -112,7 +113,7 @@ add_patch(const json_t *patch, size_t number, Page *page)
 	json_t *move;
 	size_t i;
 
-	paragraph(page, lead, "%s: %s%s", json_text_at(patch, "name"), result,
+	paragraph(writer, lead, "%s: %s%s", json_text_at(patch, "name"), result,
 			  streq(method, "three-way") ? " by a three-way merge"
 			  : streq(method, "offset")	 ? " with offsets"
 			  : streq(method, "fuzz")	 ? " with fuzz, so check where it went"
@@ -122,18 +123,18 @@ add_patch(const json_t *patch, size_t number, Page *page)
 			moves, "%s, hunk %.0f: offset %.0f, fuzz %.0f",
 			json_text_at(move, "file"), json_number_at(move, "hunk"),
 			json_number_at(move, "offset"), json_number_at(move, "fuzz"));
-	add_lines(page, moves);
-	report_excerpt(json_text_at(patch, "error"), page);
+	add_lines(writer, moves);
+	report_excerpt(json_text_at(patch, "error"), writer);
 	if (json_text_at(patch, "rejects"))
 	{
-		paragraph(page, "  ", "Rejected:");
-		report_excerpt(json_text_at(patch, "rejects"), page);
+		paragraph(writer, "  ", "Rejected:");
+		report_excerpt(json_text_at(patch, "rejects"), writer);
 	}
 }
 
 static void
 add_features(const json_t *build, const char *state, const char *title,
-			 Page *page)
+			 Writer *writer)
 {
 	g_autoptr(json_t) names = json_array();
 	g_autofree char *text = NULL;
@@ -146,11 +147,11 @@ add_features(const json_t *build, const char *state, const char *title,
 			json_append_printf(names, "%s", json_text_at(feature, "name"));
 	}
 	if (*(text = joined(names, ", ", G_MAXSIZE)))
-		paragraph(page, "  ", "%s: %s.", title, text);
+		paragraph(writer, "  ", "%s: %s.", title, text);
 }
 
 static void
-add_gap(const json_t *gap, Page *page)
+add_gap(const json_t *gap, Writer *writer)
 {
 	g_autoptr(GString) text = g_string_new(json_text_at(gap, "file"));
 	const json_t *lines = json_object_get(gap, "lines");
@@ -179,55 +180,56 @@ add_gap(const json_t *gap, Page *page)
 							   json_text_at(gap, "feature"));
 	else if (json_is_true(json_object_get(gap, "windows")))
 		g_string_append(text, "; it is for Windows");
-	paragraph(page, "  - ", "%s", text->str);
+	paragraph(writer, "  - ", "%s", text->str);
 }
 
 /* Unlike other lists, this one is never cut short. */
 static void
-add_gaps(const json_t *build, Page *page)
+add_gaps(const json_t *build, Writer *writer)
 {
 	const json_t *gaps = json_object_get(build, "not_compiled");
 	json_t *gap;
 	size_t i;
 
 	if (json_array_size(gaps) > 0)
-		paragraph(page, "  ",
+		paragraph(writer, "  ",
 				  "Changed, and NOT COMPILED in the build with assertions:");
 	json_array_foreach(gaps, i, gap)
-		add_gap(gap, page);
-	add_list(page, "Changed, and not used by this build",
+		add_gap(gap, writer);
+	add_list(writer, "Changed, and not used by this build",
 			 json_object_get(build, "not_built"));
 }
 
 static void
-add_build(const json_t *build, Page *page)
+add_build(const json_t *build, Writer *writer)
 {
 	const json_t *warnings = json_object_get(build, "warnings");
 	size_t count = json_array_size(warnings);
 
 	if (json_text_at(build, "error"))
-		paragraph(page, "Build: ", "fails, with %s",
+		paragraph(writer, "Build: ", "fails, with %s",
 				  json_text_at(build, "compiler"));
 	else if (count == 0)
-		paragraph(page, "Build: ", "no new warnings%s, with assertions and %s",
+		paragraph(writer,
+				  "Build: ", "no new warnings%s, with assertions and %s",
 				  json_array_size(json_object_get(build, "not_compiled")) > 0
 					  ? " in what was compiled"
 					  : "",
 				  json_text_at(build, "compiler"));
 	else
-		paragraph(page, "Build: ", "%zu new warning%s, with %s", count,
+		paragraph(writer, "Build: ", "%zu new warning%s, with %s", count,
 				  plural((double) count), json_text_at(build, "compiler"));
-	report_excerpt(json_text_at(build, "error"), page);
-	add_lines(page, warnings);
-	add_features(build, "on", "With", page);
-	add_features(build, "given", "As --configure-arg says", page);
+	report_excerpt(json_text_at(build, "error"), writer);
+	add_lines(writer, warnings);
+	add_features(build, "on", "With", writer);
+	add_features(build, "given", "As --configure-arg says", writer);
 	add_features(build, "not needed", "Without, as no change is in their code",
-				 page);
+				 writer);
 	add_features(build, "not installed", "Without, as they are not installed",
-				 page);
+				 writer);
 	add_features(build, "base fails",
-				 "Without, as the base did not build with them", page);
-	add_gaps(build, page);
+				 "Without, as the base did not build with them", writer);
+	add_gaps(build, writer);
 }
 
 static json_t *
@@ -257,22 +259,22 @@ names_with(const json_t *tests, const char *flag)
 }
 
 static void
-add_flaky(const json_t *failures, Page *page)
+add_flaky(const json_t *failures, Writer *writer)
 {
 	g_autoptr(json_t) with_series = names_with(failures, "flaky");
 	g_autoptr(json_t) on_base = names_with(failures, "flaky_on_base");
 
-	add_list(page, "Flaky with the series, failing in one run of two",
+	add_list(writer, "Flaky with the series, failing in one run of two",
 			 with_series);
-	add_list(page, "Flaky on the base, failing in one run of two", on_base);
+	add_list(writer, "Flaky on the base, failing in one run of two", on_base);
 }
 
 static void
 add_failures(const json_t *tests, const char *on_base, const char *title,
-			 size_t diffs, Page *page)
+			 size_t diffs, Writer *writer)
 {
 	g_autoptr(json_t) names = json_array();
-	g_autoptr(Page) details = page_new(page->medium);
+	g_autoptr(Writer) details = writer_new(writer->format);
 	json_t *failure;
 	size_t i;
 
@@ -289,12 +291,12 @@ add_failures(const json_t *tests, const char *on_base, const char *title,
 		paragraph(details, "  ", "%s:", json_string_value(name));
 		report_excerpt(json_text_at(failure, "diff"), details);
 	}
-	add_list(page, title, names);
-	g_string_append(page->text, details->text->str);
+	add_list(writer, title, names);
+	g_string_append(writer->text, details->text->str);
 }
 
 static void
-add_tests(const json_t *tests, Page *page)
+add_tests(const json_t *tests, Writer *writer)
 {
 	bool has_crashed = json_array_size(json_object_get(tests, "crash")) > 0;
 	g_autoptr(json_t) skipped =
@@ -306,7 +308,7 @@ add_tests(const json_t *tests, Page *page)
 
 	if (!json_object_get(tests, "suites"))
 	{
-		paragraph(page, "Tests: ", "not run");
+		paragraph(writer, "Tests: ", "not run");
 		return;
 	}
 	json_object_foreach(json_object_get(tests, "suites"), name, suite)
@@ -314,36 +316,36 @@ add_tests(const json_t *tests, Page *page)
 		passed += json_number_at(suite, "passed");
 		failed += json_number_at(suite, "failed");
 	}
-	paragraph(page, "Tests: ", "%.0f passed and %.0f failed, in %s", passed,
+	paragraph(writer, "Tests: ", "%.0f passed and %.0f failed, in %s", passed,
 			  failed,
 			  streq(json_text_at(tests, "run"), "world")
 				  ? "make check-world"
 				  : "the regression and isolation suites");
-	add_list(page, "Left out, as they send SIGSTOP",
+	add_list(writer, "Left out, as they send SIGSTOP",
 			 json_object_get(tests, "left_out"));
-	add_list(page, "Skipped themselves, and not counted", skipped);
-	add_list(page, "Not run, though they test changed code",
+	add_list(writer, "Skipped themselves, and not counted", skipped);
+	add_list(writer, "Not run, though they test changed code",
 			 json_object_get(tests, "not_run"));
-	add_flaky(json_object_get(tests, "failures"), page);
+	add_flaky(json_object_get(tests, "failures"), writer);
 	if (has_crashed)
-		paragraph(page, "  ", "The server crashed:");
-	add_lines(page, json_object_get(tests, "crash"));
+		paragraph(writer, "  ", "The server crashed:");
+	add_lines(writer, json_object_get(tests, "crash"));
 
 	/* After a crash, most diffs tell only of a lost connection. */
 	add_failures(tests, "passes", "Failing with the series, and not without",
-				 has_crashed ? 0 : SHOWN_DIFFS, page);
+				 has_crashed ? 0 : SHOWN_DIFFS, writer);
 	add_failures(tests, "fails differently",
 				 "Failing on the base too, in another way",
-				 has_crashed ? 0 : SHOWN_DIFFS, page);
+				 has_crashed ? 0 : SHOWN_DIFFS, writer);
 	add_failures(tests, NULL, "Failing, and not compared with the base",
-				 has_crashed ? 0 : SHOWN_DIFFS, page);
+				 has_crashed ? 0 : SHOWN_DIFFS, writer);
 	add_failures(tests, "fails",
 				 "Failing on the base too, so not for the series' sake", 0,
-				 page);
+				 writer);
 }
 
 static void
-add_counters(const json_t *cells, Page *page)
+add_counters(const json_t *cells, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("lr");
 	bool any = false;
@@ -371,15 +373,15 @@ add_counters(const json_t *cells, Page *page)
 			is_first = false;
 		}
 	}
-	page_section(page, NULL);
+	writer_section(writer, NULL);
 	if (any)
-		table_render(table, page);
+		table_render(table, writer);
 	else
-		paragraph(page, "", "No counter changed clearly.");
+		paragraph(writer, "", "No counter changed clearly.");
 }
 
 static void
-add_speed(const json_t *document, Page *page)
+add_speed(const json_t *document, Writer *writer)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	const json_t *a = report_side(json_array_get(cells, 0), 0);
@@ -387,8 +389,8 @@ add_speed(const json_t *document, Page *page)
 	json_t *cell;
 	size_t i;
 
-	page_section(page, "Speed");
-	report_verdicts(cells, "verdict", page);
+	writer_section(writer, "Speed");
+	report_verdicts(cells, "verdict", writer);
 	json_array_foreach(cells, i, cell)
 	{
 		g_autoptr(GString) doubt = g_string_new(NULL);
@@ -404,16 +406,16 @@ add_speed(const json_t *document, Page *page)
 				doubt, "foreground only, with no whole checkpoint or vacuum.");
 		report_doubt(cell, json_number_at(document, "margin"), doubt);
 		if (doubt->len > 0)
-			paragraph(page, "  ", "%s: %s", json_text_at(cell, "label"),
+			paragraph(writer, "  ", "%s: %s", json_text_at(cell, "label"),
 					  doubt->str);
-		report_excerpt(json_text_at(cell, "error"), page);
+		report_excerpt(json_text_at(cell, "error"), writer);
 	}
-	add_counters(cells, page);
-	report_explanations(document, page);
-	report_warnings(document, page);
-	page_section(page, NULL);
+	add_counters(cells, writer);
+	report_explanations(document, writer);
+	report_warnings(document, writer);
+	writer_section(writer, NULL);
 	paragraph(
-		page, "",
+		writer, "",
 		"Speed is the patched server's (B) over the base's (A)%s, in optimised "
 		"builds%s "
 		"that took turns. \"Same\" means within %g%%. The intervals hold "
@@ -427,7 +429,7 @@ add_speed(const json_t *document, Page *page)
 
 /* The verdict, and what it must not be read without */
 static void
-add_headline(const json_t *document, Page *page)
+add_headline(const json_t *document, Writer *writer)
 {
 	const char *verdict = json_text_at(document, "verdict");
 	const json_t *gaps =
@@ -438,8 +440,8 @@ add_headline(const json_t *document, Page *page)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
 		if (streq(headlines[i][0], verdict))
-			page_headline(
-				page, tone_of(verdict), "%s%s%s", headlines[i][1],
+			writer_headline(
+				writer, style_of(verdict), "%s%s%s", headlines[i][1],
 				json_array_size(gaps) > 0 && !streq(verdict, "not compiled")
 					? " Some of its changes were not compiled, and so not "
 					  "tested."
@@ -450,36 +452,36 @@ add_headline(const json_t *document, Page *page)
 }
 
 void
-report_validate(const json_t *document, Page *page)
+report_validate(const json_t *document, Writer *writer)
 {
 	const json_t *build = json_object_get(document, "build");
 	g_autoptr(GString) command = g_string_new(NULL);
 	json_t *item;
 	size_t i;
 
-	add_headline(document, page);
-	page_section(page, NULL);
-	add_subject(document, page);
-	page_section(page, NULL);
+	add_headline(document, writer);
+	writer_section(writer, NULL);
+	add_subject(document, writer);
+	writer_section(writer, NULL);
 	json_array_foreach(json_object_get(document, "patches"), i, item)
-		add_patch(item, i + 1, page);
+		add_patch(item, i + 1, writer);
 	json_array_foreach(json_object_get(document, "notes"), i, item)
-		paragraph(page, "Warning: ", "%s", json_string_value(item));
+		paragraph(writer, "Warning: ", "%s", json_string_value(item));
 	if (build)
 	{
-		page_section(page, NULL);
-		add_build(build, page);
-		add_tests(json_object_get(document, "tests"), page);
+		writer_section(writer, NULL);
+		add_build(build, writer);
+		add_tests(json_object_get(document, "tests"), writer);
 	}
 	if (json_array_size(json_object_get(document, "cells")) > 0)
-		add_speed(document, page);
+		add_speed(document, writer);
 	if (build)
 	{
-		page_section(page, NULL);
-		report_conditions(document, NULL, page);
+		writer_section(writer, NULL);
+		report_conditions(document, NULL, writer);
 	}
-	page_section(page, NULL);
-	paragraph(page, "", "To repeat this:");
+	writer_section(writer, NULL);
+	paragraph(writer, "", "To repeat this:");
 	mail_command(json_object_get(document, "command"), command);
-	verbatim(page, "", command->str);
+	verbatim(writer, "", command->str);
 }

@@ -25,14 +25,14 @@ const char *const suites_names[] = {"standard", "world", "none", NULL};
 #define MAKE_FAILURE "(make)"
 
 static bool
-run_make(const Site *site, Reading *reading, double timeout,
+run_make(const BuildDirs *build_dirs, CheckOutput *output, double timeout,
 		 const char *const *targets, GError **error)
 {
 	g_autoptr(GPtrArray) args = args_new(
 		ARGV("--keep-going", "--print-directory", "--output-sync=target"));
 	g_autoptr(GError) problem = NULL;
-	size_t known = json_array_size(json_object_get(reading->tests, "failures"));
-	Site in_utf8 = *site;
+	size_t known = json_array_size(json_object_get(output->tests, "failures"));
+	BuildDirs in_utf8 = *build_dirs;
 
 	in_utf8.locale = TEST_LOCALE;
 	console_progress("testing: %s", targets[1] ? targets[1] : targets[0]);
@@ -40,23 +40,23 @@ run_make(const Site *site, Reading *reading, double timeout,
 	if (!compile_make(&in_utf8,
 					  (Command){.argv = args_end(args),
 								.timeout = timeout,
-								.on_line = reading_line,
-								.arg = reading},
+								.on_line = check_output_line,
+								.arg = output},
 					  &problem) &&
-		(json_array_size(json_object_get(reading->tests, "failures")) ==
-			 known ||
+		(json_array_size(json_object_get(output->tests, "failures")) == known ||
 		 !strstr(problem->message, "exit status")))
-		reading_add_failure(reading, MAKE_FAILURE, problem->message);
-	g_ptr_array_set_size(reading->dirs, 0);
+		check_output_add_failure(output, MAKE_FAILURE, problem->message);
+	g_ptr_array_set_size(output->dirs, 0);
 	return interrupt_check(error) && (!problem || home_check_space(error));
 }
 
 /* Some machines do not survive processes being paused. */
 static void
-leave_out_stoppers(const Site *site, const Snapshot *snapshot, json_t *tests)
+leave_out_stoppers(const BuildDirs *build_dirs, const GitTree *git_tree,
+				   json_t *tests)
 {
 	g_autofree char *found =
-		snapshot_ask(snapshot,
+		git_tree_ask(git_tree,
 					 ARGV("grep", "--cached", "-l", "-E",
 						  "SIGSTOP|['\"]STOP['\"]", "--", "*/t/*.pl"),
 					 NULL);
@@ -64,7 +64,7 @@ leave_out_stoppers(const Site *site, const Snapshot *snapshot, json_t *tests)
 
 	for (char **name = names; *name; name++)
 	{
-		g_autofree char *path = path_join(site->tree, *name);
+		g_autofree char *path = path_join(build_dirs->tree, *name);
 
 		unlink(path);
 		json_append_printf(json_object_get(tests, "left_out"), "%s", *name);
@@ -73,10 +73,10 @@ leave_out_stoppers(const Site *site, const Snapshot *snapshot, json_t *tests)
 
 /* Near enough for a progress line: some are not run in every configuration. */
 static int
-count_test_files(Suites suites, const Snapshot *snapshot)
+count_test_files(Suites suites, const GitTree *git_tree)
 {
-	g_autofree char *found = snapshot_ask(
-		snapshot,
+	g_autofree char *found = git_tree_ask(
+		git_tree,
 		suites == SUITES_WORLD ? ARGV("ls-files", "--", "*/sql/*.sql",
 									  "*/specs/*.spec", "*/t/*.pl")
 							   : ARGV("ls-files", "--", "src/test/regress/sql",
@@ -88,7 +88,8 @@ count_test_files(Suites suites, const Snapshot *snapshot)
 }
 
 static char *
-read_in_suite(const Site *site, const json_t *failure, const char *const *names)
+read_in_suite(const BuildDirs *build_dirs, const json_t *failure,
+			  const char *const *names)
 {
 	GString *all = g_string_new(NULL);
 
@@ -96,7 +97,7 @@ read_in_suite(const Site *site, const json_t *failure, const char *const *names)
 	for (; *names && !strstr(json_text_at(failure, "suite"), ".."); names++)
 	{
 		g_autofree char *path =
-			path_join(site->tree, json_text_at(failure, "suite"), *names);
+			path_join(build_dirs->tree, json_text_at(failure, "suite"), *names);
 		g_autofree char *text = file_head(path);
 
 		g_string_append(all, text ? text : "");
@@ -105,28 +106,30 @@ read_in_suite(const Site *site, const json_t *failure, const char *const *names)
 }
 
 static void
-add_diff(const Site *site, json_t *failure)
+add_diff(const BuildDirs *build_dirs, json_t *failure)
 {
-	g_autofree char *all = read_in_suite(
-		site, failure, ARGV("regression.diffs", "output_iso/regression.diffs"));
-	g_autofree char *diff = reading_diff(all, json_text_at(failure, "name"));
+	g_autofree char *all =
+		read_in_suite(build_dirs, failure,
+					  ARGV("regression.diffs", "output_iso/regression.diffs"));
+	g_autofree char *diff =
+		check_output_diff(all, json_text_at(failure, "name"));
 
 	if (diff)
 		json_put_text(failure, "diff", diff);
 }
 
 static void
-add_crash(const Site *site, json_t *tests, const json_t *failure)
+add_crash(const BuildDirs *build_dirs, json_t *tests, const json_t *failure)
 {
 	g_autofree char *setup_path =
-		path_join(site->tree, "tmp_install/log/initdb-template.log");
+		path_join(build_dirs->tree, "tmp_install/log/initdb-template.log");
 	g_autofree char *setup = file_head(setup_path);
 	g_autofree char *own =
-		read_in_suite(site, failure,
+		read_in_suite(build_dirs, failure,
 					  ARGV("log/initdb.log", "log/postmaster.log",
 						   "output_iso/log/postmaster.log"));
 	g_autofree char *logs = g_strconcat(own, setup, NULL);
-	g_auto(GStrv) lines = reading_crash(logs);
+	g_auto(GStrv) lines = check_output_crash(logs);
 	json_t *crash = json_object_get(tests, "crash");
 
 	for (int i = 0; lines[i] && json_array_size(crash) < CRASH_LINES; i++)
@@ -158,27 +161,27 @@ add_to_count(json_t *tests, const json_t *test, const char *outcome, int more)
 
 /* pg_regress says "ok" of a test that finds it cannot run here, and quits. */
 static void
-find_quitters(const Site *site, const Reading *reading)
+find_quitters(const BuildDirs *build_dirs, const CheckOutput *output)
 {
 	json_t *test;
 	size_t i;
 
-	json_array_foreach(reading->passes, i, test)
+	json_array_foreach(output->passes, i, test)
 	{
 		g_autofree char *name =
 			g_strdup_printf("results/%s.out", json_text_at(test, "name"));
-		g_autofree char *output =
-			read_in_suite(site, test, ARGV(strstr(name, "..") ? NULL : name));
+		g_autofree char *result = read_in_suite(
+			build_dirs, test, ARGV(strstr(name, "..") ? NULL : name));
 
-		if (!g_str_has_suffix(output, "\n\\quit\n"))
+		if (!g_str_has_suffix(result, "\n\\quit\n"))
 			continue;
-		add_to_count(reading->tests, test, "passed", -1);
-		json_append_at(reading->tests, "skipped", json_incref(test));
+		add_to_count(output->tests, test, "passed", -1);
+		json_append_at(output->tests, "skipped", json_incref(test));
 	}
 }
 
 static void
-explain_failures(const Site *site, json_t *tests, size_t first)
+explain_failures(const BuildDirs *build_dirs, json_t *tests, size_t first)
 {
 	const json_t *failures = json_object_get(tests, "failures");
 	const char *previous = NULL;
@@ -187,16 +190,17 @@ explain_failures(const Site *site, json_t *tests, size_t first)
 	{
 		json_t *failure = json_array_get(failures, i);
 
-		add_diff(site, failure);
+		add_diff(build_dirs, failure);
 		if (!streq(json_text_at(failure, "suite"), previous))
-			add_crash(site, tests, failure);
+			add_crash(build_dirs, tests, failure);
 		previous = json_text_at(failure, "suite");
 	}
 }
 
 /* A test is flaky if it was seen both to fail and to pass. */
 static void
-merge_runs(const Site *site, const Reading *first, const Reading *second)
+merge_runs(const BuildDirs *build_dirs, const CheckOutput *first,
+		   const CheckOutput *second)
 {
 	json_t *failures = json_object_get(first->tests, "failures");
 	size_t known = json_array_size(failures);
@@ -218,22 +222,22 @@ merge_runs(const Site *site, const Reading *first, const Reading *second)
 		add_to_count(first->tests, failure, "passed", -1);
 		add_to_count(first->tests, failure, "failed", 1);
 	}
-	explain_failures(site, first->tests, known);
+	explain_failures(build_dirs, first->tests, known);
 }
 
 /* Whole suites, since a test may need what those before it have made */
 static bool
-run_again(const Site *site, const Reading *first, const json_t *suspects,
-		  GError **error)
+run_again(const BuildDirs *build_dirs, const CheckOutput *first,
+		  const json_t *suspects, GError **error)
 {
 	g_autoptr(json_t) tests = json_pack("{s:{}, s:[]}", "suites", "failures");
 	g_autoptr(json_t) passes = json_array();
 	g_autoptr(json_t) done = json_object();
-	Reading second = {.tree = site->tree,
-					  .tests = tests,
-					  .passes = passes,
-					  .dirs = first->dirs,
-					  .recent = first->recent};
+	CheckOutput second = {.tree = build_dirs->tree,
+						  .tests = tests,
+						  .passes = passes,
+						  .dirs = first->dirs,
+						  .recent = first->recent};
 	json_t *suspect;
 	size_t i;
 
@@ -249,17 +253,17 @@ run_again(const Site *site, const Reading *first, const json_t *suspects,
 		json_object_set_new(done, suite, json_true());
 		second.expected += (int) (json_number_at(counts, "passed") +
 								  json_number_at(counts, "failed"));
-		if (!run_make(site, &second, SUITE_SECONDS,
+		if (!run_make(build_dirs, &second, SUITE_SECONDS,
 					  ARGV("-C", suite, "-j1", "NO_TEMP_INSTALL=1", "check"),
 					  error))
 			return false;
 	}
-	merge_runs(site, first, &second);
+	merge_runs(build_dirs, first, &second);
 	return true;
 }
 
 json_t *
-suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
+suites_run(Suites suites, const BuildDirs *build_dirs, const GitTree *git_tree,
 		   const json_t *suspects, GError **error)
 {
 	g_autoptr(json_t) tests = json_pack(
@@ -268,31 +272,31 @@ suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
 	g_autoptr(json_t) passes = json_array();
 	g_autoptr(GPtrArray) dirs = args_new(NULL);
 	g_autoptr(GString) recent = g_string_new(NULL);
-	Reading reading = {.tree = site->tree,
-					   .tests = tests,
-					   .passes = passes,
-					   .dirs = dirs,
-					   .recent = recent,
-					   .expected = count_test_files(suites, snapshot)};
+	CheckOutput output = {.tree = build_dirs->tree,
+						  .tests = tests,
+						  .passes = passes,
+						  .dirs = dirs,
+						  .recent = recent,
+						  .expected = count_test_files(suites, git_tree)};
 
 	if (suites == SUITES_WORLD)
 	{
-		leave_out_stoppers(site, snapshot, tests);
-		if (!run_make(site, &reading, WORLD_SECONDS, ARGV("check-world"),
+		leave_out_stoppers(build_dirs, git_tree, tests);
+		if (!run_make(build_dirs, &output, WORLD_SECONDS, ARGV("check-world"),
 					  error))
 			return NULL;
 	}
-	else if (!run_make(site, &reading, SUITE_SECONDS,
+	else if (!run_make(build_dirs, &output, SUITE_SECONDS,
 					   ARGV("-C", "src/test/regress", "-j1", "check"), error) ||
-			 !run_make(site, &reading, SUITE_SECONDS,
+			 !run_make(build_dirs, &output, SUITE_SECONDS,
 					   ARGV("-C", "src/test/isolation", "-j1",
 							"NO_TEMP_INSTALL=1", "check"),
 					   error))
 		return NULL;
 
-	find_quitters(site, &reading);
-	explain_failures(site, tests, 0);
-	return run_again(site, &reading,
+	find_quitters(build_dirs, &output);
+	explain_failures(build_dirs, tests, 0);
+	return run_again(build_dirs, &output,
 					 suspects ? suspects : json_object_get(tests, "failures"),
 					 error)
 			   ? g_steal_pointer(&tests)
@@ -300,11 +304,11 @@ suites_run(Suites suites, const Site *site, const Snapshot *snapshot,
 }
 
 static bool
-has_tests(const Site *site, const char *dir)
+has_tests(const BuildDirs *build_dirs, const char *dir)
 {
 	for (const char *const *name = ARGV("sql", "specs", "t"); *name; name++)
 	{
-		g_autofree char *path = path_join(site->tree, dir, *name);
+		g_autofree char *path = path_join(build_dirs->tree, dir, *name);
 
 		if (g_file_test(path, G_FILE_TEST_IS_DIR))
 			return true;
@@ -313,7 +317,8 @@ has_tests(const Site *site, const char *dir)
 }
 
 void
-suites_find_unrun(json_t *tests, const Site *site, const char *const *paths)
+suites_find_unrun(json_t *tests, const BuildDirs *build_dirs,
+				  const char *const *paths)
 {
 	g_autoptr(json_t) known = json_copy(json_object_get(tests, "suites"));
 	json_t *unrun = json_array();
@@ -323,9 +328,9 @@ suites_find_unrun(json_t *tests, const Site *site, const char *const *paths)
 	{
 		g_autofree char *dir = g_strdup(*paths);
 
-		while (strchr(dir, '/') && !has_tests(site, dir))
+		while (strchr(dir, '/') && !has_tests(build_dirs, dir))
 			*strrchr(dir, '/') = '\0';
-		if (!has_tests(site, dir) || json_object_get(known, dir))
+		if (!has_tests(build_dirs, dir) || json_object_get(known, dir))
 			continue;
 		json_object_set_new(known, dir, json_true());
 		json_append_printf(unrun, "%s", dir);

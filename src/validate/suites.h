@@ -19,18 +19,18 @@ extern const char *const suites_names[];
 
 /*
  * Returns "tests" as doc/validate.md has it.  The site holds a build of the
- * snapshot.  The suites that hold one of the failures "suspects", or with NULL
+ * git tree.  The suites that hold one of the failures "suspects", or with NULL
  * one of this run's, are run twice.  An error is never a test's fault.
  */
-extern json_t *suites_run(Suites suites, const Site *site,
-						  const Snapshot *snapshot, const json_t *suspects,
+extern json_t *suites_run(Suites suites, const BuildDirs *build_dirs,
+						  const GitTree *git_tree, const json_t *suspects,
 						  GError **error);
 
 /*
  * Lists in "not_run" the suites that did not run, of those that lie nearest
  * above each of some paths in the site's tree.
  */
-extern void suites_find_unrun(json_t *tests, const Site *site,
+extern void suites_find_unrun(json_t *tests, const BuildDirs *build_dirs,
 							  const char *const *paths);
 
 /* Marks each failure with what the same test did on the base. */

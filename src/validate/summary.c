@@ -1,6 +1,6 @@
 /*
  * summary.c
- *	  What a stored review of a series comes to.
+ *	  What a stored validation of a series comes to.
  */
 #include "validate/summary.h"
 
@@ -49,7 +49,7 @@ first_of_cells(const json_t *cells, const char *const *verdicts)
 	return *verdicts;
 }
 
-/* A review that is cut short may leave it open whose fault a failure is. */
+/* A validation that is cut short may leave it open whose fault a failure is. */
 static json_t *
 passes_tests(const json_t *tests)
 {
@@ -90,16 +90,17 @@ verdict_of(const json_t *document)
 }
 
 void
-validation_analyse(const json_t *result, json_t *document)
+validate_summarise(const json_t *result, json_t *document)
 {
 	const json_t *cells = json_object_get(result, "cells");
-	g_autoptr(json_t) plan = json_deep_copy(json_object_get(result, "plan"));
+	g_autoptr(json_t) experiment =
+		json_deep_copy(json_object_get(result, "plan"));
 	json_t *tests;
 	json_t *cell;
 	size_t i;
 
-	/* The plan has more, such as what Slurm was told. */
-	json_copy_fields(document, plan,
+	/* The experiment has more, such as what Slurm was told. */
+	json_copy_fields(document, experiment,
 					 ARGV("applied", "tree", "series", "base", "patches",
 						  "build", "tests", "notes", "sandboxed", "logs",
 						  "command"));

@@ -1,6 +1,6 @@
 /*
  * summary.h
- *	  What a stored review of a series comes to.
+ *	  What a stored validation of a series comes to.
  */
 #ifndef VALIDATE_SUMMARY_H
 #define VALIDATE_SUMMARY_H
@@ -8,6 +8,6 @@
 #include "common/base.h"
 
 /* Adds the fields of doc/validate.md to a document that has its cells. */
-extern void validation_analyse(const json_t *result, json_t *document);
+extern void validate_summarise(const json_t *result, json_t *document);
 
 #endif /* VALIDATE_SUMMARY_H */

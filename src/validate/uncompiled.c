@@ -31,13 +31,13 @@ typedef struct Source
 	GHashTable *probes; /* from the line that one precedes to its number */
 } Source;
 
-typedef struct Inquiry
+typedef struct Scan
 {
 	GPtrArray *sources;
 	GHashTable *by_inode; /* since make links files into other directories */
 	GHashTable *heard;	  /* the numbers of probes */
 	int probes;
-} Inquiry;
+} Scan;
 
 static void
 source_free(void *arg)
@@ -50,19 +50,19 @@ source_free(void *arg)
 }
 
 static void
-inquiry_clear(Inquiry *inquiry)
+scan_clear(Scan *scan)
 {
-	g_ptr_array_unref(inquiry->sources);
-	g_hash_table_unref(inquiry->by_inode);
-	g_hash_table_unref(inquiry->heard);
+	g_ptr_array_unref(scan->sources);
+	g_hash_table_unref(scan->by_inode);
+	g_hash_table_unref(scan->heard);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)
 
 static void
-add_source(Inquiry *inquiry, const Site *site, const Change *change)
+add_source(Scan *scan, const BuildDirs *build_dirs, const Change *change)
 {
 	Source *source = g_new(Source, 1);
-	g_autofree char *path = path_join(site->tree, change->path);
+	g_autofree char *path = path_join(build_dirs->tree, change->path);
 	g_autofree char *stem = text_capture("(?s)^(.*?)(\\.in)?\\.\\w+$", path);
 	g_autofree char *object = g_strconcat(stem, ".o", NULL);
 	g_autofree char *bitcode = g_strconcat(stem, ".bc", NULL);
@@ -78,10 +78,10 @@ add_source(Inquiry *inquiry, const Site *site, const Change *change)
 								(path_exists(object) || path_exists(bitcode)),
 				 .objects = json_object(),
 				 .probes = g_hash_table_new(NULL, NULL)};
-	g_ptr_array_add(inquiry->sources, source);
+	g_ptr_array_add(scan->sources, source);
 	if (stat(seen, &status) == 0)
 		g_hash_table_insert(
-			inquiry->by_inode,
+			scan->by_inode,
 			g_memdup2(&(gint64){(gint64) status.st_ino}, sizeof(gint64)),
 			source);
 }
@@ -117,7 +117,7 @@ add_object(Source *source, const char *dir, const char *object)
 static bool
 read_dependencies(const char *path, const struct stat *status, void *arg)
 {
-	const Inquiry *inquiry = arg;
+	const Scan *scan = arg;
 	g_autofree char *dir = text_capture("^(.*)/\\.deps/[^/]+\\.Po$", path);
 	g_autofree char *text = dir ? file_head(path) : NULL;
 	g_auto(GStrv) rule = text ? uncompiled_read_rule(text) : NULL;
@@ -130,7 +130,7 @@ read_dependencies(const char *path, const struct stat *status, void *arg)
 		struct stat found;
 		Source *source =
 			stat(file, &found) == 0 && found.st_dev == status->st_dev
-				? g_hash_table_lookup(inquiry->by_inode,
+				? g_hash_table_lookup(scan->by_inode,
 									  &(gint64){(gint64) found.st_ino})
 				: NULL;
 
@@ -141,18 +141,19 @@ read_dependencies(const char *path, const struct stat *status, void *arg)
 }
 
 static void
-add_probe(Inquiry *inquiry, Source *source, int line)
+add_probe(Scan *scan, Source *source, int line)
 {
 	if (!g_hash_table_contains(source->probes, GINT_TO_POINTER(line)))
 		g_hash_table_insert(source->probes, GINT_TO_POINTER(line),
-							GINT_TO_POINTER(++inquiry->probes));
+							GINT_TO_POINTER(++scan->probes));
 }
 
 static bool
-write_probes(Inquiry *inquiry, Source *source, const Site *site, GError **error)
+write_probes(Scan *scan, Source *source, const BuildDirs *build_dirs,
+			 GError **error)
 {
 	const Change *change = source->change;
-	g_autofree char *path = path_join(site->tree, change->path);
+	g_autofree char *path = path_join(build_dirs->tree, change->path);
 	g_auto(GStrv) lines = g_strsplit(change->text, "\n", -1);
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -161,9 +162,9 @@ write_probes(Inquiry *inquiry, Source *source, const Site *site, GError **error)
 				 g_array_index(change->stretches, Stretch, i).branch;
 			 branch; branch = branch->parent)
 		{
-			add_probe(inquiry, source, branch->first);
+			add_probe(scan, source, branch->first);
 			if (!branch->parent)
-				add_probe(inquiry, source, branch->opening);
+				add_probe(scan, source, branch->opening);
 		}
 	for (int i = 0; lines[i]; i++)
 	{
@@ -185,32 +186,32 @@ listen_for_probes(const char *line, void *arg)
 	int number = text_capture_number("warning: .*" PROBE "(\\d+)", line, 0);
 
 	if (number > 0)
-		g_hash_table_add(((Inquiry *) arg)->heard, GINT_TO_POINTER(number));
+		g_hash_table_add(((Scan *) arg)->heard, GINT_TO_POINTER(number));
 }
 
 static bool
-is_heard(const Inquiry *inquiry, const Source *source, int line)
+is_heard(const Scan *scan, const Source *source, int line)
 {
 	return g_hash_table_contains(
-		inquiry->heard,
+		scan->heard,
 		g_hash_table_lookup(source->probes, GINT_TO_POINTER(line)));
 }
 
 static bool
-all_are_heard(const Inquiry *inquiry, const Source *source)
+all_are_heard(const Scan *scan, const Source *source)
 {
 	GHashTableIter each;
 	void *number;
 
 	for (g_hash_table_iter_init(&each, source->probes);
 		 g_hash_table_iter_next(&each, NULL, &number);)
-		if (!g_hash_table_contains(inquiry->heard, number))
+		if (!g_hash_table_contains(scan->heard, number))
 			return false;
 	return true;
 }
 
 static bool
-run_probes(Inquiry *inquiry, const Source *source, const Site *site,
+run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 		   GError **error)
 {
 	const char *dir;
@@ -220,7 +221,7 @@ run_probes(Inquiry *inquiry, const Source *source, const Site *site,
 	{
 		g_autoptr(GPtrArray) args = NULL;
 
-		if (all_are_heard(inquiry, source))
+		if (all_are_heard(scan, source))
 			break;
 		console_progress("asking the compiler which parts of %s it saw",
 						 source->change->path);
@@ -231,10 +232,10 @@ run_probes(Inquiry *inquiry, const Source *source, const Site *site,
 			args_add(args, ARGV(json_string_value(json_array_get(objects, i))));
 
 		/* If it fails, that shows in the probes that are not heard. */
-		compile_make(site,
+		compile_make(build_dirs,
 					 (Command){.argv = args_end(args),
 							   .on_line = listen_for_probes,
-							   .arg = inquiry},
+							   .arg = scan},
 					 NULL);
 		if (!interrupt_check(error))
 			return false;
@@ -275,7 +276,7 @@ add_gap(json_t *build, const char *path, const char *condition, bool is_certain)
 }
 
 static void
-record_source(const Inquiry *inquiry, const Source *source, json_t *build)
+record_source(const Scan *scan, const Source *source, json_t *build)
 {
 	const Change *change = source->change;
 	const Conditional *previous = NULL;
@@ -296,7 +297,7 @@ record_source(const Inquiry *inquiry, const Source *source, json_t *build)
 		for (const Conditional *branch = stretch->branch; branch;
 			 branch = branch->parent)
 		{
-			if (!is_heard(inquiry, source, branch->first))
+			if (!is_heard(scan, source, branch->first))
 				skipped = branch;
 			opening = branch->opening;
 		}
@@ -305,7 +306,7 @@ record_source(const Inquiry *inquiry, const Source *source, json_t *build)
 			continue;
 		if (skipped != previous)
 			gap = add_gap(build, change->path, skipped->condition,
-						  is_heard(inquiry, source, opening));
+						  is_heard(scan, source, opening));
 		json_append_at(gap, "lines",
 					   json_pack("[i, i]", stretch->first, stretch->last));
 		previous = skipped;
@@ -316,40 +317,39 @@ record_source(const Inquiry *inquiry, const Source *source, json_t *build)
 }
 
 bool
-uncompiled_find(const Site *site, const GPtrArray *changes, json_t *build,
-				GError **error)
+uncompiled_find(const BuildDirs *build_dirs, const GPtrArray *changes,
+				json_t *build, GError **error)
 {
-	g_auto(Inquiry) inquiry = {
-		.sources = g_ptr_array_new_with_free_func(source_free),
-		.by_inode =
-			g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
-		.heard = g_hash_table_new(NULL, NULL)};
+	g_auto(Scan) scan = {.sources = g_ptr_array_new_with_free_func(source_free),
+						 .by_inode = g_hash_table_new_full(
+							 g_int64_hash, g_int64_equal, g_free, NULL),
+						 .heard = g_hash_table_new(NULL, NULL)};
 	g_autoptr(json_t) not_built = json_array();
-	GPtrArray *sources = inquiry.sources;
+	GPtrArray *sources = scan.sources;
 
 	for (guint i = 0; i < changes->len; i++)
 	{
 		const Change *change = changes->pdata[i];
 
 		if (change->text)
-			add_source(&inquiry, site, change);
+			add_source(&scan, build_dirs, change);
 		else if (text_matches(NOT_BUILT, change->path))
 			json_append_printf(not_built, "%s", change->path);
 	}
 	if (sources->len > 0)
-		tree_walk(site->tree, read_dependencies, &inquiry);
+		tree_walk(build_dirs->tree, read_dependencies, &scan);
 	for (guint i = 0; i < sources->len; i++)
 		if (((Source *) sources->pdata[i])->is_compiled &&
-			!write_probes(&inquiry, sources->pdata[i], site, error))
+			!write_probes(&scan, sources->pdata[i], build_dirs, error))
 			return false;
 	for (guint i = 0; i < sources->len; i++)
-		if (!run_probes(&inquiry, sources->pdata[i], site, error))
+		if (!run_probes(&scan, sources->pdata[i], build_dirs, error))
 			return false;
 
 	json_object_update_new(build,
 						   json_pack("{s:[], s:[], s:O}", "compiled",
 									 "not_compiled", "not_built", not_built));
 	for (guint i = 0; i < sources->len; i++)
-		record_source(&inquiry, sources->pdata[i], build);
+		record_source(&scan, sources->pdata[i], build);
 	return true;
 }

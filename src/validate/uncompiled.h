@@ -13,8 +13,9 @@
  * doc/validate.md; it must have "features".  The site holds a finished build
  * with --enable-depend, and is of no use for anything afterwards.
  */
-extern bool uncompiled_find(const Site *site, const GPtrArray *changes,
-							json_t *build, GError **error);
+extern bool uncompiled_find(const BuildDirs *build_dirs,
+							const GPtrArray *changes, json_t *build,
+							GError **error);
 
 /* The target of a dependency file's first rule, then what it depends on */
 extern char **uncompiled_read_rule(const char *text);

@@ -22,11 +22,11 @@
 #include "validate/features.h"
 #include "validate/uncompiled.h"
 
-static const Flavour asserting = {.assertions = true};
+static const BuildVariant asserting = {.assertions = true};
 
-typedef struct Desk
+typedef struct ValidateState
 {
-	const Review *review;
+	const Validation *validation;
 	json_t *findings;
 	char *tree; /* with the whole series */
 	GPtrArray *changes;
@@ -35,20 +35,20 @@ typedef struct Desk
 	char *logs;
 	int sites;
 	json_t *warnings; /* of the series' builds so far, whoever caused them */
-} Desk;
+} ValidateState;
 
 static void
-desk_clear(Desk *desk)
+state_clear(ValidateState *state)
 {
-	g_clear_pointer(&desk->scratch, scratch_free);
-	g_clear_pointer(&desk->changes, g_ptr_array_unref);
-	json_decref(desk->warnings);
-	g_free(desk->tree);
-	g_free(desk->logs);
+	g_clear_pointer(&state->scratch, scratch_free);
+	g_clear_pointer(&state->changes, g_ptr_array_unref);
+	json_decref(state->warnings);
+	g_free(state->tree);
+	g_free(state->logs);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Desk, desk_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ValidateState, state_clear)
 
-/* The base, with configure's arguments for the features of a flavour */
+/* The base, with configure's arguments for the features of a variant */
 typedef struct FeaturedBase
 {
 	Base base;
@@ -68,13 +68,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FeaturedBase, featured_base_clear)
  * most series the base is a plain build, which the cache has already.
  */
 static const Base *
-with_features(const Desk *desk, Flavour flavour, FeaturedBase *featured)
+with_features(const ValidateState *state, BuildVariant variant,
+			  FeaturedBase *featured)
 {
-	featured->base = *desk->review->base;
+	featured->base = *state->validation->base;
 	featured->options = *featured->base.options;
 	featured->args =
-		args_new(flavour.assertions ? ARGV("--enable-depend") : NULL);
-	features_add_args(desk->features, !flavour.assertions, featured->args);
+		args_new(variant.assertions ? ARGV("--enable-depend") : NULL);
+	features_add_args(state->features, !variant.assertions, featured->args);
 	args_add(featured->args,
 			 (const char *const *) featured->options.configure_args);
 	featured->options.configure_args = (char **) args_end(featured->args);
@@ -89,22 +90,22 @@ is_unbuildable(const GError *error)
 }
 
 static bool
-apply(Desk *desk, GError **error)
+apply(ValidateState *state, GError **error)
 {
-	const Base *base = desk->review->base;
-	const GPtrArray *patches = desk->review->series->patches;
-	json_t *records = apply_series(base->snapshot, patches, error);
-	json_t *notes = json_object_get(desk->findings, "notes");
+	const Base *base = state->validation->base;
+	const GPtrArray *patches = state->validation->series->patches;
+	json_t *records = apply_series(base->git_tree, patches, error);
+	json_t *notes = json_object_get(state->findings, "notes");
 	g_auto(GStrv) changed =
-		records ? snapshot_changes(base->snapshot, base->tree, error) : NULL;
+		records ? git_tree_changes(base->git_tree, base->tree, error) : NULL;
 	bool applied = changed && *changed;
 
-	json_object_set_new(desk->findings, "patches", records);
+	json_object_set_new(state->findings, "patches", records);
 	if (!changed)
 		return false;
 	for (guint i = 0; i < patches->len; i++)
 	{
-		const Piece *patch = patches->pdata[i];
+		const InputFile *patch = patches->pdata[i];
 
 		applied &= !streq(json_text_at(json_array_get(records, i), "result"),
 						  "failed");
@@ -119,86 +120,88 @@ apply(Desk *desk, GError **error)
 			notes,
 			"The series changes configure.ac and not configure, so that change "
 			"has no effect on the build. Run autoconf.");
-	desk->tree = g_strdup(base->snapshot->tree);
-	json_object_set_new(desk->findings, "applied", json_boolean(applied));
-	json_put_text(desk->findings, "tree", applied ? desk->tree : NULL);
+	state->tree = g_strdup(base->git_tree->tree);
+	json_object_set_new(state->findings, "applied", json_boolean(applied));
+	json_put_text(state->findings, "tree", applied ? state->tree : NULL);
 	return true;
 }
 
 static bool
-set_snapshot(const Desk *desk, const char *tree, Flavour flavour,
+set_git_tree(const ValidateState *state, const char *tree, BuildVariant variant,
 			 GError **error)
 {
-	Snapshot *snapshot = desk->review->base->snapshot;
+	GitTree *git_tree = state->validation->base->git_tree;
 
-	return snapshot_reset(snapshot, tree, error) &&
-		   (!flavour.counters || snapshot_instrument(snapshot, error));
+	return git_tree_reset(git_tree, tree, error) &&
+		   (!variant.counters || git_tree_instrument(git_tree, error));
 }
 
 /* "make world-bin" leaves these out.  Any series can break the modules. */
 static bool
-compile_tests_and_tools(const Desk *desk, const Site *site, GError **error)
+compile_tests_and_tools(const ValidateState *state, const BuildDirs *build_dirs,
+						GError **error)
 {
 	for (const char *const *dir =
 			 ARGV("src/interfaces/ecpg/test", "src/interfaces/libpq/test",
 				  "src/test/examples", "src/tools/pg_bsd_indent");
 		 *dir; dir++)
-		if (changes_touch(desk->changes, *dir) &&
-			!compile_directory(site, *dir, error))
+		if (changes_touch(state->changes, *dir) &&
+			!compile_directory(build_dirs, *dir, error))
 			return false;
-	return compile_directory(site, "src/test/modules", error);
+	return compile_directory(build_dirs, "src/test/modules", error);
 }
 
 /* With a "prefix" to give, it is installed too. */
-static Site *
-compile(Desk *desk, const char *what, const char *tree, Flavour flavour,
-		char **prefix, GError **error)
+static BuildDirs *
+compile(ValidateState *state, const char *what, const char *tree,
+		BuildVariant variant, char **prefix, GError **error)
 {
 	g_auto(FeaturedBase) featured = {0};
-	const Base *base = with_features(desk, flavour, &featured);
-	g_autofree char *jail =
-		g_strdup_printf("%s/%d", desk->scratch->dir, ++desk->sites);
+	const Base *base = with_features(state, variant, &featured);
+	g_autofree char *writable_dir =
+		g_strdup_printf("%s/%d", state->scratch->dir, ++state->sites);
 	g_autofree char *log =
-		g_strdup_printf("%s/%d.log", desk->logs, desk->sites);
-	g_autoptr(Recipe) recipe = base_recipe(base, flavour, error);
-	g_autoptr(Site) site = NULL;
+		g_strdup_printf("%s/%d.log", state->logs, state->sites);
+	g_autoptr(BuildConfig) config = base_build_config(base, variant, error);
+	g_autoptr(BuildDirs) build_dirs = NULL;
 
-	if (!recipe || !set_snapshot(desk, tree, flavour, error))
+	if (!config || !set_git_tree(state, tree, variant, error))
 		return NULL;
 	console_note("building %s %s; the log is %s", what,
-				 flavour.assertions ? "with assertions" : "optimised", log);
-	if (flavour.assertions && desk->review->suites == SUITES_WORLD)
-		args_add(recipe->configure_args, ARGV("--enable-tap-tests"));
-	return (site = quarantine_new(base->snapshot, jail, log, prefix != NULL,
-								  error)) &&
-				   compile_tree(recipe, site, COMPILE_AND_KEEP, prefix,
+				 variant.assertions ? "with assertions" : "optimised", log);
+	if (variant.assertions && state->validation->suites == SUITES_WORLD)
+		args_add(config->configure_args, ARGV("--enable-tap-tests"));
+	return (build_dirs = sandboxed_build_new(base->git_tree, writable_dir, log,
+											 prefix != NULL, error)) &&
+				   compile_tree(config, build_dirs, COMPILE_AND_KEEP, prefix,
 								error) &&
-				   (!flavour.assertions ||
-					compile_tests_and_tools(desk, site, error))
-			   ? g_steal_pointer(&site)
+				   (!variant.assertions ||
+					compile_tests_and_tools(state, build_dirs, error))
+			   ? g_steal_pointer(&build_dirs)
 			   : NULL;
 }
 
 /* Its failure must not pass for the series'.  With counters, it may be ours. */
 static void
-blame_base(Flavour flavour, GError **error)
+blame_base(BuildVariant variant, GError **error)
 {
-	if (flavour.counters || !is_unbuildable(*error))
+	if (variant.counters || !is_unbuildable(*error))
 		return;
 	g_prefix_error(error, "the base itself does not build: ");
 	error_recast(error, DYNO_ERROR_UNBUILDABLE, DYNO_ERROR_FAILED);
 }
 
-static Site *
-compile_base(Desk *desk, const char *purpose, Flavour flavour, GError **error)
+static BuildDirs *
+compile_base(ValidateState *state, const char *purpose, BuildVariant variant,
+			 GError **error)
 {
 	g_autofree char *what =
 		g_strdup_printf("the base, to compare %s,", purpose);
-	Site *site =
-		compile(desk, what, desk->review->base->tree, flavour, NULL, error);
+	BuildDirs *build_dirs = compile(state, what, state->validation->base->tree,
+									variant, NULL, error);
 
-	blame_base(flavour, error);
-	return site;
+	blame_base(variant, error);
+	return build_dirs;
 }
 
 /*
@@ -206,18 +209,18 @@ compile_base(Desk *desk, const char *purpose, Flavour flavour, GError **error)
  * A sandbox may hide what the build needs, so the base must build in one.
  */
 static bool
-record_build_failure(Desk *desk, Flavour flavour, GError **error)
+record_build_failure(ValidateState *state, BuildVariant variant, GError **error)
 {
-	json_t *build = json_object_get(desk->findings, "build");
+	json_t *build = json_object_get(state->findings, "build");
 	g_autoptr(GError) problem = NULL;
-	g_autoptr(Site) base = NULL;
+	g_autoptr(BuildDirs) base = NULL;
 	g_autofree char *cause = NULL;
 
 	if (!is_unbuildable(*error))
 		return false;
-	if (!(base = compile_base(desk, "errors", flavour, &problem)))
+	if (!(base = compile_base(state, "errors", variant, &problem)))
 	{
-		json_append_printf(json_object_get(desk->findings, "notes"),
+		json_append_printf(json_object_get(state->findings, "notes"),
 						   "A build of the series failed, and the base's was "
 						   "not finished either.");
 		g_clear_error(error);
@@ -231,80 +234,83 @@ record_build_failure(Desk *desk, Flavour flavour, GError **error)
 	return true;
 }
 
-/* Gives the base's own build in *base_site, if it has to make one. */
+/* Gives the base's own build in *base_dirs, if it has to make one. */
 static bool
-record_warnings(Desk *desk, const Site *site, Flavour flavour, Site **base_site,
-				GError **error)
+record_warnings(ValidateState *state, const BuildDirs *build_dirs,
+				BuildVariant variant, BuildDirs **base_dirs, GError **error)
 {
-	g_autoptr(json_t) all = diagnostics_read(site->log);
-	g_autoptr(json_t) unseen = diagnostics_added(all, desk->warnings);
+	g_autoptr(json_t) all = diagnostics_read(build_dirs->log);
+	g_autoptr(json_t) unseen = diagnostics_added(all, state->warnings);
 	g_autoptr(json_t) known = NULL;
 	g_autoptr(json_t) added = NULL;
 
 	if (json_array_size(unseen) == 0)
 		return true;
-	json_array_extend(desk->warnings, unseen);
-	if (!(*base_site = compile_base(desk, "warnings", flavour, error)))
+	json_array_extend(state->warnings, unseen);
+	if (!(*base_dirs = compile_base(state, "warnings", variant, error)))
 		return false;
-	known = diagnostics_read((*base_site)->log);
+	known = diagnostics_read((*base_dirs)->log);
 	added = diagnostics_added(unseen, known);
 	json_array_extend(
-		json_object_get(json_object_get(desk->findings, "build"), "warnings"),
+		json_object_get(json_object_get(state->findings, "build"), "warnings"),
 		added);
 	return true;
 }
 
 static void
-record_unrun_suites(const Desk *desk, const Site *site, json_t *tests)
+record_unrun_suites(const ValidateState *state, const BuildDirs *build_dirs,
+					json_t *tests)
 {
 	g_autoptr(GPtrArray) paths = args_new(NULL);
 
-	for (guint i = 0; i < desk->changes->len; i++)
-		args_add(paths, ARGV(((const Change *) desk->changes->pdata[i])->path));
-	features_add_suites(desk->features, paths);
-	suites_find_unrun(tests, site, args_end(paths));
+	for (guint i = 0; i < state->changes->len; i++)
+		args_add(paths,
+				 ARGV(((const Change *) state->changes->pdata[i])->path));
+	features_add_suites(state->features, paths);
+	suites_find_unrun(tests, build_dirs, args_end(paths));
 }
 
 static bool
-run_tests(Desk *desk, const Site *site, Site **base_site, GError **error)
+run_tests(ValidateState *state, const BuildDirs *build_dirs,
+		  BuildDirs **base_dirs, GError **error)
 {
-	const Review *review = desk->review;
-	json_t *tests = set_snapshot(desk, desk->tree, asserting, error)
-						? suites_run(review->suites, site,
-									 review->base->snapshot, NULL, error)
+	const Validation *validation = state->validation;
+	json_t *tests = set_git_tree(state, state->tree, asserting, error)
+						? suites_run(validation->suites, build_dirs,
+									 validation->base->git_tree, NULL, error)
 						: NULL;
 	g_autoptr(json_t) on_base = NULL;
 
-	if (json_object_set_new(desk->findings, "tests", tests) != 0)
+	if (json_object_set_new(state->findings, "tests", tests) != 0)
 		return false;
-	record_unrun_suites(desk, site, tests);
+	record_unrun_suites(state, build_dirs, tests);
 	if (json_array_size(json_object_get(tests, "failures")) == 0)
 		return true;
-	if ((!*base_site &&
-		 !(*base_site = compile_base(desk, "failures", asserting, error))) ||
-		!set_snapshot(desk, review->base->tree, asserting, error) ||
-		!(on_base =
-			  suites_run(review->suites, *base_site, review->base->snapshot,
-						 json_object_get(tests, "failures"), error)))
+	if ((!*base_dirs &&
+		 !(*base_dirs = compile_base(state, "failures", asserting, error))) ||
+		!set_git_tree(state, validation->base->tree, asserting, error) ||
+		!(on_base = suites_run(validation->suites, *base_dirs,
+							   validation->base->git_tree,
+							   json_object_get(tests, "failures"), error)))
 		return false;
 	return suites_compare(tests, on_base, error) ||
-		   error_append(error, HINT "see %s", (*base_site)->log);
+		   error_append(error, HINT "see %s", (*base_dirs)->log);
 }
 
 static Build *
-build_base(const Desk *desk, Flavour flavour, GError **error)
+build_base(const ValidateState *state, BuildVariant variant, GError **error)
 {
 	for (;;)
 	{
 		g_auto(FeaturedBase) featured = {0};
-		Build *base =
-			base_build(with_features(desk, flavour, &featured), flavour, error);
+		Build *base = base_build(with_features(state, variant, &featured),
+								 variant, error);
 
 		/* A library may be there, and be too old or too new for this base. */
-		if (base || !flavour.assertions || !is_unbuildable(*error) ||
-			!features_give_up(desk->features, (*error)->message))
+		if (base || !variant.assertions || !is_unbuildable(*error) ||
+			!features_give_up(state->features, (*error)->message))
 		{
-			blame_base(flavour, error);
+			blame_base(variant, error);
 			return base;
 		}
 		console_warn("trying the base with fewer optional features, as %s",
@@ -315,63 +321,67 @@ build_base(const Desk *desk, Flavour flavour, GError **error)
 
 /* By the base's configure, since both sides must get the same. */
 static bool
-choose_features(Desk *desk, json_t *build, GError **error)
+choose_features(ValidateState *state, json_t *build, GError **error)
 {
-	const Base *base = desk->review->base;
+	const Base *base = state->validation->base;
 	g_autofree char *blob = g_strconcat(base->tree, ":configure", NULL);
 	g_autofree char *configure =
-		snapshot_ask(base->snapshot, ARGV("cat-file", "blob", blob), error);
+		git_tree_ask(base->git_tree, ARGV("cat-file", "blob", blob), error);
 
 	if (!configure ||
-		!(desk->changes = changes_read(base->snapshot, base->tree, error)))
+		!(state->changes = changes_read(base->git_tree, base->tree, error)))
 		return false;
-	desk->features = features_choose(configure, base->options->configure_args,
-									 desk->changes);
-	json_object_set_new(build, "features", desk->features);
+	state->features = features_choose(configure, base->options->configure_args,
+									  state->changes);
+	json_object_set_new(build, "features", state->features);
 	return true;
 }
 
 static bool
-build_and_test(Desk *desk, GError **error)
+build_and_test(ValidateState *state, GError **error)
 {
 	json_t *build = json_pack("{s:n, s:[]}", "error", "warnings");
 	g_autoptr(Build) base = NULL;
-	g_autoptr(Site) site = NULL;
-	g_autoptr(Site) base_site = NULL;
+	g_autoptr(BuildDirs) build_dirs = NULL;
+	g_autoptr(BuildDirs) base_dirs = NULL;
 	bool is_tested;
 
-	json_object_set_new(desk->findings, "build", build);
-	if (!choose_features(desk, build, error) ||
-		!(base = build_base(desk, asserting, error)))
+	json_object_set_new(state->findings, "build", build);
+	if (!choose_features(state, build, error) ||
+		!(base = build_base(state, asserting, error)))
 		return false;
 	json_copy_fields(build, json_object_get(base->facts, "recipe"),
 					 ARGV("compiler"));
-	json_copy_fields(desk->review->base->facts, base->facts, ARGV("version"));
-	if (!(site =
-			  compile(desk, "the series", desk->tree, asserting, NULL, error)))
-		return record_build_failure(desk, asserting, error);
-	if (!record_warnings(desk, site, asserting, &base_site, error))
+	json_copy_fields(state->validation->base->facts, base->facts,
+					 ARGV("version"));
+	if (!(build_dirs = compile(state, "the series", state->tree, asserting,
+							   NULL, error)))
+		return record_build_failure(state, asserting, error);
+	if (!record_warnings(state, build_dirs, asserting, &base_dirs, error))
 		return false;
-	is_tested = desk->review->suites == SUITES_NONE ||
-				run_tests(desk, site, &base_site, error);
+	is_tested = state->validation->suites == SUITES_NONE ||
+				run_tests(state, build_dirs, &base_dirs, error);
 
-	/* Last, as it edits the tree; and even so, as a failed review is stored. */
-	return uncompiled_find(site, desk->changes, build,
+	/* Last, as it edits the tree; and even so, as a failed validation is
+	 * stored. */
+	return uncompiled_find(build_dirs, state->changes, build,
 						   is_tested ? error : NULL) &&
 		   is_tested;
 }
 
 static Build *
-build_to_measure(Desk *desk, const char *what, const char *tree,
-				 Flavour flavour, Build *base, GError **error)
+build_to_measure(ValidateState *state, const char *what, const char *tree,
+				 BuildVariant variant, Build *base, GError **error)
 {
 	g_autofree char *prefix = NULL;
-	g_autoptr(Site) site = compile(desk, what, tree, flavour, &prefix, error);
-	g_autoptr(Site) base_site = NULL;
+	g_autoptr(BuildDirs) build_dirs =
+		compile(state, what, tree, variant, &prefix, error);
+	g_autoptr(BuildDirs) base_dirs = NULL;
 	Build *build;
 
-	if (!site || (streq(tree, desk->tree) &&
-				  !record_warnings(desk, site, flavour, &base_site, error)))
+	if (!build_dirs ||
+		(streq(tree, state->tree) &&
+		 !record_warnings(state, build_dirs, variant, &base_dirs, error)))
 		return NULL;
 	build = build_open_confined(what, prefix, base, error);
 	error_recast(error, DYNO_ERROR_USAGE, DYNO_ERROR_UNBUILDABLE);
@@ -380,20 +390,23 @@ build_to_measure(Desk *desk, const char *what, const char *tree,
 
 /* "number" is that of the one patch between them, or 0. */
 static bool
-add_cells(const Desk *desk, Build *a, Build *b, size_t number, GError **error)
+add_cells(const ValidateState *state, Build *a, Build *b, size_t number,
+		  GError **error)
 {
-	const Review *review = desk->review;
-	guint first = review->plan->cells->len;
+	const Validation *validation = state->validation;
+	guint first = validation->experiment->cells->len;
 
-	for (guint i = 0; i < review->workloads->len; i++)
-		if (!plan_add_sweep(review->plan, review->workloads->pdata[i],
-							MAX_SIDES, (Build *[]){a, b},
-							(json_t *[]){review->settings, review->settings},
-							error))
+	for (guint i = 0; i < validation->workloads->len; i++)
+		if (!experiment_add_sweep(
+				validation->experiment, validation->workloads->pdata[i],
+				MAX_SIDES, (Build *[]){a, b},
+				(json_t *[]){validation->settings, validation->settings},
+				error))
 			return false;
-	for (guint i = first; number > 0 && i < review->plan->cells->len; i++)
+	for (guint i = first; number > 0 && i < validation->experiment->cells->len;
+		 i++)
 	{
-		Cell *cell = review->plan->cells->pdata[i];
+		Cell *cell = validation->experiment->cells->pdata[i];
 		g_autofree char *label = cell->label;
 
 		cell->label = g_strdup_printf("#%zu: %s", number, label);
@@ -403,14 +416,14 @@ add_cells(const Desk *desk, Build *a, Build *b, size_t number, GError **error)
 
 /* A patch that does not build by itself is measured with the next that does. */
 static bool
-plan_each(Desk *desk, Flavour flavour, Build *base, Build *whole,
-		  GError **error)
+add_cell_for_each(ValidateState *state, BuildVariant variant, Build *base,
+				  Build *whole, GError **error)
 {
 	g_autoptr(Build) before = build_ref(base);
 	json_t *patch;
 	size_t i;
 
-	json_array_foreach(json_object_get(desk->findings, "patches"), i, patch)
+	json_array_foreach(json_object_get(state->findings, "patches"), i, patch)
 	{
 		const char *tree = json_text_at(patch, "tree");
 		g_autofree char *what = g_strdup_printf("the series up to #%zu", i + 1);
@@ -419,25 +432,25 @@ plan_each(Desk *desk, Flavour flavour, Build *base, Build *whole,
 
 		if (!streq(json_text_at(patch, "result"), "applied"))
 			continue;
-		after = streq(tree, desk->tree)
+		after = streq(tree, state->tree)
 					? build_ref(whole)
-					: build_to_measure(desk, what, tree, flavour, base, error);
+					: build_to_measure(state, what, tree, variant, base, error);
 
 		/* If it is our patches that do not fit, all is planned without them. */
 		if (!after && (!is_unbuildable(*error) ||
-					   !set_snapshot(desk, tree, flavour, &misfit)))
+					   !set_git_tree(state, tree, variant, &misfit)))
 			return false;
 		if (!after)
 		{
 			g_clear_error(error);
-			json_append_printf(json_object_get(desk->findings, "notes"),
+			json_append_printf(json_object_get(state->findings, "notes"),
 							   "The series up to #%zu does not build, so that "
 							   "patch is measured with the next.",
 							   i + 1);
 			continue;
 		}
 		if ((before != base || after != whole) &&
-			!add_cells(desk, before, after, i + 1, error))
+			!add_cells(state, before, after, i + 1, error))
 			return false;
 		build_unref(before);
 		before = g_steal_pointer(&after);
@@ -446,49 +459,50 @@ plan_each(Desk *desk, Flavour flavour, Build *base, Build *whole,
 }
 
 static bool
-plan_cells(Desk *desk, Flavour flavour, GError **error)
+define_cells(ValidateState *state, BuildVariant variant, GError **error)
 {
-	const Review *review = desk->review;
+	const Validation *validation = state->validation;
 	g_autoptr(Build) base = NULL;
 	g_autoptr(Build) whole = NULL;
 
 	/* Before a base is built for nothing */
-	if (!set_snapshot(desk, desk->tree, flavour, error) ||
-		!(base = build_base(desk, flavour, error)))
+	if (!set_git_tree(state, state->tree, variant, error) ||
+		!(base = build_base(state, variant, error)))
 		return false;
 
 	/* Whatever a sandbox costs, it must cost both sides. */
 	base->confined = true;
-	return (whole = build_to_measure(desk, "the series", desk->tree, flavour,
+	return (whole = build_to_measure(state, "the series", state->tree, variant,
 									 base, error)) &&
-		   add_cells(desk, base, whole, 0, error) &&
-		   (!review->each || plan_each(desk, flavour, base, whole, error));
+		   add_cells(state, base, whole, 0, error) &&
+		   (!validation->each ||
+			add_cell_for_each(state, variant, base, whole, error));
 }
 
 static bool
-plan_measuring(Desk *desk, GError **error)
+add_measuring(ValidateState *state, GError **error)
 {
-	const Review *review = desk->review;
+	const Validation *validation = state->validation;
 
-	if (review->counters && !review->base->is_instrumented)
+	if (validation->counters && !validation->base->is_instrumented)
 	{
-		if (plan_cells(desk, (Flavour){.counters = true}, error))
+		if (define_cells(state, (BuildVariant){.counters = true}, error))
 			return true;
 		if (!is_unbuildable(*error))
 			return false;
 		console_note(
 			"our patches do not fit both sides, so there are no lock counters");
 		g_clear_error(error);
-		g_ptr_array_set_size(review->plan->cells, 0);
+		g_ptr_array_set_size(validation->experiment->cells, 0);
 	}
-	if (plan_cells(desk, (Flavour){0}, error))
+	if (define_cells(state, (BuildVariant){0}, error))
 		return true;
-	g_ptr_array_set_size(review->plan->cells, 0);
-	return record_build_failure(desk, (Flavour){0}, error);
+	g_ptr_array_set_size(validation->experiment->cells, 0);
+	return record_build_failure(state, (BuildVariant){0}, error);
 }
 
 static bool
-run_the_code(Desk *desk, GError **error)
+run_the_code(ValidateState *state, GError **error)
 {
 	g_autofree char *id = store_new_id();
 	g_autofree char *logs = path_join("logs", id);
@@ -503,43 +517,44 @@ run_the_code(Desk *desk, GError **error)
 	else
 		console_note(
 			"a patch is code, and this runs it: in a sandbox, with no network");
-	json_object_set_new(desk->findings, "sandboxed", json_boolean(!problem));
-	if (!interrupt_check(error) || !(desk->logs = home_dir(logs, error)))
+	json_object_set_new(state->findings, "sandboxed", json_boolean(!problem));
+	if (!interrupt_check(error) || !(state->logs = home_dir(logs, error)))
 		return false;
-	json_put_text(desk->findings, "logs", desk->logs);
-	return build_and_test(desk, error);
+	json_put_text(state->findings, "logs", state->logs);
+	return build_and_test(state, error);
 }
 
 json_t *
-review_run(const Review *review, GError **error)
+validate_run(const Validation *validation, GError **error)
 {
-	Plan *plan = review->plan;
-	g_auto(Desk) desk = {.review = review,
-						 .findings = plan->definition,
-						 .warnings = json_array()};
+	Experiment *experiment = validation->experiment;
+	g_auto(ValidateState) state = {.validation = validation,
+								   .findings = experiment->definition,
+								   .warnings = json_array()};
 	g_autoptr(Store) store = store_open(error);
 
-	json_object_update_new(desk.findings,
+	json_object_update_new(state.findings,
 						   json_pack("{s:O, s:[], s:{s:s}}", "base",
-									 review->base->facts, "notes", "tests",
+									 validation->base->facts, "notes", "tests",
 									 "run", "none"));
-	if (!store || !(desk.scratch = scratch_new(error)) || !apply(&desk, error))
+	if (!store || !(state.scratch = scratch_new(error)) ||
+		!apply(&state, error))
 		return NULL;
 
 	/* Whatever fails later, what may be hours of tests is stored. */
-	if (!review->apply_only &&
-		json_is_true(json_object_get(desk.findings, "applied")) &&
-		!run_the_code(&desk, error) &&
-		!json_object_get(json_object_get(desk.findings, "tests"), "suites"))
+	if (!validation->apply_only &&
+		json_is_true(json_object_get(state.findings, "applied")) &&
+		!run_the_code(&state, error) &&
+		!json_object_get(json_object_get(state.findings, "tests"), "suites"))
 		return NULL;
-	if (!*error && review->workloads &&
+	if (!*error && validation->workloads &&
 		json_is_null(
-			json_object_get(json_object_get(desk.findings, "build"), "error")))
-		plan_measuring(&desk, error);
-	if (*error || plan->cells->len == 0)
-		return store_unmeasured(store, plan->kind,
-								machine_describe(desk.scratch->dir),
-								desk.findings, error);
-	comparison_plan(plan, review->margin, review->budget);
-	return venue_run(review->venue, plan, error);
+			json_object_get(json_object_get(state.findings, "build"), "error")))
+		add_measuring(&state, error);
+	if (*error || experiment->cells->len == 0)
+		return store_unmeasured(store, experiment->kind,
+								machine_describe(state.scratch->dir),
+								state.findings, error);
+	comparison_configure(experiment, validation->margin, validation->budget);
+	return host_options_run(validation->where, experiment, error);
 }

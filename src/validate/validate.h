@@ -10,25 +10,26 @@
 #include "validate/base.h"
 #include "validate/suites.h"
 
-typedef struct Review
+typedef struct Validation
 {
 	const Series *series;
 	Base *base;
 	bool apply_only;
 	Suites suites;
 
-	/* The plan comes with no cells, and its definition gets the findings. */
-	Plan *plan;
-	const Venue *venue;
+	/* The experiment comes with no cells, and its definition gets the findings.
+	 */
+	Experiment *experiment;
+	const HostOptions *where;
 	GPtrArray *workloads; /* NULL to measure nothing */
 	json_t *settings;
 	double margin;
 	double budget;
 	bool each;
 	bool counters;
-} Review;
+} Validation;
 
 /* What is wrong with the patches is in the result, and is no error. */
-extern json_t *review_run(const Review *review, GError **error);
+extern json_t *validate_run(const Validation *validation, GError **error);
 
 #endif /* VALIDATE_VALIDATE_H */

@@ -28,29 +28,30 @@ cell_free(void *arg)
 	g_free(cell);
 }
 
-Plan *
-plan_new(const char *kind)
+Experiment *
+experiment_new(const char *kind)
 {
-	Plan *plan = g_new0(Plan, 1);
+	Experiment *experiment = g_new0(Experiment, 1);
 
-	plan->kind = kind;
-	plan->definition = json_object();
-	plan->cells = g_ptr_array_new_with_free_func(cell_free);
-	plan->min_rounds = 1;
-	plan->max_rounds = INT_MAX;
-	return plan;
+	experiment->kind = kind;
+	experiment->definition = json_object();
+	experiment->cells = g_ptr_array_new_with_free_func(cell_free);
+	experiment->min_rounds = 1;
+	experiment->max_rounds = INT_MAX;
+	return experiment;
 }
 
 void
-plan_free(Plan *plan)
+experiment_free(Experiment *experiment)
 {
-	json_decref(plan->definition);
-	g_ptr_array_unref(plan->cells);
-	g_free(plan);
+	json_decref(experiment->definition);
+	g_ptr_array_unref(experiment->cells);
+	g_free(experiment);
 }
 
 Cell *
-plan_add_cell(Plan *plan, const char *label, Workload *workload, int clients)
+experiment_add_cell(Experiment *experiment, const char *label,
+					Workload *workload, int clients)
 {
 	Cell *cell = g_new0(Cell, 1);
 
@@ -60,7 +61,7 @@ plan_add_cell(Plan *plan, const char *label, Workload *workload, int clients)
 	cell->cache = workload->cache;
 	cell->clients = clients;
 	cell->most_datasets = INT_MAX;
-	g_ptr_array_add(plan->cells, cell);
+	g_ptr_array_add(experiment->cells, cell);
 	return cell;
 }
 
@@ -79,7 +80,7 @@ cell_add_side(Cell *cell, Build *build, json_t *settings, json_t *varied)
 }
 
 bool
-cell_has_states(const Cell *cell)
+cell_must_alternate(const Cell *cell)
 {
 	return cell->sides[0].kernel || cell->sides[0].prepare;
 }
@@ -198,7 +199,7 @@ swept_settings(const Workload *workload, int nsides, json_t *const *chosen,
 }
 
 bool
-plan_check_sweep(const Workload *workload, GError **error)
+experiment_check_sweep(const Workload *workload, GError **error)
 {
 	g_autoptr(json_t) all =
 		swept_settings(workload, 1, (json_t *[]){NULL}, error);
@@ -207,8 +208,9 @@ plan_check_sweep(const Workload *workload, GError **error)
 }
 
 bool
-plan_add_sweep(Plan *plan, Workload *workload, int nsides, Build *const *builds,
-			   json_t *const *settings, GError **error)
+experiment_add_sweep(Experiment *experiment, Workload *workload, int nsides,
+					 Build *const *builds, json_t *const *settings,
+					 GError **error)
 {
 	g_autoptr(json_t) combinations =
 		swept_settings(workload, nsides, settings, error);
@@ -217,7 +219,7 @@ plan_add_sweep(Plan *plan, Workload *workload, int nsides, Build *const *builds,
 
 	if (!combinations || !workload_bind(workload, builds[0], error))
 		return false;
-	if (plan->cells->len +
+	if (experiment->cells->len +
 			json_array_size(combinations) * workload->clients->len >
 		MAX_CELLS)
 		return refuse(error, "a sweep may have %d cells at most", MAX_CELLS);
@@ -227,7 +229,8 @@ plan_add_sweep(Plan *plan, Workload *workload, int nsides, Build *const *builds,
 			int clients = g_array_index(workload->clients, int, j);
 			g_autofree char *label =
 				label_of_sweep(workload->name, clients, varied);
-			Cell *cell = plan_add_cell(plan, label, workload, clients);
+			Cell *cell =
+				experiment_add_cell(experiment, label, workload, clients);
 
 			for (int side = 0; side < nsides; side++)
 				cell_add_side(cell, builds[side], settings[side], varied);

@@ -28,8 +28,8 @@ typedef struct Cell
 	char *label;
 	char *series; /* of cells that differ only in clients; may be NULL */
 	Workload *workload;
-	Instrument
-		instrument; /* if there is one, it runs in place of the workload */
+	Microbench
+		microbench; /* if there is one, it runs in place of the workload */
 	Cache cache;
 	bool shares_data;  /* may take what another build has prepared */
 	int most_datasets; /* if more are kept as it opens, all are made anew */
@@ -66,7 +66,7 @@ typedef struct Method
 
 /* What counts as a hang outside the measured work: in a set-up, say */
 static inline double
-method_patience(const Method *method)
+method_setup_timeout(const Method *method)
 {
 	return MAX(method->timeout, 3600);
 }
@@ -75,36 +75,36 @@ method_patience(const Method *method)
  * Looks at a result as it stands, and returns whether a cell needs no more
  * rounds.  It describes the cell in "status", for the progress line.
  */
-typedef bool (*Judge)(const json_t *result, size_t cell, GString *status);
+typedef bool (*StopCheck)(const json_t *result, size_t cell, GString *status);
 
-typedef struct Plan
+typedef struct Experiment
 {
 	const char *kind;	/* the command, as results name it */
 	json_t *definition; /* stored with the result, for its report */
 	GPtrArray *cells;
 	Method method;
-	Judge judge;   /* may be NULL */
-	bool resumes;  /* goes on with an earlier try that was cut short */
+	StopCheck stop_check; /* may be NULL */
+	bool resumes;		  /* goes on with an earlier try that was cut short */
 	bool explains; /* adds rounds that say why, once the verdicts are in */
 	int min_rounds;
 	int max_rounds;
 	int interval_rounds; /* that a verdict needs at least; 0 if there is none */
 	double budget; /* seconds, or 0; no round starts that would overrun it */
-} Plan;
+} Experiment;
 
-extern Plan *plan_new(const char *kind);
-extern void plan_free(Plan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+extern Experiment *experiment_new(const char *kind);
+extern void experiment_free(Experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 
-extern Cell *plan_add_cell(Plan *plan, const char *label, Workload *workload,
-						   int clients);
+extern Cell *experiment_add_cell(Experiment *experiment, const char *label,
+								 Workload *workload, int clients);
 
-/* "varied" may be NULL, and so may "build" until the plan is run. */
+/* "varied" may be NULL, and so may "build" until the experiment is run. */
 extern void cell_add_side(Cell *cell, Build *build, json_t *settings,
 						  json_t *varied);
 
 /* Do its sides need the machine in different states? */
-extern bool cell_has_states(const Cell *cell);
+extern bool cell_must_alternate(const Cell *cell);
 
 /* The cell with one of its sides, for as long as the cell itself lasts */
 extern Cell cell_side_alone(const Cell *cell, int side);
@@ -116,11 +116,11 @@ extern json_t *cell_describe(const Cell *cell);
  * Adds a cell for each combination of the workload's clients and swept
  * settings.  "builds" and "settings" have an entry for each side.
  */
-extern bool plan_add_sweep(Plan *plan, Workload *workload, int nsides,
-						   Build *const *builds, json_t *const *settings,
-						   GError **error);
+extern bool experiment_add_sweep(Experiment *experiment, Workload *workload,
+								 int nsides, Build *const *builds,
+								 json_t *const *settings, GError **error);
 
 /* Finds what is wrong with a sweep before anything is built. */
-extern bool plan_check_sweep(const Workload *workload, GError **error);
+extern bool experiment_check_sweep(const Workload *workload, GError **error);
 
 #endif /* WORKLOAD_EXPERIMENT_H */

@@ -9,7 +9,7 @@
 #include "common/text.h"
 
 GPtrArray *
-bench_list(const char *file)
+lookup_bench_names(const char *file)
 {
 	g_autofree char *bench = shipped_path("bench");
 	GPtrArray *names = dir_list(bench);
@@ -25,7 +25,8 @@ bench_list(const char *file)
 }
 
 char *
-bench_find(const char *name, const char *file, const char *kind, GError **error)
+lookup_bench_file(const char *name, const char *file, const char *kind,
+				  GError **error)
 {
 	g_autofree char *bench = shipped_path("bench");
 	g_autofree char *lower = g_ascii_strdown(name, -1);
@@ -42,7 +43,7 @@ bench_find(const char *name, const char *file, const char *kind, GError **error)
 	if (path_exists(own))
 		return g_steal_pointer(&own);
 
-	names = bench_list(file);
+	names = lookup_bench_names(file);
 	hint = text_suggest(name, args_end(names));
 	list = g_strjoinv(", ", (char **) args_end(names));
 	refuse(error,

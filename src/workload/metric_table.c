@@ -92,22 +92,22 @@ metric_named(const char *name)
 	return own;
 }
 
-/* A plan with no divisor compared the values as they stood. */
+/* An experiment with no divisor compared the values as they stood. */
 Metric
-metric_of_plan(const json_t *plan)
+metric_of_definition(const json_t *experiment)
 {
-	const char *name = json_text_at(plan, "metric");
+	const char *name = json_text_at(experiment, "metric");
 	Metric metric = metric_named(name ? name : "tps");
 
-	metric.per = json_text_at(plan, "metric_per");
+	metric.per = json_text_at(experiment, "metric_per");
 	return metric;
 }
 
 void
-metric_put_in_plan(json_t *plan, const Metric *metric)
+metric_put_in_definition(json_t *experiment, const Metric *metric)
 {
-	json_put_text(plan, "metric", metric->name);
-	json_put_text(plan, "metric_per", metric->per);
+	json_put_text(experiment, "metric", metric->name);
+	json_put_text(experiment, "metric_per", metric->per);
 }
 
 double

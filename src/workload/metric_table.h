@@ -41,9 +41,9 @@ extern const Metric *metric_standard(const char *name);
 /* The same, but for a workload's own metric, what its name says of it */
 extern Metric metric_named(const char *name);
 
-/* The metric that decides a result's verdicts, from its stored plan */
-extern Metric metric_of_plan(const json_t *plan);
-extern void metric_put_in_plan(json_t *plan, const Metric *metric);
+/* The metric that decides a result's verdicts, from its stored experiment */
+extern Metric metric_of_definition(const json_t *experiment);
+extern void metric_put_in_definition(json_t *experiment, const Metric *metric);
 
 /* The value that is compared, from a sample's metrics; NAN if it is missing. */
 extern double metric_value(const Metric *metric, const json_t *metrics);

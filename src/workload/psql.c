@@ -17,7 +17,7 @@
 
 #define CONVERTED_SUFFIX ".pgdyno-sql"
 
-typedef struct Runner
+typedef struct PsqlRun
 {
 	const Cluster *cluster;
 	const Setup *setup;
@@ -29,62 +29,61 @@ typedef struct Runner
 	bool copied;
 	int sessions;
 	DumpErrors *errors; /* of the file that is running, if that is a dump */
-} Runner;
+} PsqlRun;
 
 static void
-runner_clear(Runner *runner)
+runner_clear(PsqlRun *run)
 {
-	if (runner->dir)
-		tree_remove(runner->dir, NULL);
-	g_free(runner->dir);
-	g_free(runner->root);
-	g_free(runner->directory);
+	if (run->dir)
+		tree_remove(run->dir, NULL);
+	g_free(run->dir);
+	g_free(run->root);
+	g_free(run->directory);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Runner, runner_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PsqlRun, runner_clear)
 
 static bool
-make_copies(Runner *runner, GError **error)
+make_copies(PsqlRun *run, GError **error)
 {
-	if (!runner->copied)
-		runner->copied = setup_copy_to(runner->setup, runner->root, error);
-	return runner->copied;
+	if (!run->copied)
+		run->copied = setup_copy_to(run->setup, run->root, error);
+	return run->copied;
 }
 
 /* Not in the cluster's directory: a server under test must not change them. */
 static bool
-prepare(Runner *runner, GError **error)
+prepare(PsqlRun *run, GError **error)
 {
-	const Setup *setup = runner->setup;
-	g_autofree char *dir = path_join(runner->cluster->scratch, "psql-XXXXXX");
+	const Setup *setup = run->setup;
+	g_autofree char *dir = path_join(run->cluster->scratch, "psql-XXXXXX");
 
 	if (!g_mkdtemp(dir))
 		return fail_errno(error, "create directory", dir);
-	runner->dir = g_steal_pointer(&dir);
-	runner->root = path_join(runner->dir, "copy");
-	runner->in_place = setup_is_in_place(setup);
-	if (!runner->in_place && setup->uses_directory)
+	run->dir = g_steal_pointer(&dir);
+	run->root = path_join(run->dir, "copy");
+	run->in_place = setup_is_in_place(setup);
+	if (!run->in_place && setup->uses_directory)
 	{
-		runner->directory = path_join(runner->root, setup->directory);
-		if (!dir_make(runner->directory, error))
+		run->directory = path_join(run->root, setup->directory);
+		if (!dir_make(run->directory, error))
 			return false;
 	}
 	else if (access(setup->directory, X_OK) == 0)
-		runner->directory = g_strdup(setup->directory);
-	return runner->in_place || make_copies(runner, error);
+		run->directory = g_strdup(setup->directory);
+	return run->in_place || make_copies(run, error);
 }
 
 /* psql would go on to the end, and take the data of a failed COPY for SQL. */
 static void
 watch_dump(const char *line, void *arg)
 {
-	const Runner *runner = arg;
+	const PsqlRun *run = arg;
 	g_autoptr(PGconn) conn = NULL;
 
-	if (runner->errors->fatal)
+	if (run->errors->fatal)
 		return;
-	dump_errors_read(runner->errors, line);
-	if (runner->errors->fatal &&
-		(conn = cluster_connect(runner->cluster, NULL)))
+	dump_errors_read(run->errors, line);
+	if (run->errors->fatal && (conn = cluster_connect(run->cluster, NULL)))
 		sql_run(conn,
 				"SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
 				" WHERE application_name = 'psql'",
@@ -92,24 +91,24 @@ watch_dump(const char *line, void *arg)
 }
 
 static bool
-run_dump(Runner *runner, Command command, GError **error)
+run_dump(PsqlRun *run, Command command, GError **error)
 {
 	g_autofree char *log =
-		g_strdup_printf("%s/%d.log", runner->dir, runner->sessions);
+		g_strdup_printf("%s/%d.log", run->dir, run->sessions);
 	g_autofree char *said = NULL;
 	g_autofree char *last = NULL;
 	bool success;
 
 	command.log = log;
 	command.on_line = watch_dump;
-	command.arg = runner;
+	command.arg = run;
 	success = command_run(&command, NULL, error);
-	dump_errors_read(runner->errors, NULL);
-	if (runner->errors->fatal && !error_is_interrupt(*error))
+	dump_errors_read(run->errors, NULL);
+	if (run->errors->fatal && !error_is_interrupt(*error))
 	{
 		g_clear_error(error);
 		return fail(error, "the dump could not be loaded" DETAIL "%s",
-					runner->errors->fatal);
+					run->errors->fatal);
 	}
 	if (success || !(said = file_head(log)))
 		return success;
@@ -119,69 +118,68 @@ run_dump(Runner *runner, Command command, GError **error)
 
 /* The user knows the files by other names than psql was given. */
 static void
-name_the_files(const Runner *runner, const SetupFile *file, const char *script,
+name_the_files(const PsqlRun *run, const SetupFile *file, const char *script,
 			   GError *error)
 {
 	GString *message = g_string_new(error->message);
 	g_autofree char *place = g_strconcat("psql:", script, NULL);
 
 	g_string_replace(message, place, file->name, 0);
-	g_string_replace(message, runner->root, "", 0);
+	g_string_replace(message, run->root, "", 0);
 	g_free(error->message);
 	error->message = g_string_free(message, FALSE);
 }
 
 /* "state" is where session_add_query() is to have the session described. */
 static bool
-run_script(Runner *runner, const char *script, const char *state,
-		   GError **error)
+run_script(PsqlRun *run, const char *script, const char *state, GError **error)
 {
-	const Cluster *cluster = runner->cluster;
+	const Cluster *cluster = run->cluster;
 	g_autofree char *psql = build_client(cluster->build, "psql");
-	g_autoptr(GPtrArray) args = args_new(
-		ARGV(psql, "--no-psqlrc", "--quiet", "--output=/dev/null",
-			 runner->errors ? "--echo-errors" : "--set=ON_ERROR_STOP=1"));
+	g_autoptr(GPtrArray) args =
+		args_new(ARGV(psql, "--no-psqlrc", "--quiet", "--output=/dev/null",
+					  run->errors ? "--echo-errors" : "--set=ON_ERROR_STOP=1"));
 	g_auto(GStrv) env = cluster_client_env(cluster, command_plain_env());
 	Command command = {
-		.dir = runner->directory, .env = env, .timeout = cluster->patience};
+		.dir = run->directory, .env = env, .timeout = cluster->timeout};
 	const char *name;
 	json_t *value;
 
 	/* Two files must not draw the same numbers. */
-	args_printf(args, "--command=SET seed TO 0.%06d", runner->sessions++);
+	args_printf(args, "--command=SET seed TO 0.%06d", run->sessions++);
 	args_printf(args, "--file=%s", script);
-	json_object_foreach(runner->variables, name, value)
+	json_object_foreach(run->variables, name, value)
 		args_printf(args, "--set=%s=%s", name, json_string_value(value));
 	if (!session_add_query(args, state, error))
 		return false;
 	command.argv = args_end(args);
-	return runner->errors ? run_dump(runner, command, error)
-						  : command_run(&command, NULL, error);
+	return run->errors ? run_dump(run, command, error)
+					   : command_run(&command, NULL, error);
 }
 
 static bool
-run_file(Runner *runner, SetupFile *file, GError **error)
+run_file(PsqlRun *run, SetupFile *file, GError **error)
 {
-	const Cluster *cluster = runner->cluster;
-	g_autofree char *copy = path_join(runner->root, file->path);
+	const Cluster *cluster = run->cluster;
+	g_autofree char *copy = path_join(run->root, file->path);
 	g_autofree char *parent = g_path_get_dirname(copy);
 	g_autofree char *spare = g_strconcat(copy, CONVERTED_SUFFIX, NULL);
 	g_autofree char *state =
-		g_strdup_printf("%s/%d.state", runner->dir, runner->sessions);
+		g_strdup_printf("%s/%d.state", run->dir, run->sessions);
 	g_autoptr(DumpErrors) errors = NULL;
 	const char *script;
 
 	if (!dir_make(parent, error) ||
-		!(script = setupfile_to_sql(
-			  file->name, runner->in_place ? file->path : copy, spare,
-			  cluster->build, cluster->patience, error)) ||
-		(script == spare && runner->setup->files->len > 1 &&
-		 !make_copies(runner, error)))
+		!(script = setup_file_to_sql(
+			  file->name, run->in_place ? file->path : copy, spare,
+			  cluster->build, cluster->timeout, error)) ||
+		(script == spare && run->setup->files->len > 1 &&
+		 !make_copies(run, error)))
 		return false;
-	runner->errors = errors = dump_errors_new(script);
-	if (!run_script(runner, script, state, error))
+	run->errors = errors = dump_errors_new(script);
+	if (!run_script(run, script, state, error))
 	{
-		name_the_files(runner, file, script, *error);
+		name_the_files(run, file, script, *error);
 		return hint_for_setup(error);
 	}
 	if (errors && !file->reported)
@@ -197,16 +195,16 @@ bool
 psql_run(const Cluster *cluster, const Script *script, json_t *variables,
 		 GError **error)
 {
-	g_auto(Runner) runner = {
+	g_auto(PsqlRun) run = {
 		.cluster = cluster, .setup = setup_of(script), .variables = variables};
 
-	if (!prepare(&runner, error))
+	if (!prepare(&run, error))
 		return false;
-	for (guint i = 0; i < runner.setup->files->len; i++)
+	for (guint i = 0; i < run.setup->files->len; i++)
 	{
-		SetupFile *file = runner.setup->files->pdata[i];
+		SetupFile *file = run.setup->files->pdata[i];
 
-		if (file->role == FILE_GIVEN && !run_file(&runner, file, error))
+		if (file->role == FILE_GIVEN && !run_file(&run, file, error))
 			return false;
 	}
 	return true;

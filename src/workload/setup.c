@@ -40,7 +40,7 @@ setup_new(const char *name)
 
 	setup->script.name = g_strdup(name);
 	setup->files =
-		g_ptr_array_new_with_free_func((GDestroyNotify) setupfile_free);
+		g_ptr_array_new_with_free_func((GDestroyNotify) setup_file_free);
 	setup->variables = json_object();
 	return setup;
 }
@@ -58,7 +58,7 @@ setup_free(Setup *setup)
 static SetupFile *
 add_other_file(Search *search, const char *path, FileRole role, GError **error)
 {
-	SetupFile *file = setupfile_read(
+	SetupFile *file = setup_file_read(
 		path, path, role, role == FILE_RELATIVE ? search->room : 0, error);
 
 	if (!file)
@@ -163,7 +163,7 @@ follow_reference(Search *search, const SetupFile *from,
 static bool
 follow(Search *search, const SetupFile *file, GError **error)
 {
-	g_autoptr(Outline) outline = setupfile_outline(file, error);
+	g_autoptr(Outline) outline = setup_file_outline(file, error);
 
 	if (!outline)
 		return false;
@@ -208,7 +208,8 @@ add_given_file(Search *search, const char *name, GError **error)
 {
 	const char *directory = search->setup->directory;
 	g_autofree char *path = g_canonicalize_filename(name, directory);
-	SetupFile *file = setupfile_read(name, path, FILE_GIVEN, KEPT_BYTES, error);
+	SetupFile *file =
+		setup_file_read(name, path, FILE_GIVEN, KEPT_BYTES, error);
 	bool success;
 
 	if (!file)
@@ -262,7 +263,7 @@ setup_describe(const Setup *setup, GString *description)
 	{
 		const SetupFile *file = setup->files->pdata[i];
 		g_autofree char *text =
-			file->role == FILE_GIVEN ? setupfile_text(file) : NULL;
+			file->role == FILE_GIVEN ? setup_file_text(file) : NULL;
 
 		if (i > 0)
 			g_string_append_c(description, '\v');
@@ -301,7 +302,8 @@ setup_pack(const Setup *setup)
 					   setup->uses_directory, "is_incomplete",
 					   setup->is_incomplete, "variables", setup->variables);
 	for (guint i = 0; i < setup->files->len; i++)
-		json_append_at(packed, "files", setupfile_pack(setup->files->pdata[i]));
+		json_append_at(packed, "files",
+					   setup_file_pack(setup->files->pdata[i]));
 	return packed;
 }
 
@@ -316,7 +318,7 @@ add_text(Setup *setup, const char *text)
 	json_object_update(setup->variables, outline->variables);
 	setup->is_incomplete = true;
 	g_ptr_array_add(setup->files,
-					setupfile_from_text(setup->script.name, text));
+					setup_file_from_text(setup->script.name, text));
 }
 
 bool
@@ -343,7 +345,7 @@ setup_unpack(json_t *packed, Setup **setup, GError **error)
 		add_text(*setup, json_text_at(packed, "text"));
 	json_array_foreach(json_object_get(packed, "files"), i, item)
 	{
-		SetupFile *file = setupfile_unpack(item);
+		SetupFile *file = setup_file_unpack(item);
 
 		if (!file)
 			return fail(error, "the set-up %s has arrived damaged", name);
@@ -357,7 +359,7 @@ bool
 setup_is_in_place(const Setup *setup)
 {
 	for (guint i = 0; i < setup->files->len; i++)
-		if (!setupfile_is_in_place(setup->files->pdata[i]))
+		if (!setup_file_is_in_place(setup->files->pdata[i]))
 			return false;
 	return true;
 }
@@ -391,7 +393,7 @@ copy_file(const SetupFile *file, const char *copy, GError **error)
 
 	if (!*file->sha256)
 		return dir_make(copy, error);
-	if (!file->bytes && !setupfile_is_in_place(file))
+	if (!file->bytes && !setup_file_is_in_place(file))
 		return refuse_absent(file, error);
 
 	/* It may be listed twice, and we must not write through a link. */

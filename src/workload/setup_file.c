@@ -29,12 +29,12 @@
 	"\\s*(?:=|TO))|\\\\encoding[ \\t])\\s*['\"]?(?!utf|unicode|sql_ascii|"     \
 	"default)\\w"
 
-typedef enum Format
+typedef enum WriterFormat
 {
 	FORMAT_PLAIN,
 	FORMAT_COMPRESSED,
 	FORMAT_ARCHIVE, /* for pg_restore */
-} Format;
+} WriterFormat;
 
 static bool
 has_at(const char *bytes, size_t size, size_t offset, const char *magic)
@@ -43,7 +43,7 @@ has_at(const char *bytes, size_t size, size_t offset, const char *magic)
 		   memcmp(bytes + offset, magic, strlen(magic)) == 0;
 }
 
-static Format
+static WriterFormat
 format_of(const char *bytes, size_t size)
 {
 	/* gzip, LZ4 and Zstandard, which pg_dump writes; then xz and bzip2 */
@@ -60,7 +60,7 @@ format_of(const char *bytes, size_t size)
 			   : FORMAT_PLAIN;
 }
 
-static Format
+static WriterFormat
 format_of_bytes(GBytes *bytes)
 {
 	return format_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
@@ -75,7 +75,7 @@ map_file(const char *path, GError **error)
 }
 
 void
-setupfile_free(SetupFile *file)
+setup_file_free(SetupFile *file)
 {
 	g_free(file->name);
 	g_free(file->path);
@@ -85,8 +85,8 @@ setupfile_free(SetupFile *file)
 }
 
 SetupFile *
-setupfile_read(const char *name, const char *path, FileRole role, size_t room,
-			   GError **error)
+setup_file_read(const char *name, const char *path, FileRole role, size_t room,
+				GError **error)
 {
 	g_autoptr(SetupFile) file = g_new0(SetupFile, 1);
 	struct stat status = {0};
@@ -111,7 +111,7 @@ setupfile_read(const char *name, const char *path, FileRole role, size_t room,
 }
 
 SetupFile *
-setupfile_from_text(const char *name, const char *text)
+setup_file_from_text(const char *name, const char *text)
 {
 	SetupFile *file = g_new0(SetupFile, 1);
 
@@ -124,7 +124,7 @@ setupfile_from_text(const char *name, const char *text)
 }
 
 bool
-setupfile_is_in_place(const SetupFile *file)
+setup_file_is_in_place(const SetupFile *file)
 {
 	g_autofree char *sha256 = NULL;
 
@@ -136,7 +136,7 @@ setupfile_is_in_place(const SetupFile *file)
 }
 
 char *
-setupfile_text(const SetupFile *file)
+setup_file_text(const SetupFile *file)
 {
 	return file->bytes && format_of_bytes(file->bytes) == FORMAT_PLAIN
 			   ? text_decode(file->bytes)
@@ -248,7 +248,7 @@ feed_outline(const char *block, size_t size, void *arg)
 }
 
 Outline *
-setupfile_outline(const SetupFile *file, GError **error)
+setup_file_outline(const SetupFile *file, GError **error)
 {
 	g_autoptr(Outline) outline = outline_new();
 	g_autoptr(GBytes) bytes = NULL;
@@ -323,8 +323,8 @@ restore_to(const char *name, const char *path, const char *script,
 }
 
 const char *
-setupfile_to_sql(const char *name, const char *path, const char *spare,
-				 const Build *build, double timeout, GError **error)
+setup_file_to_sql(const char *name, const char *path, const char *spare,
+				  const Build *build, double timeout, GError **error)
 {
 	g_autofree char *unpacked = g_strconcat(spare, ".unpacked", NULL);
 	g_autoptr(GBytes) bytes = NULL;
@@ -359,7 +359,7 @@ setupfile_to_sql(const char *name, const char *path, const char *spare,
 }
 
 json_t *
-setupfile_pack(const SetupFile *file)
+setup_file_pack(const SetupFile *file)
 {
 	g_autofree char *base64 =
 		file->bytes ? g_base64_encode(g_bytes_get_data(file->bytes, NULL),
@@ -373,7 +373,7 @@ setupfile_pack(const SetupFile *file)
 }
 
 SetupFile *
-setupfile_unpack(json_t *packed)
+setup_file_unpack(json_t *packed)
 {
 	const char *base64 = json_text_at(packed, "base64");
 	g_autofree char *path = json_to_bytes(json_object_get(packed, "path"));

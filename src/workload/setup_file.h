@@ -27,30 +27,30 @@ typedef struct SetupFile
 } SetupFile;
 
 /* Keeps the bytes if there are no more than "room". */
-extern SetupFile *setupfile_read(const char *name, const char *path,
-								 FileRole role, size_t room, GError **error);
-extern SetupFile *setupfile_from_text(const char *name, const char *text);
-extern void setupfile_free(SetupFile *file);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SetupFile, setupfile_free)
+extern SetupFile *setup_file_read(const char *name, const char *path,
+								  FileRole role, size_t room, GError **error);
+extern SetupFile *setup_file_from_text(const char *name, const char *text);
+extern void setup_file_free(SetupFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SetupFile, setup_file_free)
 
 /* Is it at its path on this machine, as it was when it was read? */
-extern bool setupfile_is_in_place(const SetupFile *file);
+extern bool setup_file_is_in_place(const SetupFile *file);
 
 /* Its text as text_read() gives it.  NULL if it is large, or not text. */
-extern char *setupfile_text(const SetupFile *file);
+extern char *setup_file_text(const SetupFile *file);
 
 /* Refuses a given file that is neither SQL nor a dump. */
-extern Outline *setupfile_outline(const SetupFile *file, GError **error);
+extern Outline *setup_file_outline(const SetupFile *file, GError **error);
 
 /*
  * Gives the path of a script that psql can run: "path" itself if that will do,
  * and else "spare", which it writes.  "name" is for messages.
  */
-extern const char *setupfile_to_sql(const char *name, const char *path,
-									const char *spare, const Build *build,
-									double timeout, GError **error);
+extern const char *setup_file_to_sql(const char *name, const char *path,
+									 const char *spare, const Build *build,
+									 double timeout, GError **error);
 
-extern json_t *setupfile_pack(const SetupFile *file);
-extern SetupFile *setupfile_unpack(json_t *packed); /* NULL if damaged */
+extern json_t *setup_file_pack(const SetupFile *file);
+extern SetupFile *setup_file_unpack(json_t *packed); /* NULL if damaged */
 
 #endif /* WORKLOAD_SETUP_FILE_H */

@@ -1,6 +1,6 @@
 /*
  * workload.c
- *	  Reading workloads.
+ *	  CheckOutput workloads.
  */
 #include "workload/workload.h"
 
@@ -338,7 +338,8 @@ read_head(Workload *workload, const char *path, const char *dir, json_t *head,
 Workload *
 workload_load(const char *name, GError **error)
 {
-	g_autofree char *path = bench_find(name, WORKLOAD_FILE, "workload", error);
+	g_autofree char *path =
+		lookup_bench_file(name, WORKLOAD_FILE, "workload", error);
 	g_autoptr(json_t) ini =
 		path ? ini_read(path, "workload", WORKLOAD_FORMAT, error) : NULL;
 	g_autofree char *dir = NULL;

@@ -58,7 +58,7 @@ parse_workload(const char *path)
 	g_assert_true(!workload != !error);
 	if (workload)
 		json_decref(workload_spell(workload, workload->variables));
-	return workload && plan_check_sweep(workload, NULL);
+	return workload && experiment_check_sweep(workload, NULL);
 }
 
 static bool
@@ -70,32 +70,34 @@ parse_replay(const char *path)
 	g_autoptr(json_t) settings = json_object();
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Replay) replay = replay_load(dir, "fit", NULL, room, &error);
-	g_autoptr(Plan) plan = replay && findings_check(replay->ini, &error)
-							   ? replay_plan(replay, settings, &error)
-							   : NULL;
+	g_autoptr(Experiment) experiment =
+		replay && findings_check(replay->ini, &error)
+			? replay_experiment(replay, settings, &error)
+			: NULL;
 
-	g_assert_true(!plan != !error);
-	return plan && needs_estimate(replay, plan).seconds >= 0;
+	g_assert_true(!experiment != !error);
+	return experiment && replay_estimate(replay, experiment).seconds >= 0;
 }
 
 static bool
 parse_patches(const char *path)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GPtrArray) pieces = intake_read((char **) ARGV(path), &error);
-	g_autoptr(GPtrArray) all = pieces ? series_sort_out(pieces) : NULL;
+	g_autoptr(GPtrArray) input_files = input_read((char **) ARGV(path), &error);
+	g_autoptr(GPtrArray) all =
+		input_files ? series_sort_out(input_files) : NULL;
 	int index = all ? series_choose(all, NULL, &error) : -1;
 	const Series *series = index >= 0 ? all->pdata[index] : NULL;
 
 	g_assert_true(!series != !error);
-	g_free(intake_read_diff(path, NULL));
+	g_free(input_read_diff(path, NULL));
 	if (!series)
 		return false;
 	g_free(series_describe(series));
-	series_choose(all, ((const Piece *) pieces->pdata[0])->name, NULL);
+	series_choose(all, ((const InputFile *) input_files->pdata[0])->name, NULL);
 	for (guint i = 0; i < series->patches->len; i++)
 	{
-		const Piece *patch = series->patches->pdata[i];
+		const InputFile *patch = series->patches->pdata[i];
 
 		diff_is_context(patch->diff);
 		diff_is_bare(patch->diff);
@@ -108,17 +110,17 @@ static bool
 parse_export(const char *path)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(json_t) result = parcel_read(path, &error);
+	g_autoptr(json_t) result = export_read(path, &error);
 	g_autoptr(json_t) document = result ? document_of(result, &error) : NULL;
-	g_autoptr(Page) page = page_new(MEDIUM_HTML);
+	g_autoptr(Writer) writer = writer_new(WRITER_HTML);
 
 	g_assert_true(!document != !error);
 	if (!document)
 		return false;
-	g_free(report_text(document, MEDIUM_MAIL));
+	g_free(report_text(document, WRITER_MAIL));
 	g_free(csv_render(result));
 	g_free(flame_folded(result, NULL));
-	report_findings(document, page);
+	report_findings(document, writer);
 
 	/* The fuzzer hides it, as starting it would take all the time. */
 	if (!command_exists("gnuplot"))
@@ -135,24 +137,24 @@ parse_output(const char *path)
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
 	g_autofree char *half =
 		g_utf8_substring(valid, 0, g_utf8_strlen(valid, -1) / 2);
-	g_autoptr(json_t) events = events_since(path, 0);
+	g_autoptr(json_t) events = server_log_events_since(path, 0);
 	g_autoptr(json_t) warnings = diagnostics_read(path);
 	g_autoptr(json_t) added = diagnostics_added(warnings, warnings);
 	g_autoptr(json_t) profile = calltree_from_perf(text);
 	g_autoptr(json_t) tests = json_pack("{s:{}, s:[]}", "suites", "failures");
 	g_autoptr(GPtrArray) dirs = args_new(NULL);
 	g_autoptr(GString) recent = g_string_new(NULL);
-	Reading reading = {
+	CheckOutput output = {
 		.tree = "/tree", .tests = tests, .dirs = dirs, .recent = recent};
 
 	g_assert_cmpuint(json_array_size(added), ==, 0);
 	json_decref(plan_diff(valid, half));
-	events_past_workers(path, ARGV("1"));
-	g_free(reading_diff(text, "test"));
-	g_strfreev(reading_crash(text));
+	server_log_past_workers(path, ARGV("1"));
+	g_free(check_output_diff(text, "test"));
+	g_strfreev(check_output_crash(text));
 	for (char **line = lines; *line; line++)
-		reading_line(*line, &reading);
-	return json_array_size(events) + json_array_size(warnings) + reading.count >
+		check_output_line(*line, &output);
+	return json_array_size(events) + json_array_size(warnings) + output.count >
 			   0 ||
 		   json_number_at(profile, "samples") > 0;
 }
@@ -187,13 +189,13 @@ parse_tools(const char *path)
 	g_autoptr(json_t) metrics = json_object();
 	g_autoptr(json_t) states = slurm_read_states(text);
 	g_autoptr(json_t) offer = NULL;
-	g_autoptr(Page) page = page_new(MEDIUM_HTML);
+	g_autoptr(Writer) writer = writer_new(WRITER_HTML);
 	g_autoptr(GPtrArray) words = args_new(ARGV("<word>"));
 
 	hunks_moved(text, moved);
 	debian_choose_offer(&(Pin){.major = "18", .sha256 = ""}, text, &offer);
 	if (strstr(text, "<svg"))
-		easel_put_drawing(page, words, text);
+		charts_put_drawing(writer, words, text);
 	return pgbench_read_results(text, dir, metrics, NULL) || offer ||
 		   *refused || json_array_size(moved) > 0 ||
 		   json_object_size(states) > 0;
@@ -204,10 +206,10 @@ static bool
 parse_proc(const char *path)
 {
 	g_autofree char *text = file_peek(path);
-	Usage usage = {0};
+	OsStats usage = {0};
 	ProcessStat stat;
 
-	usage_read_idle(&usage, text);
+	os_stats_read_idle(&usage, text);
 	return process_read_stat(text, &stat) || usage.idle > 0;
 }
 
@@ -220,18 +222,18 @@ parse_wire(const char *path)
 	g_autofree char *line = lines_take(input);
 	g_autoptr(json_t) request = json_loads(line ? line : text, 0, NULL);
 	json_t *packed = json_object_get(request, "cell");
-	Method method = wire_to_method(json_object_get(request, "method"));
-	g_autoptr(Unpacker) unpacker = unpacker_new();
-	g_autoptr(Plan) plan = plan_new("errand");
+	Method method = deserialize_method(json_object_get(request, "method"));
+	g_autoptr(Deserializer) deserializer = deserializer_new();
+	g_autoptr(Experiment) experiment = experiment_new("errand");
 	g_autoptr(GError) error = NULL;
 	const Cell *cell;
 
-	json_decref(wire_from_method(&method));
+	json_decref(serialize_method(&method));
 	json_array_clear(json_object_get(packed, "sides"));
-	cell = wire_to_cell(unpacker, plan, packed, &error);
+	cell = deserialize_cell(deserializer, experiment, packed, &error);
 	g_assert_true(!cell != !error);
 	if (cell)
-		json_decref(wire_from_cell(cell, NULL));
+		json_decref(serialize_cell(cell, NULL));
 	return cell != NULL;
 }
 

@@ -16,7 +16,7 @@
 /* Commit N has the id "N", and a log speed that is the sum of its steps. */
 typedef struct World
 {
-	Lab lab;
+	BisectOps ops;
 	GRand *random;
 	double noise;
 	int places[2];
@@ -28,8 +28,8 @@ typedef struct World
 
 	GHashTable *built;
 	int rounds;
-	int builds_to_nominee; /* these two stop at the first confirmation */
-	int rounds_to_nominee;
+	int builds_to_candidate; /* these two stop at the first confirmation */
+	int rounds_to_candidate;
 } World;
 
 static double
@@ -62,15 +62,15 @@ is_broken(const World *world, const char *id)
 }
 
 static Answer
-measure(Lab *lab, const char *a, const char *b, const char *purpose,
+measure(BisectOps *ops, const char *a, const char *b, const char *purpose,
 		PairedRound *round)
 {
-	World *world = (World *) lab;
+	World *world = (World *) ops;
 
-	if (streq(purpose, "confirm") && world->rounds_to_nominee == 0)
+	if (streq(purpose, "confirm") && world->rounds_to_candidate == 0)
 	{
-		world->rounds_to_nominee = world->rounds;
-		world->builds_to_nominee = (int) g_hash_table_size(world->built);
+		world->rounds_to_candidate = world->rounds;
+		world->builds_to_candidate = (int) g_hash_table_size(world->built);
 	}
 	if (world->budget > 0 && world->rounds >= world->budget)
 		return ANSWER_STOP;
@@ -86,24 +86,25 @@ measure(Lab *lab, const char *a, const char *b, const char *purpose,
 }
 
 static json_t *
-simulate(World *world, int commits, guint32 seed,
-		 json_t *(*hunt)(Lab *, const GPtrArray *, const PairedRule *) )
+simulate(World *world, int count, guint32 seed,
+		 json_t *(*strategy)(BisectOps *, const GPtrArray *,
+							 const PairedRule *) )
 {
-	g_autoptr(GPtrArray) line = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) commits = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 	g_autoptr(GHashTable) built =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(json_t) plan = json_object();
+	g_autoptr(json_t) definition = json_object();
 	PairedRule rule;
 
-	for (int i = 0; i <= commits; i++)
-		g_ptr_array_add(line, g_strdup_printf("%d", i));
-	world->lab = (Lab){.measure = measure, .build_cost = 20};
+	for (int i = 0; i <= count; i++)
+		g_ptr_array_add(commits, g_strdup_printf("%d", i));
+	world->ops = (BisectOps){.measure = measure, .build_cost = 20};
 	world->random = random;
 	world->built = built;
-	paired_put_in_plan(plan, 100 * MARGIN);
-	rule = paired_rule_of_plan(plan, 1);
-	return hunt(&world->lab, line, &rule);
+	paired_put_in_definition(definition, 100 * MARGIN);
+	rule = paired_rule_of_definition(definition, 1);
+	return strategy(&world->ops, commits, &rule);
 }
 
 /* As in "found: step 4-5, step 8-9" */
@@ -128,7 +129,7 @@ summary_of(const json_t *outcome)
 /* Of 20 tries, at least "least" must end as expected. */
 static void
 expect(World model, int commits,
-	   json_t *(*hunt)(Lab *, const GPtrArray *, const PairedRule *),
+	   json_t *(*strategy)(BisectOps *, const GPtrArray *, const PairedRule *),
 	   const char *expected, int least)
 {
 	int right = 0;
@@ -136,7 +137,7 @@ expect(World model, int commits,
 	for (guint32 seed = 0; seed < 20; seed++)
 	{
 		World world = model;
-		g_autoptr(json_t) outcome = simulate(&world, commits, seed, hunt);
+		g_autoptr(json_t) outcome = simulate(&world, commits, seed, strategy);
 		g_autofree char *summary = summary_of(outcome);
 
 		right += streq(summary, expected);
@@ -150,52 +151,52 @@ static void
 test_histories(void)
 {
 	expect((World){.noise = 0.013, .places = {37}, .sizes = {0.05}}, 100,
-		   hunt_between_ends, "found: step 36-37", 20);
+		   bisect_between_ends, "found: step 36-37", 20);
 	expect((World){.noise = 0.013, .places = {1, 100}, .sizes = {-0.1, -0.04}},
-		   100, hunt_between_ends, "found: step 0-1, step 99-100", 19);
+		   100, bisect_between_ends, "found: step 0-1, step 99-100", 19);
 	expect((World){.noise = 0.013, .places = {20, 70}, .sizes = {-0.05, -0.05}},
-		   100, hunt_between_ends, "found: step 19-20, step 69-70", 19);
+		   100, bisect_between_ends, "found: step 19-20, step 69-70", 19);
 	expect((World){.noise = 0.013,
 				   .places = {50},
 				   .sizes = {-0.05},
 				   .broken_from = 49,
 				   .broken_to = 50},
-		   100, hunt_between_ends, "found: range 48-50", 20);
+		   100, bisect_between_ends, "found: range 48-50", 20);
 	expect((World){.noise = 0.013,
 				   .places = {80},
 				   .sizes = {-0.05},
 				   .broken_from = 30,
 				   .broken_to = 70},
-		   100, hunt_between_ends, "found: step 79-80", 20);
-	expect((World){.noise = 0.013, .slope = -0.002}, 100, hunt_between_ends,
+		   100, bisect_between_ends, "found: step 79-80", 20);
+	expect((World){.noise = 0.013, .slope = -0.002}, 100, bisect_between_ends,
 		   "found: slide 0-100", 18);
-	expect((World){.noise = 0.013}, 100, hunt_between_ends, "same: ", 20);
+	expect((World){.noise = 0.013}, 100, bisect_between_ends, "same: ", 20);
 	expect(
 		(World){.noise = 0.013, .places = {37}, .sizes = {-0.05}, .budget = 15},
-		100, hunt_between_ends, "inconclusive: ", 20);
+		100, bisect_between_ends, "inconclusive: ", 20);
 	expect((World){.noise = 0.013, .broken_from = 100, .broken_to = 101}, 100,
-		   hunt_between_ends, "failed: ", 20);
+		   bisect_between_ends, "failed: ", 20);
 }
 
 static void
 test_lists(void)
 {
 	expect((World){.noise = 0.005, .broken_from = 4, .broken_to = 5}, 4,
-		   hunt_every_step, "failed: ", 20);
+		   bisect_every_step, "failed: ", 20);
 	expect((World){.noise = 0.013, .places = {1, 3}, .sizes = {-4, 4}}, 4,
-		   hunt_every_step, "found: step 0-1, step 2-3", 20);
+		   bisect_every_step, "found: step 0-1, step 2-3", 20);
 	expect((World){.noise = 0.013,
 				   .places = {2},
 				   .sizes = {-1},
 				   .broken_from = 2,
 				   .broken_to = 3},
-		   4, hunt_every_step, "found: range 1-3", 20);
+		   4, bisect_every_step, "found: range 1-3", 20);
 	expect(
 		(World){.noise = 0.013, .places = {3}, .sizes = {-1}, .broken_to = 1},
-		4, hunt_every_step, "found: step 2-3", 20);
-	expect((World){.noise = 0.005, .slope = -0.01}, 8, hunt_every_step,
+		4, bisect_every_step, "found: step 2-3", 20);
+	expect((World){.noise = 0.005, .slope = -0.01}, 8, bisect_every_step,
 		   "found: slide 0-8", 20);
-	expect((World){.noise = 0.013}, 4, hunt_every_step, "same: ", 19);
+	expect((World){.noise = 0.013}, 4, bisect_every_step, "same: ", 19);
 }
 
 static void
@@ -206,21 +207,21 @@ test_long_broken_run(void)
 				   .sizes = {-0.1},
 				   .broken_from = 400,
 				   .broken_to = 600};
-	g_autoptr(json_t) outcome = simulate(&world, 1000, 0, hunt_between_ends);
+	g_autoptr(json_t) outcome = simulate(&world, 1000, 0, bisect_between_ends);
 	const json_t *change =
 		json_array_get(json_object_get(outcome, "changes"), 0);
 
 	g_assert_cmpstr(json_text_at(change, "kind"), ==, "range");
 	g_assert_cmpint(number_of(json_text_at(change, "before")), <, 400);
 	g_assert_cmpint(number_of(json_text_at(change, "first")), >=, 600);
-	g_assert_cmpint(world.builds_to_nominee, <, 50);
+	g_assert_cmpint(world.builds_to_candidate, <, 50);
 }
 
 static void
 test_cut_short(void)
 {
 	World world = {.places = {37}, .sizes = {-0.1}, .budget = 15};
-	g_autoptr(json_t) outcome = simulate(&world, 100, 0, hunt_between_ends);
+	g_autoptr(json_t) outcome = simulate(&world, 100, 0, bisect_between_ends);
 	const json_t *suspect = json_object_get(outcome, "suspect");
 
 	g_assert_cmpstr(json_text_at(outcome, "verdict"), ==, "inconclusive");
@@ -233,11 +234,11 @@ static void
 test_exact_metric(void)
 {
 	World world = {.places = {700}, .sizes = {-0.1}};
-	g_autoptr(json_t) outcome = simulate(&world, 1000, 0, hunt_between_ends);
+	g_autoptr(json_t) outcome = simulate(&world, 1000, 0, bisect_between_ends);
 	g_autofree char *summary = summary_of(outcome);
 
 	g_assert_cmpstr(summary, ==, "found: step 699-700");
-	g_assert_cmpint(world.rounds_to_nominee, <=, 8 + 12);
+	g_assert_cmpint(world.rounds_to_candidate, <=, 8 + 12);
 }
 
 /* It is told the size, and shares the rounds out evenly among its steps. */
@@ -277,16 +278,16 @@ test_noise_as_large_as_the_step(void)
 					   .places = {g_rand_int_range(random, 1, 8001)},
 					   .sizes = {try % 2 ? size : -size}};
 		g_autoptr(json_t) outcome =
-			simulate(&world, 8000, try, hunt_between_ends);
+			simulate(&world, 8000, try, bisect_between_ends);
 		g_autofree char *summary = summary_of(outcome);
 		g_autofree char *expected = g_strdup_printf(
 			"found: step %d-%d", world.places[0] - 1, world.places[0]);
 
 		right += streq(summary, expected);
-		rounds += world.rounds_to_nominee;
-		builds += world.builds_to_nominee;
-		plain += plain_bisection_is_right(&world, 8000, world.rounds_to_nominee,
-										  try);
+		rounds += world.rounds_to_candidate;
+		builds += world.builds_to_candidate;
+		plain += plain_bisection_is_right(&world, 8000,
+										  world.rounds_to_candidate, try);
 	}
 	g_test_message(
 		"%d of %d right, in %.0f rounds and %.1f builds; plain bisection %d",

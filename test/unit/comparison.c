@@ -46,7 +46,7 @@ result_of(Sketch sketch)
 }
 
 static json_t *
-judge(Sketch sketch)
+stop_check(Sketch sketch)
 {
 	g_autoptr(json_t) result = result_of(sketch);
 
@@ -56,7 +56,7 @@ judge(Sketch sketch)
 static void
 expect(Sketch sketch, const char *verdict)
 {
-	g_autoptr(json_t) fields = judge(sketch);
+	g_autoptr(json_t) fields = stop_check(sketch);
 
 	g_assert_cmpstr(json_text_at(fields, "verdict"), ==, verdict);
 }
@@ -64,7 +64,7 @@ expect(Sketch sketch, const char *verdict)
 static void
 test_verdicts(void)
 {
-	g_autoptr(json_t) noisy = judge((Sketch){"slices", 1, 0.2, {0, 0}});
+	g_autoptr(json_t) noisy = stop_check((Sketch){"slices", 1, 0.2, {0, 0}});
 
 	expect((Sketch){"slices", 0.95, 0.005, {0, 0}}, "slower");
 	expect((Sketch){"slices", 1.05, 0.005, {0, 0}}, "faster");
@@ -78,7 +78,8 @@ test_verdicts(void)
 static void
 test_background_work(void)
 {
-	g_autoptr(json_t) moved = judge((Sketch){"slices", 1.05, 0.005, {0, 0.08}});
+	g_autoptr(json_t) moved =
+		stop_check((Sketch){"slices", 1.05, 0.005, {0, 0.08}});
 
 	g_assert_cmpstr(json_text_at(moved, "verdict"), ==, "inconclusive");
 	g_assert_cmpfloat_with_epsilon(
@@ -101,9 +102,9 @@ bisect_warnings(Sketch sketch, const char *metric)
 {
 	g_autoptr(json_t) result = result_of(sketch);
 
-	metric_put_in_plan(json_object_get(result, "plan"),
-					   metric_standard(metric));
-	paired_put_in_plan(json_object_get(result, "plan"), 2);
+	metric_put_in_definition(json_object_get(result, "plan"),
+							 metric_standard(metric));
+	paired_put_in_definition(json_object_get(result, "plan"), 2);
 	json_object_set_new(json_array_get(json_object_get(result, "cells"), 0),
 						"pair",
 						json_pack("{s:s, s:s, s:s}", "a", "old", "b", "new",
@@ -145,7 +146,7 @@ steady_result(int rounds, double transactions, double speed_ratio)
 		json_pack("{s:{}, s:[{s:[]}]}", "plan", "cells", "samples");
 	json_t *cell = json_array_get(json_object_get(result, "cells"), 0);
 
-	paired_put_in_plan(json_object_get(result, "plan"), 2);
+	paired_put_in_definition(json_object_get(result, "plan"), 2);
 	for (int i = 0; i < rounds; i++)
 	{
 		json_append_at(cell, "samples", sample_of(0, transactions));
@@ -183,7 +184,8 @@ static PairedTest
 test_by(const char *name, const json_t *result)
 {
 	Metric metric = metric_named(name);
-	PairedRule rule = paired_rule_of_plan(json_object_get(result, "plan"), 1);
+	PairedRule rule =
+		paired_rule_of_definition(json_object_get(result, "plan"), 1);
 	g_autoptr(GArray) rounds = paired_rounds_of(
 		json_array_get(json_object_get(result, "cells"), 0), &metric);
 
@@ -217,14 +219,14 @@ static void
 test_enough_rounds_for_many_cells(void)
 {
 	g_autoptr(Workload) workload = workload_load("select-only", NULL);
-	g_autoptr(Plan) plan = plan_new("compare");
+	g_autoptr(Experiment) experiment = experiment_new("compare");
 
 	for (int cells = 1; cells <= MAX_CELLS; cells++)
 	{
-		plan_add_cell(plan, "a cell", workload, 1);
-		comparison_plan(plan, 90, 0);
-		g_assert_true(
-			isfinite(stats_anytime_critical(ALPHA / cells, plan->min_rounds)));
+		experiment_add_cell(experiment, "a cell", workload, 1);
+		comparison_configure(experiment, 90, 0);
+		g_assert_true(isfinite(
+			stats_anytime_critical(ALPHA / cells, experiment->min_rounds)));
 	}
 }
 

@@ -110,9 +110,10 @@ draw_change(const Scenario *scenario, Machine *machine)
 }
 
 static Verdict
-compare_under(const json_t *plan, const Scenario *scenario, Machine *machine)
+compare_under(const json_t *experiment, const Scenario *scenario,
+			  Machine *machine)
 {
-	PairedRule rule = paired_rule_of_plan(plan, 1);
+	PairedRule rule = paired_rule_of_definition(experiment, 1);
 	PairedRound rounds[MOST_ROUNDS];
 	PairedTest test = {0};
 
@@ -129,19 +130,19 @@ compare_under(const json_t *plan, const Scenario *scenario, Machine *machine)
 static Verdict
 compare(const Scenario *scenario, Machine *machine)
 {
-	g_autoptr(json_t) plan = json_object();
+	g_autoptr(json_t) experiment = json_object();
 
-	paired_put_in_plan(plan, 100 * scenario->margin);
-	return compare_under(plan, scenario, machine);
+	paired_put_in_definition(experiment, 100 * scenario->margin);
+	return compare_under(experiment, scenario, machine);
 }
 
 static Verdict
 compare_by_first_rule(const Scenario *scenario, Machine *machine)
 {
-	g_autoptr(json_t) plan =
+	g_autoptr(json_t) experiment =
 		json_pack("{s:f}", "margin", 100 * scenario->margin);
 
-	return compare_under(plan, scenario, machine);
+	return compare_under(experiment, scenario, machine);
 }
 
 static Verdict
@@ -154,8 +155,8 @@ compare_by_fixed_interval(const Scenario *scenario, Machine *machine)
 		 count <= scenario->rounds && verdict == VERDICT_INCONCLUSIVE; count++)
 	{
 		changes[count - 1] = draw_change(scenario, machine);
-		verdict = rule_settled(stats_fixed_interval(changes, count, ALPHA),
-							   scenario->margin);
+		verdict = decision_settled(stats_fixed_interval(changes, count, ALPHA),
+								   scenario->margin);
 	}
 	return verdict;
 }

@@ -11,7 +11,7 @@ static void
 test_agrees(const void *data)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
-	g_autoptr(DiskTally) on_disk = disktally_new();
+	g_autoptr(DiskTotals) on_disk = disk_totals_new();
 	g_autoptr(json_t) in_memory = json_object();
 	g_autoptr(json_t) got = NULL;
 	g_autoptr(json_t) wanted = NULL;
@@ -25,12 +25,12 @@ test_agrees(const void *data)
 			"lock", "it's \"odd\"", "duration",
 			g_rand_int_range(random, 1, 1000000) / 4.0);
 
-		tally_add(in_memory, wait, ARGV("block", "lock"));
+		wait_totals_add(in_memory, wait, ARGV("block", "lock"));
 		g_assert_true(
-			disktally_add(on_disk, wait, ARGV("block", "lock"), NULL));
+			disk_totals_add(on_disk, wait, ARGV("block", "lock"), NULL));
 	}
-	got = disktally_top(on_disk, 10, NULL);
-	wanted = tally_top(in_memory, 10);
+	got = disk_totals_top(on_disk, 10, NULL);
+	wanted = wait_totals_top(in_memory, 10);
 	g_assert_cmpuint(json_array_size(got), ==, 10);
 	g_assert_true(json_equal(got, wanted));
 }

@@ -35,16 +35,18 @@ test_log(void)
 	g_autoptr(json_t) events = NULL;
 
 	g_assert_true(file_overwrite(path, text, NULL));
-	events = events_since(path, (gint64) 10 * G_USEC_PER_SEC);
+	events = server_log_events_since(path, (gint64) 10 * G_USEC_PER_SEC);
 
 	/* What was under way at the origin is listed, and is not counted. */
 	g_assert_cmpuint(json_array_size(events), ==, 4);
 	g_assert_cmpfloat(json_number_at(json_array_get(events, 0), "end"), ==, 2);
-	g_assert_cmpint(events_count(events, "checkpoint", "start"), ==, 1);
-	g_assert_cmpint(events_count(events, "checkpoint", "end"), ==, 0);
-	g_assert_cmpint(events_count(events, "vacuum", "end"), ==, 1);
+	g_assert_cmpint(server_log_count_events(events, "checkpoint", "start"), ==,
+					1);
+	g_assert_cmpint(server_log_count_events(events, "checkpoint", "end"), ==,
+					0);
+	g_assert_cmpint(server_log_count_events(events, "vacuum", "end"), ==, 1);
 
-	g_assert_cmpfloat(events_past_workers(path, ARGV("5", "8")), ==, 2);
+	g_assert_cmpfloat(server_log_past_workers(path, ARGV("5", "8")), ==, 2);
 	tree_remove(dir, NULL);
 }
 
@@ -81,8 +83,8 @@ test_sandboxed_worker(void)
 		g_assert_cmpint(tries, <, 30000);
 		g_usleep(10000);
 	}
-	g_assert_cmpfloat(usage_now(sandbox_program(sandbox), log).background, ==,
-					  2);
+	g_assert_cmpfloat(os_stats_now(sandbox_program(sandbox), log).background,
+					  ==, 2);
 	command_end(sandbox, 0);
 	tree_remove(dir, NULL);
 }
