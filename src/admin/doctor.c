@@ -182,6 +182,19 @@ check_processor(json_t *checks, const json_t *machine)
 				  "it is emulated in software, so its times are meaningless");
 }
 
+static void
+check_sandbox(json_t *checks)
+{
+	g_autofree char *how = sandbox_describe();
+
+	if (sandbox_kind() == SANDBOX_BUBBLEWRAP)
+		add_check(checks, "sandbox", "ok", "validate runs a patch %s", how);
+	else
+		add_check(checks, "sandbox", "warning",
+				  "validate would run a patch %s. The remedy: %s", how,
+				  sandbox_remedy());
+}
+
 json_t *
 doctor_run(void)
 {
@@ -204,9 +217,6 @@ doctor_run(void)
 	}
 	check_limits(checks);
 	check_processor(checks, machine);
-	add_check(checks, "sandbox", sandbox_problem() ? "warning" : "ok", "%s%s",
-			  sandbox_problem() ? "validate would run patches with none, since "
-								: "bubblewrap works",
-			  sandbox_problem() ? sandbox_problem() : "");
+	check_sandbox(checks);
 	return checks;
 }

@@ -59,22 +59,23 @@ server_account(const Cluster *cluster, GError **error)
 }
 
 static bool
-is_sandboxed(const Cluster *cluster)
+has_own_pids(const Cluster *cluster)
 {
-	return cluster->build && cluster->build->confined && !sandbox_problem();
+	return cluster->build && cluster->build->confined &&
+		   sandbox_kind() == SANDBOX_BUBBLEWRAP;
 }
 
 pid_t
 server_postmaster(const Cluster *cluster)
 {
-	return is_sandboxed(cluster) ? sandbox_program(cluster->child)
+	return has_own_pids(cluster) ? sandbox_program(cluster->child)
 								 : cluster->child;
 }
 
 pid_t
 server_backend(const Cluster *cluster, const PGconn *conn)
 {
-	return is_sandboxed(cluster)
+	return has_own_pids(cluster)
 			   ? sandbox_child(server_postmaster(cluster), PQbackendPID(conn))
 			   : PQbackendPID(conn);
 }
@@ -127,7 +128,7 @@ is_ready(const Cluster *cluster)
 
 	return g_strv_length(lines) > PIDFILE_STATUS &&
 		   g_ascii_strtoll(lines[PIDFILE_PID], NULL, 10) ==
-			   (is_sandboxed(cluster) ? SANDBOX_PROGRAM_PID : cluster->child) &&
+			   (has_own_pids(cluster) ? SANDBOX_PROGRAM_PID : cluster->child) &&
 		   (g_str_has_prefix(lines[PIDFILE_STATUS], "ready") ||
 			g_str_has_prefix(lines[PIDFILE_STATUS], "standby"));
 }
@@ -295,7 +296,7 @@ signal_server(const Cluster *cluster, int signo)
 	pid_t pid = cluster->child ? cluster->child : server_pid(cluster);
 	pid_t postmaster = server_postmaster(cluster);
 
-	/* A sandbox passes no signal on, but its death ends the server. */
+	/* bubblewrap passes no signal on, but its death ends the server. */
 	if (pid > 0)
 		kill(postmaster > 0 ? postmaster : pid, signo);
 	return pid;
@@ -395,8 +396,8 @@ server_abort(Cluster *cluster)
 		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
 	}
 
-	/* A sandbox has taken all of that with it. */
-	if (cluster->scratch && !is_sandboxed(cluster))
+	/* bubblewrap has taken all of that with it. */
+	if (cluster->scratch && !has_own_pids(cluster))
 		clear_wreck(cluster);
 	rmdir(cluster->socket_dir);
 }

@@ -19,7 +19,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "common/files.h"
+#include "common/console.h"
+#include "common/landlock.h"
 
 #define MAX_PASSAGES 32
 
@@ -38,6 +39,9 @@ struct Account
 	int npassages;
 	Passage passages[MAX_PASSAGES];
 	GPtrArray *wrapper;
+	Fd ruleset; /* Landlock's, or -1 */
+	char *dir;
+	bool dir_is_home;
 };
 
 static const struct passwd *
@@ -136,6 +140,7 @@ account_new(const char *const *dirs, GError **error)
 	const struct passwd *user;
 
 	account->wrapper = g_ptr_array_new_with_free_func(g_free);
+	account->ruleset = -1;
 	if (geteuid() != 0)
 		return g_steal_pointer(&account);
 	if (!(user = find_user(error)))
@@ -168,6 +173,13 @@ account_new(const char *const *dirs, GError **error)
 void
 account_free(Account *account)
 {
+	g_autoptr(GError) error = NULL;
+
+	if (account->dir && !tree_remove(account->dir, &error))
+		console_warn("%s", error->message);
+	g_free(account->dir);
+	if (account->ruleset >= 0)
+		close(account->ruleset);
 	for (int i = 0; i < account->npassages; i++)
 	{
 		g_free(account->passages[i].closed);
@@ -181,6 +193,54 @@ GPtrArray *
 account_wrapper(const Account *account)
 {
 	return account->wrapper;
+}
+
+void
+account_restrict(Account *account, Fd ruleset)
+{
+	account->ruleset = ruleset;
+}
+
+/* Our TMPDIR may be closed to the account, or too long for a socket's path. */
+const char *
+account_make_dir(Account *account, bool is_home, GError **error)
+{
+	char dir[] = "/tmp/pgdyno-XXXXXX";
+
+	g_assert(!account->dir);
+	if (!g_mkdtemp(dir))
+	{
+		fail_errno(error, "create a directory in", "/tmp");
+		return NULL;
+	}
+	account->dir = g_strdup(dir);
+	account->dir_is_home = is_home;
+	if (is_home ? account_give(dir, error)
+				: chmod(dir, 0755) == 0 || fail_errno(error, "open up", dir))
+		return account->dir;
+	return NULL;
+}
+
+const char *
+account_home(const Account *account)
+{
+	return account->dir_is_home ? account->dir : NULL;
+}
+
+char *
+account_missing_passwd_line(const Account *account)
+{
+	g_autofree char *known = file_peek("/etc/passwd");
+	uid_t uid = account->switches ? account->uid : geteuid();
+	g_autofree char *pattern =
+		g_strdup_printf("(?m)^[^:\\n]+:[^:\\n]*:%u:", uid);
+
+	if (!known || g_regex_match_simple(pattern, known, G_REGEX_RAW, 0))
+		return NULL;
+	return g_strdup_printf("%s:x:%u:%u::/tmp:/bin/sh\n",
+						   account->switches ? find_user(NULL)->pw_name
+											 : g_get_user_name(),
+						   uid, account->switches ? account->gid : getegid());
 }
 
 static bool
@@ -210,16 +270,20 @@ open_passages(const Account *account)
 	return true;
 }
 
-bool
-account_enter(const Account *account)
+static bool
+switch_user(const Account *account)
 {
-	if (!account->switches)
-		return true;
-
 	/* Our working directory is none of the account's business. */
 	return (account->npassages == 0 || open_passages(account)) &&
 		   chdir("/") == 0 && setgroups(0, NULL) == 0 &&
 		   setgid(account->gid) == 0 && setuid(account->uid) == 0;
+}
+
+bool
+account_enter(const Account *account)
+{
+	return (!account->switches || switch_user(account)) &&
+		   (account->ruleset < 0 || landlock_enter(account->ruleset));
 }
 
 bool

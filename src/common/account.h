@@ -7,7 +7,7 @@
 #ifndef COMMON_ACCOUNT_H
 #define COMMON_ACCOUNT_H
 
-#include "common/base.h"
+#include "common/files.h"
 
 /* The server's user, and a way for it to reach the directories it needs */
 typedef struct Account Account;
@@ -22,6 +22,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_free)
 
 /* A command that each of the account's programs is run by; empty at first */
 extern GPtrArray *account_wrapper(const Account *account);
+
+/* Has the account's programs run under a Landlock ruleset, which it now owns.
+ */
+extern void account_restrict(Account *account, Fd ruleset);
+
+/*
+ * Gives the account a directory, which is removed when the account is freed.
+ * If it is a home, the account owns it, and has it as HOME and TMPDIR.
+ */
+extern const char *account_make_dir(Account *account, bool is_home,
+									GError **error);
+
+/* That home, or NULL */
+extern const char *account_home(const Account *account);
+
+/* The account's line for /etc/passwd, if that file lacks one; else NULL */
+extern char *account_missing_passwd_line(const Account *account);
 
 /* Becomes the account, between fork and exec.  Sets errno if it cannot. */
 extern bool account_enter(const Account *account);

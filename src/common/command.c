@@ -158,10 +158,25 @@ program_and_arguments(const Command *command)
 	return args;
 }
 
+static char **
+environment(const Command *command)
+{
+	const char *home = command->account ? account_home(command->account) : NULL;
+	char **env = command->env ? g_strdupv(command->env) : g_get_environ();
+
+	if (home)
+	{
+		env = g_environ_setenv(env, "HOME", home, TRUE);
+		env = g_environ_setenv(env, "TMPDIR", home, TRUE);
+	}
+	return env;
+}
+
 static pid_t
 spawn_with(const Command *command, Fd in, Fd out, Fd err, GError **error)
 {
 	g_autoptr(GPtrArray) args = program_and_arguments(command);
+	g_auto(GStrv) env = environment(command);
 	Child child = {command, getpid()};
 	GPid pid;
 
@@ -171,7 +186,7 @@ spawn_with(const Command *command, Fd in, Fd out, Fd err, GError **error)
 		return -1;
 	}
 	if (!g_spawn_async_with_pipes_and_fds(
-			command->dir, args_end(args), (const char *const *) command->env,
+			command->dir, args_end(args), (const char *const *) env,
 			G_SPAWN_SEARCH_PATH | G_SPAWN_FILE_AND_ARGV_ZERO |
 				G_SPAWN_DO_NOT_REAP_CHILD,
 			set_up_child, &child, in, out, err, NULL, NULL, 0, &pid, NULL, NULL,

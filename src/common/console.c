@@ -4,10 +4,12 @@
  */
 #include "common/console.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/files.h"
 #include "common/interrupt.h"
 #include "common/text.h"
 
@@ -78,6 +80,26 @@ void
 console_error(const GError *error)
 {
 	print_message(error_is_interrupt(error) ? "" : "error: ", error->message);
+}
+
+/* Standard input may be a pipe that brought the command its data. */
+bool
+console_confirm(const char *question)
+{
+	g_auto(Fd) terminal =
+		isatty(STDERR_FILENO) ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : -1;
+	char answer[256] = "";
+
+	if (terminal < 0)
+		return true;
+	console_progress_done();
+	fprintf(stderr, "pgdyno: %s [y/N] ", question);
+	if (!interrupt_wait(terminal, -1, NULL) ||
+		read(terminal, answer, sizeof(answer) - 1) <= 0)
+		fputc('\n', stderr);
+	g_strstrip(answer);
+	return g_ascii_strcasecmp(answer, "y") == 0 ||
+		   g_ascii_strcasecmp(answer, "yes") == 0;
 }
 
 void

@@ -11,6 +11,12 @@ extern void console_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 extern void console_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 extern void console_error(const GError *error);
 
+/*
+ * Asks a question, if our messages go to a terminal, and is true if the answer
+ * is yes.  With nobody to ask, it is true as well.
+ */
+extern bool console_confirm(const char *question);
+
 /* Rewrites one line on a terminal.  Elsewhere it prints one now and then. */
 extern void console_progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
 extern void console_progress_done(void);

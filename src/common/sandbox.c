@@ -6,20 +6,32 @@
  * processes but its own, and of our files only those that we name.  The root
  * directory is not shown whole, even read-only, since a socket needs no write
  * access, and there are sockets of real databases in /run and /tmp.
+ *
+ * Where bubblewrap cannot run, Landlock closes the same files.  It needs no
+ * namespace, and so it leaves those sockets, and most of the network, open.
  */
 #include "common/sandbox.h"
 
 #include <stdlib.h>
 
 #include "common/command.h"
+#include "common/console.h"
 #include "common/files.h"
+#include "common/interrupt.h"
+#include "common/landlock.h"
 #include "common/process.h"
+#include "common/text.h"
 
 #define MOST_EXPOSED 16
 
 static const char *const system_dirs[] = {
 	"/usr", "/etc",	  "/opt",	"/sys",		  "/bin", "/sbin",
 	"/lib", "/lib32", "/lib64", "/nix/store", NULL};
+
+/* Not the terminals: they would give away what the user types. */
+static const char *const devices[] = {
+	"/dev/null",	"/dev/zero", "/dev/full", "/dev/random",
+	"/dev/urandom", "/dev/shm",	 NULL};
 
 static char *exposed[MOST_EXPOSED + 1];
 
@@ -83,6 +95,65 @@ sandbox_problem(void)
 	return problem;
 }
 
+SandboxKind
+sandbox_kind(void)
+{
+	if (!sandbox_problem())
+		return SANDBOX_BUBBLEWRAP;
+	return landlock_problem() ? SANDBOX_NONE : SANDBOX_LANDLOCK;
+}
+
+/* AppArmor lets it make the namespaces, and refuses what it then does there. */
+const char *
+sandbox_remedy(void)
+{
+	if (!command_exists("bwrap"))
+		return "install the package bubblewrap";
+	if (text_matches("setting up [ug]id map|loopback: Failed RTM_NEW",
+					 sandbox_problem()))
+		return "if AppArmor restricts user namespaces, as on Ubuntu 24.04, "
+			   "install apparmor-profiles, copy "
+			   "/usr/share/apparmor/extra-profiles/bwrap-userns-restrict to "
+			   "/etc/apparmor.d, and load it with apparmor_parser -r";
+	return "bubblewrap needs a kernel with CONFIG_PROC_CHILDREN, and the right "
+		   "to make user namespaces, which most containers withhold";
+}
+
+char *
+sandbox_describe(void)
+{
+	SandboxKind kind = sandbox_kind();
+	const char *whose = geteuid() == 0 ? "the servers' user" : "your account";
+
+	if (kind == SANDBOX_BUBBLEWRAP)
+		return g_strdup("in a sandbox, with no network; bubblewrap does not "
+						"limit memory, disk or CPU");
+	if (kind == SANDBOX_LANDLOCK)
+		return g_strdup_printf(
+			"under Landlock only, since %s. It cannot open your files, but it "
+			"can still use the network and local sockets, and through those a "
+			"hostile patch can act as %s",
+			sandbox_problem(), whose);
+	return g_strdup_printf("with NO SANDBOX, since %s, and %s. It can use the "
+						   "network, and the files of %s",
+						   sandbox_problem(), landlock_problem(), whose);
+}
+
+bool
+sandbox_announce(GError **error)
+{
+	g_autofree char *how = sandbox_describe();
+
+	if (sandbox_kind() == SANDBOX_BUBBLEWRAP)
+		console_note("a patch is code, and this runs it %s", how);
+	else
+		console_warn("a patch is code, and this runs it %s" HINT "%s", how,
+					 sandbox_remedy());
+	return sandbox_kind() != SANDBOX_NONE ||
+		   console_confirm("run the patch all the same?") ||
+		   (interrupt_check(error) && refuse(error, "the patch was not run"));
+}
+
 bool
 sandbox_expose(char **dirs, GError **error)
 {
@@ -108,23 +179,79 @@ add_existing(GPtrArray *list, const char *const *dirs)
 			args_add(list, ARGV(*dirs));
 }
 
-Account *
-sandbox_account(const char *const *readable, const char *const *writable,
-				GError **error)
+/*
+ * initdb looks its user up.  An account from LDAP or the like is known only to
+ * a daemon, whose socket is not in the sandbox.
+ */
+static bool
+add_to_passwd(Account *account, GError **error)
 {
-	g_autoptr(GPtrArray) dirs = args_new((const char *const *) exposed);
-	Account *account;
+	g_autofree char *line = account_missing_passwd_line(account);
+	g_autofree char *others = NULL;
+	g_autofree char *all = NULL;
+	g_autofree char *path = NULL;
+	const char *dir;
 
-	add_existing(dirs, readable);
-	add_existing(dirs, writable);
-	if (!(account = account_new(args_end(dirs), error)) || sandbox_problem())
-		return account;
+	if (!line)
+		return true;
+	if (!(dir = account_make_dir(account, false, error)))
+		return false;
+	others = file_peek("/etc/passwd");
+	all = g_strconcat(line, others, NULL);
+	path = path_join(dir, "passwd");
+	sandbox_substitute(account, path, "/etc/passwd");
+	return file_write(path, all, 0644, error);
+}
+
+static bool
+use_bubblewrap(Account *account, const char *const *readable,
+			   const char *const *writable, GError **error)
+{
 	confine(account);
 	add_binds(account_wrapper(account), "--ro-bind",
 			  (const char *const *) exposed);
 	add_binds(account_wrapper(account), "--ro-bind-try", readable);
 	add_binds(account_wrapper(account), "--bind-try", writable);
-	return account;
+	return add_to_passwd(account, error);
+}
+
+/* In /proc, Landlock itself closes other processes' memory and files. */
+static bool
+use_landlock(Account *account, const char *const *readable,
+			 const char *const *writable, GError **error)
+{
+	const char *home = account_make_dir(account, true, error);
+	Fd rules = home ? landlock_new(error) : -1;
+
+	account_restrict(account, rules);
+	return rules >= 0 &&
+		   landlock_allow(rules, LANDLOCK_READ, system_dirs, error) &&
+		   landlock_allow(rules, LANDLOCK_READ, ARGV("/proc"), error) &&
+		   landlock_allow(rules, LANDLOCK_READ, (const char *const *) exposed,
+						  error) &&
+		   landlock_allow(rules, LANDLOCK_READ, readable, error) &&
+		   landlock_allow(rules, LANDLOCK_WRITE, devices, error) &&
+		   landlock_allow(rules, LANDLOCK_WRITE, ARGV(home), error) &&
+		   landlock_allow(rules, LANDLOCK_WRITE, writable, error);
+}
+
+Account *
+sandbox_account(const char *const *readable, const char *const *writable,
+				GError **error)
+{
+	g_autoptr(GPtrArray) dirs = args_new((const char *const *) exposed);
+	g_autoptr(Account) account = NULL;
+	SandboxKind kind = sandbox_kind();
+
+	add_existing(dirs, readable);
+	add_existing(dirs, writable);
+	if (!(account = account_new(args_end(dirs), error)) ||
+		(kind == SANDBOX_BUBBLEWRAP &&
+		 !use_bubblewrap(account, readable, writable, error)) ||
+		(kind == SANDBOX_LANDLOCK &&
+		 !use_landlock(account, readable, writable, error)))
+		return NULL;
+	return g_steal_pointer(&account);
 }
 
 void

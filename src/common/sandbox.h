@@ -12,21 +12,43 @@
 /* What the program in a sandbox takes its own pid to be */
 #define SANDBOX_PROGRAM_PID 2
 
-/* Why there are no sandboxes on this machine, or NULL if there are */
+/* The best that this machine can do */
+typedef enum SandboxKind
+{
+	SANDBOX_NONE,
+	SANDBOX_LANDLOCK, /* confines files, and has no pids of its own */
+	SANDBOX_BUBBLEWRAP
+} SandboxKind;
+
+extern SandboxKind sandbox_kind(void);
+
+/* Why bubblewrap cannot be used on this machine, or NULL if it can */
 extern const char *sandbox_problem(void);
+
+/* What would mend that */
+extern const char *sandbox_remedy(void);
+
+/* How code is confined here and how it is not, to follow "runs it" */
+extern char *sandbox_describe(void);
+
+/*
+ * Tells the user how a patch will be confined.  If it will not be, a user at a
+ * terminal must agree.
+ */
+extern bool sandbox_announce(GError **error);
 
 /* Lets every sandbox read these directories too.  "dirs" may be NULL. */
 extern bool sandbox_expose(char **dirs, GError **error);
 
 /*
  * The server's account, confined to the system's directories and these, as far
- * as they exist.  Either list may be NULL.  Where there are no sandboxes, it
- * is just the account.
+ * as they exist.  Either list may be NULL.  With SANDBOX_NONE, it is just
+ * the account.
  */
 extern Account *sandbox_account(const char *const *readable,
 								const char *const *writable, GError **error);
 
-/* Has the account see "file" at "place", if it is confined. */
+/* Has the account see "file" at "place", if it is under bubblewrap. */
 extern void sandbox_substitute(Account *account, const char *file,
 							   const char *place);
 

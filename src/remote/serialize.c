@@ -121,12 +121,12 @@ to_build(Deserializer *deserializer, const json_t *packed, GError **error)
 	if (build)
 		return build;
 
-	/* The user was told that the patch runs in a sandbox. */
+	/* The user was told that the patch has no network. */
 	if (confined && sandbox_problem())
 	{
 		refuse(error,
 			   "a patch cannot be measured on %s, since %s" HINT
-			   "install bubblewrap there",
+			   "install bubblewrap there; \"pgdyno doctor\" says what it needs",
 			   g_get_host_name(), sandbox_problem());
 		return NULL;
 	}

@@ -506,19 +506,11 @@ run_the_code(ValidateState *state, GError **error)
 {
 	g_autofree char *id = store_new_id();
 	g_autofree char *logs = path_join("logs", id);
-	const char *problem = sandbox_problem();
 
-	if (problem)
-		console_warn("a patch is code, and this runs it with NO SANDBOX, since "
-					 "%s. It can use "
-					 "the network, and the files of %s",
-					 problem,
-					 geteuid() == 0 ? "the servers' user" : "your account");
-	else
-		console_note(
-			"a patch is code, and this runs it: in a sandbox, with no network");
-	json_object_set_new(state->findings, "sandboxed", json_boolean(!problem));
-	if (!interrupt_check(error) || !(state->logs = home_dir(logs, error)))
+	json_object_set_new(state->findings, "sandboxed",
+						json_boolean(sandbox_kind() == SANDBOX_BUBBLEWRAP));
+	if (!sandbox_announce(error) || !interrupt_check(error) ||
+		!(state->logs = home_dir(logs, error)))
 		return false;
 	json_put_text(state->findings, "logs", state->logs);
 	return build_and_test(state, error);
