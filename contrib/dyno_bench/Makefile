@@ -6,7 +6,6 @@ OBJS = \
 	arguments.o \
 	bank.o \
 	copy_ring.o \
-	crew.o \
 	dyno_bench.o \
 	hot_update.o \
 	results.o \
@@ -14,7 +13,8 @@ OBJS = \
 	scratch.o \
 	sql.o \
 	tasks.o \
-	worker.o
+	worker_main.o \
+	workers.o
 
 EXTENSION = dyno_bench
 DATA = dyno_bench--1.0.sql

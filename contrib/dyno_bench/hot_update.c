@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "crew.h"
+#include "workers.h"
 
 #define HOT_SETTING "dyno.hot_updates"
 #define PRUNING_SETTING "dyno.page_pruning"
@@ -70,7 +70,7 @@ measure(void *arg, Sample *sample)
 		set_switch(HOT_SETTING, variant == VARIANT_HOT);
 		set_switch(PRUNING_SETTING, variant != VARIANT_NO_HOT_NO_PRUNING);
 	}
-	crew_run(TASK_TRANSFER, options->scale, options->length, sample);
+	workers_run(TASK_TRANSFER, options->scale, options->length, sample);
 
 	sample->table_growth_bytes = bank_table_bytes() - table_bytes;
 	sample->index_growth_bytes = bank_index_bytes() - index_bytes;
@@ -120,7 +120,7 @@ dyno_bench_hot_update(PG_FUNCTION_ARGS)
 
 	bench_check_caller(fcinfo);
 	workers = argument_count(fcinfo, 1, "workers");
-	crew_check_size(workers);
+	workers_check_count(workers);
 	options.scale = argument_count(fcinfo, 2, "scale");
 	bank_check_scale(options.scale);
 	options.length = argument_length(fcinfo, 3, "transactions");

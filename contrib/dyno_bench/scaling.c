@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "crew.h"
 #include "miscadmin.h"
+#include "workers.h"
 
 static const char *const path_names[NUM_PATHS] = {
 	[TASK_SELECT_ONLY] = "select_only",
@@ -44,7 +44,7 @@ measure(void *arg, Sample *sample)
 	const Scaling *options = arg;
 	TaskId path = sample->cell->choice;
 
-	crew_run(path, options->scale, options->length, sample);
+	workers_run(path, options->scale, options->length, sample);
 
 	/* Or the next sample would share the machine with writing all that out. */
 	if (path == TASK_WAL_INSERT)
@@ -117,7 +117,7 @@ dyno_bench_scaling(PG_FUNCTION_ARGS)
 	test.rounds = argument_count(fcinfo, 5, "rounds");
 
 	foreach(count, workers)
-		crew_check_size(lfirst_int(count));
+		workers_check_count(lfirst_int(count));
 	foreach(path, paths)
 		foreach(count, workers)
 			bench_add_cell(&test, path_names[lfirst_int(path)],

@@ -1,11 +1,10 @@
 /*
- * worker.c
+ * worker_main.c
  *	  A background worker: repeats one task's step, and reports how often.
  */
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "crew.h"
 #include "executor/instrument.h"
 #include "executor/spi.h"
 #include "mb/pg_wchar.h"
@@ -16,8 +15,9 @@
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/snapmgr.h"
+#include "workers.h"
 
-static Crew *crew;
+static WorkerShared *shared;
 static Report *report;
 static emit_log_hook_type prev_emit_log_hook;
 
@@ -43,7 +43,7 @@ forget_report(dsm_segment *segment, Datum arg)
 }
 
 static void
-join_crew(dsm_handle handle, int index)
+attach_segment(dsm_handle handle, int index)
 {
 	/* With no resource owner yet, it stays mapped until we exit. */
 	dsm_segment *segment = dsm_attach(handle);
@@ -51,8 +51,8 @@ join_crew(dsm_handle handle, int index)
 	if (!segment)
 		ereport(ERROR, (errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 						errmsg("the test that started this worker is over")));
-	crew = dsm_segment_address(segment);
-	report = &crew->reports[index];
+	shared = dsm_segment_address(segment);
+	report = &shared->reports[index];
 	on_dsm_detach(segment, forget_report, (Datum) 0);
 	prev_emit_log_hook = emit_log_hook;
 	emit_log_hook = report_error;
@@ -64,10 +64,10 @@ await_stage(Stage stage)
 {
 	pg_write_barrier();
 	pg_atomic_write_u32(&report->ready_for, stage);
-	SetLatch(crew->caller);
+	SetLatch(shared->caller);
 
-	while (pg_atomic_read_u32(&crew->stage) < stage)
-		ConditionVariableSleep(&crew->stage_changed, PG_WAIT_EXTENSION);
+	while (pg_atomic_read_u32(&shared->stage) < stage)
+		ConditionVariableSleep(&shared->stage_changed, PG_WAIT_EXTENSION);
 	ConditionVariableCancelSleep();
 }
 
@@ -102,9 +102,9 @@ step(const Task *task, pg_prng_state *random)
 static bool
 has_more_to_do(int64 done)
 {
-	if (crew->operations > 0)
-		return done < crew->operations;
-	return pg_atomic_read_u32(&crew->stage) == STAGE_WORK;
+	if (shared->operations > 0)
+		return done < shared->operations;
+	return pg_atomic_read_u32(&shared->stage) == STAGE_WORK;
 }
 
 static void
@@ -154,19 +154,20 @@ dyno_bench_worker_main(Datum segment_handle)
 	BackgroundWorkerUnblockSignals();
 
 	memcpy(&index, MyBgworkerEntry->bgw_extra, sizeof(index));
-	join_crew(DatumGetUInt32(segment_handle), index);
-	task = &tasks[crew->task];
-	BackgroundWorkerInitializeConnectionByOid(crew->database, crew->user, 0);
+	attach_segment(DatumGetUInt32(segment_handle), index);
+	task = &tasks[shared->task];
+	BackgroundWorkerInitializeConnectionByOid(shared->database, shared->user,
+											  0);
 	pgstat_report_activity(STATE_RUNNING, MyBgworkerEntry->bgw_name);
 
 	begin_transaction();
-	ProcessGUCArray(crew_settings(crew), PGC_SUSET, PGC_S_SESSION,
+	ProcessGUCArray(workers_settings(shared), PGC_SUSET, PGC_S_SESSION,
 					GUC_ACTION_SET);
 	commit_transaction();
 
 	begin_transaction();
 	if (task->begin)
-		task->begin(crew->scale);
+		task->begin(shared->scale);
 	if (task->step_is_transaction)
 	{
 		commit_transaction();
@@ -179,7 +180,7 @@ dyno_bench_worker_main(Datum segment_handle)
 		task->end();
 	commit_transaction();
 
-	if (crew->task == TASK_TRANSFER)
+	if (shared->task == TASK_TRANSFER)
 	{
 		begin_transaction();
 		count_updates();

@@ -1,5 +1,5 @@
 /*
- * crew.c
+ * workers.c
  *	  The caller's side of a sample that runs in background workers.
  *
  * All workers connect and warm up before the clock starts.  It stops when the
@@ -10,7 +10,6 @@
 
 #include <math.h>
 
-#include "crew.h"
 #include "miscadmin.h"
 #include "postmaster/bgworker.h"
 #include "storage/dsm.h"
@@ -18,6 +17,7 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 #include "utils/wait_event.h"
+#include "workers.h"
 
 #define SLOT_ATTEMPTS 20
 #define SLOT_PAUSE_MS 10
@@ -41,7 +41,7 @@ complain_of_slots(int size, const char *detail)
 
 /* Refuses, before any work is done, a size that can never be had. */
 void
-crew_check_size(int size)
+workers_check_count(int size)
 {
 	if (size > max_worker_processes)
 		complain_of_slots(size,
@@ -152,13 +152,13 @@ complain_of_worker(const Report *report, int index)
 
 /* Raises an error if a worker has exited with its work undone. */
 static bool
-all_ready_for(Crew *crew, const Handles *handles, Stage stage)
+all_ready_for(WorkerShared *shared, const Handles *handles, Stage stage)
 {
 	bool all = true;
 
-	for (int i = 0; i < crew->size; i++)
+	for (int i = 0; i < shared->size; i++)
 	{
-		Report *report = &crew->reports[i];
+		Report *report = &shared->reports[i];
 		pid_t pid;
 
 		/* In this order, or one that finishes between the two looks failed. */
@@ -174,51 +174,51 @@ all_ready_for(Crew *crew, const Handles *handles, Stage stage)
 }
 
 static void
-enter_stage(Crew *crew, Stage stage)
+enter_stage(WorkerShared *shared, Stage stage)
 {
-	pg_atomic_write_u32(&crew->stage, stage);
-	ConditionVariableBroadcast(&crew->stage_changed);
+	pg_atomic_write_u32(&shared->stage, stage);
+	ConditionVariableBroadcast(&shared->stage_changed);
 }
 
 /* Takes the workers through their stages, and returns when the work began. */
 static double
-lead(Crew *crew, const Handles *handles, Length length)
+lead(WorkerShared *shared, const Handles *handles, Length length)
 {
 	double started;
 
-	while (!all_ready_for(crew, handles, STAGE_WORK))
+	while (!all_ready_for(shared, handles, STAGE_WORK))
 		nap(-1);
 
 	started = bench_clock();
-	enter_stage(crew, STAGE_WORK);
+	enter_stage(shared, STAGE_WORK);
 	if (length.operations == 0)
 	{
 		double left;
 
-		while (!all_ready_for(crew, handles, STAGE_STOP) &&
+		while (!all_ready_for(shared, handles, STAGE_STOP) &&
 			   (left = started + length.seconds - bench_clock()) > 0)
 			nap((long) ceil(left * 1000));
-		enter_stage(crew, STAGE_STOP);
+		enter_stage(shared, STAGE_STOP);
 	}
-	while (!all_ready_for(crew, handles, STAGE_STOP))
+	while (!all_ready_for(shared, handles, STAGE_STOP))
 		nap(-1);
 
 	/* They exit by themselves.  A signal would put errors in the log. */
-	enter_stage(crew, STAGE_STOP);
+	enter_stage(shared, STAGE_STOP);
 	for (int i = 0; i < handles->count; i++)
 		(void) WaitForBackgroundWorkerShutdown(handles->of[i]);
 	return started;
 }
 
 static void
-add_reports(const Crew *crew, double started, Sample *sample)
+add_reports(const WorkerShared *shared, double started, Sample *sample)
 {
 	int64 updates = 0;
 	int64 hot_updates = 0;
 
-	for (int i = 0; i < crew->size; i++)
+	for (int i = 0; i < shared->size; i++)
 	{
-		const Report *report = &crew->reports[i];
+		const Report *report = &shared->reports[i];
 
 		sample->operations += report->operations;
 		sample->seconds = Max(sample->seconds, report->stopped - started);
@@ -234,37 +234,37 @@ add_reports(const Crew *crew, double started, Sample *sample)
 }
 
 static dsm_segment *
-create_crew(TaskId task, int scale, Length length, int size,
-			const ArrayType *settings)
+create_segment(TaskId task, int scale, Length length, int size,
+			   const ArrayType *settings)
 {
-	Size offset = crew_settings_offset(size);
+	Size offset = workers_settings_offset(size);
 	dsm_segment *segment = dsm_create(offset + VARSIZE(settings), 0);
-	Crew *crew = dsm_segment_address(segment);
+	WorkerShared *shared = dsm_segment_address(segment);
 
-	memset(crew, 0, offset);
-	crew->database = MyDatabaseId;
-	crew->user = GetUserId();
-	crew->caller = MyLatch;
-	crew->task = task;
-	crew->scale = scale;
-	crew->operations = length.operations;
-	crew->size = size;
-	pg_atomic_init_u32(&crew->stage, STAGE_PREPARE);
-	ConditionVariableInit(&crew->stage_changed);
+	memset(shared, 0, offset);
+	shared->database = MyDatabaseId;
+	shared->user = GetUserId();
+	shared->caller = MyLatch;
+	shared->task = task;
+	shared->scale = scale;
+	shared->operations = length.operations;
+	shared->size = size;
+	pg_atomic_init_u32(&shared->stage, STAGE_PREPARE);
+	ConditionVariableInit(&shared->stage_changed);
 	for (int i = 0; i < size; i++)
-		pg_atomic_init_u32(&crew->reports[i].ready_for, STAGE_PREPARE);
-	memcpy(crew_settings(crew), settings, VARSIZE(settings));
+		pg_atomic_init_u32(&shared->reports[i].ready_for, STAGE_PREPARE);
+	memcpy(workers_settings(shared), settings, VARSIZE(settings));
 	return segment;
 }
 
 /* Commits first.  The workers get the settings that were in force till then. */
 void
-crew_run(TaskId task, int scale, Length length, Sample *sample)
+workers_run(TaskId task, int scale, Length length, Sample *sample)
 {
 	ArrayType *settings = session_settings();
 	int size = sample->cell->workers;
 	dsm_segment *segment;
-	Crew *crew;
+	WorkerShared *shared;
 	double started;
 
 	/* With a snapshot here, no row that the workers replace could be pruned. */
@@ -273,10 +273,10 @@ crew_run(TaskId task, int scale, Length length, Sample *sample)
 	if (TransactionIdIsValid(MyProc->xmin))
 		elog(ERROR, "the caller still holds a snapshot");
 
-	segment = create_crew(task, scale, length, size, settings);
-	crew = dsm_segment_address(segment);
-	started = lead(crew, start_workers(segment, size), length);
-	add_reports(crew, started, sample);
+	segment = create_segment(task, scale, length, size, settings);
+	shared = dsm_segment_address(segment);
+	started = lead(shared, start_workers(segment, size), length);
+	add_reports(shared, started, sample);
 	dsm_detach(segment);
 	pfree(settings);
 }

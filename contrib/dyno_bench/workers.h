@@ -1,10 +1,10 @@
 /*
- * crew.h
+ * workers.h
  *	  The background workers of one sample, and the memory that they share
  *	  with the caller.
  */
-#ifndef DYNO_BENCH_CREW_H
-#define DYNO_BENCH_CREW_H
+#ifndef DYNO_BENCH_WORKERS_H
+#define DYNO_BENCH_WORKERS_H
 
 #include "dyno_bench.h"
 #include "port/atomics.h"
@@ -40,7 +40,7 @@ typedef struct Report
 	char error[512];
 } Report;
 
-typedef struct Crew
+typedef struct WorkerShared
 {
 	Oid database;
 	Oid user;
@@ -55,26 +55,27 @@ typedef struct Crew
 
 	/* One for each worker.  The settings follow them. */
 	Report reports[FLEXIBLE_ARRAY_MEMBER];
-} Crew;
+} WorkerShared;
 
 static inline Size
-crew_settings_offset(int size)
+workers_settings_offset(int size)
 {
-	return MAXALIGN(offsetof(Crew, reports) + size * sizeof(Report));
+	return MAXALIGN(offsetof(WorkerShared, reports) + size * sizeof(Report));
 }
 
 /* The caller's settings, as an array of "name=value" */
 static inline ArrayType *
-crew_settings(Crew *crew)
+workers_settings(WorkerShared *shared)
 {
-	return (ArrayType *) ((char *) crew + crew_settings_offset(crew->size));
+	return (ArrayType *) ((char *) shared +
+						  workers_settings_offset(shared->size));
 }
 
-/* crew.c */
-extern void crew_check_size(int size);
-extern void crew_run(TaskId task, int scale, Length length, Sample *sample);
+/* workers.c */
+extern void workers_check_count(int size);
+extern void workers_run(TaskId task, int scale, Length length, Sample *sample);
 
-/* worker.c */
+/* worker_main.c */
 extern PGDLLEXPORT void dyno_bench_worker_main(Datum segment_handle);
 
-#endif /* DYNO_BENCH_CREW_H */
+#endif /* DYNO_BENCH_WORKERS_H */
