@@ -10,6 +10,7 @@ OBJS = \
 	procstats.o \
 	rings.o \
 	slots.o \
+	support.o \
 	switches.o \
 	trace.o \
 	traceviews.o \

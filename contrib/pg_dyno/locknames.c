@@ -8,7 +8,7 @@
 #include "postgres.h"
 
 #include "locknames.h"
-#include "pg_dyno.h"
+#include "support.h"
 #include "utils/builtins.h"
 #include "utils/wait_event.h"
 

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#include "pg_dyno.h"
 #include "slots.h"
+#include "support.h"
 #include "utils/builtins.h"
 
 /* Takes the waits in a bucket as spread evenly, up to the longest at most. */

@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
-#include "pg_dyno.h"
+#include "procstats.h"
 #include "slots.h"
+#include "support.h"
 #include "utils/builtins.h"
-#include "waits.h"
 
 static const char *const purpose_names[NUM_PURPOSES] = {
 	[PROCARRAY_FOR_SNAPSHOT] = "snapshot",

@@ -8,8 +8,9 @@
 #include "access/xlog.h"
 #include "compat.h"
 #include "executor/instrument.h"
-#include "pg_dyno.h"
+#include "rings.h"
 #include "slots.h"
+#include "support.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 

@@ -17,10 +17,10 @@
 #include "postgres.h"
 
 #include "compat.h"
-#include "pg_dyno.h"
 #include "slots.h"
 #include "storage/ipc.h"
 #include "storage/shmem.h"
+#include "support.h"
 #include "utils/builtins.h"
 
 typedef struct SharedSlots

@@ -10,9 +10,10 @@
 #include "postgres.h"
 
 #include "access/heap_hooks.h"
-#include "pg_dyno.h"
 #include "storage/lock_hooks.h"
 #include "storage/procarray_hooks.h"
+#include "support.h"
+#include "switches.h"
 #include "utils/guc.h"
 
 static void

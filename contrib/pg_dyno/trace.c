@@ -13,10 +13,10 @@
 #include "postgres.h"
 
 #include "compat.h"
-#include "pg_dyno.h"
 #include "slots.h"
 #include "storage/ipc.h"
 #include "storage/lwlock_hooks.h"
+#include "support.h"
 #include "trace.h"
 #include "utils/backend_status.h"
 #include "utils/guc.h"

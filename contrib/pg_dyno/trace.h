@@ -5,8 +5,8 @@
 #ifndef PG_DYNO_TRACE_H
 #define PG_DYNO_TRACE_H
 
+#include "lockwait.h"
 #include "storage/buf_internals.h"
-#include "waits.h"
 
 /* A process, and what it was running */
 typedef struct Actor

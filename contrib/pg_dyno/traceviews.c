@@ -6,8 +6,8 @@
 
 #include "catalog/pg_authid.h"
 #include "compat.h"
-#include "pg_dyno.h"
 #include "slots.h"
+#include "support.h"
 #include "trace.h"
 #include "utils/acl.h"
 #include "utils/array.h"

@@ -10,12 +10,14 @@
  */
 #include "postgres.h"
 
-#include "pg_dyno.h"
 #include "port/pg_bitutils.h"
+#include "procstats.h"
 #include "slots.h"
 #include "storage/lwlock_hooks.h"
+#include "support.h"
 #include "trace.h"
 #include "utils/guc.h"
+#include "waits.h"
 
 static bool count_acquisitions = false;
 

@@ -1,23 +1,10 @@
 /*
  * waits.h
- *	  A process's wait for an LWLock.
+ *	  Timing and counting waits for LWLocks.
  */
 #ifndef PG_DYNO_WAITS_H
 #define PG_DYNO_WAITS_H
 
-#include "storage/lwlock.h"
-
-typedef struct Wait
-{
-	LWLock *lock; /* NULL between waits */
-	LWLockMode mode;
-	int partition; /* see lock_partition() */
-	uint32 sleeps;
-	uint64 start;
-	uint64 nanoseconds; /* set when it is over */
-} Wait;
-
-/* procstats.c: puts a wait for ProcArrayLock down to its purpose */
-extern void procstats_count_wait(const Wait *wait);
+extern void waits_init(void);
 
 #endif /* PG_DYNO_WAITS_H */

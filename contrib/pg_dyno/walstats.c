@@ -8,10 +8,11 @@
  */
 #include "postgres.h"
 
-#include "pg_dyno.h"
 #include "slots.h"
 #include "storage/spin_hooks.h"
+#include "support.h"
 #include "utils/builtins.h"
+#include "walstats.h"
 
 static void
 on_xlog_event(XLogEvent event, int lockno)

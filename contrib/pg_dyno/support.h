@@ -1,15 +1,16 @@
 /*
- * pg_dyno.h
- *	  What the parts of pg_dyno share, other than the counters in slots.h.
+ * support.h
+ *	  What every part of pg_dyno needs to define settings and to fill views.
  */
-#ifndef PG_DYNO_H
-#define PG_DYNO_H
+#ifndef PG_DYNO_SUPPORT_H
+#define PG_DYNO_SUPPORT_H
 
 #include <time.h>
 
 #include "fmgr.h"
 
-/* pg_dyno.c */
+extern bool dyno_preloaded;
+
 extern void dyno_require_preload(void);
 extern void dyno_define_startup_setting(const char *name,
 										const char *description, int *variable,
@@ -17,14 +18,6 @@ extern void dyno_define_startup_setting(const char *name,
 extern void dyno_begin_rows(FunctionCallInfo fcinfo);
 extern void dyno_put_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls);
 extern Datum dyno_int8_array(Datum *elements, int count);
-
-/* Each part defines its settings and installs its hooks. */
-extern void rings_init(void);
-extern void switches_init(void);
-extern void waits_init(void);
-extern void walstats_init(void);
-extern void walstats_attach(void);
-extern void procstats_init(void);
 
 /* Nanoseconds on a clock that all processes share.  Safe anywhere. */
 static inline uint64
@@ -43,4 +36,4 @@ MillisecondsGetDatum(uint64 nanoseconds)
 	return Float8GetDatum((double) nanoseconds / 1e6);
 }
 
-#endif /* PG_DYNO_H */
+#endif /* PG_DYNO_SUPPORT_H */
