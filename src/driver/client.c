@@ -291,14 +291,6 @@ capture_last_row(const Client *client, const PGresult *result)
 	}
 }
 
-/* A plan or a setting describes the server, and may well differ on two. */
-static bool
-holds_data(PGresult *result)
-{
-	return !streq(PQcmdStatus(result), "EXPLAIN") &&
-		   !streq(PQcmdStatus(result), "SHOW");
-}
-
 static void
 digest_rows(Client *client, const PGresult *result)
 {
@@ -355,7 +347,9 @@ take_result(Client *client, PGresult *result, GError **error)
 		case PGRES_TUPLES_OK:
 			if (current_step(client)->capture_all)
 				capture_last_row(client, result);
-			if (client->digesting && holds_data(result))
+
+			/* A plan has times in it, and may rightly differ on two servers. */
+			if (client->digesting && !streq(PQcmdStatus(result), "EXPLAIN"))
 				digest_rows(client, result);
 			return true;
 		case PGRES_PIPELINE_SYNC:

@@ -44,9 +44,8 @@ typedef struct Client
 	int at;			/* the step */
 	bool preparing; /* that step, which is then to run again */
 	int syncs_due;
-	GArray
-		*sent; /* in a pipeline: for each command, the step it prepares or -1 */
-	guint answered;		   /* of those */
+	GArray *sent;	/* the step that each piped command prepares, or -1 */
+	guint answered; /* of those */
 	PGresult *last_result; /* kept for \gset */
 	GString *text;
 	GPtrArray *parameters;

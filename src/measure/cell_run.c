@@ -278,7 +278,7 @@ static bool
 start_server(const CellRun *round, Cluster *cluster, GError **error)
 {
 	const Cell *cell = round->cell;
-	const Script *before = cell->workload->before;
+	const Setup *before = cell->workload->before;
 	g_autoptr(json_t) variables =
 		workload_spell(cell->workload, cell->variables);
 

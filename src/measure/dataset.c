@@ -92,7 +92,7 @@ prepare(Cluster *cluster, const Cell *cell, GError **error)
 			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
 							   error)) &&
 		   (!workload->setup ||
-			psql_run(cluster, &workload->setup->script, variables, error)) &&
+			psql_run(cluster, workload->setup, variables, error)) &&
 		   server_stop(cluster, error);
 }
 

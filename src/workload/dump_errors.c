@@ -95,8 +95,7 @@ is_harmless(DumpErrors *errors, const char *statement)
 	const char *message = errors->pending->str;
 	g_autofree char *role = text_capture(MISSING_ROLE, message);
 
-	/* --clean also alters tables, and empties views, to be able to drop them.
-	 */
+	/* --clean also alters tables and empties views before it drops them. */
 	if (text_capture_number("^psql:.*?:(\\d+): ", message, INT_MAX) <
 			errors->first_object &&
 		strstr(message, "does not exist") &&

@@ -10,8 +10,7 @@
 /* What psql has said of a dump so far */
 typedef struct DumpErrors
 {
-	int first_object; /* the line that ends the preamble and what --clean adds
-					   */
+	int first_object; /* the line after the drops that --clean adds */
 	GString *pending; /* an error whose statement has not been shown yet */
 	char *fatal;	  /* the first error that matters, with its statement */
 	guint passed;	  /* a bit for each kind that was passed over */

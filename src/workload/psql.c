@@ -192,17 +192,17 @@ run_file(PsqlRun *run, SetupFile *file, GError **error)
 }
 
 bool
-psql_run(const Cluster *cluster, const Script *script, json_t *variables,
+psql_run(const Cluster *cluster, const Setup *setup, json_t *variables,
 		 GError **error)
 {
 	g_auto(PsqlRun) run = {
-		.cluster = cluster, .setup = setup_of(script), .variables = variables};
+		.cluster = cluster, .setup = setup, .variables = variables};
 
 	if (!prepare(&run, error))
 		return false;
-	for (guint i = 0; i < run.setup->files->len; i++)
+	for (guint i = 0; i < setup->files->len; i++)
 	{
-		SetupFile *file = run.setup->files->pdata[i];
+		SetupFile *file = setup->files->pdata[i];
 
 		if (file->role == FILE_GIVEN && !run_file(&run, file, error))
 			return false;

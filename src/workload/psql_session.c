@@ -13,8 +13,9 @@
 #include "common/text.h"
 
 /*
- * Lines of a name, a tab and a value; the database's has an empty name.  The
- * set-up may have left psql and the session in any state.
+ * Lines of a name, a tab and a value.  The current database has an empty name,
+ * and any that the set-up made have "+".  The set-up may have left psql and the
+ * session in any state.
  */
 #define QUERY                                                                  \
 	"\\set ON_ERROR_STOP 0\n"                                                  \
@@ -22,6 +23,9 @@
 	"ROLLBACK;\n"                                                              \
 	"RESET client_encoding;\n"                                                 \
 	"COPY (SELECT '', pg_catalog.current_database()::pg_catalog.text"          \
+	"  UNION ALL SELECT '+', datname::pg_catalog.text"                         \
+	"  FROM pg_catalog.pg_database WHERE oid >= 16384"                         \
+	"  AND datname NOT IN ('template1', '" CLUSTER_DATABASE "')"               \
 	"  UNION ALL SELECT name, pg_catalog.current_setting(name)"                \
 	"  FROM pg_catalog.pg_settings"                                            \
 	"  WHERE source = 'session' AND setting <> reset_val) TO STDOUT;\n"
@@ -64,14 +68,29 @@ warn_of_setting(const char *name, const char *line)
 				 name, setting, word, setting);
 }
 
+/*
+ * pg_dump --create ends in the database that it made.  pg_dumpall ends in the
+ * last one by name, which may be the empty one that the scripts use.
+ */
+static char *
+database_with_data(const char *state, bool is_dump)
+{
+	g_autofree char *current = text_capture("(?m)^\\t(.*)", state);
+	g_auto(GStrv) made = text_capture_all("(?m)^\\+\\t(.*)", state);
+
+	if (current && !streq(current, CLUSTER_DATABASE))
+		return g_strcompress(current);
+	return is_dump && made[0] ? g_strcompress(made[g_strv_length(made) - 1])
+							  : NULL;
+}
+
 bool
 session_conclude(const Cluster *cluster, const char *path, const char *name,
 				 bool is_dump, bool warns, GError **error)
 {
 	g_autofree char *state = file_peek(path);
 	g_auto(GStrv) lines = g_strsplit(state ? state : "", "\n", -1);
-	g_autofree char *escaped = text_capture("(?m)^\\t(.*)", state);
-	g_autofree char *database = escaped ? g_strcompress(escaped) : NULL;
+	g_autofree char *database = database_with_data(state, is_dump);
 	bool adopted = false;
 
 	/* A script may include a dump, or be a part of one. */
@@ -84,13 +103,17 @@ session_conclude(const Cluster *cluster, const char *path, const char *name,
 			!(has_preamble && text_matches(PREAMBLE, *line)))
 			warn_of_setting(name, *line);
 
-	if (!database || streq(database, CLUSTER_DATABASE))
+	if (!database)
 		return true;
 	if (has_preamble &&
 		!cluster_adopt_database(cluster, database, &adopted, error))
 		return false;
-	if (warns && !adopted)
-		console_warn("%s ends in the database \"%s\", but the scripts run in "
+	if (warns && adopted)
+		console_note("the scripts run in the database \"%s\" of %s, which is "
+					 "renamed to \"" CLUSTER_DATABASE "\"",
+					 database, name);
+	else if (warns)
+		console_warn("%s uses the database \"%s\", but the scripts run in "
 					 "\"" CLUSTER_DATABASE "\"" HINT
 					 "if its data is for them, take out its CREATE DATABASE "
 					 "and \\connect, or dump without --create",

@@ -38,7 +38,7 @@ setup_new(const char *name)
 {
 	Setup *setup = g_new0(Setup, 1);
 
-	setup->script.name = g_strdup(name);
+	setup->name = g_strdup(name);
 	setup->files =
 		g_ptr_array_new_with_free_func((GDestroyNotify) setup_file_free);
 	setup->variables = json_object();
@@ -48,7 +48,7 @@ setup_new(const char *name)
 void
 setup_free(Setup *setup)
 {
-	g_free(setup->script.name);
+	g_free(setup->name);
 	g_ptr_array_unref(setup->files);
 	g_free(setup->directory);
 	json_decref(setup->variables);
@@ -297,7 +297,7 @@ setup_pack(const Setup *setup)
 	if (!setup)
 		return json_null();
 	packed = json_pack("{s:o, s:o, s:b, s:b, s:O}", "name",
-					   json_from_bytes(setup->script.name), "directory",
+					   json_from_bytes(setup->name), "directory",
 					   json_from_bytes(setup->directory), "uses_directory",
 					   setup->uses_directory, "is_incomplete",
 					   setup->is_incomplete, "variables", setup->variables);
@@ -317,8 +317,7 @@ add_text(Setup *setup, const char *text)
 	outline_feed(outline, NULL, 0);
 	json_object_update(setup->variables, outline->variables);
 	setup->is_incomplete = true;
-	g_ptr_array_add(setup->files,
-					setup_file_from_text(setup->script.name, text));
+	g_ptr_array_add(setup->files, setup_file_from_text(setup->name, text));
 }
 
 bool

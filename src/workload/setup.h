@@ -5,7 +5,6 @@
 #ifndef WORKLOAD_SETUP_H
 #define WORKLOAD_SETUP_H
 
-#include "driver/program.h"
 #include "workload/setup_file.h"
 
 /* What a set-up does with pgbench's tables */
@@ -18,7 +17,7 @@ typedef enum TableUse
 
 typedef struct Setup
 {
-	Script script;		 /* must be first; it has a name, and no text */
+	char *name;			 /* that of its first file */
 	GPtrArray *files;	 /* of SetupFile: each given one, then what it reads */
 	char *directory;	 /* the current one, when they were read */
 	bool uses_directory; /* some file is named from there */
@@ -26,13 +25,6 @@ typedef struct Setup
 	json_t *variables;	 /* an object whose keys are the names that it reads */
 	TableUse tables;
 } Setup;
-
-/* For a Script that is the first field of a Setup, or NULL */
-static inline const Setup *
-setup_of(const Script *script)
-{
-	return (const Setup *) script;
-}
 
 /* "names" is a NULL-terminated list of at least one file. */
 extern Setup *setup_read(const char *const *names, GError **error);

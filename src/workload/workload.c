@@ -39,8 +39,7 @@ workload_clear(void *arg)
 
 	g_free(workload->name);
 	g_clear_pointer(&workload->setup, setup_free);
-	if (workload->before)
-		setup_free((Setup *) workload->before);
+	g_clear_pointer(&workload->before, setup_free);
 	g_ptr_array_unref(workload->scripts);
 	program_free(workload->program);
 	g_array_unref(workload->clients);
@@ -222,9 +221,8 @@ use_of_tables(const Workload *workload)
 {
 	if (workload->setup && workload->setup->tables != TABLES_UNNAMED)
 		return workload->setup->tables;
-	return workload->setup && workload->before
-			   ? setup_of(workload->before)->tables
-			   : TABLES_UNNAMED;
+	return workload->setup && workload->before ? workload->before->tables
+											   : TABLES_UNNAMED;
 }
 
 /* Comes after the set-ups have been read. */
@@ -311,7 +309,6 @@ read_head(Workload *workload, const char *path, const char *dir, json_t *head,
 	const char *tables = json_text_at(head, "tables");
 	const char *cache = json_text_at(head, "cache");
 	g_auto(GStrv) scripts = NULL;
-	Setup *before = NULL;
 
 	if (!ini_check_keys(path, head,
 						ARGV("format", "title", "tables", "setup", "before",
@@ -322,12 +319,10 @@ read_head(Workload *workload, const char *path, const char *dir, json_t *head,
 		return refuse(error, "%s must name either scripts or a job", path);
 	workload->is_job = json_text_at(head, "job") != NULL;
 	workload->pgbench_tables = tables != NULL;
-	if (!read_setup(dir, head, "before", &before, error))
-		return false;
-	workload->before = before ? &before->script : NULL;
 	scripts = ini_list(head, workload->is_job ? "job" : "scripts");
 	return (!tables || text_choose(tables, ARGV("pgbench"), "set of tables",
 								   error) >= 0) &&
+		   read_setup(dir, head, "before", &workload->before, error) &&
 		   read_setup(dir, head, "setup", &workload->setup, error) &&
 		   (!cache || cache_parse(cache, &workload->cache, error)) &&
 		   (!clients || workload_set_clients(workload, clients, error)) &&
@@ -391,7 +386,7 @@ workload_digest(const Workload *workload)
 
 	setup_describe(workload->setup, all);
 	g_string_append_c(all, '\f');
-	setup_describe(setup_of(workload->before), all);
+	setup_describe(workload->before, all);
 	for (guint i = 0; i < workload->scripts->len; i++)
 	{
 		const Script *script = workload->scripts->pdata[i];
@@ -411,7 +406,7 @@ workload_reads(const Workload *workload, const char *variable)
 		   program_variable(workload->program, variable) >= 0 ||
 		   workload->program->unsupported ||
 		   setup_reads(workload->setup, variable) ||
-		   setup_reads(setup_of(workload->before), variable);
+		   setup_reads(workload->before, variable);
 }
 
 static void
@@ -450,7 +445,7 @@ workload_spell(const Workload *workload, json_t *variables)
 	json_t *all = json_copy(variables);
 
 	add_setup_spellings(all, workload->setup);
-	add_setup_spellings(all, setup_of(workload->before));
+	add_setup_spellings(all, workload->before);
 	for (guint i = 0; i < workload->scripts->len; i++)
 		add_script_spellings(all, workload->scripts->pdata[i]);
 	return all;
@@ -488,8 +483,8 @@ workload_pack(const Workload *workload)
 		workload->name, "pgbench_tables", workload->pgbench_tables, "is_job",
 		workload->is_job, "protocol", workload->protocol, "cache",
 		workload->cache, "setup", setup_pack(workload->setup), "before",
-		setup_pack(setup_of(workload->before)), "metrics", workload->metrics,
-		"ratios", workload->ratios, "expect", workload->expect);
+		setup_pack(workload->before), "metrics", workload->metrics, "ratios",
+		workload->ratios, "expect", workload->expect);
 
 	json_object_set_new(packed, "from_options",
 						json_boolean(workload->from_options));
@@ -503,7 +498,6 @@ Workload *
 workload_unpack(json_t *packed, GError **error)
 {
 	g_autoptr(Workload) workload = NULL;
-	g_autoptr(Setup) before = NULL;
 	const char *name;
 	int has_tables, is_job, protocol, cache;
 	json_t *item;
@@ -525,9 +519,9 @@ workload_unpack(json_t *packed, GError **error)
 		json_is_true(json_object_get(packed, "from_options"));
 	if (!setup_unpack(json_object_get(packed, "setup"), &workload->setup,
 					  error) ||
-		!setup_unpack(json_object_get(packed, "before"), &before, error))
+		!setup_unpack(json_object_get(packed, "before"), &workload->before,
+					  error))
 		return NULL;
-	workload->before = before ? &g_steal_pointer(&before)->script : NULL;
 	json_array_foreach(json_object_get(packed, "scripts"), i, item)
 	{
 		Script *script = script_unpack(item);

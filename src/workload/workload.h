@@ -25,7 +25,7 @@ typedef struct Workload
 	bool pgbench_tables; /* made before the set-up, at the variable "scale" */
 	bool from_options;	 /* made of --script, and not of a folder */
 	Setup *setup;		 /* may be NULL */
-	Script *before;		 /* that of a Setup for every new server; may be NULL */
+	Setup *before;		 /* likewise, but run on every new server */
 	GPtrArray *scripts;	 /* of Script; a built-in one has no text until bound */
 	Program *program;	 /* those that have text, compiled */
 	bool is_job;		 /* each client runs the script once a round */

@@ -228,6 +228,19 @@ for my $protocol (qw(extended prepared))
 		  . "\\endpipeline\n\\startpipeline\n\\endpipeline\n$same"));
 }
 
+# A conflict undoes its transaction, skips the rest of the script, and no more.
+for my $code (qw(serialization_failure deadlock_detected))
+{
+	my $conflict = "\\if :n % 2\nDO 'BEGIN RAISE $code; END';\n\\endif\n";
+	my ($first, $rest) = (see(':n'), see('-:n::int'));
+
+	agree("$_: $code", 4, qw(-t 4 -D n=0 -M), $_, -f => script("\\set n :n + 1\nBEGIN;\n$first${conflict}END;\n$rest"))
+	  for @protocols;
+	agree("$_: $code in a pipeline", 4, qw(-t 4 -D n=0 -M), $_, -f => script(
+		"\\set n :n + 1\n\\startpipeline\nBEGIN;\n$first$conflict${rest}END;\n\\endpipeline\n"))
+	  for qw(extended prepared);
+}
+
 # More is sent, and returned, than the sockets hold.
 agree('a long pipeline', 1, qw(-M prepared -D), 'wide=' . 'x' x 10000, -f => script(
 	"\\startpipeline\n" . "SELECT :wide;\n" x 300 . see(1) . "\\endpipeline\n"));
@@ -335,9 +348,16 @@ for my $driver (qw(pgdyno pgbench))
 	is($cell->{driver}, $driver, "$driver runs them all, beside a built-in script");
 	cmp_ok($cell->{metrics}{transactions}, '>', 0, '... and counts transactions');
 
-	my $conflict = script("\\if random(0, 1)\nDO 'BEGIN RAISE serialization_failure; END';\n\\endif");
-	fails_like([ @run, '--driver', $driver, '--script', $conflict ],
-		1, qr/serialization/, "$driver: a serialization error is no speed");
+	my $conflict = "DO 'BEGIN RAISE serialization_failure; END';\n";
+	fails_like([ @run, '--driver', $driver, '--script', script($conflict) ],
+		1, qr/every transaction failed with a serialization/, "$driver: a serialization error is no speed");
+
+	# Each client's every third transaction fails.
+	my $result = pgdyno_json(@run, qw(--json -D n=0 --driver), $driver, '--script',
+		script("\\set n :n + 1\nBEGIN;\n\\if :n % 3 = 0\n$conflict\\endif\nEND;"));
+	my ($good, $failed) = @{ $result->{cells}[0]{metrics} }{qw(transactions failed_transactions)};
+	ok($failed > 0 && abs($good - 2 * $failed) <= 2, "$driver: failures are counted apart") or diag "$good, $failed";
+	ok((grep { $_->{kind} eq 'failures' } @{ $result->{warnings} }), '... with a warning');
 }
 
 my $cell = measure('--script', script("\\setshell a echo 3\nSELECT 1 / (:a = :b)::int;"), qw(-D b=3));

@@ -39,6 +39,7 @@
 #include "validate/conditionals.h"
 #include "validate/diagnostics.h"
 #include "validate/uncompiled.h"
+#include "workload/dump_errors.h"
 
 static bool
 parse_script(const char *path)
@@ -46,6 +47,34 @@ parse_script(const char *path)
 	g_autofree char *text = text_read(path, TEXT_FILE_LIMIT_MB, NULL);
 
 	return text && exercise(text);
+}
+
+/* Its outline must not depend on the pieces that it comes in. */
+static bool
+parse_setup(const char *path)
+{
+	g_autoptr(GBytes) bytes = file_read(path, TEXT_FILE_LIMIT_MB, NULL);
+	gsize size;
+	const char *data = g_bytes_get_data(bytes, &size);
+	g_autoptr(Outline) whole = outline_new();
+	g_autoptr(Outline) pieces = outline_new();
+	g_autoptr(DumpErrors) errors = dump_errors_new(path);
+	g_autofree char *text = file_peek(path);
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+	if (size > 0)
+		outline_feed(whole, data, size);
+	for (gsize at = 0; at < size; at += 3)
+		outline_feed(pieces, data + at, MIN(3, size - at));
+	outline_feed(whole, NULL, 0);
+	outline_feed(pieces, NULL, 0);
+	g_assert_cmpuint(whole->references->len, ==, pieces->references->len);
+	g_assert_true(json_equal(whole->variables, pieces->variables));
+
+	/* The same lines stand in for what psql says of a dump. */
+	for (char **line = lines; errors && *line; line++)
+		dump_errors_read(errors, *line);
+	return whole->references->len > 0;
 }
 
 static bool
@@ -267,6 +296,7 @@ typedef struct Parser
 } Parser;
 
 static const Parser parsers[] = {{"script", "script.sql", parse_script},
+								 {"setup", "setup.sql", parse_setup},
 								 {"workload", WORKLOAD_FILE, parse_workload},
 								 {"replay", REPLAY_FILE, parse_replay},
 								 {"patches", "input", parse_patches},
