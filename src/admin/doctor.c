@@ -66,10 +66,14 @@ static void
 add_failure(json_t *checks, const char *name, const char *status,
 			const GError *error)
 {
+	const ErrorFields *fields = error_fields(error);
 	g_autoptr(GString) text = g_string_new(error ? error->message : NULL);
 
-	g_string_replace(text, HINT, "; ", 0);
-	g_string_replace(text, DETAIL, ": ", 0);
+	for (guint i = 0; i < fields->details->len; i++)
+		g_string_append_printf(text, ": %s",
+							   (char *) fields->details->pdata[i]);
+	for (guint i = 0; i < fields->hints->len; i++)
+		g_string_append_printf(text, "; %s", (char *) fields->hints->pdata[i]);
 	add_check(checks, name, status, "%s", text->str);
 }
 

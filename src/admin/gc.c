@@ -9,9 +9,9 @@
 
 #include "build/eviction.h"
 #include "cluster/named.h"
-#include "common/command.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/lock.h"
 #include "common/scratch.h"
 #include "common/text.h"
 
@@ -95,7 +95,7 @@ static bool
 has_entries(const char *folder)
 {
 	g_autofree char *dir = home_peek(folder);
-	g_autoptr(GPtrArray) names = dir ? dir_list(dir) : args_new(NULL);
+	g_autoptr(GPtrArray) names = dir ? dir_list(dir) : strlist_new(NULL);
 
 	return names->len > 0;
 }
@@ -126,7 +126,7 @@ static bool
 collect_builds(Collection *collection)
 {
 	g_autofree char *builds = home_peek("builds");
-	g_autoptr(GPtrArray) names = builds ? dir_list(builds) : args_new(NULL);
+	g_autoptr(GPtrArray) names = builds ? dir_list(builds) : strlist_new(NULL);
 	bool any_in_use = false;
 
 	for (guint i = 0; i < names->len && interrupt_check(NULL); i++)

@@ -8,7 +8,6 @@
 
 #include "analysis/rounds.h"
 #include "build/manifest.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
 #include "common/interrupt.h"
@@ -40,7 +39,7 @@ Build *
 noise_find_build(void)
 {
 	g_autofree char *builds = home_peek("builds");
-	g_autoptr(GPtrArray) names = builds ? dir_list(builds) : args_new(NULL);
+	g_autoptr(GPtrArray) names = builds ? dir_list(builds) : strlist_new(NULL);
 
 	for (guint i = names->len; i-- > 0;)
 	{

@@ -6,7 +6,6 @@
 
 #include "analysis/rounds.h"
 #include "collect/wait_totals.h"
-#include "common/command.h"
 #include "common/json.h"
 
 #define TOP_LOCKS 8

@@ -9,7 +9,6 @@
 #include "analysis/comparison.h"
 #include "analysis/nodes.h"
 #include "analysis/rounds.h"
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "store/elapsed.h"

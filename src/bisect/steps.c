@@ -12,7 +12,6 @@
 #include <math.h>
 
 #include "bisect/strategy.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -85,7 +84,7 @@ get_build(BisectState *state, const char *id, int side, json_t *record)
 		g_autofree char *name = text_short_id(id);
 
 		console_note("%s does not build", name);
-		json_put_text(state->broken, id, state->error->message);
+		json_put_error(state->broken, id, state->error);
 		g_clear_error(&state->error);
 	}
 	if (!build && !state->error)
@@ -193,14 +192,10 @@ give_round(BisectState *state, const json_t *cell, size_t round,
 
 	if (round >= rounds->len)
 	{
-		const char *name;
-		json_t *value;
+		g_autofree char *known = json_join_keys(json_object_get(a, "metrics"));
 
-		refuse(
-			&state->error,
-			"the samples have no metric \"%s\"" HINT "they have:", metric.name);
-		json_object_foreach(json_object_get(a, "metrics"), name, value)
-			error_append(&state->error, " %s", name);
+		refuse(&state->error, "the samples have no metric \"%s\"", metric.name);
+		error_hint(&state->error, "they have: %s", known);
 		return ANSWER_STOP;
 	}
 

@@ -11,7 +11,6 @@
 
 #include "analysis/rounds.h"
 #include "bisect/strategy.h"
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "explain/explanation.h"
@@ -36,10 +35,10 @@ naming_words(const json_t *experiment, const char *before, const char *first)
 	g_autofree char *both = g_strjoin(",", a, b, NULL);
 
 	if (streq(metric, "tps"))
-		return args_new(build ? ARGV("pgdyno", "compare", build, build,
-									 "--kernel-a", a, "--kernel-b", b)
-							  : ARGV("pgdyno", "compare", a, b));
-	return args_new(
+		return strlist_new(build ? ARGV("pgdyno", "compare", build, build,
+										"--kernel-a", a, "--kernel-b", b)
+								 : ARGV("pgdyno", "compare", a, b));
+	return strlist_new(
 		build ? ARGV("pgdyno", "bisect", "--kernels", both, "--build", build,
 					 "--metric", metric)
 			  : ARGV("pgdyno", "bisect", "--builds", both, "--metric", metric));
@@ -70,10 +69,11 @@ add_test_options(GPtrArray *words, const json_t *cells, const json_t *change)
 
 	if (!json_object_get(change, "margin"))
 		return;
-	args_printf(words, "--margin=%g", json_number_at(change, "margin"));
+	strlist_printf(words, "--margin=%g", json_number_at(change, "margin"));
 	if (streq(words->pdata[1], "compare") && elapsed.rounds > 0)
-		args_printf(words, "--budget=%.0fs",
-					ceil(MOST_TEST_ROUNDS * elapsed.seconds / elapsed.rounds));
+		strlist_printf(
+			words, "--budget=%.0fs",
+			ceil(MOST_TEST_ROUNDS * elapsed.seconds / elapsed.rounds));
 }
 
 static char *
@@ -88,7 +88,7 @@ reproducing_command(const json_t *experiment, const json_t *cells,
 
 	json_array_foreach(json_object_get(experiment, "compare_options"), i,
 					   option)
-		args_add(words, ARGV(json_string_value(option)));
+		strlist_add(words, ARGV(json_string_value(option)));
 	add_test_options(words, cells, change);
 	for (i = 0; i < words->len; i++)
 	{
@@ -96,7 +96,7 @@ reproducing_command(const json_t *experiment, const json_t *cells,
 
 		words->pdata[i] = text_shell_word(word);
 	}
-	return g_strjoinv(" ", (char **) args_end(words));
+	return g_strjoinv(" ", (char **) strlist_vector(words));
 }
 
 static double

@@ -15,6 +15,7 @@
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/lock.h"
 #include "common/sandbox.h"
 #include "common/text.h"
 
@@ -59,14 +60,14 @@ char *
 build_ask(const Build *build, const char *name, const char *const *options)
 {
 	g_autofree char *program = build_program(build, name);
-	g_autoptr(GPtrArray) args = args_new(ARGV(program));
+	g_autoptr(GPtrArray) args = strlist_new(ARGV(program));
 	g_autoptr(Account) account = NULL;
 
 	if (build->confined &&
 		!(account = sandbox_account(ARGV(build->prefix), NULL, NULL)))
 		return NULL;
-	args_add(args, options);
-	return command_ask_as(account, args_end(args));
+	strlist_add(args, options);
+	return command_ask_as(account, strlist_vector(args));
 }
 
 char *
@@ -109,10 +110,10 @@ read_version(Build *build, GError **error)
 	if (!interrupt_check(error))
 		return false;
 	if (g_strv_length(words) < 3 || !streq(words[1], "(PostgreSQL)"))
-		return refuse(error,
-					  "\"%s\" is missing or does not run" HINT
-					  "a build is the directory that \"make install\" filled",
-					  postgres);
+		return refuse(error, "\"%s\" is missing or does not run", postgres) ||
+			   error_hint(
+				   error,
+				   "a build is the directory that \"make install\" filled");
 	build->major = (int) g_ascii_strtoll(words[2], NULL, 10);
 	json_put_text(build->facts, "version", words[2]);
 
@@ -168,8 +169,8 @@ build_open_confined(const char *spec, const char *prefix, Build *trusted,
 	if (!g_utf8_validate(build->prefix, -1, NULL) ||
 		!g_utf8_validate(spec, -1, NULL))
 	{
-		refuse(error, "the name \"%s\" is not UTF-8" HINT "rename it",
-			   build->prefix);
+		refuse(error, "the name \"%s\" is not UTF-8", build->prefix);
+		error_hint(error, "rename it");
 		return NULL;
 	}
 	build->hold = lock_share(build->prefix, NULL);
@@ -195,8 +196,7 @@ from_source(const char *spec, bool patched, const char *major,
 	if (build)
 		json_object_set(build->facts, "recipe", config->description);
 	else if (prefix)
-		error_append(error, HINT "the cached build is damaged: remove \"%s\"",
-					 prefix);
+		error_hint(error, "the cached build is damaged: remove \"%s\"", prefix);
 	return build;
 }
 
@@ -224,16 +224,14 @@ bool
 build_check_spec(const char *spec, GError **error)
 {
 	g_autofree char *kind = g_strndup(spec, strcspn(spec, ":"));
-	g_autofree char *hint =
-		text_suggest(kind, ARGV("dyno", "stock", "release"));
 
 	return text_matches("^(dyno|stock|release)(:|$)|^git:", spec) ||
 		   g_file_test(spec, G_FILE_TEST_IS_DIR) ||
-		   refuse(error,
-				  "\"%s\" is not a build%s" HINT
-				  "give dyno, stock, dyno:MAJOR, stock:MAJOR, git:REV, "
-				  "release:X.Y, or a directory that holds bin/postgres",
-				  spec, hint);
+		   refuse(error, "\"%s\" is not a build", spec) ||
+		   text_suggest(error, kind, ARGV("dyno", "stock", "release"), NULL) ||
+		   error_hint(error,
+					  "give dyno, stock, dyno:MAJOR, stock:MAJOR, git:REV, "
+					  "release:X.Y, or a directory that holds bin/postgres");
 }
 
 Build *
@@ -252,12 +250,13 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 
 	if (options->assertions || options->configure_args || options->cflags ||
 		options->patches || options->instrument)
-		refuse(
-			error,
-			"\"%s\" is already built, so --assert, --cflags, "
-			"--configure-arg, --instrument and --patch cannot apply to it" HINT
-			"leave them out, or use dyno or stock",
-			spec);
+	{
+		refuse(error,
+			   "\"%s\" is already built, so --assert, --cflags, "
+			   "--configure-arg, --instrument and --patch cannot apply to it",
+			   spec);
+		error_hint(error, "leave them out, or use dyno or stock");
+	}
 	else if (streq(parts[0], "release"))
 		return from_release(spec, parts[1], error);
 	else

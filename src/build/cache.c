@@ -15,6 +15,7 @@
 #include "common/home.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/lock.h"
 #include "common/text.h"
 
 static bool

@@ -173,11 +173,11 @@ run_at(const BuildDirs *build_dirs, Command command, GError **error)
 bool
 compile_make(const BuildDirs *build_dirs, Command command, GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(ARGV("make", RELATIVE_RPATH));
+	g_autoptr(GPtrArray) args = strlist_new(ARGV("make", RELATIVE_RPATH));
 
-	args_printf(args, "-j%d", cpu_count());
-	args_add(args, command.argv);
-	command.argv = args_end(args);
+	strlist_printf(args, "-j%d", cpu_count());
+	strlist_add(args, command.argv);
+	command.argv = strlist_vector(args);
 	return run_at(build_dirs, command, error);
 }
 
@@ -198,10 +198,11 @@ run_step(Compilation *job, const char *step,
 		return true;
 	if (!interrupt_check(error))
 		return false;
-	fail(error,
-		 "the build failed while %s" DETAIL "%s" HINT "the whole log is %s",
-		 step, job->first_error->len ? job->first_error->str : problem->message,
-		 job->build_dirs->log);
+	fail(error, "the build failed while %s", step);
+	error_detail(error, "%s",
+				 job->first_error->len ? job->first_error->str
+									   : problem->message);
+	error_hint(error, "the whole log is %s", job->build_dirs->log);
 
 	if (home_check_space(error) && job->first_error->len &&
 		!job->machine_failed)
@@ -212,16 +213,16 @@ run_step(Compilation *job, const char *step,
 static GPtrArray *
 configure_command(const BuildConfig *config)
 {
-	GPtrArray *args = args_new(ARGV("./configure"));
+	GPtrArray *args = strlist_new(ARGV("./configure"));
 	bool ccache = command_exists("ccache");
 
 	if (!ccache)
 		console_note("ccache is not installed, so every build takes full time");
-	args_printf(args, "CC=%s%s",
-				ccache && !strstr(config->cc, "ccache") ? "ccache " : "",
-				config->cc);
-	args_add(args, args_end(config->configure_args));
-	args_add(args, ARGV("--prefix=" NOMINAL_PREFIX));
+	strlist_printf(args, "CC=%s%s",
+				   ccache && !strstr(config->cc, "ccache") ? "ccache " : "",
+				   config->cc);
+	strlist_add(args, strlist_vector(config->configure_args));
+	strlist_add(args, ARGV("--prefix=" NOMINAL_PREFIX));
 	return args;
 }
 
@@ -290,8 +291,9 @@ compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 
 	/* After tidying the sources stay, for debuggers and profilers. */
 	return command_require("make", "make", error) &&
-		   (mode == COMPILE_AGAIN || run_step(&job, "configuring", run_at,
-											  args_end(configure), error)) &&
+		   (mode == COMPILE_AGAIN ||
+			run_step(&job, "configuring", run_at, strlist_vector(configure),
+					 error)) &&
 		   run_step(&job, "compiling", compile_make, ARGV("world-bin"),
 					error) &&
 		   (!build_dirs->staging || install(&job, mode, prefix, error)) &&

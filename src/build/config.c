@@ -33,17 +33,18 @@ build_config_free(BuildConfig *config)
 static GPtrArray *
 configure_args(const BuildOptions *options)
 {
-	GPtrArray *args = args_new(ARGV("--enable-debug", "--without-icu"));
+	GPtrArray *args = strlist_new(ARGV("--enable-debug", "--without-icu"));
 	g_autofree char *readline =
 		command_ask(ARGV("pkg-config", "--modversion", "readline"));
 
 	if (!readline)
-		args_add(args, ARGV("--without-readline"));
+		strlist_add(args, ARGV("--without-readline"));
 	if (options->assertions)
-		args_add(args, ARGV("--enable-cassert"));
-	args_printf(args, "CFLAGS=" BASE_CFLAGS "%s%s", options->cflags ? " " : "",
-				options->cflags ? options->cflags : "");
-	args_add(args, (const char *const *) options->configure_args);
+		strlist_add(args, ARGV("--enable-cassert"));
+	strlist_printf(args, "CFLAGS=" BASE_CFLAGS "%s%s",
+				   options->cflags ? " " : "",
+				   options->cflags ? options->cflags : "");
+	strlist_add(args, (const char *const *) options->configure_args);
 	return args;
 }
 
@@ -78,16 +79,14 @@ describe_compiler(BuildConfig *config, GError **error)
 
 	if (g_shell_parse_argv(config->cc, NULL, &words, NULL))
 	{
-		args = args_new((const char *const *) words);
-		args_add(args, ARGV("--version"));
-		version = command_ask(args_end(args));
+		args = strlist_new((const char *const *) words);
+		strlist_add(args, ARGV("--version"));
+		version = command_ask(strlist_vector(args));
 	}
 	if (!version)
 		return interrupt_check(error) &&
-			   fail(error,
-					"the C compiler \"%s\" does not run" HINT
-					"install gcc, or set CC",
-					config->cc);
+			   (fail(error, "the C compiler \"%s\" does not run", config->cc) ||
+				error_hint(error, "install gcc, or set CC"));
 	version[strcspn(version, "\n")] = '\0';
 	json_put_text(config->description, "cc", config->cc);
 	json_put_text(config->description, "compiler", version);
@@ -109,10 +108,9 @@ describe_patches(BuildConfig *config, const char *key, const GPtrArray *paths,
 		/* It is read again for each build, which a pipe would not bear. */
 		if (path_exists(paths->pdata[i]) &&
 			!g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
-			return refuse(error,
-						  "the patch \"%s\" is not a plain file" HINT
-						  "save it in one",
-						  (char *) paths->pdata[i]);
+			return refuse(error, "the patch \"%s\" is not a plain file",
+						  (char *) paths->pdata[i]) ||
+				   error_hint(error, "save it in one");
 		if (!(bytes = file_read(paths->pdata[i], TEXT_FILE_LIMIT_MB, error)))
 			return false;
 		sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
@@ -140,7 +138,7 @@ build_config_begin(const BuildOptions *options, GError **error)
 	g_autoptr(BuildConfig) config = g_new0(BuildConfig, 1);
 
 	config->description = json_pack("{s:i}", "format", BUILD_CONFIG_FORMAT);
-	config->user_patches = args_new((const char *const *) options->patches);
+	config->user_patches = strlist_new((const char *const *) options->patches);
 	config->configure_args = configure_args(options);
 	choose_compiler(config);
 	return describe_compiler(config, error) ? g_steal_pointer(&config) : NULL;
@@ -151,8 +149,9 @@ make_key(BuildConfig *config)
 {
 	g_autofree char *text = NULL;
 
-	json_object_set_new(config->description, "configure",
-						json_from_strings(args_end(config->configure_args)));
+	json_object_set_new(
+		config->description, "configure",
+		json_from_strings(strlist_vector(config->configure_args)));
 	text = json_dumps(config->description, JSON_SORT_KEYS);
 	config->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
@@ -193,7 +192,7 @@ build_config_for_work_tree(const BuildOptions *options, GError **error)
 
 	if (!config)
 		return NULL;
-	args_add(config->configure_args, ARGV("--enable-depend"));
+	strlist_add(config->configure_args, ARGV("--enable-depend"));
 	make_key(config);
 	return describe_patches(config, "patches", config->user_patches, error)
 			   ? g_steal_pointer(&config)

@@ -9,6 +9,7 @@
 #include "build/manifest.h"
 #include "common/files.h"
 #include "common/json.h"
+#include "common/lock.h"
 #include "common/text.h"
 
 #define DEFAULT_CACHE_MB 5000

@@ -85,7 +85,7 @@ manifest_check(const char *entry, GError **error)
 		 check_sizes(entry, json_object_get(manifest, "sizes"), error)))
 		return true;
 	g_prefix_error(error, "a cached build is damaged: ");
-	return error_append(
-		error, HINT "remove \"%s\", or run pgdyno gc; it is then built again",
-		entry);
+	return error_hint(error,
+					  "remove \"%s\", or run pgdyno gc; it is then built again",
+					  entry);
 }

@@ -11,6 +11,7 @@
 #include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
+#include "common/lock.h"
 
 static const char *
 find_installer(GError **error)
@@ -22,9 +23,10 @@ find_installer(GError **error)
 			return installers[i];
 	fail(error,
 		 "releases are installed with micromamba, mamba or conda, and none is "
-		 "on PATH" HINT "micromamba is a single program, which needs no root: "
-		 "https://mamba.readthedocs.io/en/latest/installation/"
-		 "micromamba-installation.html");
+		 "on PATH");
+	error_hint(error, "micromamba is a single program, which needs no root: "
+					  "https://mamba.readthedocs.io/en/latest/installation/"
+					  "micromamba-installation.html");
 	return NULL;
 }
 
@@ -57,10 +59,10 @@ install(const char *version, const char *prefix, GError **error)
 					   .env = env,
 					   .merge_output = true},
 			NULL, error))
-		return error_append(
+		return error_hint(
 			error,
-			HINT "conda-forge lacks some releases; \"%s search -c conda-forge "
-				 "postgresql\" lists those that it has",
+			"conda-forge lacks some releases; \"%s search -c conda-forge "
+			"postgresql\" lists those that it has",
 			installer);
 	return tree_flush(prefix, error);
 }

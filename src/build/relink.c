@@ -40,7 +40,7 @@ relink_prepare(const char *link_line, const char *tree, const char *prefix,
 {
 	g_autofree char *dir = path_join(prefix, RELINK_DIR);
 	g_autofree char *config = path_join(dir, LINK_FILE);
-	g_autoptr(GPtrArray) strip = args_new(ARGV("strip", "--strip-debug"));
+	g_autoptr(GPtrArray) strip = strlist_new(ARGV("strip", "--strip-debug"));
 	g_autoptr(json_t) link =
 		json_pack("{s:i, s:[]}", "format", LINK_FORMAT, "argv");
 	json_t *argv = json_object_get(link, "argv");
@@ -69,7 +69,7 @@ relink_prepare(const char *link_line, const char *tree, const char *prefix,
 		{
 			if (!tree_remove(to, error) || !tree_mirror(from, to, error))
 				return false;
-			args_add(strip, ARGV(name));
+			strlist_add(strip, ARGV(name));
 		}
 		if (!streq(words[i], "ccache"))
 			json_append_printf(argv, "%s", is_input ? name : words[i]);
@@ -80,7 +80,7 @@ relink_prepare(const char *link_line, const char *tree, const char *prefix,
 
 	/* Without debug information, a link takes a fraction of the time. */
 	return (strip->len == options ||
-			command_run(&(Command){.argv = args_end(strip),
+			command_run(&(Command){.argv = strlist_vector(strip),
 								   .dir = dir,
 								   .account = account},
 						NULL, error)) &&
@@ -113,7 +113,7 @@ relink_server(const Build *build, guint32 seed, const char *path,
 	g_autoptr(json_t) link = json_read_versioned(config, LINK_FORMAT, error);
 	g_autoptr(json_t) objects = json_array();
 	g_autoptr(json_t) shuffled = NULL;
-	g_autoptr(GPtrArray) args = args_new(NULL);
+	g_autoptr(GPtrArray) args = strlist_new(NULL);
 	g_auto(GStrv) env = command_plain_env();
 	g_autofree char *place = g_path_get_dirname(path);
 	g_autoptr(Account) account = NULL;
@@ -141,17 +141,17 @@ relink_server(const Build *build, guint32 seed, const char *path,
 	}
 	shuffled = json_largest(objects, "rank", json_array_size(objects));
 	json_array_foreach(json_object_get(link, "argv"), i, word)
-		args_add(
+		strlist_add(
 			args,
 			ARGV(is_object(json_string_value(word))
 					 ? json_text_at(json_array_get(shuffled, placed++), "name")
 					 : json_string_value(word)));
-	args_add(args, ARGV("-o", path));
-	return command_run(&(Command){.argv = args_end(args),
+	strlist_add(args, ARGV("-o", path));
+	return command_run(&(Command){.argv = strlist_vector(args),
 								  .dir = dir,
 								  .env = env,
 								  .account = account},
 					   NULL, error) ||
-		   error_append(error, HINT
-						"--no-relink measures the program as it was installed");
+		   error_hint(error,
+					  "--no-relink measures the program as it was installed");
 }

@@ -15,8 +15,8 @@
 #include "build/eviction.h"
 #include "build/manifest.h"
 #include "build/work_tree.h"
-#include "common/command.h"
 #include "common/json.h"
+#include "common/lock.h"
 
 static bool
 check_major(const GitTree *git_tree, GError **error)
@@ -84,7 +84,7 @@ open_entry(const char *spec, const char *prefix, bool was_cached,
 	if (build || error_is_interrupt(*error))
 		return build;
 	if (was_cached)
-		error_append(error, HINT "the cached build is damaged: run pgdyno gc");
+		error_hint(error, "the cached build is damaged: run pgdyno gc");
 	else
 		tree_remove(prefix, NULL);
 	error_recast(error, DYNO_ERROR_USAGE,

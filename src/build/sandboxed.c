@@ -21,7 +21,7 @@ hand_over(const char *path, GError **error)
 {
 	static const struct timespec times[] = {{LONG_AGO, 0}, {LONG_AGO, 0}};
 	g_autoptr(GPtrArray) names = g_file_test(path, G_FILE_TEST_IS_SYMLINK)
-									 ? args_new(NULL)
+									 ? strlist_new(NULL)
 									 : dir_list(path);
 
 	for (guint i = 0; i < names->len; i++)

@@ -14,6 +14,7 @@
 #include "build/reuse.h"
 #include "common/console.h"
 #include "common/interrupt.h"
+#include "common/lock.h"
 #include "common/text.h"
 
 /* From each path to the rest of its line */

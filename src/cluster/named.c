@@ -14,6 +14,7 @@
 #include "common/console.h"
 #include "common/home.h"
 #include "common/json.h"
+#include "common/lock.h"
 #include "common/text.h"
 
 #define CLUSTER_FORMAT 1
@@ -28,10 +29,12 @@ dir_of(const char *name, GError **error)
 
 	if (!g_regex_match_simple("^\\w[\\w.-]{0,62}\\z", name, G_REGEX_RAW, 0) ||
 		!g_str_is_ascii(name))
-		refuse(error,
-			   "\"%s\" cannot be the name of a cluster" HINT
-			   "use up to 63 letters, digits, dots, dashes and underscores",
-			   name);
+	{
+		refuse(error, "\"%s\" cannot be the name of a cluster", name);
+		error_hint(
+			error,
+			"use up to 63 letters, digits, dots, dashes and underscores");
+	}
 	else if ((parent = home_dir("clusters", error)))
 		return path_join(parent, name);
 	return NULL;
@@ -43,25 +46,24 @@ existing_dir_of(const char *name, GError **error)
 	g_autofree char *dir = dir_of(name, error);
 	g_autofree char *parent = NULL;
 	g_autoptr(GPtrArray) names = NULL;
-	g_autofree char *hint = NULL;
 
 	if (!dir || path_exists(dir))
 		return g_steal_pointer(&dir);
 	parent = g_path_get_dirname(dir);
 	names = dir_list(parent);
-	hint = text_suggest(name, args_end(names));
-	refuse(error, "there is no cluster \"%s\"%s", name,
-		   *hint ? hint : HINT "\"pgdyno cluster list\" shows them");
+	refuse(error, "there is no cluster \"%s\"", name);
+	text_suggest(error, name, strlist_vector(names),
+				 "\"pgdyno cluster list\" shows them");
 	return NULL;
 }
 
 static bool
 refuse_taken(const char *name, GError **error)
 {
-	return refuse(error,
-				  "the cluster \"%s\" already exists" HINT
-				  "choose another name, or run: pgdyno cluster destroy %s",
-				  name, name);
+	return refuse(error, "the cluster \"%s\" already exists", name) ||
+		   error_hint(error,
+					  "choose another name, or run: pgdyno cluster destroy %s",
+					  name);
 }
 
 bool
@@ -185,10 +187,8 @@ read_record(const char *dir, GError **error)
 
 	if (path_exists(path))
 		return json_read_versioned(path, CLUSTER_FORMAT, error);
-	fail(error,
-		 "the cluster in \"%s\" was never finished" HINT
-		 "destroy it and create it again",
-		 dir);
+	fail(error, "the cluster in \"%s\" was never finished", dir);
+	error_hint(error, "destroy it and create it again");
 	return NULL;
 }
 
@@ -217,10 +217,8 @@ named_open_running(const char *name, GError **error)
 
 	if (!cluster || server_pid(cluster))
 		return g_steal_pointer(&cluster);
-	fail(error,
-		 "the cluster \"%s\" is not running" HINT
-		 "run: pgdyno cluster start %s",
-		 name, name);
+	fail(error, "the cluster \"%s\" is not running", name);
+	error_hint(error, "run: pgdyno cluster start %s", name);
 	return NULL;
 }
 
@@ -262,10 +260,9 @@ stop_and_maybe_destroy(const char *name, bool destroy, GError **error)
 		return false;
 	if (!has_file(dir, RECORD_FILE) && !has_file(dir, DRAFT_FILE))
 		return (destroy && rmdir(dir) == 0) ||
-			   refuse(error,
-					  "pgdyno did not make \"%s\", and leaves it alone" HINT
-					  "move it out of there",
-					  dir);
+			   refuse(error, "pgdyno did not make \"%s\", and leaves it alone",
+					  dir) ||
+			   error_hint(error, "move it out of there");
 	cluster = cluster_new(dir, NULL, NULL, NULL);
 	if (!destroy)
 		return server_stop(cluster, error);
@@ -314,7 +311,7 @@ json_t *
 named_list(void)
 {
 	g_autofree char *parent = home_peek("clusters");
-	g_autoptr(GPtrArray) names = parent ? dir_list(parent) : args_new(NULL);
+	g_autoptr(GPtrArray) names = parent ? dir_list(parent) : strlist_new(NULL);
 	json_t *list = json_array();
 
 	for (guint i = 0; i < names->len; i++)

@@ -4,7 +4,6 @@
  */
 #include "cluster/overrides.h"
 
-#include "common/command.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 
@@ -40,8 +39,9 @@ reload(PGconn *conn, GError **error)
 		if (clock_seconds() > deadline)
 			return fail(error,
 						"the server has not reloaded its settings after "
-						"%d s" HINT "look for errors in its log",
-						RELOAD_SECONDS);
+						"%d s",
+						RELOAD_SECONDS) ||
+				   error_hint(error, "look for errors in its log");
 		if (!interrupt_wait(-1, 0.005, error))
 			break;
 	}

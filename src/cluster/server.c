@@ -37,8 +37,6 @@
 #define CRASH_SYMPTOMS "server closed the connection|crash of another"
 #define CRASH_CAUSE "(?m)^(.*LOG: .* \\(PID \\d+\\) was terminated by .*)$"
 
-#define LOG_ENDS "the server's log ends:\n"
-
 /* Lines of postmaster.pid, from 0; see pidfile.h */
 #define PIDFILE_PID 0
 #define PIDFILE_STATUS 7
@@ -157,11 +155,12 @@ crash_cause(const Cluster *cluster)
 bool
 server_blame(const Cluster *cluster, GError **error)
 {
-	bool crashed = *error && text_matches(CRASH_SYMPTOMS, (*error)->message);
+	bool crashed = error_matches(*error, CRASH_SYMPTOMS);
 	double deadline = clock_seconds() + (crashed ? SLOW_AUTOPSY_SECONDS : 0);
 	g_autofree char *end = NULL;
 	g_autofree char *cause = NULL;
 	g_autofree char *tail = NULL;
+	ErrorFields *fields = error_edit_fields(error);
 	bool patient;
 
 	do
@@ -173,10 +172,12 @@ server_blame(const Cluster *cluster, GError **error)
 	/* Recovery soon says enough to hide the cause. */
 	end = log_end(cluster, 0, LOG_TAIL_BYTES);
 	tail = text_last_lines(end, LOG_TAIL_LINES);
-	error_append(error, DETAIL LOG_ENDS);
+	if (fields)
+		fields->has_server_log = true;
 	if (cause && !strstr(tail, cause))
-		error_append(error, "%s\n...\n", cause);
-	return error_append(error, "%s", tail);
+		return error_detail(error, "the server's log ends:\n%s\n...\n%s", cause,
+							tail);
+	return error_detail(error, "the server's log ends:\n%s", tail);
 }
 
 /* A client has many ways to tell of a crash, so the log is asked too. */
@@ -185,11 +186,11 @@ server_blame_if_lost(const Cluster *cluster, GError **error)
 {
 	g_autofree char *cause = crash_cause(cluster);
 
-	return !strstr((*error)->message, LOG_ENDS) &&
-		   (cause || text_matches(CRASH_SYMPTOMS
-								  "|connection to (the )?server|has not "
-								  "(ended|answered)|checkpoint request failed",
-								  (*error)->message)) &&
+	return !error_fields(*error)->has_server_log &&
+		   (cause ||
+			error_matches(*error, CRASH_SYMPTOMS
+						  "|connection to (the )?server|has not "
+						  "(ended|answered)|checkpoint request failed")) &&
 		   server_blame(cluster, error);
 }
 
@@ -200,18 +201,15 @@ explain_exit(const Cluster *cluster, off_t log_start, GError **error)
 	g_autofree char *tail = text_last_lines(end, LOG_TAIL_LINES);
 	g_auto(GStrv) unknown = g_regex_split_simple(
 		"unrecognized configuration parameter \"([^\"]+)\"", tail, 0, 0);
-	g_autofree char *hint = NULL;
 
 	if (g_strv_length(unknown) > 1)
-	{
-		hint = settings_suggest(cluster->build, unknown[1]);
-		return refuse(error, "the build \"%s\" has no setting \"%s\"%s",
-					  cluster->build->spec, unknown[1], hint);
-	}
+		return settings_refuse_unknown(cluster->build, unknown[1], error);
 	if (strstr(tail, "\" contains errors") ||
 		strstr(tail, "invalid value for parameter"))
-		return refuse(error, "the server refused a setting" DETAIL "%s", tail);
-	return fail(error, "the server did not start" DETAIL "%s", tail);
+		return refuse(error, "the server refused a setting") ||
+			   error_detail(error, "%s", tail);
+	return fail(error, "the server did not start") ||
+		   error_detail(error, "%s", tail);
 }
 
 static bool
@@ -231,9 +229,9 @@ make_socket_dir(const Cluster *cluster, GError **error)
 			socket_dir.st_uid == data.st_uid &&
 			(socket_dir.st_mode & (S_IFMT | ACCESSPERMS)) ==
 				(S_IFDIR | 0700)) ||
-		   fail(error,
-				"the socket directory \"%s\" is not private" HINT "remove it",
-				cluster->socket_dir);
+		   fail(error, "the socket directory \"%s\" is not private",
+				cluster->socket_dir) ||
+		   error_hint(error, "remove it");
 }
 
 /* The stack starts below the environment, so padding moves it. */

@@ -7,7 +7,6 @@
  */
 #include "cluster/settings.h"
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -39,11 +38,11 @@ settings_put(json_t *settings, const char *name, const char *value,
 	if (!text_matches("^[a-z_][a-z0-9_]*(\\.[a-z_][a-z0-9_]*)?$", key))
 		return refuse(error, "\"%s\" is not the name of a setting", name);
 	if (g_strv_contains(reserved, key))
-		return refuse(error,
-					  "pgdyno sets \"%s\" itself" HINT
-					  "for a cluster that listens on TCP, use cluster create "
-					  "--port",
-					  key);
+		return refuse(error, "pgdyno sets \"%s\" itself", key) ||
+			   error_hint(
+				   error,
+				   "for a cluster that listens on TCP, use cluster create "
+				   "--port");
 
 	/* As copied from postgresql.conf */
 	if (length >= 2 && text[0] == '\'' && text[length - 1] == '\'')
@@ -67,10 +66,10 @@ settings_parse(json_t *settings, char **assignments, GError **error)
 		g_auto(GStrv) parts = g_strsplit(*assignments, "=", 2);
 
 		if (g_strv_length(parts) != 2)
-			return refuse(error,
-						  "the setting \"%s\" has no value" HINT
-						  "write NAME=VALUE, as in shared_buffers=1GB",
-						  *assignments);
+			return refuse(error, "the setting \"%s\" has no value",
+						  *assignments) ||
+				   error_hint(error,
+							  "write NAME=VALUE, as in shared_buffers=1GB");
 		if (!settings_put(settings, parts[0], parts[1], error))
 			return false;
 	}
@@ -110,8 +109,10 @@ settings_to_conf(json_t *settings)
 	return g_string_free(conf, FALSE);
 }
 
-char *
-settings_suggest(const Build *build, const char *name)
+#define NO_SUCH_SETTING "the build \"%s\" has no setting \"%s\""
+
+bool
+settings_refuse_unknown(const Build *build, const char *name, GError **error)
 {
 	g_autofree char *table =
 		build_ask(build, "postgres", ARGV("--describe-config"));
@@ -123,7 +124,8 @@ settings_suggest(const Build *build, const char *name)
 		lines[i][strcspn(lines[i], "\t")] = '\0';
 		g_ptr_array_add(names, lines[i]);
 	}
-	return text_suggest(name, args_end(names));
+	return refuse(error, NO_SUCH_SETTING, build->spec, name) ||
+		   text_suggest(error, name, strlist_vector(names), NULL);
 }
 
 static bool
@@ -131,24 +133,23 @@ refuse_unknown(const char *name, json_t *known, const Build *build,
 			   GError **error)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	g_autofree char *hint = NULL;
+
 	json_t *row;
 	size_t i;
 
 	if (g_str_has_prefix(name, "dyno.") && !build->has_dyno)
 		return refuse(error,
 					  "the build \"%s\" has no pg_dyno, and would ignore "
-					  "\"%s\"" HINT "use the build dyno",
-					  build->spec, name);
+					  "\"%s\"",
+					  build->spec, name) ||
+			   error_hint(error, "use the build dyno");
 
 	json_array_foreach(known, i, row)
 		g_ptr_array_add(names, (char *) json_text_at(row, "name"));
-	hint = text_suggest(name, args_end(names));
-	return refuse(error, "the build \"%s\" has no setting \"%s\"%s",
-				  build->spec, name,
-				  *hint ? hint
-						: HINT "if a module defines it, add that module to "
-							   "shared_preload_libraries");
+	return refuse(error, NO_SUCH_SETTING, build->spec, name) ||
+		   text_suggest(error, name, strlist_vector(names),
+						"if a module defines it, add that module to "
+						"shared_preload_libraries");
 }
 
 /* Trying the value again has the server say what is wrong with it. */
@@ -160,7 +161,7 @@ refuse_value(const char *name, const char *value, PGconn *conn, GError **error)
 	json_decref(sql_rows(conn, "SELECT set_config($1, $2, true)",
 						 ARGV(name, value), &reason));
 	refuse(error, "the server did not take %s=%s", name, value);
-	return reason ? error_append(error, DETAIL "%s", reason->message) : false;
+	return error_caused_by(error, reason);
 }
 
 static json_t *
@@ -194,13 +195,14 @@ verify_rings(PGconn *conn, GError **error)
 		return rows != NULL;
 	requested = text_bytes(json_number_at(ring, "requested_bytes"));
 	effective = text_bytes(json_number_at(ring, "effective_bytes"));
-	return refuse(
-		error,
-		"%s ring of %s does not fit: PostgreSQL caps a ring at "
-		"shared_buffers / 8 (%s)" HINT
-		"add --set shared_buffers=%" G_GINT64_FORMAT "MB",
-		json_text_at(ring, "ring"), requested, effective,
-		((gint64) json_number_at(ring, "requested_bytes") * 8 + 0xfffff) >> 20);
+	return refuse(error,
+				  "%s ring of %s does not fit: PostgreSQL caps a ring at "
+				  "shared_buffers / 8 (%s)",
+				  json_text_at(ring, "ring"), requested, effective) ||
+		   error_hint(error, "add --set shared_buffers=%" G_GINT64_FORMAT "MB",
+					  ((gint64) json_number_at(ring, "requested_bytes") * 8 +
+					   0xfffff) >>
+						  20);
 }
 
 bool
@@ -234,10 +236,8 @@ settings_verify(json_t *settings, const Build *build, PGconn *conn, bool strict,
 		if (strchr(name, '.') && streq(json_text_at(row, "source"), "default"))
 			return refuse_value(name, json_string_value(value), conn, error);
 		if (place && strict)
-			return refuse(error,
-						  "\"%s\" is overridden at %s" HINT
-						  "set it in one place only",
-						  name, place);
+			return refuse(error, "\"%s\" is overridden at %s", name, place) ||
+				   error_hint(error, "set it in one place only");
 		if (place)
 			console_warn("\"%s\" is overridden at %s", name, place);
 		sizes_a_ring |= g_str_has_prefix(name, "dyno.ring_");

@@ -35,7 +35,8 @@ extern bool settings_verify(json_t *settings, const Build *build, PGconn *conn,
 /* Every setting in effect, less those that name paths or the moment. */
 extern json_t *settings_in_effect(PGconn *conn, GError **error);
 
-/* A HINT with the build's setting that is spelt most like "name", or "". */
-extern char *settings_suggest(const Build *build, const char *name);
+/* Refuses a setting that the build lacks, and suggests one that it has. */
+extern bool settings_refuse_unknown(const Build *build, const char *name,
+									GError **error);
 
 #endif /* CLUSTER_SETTINGS_H */

@@ -109,8 +109,8 @@ await_result(PGconn *conn, GError **error)
 			PQresultStatus(result) == PGRES_COPY_OUT)
 		{
 			PQclear(result);
-			fail(error, "COPY from or to the client cannot be used here" HINT
-						"copy from or to a file on the server");
+			fail(error, "COPY from or to the client cannot be used here");
+			error_hint(error, "copy from or to a file on the server");
 			return NULL;
 		}
 		if (last && PQresultStatus(last) == PGRES_FATAL_ERROR)

@@ -5,7 +5,6 @@
 #include "bisect/steps.h"
 #include "build/revision.h"
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/home.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -110,9 +109,8 @@ parse(char **argv, Request *request, GError **error)
 		return false;
 	return !*request->paths ||
 		   g_strv_contains((const char *const *) argv, "--") ||
-		   refuse(error,
-				  "\"%s\" is not an option" HINT "paths come last, after --",
-				  *request->paths);
+		   refuse(error, "\"%s\" is not an option", *request->paths) ||
+		   error_hint(error, "paths come last, after --");
 }
 
 /* Finds a wrong name, or patches that do not fit, before anything is built. */
@@ -137,19 +135,17 @@ list_builds(Request *request, GError **error)
 					  "--builds goes with neither --good, --bad nor paths");
 	if (g_strv_length(specs) < 2 || g_strv_length(specs) > MAX_CELLS ||
 		!g_utf8_validate(request->builds, -1, NULL))
-		return refuse(error,
-					  "--builds needs from 2 to %d SPECs" HINT
-					  "as in release:17.10,release:18.0",
-					  MAX_CELLS);
+		return refuse(error, "--builds needs from 2 to %d SPECs", MAX_CELLS) ||
+			   error_hint(error, "as in release:17.10,release:18.0");
 	for (char **spec = specs; *spec; spec++)
 		if (!build_check_spec(g_strstrip(*spec), error))
 			return false;
-	request->commits = args_new(NULL);
+	request->commits = strlist_new(NULL);
 	for (char **spec = specs; *spec; spec++)
 	{
 		g_autoptr(Build) build = NULL;
 
-		args_add(request->commits, ARGV(*spec));
+		strlist_add(request->commits, ARGV(*spec));
 
 		if (g_str_has_prefix(*spec, "git:"))
 		{
@@ -177,8 +173,8 @@ list_commits(Request *request, const json_t *stored, GError **error)
 	g_autofree char *bad = NULL;
 
 	if (!request->good || !request->bad)
-		return refuse(error, "there is nothing to search" HINT
-							 "give --good and --bad, or --builds");
+		return refuse(error, "there is nothing to search") ||
+			   error_hint(error, "give --good and --bad, or --builds");
 	if (!(request->repository = repository_open(request->build.repo, error)))
 		return false;
 	request->repository->is_linux = request->kernel;
@@ -204,18 +200,16 @@ list_kernels(Request *request, GError **error)
 		return refuse(error,
 					  "--kernels goes with neither --good, --bad nor paths");
 	if (g_strv_length(names) < 2 || g_strv_length(names) > MAX_CELLS)
-		return refuse(error,
-					  "--kernels needs from 2 to %d" HINT
-					  "as in 6.1.0-47-amd64,6.1.0-50-amd64",
-					  MAX_CELLS);
-	request->commits = args_new(NULL);
+		return refuse(error, "--kernels needs from 2 to %d", MAX_CELLS) ||
+			   error_hint(error, "as in 6.1.0-47-amd64,6.1.0-50-amd64");
+	request->commits = strlist_new(NULL);
 	for (char **name = names; *name; name++)
 	{
 		if (!*g_strstrip(*name) || !g_utf8_validate(*name, -1, NULL) ||
-			g_strv_contains(args_end(request->commits), *name))
+			g_strv_contains(strlist_vector(request->commits), *name))
 			return refuse(error, "--kernels has \"%s\" twice, or it is no name",
 						  *name);
-		args_add(request->commits, ARGV(*name));
+		strlist_add(request->commits, ARGV(*name));
 	}
 	return true;
 }
@@ -227,13 +221,14 @@ list_candidates(Request *request, const json_t *stored, GError **error)
 
 	if (boots != (request->measure.where.boot_hook != NULL) ||
 		(!boots && request->spec))
-		return refuse(
-			error,
-			"--kernel or --kernels, --boot-hook and --build go together" HINT
-			"as in: --kernel --repo LINUX --host DEST --boot-hook CMD");
+		return refuse(error, "--kernel or --kernels, --boot-hook and --build "
+							 "go together") ||
+			   error_hint(
+				   error,
+				   "as in: --kernel --repo LINUX --host DEST --boot-hook CMD");
 	if (boots && request->builds)
-		return refuse(error, "a search of kernels holds PostgreSQL fixed" HINT
-							 "give --kernels REV,REV... and one --build");
+		return refuse(error, "a search of kernels holds PostgreSQL fixed") ||
+			   error_hint(error, "give --kernels REV,REV... and one --build");
 	if (!check_host(&request->measure, error) ||
 		!(request->builds	 ? list_builds(request, error)
 		  : request->kernels ? list_kernels(request, error)
@@ -278,11 +273,12 @@ check_work(Request *request, GError **error)
 	request->metric = g_ascii_strdown(given ? given : "tps", -1);
 	if (!workload || workload->clients->len != 1 ||
 		json_object_size(workload->sweep) > 0)
-		return refuse(
-			error,
-			"a bisect needs one workload, with one number of clients and no "
-			"sweep" HINT
-			"give -w NAME or --script FILE, and --clients N if need be");
+		return refuse(error, "a bisect needs one workload, with one number of "
+							 "clients and no "
+							 "sweep") ||
+			   error_hint(
+				   error,
+				   "give -w NAME or --script FILE, and --clients N if need be");
 	metrics = metrics_names(workload);
 	return metrics_check_name(metrics, request->metric, "--metric", error);
 }
@@ -356,9 +352,9 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 					json_object_get(experiment->definition, "inputs")))
 		return refuse(error,
 					  "the workload, patches, builds or compiler have changed "
-					  "since %s began" HINT
-					  "put them back, or start a new bisect",
-					  json_text_at(stored, "id"));
+					  "since %s began",
+					  json_text_at(stored, "id")) ||
+			   error_hint(error, "put them back, or start a new bisect");
 	experiment->budget = measure->budget;
 
 	if (!(result = bisect_run(
@@ -380,7 +376,7 @@ resume(const Request *wish, GError **error)
 	const json_t *experiment = json_object_get(stored, "plan");
 	g_autofree char *dir =
 		json_to_bytes(json_object_get(experiment, "directory"));
-	g_autoptr(GPtrArray) argv = args_new(NULL);
+	g_autoptr(GPtrArray) argv = strlist_new(NULL);
 	g_auto(Request) request = {0};
 	json_t *argument;
 	size_t i;
@@ -392,19 +388,18 @@ resume(const Request *wish, GError **error)
 
 	/* Its arguments could name any program, as the compiler for one. */
 	if (json_text_at(stored, "imported"))
-		return refuse(error,
-					  "%s was imported, and so cannot be resumed" HINT
-					  "resume it where it began",
-					  json_text_at(stored, "id"));
+		return refuse(error, "%s was imported, and so cannot be resumed",
+					  json_text_at(stored, "id")) ||
+			   error_hint(error, "resume it where it began");
 	g_setenv("PGDYNO_HOME", home, TRUE);
 	if (chdir(dir) != 0)
 		return fail_errno(error, "go back to", dir);
 	json_array_foreach(json_object_get(experiment, "arguments"), i, argument)
 		g_ptr_array_add(argv, json_to_bytes(argument));
 	request.work.explain = wish->work.explain;
-	return parse((char **) args_end(argv), &request, error) &&
-		   bisect((char **) args_end(argv), &request, &wish->measure, stored,
-				  error);
+	return parse((char **) strlist_vector(argv), &request, error) &&
+		   bisect((char **) strlist_vector(argv), &request, &wish->measure,
+				  stored, error);
 }
 
 bool
@@ -417,10 +412,10 @@ cmd_bisect(char **argv, GError **error)
 	for (char **arg = argv + 1; request.resume && *arg; arg++)
 		if (**arg == '-' &&
 			!text_matches("^--(json|resume|budget|explain)(=|$)", *arg))
-			return refuse(error,
-						  "--resume takes \"%s\" from the journal" HINT
-						  "give it only --budget, --explain or --json",
-						  *arg);
+			return refuse(error, "--resume takes \"%s\" from the journal",
+						  *arg) ||
+				   error_hint(error,
+							  "give it only --budget, --explain or --json");
 	return request.resume
 			   ? resume(&request, error)
 			   : bisect(argv, &request, &request.measure, NULL, error);

@@ -4,7 +4,6 @@
  */
 #include "cluster/named.h"
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -148,10 +147,10 @@ run_psql(char **argv, Syntax syntax, GError **error)
 		return false;
 
 	psql = build_program(cluster->build, "psql");
-	command = args_new(ARGV(psql, "--no-psqlrc"));
-	args_add(command, (const char *const *) args + 1);
+	command = strlist_new(ARGV(psql, "--no-psqlrc"));
+	strlist_add(command, (const char *const *) args + 1);
 	env = named_env(cluster, g_get_environ());
-	execve(psql, (char *const *) args_end(command), env);
+	execve(psql, (char *const *) strlist_vector(command), env);
 	return fail_errno(error, "run", psql);
 }
 
@@ -187,7 +186,7 @@ cmd_cluster(char **argv, GError **error)
 {
 	g_autoptr(Writer) help = writer_new(WRITER_STDOUT);
 
-	g_autoptr(GPtrArray) names = args_new(NULL);
+	g_autoptr(GPtrArray) names = strlist_new(NULL);
 
 	paragraph(help, "", "Usage:");
 
@@ -195,22 +194,17 @@ cmd_cluster(char **argv, GError **error)
 	{
 		if (streq(argv[1], actions[i].name))
 			return actions[i].run(argv + 1, actions[i].syntax, error);
-		args_add(names, ARGV(actions[i].name));
+		strlist_add(names, ARGV(actions[i].name));
 		verbatim(help, "  pgdyno ", actions[i].syntax.usage);
 		paragraph(help, "      ", "%s", actions[i].syntax.summary);
 	}
 
 	if (!streq(argv[1], "--help") && !streq(argv[1], "-h"))
-	{
-		g_autofree char *hint =
-			text_suggest(argv[1] ? argv[1] : "", args_end(names));
-
-		return refuse(error,
-					  "\"cluster\" takes create, start, stop, destroy, "
-					  "list, env or psql%s" HINT
-					  "\"pgdyno cluster --help\" says more",
-					  hint);
-	}
+		return refuse(error, "\"cluster\" takes create, start, stop, destroy, "
+							 "list, env or psql") ||
+			   text_suggest(error, argv[1] ? argv[1] : "",
+							strlist_vector(names), NULL) ||
+			   error_hint(error, "\"pgdyno cluster --help\" says more");
 	writer_section(help, NULL);
 	paragraph(help, "", "Example:");
 	verbatim(help, "  ", actions[0].syntax.example);

@@ -4,7 +4,6 @@
  */
 #include "analysis/comparison.h"
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/json.h"
 
 /* What git bisect run makes of an exit status */
@@ -56,11 +55,12 @@ static bool
 get_build(Request *request, int side, const char *spec, GError **error)
 {
 	g_autoptr(GPtrArray) patches =
-		args_new((const char *const *) request->build.patches);
+		strlist_new((const char *const *) request->build.patches);
 	BuildOptions options = request->build;
 
-	args_add(patches, (const char *const *) request->patches[side]);
-	options.patches = patches->len > 0 ? (char **) args_end(patches) : NULL;
+	strlist_add(patches, (const char *const *) request->patches[side]);
+	options.patches =
+		patches->len > 0 ? (char **) strlist_vector(patches) : NULL;
 	request->builds[side] = build_get(spec, &options, error);
 	if (request->check && side == 1 && error_is(*error, DYNO_ERROR_UNBUILDABLE))
 		exit_with(CHECK_SKIP);
@@ -75,8 +75,8 @@ check_states(Request *request, GError **error)
 	const HostOptions *where = &request->measure.where;
 
 	if (!preparations[0] != !preparations[1])
-		return refuse(error, "--prepare-a and --prepare-b go together" HINT
-							 "each must undo what the other does");
+		return refuse(error, "--prepare-a and --prepare-b go together") ||
+			   error_hint(error, "each must undo what the other does");
 	if (!kernels[0] != !kernels[1] || !kernels[0] != !where->boot_hook)
 		return refuse(error,
 					  "--kernel-a, --kernel-b and --boot-hook go together");

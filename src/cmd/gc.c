@@ -4,7 +4,6 @@
  */
 #include "admin/gc.h"
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "result/document.h"

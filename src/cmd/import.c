@@ -3,7 +3,6 @@
  *	  pgdyno import
  */
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "result/document.h"

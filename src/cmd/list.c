@@ -3,7 +3,6 @@
  *	  pgdyno list
  */
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -80,8 +79,8 @@ static bool
 list_workloads(bool as_json, GError **error)
 {
 	g_autoptr(GPtrArray) names = lookup_bench_names(WORKLOAD_FILE);
-	g_autoptr(json_t) document = document_new(
-		json_pack("{s:o}", "workloads", json_from_strings(args_end(names))));
+	g_autoptr(json_t) document = document_new(json_pack(
+		"{s:o}", "workloads", json_from_strings(strlist_vector(names))));
 	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 
 	for (guint i = 0; i < names->len; i++)
@@ -117,8 +116,8 @@ cmd_list(char **argv, GError **error)
 	if (args && workloads)
 		return list_workloads(json, error);
 	if (args && limit < 1)
-		return refuse(error,
-					  "--limit must be 1 or more" HINT "--all shows all");
+		return refuse(error, "--limit must be 1 or more") ||
+			   error_hint(error, "--all shows all");
 	if (!args || !(store = store_open(error)) ||
 		!(ids = store_list(store, all ? 0 : limit, error)))
 		return false;

@@ -10,7 +10,6 @@
 
 #include "cluster/sql.h"
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/scratch.h"
@@ -83,11 +82,10 @@ static bool
 dispatch(char **argv, GError **error)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	g_autofree char *hint = NULL;
 
 	if (!argv[0])
-		return refuse(error, "no command was given" HINT
-							 "\"pgdyno --help\" lists them");
+		return refuse(error, "no command was given") ||
+			   error_hint(error, "\"pgdyno --help\" lists them");
 	if (streq(argv[0], "help") && argv[1])
 		return dispatch((char **) ARGV(argv[1], "--help"), error);
 	if (g_strv_contains(ARGV("--help", "-h", "-?", "help"), argv[0]))
@@ -108,9 +106,9 @@ dispatch(char **argv, GError **error)
 		}
 		g_ptr_array_add(names, (char *) commands[i].name);
 	}
-	hint = text_suggest(argv[0], args_end(names));
-	return refuse(error, "there is no command \"%s\"%s", argv[0],
-				  *hint ? hint : HINT "\"pgdyno --help\" lists them");
+	return refuse(error, "there is no command \"%s\"", argv[0]) ||
+		   text_suggest(error, argv[0], strlist_vector(names),
+						"\"pgdyno --help\" lists them");
 }
 
 static bool
@@ -150,19 +148,18 @@ main(int argc, char **argv)
 
 	if (dispatch(argv + 1, &error))
 		return MAX(chosen_status, EXIT_SUCCESS);
-	if (text_matches("(shared memory segment|semaphores).*No space left",
-					 error->message))
-		error_append(&error, HINT "that is no disk: make room in /dev/shm, or "
-								  "raise the limits that \"ipcs -l\" shows");
+	if (error_matches(error,
+					  "(shared memory segment|semaphores).*No space left"))
+		error_hint(&error, "that is no disk: make room in /dev/shm, or "
+						   "raise the limits that \"ipcs -l\" shows");
 	else if (error_is_full_disk(error))
-		error_append(
-			&error, HINT
+		error_hint(
+			&error,
 			"to make room, run pgdyno gc, or set PGDYNO_HOME to a larger disk");
-	else if (!strstr(error->message, HINT) &&
-			 text_matches("Permission denied|Read-only file system",
-						  error->message) &&
+	else if (error_fields(error)->hints->len == 0 &&
+			 error_matches(error, "Permission denied|Read-only file system") &&
 			 !is_home_writable())
-		error_append(&error, HINT HOME_ADVICE);
+		error_hint(&error, HOME_ADVICE);
 	if (interrupt_signal() != SIGPIPE)
 		console_error(error);
 

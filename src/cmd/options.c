@@ -4,7 +4,6 @@
  */
 #include "cluster/settings.h"
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 
@@ -148,11 +147,10 @@ refuse_option(GOptionContext *context, const GError *problem, GError **error)
 	g_autofree char *help = g_option_context_get_help(context, FALSE, NULL);
 	g_auto(GStrv) known =
 		text_capture_all("(?m)^  (?:-\\S, )?(--[\\w-]+)", help);
-	g_autofree char *hint =
-		unknown ? text_suggest(unknown, (const char *const *) known) : NULL;
 
-	refuse(error, "%s%s", problem->message,
-		   hint && *hint ? hint : HINT "add --help to see the options");
+	refuse(error, "%s", problem->message);
+	text_suggest(error, unknown ? unknown : "", (const char *const *) known,
+				 "add --help to see the options");
 }
 
 static void
@@ -203,9 +201,12 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	operands = operands_of(args);
 	count = (int) g_strv_length(operands);
 	if (count < syntax->min_args || count > syntax->max_args)
-		refuse(error, "too %s arguments" HINT "usage: %s" HINT "example: %s",
-			   count < syntax->min_args ? "few" : "many", program,
-			   syntax->example);
+	{
+		refuse(error, "too %s arguments",
+			   count < syntax->min_args ? "few" : "many");
+		error_hint(error, "usage: %s", program);
+		error_hint(error, "example: %s", syntax->example);
+	}
 	else if ((!syntax->measure ||
 			  check_measure_options(syntax->measure, error)) &&
 			 (!syntax->work || work_options_check(syntax->work, error)))

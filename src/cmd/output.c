@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
 
@@ -97,8 +96,8 @@ check_ends(const json_t *document, GError **error)
 
 		if (streq(id, json_text_at(ends, "before")) ||
 			streq(id, json_text_at(ends, "first")))
-			return fail(error, "%s cannot be measured" DETAIL "%s", id,
-						json_text_at(build, "error"));
+			return fail(error, "%s cannot be measured", id) ||
+				   error_detail(error, "%s", json_text_at(build, "error"));
 	}
 	return fail(error, "the ends could not be compared");
 }

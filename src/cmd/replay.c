@@ -4,7 +4,6 @@
  */
 #include "replay/replay.h"
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -50,8 +49,8 @@ static bool
 list_replays(GPtrArray *names, const Request *request, GError **error)
 {
 	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
-	g_autoptr(json_t) document = document_new(
-		json_pack("{s:o}", "replays", json_from_strings(args_end(names))));
+	g_autoptr(json_t) document = document_new(json_pack(
+		"{s:o}", "replays", json_from_strings(strlist_vector(names))));
 
 	for (guint i = 0; i < names->len; i++)
 	{
@@ -285,7 +284,7 @@ cmd_replay(char **argv, GError **error)
 
 	request.all = text_matches("(?i)^all$", args[0]);
 	names = !args[0] || request.all ? lookup_bench_names(REPLAY_FILE)
-									: args_new(ARGV(args[0]));
+									: strlist_new(ARGV(args[0]));
 	if (!args[0])
 		return list_replays(names, &request, error);
 	return (!request.all || request.restart || request.dry_run ||

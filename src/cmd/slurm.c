@@ -3,7 +3,6 @@
  *	  pgdyno slurm
  */
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "remote/slurm_array.h"

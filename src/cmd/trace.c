@@ -4,7 +4,6 @@
  */
 #include "cluster/named.h"
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/text.h"
 #include "trace/record.h"
 

@@ -110,7 +110,7 @@ find_default(const Request *request, const GPtrArray *all)
 	if (!has_branches || all->len == 1)
 		return series_choose(all, NULL, NULL);
 	if ((index = choose(request, NULL, all, &base, &problem)) < 0)
-		console_warn("%s", problem->message);
+		console_warn_error(problem);
 	return index;
 }
 
@@ -177,8 +177,10 @@ describe_choice(const GPtrArray *all, guint index, const Base *base)
 		"taking %s%s", text->str,
 		all->len > 1 ? "; --list shows the others, and --pick takes one" : "");
 	if (doubt)
-		console_warn("the series may not be meant for the base" DETAIL "%s",
-					 doubt);
+	{
+		console_warn("the series may not be meant for the base");
+		console_hint("%s", doubt);
+	}
 	if (doubt || others->len > 0)
 		g_string_append_printf(text, ".%s%s", doubt ? " " : "",
 							   doubt ? doubt : "");

@@ -3,7 +3,6 @@
  *	  WORK: the options that say what to measure, and how.
  */
 #include "cmd/cmd.h"
-#include "common/command.h"
 #include "common/text.h"
 
 /*
@@ -76,8 +75,8 @@ read_method(const WorkOptions *options, Method *method, GError **error)
 				error))
 		return false;
 	if (pgbench && kind == METHOD_SLICES)
-		return refuse(error, "pgbench cannot work in slices" HINT
-							 "leave out --method or --driver");
+		return refuse(error, "pgbench cannot work in slices") ||
+			   error_hint(error, "leave out --method or --driver");
 	*method = (Method){.kind = kind,
 					   .pgbench = pgbench,
 					   .pin = pin,
@@ -144,10 +143,9 @@ define_variables(const WorkOptions *options, GError **error)
 	for (guint i = 0; i < options->workloads->len; i++)
 		define_for(options->workloads->pdata[i], variables, unused);
 	return json_object_size(unused) == 0 ||
-		   refuse(error,
-				  "the work has no variable \"%s\"" HINT
-				  "check its spelling, or leave out that --define",
-				  json_object_iter_key(json_object_iter(unused)));
+		   refuse(error, "the work has no variable \"%s\"",
+				  json_object_iter_key(json_object_iter(unused))) ||
+		   error_hint(error, "check its spelling, or leave out that --define");
 }
 
 bool
@@ -160,8 +158,8 @@ work_options_check(WorkOptions *options, GError **error)
 	if (!options->names && !options->scripts)
 		options->names = g_strdupv((char **) options->defaults);
 	if (!options->names && !options->scripts && !options->optional)
-		return refuse(error, "no work was given" HINT
-							 "add -w select-only, or --script FILE");
+		return refuse(error, "no work was given") ||
+			   error_hint(error, "add -w select-only, or --script FILE");
 
 	for (char **name = options->names; name && *name; name++)
 		if (!add_workload(options, workload_load(*name, error), error))
@@ -202,7 +200,8 @@ work_alternate(WorkOptions *options, GError **error)
 	options->method.pin &= options->pin != NULL;
 	return options->method.kind != METHOD_SLICES ||
 		   refuse(error, "a machine is in one state at a time, so there can be "
-						 "no slices" HINT "leave out --method");
+						 "no slices") ||
+		   error_hint(error, "leave out --method");
 }
 
 Experiment *

@@ -99,7 +99,7 @@ OsStats
 os_stats_now(pid_t postmaster, const char *log)
 {
 	g_autoptr(GArray) pids = process_family(postmaster);
-	g_autoptr(GPtrArray) as_logged = args_new(NULL);
+	g_autoptr(GPtrArray) as_logged = strlist_new(NULL);
 	g_autofree char *stat = NULL;
 	OsStats os_stats = {0};
 
@@ -107,12 +107,13 @@ os_stats_now(pid_t postmaster, const char *log)
 	{
 		pid_t pid = g_array_index(pids, pid_t, i);
 
-		args_printf(as_logged, "%d", process_inner_pid(pid));
+		strlist_printf(as_logged, "%d", process_inner_pid(pid));
 		add_process(&os_stats, pid);
 	}
 
 	/* The kernel does not say what kind of process a dead child was. */
-	os_stats.background += server_log_past_workers(log, args_end(as_logged));
+	os_stats.background +=
+		server_log_past_workers(log, strlist_vector(as_logged));
 	os_stats_read_idle(&os_stats, stat = file_peek("/proc/stat"));
 	os_stats.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
 	os_stats.clock = clock_seconds();

@@ -82,17 +82,16 @@ explain_exit(const char *log, GError **error)
 	fail(error, "perf does not record here, and says: %s",
 		 cause ? cause : "nothing");
 	if (said && strstr(said, "perf_event_mlock_kb"))
-		return error_append(
-			error, HINT "raise \"ulimit -l\" or "
-						"kernel.perf_event_mlock_kb, or end your other perfs");
+		return error_hint(
+			error, "raise \"ulimit -l\" or "
+				   "kernel.perf_event_mlock_kb, or end your other perfs");
 	if (paranoid > 2 && geteuid() != 0)
-		return error_append(error,
-							HINT
-							"kernel.perf_event_paranoid is %d; set it to 2, "
-							"or to 1 to see the kernel too",
-							paranoid);
-	return error_append(
-		error, HINT
+		return error_hint(error,
+						  "kernel.perf_event_paranoid is %d; set it to 2, "
+						  "or to 1 to see the kernel too",
+						  paranoid);
+	return error_hint(
+		error,
 		"kernel.perf_event_paranoid allows it; perf must be "
 		"version 5.10 or later, and a container must allow perf_event_open");
 }
@@ -140,7 +139,7 @@ record(Profiler *profiler, pid_t postmaster, int hertz,
 {
 	g_autofree char *pids = list_processes(postmaster);
 	g_autofree char *log = path_join(profiler->scratch->dir, "perf.log");
-	g_autoptr(GPtrArray) args = args_new(
+	g_autoptr(GPtrArray) args = strlist_new(
 		ARGV("perf", "record", "--call-graph=fp", "--no-buildid",
 			 "--no-buildid-cache", "--no-bpf-event",
 			 "--control=fifo:ask,answer", "--output=perf.data", "--pid", pids));
@@ -151,11 +150,11 @@ record(Profiler *profiler, pid_t postmaster, int hertz,
 
 	if (ask < 0 || answer < 0 || write(ask, "enable\n", strlen("enable\n")) < 0)
 		return fail_errno(error, "make pipes in", profiler->scratch->dir);
-	args_printf(args, "--freq=%d", hertz);
-	args_printf(args, "--mmap-pages=%ld", buffer_pages());
-	args_add(args, options);
+	strlist_printf(args, "--freq=%d", hertz);
+	strlist_printf(args, "--mmap-pages=%ld", buffer_pages());
+	strlist_add(args, options);
 	unlink(log);
-	profiler->pid = command_start(&(Command){.argv = args_end(args),
+	profiler->pid = command_start(&(Command){.argv = strlist_vector(args),
 											 .dir = profiler->scratch->dir,
 											 .env = profiler->env,
 											 .log = log},

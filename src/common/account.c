@@ -66,10 +66,9 @@ find_user(GError **error)
 								.pw_gid = user->pw_gid};
 		return &found;
 	}
-	refuse(error,
-		   "servers cannot run as \"%s\": %s" HINT
-		   "set PGDYNO_USER to an unprivileged user",
-		   chosen, user ? "PostgreSQL refuses root" : "there is no such user");
+	refuse(error, "servers cannot run as \"%s\": %s", chosen,
+		   user ? "PostgreSQL refuses root" : "there is no such user");
+	error_hint(error, "set PGDYNO_USER to an unprivileged user");
 	return NULL;
 }
 
@@ -155,11 +154,11 @@ account_new(const char *const *dirs, GError **error)
 
 		if (!may_enter(user, *dirs) || (closed && !namespaces_allowed()))
 		{
-			refuse(error,
-				   "servers run as \"%s\", who may not enter \"%s\"" HINT
-				   "open it with chmod o+x, use a place outside it (see "
-				   "PGDYNO_HOME), or run pgdyno as an ordinary user",
+			refuse(error, "servers run as \"%s\", who may not enter \"%s\"",
 				   user->pw_name, may_enter(user, *dirs) ? closed : *dirs);
+			error_hint(error,
+					   "open it with chmod o+x, use a place outside it (see "
+					   "PGDYNO_HOME), or run pgdyno as an ordinary user");
 			return NULL;
 		}
 		g_assert(account->npassages < MAX_PASSAGES);
@@ -176,7 +175,7 @@ account_free(Account *account)
 	g_autoptr(GError) error = NULL;
 
 	if (account->dir && !tree_remove(account->dir, &error))
-		console_warn("%s", error->message);
+		console_warn_error(error);
 	g_free(account->dir);
 	if (account->ruleset >= 0)
 		close(account->ruleset);

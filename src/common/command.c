@@ -147,14 +147,14 @@ program_and_arguments(const Command *command)
 
 	if (wrapper && wrapper->len > 0)
 	{
-		args = args_new(ARGV(wrapper->pdata[0]));
-		args_add(args, args_end(wrapper));
-		args_add(args, ARGV("--"));
+		args = strlist_new(ARGV(wrapper->pdata[0]));
+		strlist_add(args, strlist_vector(wrapper));
+		strlist_add(args, ARGV("--"));
 	}
 	else
-		args = args_new(
+		args = strlist_new(
 			ARGV(command->program ? command->program : command->argv[0]));
-	args_add(args, command->argv);
+	strlist_add(args, command->argv);
 	return args;
 }
 
@@ -186,7 +186,7 @@ spawn_with(const Command *command, Fd in, Fd out, Fd err, GError **error)
 		return -1;
 	}
 	if (!g_spawn_async_with_pipes_and_fds(
-			command->dir, args_end(args), (const char *const *) env,
+			command->dir, strlist_vector(args), (const char *const *) env,
 			G_SPAWN_SEARCH_PATH | G_SPAWN_FILE_AND_ARGV_ZERO |
 				G_SPAWN_DO_NOT_REAP_CHILD,
 			set_up_child, &child, in, out, err, NULL, NULL, 0, &pid, NULL, NULL,
@@ -249,10 +249,9 @@ log_has_room(const Command *command, Fd log, GError **error)
 {
 	return command->log_limit_mb == 0 ||
 		   file_size(log) <= (off_t) command->log_limit_mb << 20 ||
-		   fail(error,
-				"%s has filled its log past the limit of %d MB" HINT
-				"have it print less",
-				command->argv[0], command->log_limit_mb);
+		   fail(error, "%s has filled its log past the limit of %d MB",
+				command->argv[0], command->log_limit_mb) ||
+		   error_hint(error, "have it print less");
 }
 
 /* Passes on the whole lines that the log has gained since *offset. */
@@ -340,7 +339,9 @@ fail_with_status(const Command *command, int status, Fd err, GError **error)
 			 g_strsignal(WTERMSIG(status)));
 	else
 		fail(error, "%s failed with exit status %d", name, WEXITSTATUS(status));
-	return *last ? error_append(error, DETAIL "%s", last) : false;
+	if (error && WIFEXITED(status))
+		error_edit_fields(error)->exit_status = WEXITSTATUS(status);
+	return *last && error_detail(error, "%s", last);
 }
 
 static bool
@@ -394,8 +395,6 @@ command_run(const Command *command, char **output, GError **error)
 	if (!log_has_room(command, out, error))
 		return false;
 
-	if (command->exit_status && WIFEXITED(status))
-		*command->exit_status = WEXITSTATUS(status);
 	if (status != 0)
 		return fail_with_status(command, status, err, error);
 	if (output)
@@ -453,10 +452,8 @@ bool
 command_require(const char *program, const char *package, GError **error)
 {
 	return command_exists(program) ||
-		   fail(error,
-				"the program \"%s\" is not on PATH" HINT
-				"install it; Debian's package is %s",
-				program, package);
+		   fail(error, "the program \"%s\" is not on PATH", program) ||
+		   error_hint(error, "install it; Debian's package is %s", package);
 }
 
 char **
@@ -470,39 +467,4 @@ command_plain_env(void)
 		if (g_getenv(kept[i]))
 			env = g_environ_setenv(env, kept[i], g_getenv(kept[i]), TRUE);
 	return env;
-}
-
-GPtrArray *
-args_new(const char *const *first)
-{
-	GPtrArray *args = g_ptr_array_new_with_free_func(g_free);
-
-	args_add(args, first);
-	return args;
-}
-
-void
-args_add(GPtrArray *args, const char *const *more)
-{
-	for (; more && *more; more++)
-		g_ptr_array_add(args, g_strdup(*more));
-}
-
-void
-args_printf(GPtrArray *args, const char *format, ...)
-{
-	va_list values;
-
-	va_start(values, format);
-	g_ptr_array_add(args, g_strdup_vprintf(format, values));
-	va_end(values);
-}
-
-const char *const *
-args_end(GPtrArray *args)
-{
-	/* The terminator stays in the storage but does not count as an item. */
-	g_ptr_array_add(args, NULL);
-	args->len--;
-	return (const char *const *) args->pdata;
 }

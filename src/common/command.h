@@ -9,8 +9,6 @@
 
 #include "common/account.h"
 
-#define ARGV(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 typedef struct Command
 {
 	const char *const *argv;
@@ -29,7 +27,6 @@ typedef struct Command
 	const Account *account; /* NULL to run as ourselves */
 	bool outlives_us;		/* else it gets SIGTERM when we die... */
 	int death_signal;		/* ...or this */
-	int *exit_status;		/* if not NULL, is set when the program exits */
 
 	/* With a log: called for each line of output */
 	void (*on_line)(const char *line, void *arg);
@@ -76,12 +73,5 @@ extern bool command_exists(const char *program);
 
 /* The few variables that programs need, with the C locale. */
 extern char **command_plain_env(void);
-
-/* Argument vectors of any length; args_end() gives the vector. */
-extern GPtrArray *args_new(const char *const *first);
-extern void args_add(GPtrArray *args, const char *const *more);
-extern void args_printf(GPtrArray *args, const char *format, ...)
-	G_GNUC_PRINTF(2, 3);
-extern const char *const *args_end(GPtrArray *args);
 
 #endif /* COMMON_COMMAND_H */

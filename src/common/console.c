@@ -39,9 +39,6 @@ print_message(const char *level, const char *message)
 
 		if (i == 0)
 			fprintf(stderr, "pgdyno: %s%s\n", level, line);
-		else if (g_str_has_prefix(line, "hint: ") ||
-				 g_str_has_prefix(line, "detail: "))
-			fprintf(stderr, "pgdyno: %s\n", line);
 		else if (*line)
 			fprintf(stderr, "    %s\n", line);
 	}
@@ -77,9 +74,37 @@ console_warn(const char *format, ...)
 }
 
 void
+console_hint(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_formatted("hint: ", format, args);
+	va_end(args);
+}
+
+static void
+print_error(const char *level, const GError *error)
+{
+	const ErrorFields *fields = error_fields(error);
+
+	print_message(level, error->message);
+	for (guint i = 0; i < fields->details->len; i++)
+		print_message("detail: ", fields->details->pdata[i]);
+	for (guint i = 0; i < fields->hints->len; i++)
+		print_message("hint: ", fields->hints->pdata[i]);
+}
+
+void
+console_warn_error(const GError *error)
+{
+	print_error("warning: ", error);
+}
+
+void
 console_error(const GError *error)
 {
-	print_message(error_is_interrupt(error) ? "" : "error: ", error->message);
+	print_error(error_is_interrupt(error) ? "" : "error: ", error);
 }
 
 /* Standard input may be a pipe that brought the command its data. */

@@ -9,6 +9,12 @@
 
 extern void console_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 extern void console_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* A hint for the warning just given */
+extern void console_hint(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* These print the message, and then each detail and hint. */
+extern void console_warn_error(const GError *error);
 extern void console_error(const GError *error);
 
 /*

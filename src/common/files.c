@@ -1,6 +1,6 @@
 /*
  * files.c
- *	  Files, directory trees and locks.
+ *	  Files and directory trees.
  */
 #include "common/files.h"
 
@@ -9,12 +9,10 @@
 #include <ftw.h>
 #include <linux/magic.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#include "common/console.h"
 #include "common/interrupt.h"
 
 #define READ_CHUNK ((size_t) 64 << 20)
@@ -82,10 +80,11 @@ file_read(const char *path, int limit_mb, GError **error)
 	if (count < 0)
 		refuse(error, "could not read \"%s\": %s", name, g_strerror(errno));
 	else if (count > 0)
-		refuse(error,
-			   "\"%s\" is over the limit of %d MB" HINT
-			   "check that it is the right file, or make it smaller",
-			   name, limit_mb);
+	{
+		refuse(error, "\"%s\" is over the limit of %d MB", name, limit_mb);
+		error_hint(error,
+				   "check that it is the right file, or make it smaller");
+	}
 	else
 		return g_string_free_to_bytes(g_steal_pointer(&bytes));
 	return NULL;
@@ -322,59 +321,4 @@ tree_flush(const char *path, GError **error)
 	g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	return (fd >= 0 && syncfs(fd) == 0) || fail_errno(error, "flush", path);
-}
-
-Fd
-lock_try(const char *path)
-{
-	/* NFS wants it writable; a directory or another user's file cannot be. */
-	Fd fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-
-	if (fd < 0)
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-	if (fd < 0 && errno == ENOENT && g_str_has_suffix(path, ".lock"))
-		fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644);
-	if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0)
-	{
-		int cause = errno;
-
-		close(fd);
-		errno = cause;
-		return -1;
-	}
-	return fd;
-}
-
-Fd
-lock_take(const char *path, const char *waiting_for, GError **error)
-{
-	for (bool told = false;; told = true)
-	{
-		Fd fd = lock_try(path);
-
-		if (fd >= 0)
-			return fd;
-		if (errno != EWOULDBLOCK)
-		{
-			fail_errno(error, "lock", path);
-			return -1;
-		}
-		if (!told)
-			console_note("waiting for %s", waiting_for);
-		if (!interrupt_wait(-1, 0.2, error))
-			return -1;
-	}
-}
-
-Fd
-lock_share(const char *path, GError **error)
-{
-	Fd fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-
-	if (fd >= 0 && flock(fd, LOCK_SH) == 0)
-		return fd;
-	fail_errno(error, "lock", path);
-	if (fd >= 0)
-		close(fd);
-	return -1;
 }

@@ -1,6 +1,6 @@
 /*
  * files.h
- *	  Files, directory trees and locks.
+ *	  Files and directory trees.
  */
 #ifndef COMMON_FILES_H
 #define COMMON_FILES_H
@@ -86,18 +86,5 @@ extern bool tree_set_cached(const char *path, bool cached, GError **error);
 
 /* Waits until the file system of "path" has nothing left to write back. */
 extern bool tree_flush(const char *path, GError **error);
-
-/*
- * Takes an exclusive lock on a path; NAME.lock is made if need be.  The kernel
- * drops the lock when we die.  If it must wait, lock_take() tells the user
- * what for; lock_try() returns -1 instead.
- */
-extern Fd lock_take(const char *path, const char *waiting_for, GError **error);
-extern Fd lock_try(const char *path);
-
-/*
- * A shared lock on what exists.  It waits, for those who hold it only briefly.
- */
-extern Fd lock_share(const char *path, GError **error);
 
 #endif /* COMMON_FILES_H */

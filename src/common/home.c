@@ -70,17 +70,21 @@ home_dir(const char *relative, GError **error)
 
 	if (!dir_make(dir, error))
 	{
-		error_append(error, HINT HOME_ADVICE);
+		error_hint(error, HOME_ADVICE);
 		return NULL;
 	}
 	if (!(real = realpath(dir, NULL)))
 		fail_errno(error, "resolve", dir);
 	else if (strpbrk(real, "'\"`$\\#\n") || !g_utf8_validate(real, -1, NULL))
+	{
 		refuse(error,
 			   "PostgreSQL cannot be built or run in \"%s\": its makefiles and "
-			   "initdb put paths into shell commands" HINT
-			   "set PGDYNO_HOME to a UTF-8 path with none of ' \" ` $ \\ #",
+			   "initdb put paths into shell commands",
 			   home);
+		error_hint(
+			error,
+			"set PGDYNO_HOME to a UTF-8 path with none of ' \" ` $ \\ #");
+	}
 	else
 		return g_steal_pointer(&real);
 	return NULL;
@@ -121,11 +125,17 @@ bool
 home_check_space(GError **error)
 {
 	g_autofree char *dir = home_peek("tmp");
+	ErrorFields *fields;
 
 	if (error_is_full_disk(*error))
 		return false;
 	if (!dir || !is_full(dir))
 		return true;
-	return *error ? error_append(error, DETAIL "the disk is full")
-				  : fail(error, "the disk is full");
+	if (*error)
+		error_detail(error, "the disk is full");
+	else
+		fail(error, "the disk is full");
+	if ((fields = error_edit_fields(error)))
+		fields->full_disk = true;
+	return false;
 }

@@ -81,19 +81,19 @@ check_format(const char *path, const json_t *section, const char *head,
 	double found = ini_number(section, "format");
 
 	if (!given || !*given)
-		return refuse(error,
-					  "%s has no format number" HINT
-					  "start it with the lines \"[%s]\" and \"format = %d\"",
-					  path, head, format);
+		return refuse(error, "%s has no format number", path) ||
+			   error_hint(
+				   error,
+				   "start it with the lines \"[%s]\" and \"format = %d\"", head,
+				   format);
 	if (strchr("'\"", *given))
-		return refuse(error,
-					  "%s: the format number is in quotes" HINT
-					  "write format = %d; values take no quotes",
-					  path, format);
+		return refuse(error, "%s: the format number is in quotes", path) ||
+			   error_hint(error, "write format = %d; values take no quotes",
+						  format);
 	if (!(found >= 1))
-		return refuse(
-			error, "%s: \"%s\" is not a format number" HINT "write format = %d",
-			path, given, format);
+		return refuse(error, "%s: \"%s\" is not a format number", path,
+					  given) ||
+			   error_hint(error, "write format = %d", format);
 	return format_check(path, found, format, error);
 }
 
@@ -142,12 +142,11 @@ ini_check_keys(const char *path, json_t *section, const char *const *known,
 
 	json_object_foreach(section, key, value)
 	{
-		g_autofree char *hint = NULL;
 
 		if (g_strv_contains(known, key))
 			continue;
-		hint = text_suggest(key, known);
-		return refuse(error, "%s: unknown name \"%s\"%s", path, key, hint);
+		return refuse(error, "%s: unknown name \"%s\"", path, key) ||
+			   text_suggest(error, key, known, NULL);
 	}
 	return true;
 }
@@ -159,11 +158,10 @@ ini_check_numbers(const char *path, const json_t *section,
 	for (; *keys; keys++)
 		if (json_object_get(section, *keys) &&
 			!isfinite(ini_number(section, *keys)))
-			return refuse(
-				error,
-				"%s: %s is \"%s\", and not a number" HINT
-				"write it with no unit or quotes, and with a decimal point",
-				path, *keys, json_text_at(section, *keys));
+			return refuse(error, "%s: %s is \"%s\", and not a number", path,
+						  *keys, json_text_at(section, *keys)) ||
+				   error_hint(error, "write it with no unit or quotes, and "
+									 "with a decimal point");
 	return true;
 }
 

@@ -67,11 +67,7 @@ interrupt_signal(void)
 bool
 interrupt_check(GError **error)
 {
-	if (!pending)
-		return true;
-	g_set_error_literal(error, DYNO_ERROR, DYNO_ERROR_INTERRUPTED,
-						"interrupted");
-	return false;
+	return !pending || error_set(error, DYNO_ERROR_INTERRUPTED, "interrupted");
 }
 
 bool

@@ -110,6 +110,26 @@ json_append_at(json_t *object, const char *key, json_t *value)
 	json_array_append_new(json_object_get(object, key), value);
 }
 
+char *
+json_join_keys(json_t *object)
+{
+	GString *keys = g_string_new(NULL);
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(object, key, value)
+		g_string_append_printf(keys, "%s%s", keys->len ? " " : "", key);
+	return g_string_free(keys, FALSE);
+}
+
+void
+json_put_error(json_t *object, const char *key, const GError *error)
+{
+	g_autofree char *text = error_text(error);
+
+	json_put_text(object, key, text);
+}
+
 void
 json_copy_fields(json_t *to, const json_t *from, const char *const *keys)
 {
@@ -168,8 +188,9 @@ format_check(const char *path, double found, int known, GError **error)
 	if (found > known)
 		return fail(error,
 					"\"%s\" is in format %.0f, and this pgdyno reads formats "
-					"up to %d" HINT "use a newer pgdyno",
-					path, found, known);
+					"up to %d",
+					path, found, known) ||
+			   error_hint(error, "use a newer pgdyno");
 	return true;
 }
 

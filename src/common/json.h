@@ -25,6 +25,8 @@ extern char *json_to_bytes(const json_t *value);
 
 extern void json_put_text(json_t *object, const char *key, const char *text);
 extern void json_put_number(json_t *object, const char *key, double value);
+extern void json_put_error(json_t *object, const char *key,
+						   const GError *error);
 extern void json_add_number(json_t *object, const char *key, double more);
 extern void json_append_printf(json_t *array, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
@@ -33,6 +35,9 @@ extern void json_append_printf(json_t *array, const char *format, ...)
  * Appends to the array at "key", which is made if need be. Takes over "value".
  */
 extern void json_append_at(json_t *object, const char *key, json_t *value);
+
+/* An object's keys, with spaces between them */
+extern char *json_join_keys(json_t *object);
 
 /* Copies the fields with these NULL-terminated keys. */
 extern void json_copy_fields(json_t *to, const json_t *from,

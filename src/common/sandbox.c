@@ -39,7 +39,7 @@ static void
 add_binds(GPtrArray *wrapper, const char *option, const char *const *dirs)
 {
 	for (; dirs && *dirs; dirs++)
-		args_add(wrapper, ARGV(option, *dirs, *dirs));
+		strlist_add(wrapper, ARGV(option, *dirs, *dirs));
 }
 
 static void
@@ -47,10 +47,10 @@ confine(Account *account)
 {
 	GPtrArray *wrapper = account_wrapper(account);
 
-	args_add(wrapper,
-			 ARGV("bwrap", "--unshare-all", "--die-with-parent", "--proc",
-				  "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--setenv",
-				  "TMPDIR", "/tmp", "--setenv", "HOME", "/tmp"));
+	strlist_add(wrapper,
+				ARGV("bwrap", "--unshare-all", "--die-with-parent", "--proc",
+					 "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--setenv",
+					 "TMPDIR", "/tmp", "--setenv", "HOME", "/tmp"));
 	add_binds(wrapper, "--ro-bind-try", system_dirs);
 }
 
@@ -74,10 +74,7 @@ find_problem(void)
 	}
 	if (!error)
 		return NULL;
-	return g_strconcat("bubblewrap does not work here: ",
-					   strstr(error->message, DETAIL)
-						   ? strstr(error->message, DETAIL) + strlen(DETAIL)
-						   : error->message,
+	return g_strconcat("bubblewrap does not work here: ", error_cause(error),
 					   NULL);
 }
 
@@ -147,8 +144,10 @@ sandbox_announce(GError **error)
 	if (sandbox_kind() == SANDBOX_BUBBLEWRAP)
 		console_note("a patch is code, and this runs it %s", how);
 	else
-		console_warn("a patch is code, and this runs it %s" HINT "%s", how,
-					 sandbox_remedy());
+	{
+		console_warn("a patch is code, and this runs it %s", how);
+		console_hint("%s", sandbox_remedy());
+	}
 	return sandbox_kind() != SANDBOX_NONE ||
 		   console_confirm("run the patch all the same?") ||
 		   (interrupt_check(error) && refuse(error, "the patch was not run"));
@@ -176,7 +175,7 @@ add_existing(GPtrArray *list, const char *const *dirs)
 {
 	for (; dirs && *dirs; dirs++)
 		if (path_exists(*dirs))
-			args_add(list, ARGV(*dirs));
+			strlist_add(list, ARGV(*dirs));
 }
 
 /*
@@ -239,13 +238,13 @@ Account *
 sandbox_account(const char *const *readable, const char *const *writable,
 				GError **error)
 {
-	g_autoptr(GPtrArray) dirs = args_new((const char *const *) exposed);
+	g_autoptr(GPtrArray) dirs = strlist_new((const char *const *) exposed);
 	g_autoptr(Account) account = NULL;
 	SandboxKind kind = sandbox_kind();
 
 	add_existing(dirs, readable);
 	add_existing(dirs, writable);
-	if (!(account = account_new(args_end(dirs), error)) ||
+	if (!(account = account_new(strlist_vector(dirs), error)) ||
 		(kind == SANDBOX_BUBBLEWRAP &&
 		 !use_bubblewrap(account, readable, writable, error)) ||
 		(kind == SANDBOX_LANDLOCK &&
@@ -258,7 +257,7 @@ void
 sandbox_substitute(Account *account, const char *file, const char *place)
 {
 	if (account_wrapper(account)->len > 0)
-		args_add(account_wrapper(account), ARGV("--ro-bind", file, place));
+		strlist_add(account_wrapper(account), ARGV("--ro-bind", file, place));
 }
 
 pid_t

@@ -10,6 +10,7 @@
 
 #include "common/console.h"
 #include "common/interrupt.h"
+#include "common/lock.h"
 #include "common/process.h"
 #include "common/sandbox.h"
 #include "common/text.h"
@@ -76,7 +77,7 @@ remove_dir(const char *dir)
 		return;
 	sandbox_disarm(dir);
 	if (!tree_remove(dir, &error))
-		console_warn("%s", error->message);
+		console_warn_error(error);
 }
 
 /* The caller has locked the parent. */
@@ -138,7 +139,7 @@ scratch_new(GError **error)
 	if (!g_mkdtemp_full(dir, 0755) || (lock = lock_try(dir)) < 0)
 	{
 		fail_errno(error, "create a directory in", parent);
-		error_append(error, HINT HOME_ADVICE);
+		error_hint(error, HOME_ADVICE);
 		return NULL;
 	}
 	scratch = g_new(Scratch, 1);

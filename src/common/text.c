@@ -74,8 +74,10 @@ text_read(const char *path, int limit_mb, GError **error)
 	char *text = bytes ? text_decode(bytes) : NULL;
 
 	if (bytes && !text)
-		refuse(error, "\"%s\" is not a text file" HINT "save it as UTF-8",
-			   path);
+	{
+		refuse(error, "\"%s\" is not a text file", path);
+		error_hint(error, "save it as UTF-8");
+	}
 	return text;
 }
 
@@ -241,8 +243,9 @@ edit_distance(const char *a, const char *b)
 	return row[length];
 }
 
-char *
-text_suggest(const char *word, const char *const *candidates)
+bool
+text_suggest(GError **error, const char *word, const char *const *candidates,
+			 const char *otherwise)
 {
 	size_t least = MAX(MIN(2, strlen(word) / 2), strlen(word) / 4) + 1;
 	const char *nearest = NULL;
@@ -257,26 +260,29 @@ text_suggest(const char *word, const char *const *candidates)
 			nearest = *candidates;
 		}
 	}
-	return nearest ? g_strdup_printf(HINT "did you mean \"%s\"?", nearest)
-				   : g_strdup("");
+	if (nearest)
+		return error_hint(error, "did you mean \"%s\"?", nearest);
+	return otherwise && error_hint(error, "%s", otherwise);
 }
 
 int
 text_choose(const char *word, const char *const *choices, const char *what,
 			GError **error)
 {
-	g_autofree char *hint = text_suggest(word, choices);
+	g_autoptr(GString) all = g_string_new(NULL);
 
 	for (int i = 0; choices[i]; i++)
 		if (g_ascii_strcasecmp(word, choices[i]) == 0)
 			return i;
-	refuse(error, "there is no %s \"%s\"%s" HINT "use", what, word, hint);
 	for (int i = 0; choices[i]; i++)
-		error_append(error, "%s%s",
-					 i == 0			  ? " "
-					 : choices[i + 1] ? ", "
-									  : " or ",
-					 choices[i]);
+		g_string_append_printf(all, "%s%s",
+							   i == 0			? ""
+							   : choices[i + 1] ? ", "
+												: " or ",
+							   choices[i]);
+	refuse(error, "there is no %s \"%s\"", what, word);
+	text_suggest(error, word, choices, NULL);
+	error_hint(error, "use %s", all->str);
 	return -1;
 }
 
@@ -368,8 +374,7 @@ text_to_seconds(const char *text, double *seconds, GError **error)
 			*seconds = number * units[i].seconds;
 			return true;
 		}
-	return refuse(error,
-				  "\"%s\" is not a length of time from 1 us to %d days" HINT
-				  "write it like 10ms, 90s, 5min or 1.5h",
-				  text, LONGEST_DAYS);
+	return refuse(error, "\"%s\" is not a length of time from 1 us to %d days",
+				  text, LONGEST_DAYS) ||
+		   error_hint(error, "write it like 10ms, 90s, 5min or 1.5h");
 }

@@ -53,8 +53,12 @@ extern char *text_shorten(const char *text, int length);
 
 extern char *text_last_lines(const char *text, int count);
 
-/* A HINT that names the candidate nearest to word, or "" if none is near. */
-extern char *text_suggest(const char *word, const char *const *candidates);
+/*
+ * Adds a hint that names the candidate nearest to a misspelt word.  If none is
+ * near, the hint is "otherwise", unless that is NULL.  Returns false.
+ */
+extern bool text_suggest(GError **error, const char *word,
+						 const char *const *candidates, const char *otherwise);
 
 /*
  * The index of a word, in any letter case, among the NULL-terminated choices.

@@ -172,8 +172,9 @@ static bool
 run_pipeline_step(Client *client, StepKind kind, GError **error)
 {
 	if (client->protocol == PROTOCOL_SIMPLE)
-		return fail(error, "a pipeline needs another protocol" HINT
-						   "add --protocol extended or --protocol prepared");
+		return fail(error, "a pipeline needs another protocol") ||
+			   error_hint(error,
+						  "add --protocol extended or --protocol prepared");
 	if (in_pipeline(client) == (kind == STEP_PIPELINE_START))
 		return fail(error, in_pipeline(client) ? "a pipeline is already open"
 											   : "no pipeline is open");

@@ -260,10 +260,10 @@ check_progress(Driver *driver, int *failed_side, GError **error)
 		else if (now - thread->progress_time > driver->timeout)
 		{
 			*failed_side = side;
-			return fail(error,
-						"no transaction has ended for %g s" HINT
-						"if the work is only slow, raise --timeout",
-						driver->timeout);
+			return fail(error, "no transaction has ended for %g s",
+						driver->timeout) ||
+				   error_hint(error,
+							  "if the work is only slow, raise --timeout");
 		}
 	}
 	return true;
@@ -314,7 +314,8 @@ check_successes(const Driver *driver, int side, int *failed_side,
 		if (driver->threads[i].worker.groups[side].latencies.count > 0)
 			return true;
 	*failed_side = side;
-	return fail(error, ALL_FAILED DETAIL "%s", first->conflict);
+	return fail(error, ALL_FAILED) ||
+		   error_detail(error, "%s", first->conflict);
 }
 
 bool

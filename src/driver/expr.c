@@ -190,11 +190,11 @@ draw(const Expr *expr, const Value *args, Prng *prng, Value *result,
 	else if (expr->operation == OP_ZIPFIAN && shape >= 1.001 && shape <= 1000)
 		drawn = prng_zipfian(prng, span + 1, shape);
 	else
-		return fail(error,
-					"%g is out of range for this distribution" HINT
-					"exponential takes over 0, gaussian 2 or more, and zipfian "
-					"1.001 to 1000",
-					shape);
+		return fail(error, "%g is out of range for this distribution", shape) ||
+			   error_hint(
+				   error,
+				   "exponential takes over 0, gaussian 2 or more, and zipfian "
+				   "1.001 to 1000");
 	*result = INT_VALUE(low + drawn);
 	return true;
 }

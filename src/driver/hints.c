@@ -17,34 +17,34 @@ typedef struct Hint
 #define MISSING_TABLES                                                         \
 	{                                                                          \
 		"relation \"(public\\.)?" PGBENCH_TABLE "\" does not exist",           \
-			HINT "to have pgbench's tables made first, add --script "          \
-				 "builtin:select-only@0, or \"tables = pgbench\" in "          \
-				 "workload.ini"                                                \
+			"to have pgbench's tables made first, add --script "               \
+			"builtin:select-only@0, or \"tables = pgbench\" in "               \
+			"workload.ini"                                                     \
 	}
 
 static const Hint setup_hints[] = {
 	MISSING_TABLES,
 	{"relation \"" PGBENCH_TABLE "\" already exists",
-	 HINT "pgbench's tables are made before the set-up if a script is built "
-		  "in; give the script as a file, from pgbench --show-script"},
+	 "pgbench's tables are made before the set-up if a script is built "
+	 "in; give the script as a file, from pgbench --show-script"},
 	{"role \".*\" does not exist",
-	 HINT "create the role in a set-up before this one: --setup can be given "
-		  "more than once"},
+	 "create the role in a set-up before this one: --setup can be given "
+	 "more than once"},
 	{"ERROR: +(table|view|materialized view|index|sequence|database) \".*\" "
 	 "does not exist",
-	 HINT "a set-up starts on an empty database; write DROP ... IF EXISTS, or "
-		  "dump with --if-exists"},
+	 "a set-up starts on an empty database; write DROP ... IF EXISTS, or "
+	 "dump with --if-exists"},
 	{"STATEMENT: +CREATE DATABASE",
-	 HINT "dump without --create, to load the data into a database with the "
-		  "encoding UTF8 and the locale C"},
+	 "dump without --create, to load the data into a database with the "
+	 "encoding UTF8 and the locale C"},
 	{"extension \".*\" is not available|could not open extension control file",
-	 HINT "use a build that has the extension, or take it out of the set-up"},
+	 "use a build that has the extension, or take it out of the set-up"},
 	{"invalid byte sequence for encoding",
-	 HINT "name the file's encoding at its top, as in SET client_encoding = "
-		  "'LATIN1';"},
+	 "name the file's encoding at its top, as in SET client_encoding = "
+	 "'LATIN1';"},
 	{"LINE 1: " PSQL_PROMPT,
-	 HINT "this was copied from a psql session; take out the prompts and the "
-		  "output"},
+	 "this was copied from a psql session; take out the prompts and the "
+	 "output"},
 	{0}};
 
 static const Hint script_hints[] = {
@@ -54,14 +54,12 @@ static const Hint script_hints[] = {
 	 HINT_SPLIT_SCRIPT},
 	{0}};
 
-/* Not text_matches(), since the driver's threads come here. */
 static bool
 add_hint(const Hint *hint, GError **error)
 {
 	for (; error && *error && hint->pattern; hint++)
-		if (g_regex_match_simple(hint->pattern, (*error)->message, G_REGEX_RAW,
-								 0))
-			return error_append(error, "%s", hint->text);
+		if (error_matches(*error, hint->pattern))
+			return error_hint(error, "%s", hint->text);
 	return false;
 }
 

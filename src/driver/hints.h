@@ -8,9 +8,9 @@
 #include "common/base.h"
 
 #define HINT_SPLIT_SCRIPT                                                      \
-	HINT "a script is for pgbench, and is run over and over; split a psql "    \
-		 "script into a --setup that makes the data and a --script of just "   \
-		 "the statements to measure"
+	"a script is for pgbench, and is run over and over; split a psql "         \
+	"script into a --setup that makes the data and a --script of just "        \
+	"the statements to measure"
 
 /* As in "postgres=# " */
 #define PSQL_PROMPT "\\w+[-=][*!]?[#>] "

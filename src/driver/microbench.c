@@ -158,7 +158,7 @@ static bool
 run_fio(const char *direction, int workers, double seconds, const char *dir,
 		json_t *metrics, GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(ARGV(
+	g_autoptr(GPtrArray) args = strlist_new(ARGV(
 		"fio", "--name=storage", "--filename=storage", "--direct=1", "--bs=1M",
 		"--ioengine=libaio", "--iodepth=8", "--time_based", "--end_fsync=1",
 		"--thread", "--group_reporting", "--output-format=json"));
@@ -166,24 +166,26 @@ run_fio(const char *direction, int workers, double seconds, const char *dir,
 	g_autoptr(json_t) report = NULL;
 	const json_t *figures;
 
-	args_printf(args, "--rw=%s", direction);
-	args_printf(args, "--numjobs=%d", workers);
-	args_printf(args, "--size=%dM", MAX(STORAGE_MB / workers, 1));
-	args_printf(args, "--offset_increment=%dM", MAX(STORAGE_MB / workers, 1));
-	args_printf(args, "--runtime=%.0fms", MAX(1000 * seconds, 1));
+	strlist_printf(args, "--rw=%s", direction);
+	strlist_printf(args, "--numjobs=%d", workers);
+	strlist_printf(args, "--size=%dM", MAX(STORAGE_MB / workers, 1));
+	strlist_printf(args, "--offset_increment=%dM",
+				   MAX(STORAGE_MB / workers, 1));
+	strlist_printf(args, "--runtime=%.0fms", MAX(1000 * seconds, 1));
 
 	/*
 	 * It would read a colon in a path as a list, so it runs in the directory.
 	 */
-	if (!command_run(&(Command){.argv = args_end(args), .dir = dir}, &output,
-					 error))
+	if (!command_run(&(Command){.argv = strlist_vector(args), .dir = dir},
+					 &output, error))
 		return false;
 	if (strchr(output, '{'))
 		report = json_loads(strchr(output, '{'), JSON_DISABLE_EOF_CHECK, NULL);
 	figures = json_object_get(
 		json_array_get(json_object_get(report, "jobs"), 0), direction);
 	if (!(json_number_at(figures, "bw_bytes") > 0))
-		return fail(error, "fio reported no rate" DETAIL "%.500s", output);
+		return fail(error, "fio reported no rate") ||
+			   error_detail(error, "%.500s", output);
 
 	json_put_number(metrics, "tps", json_number_at(figures, "iops"));
 	json_put_number(metrics, "seconds",

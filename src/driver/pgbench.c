@@ -20,9 +20,9 @@ static GPtrArray *
 pgbench_command(const Build *build, const char *const *options)
 {
 	g_autofree char *pgbench = build_client(build, "pgbench");
-	GPtrArray *args = args_new(ARGV(pgbench));
+	GPtrArray *args = strlist_new(ARGV(pgbench));
 
-	args_add(args, options);
+	strlist_add(args, options);
 	return args;
 }
 
@@ -34,7 +34,7 @@ pgbench_initialize(const Cluster *cluster, const char *scale, GError **error)
 	g_auto(GStrv) env = cluster_client_env(cluster, command_plain_env());
 
 	return command_run(
-		&(Command){.argv = args_end(args),
+		&(Command){.argv = strlist_vector(args),
 				   .env = env,
 				   .timeout =
 					   cluster->timeout *
@@ -50,9 +50,10 @@ pgbench_builtin(const Build *build, const char *name, GError **error)
 	g_auto(GStrv) env = command_plain_env();
 	char *text = NULL;
 
-	command_run(
-		&(Command){.argv = args_end(args), .env = env, .merge_output = true},
-		&text, error);
+	command_run(&(Command){.argv = strlist_vector(args),
+						   .env = env,
+						   .merge_output = true},
+				&text, error);
 	return text;
 }
 
@@ -67,7 +68,7 @@ add_scripts(GPtrArray *args, const Load *load, const char *dir, GError **error)
 
 		if (!file_overwrite(path, script->text, error))
 			return false;
-		args_printf(args, "--file=%s@%d", path, script->weight);
+		strlist_printf(args, "--file=%s@%d", path, script->weight);
 	}
 	return true;
 }
@@ -122,7 +123,8 @@ pgbench_read_results(const char *output, const char *dir, json_t *metrics,
 	if (failures > 0 && latencies->count == 0)
 		return fail(error, ALL_FAILED);
 	if (!(tps > 0))
-		return fail(error, "pgbench ran no transaction" DETAIL "%s", output);
+		return fail(error, "pgbench ran no transaction") ||
+			   error_detail(error, "%s", output);
 	json_put_number(metrics, "tps", tps);
 	json_put_number(metrics, "seconds", (double) latencies->count / tps);
 	latencies_report(latencies, metrics);
@@ -144,28 +146,28 @@ pgbench_run(const Build *build, const Load *load, const Cluster *cluster,
 	const char *name;
 	json_t *value;
 
-	args_printf(args, "--client=%d", load->clients);
-	args_printf(args, "--jobs=%d", MIN(load->clients, cpu_count()));
+	strlist_printf(args, "--client=%d", load->clients);
+	strlist_printf(args, "--jobs=%d", MIN(load->clients, cpu_count()));
 	if (load->transactions > 0 && metrics)
-		args_printf(args, "--transactions=%d", load->transactions);
+		strlist_printf(args, "--transactions=%d", load->transactions);
 	else
-		args_printf(args, "--time=%.0f", ceil(seconds));
+		strlist_printf(args, "--time=%.0f", ceil(seconds));
 
 	/* A warm-up must not fetch the very rows that will be measured. */
-	args_printf(args, "--random-seed=%" G_GUINT64_FORMAT,
-				load->seed + !metrics);
+	strlist_printf(args, "--random-seed=%" G_GUINT64_FORMAT,
+				   load->seed + !metrics);
 	json_object_foreach(load->variables, name, value)
-		args_printf(args, "--define=%s=%s", name, json_string_value(value));
+		strlist_printf(args, "--define=%s=%s", name, json_string_value(value));
 	if (metrics)
 	{
-		args_add(args, ARGV("--log"));
-		args_printf(args, "--log-prefix=%s/log", dir);
+		strlist_add(args, ARGV("--log"));
+		strlist_printf(args, "--log-prefix=%s/log", dir);
 	}
 
 	if (!tree_remove(dir, error) || !dir_make(dir, error) ||
 		!add_scripts(args, load, dir, error) ||
 		!command_run(
-			&(Command){.argv = args_end(args),
+			&(Command){.argv = strlist_vector(args),
 					   .env = env,
 					   .timeout = ceil(seconds) +
 								  load->timeout * MAX(load->transactions, 1)},

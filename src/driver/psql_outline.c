@@ -8,7 +8,6 @@
  */
 #include "driver/psql_outline.h"
 
-#include "common/command.h"
 #include "common/text.h"
 
 /* Enough of a statement to see what comes before a word */

@@ -27,6 +27,11 @@
 #define STATEMENT() (BEGIN(INITIAL), TEXT_TOKEN(SQL, g_strchomp(yyextra->sql->str)))
 #define FAILURE(...) (compiler_error(yyextra, __VA_ARGS__), BEGIN(INITIAL), T_UNKNOWN)
 
+/* The same, where the script was probably written for psql */
+#define PSQL_FAILURE(hint, ...) \
+	(yyextra->error ? FAILURE(__VA_ARGS__) \
+	 : ((void) FAILURE(__VA_ARGS__), error_hint(&yyextra->error, "%s", hint), T_UNKNOWN))
+
 static void
 count_lines(Compiler *compiler, const char *text)
 {
@@ -64,16 +69,16 @@ dollar_tag	\$({letter}{alnum}*)?\$
 \\endpipeline		return COMMAND(ENDPIPELINE, WORDS);
 \\{alnum}*			{
 						yyextra->command_line = yyextra->line;
-						return FAILURE("there is no command %s" HINT_SPLIT_SCRIPT, yytext);
+						return PSQL_FAILURE(HINT_SPLIT_SCRIPT, "there is no command %s", yytext);
 					}
 \\!					{
 						yyextra->command_line = yyextra->line;
-						return FAILURE("there is no command \\!" HINT_SPLIT_SCRIPT);
+						return PSQL_FAILURE(HINT_SPLIT_SCRIPT, "there is no command \\!");
 					}
 {alnum}+=[*!]?[#>]" "	{
 						yyextra->command_line = yyextra->line;
-						return FAILURE("this line starts with a psql prompt" HINT
-									   "take out the prompts and the output" HINT_SPLIT_SCRIPT);
+						return PSQL_FAILURE("take out the prompts and the output; " HINT_SPLIT_SCRIPT,
+											"this line starts with a psql prompt");
 					}
 \\[;:]|.			{
 						yyless(0);
@@ -172,7 +177,7 @@ dollar_tag	\$({letter}{alnum}*)?\$
 							return VALUE_TOKEN(NUMBER, number);
 						return FAILURE("%s is out of range", yytext);
 					}
-	['`]			return FAILURE("an expression cannot hold \"%s\"" HINT_SPLIT_SCRIPT, yytext);
+	['`]			return PSQL_FAILURE(HINT_SPLIT_SCRIPT, "an expression cannot hold \"%s\"", yytext);
 	.				return FAILURE("an expression cannot hold \"%s\"", yytext);
 }
 

@@ -207,12 +207,13 @@ notes_of(const json_t *cell, const json_t *profile)
 	json_t *side;
 	size_t i;
 
+	/* The store has each cause in the form of error_text(). */
 	for (i = 0; i < G_N_ELEMENTS(leads); i++)
 	{
 		const char *cause =
 			json_text_at(json_object_get(cell, "gaps"), leads[i][0]);
 		g_autofree char *first = text_capture("^(.*?)\\.?(?:\\n|$)", cause);
-		g_autofree char *hint = text_capture(HINT "(.*)", cause);
+		g_autofree char *hint = text_capture("\nhint: (.*)", cause);
 
 		if (cause)
 			json_append_printf(notes, "%s: %s%s%s.", leads[i][1], first,

@@ -8,7 +8,6 @@
  */
 #include "explain/plan_diff.h"
 
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 
@@ -24,7 +23,7 @@ static GPtrArray *
 lines_of(const char *plan)
 {
 	g_auto(GStrv) all = g_strsplit(plan, "\n", -1);
-	GPtrArray *lines = args_new(NULL);
+	GPtrArray *lines = strlist_new(NULL);
 
 	for (char **line = all; *line && lines->len < MOST_LINES; line++)
 	{
@@ -34,7 +33,7 @@ lines_of(const char *plan)
 		if (cost)
 			*cost = '\0';
 		brief = text_shorten(*line, LONGEST_LINE);
-		args_add(lines, ARGV(brief));
+		strlist_add(lines, ARGV(brief));
 	}
 	return lines;
 }

@@ -49,8 +49,10 @@ alternate_choose_method(Runner *runner, RunRequest *run,
 		return !run->method.pgbench || has_one_build(run->cell) ||
 			   refuse(error,
 					  "each side would be driven by its own pgbench, and that "
-					  "would count" HINT
-					  "give A and B the same build, or use pgdyno's driver");
+					  "would count") ||
+			   error_hint(
+				   error,
+				   "give A and B the same build, or use pgdyno's driver");
 	}
 	run->kind = RUN_CHOOSE_METHOD;
 	if (!(description = runner_ask(runner, run, stored, error)))

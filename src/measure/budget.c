@@ -34,10 +34,12 @@ warn_if_short(const Experiment *experiment, double round_seconds,
 					 "rounds to reach a verdict, which take %s %s in all",
 					 budget, experiment->min_rounds, accuracy, least);
 	if (experiment->min_rounds < experiment->interval_rounds)
+	{
 		console_warn("the budget of %s is too short for a verdict: that needs "
-					 "%d rounds or more, which take %s %s" HINT
-					 "raise --budget, or leave it out",
+					 "%d rounds or more, which take %s %s",
 					 budget, needed, accuracy, enough);
+		console_hint("raise --budget, or leave it out");
+	}
 	return true;
 }
 

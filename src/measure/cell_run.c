@@ -151,10 +151,10 @@ await_checkpoints(Measurement *measurement, const char *stage, int wanted,
 			continue;
 		*go_on = true;
 		if (waited > STEADY_TIMEOUT * method->timeout)
-			return fail(error,
-						"checkpoints are still awaited after %.0f s" HINT
-						"lower checkpoint_timeout, or raise --timeout",
+			return fail(error, "checkpoints are still awaited after %.0f s",
 						waited) ||
+				   error_hint(error,
+							  "lower checkpoint_timeout, or raise --timeout") ||
 				   blame(measurement, i);
 	}
 	return true;

@@ -69,9 +69,11 @@ static bool
 note_failure(const ExplainState *state, const char *what, const GError *problem,
 			 GError **error)
 {
-	return error_is_full_disk(problem)
-			   ? fail(error, "%s", problem->message)
-			   : note_gap(state, what, problem->message, error);
+	g_autofree char *cause = error_text(problem);
+
+	if (!error_is_full_disk(problem))
+		return note_gap(state, what, cause, error);
+	return fail(error, "%s", problem->message) || error_inherit(error, problem);
 }
 
 static bool

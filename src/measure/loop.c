@@ -8,7 +8,6 @@
  */
 #include "measure/loop.h"
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -125,7 +124,7 @@ fail_cell(Loop *loop, const StoredCell *stored, RunRequest *run, GError **error)
 		  error_is(*error, DYNO_ERROR_UNBUILDABLE)))
 		return false;
 	failure = json_pack("{s:i}", "side", run->failed_side);
-	json_put_text(failure, "error", (*error)->message);
+	json_put_error(failure, "error", *error);
 	json_object_set_new(state->record, "failure", failure);
 	state->closed = true;
 	g_clear_error(error);

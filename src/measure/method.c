@@ -9,7 +9,6 @@
 
 #include <math.h>
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -231,10 +230,9 @@ static bool
 check_steady(const Cell *cell, GError **error)
 {
 	if (cell->workload->is_job)
-		return refuse(error,
-					  "%s is a job, which runs once a round" HINT
-					  "leave out --steady",
-					  cell->workload->name);
+		return refuse(error, "%s is a job, which runs once a round",
+					  cell->workload->name) ||
+			   error_hint(error, "leave out --steady");
 	for (int side = 0; side < cell->nsides; side++)
 		for (const char *const *name =
 				 ARGV("logging_collector", "log_destination", "log_checkpoints",

@@ -59,11 +59,10 @@ allow_open_files(const Cell *cell, GError **error)
 		return true;
 	limit.rlim_cur = needed;
 	return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
-		   refuse(error,
-				  "%d clients need %ju open files, and the limit is %ju" HINT
-				  "raise it with ulimit -Hn, or use fewer clients",
+		   refuse(error, "%d clients need %ju open files, and the limit is %ju",
 				  cell->clients, (uintmax_t) needed,
-				  (uintmax_t) limit.rlim_max);
+				  (uintmax_t) limit.rlim_max) ||
+		   error_hint(error, "raise it with ulimit -Hn, or use fewer clients");
 }
 
 static json_t *
@@ -91,7 +90,7 @@ run_cell(const Workspace *workspace, RunRequest *run, GError **error)
 				  : cell_run_measure)(workspace, &round, error);
 	run->failed_side = round.failed_side;
 	if (round.unprofiled)
-		run->unprofiled = g_strdup(round.unprofiled->message);
+		run->unprofiled = error_text(round.unprofiled);
 	return answer;
 }
 
@@ -104,8 +103,7 @@ prepare_machine(const char *command, double timeout, GError **error)
 							   .timeout = timeout},
 					NULL, error))
 		return true;
-	return error_append(error, HINT "that was to prepare the machine: %s",
-						command);
+	return error_hint(error, "that was to prepare the machine: %s", command);
 }
 
 static json_t *
@@ -164,9 +162,9 @@ note_incident(const StoredCell *stored, const RunRequest *run,
 			  const GError *loss, GError **error)
 {
 	const char *kernel = run->cell->sides[0].kernel;
-	g_autofree char *text = g_strdup_printf(
-		"%.*s%s%s", (int) strcspn(loss->message, "\n"), loss->message,
-		kernel ? ", under the kernel " : "", kernel ? kernel : "");
+	g_autofree char *text = g_strdup_printf("%s%s%s", loss->message,
+											kernel ? ", under the kernel " : "",
+											kernel ? kernel : "");
 
 	console_warn("%s", text);
 	json_append_at(stored->record, "incidents", json_string(text));

@@ -10,6 +10,7 @@
 #include "measure/workspace.h"
 
 #include "build/relink.h"
+#include "common/lock.h"
 
 /* Not in the home: other homes and other users share the same CPUs. */
 #define MEASURING_LOCK_FILE "/tmp/pgdyno-measuring.lock"

@@ -157,11 +157,11 @@ refuse_base(const GPtrArray *all, const Branch *base, GError **error)
 			branches |= series->branches ? series->branches : BRANCH_MASTER;
 	}
 	offered = branches_describe(branches);
-	refuse(error,
-		   "no version in the input is for the base, which is %s" DETAIL
-		   "it has versions for %s" HINT
-		   "name another base with --base, or choose with --list and --pick",
-		   name, offered);
+	refuse(error, "no version in the input is for the base, which is %s", name);
+	error_detail(error, "it has versions for %s", offered);
+	error_hint(
+		error,
+		"name another base with --base, or choose with --list and --pick");
 }
 
 static int
@@ -178,10 +178,10 @@ find_pick(const GPtrArray *all, const char *pick, const Branch *base,
 				: number <= all->len ? (int) number - 1
 									 : -1;
 	if (index < 0)
-		refuse(error,
-			   "the input has no version \"%s\"" HINT
-			   "--list shows what it has",
-			   pick);
+	{
+		refuse(error, "the input has no version \"%s\"", pick);
+		error_hint(error, "--list shows what it has");
+	}
 	return index;
 }
 
@@ -195,18 +195,22 @@ find_newest(const GPtrArray *all, const Branch *base, GError **error)
 
 	if (newest->date > 0 && oldest->date == 0 && oldest->patches->len > 0 &&
 		!((const InputFile *) oldest->patches->pdata[0])->mailed)
+	{
 		refuse(error,
 			   "the input has both mails and loose patches, and nothing says "
-			   "which are newer" HINT
-			   "give one or the other, or choose with --list and --pick");
+			   "which are newer");
+		error_hint(error,
+				   "give one or the other, or choose with --list and --pick");
+	}
 	else if (all->len > 1 && base && fit_of(all, best, base) == FIT_NONE &&
 			 !are_for_one_branch(all))
 		refuse_base(all, base, error);
 	else if (all->len > 1 && best->missing && (base || are_for_one_branch(all)))
-		refuse(error,
-			   "no version in the input is complete%s" HINT
-			   "choose one with --list and --pick",
+	{
+		refuse(error, "no version in the input is complete%s",
 			   are_for_one_branch(all) ? "" : " and for the base");
+		error_hint(error, "choose one with --list and --pick");
+	}
 	else
 		return index;
 	return -1;
@@ -221,12 +225,12 @@ series_choose_for(const GPtrArray *all, const char *pick, const Branch *base,
 
 	if (all->len == 0)
 	{
-		refuse(error,
-			   "the input holds no patch" DETAIL
-			   "cover letters, quoted diffs and files named nocfbot* that "
-			   "are for no branch are passed over" HINT
-			   "give unified or context diffs, or mails or "
-			   "archives that hold them");
+		refuse(error, "the input holds no patch");
+		error_detail(
+			error, "cover letters, quoted diffs and files named nocfbot* that "
+				   "are for no branch are passed over");
+		error_hint(error, "give unified or context diffs, or mails or "
+						  "archives that hold them");
 		return -1;
 	}
 	if ((index = pick ? find_pick(all, pick, base ? base : &master, error)
@@ -234,9 +238,8 @@ series_choose_for(const GPtrArray *all, const char *pick, const Branch *base,
 		return -1;
 	if (!(damaged = ((const Series *) all->pdata[index])->damaged))
 		return index;
-	refuse(error,
-		   "could not read \"%s\": %s" HINT "save it again, or leave it out",
-		   damaged->name, damaged->damage);
+	refuse(error, "could not read \"%s\": %s", damaged->name, damaged->damage);
+	error_hint(error, "save it again, or leave it out");
 	return -1;
 }
 

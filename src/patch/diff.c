@@ -8,7 +8,6 @@
  */
 #include "patch/diff.h"
 
-#include "common/command.h"
 #include "common/text.h"
 
 #define CONTEXT_HUNK "***************"

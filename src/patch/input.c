@@ -22,7 +22,7 @@
 #define MOST_PATCHES 10000
 #define MOST_DEPTH 16
 
-#define WAY_OUT HINT "save the patches that you want, and name those"
+#define WAY_OUT "save the patches that you want, and name those"
 
 /* What tools leave behind */
 #define PASSED_OVER "(?i)(^|/)\\._[^/]*$|(~|\\.rej|\\.orig)$"
@@ -31,16 +31,17 @@ bool
 input_enter(Input *input, Origin *origin, GError **error)
 {
 	if (++input->files > MOST_FILES)
-		return refuse(error,
-					  "\"%s\" is over the limit of %d files and mails" WAY_OUT,
-					  origin->source, MOST_FILES);
+		return refuse(error, "\"%s\" is over the limit of %d files and mails",
+					  origin->source, MOST_FILES) ||
+			   error_hint(error, WAY_OUT);
 	if (input->input_files->len > MOST_PATCHES)
-		return refuse(error, "\"%s\" is over the limit of %d patches" WAY_OUT,
-					  origin->source, MOST_PATCHES);
+		return refuse(error, "\"%s\" is over the limit of %d patches",
+					  origin->source, MOST_PATCHES) ||
+			   error_hint(error, WAY_OUT);
 	if (++origin->depth > MOST_DEPTH)
-		return refuse(
-			error, "\"%s\" is over the limit of %d levels of nesting" WAY_OUT,
-			origin->source, MOST_DEPTH);
+		return refuse(error, "\"%s\" is over the limit of %d levels of nesting",
+					  origin->source, MOST_DEPTH) ||
+			   error_hint(error, WAY_OUT);
 	return interrupt_check(error);
 }
 
@@ -49,9 +50,9 @@ count_bytes(Input *input, const Origin *origin, size_t count, GError **error)
 {
 	input->bytes += count;
 	return input->bytes <= (size_t) MOST_MB << 20 ||
-		   refuse(error,
-				  "\"%s\" is over the limit of %d MB, when unpacked" WAY_OUT,
-				  origin->source, MOST_MB);
+		   refuse(error, "\"%s\" is over the limit of %d MB, when unpacked",
+				  origin->source, MOST_MB) ||
+		   error_hint(error, WAY_OUT);
 }
 
 static bool
@@ -120,8 +121,10 @@ input_read_diff(const char *path, GError **error)
 	char *diff = text ? diff_extract(text) : NULL;
 
 	if (bytes && !diff)
-		fail(error, "it holds no diff" HINT
-					"for archives and mails, use pgdyno validate");
+	{
+		fail(error, "it holds no diff");
+		error_hint(error, "for archives and mails, use pgdyno validate");
+	}
 	return diff;
 }
 

@@ -134,17 +134,14 @@ reply_to(Runner *runner, Deserializer *deserializer, const json_t *request)
 	else if (streq(ask, "errand"))
 		answer = perform_request(runner, deserializer, request, reply, &error);
 	else
-		refuse(&error, "an agent takes its requests from another pgdyno" HINT
-					   "use --host");
+	{
+		refuse(&error, "an agent takes its requests from another pgdyno");
+		error_hint(&error, "use --host");
+	}
 
 	json_object_set_new(reply, "answer", answer);
 	if (error)
-	{
-		json_put_text(reply, "error", error->message);
-		json_put_number(reply, "code",
-						error->domain == DYNO_ERROR ? error->code
-													: DYNO_ERROR_FAILED);
-	}
+		json_object_set_new(reply, "error", error_pack(error));
 	return reply;
 }
 

@@ -58,12 +58,9 @@ boot_await(const HostOptions *where, const char *old_boot, GError **error)
 		}
 		if (clock_seconds() > deadline)
 		{
-			g_set_error(error, DYNO_ERROR, DYNO_ERROR_LOST,
-						"%s has not %s after %s%s", where->host,
-						conn ? "rebooted" : "come up", waited,
-						problem && strchr(problem->message, '\n')
-							? strchr(problem->message, '\n')
-							: "");
+			error_set(error, DYNO_ERROR_LOST, "%s has not %s after %s",
+					  where->host, conn ? "rebooted" : "come up", waited);
+			error_inherit(error, problem);
 			return NULL;
 		}
 		console_progress("waiting for %s to come up", where->host);
@@ -80,8 +77,9 @@ check_elsewhere(const HostOptions *where, const SshConn *conn, GError **error)
 	return !conn || !streq(boot_id_of(conn), json_text_at(ours, "boot_id")) ||
 		   refuse(error,
 				  "%s is the machine that pgdyno runs on, which it never "
-				  "reboots" HINT "give --host another machine or a virtual one",
-				  where->host);
+				  "reboots",
+				  where->host) ||
+		   error_hint(error, "give --host another machine or a virtual one");
 }
 
 bool
@@ -131,39 +129,40 @@ run_hook(const HostOptions *where, const char *revision, char **release,
 	g_autofree char *logs = home_dir("logs", error);
 	g_autofree char *log = logs ? path_join(logs, "boot-hook.log") : NULL;
 	g_autoptr(GPtrArray) args =
-		args_new((const char *const *) where->hook_words);
+		strlist_new((const char *const *) where->hook_words);
 	g_auto(GStrv) env = g_get_environ();
 	HookOutput output = {.tail = g_strdup("")};
-	int status = 0;
+
 	bool success;
 
-	args_add(args, ARGV(revision));
+	strlist_add(args, ARGV(revision));
 	env = g_environ_setenv(env, "PGDYNO_HOST", where->host, TRUE);
 	env = g_environ_setenv(env, "PGDYNO_SSH", ssh_conn_program(), TRUE);
 	env = g_environ_setenv(env, "PGDYNO_REPO", where->repo ? where->repo : ".",
 						   TRUE);
 	env = g_environ_setenv(env, "PGDYNO_PROGRAM", own_program(), TRUE);
 	success = log && rotate_log(log, error) &&
-			  command_run(&(Command){.argv = args_end(args),
+			  command_run(&(Command){.argv = strlist_vector(args),
 									 .env = env,
 									 .log = log,
 									 .log_limit_mb = LOG_LIMIT_MB,
 									 .timeout = where->hook_timeout,
 									 .on_line = hear_hook,
-									 .arg = &output,
-									 .exit_status = &status},
+									 .arg = &output},
 						  NULL, error);
-	if (status == CANNOT_BUILD)
+	if (error_fields(*error)->exit_status == CANNOT_BUILD)
 	{
 		g_clear_error(error);
-		g_set_error(error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE,
-					"the boot hook cannot build it");
+		error_set(error, DYNO_ERROR_UNBUILDABLE,
+				  "the boot hook cannot build it");
 	}
 	else if (!success && !error_is_interrupt(*error))
 		g_prefix_error(error, "the boot hook, for %s: ", revision);
 	if (!success && *output.tail)
-		error_append(error, DETAIL "%s" HINT "the rest is in %s", output.tail,
-					 log);
+	{
+		error_detail(error, "%s", output.tail);
+		error_hint(error, "the rest is in %s", log);
+	}
 	g_free(output.tail);
 	*release = output.release;
 	return success;
@@ -188,18 +187,19 @@ verify_release(const char *revision, const char *announced, const char *release,
 		is_commit ? text_capture("-g([0-9a-f]{7,})\\b", release) : NULL;
 
 	if (!announced && !commit && !is_release)
-		return refuse(error,
-					  "nothing shows that the kernel %s is %s" HINT
-					  "have the boot hook print release=RELEASE, as \"uname "
-					  "-r\" will give it",
-					  release, revision);
+		return refuse(error, "nothing shows that the kernel %s is %s", release,
+					  revision) ||
+			   error_hint(
+				   error,
+				   "have the boot hook print release=RELEASE, as \"uname "
+				   "-r\" will give it");
 	if ((!announced || streq(announced, release)) &&
 		(!commit || g_str_has_prefix(revision, commit)) &&
 		(!is_release || names_release(revision, release)))
 		return true;
-	g_set_error(error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE,
-				"the wrong kernel booted: %s, and not %s", release,
-				announced && !streq(announced, release) ? announced : revision);
+	error_set(error, DYNO_ERROR_UNBUILDABLE,
+			  "the wrong kernel booted: %s, and not %s", release,
+			  announced && !streq(announced, release) ? announced : revision);
 	return false;
 }
 
@@ -216,9 +216,9 @@ verify_distinct(const char *revision, const json_t *kernel, json_t *seen,
 
 	if (earlier && !streq(earlier, revision))
 	{
-		g_set_error(error, DYNO_ERROR, DYNO_ERROR_UNBUILDABLE,
-					"the wrong kernel booted: the same %s as for %s",
-					json_text_at(kernel, "kernel"), earlier);
+		error_set(error, DYNO_ERROR_UNBUILDABLE,
+				  "the wrong kernel booted: the same %s as for %s",
+				  json_text_at(kernel, "kernel"), earlier);
 		return false;
 	}
 	json_put_text(seen, identity, revision);

@@ -11,6 +11,7 @@
 #include "build/manifest.h"
 #include "common/command.h"
 #include "common/json.h"
+#include "common/lock.h"
 #include "common/scratch.h"
 #include "common/text.h"
 

@@ -33,23 +33,23 @@ host_options_check(HostOptions *where, GError **error)
 	where->boot_timeout = BOOT_TIMEOUT;
 	where->hook_timeout = HOOK_TIMEOUT;
 	if (where->slurm && where->host)
-		return refuse(error, "--slurm and --host each say where to measure" HINT
-							 "give one of them");
+		return refuse(error, "--slurm and --host each say where to measure") ||
+			   error_hint(error, "give one of them");
 	if (where->detach && !where->slurm)
 		return refuse(error, "--detach goes with --slurm");
 	if ((where->boot_hook || where->boot_timeout_text) && !where->host)
-		return refuse(error,
-					  "--boot-hook and --boot-timeout go with --host" HINT
-					  "pgdyno never reboots the machine that it runs on");
+		return refuse(error, "--boot-hook and --boot-timeout go with --host") ||
+			   error_hint(error,
+						  "pgdyno never reboots the machine that it runs on");
 	if (where->hook_timeout_text && !where->boot_hook)
 		return refuse(error, "--hook-timeout goes with --boot-hook");
 	if (where->host && (!g_utf8_validate(where->host, -1, NULL) ||
 						!text_matches("^[^-\\s]\\S{0,79}\\z", where->host)))
-		return refuse(error,
-					  "\"%s\" is not a host" HINT
-					  "give it as you would to ssh, as in user@machine, in at "
-					  "most 80 characters",
-					  where->host);
+		return refuse(error, "\"%s\" is not a host", where->host) ||
+			   error_hint(
+				   error,
+				   "give it as you would to ssh, as in user@machine, in at "
+				   "most 80 characters");
 	if (where->boot_hook && !split_words(where->boot_hook, "--boot-hook",
 										 &where->hook_words, error))
 		return false;

@@ -124,10 +124,11 @@ to_build(Deserializer *deserializer, const json_t *packed, GError **error)
 	/* The user was told that the patch has no network. */
 	if (confined && sandbox_problem())
 	{
-		refuse(error,
-			   "a patch cannot be measured on %s, since %s" HINT
-			   "install bubblewrap there; \"pgdyno doctor\" says what it needs",
+		refuse(error, "a patch cannot be measured on %s, since %s",
 			   g_get_host_name(), sandbox_problem());
+		error_hint(
+			error,
+			"install bubblewrap there; \"pgdyno doctor\" says what it needs");
 		return NULL;
 	}
 	if (json_object_get(packed, "trusted") &&
@@ -138,10 +139,10 @@ to_build(Deserializer *deserializer, const json_t *packed, GError **error)
 									  json_text_at(packed, "prefix"), trusted,
 									  error)))
 	{
-		error_append(error,
-					 HINT "%s needs the architecture and the libraries that "
-						  "the build was made with",
-					 g_get_host_name());
+		error_hint(error,
+				   "%s needs the architecture and the libraries that "
+				   "the build was made with",
+				   g_get_host_name());
 		return NULL;
 	}
 	build->confined = confined;

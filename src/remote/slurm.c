@@ -16,14 +16,14 @@
 static GPtrArray *
 sbatch_command(const char *const *options)
 {
-	GPtrArray *args = args_new(ARGV("sbatch"));
+	GPtrArray *args = strlist_new(ARGV("sbatch"));
 	bool limits_memory = false;
 
 	for (const char *const *option = options; option && *option; option++)
 		limits_memory |= text_matches("^--mem(=|-per|$)", *option);
-	args_add(args, options);
-	args_add(args, ARGV("--exclusive", "--nodes=1", "--requeue",
-						limits_memory ? NULL : "--mem=0"));
+	strlist_add(args, options);
+	strlist_add(args, ARGV("--exclusive", "--nodes=1", "--requeue",
+						   limits_memory ? NULL : "--mem=0"));
 	return args;
 }
 
@@ -60,8 +60,8 @@ slurm_capacity(const char *const *options, GError **error)
 	json_t *capacity;
 	int megabytes;
 
-	args_add(args, ARGV("--test-only", "--wrap=true"));
-	if (!(offer = run(args_end(args), true, error)) ||
+	strlist_add(args, ARGV("--test-only", "--wrap=true"));
+	if (!(offer = run(strlist_vector(args), true, error)) ||
 		!(capacity = machine_capacity(error)))
 		return NULL;
 	if ((node = text_capture(" on nodes (\\S+)", offer)))
@@ -83,9 +83,9 @@ slurm_submit(const char *name, const char *dir, const char *script,
 	g_autoptr(GPtrArray) args = sbatch_command(options);
 	g_autofree char *said = NULL;
 
-	args_add(args, ARGV("--job-name", name, "--chdir", dir, "--array", tasks,
-						"--output=%a.log", "--open-mode=append", script));
-	said = run(args_end(args), false, error);
+	strlist_add(args, ARGV("--job-name", name, "--chdir", dir, "--array", tasks,
+						   "--output=%a.log", "--open-mode=append", script));
+	said = run(strlist_vector(args), false, error);
 	return said != NULL;
 }
 

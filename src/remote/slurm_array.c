@@ -7,7 +7,6 @@
  */
 #include "remote/slurm_array.h"
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
 #include "common/interrupt.h"
@@ -119,10 +118,9 @@ slurm_array_open(const char *id, GError **error)
 	if (!json_text_at(plan_of(slurm_array), "shared") ||
 		json_text_at(slurm_array->result, "imported"))
 	{
-		refuse(error,
-			   "%s was submitted to Slurm from here" HINT
-			   "add --slurm to replay, compare or validate",
+		refuse(error, "%s was submitted to Slurm from here",
 			   id ? "no such result" : "nothing");
+		error_hint(error, "add --slurm to replay, compare or validate");
 		return NULL;
 	}
 	name_slurm_array(slurm_array);
@@ -147,9 +145,9 @@ import_cell(SlurmArray *slurm_array, size_t number, const char *path,
 	size_t i;
 
 	if (!theirs)
-		return error_append(
-			error, HINT "remove that file, and run: pgdyno slurm resume %s",
-			slurm_array->id);
+		return error_hint(error,
+						  "remove that file, and run: pgdyno slurm resume %s",
+						  slurm_array->id);
 	json_array_foreach(json_object_get(measured, "sides"), i, side)
 		json_copy_fields(side,
 						 json_array_get(json_object_get(cell, "sides"), i),
@@ -296,8 +294,8 @@ slurm_array_submit(SlurmArray *slurm_array, GError **error)
 {
 	g_autoptr(json_t) status = slurm_array_status(slurm_array, error);
 	g_autofree char *script = path_join(slurm_array->dir, SLURM_DIR_SCRIPT);
-	g_autoptr(GPtrArray) options = args_new(NULL);
-	g_autoptr(GPtrArray) tasks = args_new(NULL);
+	g_autoptr(GPtrArray) options = strlist_new(NULL);
+	g_autoptr(GPtrArray) tasks = strlist_new(NULL);
 	g_autofree char *list = NULL;
 	json_t *item;
 	size_t i;
@@ -305,16 +303,16 @@ slurm_array_submit(SlurmArray *slurm_array, GError **error)
 	json_array_foreach(json_object_get(status, "cells"), i, item)
 	{
 		if (slurm_has_ended(json_text_at(item, "state")))
-			args_printf(tasks, "%zu", i);
+			strlist_printf(tasks, "%zu", i);
 	}
 	if (tasks->len == 0)
 		return status != NULL;
 	json_array_foreach(json_object_get(plan_of(slurm_array), "sbatch_options"),
 					   i, item)
-		args_add(options, ARGV(json_string_value(item)));
-	list = g_strjoinv(",", (char **) args_end(tasks));
+		strlist_add(options, ARGV(json_string_value(item)));
+	list = g_strjoinv(",", (char **) strlist_vector(tasks));
 	if (!slurm_submit(slurm_array->name, slurm_array->dir, script, list,
-					  args_end(options), error))
+					  strlist_vector(options), error))
 		return false;
 	console_note("submitted %u job%s; see \"pgdyno slurm status %s\", or its "
 				 "wait and cancel",
@@ -346,15 +344,15 @@ fail_unfinished(const SlurmArray *slurm_array, const json_t *status,
 		 json_text_at(json_array_get(cells, first), "label"),
 		 state ? state : "gone from the queue");
 	if (*tail)
-		error_append(error, DETAIL "%s", tail);
+		error_detail(error, "%s", tail);
 	else if (streq(state, "FAILED"))
-		error_append(error, HINT "it left no log: PGDYNO_SHARED must name a "
-								 "directory that the nodes share");
+		error_hint(error, "it left no log: PGDYNO_SHARED must name a "
+						  "directory that the nodes share");
 	finish(slurm_array, *error, NULL);
-	return error_append(error,
-						HINT "\"pgdyno slurm resume %s\" submits them again, "
-							 "and \"pgdyno report %s\" shows the rest",
-						slurm_array->id, slurm_array->id);
+	return error_hint(error,
+					  "\"pgdyno slurm resume %s\" submits them again, "
+					  "and \"pgdyno report %s\" shows the rest",
+					  slurm_array->id, slurm_array->id);
 }
 
 bool
@@ -400,10 +398,10 @@ slurm_array_wait(SlurmArray *slurm_array, GError **error)
 bool
 slurm_array_cancel(SlurmArray *slurm_array, GError **error)
 {
-	g_autoptr(GError) cause =
-		g_error_new(DYNO_ERROR, DYNO_ERROR_INTERRUPTED, "cancelled");
+	g_autoptr(GError) cause = NULL;
 	size_t missing;
 
+	error_set(&cause, DYNO_ERROR_INTERRUPTED, "cancelled");
 	return slurm_cancel(slurm_array->name, error) &&
 		   import_cells(slurm_array, &missing, error) &&
 		   (missing == 0 || finish(slurm_array, cause, error));

@@ -59,10 +59,11 @@ make_local_home(GError **error)
 	g_autofree char *home = path_join(parent, "pgdyno-job-XXXXXX");
 
 	if (path_is_networked(parent))
-		refuse(error,
-			   "\"%s\" is on a network file system" HINT
-			   "set PGDYNO_SCRATCH to a directory on the nodes' own disks",
-			   parent);
+	{
+		refuse(error, "\"%s\" is on a network file system", parent);
+		error_hint(error,
+				   "set PGDYNO_SCRATCH to a directory on the nodes' own disks");
+	}
 	else if (!g_mkdtemp_full(home, 0755))
 		fail_errno(error, "create a directory in", parent);
 	else if (g_setenv("PGDYNO_HOME", home, TRUE))

@@ -64,12 +64,13 @@ ssh_command(const char *host, bool reboots, GError **error)
 	}
 	if (!command_require(words[0], "openssh-client", error))
 		return NULL;
-	args = args_new((const char *const *) words);
-	args_add(args, ARGV("-T", "-oBatchMode=yes", "-oConnectTimeout=30",
-						"-oServerAliveInterval=10", "-oServerAliveCountMax=6"));
+	args = strlist_new((const char *const *) words);
+	strlist_add(args,
+				ARGV("-T", "-oBatchMode=yes", "-oConnectTimeout=30",
+					 "-oServerAliveInterval=10", "-oServerAliveCountMax=6"));
 	if (reboots)
-		args_add(args, ARGV("-oControlPath=none"));
-	args_add(args, ARGV("--", host));
+		strlist_add(args, ARGV("-oControlPath=none"));
+	strlist_add(args, ARGV("--", host));
 	return args;
 }
 
@@ -95,15 +96,17 @@ advise_copy(const SshConn *conn, GError **error)
 	g_autofree char *file = text_shell_word(own_program());
 	g_autofree char *host = text_shell_word(conn->host);
 
-	return error_append(
-		error,
-		HINT
-		"with the same architecture and libraries there, a copy of this one "
-		"will do:\n"
-		"%s %s 'mkdir -p ~/.local/bin && cd ~/.local/bin && cat >pgdyno.new && "
-		"chmod +x pgdyno.new && mv pgdyno.new pgdyno' <%s" HINT
-		"else run \"make install\" there, from the source of this one",
-		ssh_conn_program(), host, file);
+	return error_hint(error,
+					  "with the same architecture and libraries there, a copy "
+					  "of this one "
+					  "will do:\n"
+					  "%s %s 'mkdir -p ~/.local/bin && cd ~/.local/bin && cat "
+					  ">pgdyno.new && "
+					  "chmod +x pgdyno.new && mv pgdyno.new pgdyno' <%s",
+					  ssh_conn_program(), host, file) ||
+		   error_hint(
+			   error,
+			   "else run \"make install\" there, from the source of this one");
 }
 
 static bool
@@ -119,18 +122,18 @@ explain_end(SshConn *conn, GError **error)
 		fail(error, "the connection to %s was lost", conn->host);
 	else if (text_matches("Host key verification failed|Permission denied \\(",
 						  said))
-		return fail(error,
-					"ssh could not log in to %s" DETAIL "%s" HINT
-					"\"%s %s true\" must work without asking anything",
-					conn->host, said, ssh_conn_program(), conn->host);
+		return fail(error, "ssh could not log in to %s", conn->host) ||
+			   error_detail(error, "%s", said) ||
+			   error_hint(error,
+						  "\"%s %s true\" must work without asking anything",
+						  ssh_conn_program(), conn->host);
 	else if (status == SSH_FAILED || status == SSH_FAILED - 1 || status < 0)
 		fail(error, "%s does not answer", conn->host);
 	else
-		return fail(error, "%s has no pgdyno that can be used" DETAIL "%s",
-					conn->host, said) ||
-			   advise_copy(conn, error);
+		return fail(error, "%s has no pgdyno that can be used", conn->host) ||
+			   error_detail(error, "%s", said) || advise_copy(conn, error);
 	if (*said)
-		error_append(error, DETAIL "%s", said);
+		error_detail(error, "%s", said);
 	return error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
 }
 
@@ -177,10 +180,8 @@ ssh_conn_ask(SshConn *conn, json_t *request, json_t *reply, GError **error)
 	if (!(received = receive(conn, error)))
 		return NULL;
 	json_object_update(reply, received);
-	if (json_text_at(received, "error"))
-		g_set_error_literal(error, DYNO_ERROR,
-							(int) json_number_at(received, "code"),
-							json_text_at(received, "error"));
+	if (json_object_get(received, "error"))
+		error_unpack(error, json_object_get(received, "error"));
 	return json_incref(json_object_get(received, "answer"));
 }
 
@@ -218,9 +219,9 @@ ssh_conn_open(const char *host, bool reboots, GError **error)
 					  .said = g_string_new(NULL)};
 	if (!(conn->ssh = ssh_command(host, reboots, error)))
 		return NULL;
-	args = args_new(args_end(conn->ssh));
-	args_add(args, ARGV(AGENT));
-	conn->pid = command_connect(&(Command){.argv = args_end(args)},
+	args = strlist_new(strlist_vector(conn->ssh));
+	strlist_add(args, ARGV(AGENT));
+	conn->pid = command_connect(&(Command){.argv = strlist_vector(args)},
 								&conn->channel, &conn->complaints, error);
 	return conn->pid > 0 && greet(conn, error) ? g_steal_pointer(&conn) : NULL;
 }
@@ -254,16 +255,14 @@ bool
 ssh_conn_send_build(const SshConn *conn, const char *stamp, const char *path,
 					GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(args_end(conn->ssh));
-	int status = 0;
+	g_autoptr(GPtrArray) args = strlist_new(strlist_vector(conn->ssh));
 
-	args_add(args, ARGV(AGENT, "--receive", stamp));
-	if (command_run(&(Command){.argv = args_end(args),
-							   .input_file = path,
-							   .exit_status = &status},
-					NULL, error))
+	strlist_add(args, ARGV(AGENT, "--receive", stamp));
+	if (command_run(
+			&(Command){.argv = strlist_vector(args), .input_file = path}, NULL,
+			error))
 		return true;
 	g_prefix_error(error, "a build could not be sent to %s: ", conn->host);
-	return status == SSH_FAILED &&
+	return error_fields(*error)->exit_status == SSH_FAILED &&
 		   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
 }

@@ -4,10 +4,10 @@
  */
 #include "remote/ssh_runner.h"
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/lock.h"
 #include "common/scratch.h"
 #include "remote/boot.h"
 #include "remote/build_transfer.h"
@@ -79,10 +79,9 @@ reconnect(SshRunner *remote, GError **error)
 		return error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_FAILED);
 	kernel = json_text_at(ssh_conn_kernel(remote->conn), "kernel");
 	return !remote->kernel || streq(kernel, remote->kernel) ||
-		   fail(error,
-				"%s has come back with the kernel %s, and began with %s" HINT
-				"boot that again, or start afresh",
-				remote->where->host, kernel, remote->kernel);
+		   fail(error, "%s has come back with the kernel %s, and began with %s",
+				remote->where->host, kernel, remote->kernel) ||
+		   error_hint(error, "boot that again, or start afresh");
 }
 
 static char *

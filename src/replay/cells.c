@@ -4,7 +4,6 @@
  */
 #include <math.h>
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/files.h"
 #include "common/ini.h"
@@ -44,9 +43,9 @@ check_metrics(const Replay *replay, const Workload *workload, GError **error)
 	const char *name;
 	json_t *section;
 
-	args_add(measured, ARGV("mb_per_second")); /* of microbenchmarks */
-	shown = args_new(args_end(measured));
-	args_add(shown, ARGV("speed_up", "efficiency", "top_lock"));
+	strlist_add(measured, ARGV("mb_per_second")); /* of microbenchmarks */
+	shown = strlist_new(strlist_vector(measured));
+	strlist_add(shown, ARGV("speed_up", "efficiency", "top_lock"));
 	json_object_foreach(replay->ini, name, section)
 	{
 		const char *column = ini_section_of(name, "column");
@@ -102,9 +101,9 @@ fill_cell(const Replay *replay, Cell *cell, json_t *section, json_t *chosen,
 	json_object_foreach(section, key, value)
 	{
 		if (json_object_get(chosen, key))
-			return refuse(error,
-						  "%s varies \"%s\" itself" HINT "leave out that --set",
-						  replay->name, key);
+			return refuse(error, "%s varies \"%s\" itself", replay->name,
+						  key) ||
+				   error_hint(error, "leave out that --set");
 		if (key[0] == ':' && !json_object_get(cell->variables, key + 1))
 			return refuse(error, "%s: the workload has no variable \"%s\"",
 						  replay->path, key + 1);

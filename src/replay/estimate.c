@@ -53,9 +53,9 @@ fits(const Replay *replay, const char *what, double needed, const char *key,
 
 	return !(needed > present) ||
 		   refuse(error,
-				  "%s at the size \"%s\" needs %s of %s, and there is %s" HINT
-				  "choose a smaller --size",
-				  replay->name, replay->size, more, what, less);
+				  "%s at the size \"%s\" needs %s of %s, and there is %s",
+				  replay->name, replay->size, more, what, less) ||
+		   error_hint(error, "choose a smaller --size");
 }
 
 bool
@@ -64,5 +64,5 @@ replay_check_capacity(const Replay *replay, const ReplayEstimate *estimate,
 {
 	return fits(replay, "memory", estimate->memory, "memory_bytes", error) &&
 		   (fits(replay, "free disk", estimate->disk, "free_bytes", error) ||
-			error_append(error, ", or set PGDYNO_HOME to a larger disk"));
+			error_hint(error, "or set PGDYNO_HOME to a larger disk"));
 }

@@ -4,7 +4,6 @@
  */
 #include "replay/replay.h"
 
-#include "common/command.h"
 #include "common/files.h"
 #include "common/ini.h"
 #include "common/json.h"
@@ -53,15 +52,15 @@ refuse_size(const Replay *replay, json_t *file, GError **error)
 {
 	const char *name;
 	json_t *section;
+	g_autoptr(GString) sizes = g_string_new(NULL);
 
-	refuse(error, "%s has no size \"%s\"" HINT "its sizes are:", replay->name,
-		   replay->size);
 	json_object_foreach(file, name, section)
 	{
 		if (ini_section_of(name, "size"))
-			error_append(error, " %s", ini_section_of(name, "size"));
+			g_string_append_printf(sizes, " %s", ini_section_of(name, "size"));
 	}
-	return false;
+	return refuse(error, "%s has no size \"%s\"", replay->name, replay->size) ||
+		   error_hint(error, "its sizes are:%s", sizes->str);
 }
 
 static bool
@@ -80,11 +79,11 @@ apply_size(Replay *replay, json_t *file, json_t *chosen, GError **error)
 
 		if (!json_object_get(size, name))
 		{
-			refuse(error, "%s has no \"%s\" to set" HINT "its size is set by:",
-				   replay->name, key);
-			json_object_foreach(size, key, value)
-				error_append(error, " %s", key);
-			return false;
+			g_autofree char *known = json_join_keys(size);
+
+			return refuse(error, "%s has no \"%s\" to set", replay->name,
+						  key) ||
+				   error_hint(error, "its size is set by: %s", known);
 		}
 		json_object_set(size, name, value);
 	}
@@ -127,8 +126,7 @@ check_section(const Replay *replay, const char *name, GError **error)
 {
 	json_t *section = json_object_get(replay->ini, name);
 	g_autofree char *kind = g_strndup(name, strcspn(name, " "));
-	g_autoptr(GPtrArray) kinds = args_new(ARGV("size", "variables"));
-	g_autofree char *hint = NULL;
+	g_autoptr(GPtrArray) kinds = strlist_new(ARGV("size", "variables"));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
 	{
@@ -142,14 +140,13 @@ check_section(const Replay *replay, const char *name, GError **error)
 								   (const char *const *) keys, error)) &&
 				   ini_check_numbers(replay->path, section,
 									 (const char *const *) numbers, error);
-		args_add(kinds, ARGV(sections[i].kind));
+		strlist_add(kinds, ARGV(sections[i].kind));
 	}
-	hint = g_strv_contains(args_end(kinds), kind)
-			   ? g_strdup(HINT "only a size, cell, column, curve or finding "
-							   "has a name, and each needs one")
-			   : text_suggest(kind, args_end(kinds));
-	return refuse(error, "%s: unknown section [%s]%s", replay->path, name,
-				  hint);
+	refuse(error, "%s: unknown section [%s]", replay->path, name);
+	if (g_strv_contains(strlist_vector(kinds), kind))
+		return error_hint(error, "only a size, cell, column, curve or finding "
+								 "has a name, and each needs one");
+	return text_suggest(error, kind, strlist_vector(kinds), NULL);
 }
 
 /* Wherever "key" is set, it must name a section of this kind. */

@@ -97,7 +97,7 @@ chart_new(const char *title, Scale up, const char *across, Scale along)
 					 {NAN, NAN},
 					 {NAN, NAN},
 					 g_array_new(FALSE, FALSE, sizeof(Series)),
-					 args_new(NULL),
+					 strlist_new(NULL),
 					 g_array_new(FALSE, FALSE, sizeof(double)),
 					 g_string_new(NULL),
 					 NULL};
@@ -250,7 +250,7 @@ set_names(const Chart *chart, Charts *charts, GString *script)
 		g_string_append_printf(
 			script, "%s'@%u@' %g", i == 0 ? "set xtics (" : ", ",
 			charts->words->len, g_array_index(chart->places, double, i));
-		args_add(charts->words, ARGV(chart->names->pdata[i]));
+		strlist_add(charts->words, ARGV(chart->names->pdata[i]));
 		longest = MAX(longest, writer_columns(chart->names->pdata[i]));
 	}
 	if (chart->names->len > 0)
@@ -356,8 +356,8 @@ charts_new(Writer *writer)
 {
 	Charts *charts = g_new(Charts, 1);
 
-	*charts =
-		(Charts){writer, g_string_new(NULL), args_new(NULL), json_object(), 0};
+	*charts = (Charts){writer, g_string_new(NULL), strlist_new(NULL),
+					   json_object(), 0};
 	return charts;
 }
 
@@ -439,7 +439,10 @@ charts_finish(Charts *charts, GError **error)
 		return false;
 	}
 	if (problem)
-		console_warn("the report has no charts, since %s", problem->message);
+	{
+		g_prefix_error(&problem, "the report has no charts, since ");
+		console_warn_error(problem);
+	}
 	g_string_assign(charts->writer->text, parts[0]);
 	for (int i = 0; i < charts->charts && parts[i + 1]; i++)
 	{

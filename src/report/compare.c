@@ -4,7 +4,6 @@
  */
 #include <math.h>
 
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"

@@ -160,9 +160,7 @@ flame_folded(const json_t *result, GError **error)
 		}
 	if (out->len > 0)
 		return g_string_free(g_steal_pointer(&out), FALSE);
-	refuse(error,
-		   "the result %s has no profile" HINT
-		   "measure with --explain, where perf works",
-		   json_text_at(result, "id"));
+	refuse(error, "the result %s has no profile", json_text_at(result, "id"));
+	error_hint(error, "measure with --explain, where perf works");
 	return NULL;
 }

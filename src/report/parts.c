@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 

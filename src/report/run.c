@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "analysis/rounds.h"
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"

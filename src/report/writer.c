@@ -7,7 +7,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/command.h"
 #include "common/text.h"
 #include "report/mail.h"
 

@@ -4,7 +4,6 @@
  */
 #include "result/csv.h"
 
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 

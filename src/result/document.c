@@ -14,7 +14,6 @@
 #include "analysis/stalls.h"
 #include "analysis/warnings.h"
 #include "bisect/summary.h"
-#include "common/command.h"
 #include "common/ini.h"
 #include "common/json.h"
 #include "explain/explanation.h"
@@ -257,10 +256,9 @@ document_of(const json_t *result, GError **error)
 		json_object_update(document, json_object_get(result, "plan"));
 	else
 	{
-		fail(error,
-			 "this pgdyno does not know results of the kind \"%s\"" HINT
-			 "use a newer pgdyno",
+		fail(error, "this pgdyno does not know results of the kind \"%s\"",
 			 kind);
+		error_hint(error, "use a newer pgdyno");
 		return NULL;
 	}
 	return g_steal_pointer(&document);

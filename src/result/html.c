@@ -8,7 +8,6 @@
 #include "result/html.h"
 
 #include "analysis/nodes.h"
-#include "common/command.h"
 #include "common/home.h"
 #include "common/json.h"
 #include "config.h"

@@ -106,9 +106,9 @@ run_tool(Job *job, const char *dir, GPtrArray *args)
 	g_autofree char *log = scratch_path(job, "said");
 	bool success;
 
-	args_printf(args, "-p%d", job->strip);
+	strlist_printf(args, "-p%d", job->strip);
 	success = !job->error && tree_remove(log, &job->error) &&
-			  command_run(&(Command){.argv = args_end(args),
+			  command_run(&(Command){.argv = strlist_vector(args),
 									 .dir = dir,
 									 .env = job->git_tree->env,
 									 .log = log},
@@ -123,7 +123,7 @@ static bool
 try_git(Job *job, const char *const *options)
 {
 	g_autofree char *path = scratch_path(job, "patch");
-	g_autoptr(GPtrArray) args = args_new(ARGV(
+	g_autoptr(GPtrArray) args = strlist_new(ARGV(
 		"git", "apply", "--cached", "--verbose", "--whitespace=nowarn", path));
 
 	if (diff_is_context(job->patch->diff))
@@ -131,8 +131,8 @@ try_git(Job *job, const char *const *options)
 
 	/* Else it takes a hunk with no context to belong at the end of its file. */
 	if (diff_is_bare(job->patch->diff))
-		args_add(args, ARGV("--unidiff-zero"));
-	args_add(args, options);
+		strlist_add(args, ARGV("--unidiff-zero"));
+	strlist_add(args, options);
 	if (run_tool(job, "/", args))
 		return git_tree_save(job->git_tree, &job->error);
 
@@ -149,12 +149,12 @@ try_gnu(Job *job, const char *const *options)
 	g_autofree char *path = scratch_path(job, "patch");
 	g_autofree char *dir = scratch_path(job, "work");
 	g_autofree char *index = scratch_path(job, "work.index");
-	g_autoptr(GPtrArray) args = args_new(
+	g_autoptr(GPtrArray) args = strlist_new(
 		ARGV("patch", "--input", path, "--get=0", "--no-backup-if-mismatch",
 			 "--reject-file", REJECTS,
 			 diff_is_context(job->patch->diff) ? "--context" : "--unified"));
 
-	args_add(args, options);
+	strlist_add(args, options);
 	return !job->error && command_require("patch", "patch", &job->error) &&
 		   dir_make(dir, &job->error) &&
 		   git_tree_check_out(job->git_tree, dir, index, &job->error) &&

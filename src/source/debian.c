@@ -23,24 +23,25 @@ static bool
 run_apt(const char *dir, const char *program, const char *const *more,
 		char **output, GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(ARGV(program, "-q", "-c", "apt.conf"));
+	g_autoptr(GPtrArray) args =
+		strlist_new(ARGV(program, "-q", "-c", "apt.conf"));
 	g_auto(GStrv) env = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
 
-	args_printf(args, "-oDir::Etc::SourceList=%s/sources.list", dir);
-	args_printf(args, "-oDir::Etc::SourceParts=%s/none", dir);
-	args_printf(args, "-oDir::State::Lists=%s/lists", dir);
-	args_printf(args, "-oDir::Cache=%s/cache", dir);
-	args_add(args, more);
+	strlist_printf(args, "-oDir::Etc::SourceList=%s/sources.list", dir);
+	strlist_printf(args, "-oDir::Etc::SourceParts=%s/none", dir);
+	strlist_printf(args, "-oDir::State::Lists=%s/lists", dir);
+	strlist_printf(args, "-oDir::Cache=%s/cache", dir);
+	strlist_add(args, more);
 	return command_run(
-		&(Command){.argv = args_end(args), .dir = dir, .env = env}, output,
-		error);
+		&(Command){.argv = strlist_vector(args), .dir = dir, .env = env},
+		output, error);
 }
 
 /* The configured archives that could be Debian's own, by their suites. */
 static GPtrArray *
 configured_mirrors(GError **error)
 {
-	g_autoptr(GPtrArray) mirrors = args_new(NULL);
+	g_autoptr(GPtrArray) mirrors = strlist_new(NULL);
 	g_autofree char *codename = g_get_os_info(G_OS_INFO_KEY_VERSION_CODENAME);
 	g_autofree char *targets = NULL;
 	g_auto(GStrv) lines = NULL;
@@ -64,7 +65,7 @@ configured_mirrors(GError **error)
 							fields[1]) &&
 			!g_ptr_array_find_with_equal_func(mirrors, fields[0], g_str_equal,
 											  NULL))
-			args_add(mirrors, ARGV(fields[0]));
+			strlist_add(mirrors, ARGV(fields[0]));
 	}
 	if (mirrors->len > 0)
 		return g_steal_pointer(&mirrors);

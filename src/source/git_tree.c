@@ -26,12 +26,12 @@ static bool
 git(char **env, const char *work_tree, const char *const *more, char **output,
 	GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(ARGV("git"));
+	g_autoptr(GPtrArray) args = strlist_new(ARGV("git"));
 
 	if (work_tree)
-		args_add(args, ARGV("--work-tree", work_tree));
-	args_add(args, more);
-	return command_run(&(Command){.argv = args_end(args),
+		strlist_add(args, ARGV("--work-tree", work_tree));
+	strlist_add(args, more);
+	return command_run(&(Command){.argv = strlist_vector(args),
 								  .dir = work_tree ? work_tree : "/",
 								  .env = env},
 					   output, error);
@@ -154,7 +154,8 @@ bool
 git_tree_instrument(GitTree *git_tree, GError **error)
 {
 	g_autofree char *top = shipped_path(".");
-	g_autoptr(GPtrArray) args = args_new(ARGV("update-index", "--add", "--"));
+	g_autoptr(GPtrArray) args =
+		strlist_new(ARGV("update-index", "--add", "--"));
 	g_autoptr(GPtrArray) modules = patch_queue_module_files();
 	g_autoptr(GPtrArray) patches = NULL;
 	g_autofree char *major = git_tree_major(git_tree, error);
@@ -164,12 +165,13 @@ git_tree_instrument(GitTree *git_tree, GError **error)
 	if (!(patches = patch_queue_patches(major, NULL)))
 		return fail(error,
 					"there are no pgdyno patches for the major version of "
-					"%.12s" HINT "leave out --instrument",
+					"%.12s",
 					git_tree->commit) ||
+			   error_hint(error, "leave out --instrument") ||
 			   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
-	args_add(args, args_end(modules));
-	return git(git_tree->env, top, args_end(args), NULL, error) &&
-		   git_tree_patch(git_tree, args_end(patches), error);
+	strlist_add(args, strlist_vector(modules));
+	return git(git_tree->env, top, strlist_vector(args), NULL, error) &&
+		   git_tree_patch(git_tree, strlist_vector(patches), error);
 }
 
 char *
@@ -227,11 +229,11 @@ git_tree_reset(GitTree *git_tree, const char *tree, GError **error)
 char *
 git_tree_ask(const GitTree *git_tree, const char *const *args, GError **error)
 {
-	g_autoptr(GPtrArray) all = args_new(ARGV("-c", "core.quotePath=false"));
+	g_autoptr(GPtrArray) all = strlist_new(ARGV("-c", "core.quotePath=false"));
 	char *output = NULL;
 
-	args_add(all, args);
-	return git(git_tree->env, NULL, args_end(all), &output, error)
+	strlist_add(all, args);
+	return git(git_tree->env, NULL, strlist_vector(all), &output, error)
 			   ? g_strchomp(output)
 			   : NULL;
 }

@@ -4,7 +4,6 @@
  */
 #include "source/history.h"
 
-#include "common/command.h"
 #include "common/interrupt.h"
 
 static char *
@@ -34,25 +33,23 @@ static bool
 add_commits(GPtrArray *commits, const Repository *repository, const char *base,
 			const char *tip, char **paths, GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(ARGV(
+	g_autoptr(GPtrArray) args = strlist_new(ARGV(
 		"rev-list", "--first-parent", "--reverse", tip, "--not", base, "--"));
 	g_autofree char *said = NULL;
 	g_auto(GStrv) listed = NULL;
 
-	args_add(args,
-			 *paths ? (const char *const *) paths
-			 : repository->is_linux
-				 ? ARGV(":/", ":(top,exclude)Documentation",
-						":(top,exclude)tools/testing")
-				 : ARGV(":/", ":(top,exclude)doc", ":(top,exclude)src/test"));
-	if (!(said = repository_ask(repository, args_end(args), error)))
+	strlist_add(
+		args, *paths ? (const char *const *) paths
+			  : repository->is_linux
+				  ? ARGV(":/", ":(top,exclude)Documentation",
+						 ":(top,exclude)tools/testing")
+				  : ARGV(":/", ":(top,exclude)doc", ":(top,exclude)src/test"));
+	if (!(said = repository_ask(repository, strlist_vector(args), error)))
 		return false;
 	if (*paths && !*said)
-		return refuse(error,
-					  "no commit between the ends changes \"%s\"%s" HINT
-					  "paths start from \"%s\"",
-					  *paths, paths[1] ? " or the other paths" : "",
-					  repository->dir);
+		return refuse(error, "no commit between the ends changes \"%s\"%s",
+					  *paths, paths[1] ? " or the other paths" : "") ||
+			   error_hint(error, "paths start from \"%s\"", repository->dir);
 	listed = g_strsplit(said, "\n", -1);
 	for (char **commit = listed; *commit; commit++)
 		add_once(commits, *commit);
@@ -73,16 +70,17 @@ check_depth(const Repository *repository, const char *good, const char *bad,
 	if (!interrupt_check(error))
 		return false;
 	if (shallow && (!related || !streq(roots, "")))
-		return refuse(
-			error,
-			"\"%s\" is a shallow clone, and lacks commits between the ends" HINT
-			"run git fetch --unshallow",
-			repository->dir);
+		return refuse(error,
+					  "\"%s\" is a shallow clone, and lacks commits between "
+					  "the ends",
+					  repository->dir) ||
+			   error_hint(error, "run git fetch --unshallow");
 	return related ||
 		   refuse(error,
 				  "the ends are unrelated: %.12s and %.12s have no ancestor in "
-				  "common" HINT "to compare just these two, use pgdyno compare",
-				  good, bad);
+				  "common",
+				  good, bad) ||
+		   error_hint(error, "to compare just these two, use pgdyno compare");
 }
 
 GPtrArray *
@@ -91,15 +89,15 @@ history_commits(const Repository *repository, const char *good, const char *bad,
 {
 	g_autofree char *base =
 		repository_ask(repository, ARGV("merge-base", good, bad), NULL);
-	g_autoptr(GPtrArray) commits = args_new(ARGV(good));
+	g_autoptr(GPtrArray) commits = strlist_new(ARGV(good));
 
 	if (!check_depth(repository, good, bad, base != NULL, error) || !base)
 		return NULL;
 	if (streq(base, bad))
 	{
-		refuse(error, "--bad must be newer than --good" HINT
-					  "a speed-up is found in the same way: give the older "
-					  "commit as --good");
+		refuse(error, "--bad must be newer than --good");
+		error_hint(error, "a speed-up is found in the same way: give the older "
+						  "commit as --good");
 		return NULL;
 	}
 
@@ -119,7 +117,7 @@ history_merged(const Repository *repository, const char *commit, char **paths)
 		second ? repository_ask(repository, ARGV("merge-base", first, second),
 								NULL)
 			   : NULL;
-	g_autoptr(GPtrArray) commits = args_new(ARGV(base));
+	g_autoptr(GPtrArray) commits = strlist_new(ARGV(base));
 
 	return base && add_commits(commits, repository, base, second, paths, NULL)
 			   ? g_steal_pointer(&commits)

@@ -11,6 +11,7 @@
 #include "common/console.h"
 
 #include "common/home.h"
+#include "common/lock.h"
 #include "patch/input.h"
 
 GPtrArray *
@@ -19,15 +20,15 @@ patch_queue_patches(const char *major, GError **error)
 	g_autofree char *relative = path_join("patches", major);
 	g_autofree char *dir = shipped_path(relative);
 	g_autoptr(GPtrArray) names = dir_list(dir);
-	g_autoptr(GPtrArray) patches = args_new(NULL);
+	g_autoptr(GPtrArray) patches = strlist_new(NULL);
 
 	for (guint i = 0; i < names->len; i++)
 		if (g_str_has_suffix(names->pdata[i], ".patch"))
 			g_ptr_array_add(patches, path_join(dir, names->pdata[i]));
 	if (patches->len > 0)
 		return g_steal_pointer(&patches);
-	fail(error, "there are no patches in \"%s\"" HINT "install pgdyno again",
-		 dir);
+	fail(error, "there are no patches in \"%s\"", dir);
+	error_hint(error, "install pgdyno again");
 	return NULL;
 }
 
@@ -36,7 +37,7 @@ patch_queue_module_files(void)
 {
 	g_autofree char *contrib = shipped_path("contrib");
 	g_autoptr(GPtrArray) modules = dir_list(contrib);
-	GPtrArray *files = args_new(NULL);
+	GPtrArray *files = strlist_new(NULL);
 
 	for (guint i = 0; i < modules->len; i++)
 	{
@@ -95,16 +96,16 @@ static bool
 git_with(const char *input, const char *tree, const char *const *more,
 		 GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(ARGV(
+	g_autoptr(GPtrArray) args = strlist_new(ARGV(
 		"git", "--git-dir=.git", "--work-tree=.", "-c", "gc.auto=0", "-c",
 		"user.name=The pgdyno project", "-c", "user.email=pgdyno@localhost"));
 	g_auto(GStrv) env =
 		g_environ_setenv(g_environ_unsetenv(command_plain_env(), "HOME"),
 						 "GIT_CONFIG_NOSYSTEM", "1", TRUE);
 
-	args_add(args, more);
+	strlist_add(args, more);
 	return command_require("git", "git", error) &&
-		   command_run(&(Command){.argv = args_end(args),
+		   command_run(&(Command){.argv = strlist_vector(args),
 								  .dir = tree,
 								  .env = env,
 								  .input = input},
@@ -194,10 +195,9 @@ patch_queue_make_repository(const Pin *pin, const FetchOptions *options,
 	bool existed = path_exists(dir);
 
 	if (present->len > 0 || (existed && !g_file_test(dir, G_FILE_TEST_IS_DIR)))
-		return refuse(error,
-					  "\"%s\" exists and is not an empty directory" HINT
-					  "name a new directory",
-					  dir);
+		return refuse(error, "\"%s\" exists and is not an empty directory",
+					  dir) ||
+			   error_hint(error, "name a new directory");
 	if (!(patches = patch_queue_patches(pin->major, error)) ||
 		!(tarball = tarball_get(pin, options, error)) || !dir_make(dir, error))
 		return false;

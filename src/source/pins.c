@@ -13,18 +13,17 @@
 static void
 refuse_major(json_t *ini, const char *major, GError **error)
 {
+	g_autoptr(GString) majors = g_string_new(NULL);
 	const char *name;
 	json_t *section;
 
-	refuse(error,
-		   "no release of PostgreSQL \"%s\" is pinned" HINT
-		   "the pinned major versions are:",
-		   major);
 	json_object_foreach(ini, name, section)
 	{
 		if (json_text_at(section, "sha256"))
-			error_append(error, " %s", name);
+			g_string_append_printf(majors, " %s", name);
 	}
+	refuse(error, "no release of PostgreSQL \"%s\" is pinned", major);
+	error_hint(error, "the pinned major versions are:%s", majors->str);
 }
 
 Pin *

@@ -47,24 +47,15 @@ repository_ask(const Repository *repository, const char *const *args,
 			   GError **error)
 {
 	g_autoptr(GPtrArray) all =
-		args_new(ARGV("git", "--no-optional-locks", "-C", repository->dir));
+		strlist_new(ARGV("git", "--no-optional-locks", "-C", repository->dir));
 	g_auto(GStrv) env = git_env();
 	char *output = NULL;
 
-	args_add(all, args);
-	if (!command_run(&(Command){.argv = args_end(all), .env = env}, &output,
-					 error))
+	strlist_add(all, args);
+	if (!command_run(&(Command){.argv = strlist_vector(all), .env = env},
+					 &output, error))
 		return NULL;
 	return g_strchomp(output);
-}
-
-/* git's own words, if it had any */
-static const char *
-complaint(const GError *problem)
-{
-	const char *detail = strstr(problem->message, DETAIL);
-
-	return detail ? detail + strlen(DETAIL) : problem->message;
 }
 
 static bool
@@ -72,10 +63,10 @@ refuse_unreadable(const Repository *repository, const GError *problem,
 				  GError **error)
 {
 	return interrupt_check(error) &&
-		   refuse(error,
-				  "git cannot read the repository at \"%s\"" DETAIL "%s" HINT
-				  "mend that, or name another clone with --repo",
-				  repository->dir, complaint(problem));
+		   (refuse(error, "git cannot read the repository at \"%s\"",
+				   repository->dir) ||
+			error_detail(error, "%s", error_cause(problem)) ||
+			error_hint(error, "mend that, or name another clone with --repo"));
 }
 
 Repository *
@@ -103,13 +94,13 @@ repository_find(const char *dir, bool *is_absent, GError **error)
 								   &problem)))
 	{
 		/* Without "or any", it is of a link to a repository that has gone. */
-		*is_absent =
-			text_matches("not a git repository \\(or any", problem->message);
+		*is_absent = error_matches(problem, "not a git repository \\(or any");
 		if (*is_absent)
-			refuse(error,
-				   "\"%s\" is not in a git repository" DETAIL "%s" HINT
-				   "go to a clone, or name one with --repo",
-				   repository->dir, complaint(problem));
+		{
+			refuse(error, "\"%s\" is not in a git repository", repository->dir);
+			error_detail(error, "%s", error_cause(problem));
+			error_hint(error, "go to a clone, or name one with --repo");
+		}
 		else
 			refuse_unreadable(repository, problem, error);
 		return NULL;
@@ -121,8 +112,9 @@ repository_find(const char *dir, bool *is_absent, GError **error)
 	{
 		refuse(error,
 			   "\"%s\" is a partial clone, and lacks the files of older "
-			   "commits" HINT "use a full clone",
+			   "commits",
 			   repository->dir);
+		error_hint(error, "use a full clone");
 		return NULL;
 	}
 	repository->objects = g_canonicalize_filename(objects, repository->dir);
@@ -168,17 +160,17 @@ repository_commit(const Repository *repository, const char *revision,
 		return found ? g_steal_pointer(&commit) : NULL;
 	if (commit)
 	{
-		refuse(error,
-			   "\"%s\" is not %s: %s has no %s" HINT
-			   "name a clone of %s with --repo",
-			   repository->dir, project, revision, file, project);
+		refuse(error, "\"%s\" is not %s: %s has no %s", repository->dir,
+			   project, revision, file);
+		error_hint(error, "name a clone of %s with --repo", project);
 		return NULL;
 	}
-	refuse(error, "there is no commit \"%s\" in \"%s\"" HINT "%s", revision,
-		   repository->dir,
-		   repository_is_shallow(repository)
-			   ? "the clone is shallow: run git fetch --unshallow"
-			   : "check its name, or fetch it");
+	refuse(error, "there is no commit \"%s\" in \"%s\"", revision,
+		   repository->dir);
+	error_hint(error, "%s",
+			   repository_is_shallow(repository)
+				   ? "the clone is shallow: run git fetch --unshallow"
+				   : "check its name, or fetch it");
 	return NULL;
 }
 
@@ -201,7 +193,9 @@ repository_seek(const Repository *repository, const char *name, char **commit,
 	*commit = landmark && *landmark ? g_steal_pointer(&id) : NULL;
 
 	/* Of a name that is only unknown, git says nothing. */
-	return !problem || g_str_has_suffix(problem->message, "exit status 1") ||
+	return !problem ||
+		   (error_fields(problem)->exit_status == 1 &&
+			error_fields(problem)->details->len == 0) ||
 		   refuse_unreadable(repository, problem, error);
 }
 

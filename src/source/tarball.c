@@ -16,6 +16,7 @@
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/lock.h"
 #include "common/scratch.h"
 #include "source/debian.h"
 
@@ -52,10 +53,10 @@ verify(const char *path, const char *origin, const Tarball *expected,
 
 	return sha256 &&
 		   (streq(sha256, expected->sha256) ||
-			fail(error,
-				 "%s has the wrong checksum for PostgreSQL %s" DETAIL
-				 "its SHA-256 is %s" DETAIL "it should be   %s",
-				 origin, expected->version, sha256, expected->sha256));
+			fail(error, "%s has the wrong checksum for PostgreSQL %s", origin,
+				 expected->version) ||
+			error_detail(error, "its SHA-256 is %s", sha256) ||
+			error_detail(error, "it should be   %s", expected->sha256));
 }
 
 static bool
@@ -77,14 +78,17 @@ from_user(const char *path, const Tarball *tarball, GError **error)
 
 	if (stat(path, &status) == 0 &&
 		(!S_ISREG(status.st_mode) || status.st_size > (off_t) LIMIT_MB << 20))
-		return refuse(error,
-					  "\"%s\" is not a file of at most %d MB" HINT
-					  "--tarball takes upstream's postgresql-%s.tar.bz2",
-					  path, LIMIT_MB, tarball->version);
+		return refuse(error, "\"%s\" is not a file of at most %d MB", path,
+					  LIMIT_MB) ||
+			   error_hint(error,
+						  "--tarball takes upstream's postgresql-%s.tar.bz2",
+						  tarball->version);
 	if (!verify(path, path, tarball, &problem))
-		return refuse(
-			error, "%s" HINT "--tarball takes upstream's postgresql-%s.tar.bz2",
-			problem->message, tarball->version);
+		return refuse(error, "%s", problem->message) ||
+			   error_inherit(error, problem) ||
+			   error_hint(error,
+						  "--tarball takes upstream's postgresql-%s.tar.bz2",
+						  tarball->version);
 	return g_file_get_contents(path, &bytes, &length, error) &&
 		   g_file_set_contents(tarball->path, bytes, (gssize) length, error);
 }
@@ -183,14 +187,18 @@ download(const char *cache, const Pin *pin, const FetchOptions *options,
 	if (other_minor && options->accept_minor)
 		return accept_stand_in(cache, pin, offer, scratch->dir, error);
 
-	fail(error,
-		 "could not fetch the source of PostgreSQL %s" DETAIL
-		 "from Debian's mirror: %s" DETAIL "from upstream's site: %s" HINT
-		 "check the network, or get %s elsewhere and pass it with --tarball",
-		 pin->version, debian_error->message, build_error->message, pin->url);
+	fail(error, "could not fetch the source of PostgreSQL %s", pin->version);
+	g_prefix_error(&debian_error, "from Debian's mirror: ");
+	g_prefix_error(&build_error, "from upstream's site: ");
+	error_caused_by(error, debian_error);
+	error_caused_by(error, build_error);
+	error_hint(
+		error,
+		"check the network, or get %s elsewhere and pass it with --tarball",
+		pin->url);
 	if (other_minor)
-		error_append(error, HINT "or add --accept-minor to use Debian's %s",
-					 json_text_at(offer, "version"));
+		error_hint(error, "or add --accept-minor to use Debian's %s",
+				   json_text_at(offer, "version"));
 	return NULL;
 }
 
@@ -223,8 +231,7 @@ tarball_unpack(const Tarball *tarball, const char *dir, GError **error)
 	int status;
 
 	if (!verify(tarball->path, tarball->path, tarball, error))
-		return error_append(error,
-							HINT "remove that file, and it is fetched again");
+		return error_hint(error, "remove that file, and it is fetched again");
 
 	archive_read_support_filter_all(reader);
 	archive_read_support_format_tar(reader);

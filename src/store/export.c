@@ -110,9 +110,10 @@ unpack(GBytes *bytes, const char *name, GError **error)
 	if (status == Z_OK)
 		refuse(error, "\"%s\" unpacks to over %d MB", name, LIMIT_MB);
 	else
-		refuse(error,
-			   "\"%s\" is damaged or cut short" HINT "have it sent again",
-			   name);
+	{
+		refuse(error, "\"%s\" is damaged or cut short", name);
+		error_hint(error, "have it sent again");
+	}
 	return NULL;
 }
 
@@ -164,9 +165,9 @@ check_shape(json_t *result, const char *name, GError **error)
 		wrong = "id";
 	return !wrong ||
 		   refuse(error,
-				  "\"%s\" is damaged: its field \"%s\" is missing or wrong" HINT
-				  "export it again",
-				  name, wrong);
+				  "\"%s\" is damaged: its field \"%s\" is missing or wrong",
+				  name, wrong) ||
+		   error_hint(error, "export it again");
 }
 
 json_t *
@@ -184,10 +185,12 @@ export_read(const char *path, GError **error)
 	json_t *result = json_object_get(export, RESULT_KEY);
 
 	if (!result && !*error)
-		refuse(error,
-			   "\"%s\" is not an exported result" HINT
-			   "make one with \"pgdyno export\"; a report cannot be imported",
-			   name);
+	{
+		refuse(error, "\"%s\" is not an exported result", name);
+		error_hint(
+			error,
+			"make one with \"pgdyno export\"; a report cannot be imported");
+	}
 	if (result &&
 		format_check(name, json_number_at(export, "format"), EXPORT_FORMAT,
 					 error) &&

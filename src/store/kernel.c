@@ -4,7 +4,6 @@
  */
 #include "store/kernel.h"
 
-#include "common/command.h"
 #include "common/files.h"
 #include "common/json.h"
 #include "common/text.h"

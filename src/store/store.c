@@ -9,7 +9,6 @@
 
 #include <sqlite3.h>
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
 #include "common/json.h"
@@ -84,10 +83,12 @@ fail_sqlite(const Store *store, GError **error)
 	fail(error, "could not use the result store \"%s\": %s", store->path,
 		 sqlite3_errmsg(store->db));
 	if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
-		error_append(error, HINT "move it aside to start a new one; sqlite3's "
-								 ".recover may save its results");
+		error_hint(error, "move it aside to start a new one; sqlite3's "
+						  ".recover may save its results");
+	else if (code == SQLITE_FULL && error)
+		error_edit_fields(error)->full_disk = true;
 	else if (is_read_only(store))
-		error_append(error, HINT HOME_ADVICE);
+		error_hint(error, HOME_ADVICE);
 	return false;
 }
 
@@ -356,8 +357,8 @@ store_finish(Store *store, const char *id, const json_t *experiment,
 						 : error_is_interrupt(cause) ? "interrupted"
 													 : "failed";
 	g_autofree char *text = json_dumps(experiment, JSON_COMPACT);
-	g_autofree char *message =
-		cause ? g_utf8_make_valid(cause->message, -1) : NULL;
+	g_autofree char *whole = cause ? error_text(cause) : NULL;
+	g_autofree char *message = whole ? g_utf8_make_valid(whole, -1) : NULL;
 
 	return query(store,
 				 "UPDATE result SET status = ?2, plan = ?3, error = ?4"
@@ -378,13 +379,16 @@ resolve_id(const Store *store, const char *prefix, GError **error)
 			   ARGV(prefix), &ids, error))
 		return NULL;
 	if (!ids && !prefix)
-		refuse(error,
-			   "there are no results yet" HINT "try: pgdyno replay copy-ring");
+	{
+		refuse(error, "there are no results yet");
+		error_hint(error, "try: pgdyno replay copy-ring");
+	}
 	else if (!ids)
-		refuse(error,
-			   "there is no result \"%s\" in \"%s\"" HINT
-			   "\"pgdyno list\" shows those that there are",
-			   prefix, store->path);
+	{
+		refuse(error, "there is no result \"%s\" in \"%s\"", prefix,
+			   store->path);
+		error_hint(error, "\"pgdyno list\" shows those that there are");
+	}
 	else if (strchr(ids, ','))
 		refuse(error, "\"%s\" starts the ids of several results, such as %s",
 			   prefix, ids);

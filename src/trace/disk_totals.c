@@ -44,10 +44,9 @@ disk_totals_free(DiskTotals *tally)
 static bool
 fail_sqlite(const DiskTotals *tally, GError **error)
 {
-	return fail(error,
-				"could not add up the waits in a temporary file: %s" HINT
-				"set TMPDIR to a directory that has room",
-				sqlite3_errmsg(tally->db));
+	return fail(error, "could not add up the waits in a temporary file: %s",
+				sqlite3_errmsg(tally->db)) ||
+		   error_hint(error, "set TMPDIR to a directory that has room");
 }
 
 static bool

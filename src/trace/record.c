@@ -14,7 +14,6 @@
 
 #include "cluster/overrides.h"
 #include "collect/wait_totals.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
 #include "common/interrupt.h"
@@ -90,8 +89,8 @@ take_turn(PGconn *conn, GError **error)
 			&holders, error))
 		return false;
 	return holders == 1 ||
-		   fail(error, "another pgdyno is tracing this server" HINT
-					   "wait for it to finish");
+		   fail(error, "another pgdyno is tracing this server") ||
+		   error_hint(error, "wait for it to finish");
 }
 
 /* We are a superuser, and must not call what other roles have put in a path. */
@@ -111,18 +110,17 @@ prepare_session(Recording *recording, GError **error)
 	if (!rows)
 		return false;
 	if (json_array_size(rows) == 0)
-		return refuse(
-			error,
-			"the database \"%s\" does not have pg_dyno" HINT
-			"on a server built as dyno, add pg_dyno to "
-			"shared_preload_libraries and run CREATE EXTENSION pg_dyno",
-			PQdb(conn));
+		return refuse(error, "the database \"%s\" does not have pg_dyno",
+					  PQdb(conn)) ||
+			   error_hint(
+				   error,
+				   "on a server built as dyno, add pg_dyno to "
+				   "shared_preload_libraries and run CREATE EXTENSION pg_dyno");
 	if (!streq(PQparameterStatus(conn, "is_superuser"), "on"))
-		return refuse(
-			error,
-			"the role \"%s\" may not change the server's settings" HINT
-			"connect as a superuser",
-			PQuser(conn));
+		return refuse(error,
+					  "the role \"%s\" may not change the server's settings",
+					  PQuser(conn)) ||
+			   error_hint(error, "connect as a superuser");
 	recording->schema =
 		g_strdup(json_text_at(json_array_get(rows, 0), "schema"));
 	return take_turn(conn, error);
@@ -147,7 +145,7 @@ check_lock_names(const Recording *recording, const char *list, GError **error)
 
 	for (char **name = wanted; *name; name++)
 	{
-		g_autofree char *hint = NULL;
+
 		bool known = !**name;
 
 		for (i = 0; !known && i < names->len; i++)
@@ -160,10 +158,9 @@ check_lock_names(const Recording *recording, const char *list, GError **error)
 		}
 		if (known)
 			continue;
-		hint = text_suggest(*name, args_end(names));
-		return refuse(error, "the server has no LWLock \"%s\"%s", *name,
-					  *hint ? hint
-							: HINT "SELECT pg_dyno_lock_names() lists them");
+		return refuse(error, "the server has no LWLock \"%s\"", *name) ||
+			   text_suggest(error, *name, strlist_vector(names),
+							"SELECT pg_dyno_lock_names() lists them");
 	}
 	return true;
 }
@@ -469,10 +466,14 @@ restore_settings(PGconn *conn, json_t *undo)
 
 	interrupt_acknowledge();
 	if (!overrides_undo(conn, undo, &problem))
-		console_warn("could not put the server's settings back: %s" HINT
-					 "with ALTER SYSTEM, set these, or reset those that are "
-					 "null: %s",
-					 problem->message, entries);
+	{
+		g_prefix_error(&problem, "could not put the server's settings back: ");
+		error_hint(
+			&problem,
+			"with ALTER SYSTEM, set these, or reset those that are null: %s",
+			entries);
+		console_warn_error(problem);
+	}
 }
 
 json_t *

@@ -2,7 +2,6 @@
  * report.c
  *	  A recording of lock waits as text.
  */
-#include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"

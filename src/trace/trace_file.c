@@ -37,10 +37,8 @@ tracefile_open(const char *path, GError **error)
 	/* Renaming would put a file in the place of a device or a pipe. */
 	if (path_exists(path) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
 	{
-		refuse(error,
-			   "\"%s\" is not a regular file" HINT
-			   "give the name of a file for the trace",
-			   path);
+		refuse(error, "\"%s\" is not a regular file", path);
+		error_hint(error, "give the name of a file for the trace");
 		return NULL;
 	}
 

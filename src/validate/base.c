@@ -8,7 +8,6 @@
 #include "validate/base.h"
 
 #include "build/revision.h"
-#include "common/command.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -67,8 +66,7 @@ choose_default(Base *base, const char *commit, GError **error)
 	if (!repository && (dir || !is_absent))
 	{
 		g_propagate_error(error, g_steal_pointer(&problem));
-		return error_append(error,
-							HINT "with --base stock, no repository is needed");
+		return error_hint(error, "with --base stock, no repository is needed");
 	}
 	if ((dir && !head) ||
 		!try_revision(base, repository, named,
@@ -123,10 +121,8 @@ open_release(Base *base, GError **error)
 
 	if (!streq(parts[0], "stock") && !streq(parts[0], "dyno"))
 	{
-		refuse(error,
-			   "\"%s\" has no source to patch" HINT
-			   "as --base, give git:REV, stock or dyno",
-			   base->spec);
+		refuse(error, "\"%s\" has no source to patch", base->spec);
+		error_hint(error, "as --base, give git:REV, stock or dyno");
 		return NULL;
 	}
 	if (!(pin = pin_load(parts[1], error)) ||

@@ -4,7 +4,6 @@
  */
 #include "validate/changes.h"
 
-#include "common/command.h"
 #include "common/text.h"
 
 #define SOURCE_FILE "\\.(c|h|cpp|y|l|pgc|xs)$"

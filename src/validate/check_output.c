@@ -7,7 +7,6 @@
  */
 #include "validate/check_output.h"
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -120,7 +119,8 @@ check_output_line(const char *raw, void *arg)
 	size_t top = strlen(output->tree);
 
 	if (dir)
-		args_add(output->dirs, ARGV(strlen(dir) > top ? dir + top + 1 : "."));
+		strlist_add(output->dirs,
+					ARGV(strlen(dir) > top ? dir + top + 1 : "."));
 	else if (text_matches("^make\\S*: Leaving directory", line))
 		g_ptr_array_set_size(output->dirs, MAX((int) output->dirs->len - 1, 0));
 	else if (passed)

@@ -204,7 +204,7 @@ features_add_args(const json_t *features, bool only_needed, GPtrArray *args)
 	{
 		if (is_on(record) &&
 			(!only_needed || json_is_true(json_object_get(record, "needed"))))
-			args_add(args, ARGV(json_text_at(record, "option")));
+			strlist_add(args, ARGV(json_text_at(record, "option")));
 	}
 }
 
@@ -227,9 +227,9 @@ turn_off(json_t *features, const char *complaint)
 }
 
 bool
-features_give_up(json_t *features, const char *message)
+features_give_up(json_t *features, const char *cause)
 {
-	g_autofree char *complaint = text_capture(DETAIL "(.*)", message);
+	g_autofree char *complaint = g_strndup(cause, strcspn(cause, "\n"));
 
 	return turn_off(features, complaint) || turn_off(features, NULL);
 }
@@ -257,6 +257,6 @@ features_add_suites(const json_t *features, GPtrArray *dirs)
 	json_array_foreach(features, i, record)
 	{
 		if (json_is_true(json_object_get(record, "needed")))
-			args_add(dirs, ARGV(feature_of(record)->suite));
+			strlist_add(dirs, ARGV(feature_of(record)->suite));
 	}
 }

@@ -28,7 +28,7 @@ static bool
 run_make(const BuildDirs *build_dirs, CheckOutput *output, double timeout,
 		 const char *const *targets, GError **error)
 {
-	g_autoptr(GPtrArray) args = args_new(
+	g_autoptr(GPtrArray) args = strlist_new(
 		ARGV("--keep-going", "--print-directory", "--output-sync=target"));
 	g_autoptr(GError) problem = NULL;
 	size_t known = json_array_size(json_object_get(output->tests, "failures"));
@@ -36,15 +36,15 @@ run_make(const BuildDirs *build_dirs, CheckOutput *output, double timeout,
 
 	in_utf8.locale = TEST_LOCALE;
 	console_progress("testing: %s", targets[1] ? targets[1] : targets[0]);
-	args_add(args, targets);
+	strlist_add(args, targets);
 	if (!compile_make(&in_utf8,
-					  (Command){.argv = args_end(args),
+					  (Command){.argv = strlist_vector(args),
 								.timeout = timeout,
 								.on_line = check_output_line,
 								.arg = output},
 					  &problem) &&
 		(json_array_size(json_object_get(output->tests, "failures")) == known ||
-		 !strstr(problem->message, "exit status")))
+		 error_fields(problem)->exit_status == 0))
 		check_output_add_failure(output, MAKE_FAILURE, problem->message);
 	g_ptr_array_set_size(output->dirs, 0);
 	return interrupt_check(error) && (!problem || home_check_space(error));
@@ -270,7 +270,7 @@ suites_run(Suites suites, const BuildDirs *build_dirs, const GitTree *git_tree,
 		"{s:s, s:{}, s:[], s:[], s:[], s:[]}", "run", suites_names[suites],
 		"suites", "failures", "crash", "left_out", "skipped");
 	g_autoptr(json_t) passes = json_array();
-	g_autoptr(GPtrArray) dirs = args_new(NULL);
+	g_autoptr(GPtrArray) dirs = strlist_new(NULL);
 	g_autoptr(GString) recent = g_string_new(NULL);
 	CheckOutput output = {.tree = build_dirs->tree,
 						  .tests = tests,

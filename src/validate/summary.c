@@ -5,7 +5,6 @@
 #include "validate/summary.h"
 
 #include "analysis/counters.h"
-#include "common/command.h"
 #include "common/json.h"
 
 static bool

@@ -225,15 +225,16 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 			break;
 		console_progress("asking the compiler which parts of %s it saw",
 						 source->change->path);
-		args =
-			args_new(ARGV("-C", dir, "--keep-going", "--output-sync=target",
-						  "CCACHE_DISABLE=1", "COPT=-fsyntax-only -Wno-error"));
+		args = strlist_new(ARGV("-C", dir, "--keep-going",
+								"--output-sync=target", "CCACHE_DISABLE=1",
+								"COPT=-fsyntax-only -Wno-error"));
 		for (size_t i = 0; i < json_array_size(objects); i++)
-			args_add(args, ARGV(json_string_value(json_array_get(objects, i))));
+			strlist_add(args,
+						ARGV(json_string_value(json_array_get(objects, i))));
 
 		/* If it fails, that shows in the probes that are not heard. */
 		compile_make(build_dirs,
-					 (Command){.argv = args_end(args),
+					 (Command){.argv = strlist_vector(args),
 							   .on_line = listen_for_probes,
 							   .arg = scan},
 					 NULL);

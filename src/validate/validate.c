@@ -74,11 +74,11 @@ with_features(const ValidateState *state, BuildVariant variant,
 	featured->base = *state->validation->base;
 	featured->options = *featured->base.options;
 	featured->args =
-		args_new(variant.assertions ? ARGV("--enable-depend") : NULL);
+		strlist_new(variant.assertions ? ARGV("--enable-depend") : NULL);
 	features_add_args(state->features, !variant.assertions, featured->args);
-	args_add(featured->args,
-			 (const char *const *) featured->options.configure_args);
-	featured->options.configure_args = (char **) args_end(featured->args);
+	strlist_add(featured->args,
+				(const char *const *) featured->options.configure_args);
+	featured->options.configure_args = (char **) strlist_vector(featured->args);
 	featured->base.options = &featured->options;
 	return &featured->base;
 }
@@ -170,7 +170,7 @@ compile(ValidateState *state, const char *what, const char *tree,
 	console_note("building %s %s; the log is %s", what,
 				 variant.assertions ? "with assertions" : "optimised", log);
 	if (variant.assertions && state->validation->suites == SUITES_WORLD)
-		args_add(config->configure_args, ARGV("--enable-tap-tests"));
+		strlist_add(config->configure_args, ARGV("--enable-tap-tests"));
 	return (build_dirs = sandboxed_build_new(base->git_tree, writable_dir, log,
 											 prefix != NULL, error)) &&
 				   compile_tree(config, build_dirs, COMPILE_AND_KEEP, prefix,
@@ -214,7 +214,6 @@ record_build_failure(ValidateState *state, BuildVariant variant, GError **error)
 	json_t *build = json_object_get(state->findings, "build");
 	g_autoptr(GError) problem = NULL;
 	g_autoptr(BuildDirs) base = NULL;
-	g_autofree char *cause = NULL;
 
 	if (!is_unbuildable(*error))
 		return false;
@@ -225,11 +224,10 @@ record_build_failure(ValidateState *state, BuildVariant variant, GError **error)
 						   "not finished either.");
 		g_clear_error(error);
 		g_propagate_error(error, g_steal_pointer(&problem));
-		return error_append(
-			error, HINT "if the sandbox hides what it needs, add --expose DIR");
+		return error_hint(
+			error, "if the sandbox hides what it needs, add --expose DIR");
 	}
-	cause = text_capture("(?s)" DETAIL "(.*)" HINT, (*error)->message);
-	json_put_text(build, "error", cause ? cause : (*error)->message);
+	json_put_text(build, "error", error_cause(*error));
 	g_clear_error(error);
 	return true;
 }
@@ -261,13 +259,13 @@ static void
 record_unrun_suites(const ValidateState *state, const BuildDirs *build_dirs,
 					json_t *tests)
 {
-	g_autoptr(GPtrArray) paths = args_new(NULL);
+	g_autoptr(GPtrArray) paths = strlist_new(NULL);
 
 	for (guint i = 0; i < state->changes->len; i++)
-		args_add(paths,
-				 ARGV(((const Change *) state->changes->pdata[i])->path));
+		strlist_add(paths,
+					ARGV(((const Change *) state->changes->pdata[i])->path));
 	features_add_suites(state->features, paths);
-	suites_find_unrun(tests, build_dirs, args_end(paths));
+	suites_find_unrun(tests, build_dirs, strlist_vector(paths));
 }
 
 static bool
@@ -294,7 +292,7 @@ run_tests(ValidateState *state, const BuildDirs *build_dirs,
 							   json_object_get(tests, "failures"), error)))
 		return false;
 	return suites_compare(tests, on_base, error) ||
-		   error_append(error, HINT "see %s", (*base_dirs)->log);
+		   error_hint(error, "see %s", (*base_dirs)->log);
 }
 
 static Build *
@@ -308,13 +306,14 @@ build_base(const ValidateState *state, BuildVariant variant, GError **error)
 
 		/* A library may be there, and be too old or too new for this base. */
 		if (base || !variant.assertions || !is_unbuildable(*error) ||
-			!features_give_up(state->features, (*error)->message))
+			!features_give_up(state->features, error_cause(*error)))
 		{
 			blame_base(variant, error);
 			return base;
 		}
-		console_warn("trying the base with fewer optional features, as %s",
-					 (*error)->message);
+		g_prefix_error(error,
+					   "trying the base with fewer optional features, as ");
+		console_warn_error(*error);
 		g_clear_error(error);
 	}
 }

@@ -161,12 +161,14 @@ dump_errors_report(const DumpErrors *errors, const char *name)
 	json_object_foreach(errors->roles, role, value)
 		g_string_append_printf(roles, "%s\"%s\"", roles->len ? ", " : "", role);
 	if (roles->len > 0)
+	{
 		console_warn("%s names roles that do not exist here (%s), so their "
 					 "objects belong to postgres, and their privileges are "
-					 "left out" HINT
-					 "if that matters, create the roles in a set-up before "
-					 "this one",
+					 "left out",
 					 name, roles->str);
+		console_hint("if that matters, create the roles in a set-up before "
+					 "this one");
+	}
 	for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
 		if ((errors->passed & 1U << i) && harmless[i].warning)
 			console_warn("%s: %s", name, harmless[i].warning);

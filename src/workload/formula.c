@@ -62,8 +62,8 @@ formula_expand(const char *text, const json_t *variables, const char *where,
 		g_string_append_len(out, text, open - text);
 		if (!append_value(out, expression, variables, &problem))
 		{
-			refuse(error, "%s: cannot work out {%s}" DETAIL "%s", where,
-				   expression, problem->message);
+			refuse(error, "%s: cannot work out {%s}", where, expression);
+			error_detail(error, "%s", problem->message);
 			return NULL;
 		}
 		text = close + 1;

@@ -4,7 +4,6 @@
  */
 #include "workload/lookup.h"
 
-#include "common/command.h"
 #include "common/home.h"
 #include "common/text.h"
 
@@ -35,7 +34,7 @@ lookup_bench_file(const char *name, const char *file, const char *kind,
 	g_autofree char *own =
 		streq(base, file) ? g_strdup(name) : path_join(name, file);
 	g_autoptr(GPtrArray) names = NULL;
-	g_autofree char *hint = NULL;
+
 	g_autofree char *list = NULL;
 
 	if (!strchr(name, '/') && path_exists(shipped))
@@ -44,11 +43,10 @@ lookup_bench_file(const char *name, const char *file, const char *kind,
 		return g_steal_pointer(&own);
 
 	names = lookup_bench_names(file);
-	hint = text_suggest(name, args_end(names));
-	list = g_strjoinv(", ", (char **) args_end(names));
-	refuse(error,
-		   "there is no %s \"%s\"%s" HINT "give a folder that holds %s, or one "
-		   "of: %s",
-		   kind, name, hint, file, list);
+
+	list = g_strjoinv(", ", (char **) strlist_vector(names));
+	refuse(error, "there is no %s \"%s\"", kind, name);
+	text_suggest(error, name, strlist_vector(names), NULL);
+	error_hint(error, "give a folder that holds %s, or one of: %s", file, list);
 	return NULL;
 }

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#include "common/command.h"
 #include "common/ini.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -18,16 +17,16 @@ add_keys(GPtrArray *names, json_t *section)
 	json_t *value;
 
 	json_object_foreach(section, name, value)
-		args_add(names, ARGV(name));
+		strlist_add(names, ARGV(name));
 }
 
 static GPtrArray *
 measured_names(const Workload *workload)
 {
-	GPtrArray *names = args_new(NULL);
+	GPtrArray *names = strlist_new(NULL);
 
 	for (const Metric *metric = standard_metrics; metric->name; metric++)
-		args_add(names, ARGV(metric->name));
+		strlist_add(names, ARGV(metric->name));
 	add_keys(names, workload->metrics);
 	return names;
 }
@@ -45,15 +44,13 @@ bool
 metrics_check_name(GPtrArray *names, const char *name, const char *where,
 				   GError **error)
 {
-	g_autofree char *hint = NULL;
 
-	if (g_strv_contains(args_end(names), name))
+	if (g_strv_contains(strlist_vector(names), name))
 		return true;
-	hint = text_suggest(name, args_end(names));
-	return refuse(error, "%s: there is no metric \"%s\"%s", where, name,
-				  *hint ? hint
-						: HINT "use one from the manual's results.md, or "
-							   "define it in the workload's [metrics]");
+	return refuse(error, "%s: there is no metric \"%s\"", where, name) ||
+		   text_suggest(error, name, strlist_vector(names),
+						"use one from the manual's results.md, or "
+						"define it in the workload's [metrics]");
 }
 
 static char **
@@ -109,16 +106,15 @@ check_new_name(const Workload *workload, const char *name, const char *path,
 	const Metric *standard = metric_standard(name);
 
 	if (standard && !(standard->flags & METRIC_UNRESERVED))
-		return refuse(error,
-					  "%s: \"%s\" is the name of a standard metric" HINT
-					  "give yours another name, such as my_%s",
-					  path, name, name);
+		return refuse(error, "%s: \"%s\" is the name of a standard metric",
+					  path, name) ||
+			   error_hint(error, "give yours another name, such as my_%s",
+						  name);
 	return !json_object_get(workload->metrics, name) ||
 		   !json_object_get(workload->ratios, name) ||
-		   refuse(error,
-				  "%s: \"%s\" is in both [metrics] and [ratios]" HINT
-				  "give one of them another name",
-				  path, name);
+		   refuse(error, "%s: \"%s\" is in both [metrics] and [ratios]", path,
+				  name) ||
+		   error_hint(error, "give one of them another name");
 }
 
 bool
@@ -148,7 +144,7 @@ metrics_check(const Workload *workload, const char *path, GError **error)
 			if (isnan(constant_of(*term)) &&
 				!metrics_check_name(known, *term, path, error))
 				return false;
-		args_add(known, ARGV(name));
+		strlist_add(known, ARGV(name));
 	}
 	json_object_foreach(workload->expect, name, value)
 	{

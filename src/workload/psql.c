@@ -107,27 +107,32 @@ run_dump(PsqlRun *run, Command command, GError **error)
 	if (run->errors->fatal && !error_is_interrupt(*error))
 	{
 		g_clear_error(error);
-		return fail(error, "the dump could not be loaded" DETAIL "%s",
-					run->errors->fatal);
+		return fail(error, "the dump could not be loaded") ||
+			   error_detail(error, "%s", run->errors->fatal);
 	}
 	if (success || !(said = file_head(log)))
 		return success;
 	last = text_last_lines(said, 6);
-	return *last && error_append(error, DETAIL "%s", last);
+	return *last && error_detail(error, "%s", last);
 }
 
 /* The user knows the files by other names than psql was given. */
 static void
 name_the_files(const PsqlRun *run, const SetupFile *file, const char *script,
-			   GError *error)
+			   const GError *error)
 {
-	GString *message = g_string_new(error->message);
+	const GPtrArray *details = error_fields(error)->details;
 	g_autofree char *place = g_strconcat("psql:", script, NULL);
 
-	g_string_replace(message, place, file->name, 0);
-	g_string_replace(message, run->root, "", 0);
-	g_free(error->message);
-	error->message = g_string_free(message, FALSE);
+	for (guint i = 0; i < details->len; i++)
+	{
+		GString *detail = g_string_new(details->pdata[i]);
+
+		g_string_replace(detail, place, file->name, 0);
+		g_string_replace(detail, run->root, "", 0);
+		g_free(details->pdata[i]);
+		details->pdata[i] = g_string_free(detail, FALSE);
+	}
 }
 
 /* "state" is where session_add_query() is to have the session described. */
@@ -136,9 +141,9 @@ run_script(PsqlRun *run, const char *script, const char *state, GError **error)
 {
 	const Cluster *cluster = run->cluster;
 	g_autofree char *psql = build_client(cluster->build, "psql");
-	g_autoptr(GPtrArray) args =
-		args_new(ARGV(psql, "--no-psqlrc", "--quiet", "--output=/dev/null",
-					  run->errors ? "--echo-errors" : "--set=ON_ERROR_STOP=1"));
+	g_autoptr(GPtrArray) args = strlist_new(
+		ARGV(psql, "--no-psqlrc", "--quiet", "--output=/dev/null",
+			 run->errors ? "--echo-errors" : "--set=ON_ERROR_STOP=1"));
 	g_auto(GStrv) env = cluster_client_env(cluster, command_plain_env());
 	Command command = {
 		.dir = run->directory, .env = env, .timeout = cluster->timeout};
@@ -146,13 +151,13 @@ run_script(PsqlRun *run, const char *script, const char *state, GError **error)
 	json_t *value;
 
 	/* Two files must not draw the same numbers. */
-	args_printf(args, "--command=SET seed TO 0.%06d", run->sessions++);
-	args_printf(args, "--file=%s", script);
+	strlist_printf(args, "--command=SET seed TO 0.%06d", run->sessions++);
+	strlist_printf(args, "--file=%s", script);
 	json_object_foreach(run->variables, name, value)
-		args_printf(args, "--set=%s=%s", name, json_string_value(value));
+		strlist_printf(args, "--set=%s=%s", name, json_string_value(value));
 	if (!session_add_query(args, state, error))
 		return false;
-	command.argv = args_end(args);
+	command.argv = strlist_vector(args);
 	return run->errors ? run_dump(run, command, error)
 					   : command_run(&command, NULL, error);
 }

@@ -7,7 +7,6 @@
  */
 #include "workload/psql_session.h"
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/files.h"
 #include "common/text.h"
@@ -47,8 +46,8 @@ session_add_query(GPtrArray *args, const char *path, GError **error)
 {
 	g_autofree char *script = g_strconcat(path, ".sql", NULL);
 
-	args_printf(args, "--set=pgdyno_state=%s", path);
-	args_printf(args, "--file=%s", script);
+	strlist_printf(args, "--set=pgdyno_state=%s", path);
+	strlist_printf(args, "--file=%s", script);
 	return file_overwrite(script, QUERY, error);
 }
 
@@ -62,10 +61,11 @@ warn_of_setting(const char *name, const char *line)
 	assignment[strlen(setting)] = '=';
 	word = text_shell_word(assignment);
 	console_warn("%s sets %s for its own session only, and the scripts run "
-				 "without it" HINT
-				 "to measure with it, add --set %s; if it is only for "
+				 "without it",
+				 name, setting);
+	console_hint("to measure with it, add --set %s; if it is only for "
 				 "loading, end the file with RESET %s",
-				 name, setting, word, setting);
+				 word, setting);
 }
 
 /*
@@ -113,10 +113,12 @@ session_conclude(const Cluster *cluster, const char *path, const char *name,
 					 "renamed to \"" CLUSTER_DATABASE "\"",
 					 database, name);
 	else if (warns)
+	{
 		console_warn("%s uses the database \"%s\", but the scripts run in "
-					 "\"" CLUSTER_DATABASE "\"" HINT
-					 "if its data is for them, take out its CREATE DATABASE "
-					 "and \\connect, or dump without --create",
+					 "\"" CLUSTER_DATABASE "\"",
 					 name, database);
+		console_hint("if its data is for them, take out its CREATE DATABASE "
+					 "and \\connect, or dump without --create");
+	}
 	return true;
 }

@@ -189,9 +189,10 @@ add_directory_dump(Search *search, const SetupFile *dump, GError **error)
 	if (!path_exists(toc))
 		return refuse(error,
 					  "\"%s\" is a directory, but not one from pg_dump "
-					  "--format=directory" HINT
-					  "name each script in it, in the order to run them",
-					  dump->name);
+					  "--format=directory",
+					  dump->name) ||
+			   error_hint(error,
+						  "name each script in it, in the order to run them");
 	for (guint i = 0; i < names->len; i++)
 	{
 		g_autofree char *path = path_join(dump->path, names->pdata[i]);
@@ -369,20 +370,20 @@ refuse_absent(const SetupFile *file, GError **error)
 	if (path_exists(file->path))
 		return refuse(error,
 					  "\"%s\" on %s is not the file that this command read as "
-					  "it began" HINT
-					  "put that file there, and leave it alone until the "
-					  "command has ended",
-					  file->path, g_get_host_name());
+					  "it began",
+					  file->path, g_get_host_name()) ||
+			   error_hint(error,
+						  "put that file there, and leave it alone until the "
+						  "command has ended");
 	refuse(error, "the set-up reads \"%s\", which is not on %s", file->path,
 		   g_get_host_name());
 	if (file->role == FILE_ABSOLUTE)
-		return error_append(error,
-							HINT "copy it to that path there, or give it a "
+		return error_hint(error, "copy it to that path there, or give it a "
 								 "relative name so that it is sent along");
-	return error_append(error,
-						HINT "copy it to that path there: no more than %d MB "
-							 "are sent along",
-						TEXT_FILE_LIMIT_MB);
+	return error_hint(error,
+					  "copy it to that path there: no more than %d MB "
+					  "are sent along",
+					  TEXT_FILE_LIMIT_MB);
 }
 
 static bool

@@ -106,7 +106,7 @@ setup_file_read(const char *name, const char *path, FileRole role, size_t room,
 		file->sha256 =
 			g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, file->bytes);
 	else if (S_ISFIFO(status.st_mode))
-		error_append(error, HINT "that limit is for pipes: save it to a file");
+		error_hint(error, "that limit is for pipes: save it to a file");
 	return file->sha256 ? g_steal_pointer(&file) : NULL;
 }
 
@@ -166,20 +166,20 @@ decode_if_needed(const char *name, GBytes *bytes, char **text, GError **error)
 		return !is_wide ||
 			   refuse(error,
 					  "\"%s\" is in UTF-16, which psql cannot read, and is "
-					  "over the limit of %d MB for converting it" HINT
-					  "save it as UTF-8",
-					  name, TEXT_FILE_LIMIT_MB);
+					  "over the limit of %d MB for converting it",
+					  name, TEXT_FILE_LIMIT_MB) ||
+			   error_hint(error, "save it as UTF-8");
 	raw = g_strndup(size > 0 ? data : "", size);
 	if (!is_wide && strlen(raw) == size &&
 		((g_utf8_validate(raw, -1, NULL) && !has_foreign_line_ends(raw)) ||
 		 text_matches(DECLARES_ENCODING, raw)))
 		return true;
 	return (*text = text_decode(bytes)) ||
-		   refuse(error,
-				  "\"%s\" is neither a psql script nor a dump" HINT
-				  "give SQL saved as UTF-8, or what pg_dump wrote; unpack a "
-				  "zip file first",
-				  name);
+		   refuse(error, "\"%s\" is neither a psql script nor a dump", name) ||
+		   error_hint(
+			   error,
+			   "give SQL saved as UTF-8, or what pg_dump wrote; unpack a "
+			   "zip file first");
 }
 
 /* Takes a block of a file's contents.  Returns false to get no more. */
@@ -218,12 +218,10 @@ decompress(const char *name, GBytes *bytes, Consumer consume, void *arg,
 		}
 	}
 	return count == 0 ||
-		   refuse(error,
-				  "could not decompress \"%s\": %s" HINT
-				  "check that the file is whole",
-				  name,
+		   refuse(error, "could not decompress \"%s\": %s", name,
 				  archive_error_string(reader) ? archive_error_string(reader)
-											   : "it is damaged");
+											   : "it is damaged") ||
+		   error_hint(error, "check that the file is whole");
 }
 
 /* An archive may make any table, and refers to no file or variable. */
@@ -311,14 +309,14 @@ restore_to(const char *name, const char *path, const char *script,
 		return true;
 	if (!error_is_interrupt(*error))
 		g_prefix_error(error, "could not read the dump \"%s\": ", name);
-	if (text_matches("unsupported version|does not support compression|"
-					 "not supported (by|in) this",
-					 (*error)->message))
-		error_append(error,
-					 HINT "the pg_restore of %s is too old for it, or lacks "
-						  "its compression; make a plain dump of it with the "
-						  "pg_restore --file that came with its pg_dump",
-					 build->spec);
+	if (error_matches(*error,
+					  "unsupported version|does not support compression|"
+					  "not supported (by|in) this"))
+		error_hint(error,
+				   "the pg_restore of %s is too old for it, or lacks "
+				   "its compression; make a plain dump of it with the "
+				   "pg_restore --file that came with its pg_dump",
+				   build->spec);
 	return false;
 }
 

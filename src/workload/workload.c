@@ -4,7 +4,6 @@
  */
 #include "workload/workload.h"
 
-#include "common/command.h"
 #include "common/files.h"
 #include "common/ini.h"
 #include "common/json.h"
@@ -106,10 +105,9 @@ clients_parse(const char *list, GError **error)
 		if (!g_ascii_string_to_signed(g_strstrip(*item), 10, 1, MAX_CLIENTS,
 									  &count, NULL))
 		{
-			refuse(error,
-				   "\"%s\" is not a number of clients" HINT
-				   "give numbers from 1 to %d, as in 1,8,32",
-				   *item, MAX_CLIENTS);
+			refuse(error, "\"%s\" is not a number of clients", *item);
+			error_hint(error, "give numbers from 1 to %d, as in 1,8,32",
+					   MAX_CLIENTS);
 			return NULL;
 		}
 		while (place < counts->len && g_array_index(counts, int, place) < count)
@@ -166,7 +164,7 @@ read_setup(const char *dir, json_t *head, const char *key, Setup **setup,
 {
 	g_autofree char *whole = NULL;
 	g_auto(GStrv) files = NULL;
-	g_autoptr(GPtrArray) paths = args_new(NULL);
+	g_autoptr(GPtrArray) paths = strlist_new(NULL);
 
 	if (!json_text_at(head, key))
 		return true;
@@ -175,11 +173,11 @@ read_setup(const char *dir, json_t *head, const char *key, Setup **setup,
 	whole = path_in(dir, json_text_at(head, key));
 	files = ini_list(head, key);
 	if (path_exists(whole) || !files[0])
-		args_add(paths, ARGV(whole));
+		strlist_add(paths, ARGV(whole));
 	else
 		for (char **file = files; *file; file++)
 			g_ptr_array_add(paths, path_in(dir, *file));
-	return (*setup = setup_read(args_end(paths), error)) != NULL;
+	return (*setup = setup_read(strlist_vector(paths), error)) != NULL;
 }
 
 static bool

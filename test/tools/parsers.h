@@ -171,7 +171,7 @@ parse_output(const char *path)
 	g_autoptr(json_t) added = diagnostics_added(warnings, warnings);
 	g_autoptr(json_t) profile = calltree_from_perf(text);
 	g_autoptr(json_t) tests = json_pack("{s:{}, s:[]}", "suites", "failures");
-	g_autoptr(GPtrArray) dirs = args_new(NULL);
+	g_autoptr(GPtrArray) dirs = strlist_new(NULL);
 	g_autoptr(GString) recent = g_string_new(NULL);
 	CheckOutput output = {
 		.tree = "/tree", .tests = tests, .dirs = dirs, .recent = recent};
@@ -219,7 +219,7 @@ parse_tools(const char *path)
 	g_autoptr(json_t) states = slurm_read_states(text);
 	g_autoptr(json_t) offer = NULL;
 	g_autoptr(Writer) writer = writer_new(WRITER_HTML);
-	g_autoptr(GPtrArray) words = args_new(ARGV("<word>"));
+	g_autoptr(GPtrArray) words = strlist_new(ARGV("<word>"));
 
 	hunks_moved(text, moved);
 	debian_choose_offer(&(Pin){.major = "18", .sha256 = ""}, text, &offer);

@@ -126,5 +126,5 @@ main(int argc, char **argv)
 	 * As in pgbench, 1 is for a script that is refused, 2 for one that fails.
 	 */
 	fprintf(stderr, "%s\n", error->message);
-	return g_error_matches(error, DYNO_ERROR, DYNO_ERROR_FAILED) ? 2 : 1;
+	return error_is(error, DYNO_ERROR_FAILED) ? 2 : 1;
 }

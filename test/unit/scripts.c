@@ -32,7 +32,7 @@ assert_refused(const char *text, const char *message)
 	g_autoptr(GError) error = NULL;
 
 	program_add(program, &(Script){"test", (char *) text, 1}, &error);
-	g_assert_error(error, DYNO_ERROR, DYNO_ERROR_USAGE);
+	g_assert_true(error_is(error, DYNO_ERROR_USAGE));
 	if (!strstr(error->message, message))
 		g_assert_cmpstr(error->message, ==, message);
 
