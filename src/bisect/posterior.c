@@ -28,38 +28,38 @@
 #define LEAST_NOISE 0.02
 
 /* A measured position, and the log likelihood of its rounds either way */
-typedef struct Probe
+typedef struct Measured
 {
 	int position;
 	double unchanged[NOISES];
 	double changed[SIZES][NOISES];
-} Probe;
+} Measured;
 
 struct Posterior
 {
 	int positions;
 	double sizes[SIZES];
 	double noises[NOISES];
-	GArray *probes; /* by position; gap N ends at probe N */
-	GArray *skips;	/* of int: the positions that cannot be measured */
+	GArray *measured; /* by position; gap N ends at probe N */
+	GArray *skips;	  /* of int: the positions that cannot be measured */
 };
 
-static const Probe *
-probe_at(const Posterior *posterior, guint index)
+static const Measured *
+measured_at(const Posterior *posterior, guint index)
 {
-	return &g_array_index(posterior->probes, Probe, index);
+	return &g_array_index(posterior->measured, Measured, index);
 }
 
 static int
 gap_start(const Posterior *posterior, guint gap)
 {
-	return gap > 0 ? probe_at(posterior, gap - 1)->position : 0;
+	return gap > 0 ? measured_at(posterior, gap - 1)->position : 0;
 }
 
 static int
 gap_width(const Posterior *posterior, guint gap)
 {
-	return probe_at(posterior, gap)->position - gap_start(posterior, gap);
+	return measured_at(posterior, gap)->position - gap_start(posterior, gap);
 }
 
 Posterior *
@@ -70,7 +70,7 @@ posterior_new(int positions, const double *changes, size_t count)
 	double noise = fmax(stats_sd(changes, count), LEAST_NOISE * fabs(size));
 
 	posterior->positions = positions;
-	posterior->probes = g_array_new(FALSE, TRUE, sizeof(Probe));
+	posterior->measured = g_array_new(FALSE, TRUE, sizeof(Measured));
 	posterior->skips = g_array_new(FALSE, FALSE, sizeof(int));
 	for (int i = 0; i < SIZES; i++)
 		posterior->sizes[i] = size / 4 * exp2(i / SIZES_PER_DOUBLING);
@@ -84,7 +84,7 @@ posterior_new(int positions, const double *changes, size_t count)
 void
 posterior_free(Posterior *posterior)
 {
-	g_array_unref(posterior->probes);
+	g_array_unref(posterior->measured);
 	g_array_unref(posterior->skips);
 	g_free(posterior);
 }
@@ -101,23 +101,23 @@ void
 posterior_add(Posterior *posterior, int position, double change)
 {
 	guint index = 0;
-	Probe *probe;
+	Measured *measured;
 
-	while (index < posterior->probes->len &&
-		   probe_at(posterior, index)->position < position)
+	while (index < posterior->measured->len &&
+		   measured_at(posterior, index)->position < position)
 		index++;
-	if (index == posterior->probes->len ||
-		probe_at(posterior, index)->position != position)
-		g_array_insert_vals(posterior->probes, index,
-							&(Probe){.position = position}, 1);
+	if (index == posterior->measured->len ||
+		measured_at(posterior, index)->position != position)
+		g_array_insert_vals(posterior->measured, index,
+							&(Measured){.position = position}, 1);
 
-	probe = &g_array_index(posterior->probes, Probe, index);
+	measured = &g_array_index(posterior->measured, Measured, index);
 	for (int n = 0; n < NOISES; n++)
 	{
-		probe->unchanged[n] += log_likelihood(change, posterior->noises[n]);
+		measured->unchanged[n] += log_likelihood(change, posterior->noises[n]);
 		for (int s = 0; s < SIZES; s++)
-			probe->changed[s][n] += log_likelihood(change - posterior->sizes[s],
-												   posterior->noises[n]);
+			measured->changed[s][n] += log_likelihood(
+				change - posterior->sizes[s], posterior->noises[n]);
 	}
 }
 
@@ -141,13 +141,13 @@ typedef struct Weights
 {
 	double *gaps;
 	double size;
-	double clarity; /* (size / noise) squared */
+	double snr_squared; /* (size / noise) squared */
 } Weights;
 
 static void
-weigh(const Posterior *posterior, Weights *weights)
+compute_weights(const Posterior *posterior, Weights *weights)
 {
-	guint count = posterior->probes->len;
+	guint count = posterior->measured->len;
 	g_autofree double(*logs)[SIZES][NOISES] = g_malloc(count * sizeof(*logs));
 	double top = -INFINITY;
 	double total = 0;
@@ -158,13 +158,13 @@ weigh(const Posterior *posterior, Weights *weights)
 			double sum = 0;
 
 			for (guint i = 0; i < count; i++)
-				sum += probe_at(posterior, i)->changed[s][n];
+				sum += measured_at(posterior, i)->changed[s][n];
 			for (guint gap = 0; gap < count; gap++)
 			{
 				logs[gap][s][n] = sum;
 				top = MAX(top, sum);
-				sum += probe_at(posterior, gap)->unchanged[n] -
-					   probe_at(posterior, gap)->changed[s][n];
+				sum += measured_at(posterior, gap)->unchanged[n] -
+					   measured_at(posterior, gap)->changed[s][n];
 			}
 		}
 
@@ -180,13 +180,13 @@ weigh(const Posterior *posterior, Weights *weights)
 
 				weights->gaps[gap] += weight;
 				weights->size += weight * posterior->sizes[s];
-				weights->clarity += weight * ratio * ratio;
+				weights->snr_squared += weight * ratio * ratio;
 				total += weight;
 			}
 	for (guint gap = 0; gap < count; gap++)
 		weights->gaps[gap] /= total;
 	weights->size /= total;
-	weights->clarity /= total;
+	weights->snr_squared /= total;
 }
 
 /* The probability that a position already shows the step */
@@ -196,7 +196,7 @@ share_up_to(const Posterior *posterior, const double *gaps, int position)
 	double share = 0;
 
 	for (guint gap = 0;
-		 gap < posterior->probes->len && gap_start(posterior, gap) < position;
+		 gap < posterior->measured->len && gap_start(posterior, gap) < position;
 		 gap++)
 		share +=
 			gaps[gap] * MIN((double) (position - gap_start(posterior, gap)) /
@@ -210,7 +210,7 @@ quantile(const Posterior *posterior, const double *gaps, double share)
 {
 	guint gap = 0;
 
-	for (; gap + 1 < posterior->probes->len && share > gaps[gap]; gap++)
+	for (; gap + 1 < posterior->measured->len && share > gaps[gap]; gap++)
 		share -= gaps[gap];
 	return gap_start(posterior, gap) +
 		   (int) CLAMP(round(share / gaps[gap] * gap_width(posterior, gap)), 1,
@@ -222,13 +222,13 @@ quantile(const Posterior *posterior, const double *gaps, double share)
  * slope for weak evidence, and the exact limit for strong.
  */
 static double
-information(double share, double clarity, double rounds)
+information(double share, double snr_squared, double rounds)
 {
-	double doubt = -share * log(share) - (1 - share) * log1p(-share);
+	double entropy = -share * log(share) - (1 - share) * log1p(-share);
 
-	return doubt > 0 ? doubt * -expm1(-rounds * clarity * share * (1 - share) /
-									  2 / doubt)
-					 : 0;
+	return entropy > 0 ? entropy * -expm1(-rounds * snr_squared * share *
+										  (1 - share) / 2 / entropy)
+					   : 0;
 }
 
 static bool
@@ -237,8 +237,8 @@ is_untried(const Posterior *posterior, int position)
 	if (position < 1 || position >= posterior->positions ||
 		is_skipped(posterior, position))
 		return false;
-	for (guint i = 0; i < posterior->probes->len; i++)
-		if (probe_at(posterior, i)->position == position)
+	for (guint i = 0; i < posterior->measured->len; i++)
+		if (measured_at(posterior, i)->position == position)
 			return false;
 	return true;
 }
@@ -273,12 +273,12 @@ choose_next(const Posterior *posterior, const Weights *weights,
 	double best_rate = 0;
 	int best = -1;
 
-	for (guint i = 0; i + 1 < posterior->probes->len; i++)
+	for (guint i = 0; i + 1 < posterior->measured->len; i++)
 	{
-		int position = probe_at(posterior, i)->position;
+		int position = measured_at(posterior, i)->position;
 		double rate =
 			information(share_up_to(posterior, weights->gaps, position),
-						weights->clarity, 1);
+						weights->snr_squared, 1);
 
 		if (!is_skipped(posterior, position) && rate > best_rate)
 		{
@@ -295,7 +295,7 @@ choose_next(const Posterior *posterior, const Weights *weights,
 		for (int rounds = 1; position > 0 && rounds <= 128; rounds *= 2)
 		{
 			double rate = chance_to_work(posterior, position) *
-						  information(share, weights->clarity, rounds) /
+						  information(share, weights->snr_squared, rounds) /
 						  (build_cost + rounds);
 
 			if (rate > best_rate)
@@ -311,16 +311,16 @@ choose_next(const Posterior *posterior, const Weights *weights,
 PosteriorSummary
 posterior_summarise(const Posterior *posterior, double build_cost)
 {
-	g_autofree double *gaps = g_new0(double, posterior->probes->len);
+	g_autofree double *gaps = g_new0(double, posterior->measured->len);
 	Weights weights = {.gaps = gaps};
 	PosteriorSummary summary = {.is_narrowest = true};
 
-	weigh(posterior, &weights);
-	for (guint gap = 0; gap < posterior->probes->len; gap++)
+	compute_weights(posterior, &weights);
+	for (guint gap = 0; gap < posterior->measured->len; gap++)
 		if (gaps[gap] > summary.probability)
 		{
 			summary.before = gap_start(posterior, gap);
-			summary.first = probe_at(posterior, gap)->position;
+			summary.first = measured_at(posterior, gap)->position;
 			summary.probability = gaps[gap];
 		}
 	for (int i = summary.before + 1; i < summary.first && summary.is_narrowest;
@@ -333,6 +333,6 @@ posterior_summarise(const Posterior *posterior, double build_cost)
 	summary.next = choose_next(posterior, &weights, build_cost);
 	summary.rounds_left =
 		log2(summary.suspects) * build_cost +
-		(log2(summary.suspects) + 2) * (1 + 12 / weights.clarity);
+		(log2(summary.suspects) + 2) * (1 + 12 / weights.snr_squared);
 	return summary;
 }

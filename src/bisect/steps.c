@@ -54,7 +54,7 @@ spec_of(const BisectState *state, const char *id)
 
 /* The plan's cells keep their builds, so none is looked for twice. */
 static Build *
-held_build(const Experiment *experiment, const char *spec)
+find_used_build(const Experiment *experiment, const char *spec)
 {
 	for (guint i = 0; i < experiment->cells->len; i++)
 	{
@@ -75,7 +75,7 @@ get_build(BisectState *state, const char *id, int side, json_t *record)
 	g_autofree char *spec = spec_of(state, id);
 	Build *build = state->bisect->fixed
 					   ? build_ref(state->bisect->fixed)
-					   : held_build(state->bisect->experiment, spec);
+					   : find_used_build(state->bisect->experiment, spec);
 
 	if (!build && !json_object_get(state->broken, id))
 		build = build_get(spec, state->bisect->options, &state->error);
@@ -173,7 +173,7 @@ find_cell(BisectState *state, const json_t *pair)
 
 /* A kernel is built by its first boot. */
 static double
-seconds_to_open(const json_t *cell, const json_t *sample)
+seconds_to_prepare(const json_t *cell, const json_t *sample)
 {
 	return json_number_at(cell, "build_seconds") +
 		   json_number_at(cell, "trial_seconds") + elapsed_of_boot(sample);
@@ -210,7 +210,7 @@ give_round(BisectState *state, const json_t *cell, size_t round,
 		streq(json_text_at(json_object_get(cell, "pair"), "purpose"), "search"))
 		state->ops.build_cost =
 			(state->ops.build_cost +
-			 seconds_to_open(cell, b) * state->rounds / state->spent) /
+			 seconds_to_prepare(cell, b) * state->rounds / state->spent) /
 			2;
 	return ANSWER_MEASURED;
 }
@@ -377,7 +377,7 @@ describe_commits(const BisectState *state)
 }
 
 static void
-take_stock(BisectState *state)
+count_stored_cells(BisectState *state)
 {
 	json_t *cell;
 	size_t i;
@@ -407,7 +407,7 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 
 	if (!loop)
 		return NULL;
-	take_stock(&state);
+	count_stored_cells(&state);
 	console_note("if this is cut short, go on with: pgdyno bisect --resume %s",
 				 json_text_at(loop_result(loop), "id"));
 	outcome = (bisect->repository || bisect->fixed

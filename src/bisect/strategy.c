@@ -13,7 +13,7 @@
 #include "analysis/rounds.h"
 #include "common/json.h"
 
-#define SURE 0.999
+#define REQUIRED_PROBABILITY 0.999
 
 /* For each halving of the line; then the search nominates its best guess. */
 #define MOST_SEARCH_ROUNDS 60
@@ -145,7 +145,7 @@ test_ends(Strategy *strategy, const GPtrArray *commits)
 }
 
 static Posterior *
-search_after(const Test *ends, const GPtrArray *commits)
+posterior_from_ends(const Test *ends, const GPtrArray *commits)
 {
 	double changes[MOST_TEST_ROUNDS];
 
@@ -155,9 +155,10 @@ search_after(const Test *ends, const GPtrArray *commits)
 }
 
 static PosteriorSummary
-nominate(Strategy *strategy, const GPtrArray *commits, const Test *ends)
+search_for_candidate(Strategy *strategy, const GPtrArray *commits,
+					 const Test *ends)
 {
-	g_autoptr(Posterior) posterior = search_after(ends, commits);
+	g_autoptr(Posterior) posterior = posterior_from_ends(ends, commits);
 	BisectOps *ops = strategy->ops;
 
 	for (int rounds = 0, skips = 0;;)
@@ -170,7 +171,7 @@ nominate(Strategy *strategy, const GPtrArray *commits, const Test *ends)
 		if (ops->report)
 			ops->report(ops, commits, &summary);
 		if (((summary.is_narrowest || skips >= MOST_SKIPS) &&
-			 summary.probability >= SURE) ||
+			 summary.probability >= REQUIRED_PROBABILITY) ||
 			summary.next < 0 ||
 			rounds > MOST_SEARCH_ROUNDS * (1 + log2(commits->len)))
 			return summary;
@@ -192,8 +193,8 @@ nominate(Strategy *strategy, const GPtrArray *commits, const Test *ends)
 	}
 }
 
-static void explain(Strategy *strategy, const GPtrArray *commits,
-					const Test *ends, bool doubted);
+static void find_changes(Strategy *strategy, const GPtrArray *commits,
+						 const Test *ends, bool split_before);
 
 /* A merge is a culprit itself only if the commits in it do not explain it. */
 static void
@@ -210,7 +211,7 @@ add_step(Strategy *strategy, const Test *step)
 		Test ends = test_ends(strategy, inside);
 
 		if (ends.verdict == step->verdict)
-			explain(strategy, inside, &ends, false);
+			find_changes(strategy, inside, &ends, false);
 	}
 	for (size_t i = known; i < json_array_size(strategy->changes); i++)
 		explained += log(json_number_at(json_array_get(strategy->changes, i),
@@ -283,22 +284,23 @@ add_suspect(Strategy *strategy, const GPtrArray *commits,
  * that then fails in the same way is a slide.
  */
 static void
-explain(Strategy *strategy, const GPtrArray *commits, const Test *ends,
-		bool doubted)
+find_changes(Strategy *strategy, const GPtrArray *commits, const Test *ends,
+			 bool split_before)
 {
-	PosteriorSummary summary = nominate(strategy, commits, ends);
+	PosteriorSummary summary = search_for_candidate(strategy, commits, ends);
 	g_autoptr(GPtrArray) earlier = part_of(commits, 0, summary.before);
 	g_autoptr(GPtrArray) later =
 		part_of(commits, summary.first, (int) commits->len - 1);
 	size_t place = json_array_size(strategy->changes);
-	bool confirmed = (summary.is_narrowest || summary.probability >= SURE) &&
-					 confirm(strategy, commits, &summary);
+	bool confirmed =
+		(summary.is_narrowest || summary.probability >= REQUIRED_PROBABILITY) &&
+		confirm(strategy, commits, &summary);
 	Test left = test_ends(strategy, earlier);
 	Test right = test_ends(strategy, later);
 	bool spread = !confirmed && left.verdict == ends->verdict &&
 				  right.verdict == ends->verdict;
 
-	if (spread && doubted)
+	if (spread && split_before)
 	{
 		add_change(strategy, ends, "slide");
 		return;
@@ -306,7 +308,7 @@ explain(Strategy *strategy, const GPtrArray *commits, const Test *ends,
 	if (!confirmed &&
 		(strategy->stopped || !(differs(&left) || differs(&right))))
 	{
-		if (doubted && !strategy->stopped && commits->len > 2)
+		if (split_before && !strategy->stopped && commits->len > 2)
 			add_change(strategy, ends, "slide");
 		else if (!json_object_get(strategy->outcome, "suspect"))
 			add_suspect(strategy, commits, &summary);
@@ -316,7 +318,7 @@ explain(Strategy *strategy, const GPtrArray *commits, const Test *ends,
 	{
 		size_t own = json_array_size(strategy->changes) - place;
 
-		explain(strategy, earlier, &left, doubted || spread);
+		find_changes(strategy, earlier, &left, split_before || spread);
 
 		/* Changes are listed in the order of history. */
 		for (; own > 0; own--)
@@ -327,7 +329,7 @@ explain(Strategy *strategy, const GPtrArray *commits, const Test *ends,
 		}
 	}
 	if (differs(&right))
-		explain(strategy, later, &right, doubted || spread);
+		find_changes(strategy, later, &right, split_before || spread);
 }
 
 static Strategy
@@ -385,7 +387,7 @@ bisect_between_ends(BisectOps *ops, const GPtrArray *commits,
 	Test ends = test_ends(&strategy, commits);
 
 	if (differs(&ends))
-		explain(&strategy, commits, &ends, false);
+		find_changes(&strategy, commits, &ends, false);
 	join_slides(&strategy, &ends);
 	return conclude(&strategy, &ends, ends.verdict == VERDICT_SAME);
 }

@@ -14,7 +14,7 @@
 #include "workload/own_metrics.h"
 
 /* Where a build cannot be linked anew, a smaller change may be its layout. */
-#define LAYOUT_MARGIN "5"
+#define NO_RELINK_MARGIN "5"
 
 /* Those that take a value, and that compare does not have or need */
 #define OWN_OPTIONS "good|bad|builds?|kernels|metric|margin|budget"
@@ -157,7 +157,7 @@ list_builds(Request *request, GError **error)
 			return false;
 		json_array_append(request->sources, build->facts);
 		if (!build->can_relink && !request->margin_text)
-			request->margin_text = g_strdup(LAYOUT_MARGIN);
+			request->margin_text = g_strdup(NO_RELINK_MARGIN);
 	}
 	return true;
 }
@@ -284,7 +284,7 @@ check_work(Request *request, GError **error)
 }
 
 static Experiment *
-make_plan(char **argv, const Request *request, double margin)
+make_experiment(char **argv, const Request *request, double margin)
 {
 	g_autoptr(Experiment) experiment = experiment_new("bisect");
 	g_autofree char *dir = g_get_current_dir();
@@ -346,7 +346,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 		!list_candidates(request, before, error) ||
 		!parse_margin(request->margin_text, &margin, error))
 		return false;
-	experiment = make_plan(argv, request, margin);
+	experiment = make_experiment(argv, request, margin);
 	if (stored &&
 		!json_equal(json_object_get(before, "inputs"),
 					json_object_get(experiment->definition, "inputs")))
@@ -369,9 +369,9 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 
 /* Runs the stored command again, from where it was run. */
 static bool
-resume(const Request *wish, GError **error)
+resume(const Request *given, GError **error)
 {
-	g_autoptr(json_t) stored = load_result(wish->resume, error);
+	g_autoptr(json_t) stored = load_result(given->resume, error);
 	g_autofree char *home = stored ? home_dir(".", error) : NULL;
 	const json_t *experiment = json_object_get(stored, "plan");
 	g_autofree char *dir =
@@ -396,9 +396,9 @@ resume(const Request *wish, GError **error)
 		return fail_errno(error, "go back to", dir);
 	json_array_foreach(json_object_get(experiment, "arguments"), i, argument)
 		g_ptr_array_add(argv, json_to_bytes(argument));
-	request.work.explain = wish->work.explain;
+	request.work.explain = given->work.explain;
 	return parse((char **) strlist_vector(argv), &request, error) &&
-		   bisect((char **) strlist_vector(argv), &request, &wish->measure,
+		   bisect((char **) strlist_vector(argv), &request, &given->measure,
 				  stored, error);
 }
 

@@ -17,9 +17,9 @@ enum
 };
 
 static bool
-print_status(SlurmArray *slurm_array, bool as_json, GError **error)
+print_status(SlurmArray *array, bool as_json, GError **error)
 {
-	g_autoptr(json_t) status = slurm_array_status(slurm_array, error);
+	g_autoptr(json_t) status = slurm_array_status(array, error);
 	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 	g_autoptr(Table) table = table_new("l");
 	json_t *cell;
@@ -63,20 +63,20 @@ cmd_slurm(char **argv, GError **error)
 		args ? text_choose(args[0], ARGV("status", "wait", "resume", "cancel"),
 						   "action", error)
 			 : -1;
-	g_autoptr(SlurmArray) slurm_array =
+	g_autoptr(SlurmArray) array =
 		action >= 0 ? slurm_array_open(args[1], error) : NULL;
 	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) document = NULL;
 
-	if (!slurm_array ||
-		(action == ACTION_RESUME && !slurm_array_submit(slurm_array, error)))
+	if (!array ||
+		(action == ACTION_RESUME && !slurm_array_submit(array, error)))
 		return false;
 	if (action == ACTION_CANCEL)
-		return slurm_array_cancel(slurm_array, error);
+		return slurm_array_cancel(array, error);
 	if (action == ACTION_STATUS || detach)
-		return print_status(slurm_array, json, error);
-	if (!slurm_array_wait(slurm_array, error) ||
-		!(result = slurm_array_result(slurm_array, error)))
+		return print_status(array, json, error);
+	if (!slurm_array_wait(array, error) ||
+		!(result = slurm_array_result(array, error)))
 		return false;
 	document = print_result(result, json, error);
 	return document && check_outcome(document, error);

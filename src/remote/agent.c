@@ -63,13 +63,13 @@ static json_t *
 claim_caller(const char *caller, GError **error)
 {
 	static Claim claim;
-	g_autofree char *links = home_dir("links", error);
+	g_autofree char *claims_dir = home_dir("links", error);
 	g_autofree char *name =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA1, caller, -1);
 
-	if (!links)
+	if (!claims_dir)
 		return NULL;
-	claim = (Claim){path_join(links, name), g_uuid_string_random()};
+	claim = (Claim){path_join(claims_dir, name), g_uuid_string_random()};
 	if (!file_write(claim.path, claim.token, 0600, error))
 		return NULL;
 	g_thread_unref(g_thread_new("pgdyno watch", watch_caller, &claim));
@@ -82,13 +82,14 @@ claim_caller(const char *caller, GError **error)
 static json_t *
 find_build(const json_t *request, GError **error)
 {
-	const char *theirs = json_text_at(request, "prefix");
+	const char *callers_prefix = json_text_at(request, "prefix");
 	const char *stamp = json_text_at(request, "stamp");
 	g_autofree char *prefix = build_transfer_find(stamp);
-	g_autofree char *stamp_here = prefix ? NULL : build_transfer_stamp(theirs);
+	g_autofree char *stamp_here =
+		prefix ? NULL : build_transfer_stamp(callers_prefix);
 
 	if (streq(stamp, stamp_here))
-		return json_string(theirs);
+		return json_string(callers_prefix);
 	if (json_text_at(request, "release") &&
 		!(prefix = release_get(json_text_at(request, "release"), error)))
 		return NULL;
@@ -146,7 +147,7 @@ reply_to(Runner *runner, Deserializer *deserializer, const json_t *request)
 }
 
 static bool
-say(const json_t *message, GError **error)
+send_message(const json_t *message, GError **error)
 {
 	g_autofree char *text = json_dumps(message, JSON_COMPACT);
 
@@ -156,7 +157,7 @@ say(const json_t *message, GError **error)
 
 /* Unlike SIG_IGN, a handler is not passed on to the servers. */
 static void
-bear_signal(int signo)
+ignore_signal(int signo)
 {
 }
 
@@ -168,9 +169,9 @@ agent_serve(GError **error)
 	g_autoptr(json_t) hello = kernel_identity();
 	g_autoptr(GString) input = g_string_new(NULL);
 
-	signal(SIGPIPE, bear_signal);
+	signal(SIGPIPE, ignore_signal);
 	json_put_text(hello, "agent", agent_identity);
-	if (!say(hello, error))
+	if (!send_message(hello, error))
 		return false;
 	while (interrupt_wait(STDIN_FILENO, -1, NULL) &&
 		   lines_fill(input, STDIN_FILENO))
@@ -181,7 +182,7 @@ agent_serve(GError **error)
 			line ? reply_to(runner, deserializer, request) : NULL;
 
 		/* What failed because the machine shuts down is nobody's fault. */
-		if (reply && interrupt_check(NULL) && !say(reply, error))
+		if (reply && interrupt_check(NULL) && !send_message(reply, error))
 			return false;
 	}
 	return true;

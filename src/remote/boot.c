@@ -70,7 +70,8 @@ boot_await(const HostOptions *where, const char *old_boot, GError **error)
 }
 
 static bool
-check_elsewhere(const HostOptions *where, const SshConn *conn, GError **error)
+check_not_this_machine(const HostOptions *where, const SshConn *conn,
+					   GError **error)
 {
 	g_autoptr(json_t) ours = kernel_identity();
 
@@ -91,11 +92,11 @@ boot_probe(const HostOptions *where, SshConn **conn, GError **error)
 			return false;
 		g_clear_error(error);
 	}
-	return check_elsewhere(where, *conn, error);
+	return check_not_this_machine(where, *conn, error);
 }
 
 static void
-hear_hook(const char *line, void *arg)
+on_hook_line(const char *line, void *arg)
 {
 	HookOutput *output = arg;
 	char *release = text_capture("^release=(\\S+)", line);
@@ -147,7 +148,7 @@ run_hook(const HostOptions *where, const char *revision, char **release,
 									 .log = log,
 									 .log_limit_mb = LOG_LIMIT_MB,
 									 .timeout = where->hook_timeout,
-									 .on_line = hear_hook,
+									 .on_line = on_hook_line,
 									 .arg = &output},
 						  NULL, error);
 	if (error_fields(*error)->exit_status == CANNOT_BUILD)
@@ -240,7 +241,7 @@ boot_kernel(const HostOptions *where, const char *revision, json_t *seen,
 		return false;
 	if (!(*conn = boot_await(where, old_boot, error)))
 		return error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_UNBUILDABLE);
-	return check_elsewhere(where, *conn, error) &&
+	return check_not_this_machine(where, *conn, error) &&
 		   verify_release(revision, announced,
 						  json_text_at(ssh_conn_kernel(*conn), "kernel"),
 						  error) &&

@@ -18,20 +18,20 @@
 #define STAMP_LENGTH 20
 
 bool
-build_transfer_cell(const Cell *cell, json_t *places, BuildSender ship,
+build_transfer_cell(const Cell *cell, json_t *prefixes, BuildSender send_build,
 					void *arg, GError **error)
 {
 	for (int side = 0; side < cell->nsides; side++)
 		for (const Build *build = cell->sides[side].build; build;
 			 build = build->trusted)
 		{
-			g_autofree char *place = NULL;
+			g_autofree char *prefix = NULL;
 
-			if (json_object_get(places, build->prefix))
+			if (json_object_get(prefixes, build->prefix))
 				continue;
-			if (!(place = ship(build, arg, error)))
+			if (!(prefix = send_build(build, arg, error)))
 				return false;
-			json_put_text(places, build->prefix, place);
+			json_put_text(prefixes, build->prefix, prefix);
 		}
 	return true;
 }

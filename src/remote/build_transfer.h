@@ -11,8 +11,9 @@
 typedef char *(*BuildSender)(const Build *build, void *arg, GError **error);
 
 /* Adds to "places" those of the cell's builds that it lacks. */
-extern bool build_transfer_cell(const Cell *cell, json_t *places,
-								BuildSender ship, void *arg, GError **error);
+extern bool build_transfer_cell(const Cell *cell, json_t *prefixes,
+								BuildSender send_build, void *arg,
+								GError **error);
 
 /* A checksum of the names, sizes and times of a tree's files */
 extern char *build_transfer_stamp(const char *prefix);

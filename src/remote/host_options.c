@@ -28,86 +28,89 @@ split_words(const char *text, const char *option, char ***words, GError **error)
 }
 
 bool
-host_options_check(HostOptions *where, GError **error)
+host_options_check(HostOptions *options, GError **error)
 {
-	where->boot_timeout = BOOT_TIMEOUT;
-	where->hook_timeout = HOOK_TIMEOUT;
-	if (where->slurm && where->host)
+	options->boot_timeout = BOOT_TIMEOUT;
+	options->hook_timeout = HOOK_TIMEOUT;
+	if (options->slurm && options->host)
 		return refuse(error, "--slurm and --host each say where to measure") ||
 			   error_hint(error, "give one of them");
-	if (where->detach && !where->slurm)
+	if (options->detach && !options->slurm)
 		return refuse(error, "--detach goes with --slurm");
-	if ((where->boot_hook || where->boot_timeout_text) && !where->host)
+	if ((options->boot_hook || options->boot_timeout_text) && !options->host)
 		return refuse(error, "--boot-hook and --boot-timeout go with --host") ||
 			   error_hint(error,
 						  "pgdyno never reboots the machine that it runs on");
-	if (where->hook_timeout_text && !where->boot_hook)
+	if (options->hook_timeout_text && !options->boot_hook)
 		return refuse(error, "--hook-timeout goes with --boot-hook");
-	if (where->host && (!g_utf8_validate(where->host, -1, NULL) ||
-						!text_matches("^[^-\\s]\\S{0,79}\\z", where->host)))
-		return refuse(error, "\"%s\" is not a host", where->host) ||
+	if (options->host && (!g_utf8_validate(options->host, -1, NULL) ||
+						  !text_matches("^[^-\\s]\\S{0,79}\\z", options->host)))
+		return refuse(error, "\"%s\" is not a host", options->host) ||
 			   error_hint(
 				   error,
 				   "give it as you would to ssh, as in user@machine, in at "
 				   "most 80 characters");
-	if (where->boot_hook && !split_words(where->boot_hook, "--boot-hook",
-										 &where->hook_words, error))
+	if (options->boot_hook && !split_words(options->boot_hook, "--boot-hook",
+										   &options->hook_words, error))
 		return false;
-	if (where->boot_hook && !command_exists(where->hook_words[0]))
+	if (options->boot_hook && !command_exists(options->hook_words[0]))
 		return refuse(error,
 					  "the boot hook \"%s\" is missing, or cannot be run",
-					  where->hook_words[0]);
-	return (!where->slurm || !*where->slurm ||
-			split_words(where->slurm, "--slurm", &where->sbatch_words,
+					  options->hook_words[0]);
+	return (!options->slurm || !*options->slurm ||
+			split_words(options->slurm, "--slurm", &options->sbatch_words,
 						error)) &&
-		   (!where->boot_timeout_text ||
-			text_to_seconds(where->boot_timeout_text, &where->boot_timeout,
+		   (!options->boot_timeout_text ||
+			text_to_seconds(options->boot_timeout_text, &options->boot_timeout,
 							error)) &&
-		   (!where->hook_timeout_text ||
-			text_to_seconds(where->hook_timeout_text, &where->hook_timeout,
+		   (!options->hook_timeout_text ||
+			text_to_seconds(options->hook_timeout_text, &options->hook_timeout,
 							error));
 }
 
 void
-host_options_clear(HostOptions *where)
+host_options_clear(HostOptions *options)
 {
-	g_free(where->host);
-	g_free(where->boot_hook);
-	g_free(where->boot_timeout_text);
-	g_free(where->hook_timeout_text);
-	g_free(where->slurm);
-	g_strfreev(where->hook_words);
-	g_strfreev(where->sbatch_words);
+	g_free(options->host);
+	g_free(options->boot_hook);
+	g_free(options->boot_timeout_text);
+	g_free(options->hook_timeout_text);
+	g_free(options->slurm);
+	g_strfreev(options->hook_words);
+	g_strfreev(options->sbatch_words);
 }
 
 json_t *
-host_options_capacity(const HostOptions *where, GError **error)
+host_options_capacity(const HostOptions *options, GError **error)
 {
-	return where->slurm ? slurm_capacity(
-							  (const char *const *) where->sbatch_words, error)
-		   : where->host ? ssh_runner_capacity(where, error)
-						 : machine_capacity(error);
+	return options->slurm
+			   ? slurm_capacity((const char *const *) options->sbatch_words,
+								error)
+		   : options->host ? ssh_runner_capacity(options, error)
+						   : machine_capacity(error);
 }
 
 Runner *
-host_options_runner(const HostOptions *where)
+host_options_runner(const HostOptions *options)
 {
-	return where->host ? ssh_runner_new(where) : runner_local();
+	return options->host ? ssh_runner_new(options) : runner_local();
 }
 
 json_t *
-host_options_run(const HostOptions *where, const Experiment *experiment,
+host_options_run(const HostOptions *options, const Experiment *experiment,
 				 GError **error)
 {
 	g_autoptr(Runner) runner = NULL;
-	g_autoptr(SlurmArray) slurm_array = NULL;
+	g_autoptr(SlurmArray) array = NULL;
 
-	if (!where->slurm)
-		return loop_run(experiment, runner = host_options_runner(where), error);
-	if (!(slurm_array = slurm_array_begin(
-			  experiment, (const char *const *) where->sbatch_words, error)) ||
-		!slurm_array_submit(slurm_array, error) ||
-		(!where->detach && !slurm_array_wait(slurm_array, error)))
+	if (!options->slurm)
+		return loop_run(experiment, runner = host_options_runner(options),
+						error);
+	if (!(array = slurm_array_begin(experiment,
+									(const char *const *) options->sbatch_words,
+									error)) ||
+		!slurm_array_submit(array, error) ||
+		(!options->detach && !slurm_array_wait(array, error)))
 		return NULL;
-	return slurm_array_result(slurm_array, error);
+	return slurm_array_result(array, error);
 }

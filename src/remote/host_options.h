@@ -25,21 +25,22 @@ typedef struct HostOptions
 	char **sbatch_words;
 } HostOptions;
 
-extern bool host_options_check(HostOptions *where, GError **error);
-extern void host_options_clear(HostOptions *where);
+extern bool host_options_check(HostOptions *options, GError **error);
+extern void host_options_clear(HostOptions *options);
 
 /* The machine_capacity() there.  Asking also shows that it can be used at all.
  */
-extern json_t *host_options_capacity(const HostOptions *where, GError **error);
+extern json_t *host_options_capacity(const HostOptions *options,
+									 GError **error);
 
 /* Not with Slurm */
-extern Runner *host_options_runner(const HostOptions *where);
+extern Runner *host_options_runner(const HostOptions *options);
 
 /*
  * Carries out an experiment, and returns its result as read back from the
  * store.  If the user detaches, that is unfinished.
  */
-extern json_t *host_options_run(const HostOptions *where,
+extern json_t *host_options_run(const HostOptions *options,
 								const Experiment *experiment, GError **error);
 
 #endif /* REMOTE_HOST_OPTIONS_H */

@@ -45,19 +45,19 @@ deserialize_method(json_t *packed)
 }
 
 static json_t *
-from_build(const Build *build, const json_t *places)
+from_build(const Build *build, const json_t *prefixes)
 {
 	json_t *packed = json_pack(
-		"{s:O, s:b, s:o*}", "prefix", json_object_get(places, build->prefix),
+		"{s:O, s:b, s:o*}", "prefix", json_object_get(prefixes, build->prefix),
 		"confined", build->confined, "trusted",
-		build->trusted ? from_build(build->trusted, places) : NULL);
+		build->trusted ? from_build(build->trusted, prefixes) : NULL);
 
 	json_put_text(packed, "spec", build->spec);
 	return packed;
 }
 
 json_t *
-serialize_cell(const Cell *cell, const json_t *places)
+serialize_cell(const Cell *cell, const json_t *prefixes)
 {
 	json_t *packed = json_pack(
 		"{s:s, s:s*, s:o, s:i, s:i, s:b, s:i, s:O, s:i}", "label", cell->label,
@@ -70,7 +70,7 @@ serialize_cell(const Cell *cell, const json_t *places)
 		 side++)
 		json_append_at(packed, "sides",
 					   json_pack("{s:o, s:O, s:O, s:s*, s:s*}", "build",
-								 from_build(side->build, places),
+								 from_build(side->build, prefixes),
 								 "base_settings", side->base_settings,
 								 "settings", side->settings, "kernel",
 								 side->kernel, "prepare", side->prepare));

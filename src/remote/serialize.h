@@ -14,7 +14,7 @@ extern json_t *serialize_method(const Method *method);
 extern Method deserialize_method(json_t *packed);
 
 /* "places" has each build's prefix over there, by its prefix here. */
-extern json_t *serialize_cell(const Cell *cell, const json_t *places);
+extern json_t *serialize_cell(const Cell *cell, const json_t *prefixes);
 
 /* Makes each workload and build once, so that cells can share their data. */
 typedef struct Deserializer Deserializer;

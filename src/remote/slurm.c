@@ -28,7 +28,7 @@ sbatch_command(const char *const *options)
 }
 
 static char *
-run(const char *const *argv, bool with_complaints, GError **error)
+run(const char *const *argv, bool with_stderr, GError **error)
 {
 	g_auto(GStrv) env = g_get_environ();
 	char *output = NULL;
@@ -43,10 +43,9 @@ run(const char *const *argv, bool with_complaints, GError **error)
 			env = g_environ_unsetenv(env, name);
 	}
 	if (command_require(argv[0], "slurm-client", error))
-		command_run(&(Command){.argv = argv,
-							   .env = env,
-							   .merge_output = with_complaints},
-					&output, error);
+		command_run(
+			&(Command){.argv = argv, .env = env, .merge_output = with_stderr},
+			&output, error);
 	return output;
 }
 
@@ -54,17 +53,17 @@ json_t *
 slurm_capacity(const char *const *options, GError **error)
 {
 	g_autoptr(GPtrArray) args = sbatch_command(options);
-	g_autofree char *offer = NULL;
+	g_autofree char *forecast = NULL;
 	g_autofree char *node = NULL;
 	g_autofree char *facts = NULL;
 	json_t *capacity;
 	int megabytes;
 
 	strlist_add(args, ARGV("--test-only", "--wrap=true"));
-	if (!(offer = run(strlist_vector(args), true, error)) ||
+	if (!(forecast = run(strlist_vector(args), true, error)) ||
 		!(capacity = machine_capacity(error)))
 		return NULL;
-	if ((node = text_capture(" on nodes (\\S+)", offer)))
+	if ((node = text_capture(" on nodes (\\S+)", forecast)))
 		facts = run(ARGV("scontrol", "--oneliner", "show", "node", node), false,
 					NULL);
 	json_object_del(capacity, "free_bytes");
@@ -81,12 +80,12 @@ slurm_submit(const char *name, const char *dir, const char *script,
 			 const char *tasks, const char *const *options, GError **error)
 {
 	g_autoptr(GPtrArray) args = sbatch_command(options);
-	g_autofree char *said = NULL;
+	g_autofree char *output = NULL;
 
 	strlist_add(args, ARGV("--job-name", name, "--chdir", dir, "--array", tasks,
 						   "--output=%a.log", "--open-mode=append", script));
-	said = run(strlist_vector(args), false, error);
-	return said != NULL;
+	output = run(strlist_vector(args), false, error);
+	return output != NULL;
 }
 
 bool
@@ -99,9 +98,9 @@ slurm_has_ended(const char *state)
 }
 
 json_t *
-slurm_read_states(const char *said)
+slurm_read_states(const char *output)
 {
-	g_auto(GStrv) lines = g_strsplit(said, "\n", -1);
+	g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
 	json_t *states = json_object();
 
 	for (char **line = lines; *line; line++)
@@ -118,20 +117,21 @@ slurm_read_states(const char *said)
 json_t *
 slurm_states(const char *name, GError **error)
 {
-	g_autofree char *said =
+	g_autofree char *output =
 		run(ARGV("squeue", "--noheader", "--all", "--array", "--states=all",
 				 "--sort=i", "--format=%K %T", "--name", name),
 			false, error);
 
-	return said ? slurm_read_states(said) : NULL;
+	return output ? slurm_read_states(output) : NULL;
 }
 
 bool
 slurm_cancel(const char *name, GError **error)
 {
-	g_autofree char *said = run(ARGV("scancel", "--name", name), false, error);
+	g_autofree char *output =
+		run(ARGV("scancel", "--name", name), false, error);
 
-	return said != NULL;
+	return output != NULL;
 }
 
 int

@@ -25,7 +25,7 @@ extern bool slurm_submit(const char *name, const char *dir, const char *script,
 extern json_t *slurm_states(const char *name, GError **error);
 
 /* The same, from what squeue has said */
-extern json_t *slurm_read_states(const char *said);
+extern json_t *slurm_read_states(const char *output);
 
 /* Will a job in this state, which may be NULL, not run any more? */
 extern bool slurm_has_ended(const char *state);

@@ -38,93 +38,92 @@ struct SlurmArray
 };
 
 void
-slurm_array_free(SlurmArray *slurm_array)
+slurm_array_free(SlurmArray *array)
 {
-	g_clear_pointer(&slurm_array->store, store_close);
-	json_decref(slurm_array->result);
-	g_free(slurm_array->name);
-	g_free(slurm_array->dir);
-	g_free(slurm_array);
+	g_clear_pointer(&array->store, store_close);
+	json_decref(array->result);
+	g_free(array->name);
+	g_free(array->dir);
+	g_free(array);
 }
 
 static json_t *
-plan_of(const SlurmArray *slurm_array)
+definition_of(const SlurmArray *array)
 {
-	return json_object_get(slurm_array->result, "plan");
+	return json_object_get(array->result, "plan");
 }
 
 static json_t *
-cells_of(const SlurmArray *slurm_array)
+cells_of(const SlurmArray *array)
 {
-	return json_object_get(slurm_array->result, "cells");
+	return json_object_get(array->result, "cells");
 }
 
 static void
-name_slurm_array(SlurmArray *slurm_array)
+set_names(SlurmArray *array)
 {
-	slurm_array->id = json_text_at(slurm_array->result, "id");
-	slurm_array->name = g_strconcat("pgdyno-", slurm_array->id, NULL);
-	slurm_array->dir = path_join(json_text_at(plan_of(slurm_array), "shared"),
-								 slurm_array->name);
+	array->id = json_text_at(array->result, "id");
+	array->name = g_strconcat("pgdyno-", array->id, NULL);
+	array->dir =
+		path_join(json_text_at(definition_of(array), "shared"), array->name);
 }
 
 SlurmArray *
 slurm_array_begin(const Experiment *experiment,
 				  const char *const *sbatch_options, GError **error)
 {
-	g_autoptr(SlurmArray) slurm_array = g_new0(SlurmArray, 1);
+	g_autoptr(SlurmArray) array = g_new0(SlurmArray, 1);
 	const char *chosen = g_getenv("PGDYNO_SHARED");
 	g_autofree char *shared = chosen && *chosen
 								  ? g_canonicalize_filename(chosen, NULL)
 								  : home_dir("campaigns", error);
 
-	if (!shared || !(slurm_array->store = store_open(error)))
+	if (!shared || !(array->store = store_open(error)))
 		return NULL;
-	slurm_array->result =
+	array->result =
 		json_pack("{s:s, s:{}, s:o}", "kind", experiment->kind, "machine",
 				  "plan", json_copy(experiment->definition));
-	json_object_update_new(plan_of(slurm_array),
+	json_object_update_new(definition_of(array),
 						   json_pack("{s:b, s:o}", "slurm", true,
 									 "sbatch_options",
 									 json_from_strings(sbatch_options)));
-	json_put_text(plan_of(slurm_array), "shared", shared);
+	json_put_text(definition_of(array), "shared", shared);
 	for (guint i = 0; i < experiment->cells->len; i++)
-		json_append_at(slurm_array->result, "cells",
+		json_append_at(array->result, "cells",
 					   cell_describe(experiment->cells->pdata[i]));
-	if (!store_begin(slurm_array->store, slurm_array->result, error))
+	if (!store_begin(array->store, array->result, error))
 		return NULL;
-	name_slurm_array(slurm_array);
-	if (slurm_dir_write(slurm_array->dir, experiment, error))
-		return g_steal_pointer(&slurm_array);
-	store_finish(slurm_array->store, slurm_array->id, plan_of(slurm_array),
-				 *error, NULL);
-	tree_remove(slurm_array->dir, NULL);
+	set_names(array);
+	if (slurm_dir_write(array->dir, experiment, error))
+		return g_steal_pointer(&array);
+	store_finish(array->store, array->id, definition_of(array), *error, NULL);
+	tree_remove(array->dir, NULL);
 	return NULL;
 }
 
 SlurmArray *
 slurm_array_open(const char *id, GError **error)
 {
-	g_autoptr(SlurmArray) slurm_array = g_new0(SlurmArray, 1);
+	g_autoptr(SlurmArray) array = g_new0(SlurmArray, 1);
 	g_autoptr(json_t) like = json_pack("{s:b}", "slurm", true);
 
-	if (!(slurm_array->store = store_open(error)) ||
-		(id ? !(slurm_array->result = store_load(slurm_array->store, id, error))
-			: !store_load_latest(slurm_array->store, NULL, like,
-								 &slurm_array->result, error)))
+	if (!(array->store = store_open(error)) ||
+		(id ? !(array->result = store_load(array->store, id, error))
+			: !store_load_latest(array->store, NULL, like, &array->result,
+								 error)))
 		return NULL;
 
 	/* An imported one names a directory that we did not make. */
-	if (!json_text_at(plan_of(slurm_array), "shared") ||
-		json_text_at(slurm_array->result, "imported"))
+	if (!json_text_at(definition_of(array), "shared") ||
+		json_text_at(array->result, "imported"))
 	{
 		refuse(error, "%s was submitted to Slurm from here",
 			   id ? "no such result" : "nothing");
 		error_hint(error, "add --slurm to replay, compare or validate");
 		return NULL;
 	}
-	name_slurm_array(slurm_array);
-	return g_steal_pointer(&slurm_array);
+	set_names(array);
+	return g_steal_pointer(&array);
 }
 
 static bool
@@ -135,19 +134,18 @@ is_measured(const json_t *cell)
 
 /* The job's builds are our copies, so the facts of the originals stay. */
 static bool
-import_cell(SlurmArray *slurm_array, size_t number, const char *path,
-			GError **error)
+import_cell(SlurmArray *array, size_t number, const char *path, GError **error)
 {
 	g_autoptr(json_t) theirs = export_read(path, error);
 	json_t *measured = json_array_get(json_object_get(theirs, "cells"), 0);
-	json_t *cell = json_array_get(cells_of(slurm_array), number);
+	json_t *cell = json_array_get(cells_of(array), number);
 	json_t *side;
 	size_t i;
 
 	if (!theirs)
 		return error_hint(error,
 						  "remove that file, and run: pgdyno slurm resume %s",
-						  slurm_array->id);
+						  array->id);
 	json_array_foreach(json_object_get(measured, "sides"), i, side)
 		json_copy_fields(side,
 						 json_array_get(json_object_get(cell, "sides"), i),
@@ -155,13 +153,12 @@ import_cell(SlurmArray *slurm_array, size_t number, const char *path,
 	json_object_update(cell, measured);
 	json_copy_fields(cell, theirs, ARGV("machine"));
 	return store_fill_cell(
-		&(StoredCell){slurm_array->store, slurm_array->id, (int) number, cell},
-		error);
+		&(StoredCell){array->store, array->id, (int) number, cell}, error);
 }
 
 /* The result's machine is the kind that most of its cells had. */
 static bool
-choose_machine(const SlurmArray *slurm_array, GError **error)
+choose_machine(const SlurmArray *array, GError **error)
 {
 	const json_t *commonest = NULL;
 	int most = 0;
@@ -170,11 +167,11 @@ choose_machine(const SlurmArray *slurm_array, GError **error)
 	size_t i;
 	size_t j;
 
-	json_array_foreach(cells_of(slurm_array), i, cell)
+	json_array_foreach(cells_of(array), i, cell)
 	{
 		int count = 0;
 
-		json_array_foreach(cells_of(slurm_array), j, other)
+		json_array_foreach(cells_of(array), j, other)
 			count += is_measured(cell) && is_measured(other) &&
 					 machines_are_alike(json_object_get(cell, "machine"),
 										json_object_get(other, "machine"));
@@ -184,68 +181,67 @@ choose_machine(const SlurmArray *slurm_array, GError **error)
 			commonest = json_object_get(cell, "machine");
 		}
 	}
-	return !commonest || store_set_machine(slurm_array->store, slurm_array->id,
-										   commonest, error);
+	return !commonest ||
+		   store_set_machine(array->store, array->id, commonest, error);
 }
 
 static bool
-finish(const SlurmArray *slurm_array, const GError *cause, GError **error)
+finish(const SlurmArray *array, const GError *cause, GError **error)
 {
-	if (!store_finish(slurm_array->store, slurm_array->id, plan_of(slurm_array),
-					  cause, error))
+	if (!store_finish(array->store, array->id, definition_of(array), cause,
+					  error))
 		return false;
 
 	/* A job that is still exiting may hold its log open. */
 	if (!cause)
-		tree_remove(slurm_array->dir, NULL);
+		tree_remove(array->dir, NULL);
 	return true;
 }
 
 /* Gives the number of cells that still have no result. */
 static bool
-import_cells(SlurmArray *slurm_array, size_t *missing, GError **error)
+import_cells(SlurmArray *array, size_t *missing, GError **error)
 {
 	bool any = false;
 	json_t *cell;
 	size_t i;
 
 	*missing = 0;
-	json_array_foreach(cells_of(slurm_array), i, cell)
+	json_array_foreach(cells_of(array), i, cell)
 	{
-		g_autofree char *path = slurm_dir_result(slurm_array->dir, i);
+		g_autofree char *path = slurm_dir_result(array->dir, i);
 
 		if (!is_measured(cell) && path_exists(path))
 		{
-			if (!import_cell(slurm_array, i, path, error))
+			if (!import_cell(array, i, path, error))
 				return false;
 			any = true;
 		}
 		*missing += !is_measured(cell);
 	}
-	return ((!any && *missing > 0) || choose_machine(slurm_array, error)) &&
-		   (*missing > 0 || finish(slurm_array, NULL, error));
+	return ((!any && *missing > 0) || choose_machine(array, error)) &&
+		   (*missing > 0 || finish(array, NULL, error));
 }
 
 /* Another pgdyno may have imported cells, and then removed their files. */
 static bool
-refresh(SlurmArray *slurm_array, GError **error)
+refresh(SlurmArray *array, GError **error)
 {
-	g_autoptr(json_t) stored =
-		store_load_brief(slurm_array->store, slurm_array->id, error);
+	g_autoptr(json_t) stored = store_load_brief(array->store, array->id, error);
 	json_t *cell;
 	size_t i;
 
 	json_array_foreach(json_object_get(stored, "cells"), i, cell)
-		json_copy_fields(json_array_get(cells_of(slurm_array), i), cell,
+		json_copy_fields(json_array_get(cells_of(array), i), cell,
 						 ARGV("job", "machine"));
 	return stored != NULL;
 }
 
 /* The queue is read first: a job that had ended by then has left its file. */
 json_t *
-slurm_array_status(SlurmArray *slurm_array, GError **error)
+slurm_array_status(SlurmArray *array, GError **error)
 {
-	g_autoptr(json_t) states = slurm_states(slurm_array->name, error);
+	g_autoptr(json_t) states = slurm_states(array->name, error);
 	json_t *status;
 	json_t *cell;
 	size_t missing;
@@ -256,12 +252,11 @@ slurm_array_status(SlurmArray *slurm_array, GError **error)
 		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
 		return NULL;
 	}
-	if (!refresh(slurm_array, error) ||
-		!import_cells(slurm_array, &missing, error))
+	if (!refresh(array, error) || !import_cells(array, &missing, error))
 		return NULL;
-	status = json_pack("{s:s, s:s}", "id", slurm_array->id, "status",
+	status = json_pack("{s:s, s:s}", "id", array->id, "status",
 					   missing == 0 ? "complete" : "stopped");
-	json_array_foreach(cells_of(slurm_array), i, cell)
+	json_array_foreach(cells_of(array), i, cell)
 	{
 		g_autofree char *task = g_strdup_printf("%zu", i);
 		const char *state =
@@ -290,10 +285,10 @@ count_cells(const json_t *status, const char *state)
 }
 
 bool
-slurm_array_submit(SlurmArray *slurm_array, GError **error)
+slurm_array_submit(SlurmArray *array, GError **error)
 {
-	g_autoptr(json_t) status = slurm_array_status(slurm_array, error);
-	g_autofree char *script = path_join(slurm_array->dir, SLURM_DIR_SCRIPT);
+	g_autoptr(json_t) status = slurm_array_status(array, error);
+	g_autofree char *script = path_join(array->dir, SLURM_DIR_SCRIPT);
 	g_autoptr(GPtrArray) options = strlist_new(NULL);
 	g_autoptr(GPtrArray) tasks = strlist_new(NULL);
 	g_autofree char *list = NULL;
@@ -307,23 +302,22 @@ slurm_array_submit(SlurmArray *slurm_array, GError **error)
 	}
 	if (tasks->len == 0)
 		return status != NULL;
-	json_array_foreach(json_object_get(plan_of(slurm_array), "sbatch_options"),
+	json_array_foreach(json_object_get(definition_of(array), "sbatch_options"),
 					   i, item)
 		strlist_add(options, ARGV(json_string_value(item)));
 	list = g_strjoinv(",", (char **) strlist_vector(tasks));
-	if (!slurm_submit(slurm_array->name, slurm_array->dir, script, list,
+	if (!slurm_submit(array->name, array->dir, script, list,
 					  strlist_vector(options), error))
 		return false;
 	console_note("submitted %u job%s; see \"pgdyno slurm status %s\", or its "
 				 "wait and cancel",
-				 tasks->len, tasks->len == 1 ? "" : "s", slurm_array->id);
+				 tasks->len, tasks->len == 1 ? "" : "s", array->id);
 	return true;
 }
 
 /* With the words of the first job that has left no result */
 static bool
-fail_unfinished(const SlurmArray *slurm_array, const json_t *status,
-				GError **error)
+fail_unfinished(const SlurmArray *array, const json_t *status, GError **error)
 {
 	const json_t *cells = json_object_get(status, "cells");
 	size_t first = 0;
@@ -335,7 +329,7 @@ fail_unfinished(const SlurmArray *slurm_array, const json_t *status,
 	while (streq(state = json_text_at(json_array_get(cells, first), "state"),
 				 MEASURED))
 		first++;
-	path = slurm_dir_log(slurm_array->dir, first);
+	path = slurm_dir_log(array->dir, first);
 	log = file_peek(path);
 	tail = text_last_lines(log ? log : "", 8);
 	fail(error, "%zu of %zu cells have no result; the job of \"%s\" is %s",
@@ -348,22 +342,22 @@ fail_unfinished(const SlurmArray *slurm_array, const json_t *status,
 	else if (streq(state, "FAILED"))
 		error_hint(error, "it left no log: PGDYNO_SHARED must name a "
 						  "directory that the nodes share");
-	finish(slurm_array, *error, NULL);
+	finish(array, *error, NULL);
 	return error_hint(error,
 					  "\"pgdyno slurm resume %s\" submits them again, "
 					  "and \"pgdyno report %s\" shows the rest",
-					  slurm_array->id, slurm_array->id);
+					  array->id, array->id);
 }
 
 bool
-slurm_array_wait(SlurmArray *slurm_array, GError **error)
+slurm_array_wait(SlurmArray *array, GError **error)
 {
 	double start = clock_seconds();
 	double last_seen_running = start;
 
 	for (;;)
 	{
-		g_autoptr(json_t) status = slurm_array_status(slurm_array, error);
+		g_autoptr(json_t) status = slurm_array_status(array, error);
 		const char *stage = json_text_at(status, "status");
 		double now = clock_seconds();
 		bool may_lag = now - last_seen_running < LAG_SECONDS;
@@ -372,14 +366,13 @@ slurm_array_wait(SlurmArray *slurm_array, GError **error)
 			return true;
 		if (streq(stage, "stopped") &&
 			!(may_lag && count_cells(status, "COMPLETED") > 0))
-			return fail_unfinished(slurm_array, status, error);
+			return fail_unfinished(array, status, error);
 		if (streq(stage, "running"))
 			last_seen_running = now;
 		if (status)
 			console_progress(
 				"%zu of %zu cells measured; %zu running, %zu in the queue",
-				count_cells(status, MEASURED),
-				json_array_size(cells_of(slurm_array)),
+				count_cells(status, MEASURED), json_array_size(cells_of(array)),
 				count_cells(status, "RUNNING"), count_cells(status, "PENDING"));
 		else if (may_lag && error_is(*error, DYNO_ERROR_LOST))
 			g_clear_error(error);
@@ -389,26 +382,26 @@ slurm_array_wait(SlurmArray *slurm_array, GError **error)
 				error))
 		{
 			console_note("the jobs go on; to come back: pgdyno slurm wait %s",
-						 slurm_array->id);
+						 array->id);
 			return false;
 		}
 	}
 }
 
 bool
-slurm_array_cancel(SlurmArray *slurm_array, GError **error)
+slurm_array_cancel(SlurmArray *array, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
 	size_t missing;
 
 	error_set(&cause, DYNO_ERROR_INTERRUPTED, "cancelled");
-	return slurm_cancel(slurm_array->name, error) &&
-		   import_cells(slurm_array, &missing, error) &&
-		   (missing == 0 || finish(slurm_array, cause, error));
+	return slurm_cancel(array->name, error) &&
+		   import_cells(array, &missing, error) &&
+		   (missing == 0 || finish(array, cause, error));
 }
 
 json_t *
-slurm_array_result(const SlurmArray *slurm_array, GError **error)
+slurm_array_result(const SlurmArray *array, GError **error)
 {
-	return store_load(slurm_array->store, slurm_array->id, error);
+	return store_load(array->store, array->id, error);
 }

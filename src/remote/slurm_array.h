@@ -17,25 +17,24 @@ extern SlurmArray *slurm_array_begin(const Experiment *experiment,
 /* The one whose id starts with "id", or the latest if that is NULL */
 extern SlurmArray *slurm_array_open(const char *id, GError **error);
 
-extern void slurm_array_free(SlurmArray *slurm_array);
+extern void slurm_array_free(SlurmArray *array);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SlurmArray, slurm_array_free)
 
 /*
  * Imports what has been measured since, and returns "id", "status" and, as
  * "cells", the "label" and "state" of each.
  */
-extern json_t *slurm_array_status(SlurmArray *slurm_array, GError **error);
+extern json_t *slurm_array_status(SlurmArray *array, GError **error);
 
 /* Submits the cells that have neither a result nor a job. */
-extern bool slurm_array_submit(SlurmArray *slurm_array, GError **error);
+extern bool slurm_array_submit(SlurmArray *array, GError **error);
 
 /* Returns when no job is left, and fails if a cell then has no result. */
-extern bool slurm_array_wait(SlurmArray *slurm_array, GError **error);
+extern bool slurm_array_wait(SlurmArray *array, GError **error);
 
-extern bool slurm_array_cancel(SlurmArray *slurm_array, GError **error);
+extern bool slurm_array_cancel(SlurmArray *array, GError **error);
 
 /* As it stands in the store */
-extern json_t *slurm_array_result(const SlurmArray *slurm_array,
-								  GError **error);
+extern json_t *slurm_array_result(const SlurmArray *array, GError **error);
 
 #endif /* REMOTE_SLURM_ARRAY_H */

@@ -57,7 +57,7 @@ bool
 slurm_dir_write(const char *dir, const Experiment *experiment, GError **error)
 {
 	g_autofree char *path = path_join(dir, SLURM_DIR_FILE);
-	g_autoptr(json_t) places = json_object();
+	g_autoptr(json_t) prefixes = json_object();
 	g_autoptr(json_t) description = json_pack(
 		"{s:i, s:s, s:o, s:o, s:b, s:i, s:i, s:f}", "format", SLURM_DIR_FORMAT,
 		"kind", experiment->kind, "method",
@@ -71,11 +71,11 @@ slurm_dir_write(const char *dir, const Experiment *experiment, GError **error)
 		return false;
 	for (guint i = 0; i < experiment->cells->len; i++)
 	{
-		if (!build_transfer_cell(experiment->cells->pdata[i], places,
+		if (!build_transfer_cell(experiment->cells->pdata[i], prefixes,
 								 copy_build, (char *) dir, error))
 			return false;
 		json_append_at(description, "cells",
-					   serialize_cell(experiment->cells->pdata[i], places));
+					   serialize_cell(experiment->cells->pdata[i], prefixes));
 	}
 	return write_programs(dir, error) &&
 		   json_write_file(path, description, error) && tree_flush(dir, error);

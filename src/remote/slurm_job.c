@@ -21,8 +21,8 @@
 #include "store/export.h"
 
 static Experiment *
-plan_of(const json_t *description, int task, Deserializer *deserializer,
-		GError **error)
+experiment_of(const json_t *description, int task, Deserializer *deserializer,
+			  GError **error)
 {
 	g_autoptr(Experiment) experiment =
 		experiment_new(json_text_at(description, "kind"));
@@ -96,8 +96,9 @@ slurm_job_run(const char *dir, GError **error)
 		json_read_versioned(description_path, SLURM_DIR_FORMAT, error);
 	g_autoptr(Deserializer) deserializer = deserializer_new();
 	g_autoptr(Experiment) experiment =
-		description ? plan_of(description, slurm_task(), deserializer, error)
-					: NULL;
+		description
+			? experiment_of(description, slurm_task(), deserializer, error)
+			: NULL;
 	g_autofree char *home = NULL;
 	bool success;
 

@@ -24,10 +24,10 @@
 
 #define SSH_FAILED 255
 #define POLL_SECONDS 0.1
-#define SAID_BYTES 16384
+#define STDERR_TAIL_BYTES 16384
 
 /* For an agent to stop its servers and remove its data */
-#define PARTING_SECONDS 60.0
+#define SHUTDOWN_SECONDS 60.0
 
 struct SshConn
 {
@@ -35,10 +35,10 @@ struct SshConn
 	GPtrArray *ssh; /* the command, up to and including the host */
 	pid_t pid;		/* 0 once it has ended */
 	Fd channel;
-	Fd complaints;
+	Fd stderr_fd;
 	GString *input;
-	GString *unread; /* of the complaints */
-	GString *said;	 /* the last of the whole lines among them */
+	GString *stderr_unread; /* of the complaints */
+	GString *stderr_tail;	/* the last of the whole lines among them */
 	json_t *hello;
 };
 
@@ -76,22 +76,23 @@ ssh_command(const char *host, bool reboots, GError **error)
 
 /* Our own messages are passed on; ssh's are kept for an error. */
 static void
-read_complaints(SshConn *conn)
+read_stderr(SshConn *conn)
 {
 	char *line;
 
-	lines_fill(conn->unread, conn->complaints);
-	for (; (line = lines_take(conn->unread)); g_free(line))
+	lines_fill(conn->stderr_unread, conn->stderr_fd);
+	for (; (line = lines_take(conn->stderr_unread)); g_free(line))
 		if (conn->hello && g_str_has_prefix(line, "pgdyno: "))
 			console_note("%s: %s", conn->host, line + strlen("pgdyno: "));
 		else if (*g_strchomp(line))
-			g_string_append_printf(conn->said, "%s\n", line);
-	if (conn->said->len > SAID_BYTES)
-		g_string_erase(conn->said, 0, (gssize) (conn->said->len - SAID_BYTES));
+			g_string_append_printf(conn->stderr_tail, "%s\n", line);
+	if (conn->stderr_tail->len > STDERR_TAIL_BYTES)
+		g_string_erase(conn->stderr_tail, 0,
+					   (gssize) (conn->stderr_tail->len - STDERR_TAIL_BYTES));
 }
 
 static bool
-advise_copy(const SshConn *conn, GError **error)
+hint_install(const SshConn *conn, GError **error)
 {
 	g_autofree char *file = text_shell_word(own_program());
 	g_autofree char *host = text_shell_word(conn->host);
@@ -110,20 +111,20 @@ advise_copy(const SshConn *conn, GError **error)
 }
 
 static bool
-explain_end(SshConn *conn, GError **error)
+report_exit(SshConn *conn, GError **error)
 {
-	int status = command_end(conn->pid, PARTING_SECONDS);
-	g_autofree char *said = NULL;
+	int status = command_end(conn->pid, SHUTDOWN_SECONDS);
+	g_autofree char *stderr_tail = NULL;
 
 	conn->pid = 0;
-	read_complaints(conn);
-	said = text_last_lines(conn->said->str, 6);
+	read_stderr(conn);
+	stderr_tail = text_last_lines(conn->stderr_tail->str, 6);
 	if (conn->hello)
 		fail(error, "the connection to %s was lost", conn->host);
 	else if (text_matches("Host key verification failed|Permission denied \\(",
-						  said))
+						  stderr_tail))
 		return fail(error, "ssh could not log in to %s", conn->host) ||
-			   error_detail(error, "%s", said) ||
+			   error_detail(error, "%s", stderr_tail) ||
 			   error_hint(error,
 						  "\"%s %s true\" must work without asking anything",
 						  ssh_conn_program(), conn->host);
@@ -131,9 +132,10 @@ explain_end(SshConn *conn, GError **error)
 		fail(error, "%s does not answer", conn->host);
 	else
 		return fail(error, "%s has no pgdyno that can be used", conn->host) ||
-			   error_detail(error, "%s", said) || advise_copy(conn, error);
-	if (*said)
-		error_detail(error, "%s", said);
+			   error_detail(error, "%s", stderr_tail) ||
+			   hint_install(conn, error);
+	if (*stderr_tail)
+		error_detail(error, "%s", stderr_tail);
 	return error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_LOST);
 }
 
@@ -147,12 +149,12 @@ receive(SshConn *conn, GError **error)
 							  ? json_loads(line + strlen(AGENT_MARK), 0, NULL)
 							  : NULL;
 
-		read_complaints(conn);
+		read_stderr(conn);
 		if (message)
 			return message;
 		if (!line && (!interrupt_wait(conn->channel, POLL_SECONDS, error) ||
 					  (!lines_fill(conn->input, conn->channel) &&
-					   !explain_end(conn, error))))
+					   !report_exit(conn, error))))
 			return NULL;
 	}
 }
@@ -186,7 +188,7 @@ ssh_conn_ask(SshConn *conn, json_t *request, json_t *reply, GError **error)
 }
 
 static bool
-greet(SshConn *conn, GError **error)
+handshake(SshConn *conn, GError **error)
 {
 	g_autofree char *home = home_dir(".", error);
 	g_autofree char *caller =
@@ -198,7 +200,7 @@ greet(SshConn *conn, GError **error)
 	if (!streq(json_text_at(conn->hello, "agent"), agent_identity))
 		return fail(error, "%s has %s, and this is %s", conn->host,
 					json_text_at(conn->hello, "agent"), agent_identity) ||
-			   advise_copy(conn, error);
+			   hint_install(conn, error);
 	claimed = ssh_conn_ask(
 		conn, json_pack("{s:s, s:s}", "ask", "claim", "caller", caller), NULL,
 		error);
@@ -213,17 +215,18 @@ ssh_conn_open(const char *host, bool reboots, GError **error)
 
 	*conn = (SshConn){.host = g_strdup(host),
 					  .channel = -1,
-					  .complaints = -1,
+					  .stderr_fd = -1,
 					  .input = g_string_new(NULL),
-					  .unread = g_string_new(NULL),
-					  .said = g_string_new(NULL)};
+					  .stderr_unread = g_string_new(NULL),
+					  .stderr_tail = g_string_new(NULL)};
 	if (!(conn->ssh = ssh_command(host, reboots, error)))
 		return NULL;
 	args = strlist_new(strlist_vector(conn->ssh));
 	strlist_add(args, ARGV(AGENT));
 	conn->pid = command_connect(&(Command){.argv = strlist_vector(args)},
-								&conn->channel, &conn->complaints, error);
-	return conn->pid > 0 && greet(conn, error) ? g_steal_pointer(&conn) : NULL;
+								&conn->channel, &conn->stderr_fd, error);
+	return conn->pid > 0 && handshake(conn, error) ? g_steal_pointer(&conn)
+												   : NULL;
 }
 
 void
@@ -232,13 +235,13 @@ ssh_conn_close(SshConn *conn)
 	if (conn->pid > 0)
 	{
 		shutdown(conn->channel, SHUT_WR);
-		command_end(conn->pid, conn->hello ? PARTING_SECONDS : 0);
+		command_end(conn->pid, conn->hello ? SHUTDOWN_SECONDS : 0);
 	}
 	close(conn->channel);
-	close(conn->complaints);
+	close(conn->stderr_fd);
 	g_string_free(conn->input, TRUE);
-	g_string_free(conn->unread, TRUE);
-	g_string_free(conn->said, TRUE);
+	g_string_free(conn->stderr_unread, TRUE);
+	g_string_free(conn->stderr_tail, TRUE);
 	g_clear_pointer(&conn->ssh, g_ptr_array_unref);
 	json_decref(conn->hello);
 	g_free(conn->host);

@@ -17,10 +17,10 @@ typedef struct SshRunner
 {
 	Runner runner;
 	const HostOptions *where;
-	Fd turn;
+	Fd host_lock;
 	SshConn *conn; /* NULL while there is none */
 	json_t
-		*places; /* of the builds, as far as this connection has found them */
+		*prefixes; /* of the builds, as far as this connection has found them */
 	json_t *kernels; /* for boot_kernel() */
 	json_t *booted;	 /* revisions; the first boot of each has built it too */
 	char *kernel;	 /* the release that it had at first, if we boot none */
@@ -28,26 +28,26 @@ typedef struct SshRunner
 
 /* A second connection of ours to one host would end the first one's agent. */
 static bool
-take_turn(SshRunner *remote, GError **error)
+lock_host(SshRunner *remote, GError **error)
 {
-	g_autofree char *links = home_dir("links", error);
+	g_autofree char *locks_dir = home_dir("links", error);
 	g_autofree char *name =
 		g_uri_escape_string(remote->where->host, NULL, FALSE);
 	g_autofree char *path =
-		links ? g_strconcat(links, "/", name, ".lock", NULL) : NULL;
+		locks_dir ? g_strconcat(locks_dir, "/", name, ".lock", NULL) : NULL;
 
 	return path &&
-		   (remote->turn = lock_take(
+		   (remote->host_lock = lock_take(
 				path, "another pgdyno to finish with that host", error)) >= 0;
 }
 
 /* "what" is the agent's word for it. */
 static json_t *
-ask_first(SshRunner *remote, const char *what, GError **error)
+connect_and_ask(SshRunner *remote, const char *what, GError **error)
 {
 	const HostOptions *where = remote->where;
 
-	if (!take_turn(remote, error))
+	if (!lock_host(remote, error))
 		return NULL;
 	if (where->boot_hook)
 		return boot_probe(where, &remote->conn, error) ? json_object() : NULL;
@@ -63,7 +63,7 @@ static json_t *
 describe(Runner *runner, GError **error)
 {
 	SshRunner *remote = (SshRunner *) runner;
-	json_t *machine = ask_first(remote, "describe", error);
+	json_t *machine = connect_and_ask(remote, "describe", error);
 
 	json_put_text(machine, "host", remote->where->host);
 	return machine;
@@ -74,7 +74,7 @@ reconnect(SshRunner *remote, GError **error)
 {
 	const char *kernel;
 
-	json_object_clear(remote->places);
+	json_object_clear(remote->prefixes);
 	if (!(remote->conn = boot_await(remote->where, NULL, error)))
 		return error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_FAILED);
 	kernel = json_text_at(ssh_conn_kernel(remote->conn), "kernel");
@@ -85,38 +85,38 @@ reconnect(SshRunner *remote, GError **error)
 }
 
 static char *
-find_there(SshRunner *remote, const Build *build, const char *stamp,
+find_build(SshRunner *remote, const Build *build, const char *stamp,
 		   GError **error)
 {
-	g_autoptr(json_t) place =
+	g_autoptr(json_t) prefix =
 		ssh_conn_ask(remote->conn,
 					 json_pack("{s:s, s:s, s:s, s:s*}", "ask", "find", "prefix",
 							   build->prefix, "stamp", stamp, "release",
 							   build_transfer_release(build)),
 					 NULL, error);
 
-	return g_strdup(json_string_value(place));
+	return g_strdup(json_string_value(prefix));
 }
 
 static char *
-ship(const Build *build, void *arg, GError **error)
+send_build(const Build *build, void *arg, GError **error)
 {
 	SshRunner *remote = arg;
 	g_autofree char *stamp = build_transfer_stamp(build->prefix);
 	g_autoptr(Scratch) scratch = NULL;
 	g_autofree char *path = NULL;
-	char *place = find_there(remote, build, stamp, error);
+	char *prefix = find_build(remote, build, stamp, error);
 
-	if (place || *error || !(scratch = scratch_new(error)))
-		return place;
+	if (prefix || *error || !(scratch = scratch_new(error)))
+		return prefix;
 	console_note("sending %s to %s", build->spec, remote->where->host);
 	path = path_join(scratch->dir, "build.tar");
 	if (build_transfer_pack(build, path, error) &&
 		ssh_conn_send_build(remote->conn, stamp, path, error) &&
-		!(place = find_there(remote, build, stamp, error)) && !*error)
+		!(prefix = find_build(remote, build, stamp, error)) && !*error)
 		fail(error, "%s was sent to %s, and is not there", build->spec,
 			 remote->where->host);
-	return place;
+	return prefix;
 }
 
 static json_t *
@@ -125,12 +125,13 @@ send_request(SshRunner *remote, RunRequest *run, GError **error)
 	g_autoptr(json_t) reply = json_object();
 	json_t *answer;
 
-	if (!build_transfer_cell(run->cell, remote->places, ship, remote, error))
+	if (!build_transfer_cell(run->cell, remote->prefixes, send_build, remote,
+							 error))
 		return NULL;
 	answer = ssh_conn_ask(remote->conn,
 						  json_pack("{s:s, s:i, s:o, s:o, s:I}", "ask",
 									"errand", "kind", run->kind, "cell",
-									serialize_cell(run->cell, remote->places),
+									serialize_cell(run->cell, remote->prefixes),
 									"method", serialize_method(&run->method),
 									"seed", (json_int_t) run->seed),
 						  reply, error);
@@ -152,7 +153,7 @@ boot_and_send(SshRunner *remote, RunRequest *run, GError **error)
 	json_t *answer;
 	json_t *details;
 
-	json_object_clear(remote->places);
+	json_object_clear(remote->prefixes);
 	if (!boot_kernel(remote->where, revision, remote->kernels, &remote->conn,
 					 error))
 	{
@@ -194,9 +195,9 @@ ssh_runner_free(Runner *runner)
 	SshRunner *remote = (SshRunner *) runner;
 
 	g_clear_pointer(&remote->conn, ssh_conn_close);
-	if (remote->turn >= 0)
-		close(remote->turn);
-	json_decref(remote->places);
+	if (remote->host_lock >= 0)
+		close(remote->host_lock);
+	json_decref(remote->prefixes);
 	json_decref(remote->kernels);
 	json_decref(remote->booted);
 	g_free(remote->kernel);
@@ -210,8 +211,8 @@ ssh_runner_new(const HostOptions *where)
 
 	*remote = (SshRunner){.runner = {describe, perform, ssh_runner_free},
 						  .where = where,
-						  .turn = -1,
-						  .places = json_object(),
+						  .host_lock = -1,
+						  .prefixes = json_object(),
 						  .kernels = json_object(),
 						  .booted = json_object()};
 	return &remote->runner;
@@ -222,5 +223,5 @@ ssh_runner_capacity(const HostOptions *where, GError **error)
 {
 	g_autoptr(Runner) runner = ssh_runner_new(where);
 
-	return ask_first((SshRunner *) runner, "room", error);
+	return connect_and_ask((SshRunner *) runner, "room", error);
 }

@@ -136,17 +136,17 @@ add_cells(const Replay *replay, Experiment *experiment, Workload *workload,
 		name ? text_choose(name, microbench_names, "instrument", error)
 			 : MICROBENCH_NONE;
 	g_autoptr(GArray) clients = NULL;
-	const char *lacking;
+	const char *missing_package;
 
 	if (microbench < 0 || !(clients = list ? clients_parse(list, error)
 										   : g_array_ref(workload->clients)))
 		return false;
-	lacking = json_text_at(json_object_get(replay->capacity, "lacks"),
-						   microbench_names[microbench]);
-	if (lacking)
+	missing_package = json_text_at(json_object_get(replay->capacity, "lacks"),
+								   microbench_names[microbench]);
+	if (missing_package)
 	{
 		console_warn("\"%s\" is left out: install %s to measure it", label,
-					 lacking);
+					 missing_package);
 		return true;
 	}
 	if (experiment->cells->len + clients->len > MAX_CELLS)

@@ -19,7 +19,7 @@ typedef struct Row
 {
 	GPtrArray *fields;
 	bool is_head;
-	guint toned; /* the field that has the plot's style */
+	guint styled; /* the field that has the plot's style */
 	Plot plot;
 } Row;
 
@@ -129,7 +129,7 @@ table_style(Table *table, Style style)
 {
 	Row *row = current_row(table);
 
-	row->toned = row->fields->len - 1;
+	row->styled = row->fields->len - 1;
 	row->plot.style = style;
 }
 
@@ -174,7 +174,7 @@ field_of(const Row *row, guint column)
 static void
 put_field(const Row *row, guint column, Writer *writer)
 {
-	writer_put(writer, column == row->toned ? row->plot.style : STYLE_PLAIN,
+	writer_put(writer, column == row->styled ? row->plot.style : STYLE_PLAIN,
 			   field_of(row, column));
 }
 

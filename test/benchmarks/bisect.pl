@@ -103,7 +103,7 @@ my %special = (
 	});
 
 # Takes positions, each with the kind of commit that stands there.
-sub hunt
+sub run_bisect
 {
 	my (%kinds) = @_;
 	git(qw(checkout --quiet --detach upstream));
@@ -125,11 +125,11 @@ sub hunt
 }
 
 my @parts = (
-	single => sub { hunt($_ => 'culprit') for 17, 41, 61, 78, 113 },
-	two => sub { hunt(22 => 'culprit', 97 => 'second culprit') },
-	broken => sub { hunt(50 => 'break', 51 => 'mending culprit') },
-	catalog => sub { hunt(40 => 'catalog', 71 => 'culprit') },
-	nothing => sub { hunt() },
+	single => sub { run_bisect($_ => 'culprit') for 17, 41, 61, 78, 113 },
+	two => sub { run_bisect(22 => 'culprit', 97 => 'second culprit') },
+	broken => sub { run_bisect(50 => 'break', 51 => 'mending culprit') },
+	catalog => sub { run_bisect(40 => 'catalog', 71 => 'culprit') },
+	nothing => sub { run_bisect() },
 
 	# The smallest step, where pgdyno's own work counts most
 	step => sub {

@@ -84,11 +84,11 @@ is_deeply([ $result->{status}, glob "$home/campaigns/* $scratch/*" ], ['complete
 is_deeply(pgdyno_json(qw(slurm resume --json)), $result, 'resuming again changes nothing');
 reports_ok('slurm', 'Transactions a second');
 
-my $parcel = exported();
-my $odd = $parcel->{pgdyno_result}{cells}[2];
+my $export = exported();
+my $odd = $export->{pgdyno_result}{cells}[2];
 $odd->{machine}{cpu} = 'A faster one';
 $_->{metrics}{tps} = 1e9 for @{ $odd->{samples} };
-must_pgdyno('import', spew("$dir/unlike.json", encode_json($parcel)));
+must_pgdyno('import', spew("$dir/unlike.json", encode_json($export)));
 $result = pgdyno_json(qw(report --format json));
 is_deeply([ map { !!$_->{unlike_node} } @{ $result->{cells} } ], [ '', '', 1 ], 'a cell from an unlike node is marked');
 ok($result->{findings}[0]{peak_to} < 3 && !$result->{cells}[2]{metrics}{speed_up}, '... and joins no curve');

@@ -14,7 +14,7 @@
 #define MARGIN 0.02
 
 /* Commit N has the id "N", and a log speed that is the sum of its steps. */
-typedef struct World
+typedef struct Simulation
 {
 	BisectOps ops;
 	GRand *random;
@@ -30,22 +30,23 @@ typedef struct World
 	int rounds;
 	int builds_to_candidate; /* these two stop at the first confirmation */
 	int rounds_to_candidate;
-} World;
+} Simulation;
 
 static double
-speed_of(const World *world, int commit)
+speed_of(const Simulation *simulation, int commit)
 {
-	return world->slope * commit +
-		   (commit >= world->places[0]) * world->sizes[0] +
-		   (commit >= world->places[1]) * world->sizes[1];
+	return simulation->slope * commit +
+		   (commit >= simulation->places[0]) * simulation->sizes[0] +
+		   (commit >= simulation->places[1]) * simulation->sizes[1];
 }
 
 static double
-noise_of(World *world)
+noise_of(Simulation *simulation)
 {
-	double radius = sqrt(-2 * log1p(-g_rand_double(world->random)));
+	double radius = sqrt(-2 * log1p(-g_rand_double(simulation->random)));
 
-	return world->noise * radius * cos(2 * M_PI * g_rand_double(world->random));
+	return simulation->noise * radius *
+		   cos(2 * M_PI * g_rand_double(simulation->random));
 }
 
 static int
@@ -55,38 +56,39 @@ number_of(const char *id)
 }
 
 static bool
-is_broken(const World *world, const char *id)
+is_broken(const Simulation *simulation, const char *id)
 {
-	return number_of(id) >= world->broken_from &&
-		   number_of(id) < world->broken_to;
+	return number_of(id) >= simulation->broken_from &&
+		   number_of(id) < simulation->broken_to;
 }
 
 static Answer
 measure(BisectOps *ops, const char *a, const char *b, const char *purpose,
 		PairedRound *round)
 {
-	World *world = (World *) ops;
+	Simulation *simulation = (Simulation *) ops;
 
-	if (streq(purpose, "confirm") && world->rounds_to_candidate == 0)
+	if (streq(purpose, "confirm") && simulation->rounds_to_candidate == 0)
 	{
-		world->rounds_to_candidate = world->rounds;
-		world->builds_to_candidate = (int) g_hash_table_size(world->built);
+		simulation->rounds_to_candidate = simulation->rounds;
+		simulation->builds_to_candidate =
+			(int) g_hash_table_size(simulation->built);
 	}
-	if (world->budget > 0 && world->rounds >= world->budget)
+	if (simulation->budget > 0 && simulation->rounds >= simulation->budget)
 		return ANSWER_STOP;
-	g_hash_table_add(world->built, g_strdup(a));
-	g_hash_table_add(world->built, g_strdup(b));
-	if (is_broken(world, a) || is_broken(world, b))
-		return is_broken(world, a) ? ANSWER_A_FAILS : ANSWER_B_FAILS;
-	world->rounds++;
-	*round = (PairedRound){.change = speed_of(world, number_of(b)) -
-									 speed_of(world, number_of(a)) +
-									 noise_of(world)};
+	g_hash_table_add(simulation->built, g_strdup(a));
+	g_hash_table_add(simulation->built, g_strdup(b));
+	if (is_broken(simulation, a) || is_broken(simulation, b))
+		return is_broken(simulation, a) ? ANSWER_A_FAILS : ANSWER_B_FAILS;
+	simulation->rounds++;
+	*round = (PairedRound){.change = speed_of(simulation, number_of(b)) -
+									 speed_of(simulation, number_of(a)) +
+									 noise_of(simulation)};
 	return ANSWER_MEASURED;
 }
 
 static json_t *
-simulate(World *world, int count, guint32 seed,
+simulate(Simulation *simulation, int count, guint32 seed,
 		 json_t *(*strategy)(BisectOps *, const GPtrArray *,
 							 const PairedRule *) )
 {
@@ -99,12 +101,12 @@ simulate(World *world, int count, guint32 seed,
 
 	for (int i = 0; i <= count; i++)
 		g_ptr_array_add(commits, g_strdup_printf("%d", i));
-	world->ops = (BisectOps){.measure = measure, .build_cost = 20};
-	world->random = random;
-	world->built = built;
+	simulation->ops = (BisectOps){.measure = measure, .build_cost = 20};
+	simulation->random = random;
+	simulation->built = built;
 	paired_put_in_definition(definition, 100 * MARGIN);
 	rule = paired_rule_of_definition(definition, 1);
-	return strategy(&world->ops, commits, &rule);
+	return strategy(&simulation->ops, commits, &rule);
 }
 
 /* As in "found: step 4-5, step 8-9" */
@@ -128,7 +130,7 @@ summary_of(const json_t *outcome)
 
 /* Of 20 tries, at least "least" must end as expected. */
 static void
-expect(World model, int commits,
+expect(Simulation model, int commits,
 	   json_t *(*strategy)(BisectOps *, const GPtrArray *, const PairedRule *),
 	   const char *expected, int least)
 {
@@ -136,8 +138,9 @@ expect(World model, int commits,
 
 	for (guint32 seed = 0; seed < 20; seed++)
 	{
-		World world = model;
-		g_autoptr(json_t) outcome = simulate(&world, commits, seed, strategy);
+		Simulation simulation = model;
+		g_autoptr(json_t) outcome =
+			simulate(&simulation, commits, seed, strategy);
 		g_autofree char *summary = summary_of(outcome);
 
 		right += streq(summary, expected);
@@ -150,78 +153,87 @@ expect(World model, int commits,
 static void
 test_histories(void)
 {
-	expect((World){.noise = 0.013, .places = {37}, .sizes = {0.05}}, 100,
+	expect((Simulation){.noise = 0.013, .places = {37}, .sizes = {0.05}}, 100,
 		   bisect_between_ends, "found: step 36-37", 20);
-	expect((World){.noise = 0.013, .places = {1, 100}, .sizes = {-0.1, -0.04}},
+	expect((Simulation){.noise = 0.013,
+						.places = {1, 100},
+						.sizes = {-0.1, -0.04}},
 		   100, bisect_between_ends, "found: step 0-1, step 99-100", 19);
-	expect((World){.noise = 0.013, .places = {20, 70}, .sizes = {-0.05, -0.05}},
+	expect((Simulation){.noise = 0.013,
+						.places = {20, 70},
+						.sizes = {-0.05, -0.05}},
 		   100, bisect_between_ends, "found: step 19-20, step 69-70", 19);
-	expect((World){.noise = 0.013,
-				   .places = {50},
-				   .sizes = {-0.05},
-				   .broken_from = 49,
-				   .broken_to = 50},
+	expect((Simulation){.noise = 0.013,
+						.places = {50},
+						.sizes = {-0.05},
+						.broken_from = 49,
+						.broken_to = 50},
 		   100, bisect_between_ends, "found: range 48-50", 20);
-	expect((World){.noise = 0.013,
-				   .places = {80},
-				   .sizes = {-0.05},
-				   .broken_from = 30,
-				   .broken_to = 70},
+	expect((Simulation){.noise = 0.013,
+						.places = {80},
+						.sizes = {-0.05},
+						.broken_from = 30,
+						.broken_to = 70},
 		   100, bisect_between_ends, "found: step 79-80", 20);
-	expect((World){.noise = 0.013, .slope = -0.002}, 100, bisect_between_ends,
-		   "found: slide 0-100", 18);
-	expect((World){.noise = 0.013}, 100, bisect_between_ends, "same: ", 20);
+	expect((Simulation){.noise = 0.013, .slope = -0.002}, 100,
+		   bisect_between_ends, "found: slide 0-100", 18);
+	expect((Simulation){.noise = 0.013}, 100, bisect_between_ends,
+		   "same: ", 20);
 	expect(
-		(World){.noise = 0.013, .places = {37}, .sizes = {-0.05}, .budget = 15},
+		(Simulation){
+			.noise = 0.013, .places = {37}, .sizes = {-0.05}, .budget = 15},
 		100, bisect_between_ends, "inconclusive: ", 20);
-	expect((World){.noise = 0.013, .broken_from = 100, .broken_to = 101}, 100,
-		   bisect_between_ends, "failed: ", 20);
+	expect((Simulation){.noise = 0.013, .broken_from = 100, .broken_to = 101},
+		   100, bisect_between_ends, "failed: ", 20);
 }
 
 static void
 test_lists(void)
 {
-	expect((World){.noise = 0.005, .broken_from = 4, .broken_to = 5}, 4,
+	expect((Simulation){.noise = 0.005, .broken_from = 4, .broken_to = 5}, 4,
 		   bisect_every_step, "failed: ", 20);
-	expect((World){.noise = 0.013, .places = {1, 3}, .sizes = {-4, 4}}, 4,
+	expect((Simulation){.noise = 0.013, .places = {1, 3}, .sizes = {-4, 4}}, 4,
 		   bisect_every_step, "found: step 0-1, step 2-3", 20);
-	expect((World){.noise = 0.013,
-				   .places = {2},
-				   .sizes = {-1},
-				   .broken_from = 2,
-				   .broken_to = 3},
+	expect((Simulation){.noise = 0.013,
+						.places = {2},
+						.sizes = {-1},
+						.broken_from = 2,
+						.broken_to = 3},
 		   4, bisect_every_step, "found: range 1-3", 20);
 	expect(
-		(World){.noise = 0.013, .places = {3}, .sizes = {-1}, .broken_to = 1},
+		(Simulation){
+			.noise = 0.013, .places = {3}, .sizes = {-1}, .broken_to = 1},
 		4, bisect_every_step, "found: step 2-3", 20);
-	expect((World){.noise = 0.005, .slope = -0.01}, 8, bisect_every_step,
+	expect((Simulation){.noise = 0.005, .slope = -0.01}, 8, bisect_every_step,
 		   "found: slide 0-8", 20);
-	expect((World){.noise = 0.013}, 4, bisect_every_step, "same: ", 19);
+	expect((Simulation){.noise = 0.013}, 4, bisect_every_step, "same: ", 19);
 }
 
 static void
 test_long_broken_run(void)
 {
-	World world = {.noise = 0.01,
-				   .places = {500},
-				   .sizes = {-0.1},
-				   .broken_from = 400,
-				   .broken_to = 600};
-	g_autoptr(json_t) outcome = simulate(&world, 1000, 0, bisect_between_ends);
+	Simulation simulation = {.noise = 0.01,
+							 .places = {500},
+							 .sizes = {-0.1},
+							 .broken_from = 400,
+							 .broken_to = 600};
+	g_autoptr(json_t) outcome =
+		simulate(&simulation, 1000, 0, bisect_between_ends);
 	const json_t *change =
 		json_array_get(json_object_get(outcome, "changes"), 0);
 
 	g_assert_cmpstr(json_text_at(change, "kind"), ==, "range");
 	g_assert_cmpint(number_of(json_text_at(change, "before")), <, 400);
 	g_assert_cmpint(number_of(json_text_at(change, "first")), >=, 600);
-	g_assert_cmpint(world.builds_to_candidate, <, 50);
+	g_assert_cmpint(simulation.builds_to_candidate, <, 50);
 }
 
 static void
 test_cut_short(void)
 {
-	World world = {.places = {37}, .sizes = {-0.1}, .budget = 15};
-	g_autoptr(json_t) outcome = simulate(&world, 100, 0, bisect_between_ends);
+	Simulation simulation = {.places = {37}, .sizes = {-0.1}, .budget = 15};
+	g_autoptr(json_t) outcome =
+		simulate(&simulation, 100, 0, bisect_between_ends);
 	const json_t *suspect = json_object_get(outcome, "suspect");
 
 	g_assert_cmpstr(json_text_at(outcome, "verdict"), ==, "inconclusive");
@@ -233,32 +245,35 @@ test_cut_short(void)
 static void
 test_exact_metric(void)
 {
-	World world = {.places = {700}, .sizes = {-0.1}};
-	g_autoptr(json_t) outcome = simulate(&world, 1000, 0, bisect_between_ends);
+	Simulation simulation = {.places = {700}, .sizes = {-0.1}};
+	g_autoptr(json_t) outcome =
+		simulate(&simulation, 1000, 0, bisect_between_ends);
 	g_autofree char *summary = summary_of(outcome);
 
 	g_assert_cmpstr(summary, ==, "found: step 699-700");
-	g_assert_cmpint(world.rounds_to_candidate, <=, 8 + 12);
+	g_assert_cmpint(simulation.rounds_to_candidate, <=, 8 + 12);
 }
 
 /* It is told the size, and shares the rounds out evenly among its steps. */
 static bool
-plain_bisection_is_right(World *world, int commits, int rounds, guint32 seed)
+plain_bisection_is_right(Simulation *simulation, int commits, int rounds,
+						 guint32 seed)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(~seed);
 	double each = rounds / ceil(log2(commits));
 	int good = 0;
 	int bad = commits;
 
-	world->random = random;
+	simulation->random = random;
 	while (bad - good > 1)
 	{
 		int middle = (good + bad) / 2;
-		double mean = speed_of(world, middle) + noise_of(world) / sqrt(each);
+		double mean =
+			speed_of(simulation, middle) + noise_of(simulation) / sqrt(each);
 
-		*(mean / world->sizes[0] > 0.5 ? &bad : &good) = middle;
+		*(mean / simulation->sizes[0] > 0.5 ? &bad : &good) = middle;
 	}
-	return bad == world->places[0];
+	return bad == simulation->places[0];
 }
 
 static void
@@ -274,20 +289,21 @@ test_noise_as_large_as_the_step(void)
 	for (int try = 0; try < tries; try++)
 	{
 		double size = g_rand_double_range(random, 0.04, 0.2);
-		World world = {.noise = size,
-					   .places = {g_rand_int_range(random, 1, 8001)},
-					   .sizes = {try % 2 ? size : -size}};
+		Simulation simulation = {.noise = size,
+								 .places = {g_rand_int_range(random, 1, 8001)},
+								 .sizes = {try % 2 ? size : -size}};
 		g_autoptr(json_t) outcome =
-			simulate(&world, 8000, try, bisect_between_ends);
+			simulate(&simulation, 8000, try, bisect_between_ends);
 		g_autofree char *summary = summary_of(outcome);
-		g_autofree char *expected = g_strdup_printf(
-			"found: step %d-%d", world.places[0] - 1, world.places[0]);
+		g_autofree char *expected =
+			g_strdup_printf("found: step %d-%d", simulation.places[0] - 1,
+							simulation.places[0]);
 
 		right += streq(summary, expected);
-		rounds += world.rounds_to_candidate;
-		builds += world.builds_to_candidate;
-		plain += plain_bisection_is_right(&world, 8000,
-										  world.rounds_to_candidate, try);
+		rounds += simulation.rounds_to_candidate;
+		builds += simulation.builds_to_candidate;
+		plain += plain_bisection_is_right(&simulation, 8000,
+										  simulation.rounds_to_candidate, try);
 	}
 	g_test_message(
 		"%d of %d right, in %.0f rounds and %.1f builds; plain bisection %d",
@@ -301,11 +317,11 @@ int
 main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	g_test_add_func("/hunt/histories", test_histories);
-	g_test_add_func("/hunt/lists", test_lists);
-	g_test_add_func("/hunt/broken", test_long_broken_run);
-	g_test_add_func("/hunt/cut-short", test_cut_short);
-	g_test_add_func("/hunt/exact", test_exact_metric);
-	g_test_add_func("/hunt/noisy", test_noise_as_large_as_the_step);
+	g_test_add_func("/bisect/histories", test_histories);
+	g_test_add_func("/bisect/lists", test_lists);
+	g_test_add_func("/bisect/broken", test_long_broken_run);
+	g_test_add_func("/bisect/cut-short", test_cut_short);
+	g_test_add_func("/bisect/exact", test_exact_metric);
+	g_test_add_func("/bisect/noisy", test_noise_as_large_as_the_step);
 	return g_test_run();
 }
