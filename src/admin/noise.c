@@ -14,6 +14,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "measure/alternate.h"
+#include "workload/workload_read.h"
 
 #define WORKLOAD "select-only"
 #define FEWEST_ROUNDS 4

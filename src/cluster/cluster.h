@@ -1,36 +1,15 @@
 /*
  * cluster.h
  *	  A data directory, its settings and its server.
- *
- * A cluster's directory holds data/, the settings file, server.log, and
- * socket/, which only the server's user can enter.
  */
 #ifndef CLUSTER_CLUSTER_H
 #define CLUSTER_CLUSTER_H
 
-#include <sys/types.h>
-
+#include "cluster/cluster_defs.h"
 #include "cluster/settings.h"
 
 #define CLUSTER_USER "postgres"
 #define CLUSTER_DATABASE "postgres"
-
-typedef struct Cluster
-{
-	char *dir;
-	char *data;
-	char *log;
-	char *socket_dir;
-	char *port;		   /* names the socket, even without TCP */
-	bool tcp;		   /* listens on loopback too */
-	char *scratch;	   /* the scratch directory that holds it, if one does */
-	Build *build;	   /* may be NULL for a cluster that is only stopped */
-	char *program;	   /* runs in place of the build's postgres, if not NULL */
-	guint32 aslr_seed; /* if not 0, seeds where the server's memory lies */
-	json_t *settings;  /* as asked for */
-	double timeout;	   /* seconds until a step has hung, or 0 */
-	pid_t child; /* what we started: the postmaster or its sandbox; else 0 */
-} Cluster;
 
 /*
  * Describes a cluster, which need not exist yet.  One in scratch space is

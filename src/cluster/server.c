@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "cluster/settings.h"
 #include "common/console.h"
 #include "common/files.h"
 #include "common/interrupt.h"

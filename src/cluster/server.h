@@ -5,7 +5,8 @@
 #ifndef CLUSTER_SERVER_H
 #define CLUSTER_SERVER_H
 
-#include "cluster/cluster.h"
+#include "cluster/cluster_defs.h"
+#include "cluster/sql.h"
 #include "common/command.h"
 
 #define SERVER_START_SECONDS 600.0

@@ -6,6 +6,7 @@
 #define CMD_CMD_H
 
 #include "build/build.h"
+#include "cmd/option_entry.h"
 #include "cmd/work.h"
 #include "remote/host_options.h"
 #include "result/text.h"
@@ -32,12 +33,6 @@ extern bool cmd_validate(char **argv, GError **error);
 /* Has pgdyno exit with this status, whether or not the command fails. */
 extern void exit_with(int status);
 
-/* An entry in a table of options; a flag has G_OPTION_ARG_NONE and no "arg". */
-#define OPTION(name, type, variable, arg, help)                                \
-	{                                                                          \
-		name, 0, 0, G_OPTION_ARG_##type, variable, help, arg                   \
-	}
-
 typedef struct Syntax
 {
 	const char *usage; /* "build SPEC" */
@@ -57,12 +52,6 @@ typedef struct Syntax
 /* Returns the arguments that are not options.  --help prints and exits. */
 extern char **parse_arguments(char **argv, const Syntax *syntax,
 							  GError **error);
-
-/*
- * Adds the NAME=VALUE arguments of an option, which may be NULL, to "object".
- */
-extern bool parse_assignments(json_t *object, char **assignments,
-							  const char *option, GError **error);
 
 /* Reads --margin, in percent.  "text" is NULL for the default. */
 extern bool parse_margin(const char *text, double *margin, GError **error);

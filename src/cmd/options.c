@@ -215,24 +215,6 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 }
 
 bool
-parse_assignments(json_t *object, char **assignments, const char *option,
-				  GError **error)
-{
-	for (; assignments && *assignments; assignments++)
-	{
-		g_auto(GStrv) parts = g_strsplit(*assignments, "=", 2);
-		g_autofree char *value = NULL;
-
-		if (g_strv_length(parts) != 2 || !*g_strstrip(parts[0]) ||
-			!g_utf8_validate(parts[0], -1, NULL))
-			return refuse(error, "%s takes NAME=VALUE, not \"%s\"", option,
-						  *assignments);
-		json_put_text(object, parts[0], value = text_recode(parts[1]));
-	}
-	return true;
-}
-
-bool
 parse_margin(const char *text, double *margin, GError **error)
 {
 	char *rest;

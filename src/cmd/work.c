@@ -2,8 +2,12 @@
  * work.c
  *	  WORK: the options that say what to measure, and how.
  */
-#include "cmd/cmd.h"
+#include "cmd/work.h"
+
+#include "cmd/option_entry.h"
+#include "common/json.h"
 #include "common/text.h"
+#include "workload/workload_read.h"
 
 /*
  * With stock settings, a round would take ten minutes to see two checkpoints.
@@ -51,6 +55,24 @@ work_options_add(GOptionContext *context, WorkOptions *options)
 		{0}};
 
 	g_option_context_add_main_entries(context, entries, NULL);
+}
+
+bool
+parse_assignments(json_t *object, char **assignments, const char *option,
+				  GError **error)
+{
+	for (; assignments && *assignments; assignments++)
+	{
+		g_auto(GStrv) parts = g_strsplit(*assignments, "=", 2);
+		g_autofree char *value = NULL;
+
+		if (g_strv_length(parts) != 2 || !*g_strstrip(parts[0]) ||
+			!g_utf8_validate(parts[0], -1, NULL))
+			return refuse(error, "%s takes NAME=VALUE, not \"%s\"", option,
+						  *assignments);
+		json_put_text(object, parts[0], value = text_recode(parts[1]));
+	}
+	return true;
 }
 
 /* Leaves *choice as it is if the option was not given. */

@@ -37,6 +37,12 @@ extern bool work_options_check(WorkOptions *options, GError **error);
 extern void work_options_clear(WorkOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkOptions, work_options_clear)
 
+/*
+ * Adds the NAME=VALUE arguments of an option, which may be NULL, to "object".
+ */
+extern bool parse_assignments(json_t *object, char **assignments,
+							  const char *option, GError **error);
+
 /* Fits the method to sides that need the machine in different states. */
 extern bool work_alternate(WorkOptions *options, GError **error);
 

@@ -12,6 +12,7 @@
 #include "replay/replay.h"
 #include "workload/label.h"
 #include "workload/own_metrics.h"
+#include "workload/workload_read.h"
 
 #define MAX_ROUNDS 10000
 

@@ -9,6 +9,7 @@
 #include "workload/setup.h"
 
 #define WORKLOAD_FILE "workload.ini"
+#define BUILTIN_PREFIX "builtin:"
 #define MAX_CLIENTS 10000
 
 /* What the kernel has cached of the data as a round starts */
@@ -42,14 +43,11 @@ typedef struct Workload
 	json_t *expect;
 } Workload;
 
-extern Workload *workload_load(const char *name, GError **error);
-
 /*
- * Both are NULL-terminated lists: of FILE[@WEIGHT], and of files.  "setups" may
- * be NULL.
+ * A workload with no scripts yet, named after the last part of "path".  It
+ * takes its variables, sweep and metrics from "ini", which may be NULL.
  */
-extern Workload *workload_from_scripts(char **scripts, char **setups,
-									   GError **error);
+extern Workload *workload_new(const char *path, const json_t *ini);
 
 /* A bound workload as data, for another pgdyno to make it again from */
 extern json_t *workload_pack(const Workload *workload);

@@ -40,6 +40,7 @@
 #include "validate/diagnostics.h"
 #include "validate/uncompiled.h"
 #include "workload/dump_errors.h"
+#include "workload/workload_read.h"
 
 static bool
 parse_script(const char *path)

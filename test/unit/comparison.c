@@ -9,6 +9,7 @@
 #include "analysis/warnings.h"
 #include "common/json.h"
 #include "stats/paired.h"
+#include "workload/workload_read.h"
 
 #define ROUNDS 20
 
