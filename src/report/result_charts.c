@@ -11,13 +11,13 @@
 #include "common/text.h"
 #include "report/figures.h"
 #include "report/parts.h"
-#include "workload/label.h"
+#include "report/sweep.h"
 
 #define CHARTED_LOCKS 5
 
 /* Cells that differ only in clients: from their name to an array of numbers */
 static json_t *
-groups_of(const json_t *cells)
+groups_of(const json_t *document)
 {
 	json_t *groups = json_object();
 	const char *name;
@@ -25,19 +25,13 @@ groups_of(const json_t *cells)
 	void *next;
 	size_t i;
 
-	json_array_foreach(cells, i, item)
+	json_array_foreach(json_object_get(document, "cells"), i, item)
 	{
-		g_autofree char *rest =
-			label_without_clients(json_text_at(item, "label"));
+		g_autofree char *curve = sweep_curve_name(document, item);
 
 		if (json_object_get(item, "unlike_node"))
 			continue;
-		name =
-			json_text_at(item, "series") ? json_text_at(item, "series") : rest;
-		if (!json_object_get(groups, name))
-			json_object_set_new(groups, name, json_array());
-		json_array_append_new(json_object_get(groups, name),
-							  json_integer((json_int_t) i));
+		json_append_at(groups, curve, json_integer((json_int_t) i));
 	}
 	json_object_foreach_safe(groups, next, name, item)
 	{
@@ -243,16 +237,17 @@ draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 		}
 }
 
-/* Of a sweep, what follows the workload and its clients */
+/* A cell of a sweep is named by its swept values, and any other by its label.
+ */
 static void
-name_cells(Chart *chart, const json_t *cells)
+name_cells(Chart *chart, const json_t *document)
 {
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(cells, i, cell)
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
 	{
-		g_autofree char *value = label_swept_value(json_text_at(cell, "label"));
+		g_autofree char *value = sweep_values(document, cell);
 
 		chart_name(chart, (double) i,
 				   value ? value : json_text_at(cell, "label"));
@@ -272,7 +267,7 @@ draw_published(const json_t *document, const char *across, Charts *charts)
 	json_t *cell;
 	size_t i;
 
-	name_cells(chart, cells);
+	name_cells(chart, document);
 	chart_series(chart, NULL, STROKE_PUBLISHED, 1);
 	json_array_foreach(cells, i, cell)
 	{
@@ -295,8 +290,8 @@ draw_sweep(const json_t *document, Charts *charts)
 	const char *column = json_text_at(
 		json_array_get(json_object_get(document, "columns"), 0), "metric");
 	const char *metric = column ? column : "tps";
-	g_autofree char *setting =
-		label_swept_setting(json_text_at(first, "label"));
+	g_autoptr(json_t) swept = sweep_settings(document, first);
+	const char *setting = json_object_iter_key(json_object_iter(swept));
 	const char *across =
 		setting ? setting : json_text_at(document, "cell_heading");
 	g_autofree char *title = heading_of(document, metric);
@@ -306,7 +301,7 @@ draw_sweep(const json_t *document, Charts *charts)
 	/* The rates of different workloads have nothing to say to each other. */
 	if (!across)
 		return;
-	name_cells(chart, cells);
+	name_cells(chart, document);
 	for (int side = 0; side < report_sides(first); side++)
 	{
 		chart_series(chart,
@@ -367,7 +362,7 @@ void
 figures_of_result(const json_t *result, const json_t *document, Charts *charts)
 {
 	const json_t *cells = json_object_get(document, "cells");
-	g_autoptr(json_t) groups = groups_of(cells);
+	g_autoptr(json_t) groups = groups_of(document);
 
 	if (json_object_get(document, "path"))
 		draw_path(result, document, charts);

@@ -1,12 +1,8 @@
 /*
  * label.c
- *	  The labels of cells, and taking stored ones apart again.
+ *	  The labels of cells.  They are for showing, and are never parsed.
  */
 #include "workload/label.h"
-
-#include "common/text.h"
-
-#define CLIENTS ", \\d+ clients?"
 
 char *
 label_with_clients(const char *name, int clients)
@@ -16,35 +12,22 @@ label_with_clients(const char *name, int clients)
 }
 
 char *
-label_of_sweep(const char *workload, int clients, json_t *varied)
+label_with_settings(const char *start, json_t *settings)
 {
-	g_autofree char *start = label_with_clients(workload, clients);
 	GString *label = g_string_new(start);
 	const char *name;
 	json_t *value;
 
-	json_object_foreach(varied, name, value)
+	json_object_foreach(settings, name, value)
 		g_string_append_printf(label, ", %s=%s", name,
 							   json_string_value(value));
 	return g_string_free(label, FALSE);
 }
 
 char *
-label_without_clients(const char *label)
+label_of_sweep(const char *workload, int clients, json_t *varied)
 {
-	g_auto(GStrv) parts = g_regex_split_simple(CLIENTS, label, 0, 0);
+	g_autofree char *start = label_with_clients(workload, clients);
 
-	return g_strjoinv("", parts);
-}
-
-char *
-label_swept_setting(const char *label)
-{
-	return text_capture(CLIENTS ", ([^=,]+)=", label);
-}
-
-char *
-label_swept_value(const char *label)
-{
-	return text_capture(CLIENTS ", [^=,]+=(.*)", label);
+	return label_with_settings(start, varied);
 }

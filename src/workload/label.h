@@ -1,6 +1,6 @@
 /*
  * label.h
- *	  The labels of cells, and taking stored ones apart again.
+ *	  The labels of cells.  They are for showing, and are never parsed.
  */
 #ifndef WORKLOAD_LABEL_H
 #define WORKLOAD_LABEL_H
@@ -10,13 +10,10 @@
 /* As in "select-only, 8 clients" */
 extern char *label_with_clients(const char *name, int clients);
 
-/* The same, and then ", NAME=VALUE" for each setting that is "varied" */
+/* "start", and then ", NAME=VALUE" for each of an object of strings */
+extern char *label_with_settings(const char *start, json_t *settings);
+
+/* As in "select-only, 8 clients, work_mem=4MB" */
 extern char *label_of_sweep(const char *workload, int clients, json_t *varied);
-
-extern char *label_without_clients(const char *label);
-
-/* The first swept setting, and all that follows its "="; or NULL */
-extern char *label_swept_setting(const char *label);
-extern char *label_swept_value(const char *label);
 
 #endif /* WORKLOAD_LABEL_H */
