@@ -5,6 +5,7 @@
 #ifndef BISECT_STEPS_H
 #define BISECT_STEPS_H
 
+#include "build/spec.h"
 #include "measure/runner.h"
 #include "source/repository.h"
 

@@ -1,23 +1,18 @@
 /*
  * build.c
- *	  From a SPEC to an installed PostgreSQL.
+ *	  An installed PostgreSQL, and the facts that a result records about it.
  */
 #include "build/build.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "build/cache.h"
-#include "build/release.h"
-#include "build/relink.h"
-#include "build/revision.h"
 #include "common/command.h"
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/lock.h"
 #include "common/sandbox.h"
-#include "common/text.h"
 
 Build *
 build_ref(Build *build)
@@ -155,6 +150,7 @@ build_open_confined(const char *spec, const char *prefix, Build *trusted,
 					GError **error)
 {
 	g_autoptr(Build) build = g_rc_box_new0(Build);
+	g_autofree char *link_file = path_join(prefix, RELINK_DIR, RELINK_FILE);
 
 	build->confined = trusted != NULL;
 	build->trusted = trusted ? build_ref(trusted) : NULL;
@@ -180,86 +176,6 @@ build_open_confined(const char *spec, const char *prefix, Build *trusted,
 		return NULL;
 	read_configuration(build);
 	json_object_set_new(build->facts, "pg_dyno", json_boolean(build->has_dyno));
-	build->can_relink = relink_is_prepared(build->prefix);
+	build->can_relink = path_exists(link_file);
 	return interrupt_check(error) ? g_steal_pointer(&build) : NULL;
-}
-
-static Build *
-from_source(const char *spec, bool patched, const char *major,
-			const BuildOptions *options, GError **error)
-{
-	g_autoptr(BuildConfig) config =
-		build_config_new(major, patched, options, error);
-	g_autofree char *prefix = config ? cache_get(config, spec, error) : NULL;
-	Build *build = prefix ? build_open(spec, prefix, error) : NULL;
-
-	if (build)
-		json_object_set(build->facts, "recipe", config->description);
-	else if (prefix)
-		error_hint(error, "the cached build is damaged: remove \"%s\"", prefix);
-	return build;
-}
-
-static Build *
-from_release(const char *spec, const char *version, GError **error)
-{
-	g_autofree char *prefix = release_get(version, error);
-
-	return prefix ? build_open(spec, prefix, error) : NULL;
-}
-
-/* A postgres that is there and cannot be used is no mistake in the command. */
-static Build *
-from_directory(const char *dir, GError **error)
-{
-	g_autofree char *postgres = path_join(dir, "bin", "postgres");
-	Build *build = build_open(dir, dir, error);
-
-	if (path_exists(postgres))
-		error_recast(error, DYNO_ERROR_USAGE, DYNO_ERROR_UNBUILDABLE);
-	return build;
-}
-
-bool
-build_check_spec(const char *spec, GError **error)
-{
-	g_autofree char *kind = g_strndup(spec, strcspn(spec, ":"));
-
-	return text_matches("^(dyno|stock|release)(:|$)|^git:", spec) ||
-		   g_file_test(spec, G_FILE_TEST_IS_DIR) ||
-		   refuse(error, "\"%s\" is not a build", spec) ||
-		   text_suggest(error, kind, ARGV("dyno", "stock", "release"), NULL) ||
-		   error_hint(error,
-					  "give dyno, stock, dyno:MAJOR, stock:MAJOR, git:REV, "
-					  "release:X.Y, or a directory that holds bin/postgres");
-}
-
-Build *
-build_get(const char *spec, const BuildOptions *options, GError **error)
-{
-	g_auto(GStrv) parts = g_strsplit(spec, ":", 2);
-
-	if (!build_check_spec(spec, error))
-		return NULL;
-
-	if (streq(parts[0], "git") && parts[1])
-		return revision_build(spec, parts[1], options, error);
-	if (streq(parts[0], "dyno") || streq(parts[0], "stock"))
-		return from_source(spec, streq(parts[0], "dyno"), parts[1], options,
-						   error);
-
-	if (options->assertions || options->configure_args || options->cflags ||
-		options->patches || options->instrument)
-	{
-		refuse(error,
-			   "\"%s\" is already built, so --assert, --cflags, "
-			   "--configure-arg, --instrument and --patch cannot apply to it",
-			   spec);
-		error_hint(error, "leave them out, or use dyno or stock");
-	}
-	else if (streq(parts[0], "release"))
-		return from_release(spec, parts[1], error);
-	else
-		return from_directory(spec, error);
-	return NULL;
 }

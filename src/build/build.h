@@ -1,28 +1,17 @@
 /*
  * build.h
- *	  From a SPEC to an installed PostgreSQL.
+ *	  An installed PostgreSQL, and the facts that a result records about it.
  */
 #ifndef BUILD_BUILD_H
 #define BUILD_BUILD_H
 
 #include "common/files.h"
-#include "source/tarball.h"
 
 #define OLDEST_MAJOR 13
 
-typedef struct BuildOptions
-{
-	FetchOptions fetch;
-	gboolean assertions;
-	char **configure_args;
-	char *cflags;
-	char **patches;
-
-	/* For git:REV */
-	char *repo;
-	gboolean instrument;
-	bool keep; /* the prefix outlasts the command, so it is never evicted */
-} BuildOptions;
+/* Where a prefix keeps the object files and the command for relink.c */
+#define RELINK_DIR "lib/layout"
+#define RELINK_FILE "link.json"
 
 typedef struct Build
 {
@@ -38,13 +27,6 @@ typedef struct Build
 	struct Build
 		*trusted; /* has the clients to use in place of its own, or NULL */
 } Build;
-
-/* Refuses what cannot be a SPEC, without building anything. */
-extern bool build_check_spec(const char *spec, GError **error);
-
-/* Builds what "spec" names, or finds it in the cache. */
-extern Build *build_get(const char *spec, const BuildOptions *options,
-						GError **error);
 
 /* Describes a prefix that is already installed. */
 extern Build *build_open(const char *spec, const char *prefix, GError **error);

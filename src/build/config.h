@@ -5,7 +5,21 @@
 #ifndef BUILD_CONFIG_H
 #define BUILD_CONFIG_H
 
-#include "build/build.h"
+#include "source/tarball.h"
+
+typedef struct BuildOptions
+{
+	FetchOptions fetch;
+	gboolean assertions;
+	char **configure_args;
+	char *cflags;
+	char **patches;
+
+	/* For git:REV */
+	char *repo;
+	gboolean instrument;
+	bool keep; /* the prefix outlasts the command, so it is never evicted */
+} BuildOptions;
 
 typedef struct BuildConfig
 {

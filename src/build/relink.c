@@ -15,7 +15,6 @@
 #include "common/mirror.h"
 #include "common/sandbox.h"
 
-#define LINK_FILE "link.json"
 #define LINK_FORMAT 1
 
 static bool
@@ -39,7 +38,7 @@ relink_prepare(const char *link_line, const char *tree, const char *prefix,
 			   const Account *account, GError **error)
 {
 	g_autofree char *dir = path_join(prefix, RELINK_DIR);
-	g_autofree char *config = path_join(dir, LINK_FILE);
+	g_autofree char *config = path_join(dir, RELINK_FILE);
 	g_autoptr(GPtrArray) strip = strlist_new(ARGV("strip", "--strip-debug"));
 	g_autoptr(json_t) link =
 		json_pack("{s:i, s:[]}", "format", LINK_FORMAT, "argv");
@@ -87,14 +86,6 @@ relink_prepare(const char *link_line, const char *tree, const char *prefix,
 		   json_write_file(config, link, error);
 }
 
-bool
-relink_is_prepared(const char *prefix)
-{
-	g_autofree char *config = path_join(prefix, RELINK_DIR, LINK_FILE);
-
-	return path_exists(config);
-}
-
 static guint32
 rank_of(const char *name, guint32 seed)
 {
@@ -109,7 +100,7 @@ relink_server(const Build *build, guint32 seed, const char *path,
 			  GError **error)
 {
 	g_autofree char *dir = path_join(build->prefix, RELINK_DIR);
-	g_autofree char *config = path_join(dir, LINK_FILE);
+	g_autofree char *config = path_join(dir, RELINK_FILE);
 	g_autoptr(json_t) link = json_read_versioned(config, LINK_FORMAT, error);
 	g_autoptr(json_t) objects = json_array();
 	g_autoptr(json_t) shuffled = NULL;

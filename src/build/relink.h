@@ -8,9 +8,6 @@
 #include "build/build.h"
 #include "common/account.h"
 
-/* In a prefix */
-#define RELINK_DIR "lib/layout"
-
 /*
  * Keeps in "prefix" what is needed to link again, or brings that up to date.
  * "link_line" is the command that linked postgres in "tree".  If it is empty,
@@ -20,8 +17,6 @@
 extern bool relink_prepare(const char *link_line, const char *tree,
 						   const char *prefix, const Account *account,
 						   GError **error);
-
-extern bool relink_is_prepared(const char *prefix);
 
 /*
  * Writes the program "path", with its object files in the seed's order.  Its

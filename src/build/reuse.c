@@ -11,7 +11,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "build/relink.h"
+#include "build/build.h"
 #include "common/command.h"
 #include "common/files.h"
 #include "common/interrupt.h"

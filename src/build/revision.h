@@ -6,6 +6,7 @@
 #define BUILD_REVISION_H
 
 #include "build/build.h"
+#include "build/config.h"
 #include "source/git_tree.h"
 
 /* The revision, with the patches that the options ask for */

@@ -5,7 +5,7 @@
 #ifndef CMD_CMD_H
 #define CMD_CMD_H
 
-#include "build/build.h"
+#include "build/spec.h"
 #include "cmd/option_entry.h"
 #include "cmd/work.h"
 #include "remote/host_options.h"

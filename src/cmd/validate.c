@@ -8,6 +8,7 @@
 #include "common/json.h"
 #include "common/sandbox.h"
 #include "common/text.h"
+#include "patch/choice.h"
 #include "patch/input.h"
 #include "result/document.h"
 

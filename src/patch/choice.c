@@ -5,7 +5,7 @@
  * A patch with no label is for master, and is tried on any branch, unless the
  * author's labels show that it does not reach so far back.
  */
-#include "patch/series.h"
+#include "patch/choice.h"
 
 typedef enum Fit
 {

@@ -42,7 +42,7 @@ typedef enum Envelope
 	ENVELOPE_GIT,
 } Envelope;
 
-static bool add_message(Input *input, Origin origin, GMimeMessage *message,
+static bool add_message(Reader *reader, Origin origin, GMimeMessage *message,
 						Envelope envelope, GError **error);
 
 static const char *
@@ -154,23 +154,23 @@ body_of(GMimePart *part, bool mailed)
 
 /* Takes in the attachments, and leaves the parts of the body in "bodies". */
 static bool
-add_part(Input *input, Origin origin, GMimeObject *object, GPtrArray *bodies,
+add_part(Reader *reader, Origin origin, GMimeObject *object, GPtrArray *bodies,
 		 GError **error)
 {
 	g_autoptr(GBytes) bytes = NULL;
 	GMimeContentType *type;
 
-	if (!input_enter(input, &origin, error))
+	if (!reader_enter(reader, &origin, error))
 		return false;
 	if (GMIME_IS_MESSAGE_PART(object))
 		return add_message(
-			input, origin,
+			reader, origin,
 			g_mime_message_part_get_message(GMIME_MESSAGE_PART(object)),
 			ENVELOPE_NONE, error);
 	for (int i = 0; GMIME_IS_MULTIPART(object) &&
 					i < g_mime_multipart_get_count(GMIME_MULTIPART(object));
 		 i++)
-		if (!add_part(input, origin,
+		if (!add_part(reader, origin,
 					  g_mime_multipart_get_part(GMIME_MULTIPART(object), i),
 					  bodies, error))
 			return false;
@@ -185,7 +185,7 @@ add_part(Input *input, Origin origin, GMimeObject *object, GPtrArray *bodies,
 	{
 
 		bytes = contents_of(GMIME_PART(object));
-		return input_add(input, origin, bytes, error);
+		return reader->add_file(reader, origin, bytes, error);
 	}
 	return true;
 }
@@ -208,11 +208,11 @@ author_of(GMimeMessage *message)
 }
 
 static bool
-has_patch_from(const Input *input, guint first)
+has_patch_from(const Reader *reader, guint first)
 {
-	for (guint i = first; i < input->input_files->len; i++)
+	for (guint i = first; i < reader->input_files->len; i++)
 	{
-		const InputFile *file = input->input_files->pdata[i];
+		const InputFile *file = reader->input_files->pdata[i];
 
 		if (file->kind == INPUT_FILE_PATCH && !file->aside)
 			return true;
@@ -221,7 +221,7 @@ has_patch_from(const Input *input, guint first)
 }
 
 static void
-add_body(Input *input, Origin origin, GMimePart *part, bool is_mailed)
+add_body(Reader *reader, Origin origin, GMimePart *part, bool is_mailed)
 {
 	g_autoptr(GBytes) body = body_of(part, is_mailed);
 	const char *mark = "Subject: [PATCH";
@@ -235,15 +235,15 @@ add_body(Input *input, Origin origin, GMimePart *part, bool is_mailed)
 		origin.source = origin.subject;
 		origin.subject = NULL;
 	}
-	input_add_text(input, &origin, body);
+	reader_add_text(reader, &origin, body);
 }
 
 static bool
-add_message(Input *input, Origin origin, GMimeMessage *message,
+add_message(Reader *reader, Origin origin, GMimeMessage *message,
 			Envelope envelope, GError **error)
 {
 	g_autoptr(GPtrArray) bodies = g_ptr_array_new();
-	guint first = input->input_files->len;
+	guint first = reader->input_files->len;
 	GMimeObject *contents =
 		message ? g_mime_message_get_mime_part(message) : NULL;
 	Origin attached;
@@ -273,31 +273,31 @@ add_message(Input *input, Origin origin, GMimeMessage *message,
 		/* The mails of a series belong together; any other stands alone. */
 		if (!is_patch || subject_total(origin.subject) < 2)
 		{
-			attached.bundle = ++input->bundles;
+			attached.bundle = ++reader->bundles;
 			attached.subject = NULL;
 		}
 		if (!is_patch)
 			origin.bundle = attached.bundle;
 	}
 
-	if (!add_part(input, attached, contents, bodies, error))
+	if (!add_part(reader, attached, contents, bodies, error))
 		return false;
-	if (has_patch_from(input, first))
+	if (has_patch_from(reader, first))
 		return true;
 
 	/* Scripts stay beside a patch that is in the body. */
-	for (guint i = first; i < input->input_files->len; i++)
-		if (((InputFile *) input->input_files->pdata[i])->kind ==
+	for (guint i = first; i < reader->input_files->len; i++)
+		if (((InputFile *) reader->input_files->pdata[i])->kind ==
 			INPUT_FILE_SCRIPT)
-			((InputFile *) input->input_files->pdata[i])->bundle =
+			((InputFile *) reader->input_files->pdata[i])->bundle =
 				origin.bundle;
-	for (guint i = 0; i < bodies->len && !has_patch_from(input, first); i++)
-		add_body(input, origin, bodies->pdata[i], is_mailed);
+	for (guint i = 0; i < bodies->len && !has_patch_from(reader, first); i++)
+		add_body(reader, origin, bodies->pdata[i], is_mailed);
 	return true;
 }
 
 static bool
-parse_message(Input *input, Origin origin, const char *start, const char *end,
+parse_message(Reader *reader, Origin origin, const char *start, const char *end,
 			  Envelope envelope, GError **error)
 {
 	g_autoptr(GMimeStream) stream =
@@ -308,12 +308,12 @@ parse_message(Input *input, Origin origin, const char *start, const char *end,
 	g_autoptr(GBytes) bytes = NULL;
 
 	if (message)
-		return add_message(input, origin, message, envelope, error);
+		return add_message(reader, origin, message, envelope, error);
 
 	/* Its headers are broken, and its diff may yet be whole. */
 	bytes = g_bytes_new(start, end - start);
-	input_add_text(input, &origin, bytes);
-	return input_enter(input, &origin, error);
+	reader_add_text(reader, &origin, bytes);
+	return reader_enter(reader, &origin, error);
 }
 
 /*
@@ -363,7 +363,7 @@ end_of_message(const char *start, const char *end, Envelope envelope)
 }
 
 bool
-mail_add(Input *input, Origin origin, GBytes *bytes, GError **error)
+mail_add(Reader *reader, Origin origin, GBytes *bytes, GError **error)
 {
 	static bool initialised;
 	size_t size;
@@ -382,7 +382,7 @@ mail_add(Input *input, Origin origin, GBytes *bytes, GError **error)
 		/* The file's name gives no number to any one among several. */
 		if (next < end && origin.name)
 			origin.container = g_steal_pointer(&origin.name);
-		if (!parse_message(input, origin,
+		if (!parse_message(reader, origin,
 						   envelope == ENVELOPE_NONE ? start
 													 : line_after(start, next),
 						   next, envelope, error))

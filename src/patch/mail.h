@@ -5,12 +5,12 @@
 #ifndef PATCH_MAIL_H
 #define PATCH_MAIL_H
 
-#include "patch/input.h"
+#include "patch/reader.h"
 
 extern bool mail_is_mail(GBytes *bytes);
 
 /* Takes in the bodies and attachments of a mail, or of a mailbox. */
-extern bool mail_add(Input *input, Origin origin, GBytes *bytes,
+extern bool mail_add(Reader *reader, Origin origin, GBytes *bytes,
 					 GError **error);
 
 #endif /* PATCH_MAIL_H */

@@ -5,7 +5,7 @@
 #ifndef VALIDATE_BASE_H
 #define VALIDATE_BASE_H
 
-#include "build/config.h"
+#include "build/spec.h"
 #include "patch/branch.h"
 #include "source/git_tree.h"
 

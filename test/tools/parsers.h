@@ -18,9 +18,10 @@
 #include "driver/pgbench.h"
 #include "exercise.h"
 #include "explain/plan_diff.h"
+#include "patch/choice.h"
 #include "patch/diff.h"
 #include "patch/input.h"
-#include "patch/series.h"
+
 #include "remote/lines.h"
 #include "remote/serialize.h"
 #include "remote/slurm.h"

@@ -1,0 +1,90 @@
+/*
+ * spec.c
+ *	  From a SPEC, such as "dyno:15" or "git:HEAD", to a build.
+ */
+#include "build/spec.h"
+
+#include "build/cache.h"
+#include "build/release.h"
+#include "build/revision.h"
+#include "common/text.h"
+
+static Build *
+from_source(const char *spec, bool patched, const char *major,
+			const BuildOptions *options, GError **error)
+{
+	g_autoptr(BuildConfig) config =
+		build_config_new(major, patched, options, error);
+	g_autofree char *prefix = config ? cache_get(config, spec, error) : NULL;
+	Build *build = prefix ? build_open(spec, prefix, error) : NULL;
+
+	if (build)
+		json_object_set(build->facts, "recipe", config->description);
+	else if (prefix)
+		error_hint(error, "the cached build is damaged: remove \"%s\"", prefix);
+	return build;
+}
+
+static Build *
+from_release(const char *spec, const char *version, GError **error)
+{
+	g_autofree char *prefix = release_get(version, error);
+
+	return prefix ? build_open(spec, prefix, error) : NULL;
+}
+
+/* A postgres that is there and cannot be used is no mistake in the command. */
+static Build *
+from_directory(const char *dir, GError **error)
+{
+	g_autofree char *postgres = path_join(dir, "bin", "postgres");
+	Build *build = build_open(dir, dir, error);
+
+	if (path_exists(postgres))
+		error_recast(error, DYNO_ERROR_USAGE, DYNO_ERROR_UNBUILDABLE);
+	return build;
+}
+
+bool
+build_check_spec(const char *spec, GError **error)
+{
+	g_autofree char *kind = g_strndup(spec, strcspn(spec, ":"));
+
+	return text_matches("^(dyno|stock|release)(:|$)|^git:", spec) ||
+		   g_file_test(spec, G_FILE_TEST_IS_DIR) ||
+		   refuse(error, "\"%s\" is not a build", spec) ||
+		   text_suggest(error, kind, ARGV("dyno", "stock", "release"), NULL) ||
+		   error_hint(error,
+					  "give dyno, stock, dyno:MAJOR, stock:MAJOR, git:REV, "
+					  "release:X.Y, or a directory that holds bin/postgres");
+}
+
+Build *
+build_get(const char *spec, const BuildOptions *options, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(spec, ":", 2);
+
+	if (!build_check_spec(spec, error))
+		return NULL;
+
+	if (streq(parts[0], "git") && parts[1])
+		return revision_build(spec, parts[1], options, error);
+	if (streq(parts[0], "dyno") || streq(parts[0], "stock"))
+		return from_source(spec, streq(parts[0], "dyno"), parts[1], options,
+						   error);
+
+	if (options->assertions || options->configure_args || options->cflags ||
+		options->patches || options->instrument)
+	{
+		refuse(error,
+			   "\"%s\" is already built, so --assert, --cflags, "
+			   "--configure-arg, --instrument and --patch cannot apply to it",
+			   spec);
+		error_hint(error, "leave them out, or use dyno or stock");
+	}
+	else if (streq(parts[0], "release"))
+		return from_release(spec, parts[1], error);
+	else
+		return from_directory(spec, error);
+	return NULL;
+}
