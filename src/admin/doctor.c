@@ -95,8 +95,8 @@ check_tools(json_t *checks)
 static void
 check_disk(json_t *checks, const json_t *machine, const char *home)
 {
-	g_autoptr(json_t) room = machine_capacity(NULL);
-	double bytes = json_number_at(room, "free_bytes");
+	g_autoptr(json_t) capacity = machine_capacity(NULL);
+	double bytes = json_number_at(capacity, "free_bytes");
 	g_autofree char *amount = text_bytes(bytes);
 	const char *kind = json_text_at(machine, "file_system");
 

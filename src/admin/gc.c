@@ -15,59 +15,57 @@
 #include "common/scratch.h"
 #include "common/text.h"
 
-typedef struct Collection
+typedef struct GcState
 {
-	bool only_counting;
-	json_t *account;
+	bool dry_run;
+	json_t *summary;
 	GHashTable *counted; /* inodes: builds share files by hard links */
 	double bytes;		 /* of the tree that is being counted */
-} Collection;
+} GcState;
 
 static bool
 count_file(const char *path, const struct stat *status, void *arg)
 {
-	Collection *collection = arg;
+	GcState *state = arg;
 
-	if (g_hash_table_add(collection->counted, GSIZE_TO_POINTER(status->st_ino)))
-		collection->bytes += (double) status->st_size;
+	if (g_hash_table_add(state->counted, GSIZE_TO_POINTER(status->st_ino)))
+		state->bytes += (double) status->st_size;
 	return true;
 }
 
 static double
-unshared_bytes(Collection *collection, const char *path)
+unshared_bytes(GcState *state, const char *path)
 {
-	collection->bytes = 0;
-	tree_walk(path, count_file, collection);
-	return collection->bytes;
+	state->bytes = 0;
+	tree_walk(path, count_file, state);
+	return state->bytes;
 }
 
 static void
-note_removed(Collection *collection, const char *folder, const char *name,
-			 double bytes)
+note_removed(GcState *state, const char *folder, const char *name, double bytes)
 {
 	g_autofree char *what = path_join(folder, name);
 	json_t *item = json_object();
 
 	json_put_text(item, "what", what);
 	json_put_number(item, "bytes", bytes);
-	json_append_at(collection->account, "removed", item);
-	json_add_number(collection->account, "bytes", bytes);
+	json_append_at(state->summary, "removed", item);
+	json_add_number(state->summary, "bytes", bytes);
 }
 
 static void
-note_kept(Collection *collection, const char *folder, const char *name,
-		  const char *why)
+note_kept(GcState *state, const char *folder, const char *name, const char *why)
 {
 	g_autofree char *what = path_join(folder, name);
 	json_t *item = json_object();
 
 	json_put_text(item, "what", what);
 	json_put_text(item, "why", why);
-	json_append_at(collection->account, "kept", item);
+	json_append_at(state->summary, "kept", item);
 }
 
 static bool
-collect_clusters(Collection *collection, GError **error)
+collect_clusters(GcState *state, GError **error)
 {
 	g_autoptr(json_t) clusters = named_list();
 	json_t *cluster;
@@ -80,13 +78,13 @@ collect_clusters(Collection *collection, GError **error)
 
 		if (!named_is_abandoned(json_text_at(cluster, "directory")))
 		{
-			note_kept(collection, "clusters", name, "it is yours");
+			note_kept(state, "clusters", name, "it is yours");
 			continue;
 		}
-		bytes = unshared_bytes(collection, json_text_at(cluster, "directory"));
-		if (!collection->only_counting && !named_destroy(name, error))
+		bytes = unshared_bytes(state, json_text_at(cluster, "directory"));
+		if (!state->dry_run && !named_destroy(name, error))
 			return false;
-		note_removed(collection, "clusters", name, bytes);
+		note_removed(state, "clusters", name, bytes);
 	}
 	return true;
 }
@@ -123,7 +121,7 @@ reason_to_keep(const char *entry)
 
 /* Returns whether a command is using any. */
 static bool
-collect_builds(Collection *collection)
+collect_builds(GcState *state)
 {
 	g_autofree char *builds = home_peek("builds");
 	g_autoptr(GPtrArray) names = builds ? dir_list(builds) : strlist_new(NULL);
@@ -138,12 +136,12 @@ collect_builds(Collection *collection)
 		any_in_use |= !evict_entry(entry, true);
 		if (!eviction_is_entry(entry))
 			continue;
-		bytes = unshared_bytes(collection, entry);
+		bytes = unshared_bytes(state, entry);
 		if (!(why = reason_to_keep(entry)) &&
-			evict_entry(entry, collection->only_counting))
-			note_removed(collection, "builds", names->pdata[i], bytes);
+			evict_entry(entry, state->dry_run))
+			note_removed(state, "builds", names->pdata[i], bytes);
 		else
-			note_kept(collection, "builds", names->pdata[i],
+			note_kept(state, "builds", names->pdata[i],
 					  why ? why : "it is in use, or cannot be removed");
 	}
 	return any_in_use;
@@ -169,8 +167,7 @@ is_ours_alone(const char *home)
 }
 
 static bool
-collect_cache(Collection *collection, const char *name, bool in_use,
-			  GError **error)
+collect_cache(GcState *state, const char *name, bool in_use, GError **error)
 {
 	g_autofree char *home = home_peek(".");
 	g_autofree char *dir = home ? path_join(home, name) : NULL;
@@ -180,37 +177,36 @@ collect_cache(Collection *collection, const char *name, bool in_use,
 		return true;
 	if (in_use || unused < 0 || !is_ours_alone(home))
 	{
-		note_kept(collection, name, "",
+		note_kept(state, name, "",
 				  is_ours_alone(home)
 					  ? "another pgdyno is at work"
 					  : "the home has other files than pgdyno's");
 		return true;
 	}
-	note_removed(collection, name, "", unshared_bytes(collection, dir));
-	return collection->only_counting || tree_remove(dir, error);
+	note_removed(state, name, "", unshared_bytes(state, dir));
+	return state->dry_run || tree_remove(dir, error);
 }
 
 json_t *
-gc_run(bool all, bool only_counting, GError **error)
+gc_run(bool all, bool dry_run, GError **error)
 {
-	g_autoptr(json_t) account =
+	g_autoptr(json_t) summary =
 		json_pack("{s:i, s:[], s:[]}", "bytes", 0, "removed", "kept");
 	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
-	Collection collection = {only_counting, account, counted, 0};
-	double scratch = scratch_sweep(only_counting ? SWEEP_COUNT : SWEEP_ALL);
+	GcState state = {dry_run, summary, counted, 0};
+	double scratch = scratch_sweep(dry_run ? SWEEP_COUNT : SWEEP_ALL);
 	bool in_use;
 
 	if (scratch > 0)
-		note_removed(&collection, "tmp", "", scratch);
-	if (!collect_clusters(&collection, error))
+		note_removed(&state, "tmp", "", scratch);
+	if (!collect_clusters(&state, error))
 		return NULL;
-	in_use =
-		collect_builds(&collection) || (!only_counting && has_entries("tmp"));
+	in_use = collect_builds(&state) || (!dry_run && has_entries("tmp"));
 
 	/* ccache goes last: it may be all that shows the home to be ours. */
 	for (const char *const *name = ARGV("sources", "conda", "logs", "ccache");
 		 all && *name; name++)
-		if (!collect_cache(&collection, *name, in_use, error))
+		if (!collect_cache(&state, *name, in_use, error))
 			return NULL;
-	return interrupt_check(error) ? g_steal_pointer(&account) : NULL;
+	return interrupt_check(error) ? g_steal_pointer(&summary) : NULL;
 }

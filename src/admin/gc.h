@@ -11,6 +11,6 @@
  * Returns what was "removed", with "what" and "bytes", and what was "kept",
  * with "what" and "why".  With "all", the caches that make builds quick go too.
  */
-extern json_t *gc_run(bool all, bool only_counting, GError **error);
+extern json_t *gc_run(bool all, bool dry_run, GError **error);
 
 #endif /* ADMIN_GC_H */

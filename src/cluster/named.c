@@ -19,7 +19,7 @@
 
 #define CLUSTER_FORMAT 1
 #define RECORD_FILE "cluster.json"
-#define DRAFT_FILE "creating"
+#define CREATING_FILE "creating"
 #define PASSWORD_FILE "pgpass"
 
 static char *
@@ -141,7 +141,7 @@ has_file(const char *dir, const char *name)
 }
 
 static Fd
-take_turn(const char *dir, GError **error)
+lock_cluster(const char *dir, GError **error)
 {
 	return lock_take(dir, "another command on this cluster", error);
 }
@@ -151,9 +151,9 @@ named_create(const char *name, Build *build, json_t *settings, int port,
 			 GError **error)
 {
 	g_autofree char *dir = dir_of(name, error);
-	g_autofree char *draft = dir ? path_join(dir, DRAFT_FILE) : NULL;
+	g_autofree char *marker = dir ? path_join(dir, CREATING_FILE) : NULL;
 	g_autoptr(Cluster) cluster = NULL;
-	g_auto(Fd) turn = -1;
+	g_auto(Fd) lock = -1;
 
 	if (!dir)
 		return NULL;
@@ -168,11 +168,11 @@ named_create(const char *name, Build *build, json_t *settings, int port,
 
 	cluster = cluster_new(dir, NULL, build, settings);
 	listen_on(cluster, port);
-	if ((turn = take_turn(dir, error)) >= 0 &&
-		file_write(draft, "", 0644, error) && cluster_create(cluster, error) &&
+	if ((lock = lock_cluster(dir, error)) >= 0 &&
+		file_write(marker, "", 0644, error) && cluster_create(cluster, error) &&
 		create_bench(cluster, error) &&
 		(!cluster->tcp || set_password(cluster, error)) &&
-		write_record(cluster, port, error) && tree_remove(draft, error))
+		write_record(cluster, port, error) && tree_remove(marker, error))
 		return g_steal_pointer(&cluster);
 
 	server_abort(cluster);
@@ -226,9 +226,9 @@ bool
 named_start(const char *name, GError **error)
 {
 	g_autoptr(Cluster) cluster = named_open(name, error);
-	g_auto(Fd) turn = cluster ? take_turn(cluster->dir, error) : -1;
+	g_auto(Fd) lock = cluster ? lock_cluster(cluster->dir, error) : -1;
 
-	if (turn < 0)
+	if (lock < 0)
 		return false;
 	if (server_pid(cluster))
 	{
@@ -253,12 +253,12 @@ static bool
 stop_and_maybe_destroy(const char *name, bool destroy, GError **error)
 {
 	g_autofree char *dir = existing_dir_of(name, error);
-	g_auto(Fd) turn = dir ? take_turn(dir, error) : -1;
+	g_auto(Fd) lock = dir ? lock_cluster(dir, error) : -1;
 	g_autoptr(Cluster) cluster = NULL;
 
-	if (turn < 0)
+	if (lock < 0)
 		return false;
-	if (!has_file(dir, RECORD_FILE) && !has_file(dir, DRAFT_FILE))
+	if (!has_file(dir, RECORD_FILE) && !has_file(dir, CREATING_FILE))
 		return (destroy && rmdir(dir) == 0) ||
 			   refuse(error, "pgdyno did not make \"%s\", and leaves it alone",
 					  dir) ||
@@ -302,9 +302,9 @@ named_needs(const char *dir, const char *place)
 bool
 named_is_abandoned(const char *dir)
 {
-	g_auto(Fd) turn = has_file(dir, DRAFT_FILE) ? lock_try(dir) : -1;
+	g_auto(Fd) lock = has_file(dir, CREATING_FILE) ? lock_try(dir) : -1;
 
-	return turn >= 0 && !has_file(dir, RECORD_FILE);
+	return lock >= 0 && !has_file(dir, RECORD_FILE);
 }
 
 json_t *

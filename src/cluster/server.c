@@ -31,8 +31,8 @@
 
 /* Time for the postmaster to log why a backend has gone, and if it is starved
  */
-#define AUTOPSY_SECONDS 0.2
-#define SLOW_AUTOPSY_SECONDS 3.0
+#define CRASH_LOG_SECONDS 0.2
+#define CRASH_LOG_LONGEST_SECONDS 3.0
 
 /* What a client says of a crash, and what the postmaster does */
 #define CRASH_SYMPTOMS "server closed the connection|crash of another"
@@ -154,21 +154,22 @@ crash_cause(const Cluster *cluster)
 }
 
 bool
-server_blame(const Cluster *cluster, GError **error)
+server_attach_log(const Cluster *cluster, GError **error)
 {
 	bool crashed = error_matches(*error, CRASH_SYMPTOMS);
-	double deadline = clock_seconds() + (crashed ? SLOW_AUTOPSY_SECONDS : 0);
+	double deadline =
+		clock_seconds() + (crashed ? CRASH_LOG_LONGEST_SECONDS : 0);
 	g_autofree char *end = NULL;
 	g_autofree char *cause = NULL;
 	g_autofree char *tail = NULL;
 	ErrorFields *fields = error_edit_fields(error);
-	bool patient;
+	bool uninterrupted;
 
 	do
 	{
-		patient = interrupt_wait(-1, AUTOPSY_SECONDS, NULL);
+		uninterrupted = interrupt_wait(-1, CRASH_LOG_SECONDS, NULL);
 		cause = crash_cause(cluster);
-	} while (!cause && patient && clock_seconds() < deadline);
+	} while (!cause && uninterrupted && clock_seconds() < deadline);
 
 	/* Recovery soon says enough to hide the cause. */
 	end = log_end(cluster, 0, LOG_TAIL_BYTES);
@@ -183,7 +184,7 @@ server_blame(const Cluster *cluster, GError **error)
 
 /* A client has many ways to tell of a crash, so the log is asked too. */
 bool
-server_blame_if_lost(const Cluster *cluster, GError **error)
+server_attach_log_if_lost(const Cluster *cluster, GError **error)
 {
 	g_autofree char *cause = crash_cause(cluster);
 
@@ -192,7 +193,7 @@ server_blame_if_lost(const Cluster *cluster, GError **error)
 			error_matches(*error, CRASH_SYMPTOMS
 						  "|connection to (the )?server|has not "
 						  "(ended|answered)|checkpoint request failed")) &&
-		   server_blame(cluster, error);
+		   server_attach_log(cluster, error);
 }
 
 static bool
@@ -282,7 +283,7 @@ server_start(Cluster *cluster, GError **error)
 		if (clock_seconds() > deadline)
 			return fail(error, "the server is not ready after %.0f s",
 						SERVER_START_SECONDS) ||
-				   server_blame(cluster, error);
+				   server_attach_log(cluster, error);
 		if (!interrupt_wait(-1, POLL_SECONDS, error))
 			return false;
 	}
@@ -314,7 +315,7 @@ server_stop(Cluster *cluster, GError **error)
 		if (cluster->timeout > 0 && clock_seconds() - start > cluster->timeout)
 			return fail(error, "the server has not shut down after %.0f s",
 						cluster->timeout) ||
-				   server_blame(cluster, error);
+				   server_attach_log(cluster, error);
 		if (clock_seconds() - start > 5)
 			console_progress("waiting for the server to shut down");
 		if (!interrupt_wait(-1, POLL_SECONDS, error))
@@ -325,7 +326,7 @@ server_stop(Cluster *cluster, GError **error)
 	/* No client need have noticed, and yet unlogged tables are lost. */
 	if (is_child && (cause = crash_cause(cluster)))
 		return fail(error, "the server crashed before it had shut down") ||
-			   server_blame(cluster, error);
+			   server_attach_log(cluster, error);
 	return true;
 }
 
@@ -346,7 +347,7 @@ kill_orphan(pid_t pid, void *data_dir)
  * else.
  */
 static void
-clear_wreck(const Cluster *cluster)
+clean_up_after_kill(const Cluster *cluster)
 {
 	g_autofree char *pidfile = path_join(cluster->data, "postmaster.pid");
 	g_autofree char *postgres = build_program(cluster->build, "postgres");
@@ -397,6 +398,6 @@ server_abort(Cluster *cluster)
 
 	/* bubblewrap has taken all of that with it. */
 	if (cluster->scratch && !has_own_pids(cluster))
-		clear_wreck(cluster);
+		clean_up_after_kill(cluster);
 	rmdir(cluster->socket_dir);
 }

@@ -31,10 +31,10 @@ extern bool server_stop(Cluster *cluster, GError **error);
 extern void server_abort(Cluster *cluster);
 
 /* Adds the end of the server's log to an error.  Returns false. */
-extern bool server_blame(const Cluster *cluster, GError **error);
+extern bool server_attach_log(const Cluster *cluster, GError **error);
 
 /* The same, but only if the error or the log tells of a crash or a hang */
-extern bool server_blame_if_lost(const Cluster *cluster, GError **error);
+extern bool server_attach_log_if_lost(const Cluster *cluster, GError **error);
 
 extern Account *server_account(const Cluster *cluster, GError **error);
 

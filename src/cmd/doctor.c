@@ -100,24 +100,24 @@ cmd_doctor(char **argv, GError **error)
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	g_autoptr(json_t) document = NULL;
 	double seconds = DEFAULT_SECONDS;
-	bool sound;
+	bool usable;
 
 	if (!args || (budget && !text_to_seconds(budget, &seconds, error)))
 		return false;
 	document =
 		document_new(json_pack("{s:o, s:n}", "checks", doctor_run(), "noise"));
-	sound = !has_problem(json_object_get(document, "checks"));
+	usable = !has_problem(json_object_get(document, "checks"));
 	if (!interrupt_check(error))
 		return false;
 
 	/* The checks are printed even if measuring fails: they may say why. */
-	if (sound && !no_measure)
+	if (usable && !no_measure)
 		json_object_set_new(document, "noise",
 							measure(spec, &build, seconds, error));
 	return (json ? print_json : print_findings)(document,
 												*error ? NULL : error) &&
 		   !*error &&
-		   (sound ||
+		   (usable ||
 			fail(error,
 				 "pgdyno cannot work here until each problem is mended"));
 }

@@ -9,21 +9,21 @@
 #include "result/document.h"
 
 static bool
-print_account(const json_t *account, bool dry_run, GError **error)
+print_summary(const json_t *summary, bool dry_run, GError **error)
 {
 	g_autoptr(Writer) writer = writer_new(WRITER_STDOUT);
 	g_autoptr(Table) table = table_new("lr");
-	g_autofree char *total = text_bytes(json_number_at(account, "bytes"));
+	g_autofree char *total = text_bytes(json_number_at(summary, "bytes"));
 	json_t *item;
 	size_t i;
 
-	json_array_foreach(json_object_get(account, "removed"), i, item)
+	json_array_foreach(json_object_get(summary, "removed"), i, item)
 	{
 		table_row(table, ARGV(json_text_at(item, "what")));
 		table_amount(table, json_number_at(item, "bytes"), "bytes");
 	}
 	table_render(table, writer);
-	json_array_foreach(json_object_get(account, "kept"), i, item)
+	json_array_foreach(json_object_get(summary, "kept"), i, item)
 		paragraph(writer, "Kept ", "%s: %s.", json_text_at(item, "what"),
 				  json_text_at(item, "why"));
 	paragraph(writer, "", "%s %s. All results are kept.",
@@ -51,11 +51,11 @@ cmd_gc(char **argv, GError **error)
 		.example = "pgdyno gc --dry-run",
 		.own_options = options};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(json_t) account = args ? gc_run(all, dry_run, error) : NULL;
+	g_autoptr(json_t) summary = args ? gc_run(all, dry_run, error) : NULL;
 
-	if (!account)
+	if (!summary)
 		return false;
-	account = document_new(account);
-	return json ? print_json(account, error)
-				: print_account(account, dry_run, error);
+	summary = document_new(summary);
+	return json ? print_json(summary, error)
+				: print_summary(summary, dry_run, error);
 }

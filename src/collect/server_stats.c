@@ -21,8 +21,8 @@ struct ServerStats
 	double timeout;
 	int major;
 	bool has_dyno;
-	bool can_flush; /* its statistics, on request */
-	bool drains;
+	bool can_report_now; /* its statistics, on request */
+	bool flushes;
 	json_t *before;
 	json_t *lock_times; /* at the last look, by lock */
 };
@@ -32,7 +32,7 @@ typedef enum Stage
 {
 	STAGE_DYNO,	   /* while the clients are connected; it needs pg_dyno */
 	STAGE_EXITED,  /* when their backends have exited, and so have reported */
-	STAGE_DRAINED, /* when a job's dirty pages have been written out too */
+	STAGE_FLUSHED, /* when a job's dirty pages have been written out too */
 } Stage;
 
 /* Each gives one row of cumulative counters, named as the metrics are. */
@@ -69,11 +69,11 @@ static const struct
 	 "       sum(write_time) FILTER (WHERE backend_type = 'client backend')"
 	 "         / 1000 AS eviction_write_seconds"
 	 "  FROM pg_stat_io WHERE object = 'relation'"},
-	{16, INT_MAX, STAGE_DRAINED,
+	{16, INT_MAX, STAGE_FLUSHED,
 	 "SELECT sum(writes) * current_setting('block_size')::int AS data_bytes"
 	 "  FROM pg_stat_io WHERE object = 'relation'"},
 	/* Before 16, a backend writes out each new page as it adds it. */
-	{0, 15, STAGE_DRAINED,
+	{0, 15, STAGE_FLUSHED,
 	 "SELECT (buffers_checkpoint + buffers_clean + buffers_backend) *"
 	 "       current_setting('block_size')::int AS data_bytes"
 	 "  FROM pg_stat_bgwriter"},
@@ -191,7 +191,7 @@ count_other_clients(const ServerStats *stats, double *count, GError **error)
 }
 
 static bool
-await_solitude(const ServerStats *stats, GError **error)
+await_other_clients_exit(const ServerStats *stats, GError **error)
 {
 	double deadline = clock_seconds() + EXIT_WAIT_SECONDS;
 	double others;
@@ -234,15 +234,15 @@ server_stats_stop(ServerStats *stats, json_t *metrics, json_t *details,
 
 /* The checkpointer reports on one checkpoint before it starts the next. */
 static bool
-drain(const ServerStats *stats, GError **error)
+flush_buffers(const ServerStats *stats, GError **error)
 {
-	return !stats->drains ||
+	return !stats->flushes ||
 		   sql_run(stats->conn, "CHECKPOINT; CHECKPOINT", error);
 }
 
 /* Runs all that will be run while the counters count, and reports its WAL. */
 static bool
-rehearse(ServerStats *stats, GError **error)
+run_all_queries_once(ServerStats *stats, GError **error)
 {
 	g_autoptr(json_t) unused = json_object();
 	g_autoptr(json_t) waits =
@@ -253,14 +253,14 @@ rehearse(ServerStats *stats, GError **error)
 	return waits && server_stats_stop(stats, unused, unused, error) &&
 		   count_other_clients(stats, &others, error) &&
 		   read_counters(stats, STAGE_EXITED, unused, error) &&
-		   read_counters(stats, STAGE_DRAINED, unused, error) &&
+		   read_counters(stats, STAGE_FLUSHED, unused, error) &&
 		   (!stats->has_dyno || sql_run(stats->conn, RESET_DYNO, error)) &&
-		   (!stats->can_flush ||
+		   (!stats->can_report_now ||
 			sql_run(stats->conn, "SELECT pg_stat_force_next_flush()", error));
 }
 
 ServerStats *
-server_stats_begin(const Cluster *cluster, bool drains, GError **error)
+server_stats_begin(const Cluster *cluster, bool flushes, GError **error)
 {
 	g_autoptr(ServerStats) stats = g_new0(ServerStats, 1);
 	g_autoptr(json_t) rows = NULL;
@@ -269,7 +269,7 @@ server_stats_begin(const Cluster *cluster, bool drains, GError **error)
 	stats->lock_times = json_object();
 	stats->timeout = cluster->timeout;
 	stats->major = cluster->build->major;
-	stats->drains = drains;
+	stats->flushes = flushes;
 	if (!(stats->conn = cluster_connect(cluster, error)) ||
 		!sql_run(stats->conn, "SET track_counts = off", error) ||
 		!(rows = sql_rows(
@@ -277,15 +277,15 @@ server_stats_begin(const Cluster *cluster, bool drains, GError **error)
 			  "SELECT EXISTS (SELECT FROM pg_settings WHERE name LIKE 'dyno.%')"
 			  "         AS has_dyno,"
 			  "       to_regproc('pg_stat_force_next_flush') IS NOT NULL"
-			  "         AS can_flush",
+			  "         AS can_report_now",
 			  NULL, error)))
 		return NULL;
 	stats->has_dyno =
 		json_is_true(json_object_get(json_array_get(rows, 0), "has_dyno"));
-	stats->can_flush =
-		json_is_true(json_object_get(json_array_get(rows, 0), "can_flush"));
-	if (!rehearse(stats, error) || !drain(stats, error) ||
-		!read_counters(stats, STAGE_DRAINED, stats->before, error) ||
+	stats->can_report_now = json_is_true(
+		json_object_get(json_array_get(rows, 0), "can_report_now"));
+	if (!run_all_queries_once(stats, error) || !flush_buffers(stats, error) ||
+		!read_counters(stats, STAGE_FLUSHED, stats->before, error) ||
 		!read_counters(stats, STAGE_EXITED, stats->before, error) ||
 		(stats->has_dyno && !sql_run(stats->conn, RESET_DYNO, error)))
 		return NULL;
@@ -299,10 +299,10 @@ server_stats_end(ServerStats *stats, json_t *metrics, GError **error)
 	const char *name;
 	json_t *value;
 
-	if (!await_solitude(stats, error) ||
+	if (!await_other_clients_exit(stats, error) ||
 		!read_counters(stats, STAGE_EXITED, after, error) ||
-		!drain(stats, error) ||
-		!read_counters(stats, STAGE_DRAINED, after, error))
+		!flush_buffers(stats, error) ||
+		!read_counters(stats, STAGE_FLUSHED, after, error))
 		return false;
 
 	json_object_foreach(after, name, value)

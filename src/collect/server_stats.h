@@ -10,10 +10,11 @@
 typedef struct ServerStats ServerStats;
 
 /*
- * Connects, and notes where the counters stand.  If it "drains", the pages that
- * the work leaves dirty are written out at the end, and count as its writes.
+ * Connects, and notes where the counters stand.  If it "flushes", the pages
+ * that the work leaves dirty are written out at the end, and count as its
+ * writes.
  */
-extern ServerStats *server_stats_begin(const Cluster *cluster, bool drains,
+extern ServerStats *server_stats_begin(const Cluster *cluster, bool flushes,
 									   GError **error);
 extern void server_stats_free(ServerStats *stats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServerStats, server_stats_free)

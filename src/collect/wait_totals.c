@@ -9,7 +9,7 @@
 #include "common/json.h"
 
 static void
-add(json_t *tally, const json_t *wait, const char *const *keys, double count,
+add(json_t *totals, const json_t *wait, const char *const *keys, double count,
 	double total, double longest)
 {
 	g_autoptr(json_t) values = json_object();
@@ -21,8 +21,8 @@ add(json_t *tally, const json_t *wait, const char *const *keys, double count,
 		return;
 	json_copy_fields(values, wait, keys);
 	name = json_dumps(values, JSON_COMPACT);
-	if (!(group = json_object_get(tally, name)))
-		json_object_set(tally, name, group = values);
+	if (!(group = json_object_get(totals, name)))
+		json_object_set(totals, name, group = values);
 
 	/* fmax() passes over the NAN of a field that is not there yet. */
 	json_put_number(group, "waits",
@@ -34,30 +34,30 @@ add(json_t *tally, const json_t *wait, const char *const *keys, double count,
 }
 
 void
-wait_totals_add(json_t *tally, const json_t *wait, const char *const *keys)
+wait_totals_add(json_t *totals, const json_t *wait, const char *const *keys)
 {
 	double duration = json_number_at(wait, "duration");
 
-	add(tally, wait, keys, 1, duration, duration);
+	add(totals, wait, keys, 1, duration, duration);
 }
 
 void
-wait_totals_add_group(json_t *tally, const json_t *waits,
+wait_totals_add_group(json_t *totals, const json_t *waits,
 					  const char *const *keys)
 {
-	add(tally, waits, keys, json_number_at(waits, "waits"),
+	add(totals, waits, keys, json_number_at(waits, "waits"),
 		json_number_at(waits, "wait_time"),
 		json_number_at(waits, "max_wait_time"));
 }
 
 json_t *
-wait_totals_top(json_t *tally, size_t limit)
+wait_totals_top(json_t *totals, size_t limit)
 {
 	g_autoptr(json_t) groups = json_array();
 	const char *name;
 	json_t *group;
 
-	json_object_foreach(tally, name, group)
+	json_object_foreach(totals, name, group)
 		json_array_append(groups, group);
 	return json_largest(groups, "wait_time", limit);
 }

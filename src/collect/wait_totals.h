@@ -12,17 +12,17 @@
  * values of "keys", unless the first of those is NULL.  A group's name in the
  * tally is the JSON of those values.
  */
-extern void wait_totals_add(json_t *tally, const json_t *wait,
+extern void wait_totals_add(json_t *totals, const json_t *wait,
 							const char *const *keys);
 
 /* The same, for waits that are already added up as wait_totals_top() gives them
  */
-extern void wait_totals_add_group(json_t *tally, const json_t *waits,
+extern void wait_totals_add_group(json_t *totals, const json_t *waits,
 								  const char *const *keys);
 
 /*
  * The groups with the most time: their keys, waits, wait_time, max_wait_time.
  */
-extern json_t *wait_totals_top(json_t *tally, size_t limit);
+extern json_t *wait_totals_top(json_t *totals, size_t limit);
 
 #endif /* COLLECT_WAIT_TOTALS_H */

@@ -229,7 +229,7 @@ run_step(Client *client, GError **error)
 }
 
 static ClientState
-give_up(Client *client, GError **error)
+fail_client(Client *client, GError **error)
 {
 	g_prefix_error(error, "%s:%d: ", current_step(client)->script,
 				   current_step(client)->line);
@@ -244,7 +244,7 @@ run_steps(Client *client, GError **error)
 		 client->at++)
 	{
 		if (!run_step(client, error))
-			return give_up(client, error);
+			return fail_client(client, error);
 		if (client->state != CLIENT_IDLE)
 			return client->state;
 	}
@@ -254,7 +254,7 @@ run_steps(Client *client, GError **error)
 		PQtransactionStatus(client->conn) != PQTRANS_IDLE)
 	{
 		fail(error, "the script ends with a transaction or pipeline open");
-		return give_up(client, error);
+		return fail_client(client, error);
 	}
 	return CLIENT_IDLE;
 }
@@ -418,7 +418,7 @@ abandon_transaction(Client *client, GError **error)
 	if (PQtransactionStatus(client->conn) == PQTRANS_IDLE)
 		return CLIENT_IDLE;
 	if (!libpq_ok(client, PQsendQuery(client->conn, "ROLLBACK"), error))
-		return give_up(client, error);
+		return fail_client(client, error);
 	return client->state = CLIENT_WAITING;
 }
 
@@ -426,7 +426,7 @@ ClientState
 client_resume(Client *client, GError **error)
 {
 	if (client->state == CLIENT_WAITING && !read_results(client, error))
-		return give_up(client, error);
+		return fail_client(client, error);
 	if (client->state == CLIENT_WAITING)
 		return CLIENT_WAITING;
 	if (client->conflict)

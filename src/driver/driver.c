@@ -215,13 +215,13 @@ run_thread(void *arg)
 		pin(0, thread->cpu);
 
 	/* In a cycle, every side gets one slice of the same length. */
-	for (unsigned turn = 0;; turn++)
+	for (unsigned number = 0;; number++)
 	{
-		double *slice = &driver->next_slice[turn / driver->nsides % 2];
-		int side = (int) (turn % driver->nsides);
+		double *slice = &driver->next_slice[number / driver->nsides % 2];
+		int side = (int) (number % driver->nsides);
 
-		if (thread == driver->threads && turn % driver->nsides == 0)
-			*slice = choose_slice(driver, turn == 0);
+		if (thread == driver->threads && number % driver->nsides == 0)
+			*slice = choose_slice(driver, number == 0);
 		pthread_barrier_wait(&driver->barrier);
 		if (*slice == 0)
 			break;

@@ -27,13 +27,13 @@
 const char *const microbench_names[] = {
 	"none", "lseek", "memory", "storage-read", "storage-write", NULL};
 
-typedef struct ClientGroup
+typedef struct ThreadGroup
 {
 	atomic_int waiting;
 	pthread_barrier_t ready;
 	atomic_bool stop;
 	size_t blocks; /* of a megabyte, in each half of a region */
-} ClientGroup;
+} ThreadGroup;
 
 /*
  * Memory for one CPU.  Threads beyond the CPUs share a region, since a smaller
@@ -45,18 +45,18 @@ typedef struct Region
 	atomic_size_t next;
 } Region;
 
-typedef struct Member
+typedef struct BenchThread
 {
-	ClientGroup *group;
+	ThreadGroup *group;
 	Region *region;
 	bool owns_region;
 	Fd file;
-	GThread *thread;
+	GThread *handle;
 	guint64 operations;
-} Member;
+} BenchThread;
 
 static void
-await_start(ClientGroup *group)
+await_start(ThreadGroup *group)
 {
 	group->waiting++;
 	pthread_barrier_wait(&group->ready);
@@ -66,13 +66,13 @@ await_start(ClientGroup *group)
 static void *
 seek(void *arg)
 {
-	Member *member = arg;
+	BenchThread *thread = arg;
 	guint64 count = 0;
 
-	await_start(member->group);
-	while (!member->group->stop)
-		count += lseek(member->file, 0, SEEK_END) >= 0;
-	member->operations = count;
+	await_start(thread->group);
+	while (!thread->group->stop)
+		count += lseek(thread->file, 0, SEEK_END) >= 0;
+	thread->operations = count;
 	return NULL;
 }
 
@@ -80,21 +80,21 @@ seek(void *arg)
 static void *
 copy(void *arg)
 {
-	Member *member = arg;
-	Region *region = member->region;
-	size_t half = member->group->blocks * MEGABYTE;
+	BenchThread *thread = arg;
+	Region *region = thread->region;
+	size_t half = thread->group->blocks * MEGABYTE;
 	guint64 count = 0;
 
-	if (member->owns_region)
+	if (thread->owns_region)
 		region->memory = memset(g_malloc(2 * half), 1, 2 * half);
-	await_start(member->group);
-	for (; !member->group->stop; count++)
+	await_start(thread->group);
+	for (; !thread->group->stop; count++)
 	{
 		char *block = region->memory + region->next++ * MEGABYTE % half;
 
 		memcpy(block + half, block, MEGABYTE);
 	}
-	member->operations = count;
+	thread->operations = count;
 	return NULL;
 }
 
@@ -103,9 +103,9 @@ run_threads(Microbench microbench, int workers, double seconds,
 			const char *path, json_t *metrics, GError **error)
 {
 	int nregions = MIN(workers, cpu_count());
-	ClientGroup group = {.blocks = MAX(MEMORY_MB / 2 / nregions, 1)};
+	ThreadGroup group = {.blocks = MAX(MEMORY_MB / 2 / nregions, 1)};
 	g_autofree Region *regions = g_new0(Region, nregions);
-	g_autofree Member *members = g_new0(Member, workers);
+	g_autofree BenchThread *threads = g_new0(BenchThread, workers);
 	double operations = 0;
 	double start;
 	bool success;
@@ -115,13 +115,13 @@ run_threads(Microbench microbench, int workers, double seconds,
 	pthread_barrier_init(&group.ready, NULL, workers + 1);
 	for (int i = 0; i < workers; i++)
 	{
-		members[i] = (Member){.group = &group,
-							  .region = &regions[i % nregions],
-							  .owns_region = i < nregions,
-							  .file = open(path, O_RDONLY | O_CLOEXEC)};
-		members[i].thread = g_thread_new(
-			"pgdyno instrument", microbench == MICROBENCH_LSEEK ? seek : copy,
-			&members[i]);
+		threads[i] = (BenchThread){.group = &group,
+								   .region = &regions[i % nregions],
+								   .owns_region = i < nregions,
+								   .file = open(path, O_RDONLY | O_CLOEXEC)};
+		threads[i].handle = g_thread_new(
+			"pgdyno microbench", microbench == MICROBENCH_LSEEK ? seek : copy,
+			&threads[i]);
 	}
 
 	/* The clock starts first: we may be the last to leave the barrier. */
@@ -135,12 +135,12 @@ run_threads(Microbench microbench, int workers, double seconds,
 
 	for (int i = 0; i < workers; i++)
 	{
-		g_thread_join(members[i].thread);
-		operations += (double) members[i].operations;
-		success = success && (members[i].file >= 0 ||
+		g_thread_join(threads[i].handle);
+		operations += (double) threads[i].operations;
+		success = success && (threads[i].file >= 0 ||
 							  fail(error, "could not open \"%s\" %d times",
 								   path, workers));
-		close(members[i].file);
+		close(threads[i].file);
 	}
 	for (int i = 0; i < nregions; i++)
 		g_free(regions[i].memory);
@@ -213,7 +213,7 @@ bool
 microbench_run(Microbench microbench, int workers, double seconds,
 			   const char *dir, json_t *metrics, GError **error)
 {
-	g_autofree char *path = path_join(dir, "instrument");
+	g_autofree char *path = path_join(dir, "microbench");
 
 	if (microbench < MICROBENCH_STORAGE_READ)
 		return run_threads(microbench, workers, seconds, path, metrics, error);

@@ -14,7 +14,7 @@
 #include "driver/latency.h"
 
 /* Larger tables get more time, in proportion. */
-#define PATIENT_SCALE 1000
+#define SCALE_PER_TIMEOUT 1000
 
 static GPtrArray *
 pgbench_command(const Build *build, const char *const *options)
@@ -38,7 +38,7 @@ pgbench_initialize(const Cluster *cluster, const char *scale, GError **error)
 				   .env = env,
 				   .timeout =
 					   cluster->timeout *
-					   MAX(g_ascii_strtod(scale, NULL) / PATIENT_SCALE, 1)},
+					   MAX(g_ascii_strtod(scale, NULL) / SCALE_PER_TIMEOUT, 1)},
 		NULL, error);
 }
 

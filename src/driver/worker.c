@@ -11,7 +11,7 @@
 
 #define DIGESTS 20
 
-#define LONGEST_NAP 3600.0
+#define LONGEST_SLEEP 3600.0
 
 typedef struct Slice
 {
@@ -67,7 +67,7 @@ count_transaction(const Slice *slice, Client *client, double latency)
 
 /* Counts a transaction that has ended, and starts others while it should. */
 static bool
-carry_on(Slice *slice, guint index, ClientState state)
+continue_client(Slice *slice, guint index, ClientState state)
 {
 	ClientGroup *group = slice->group;
 	Client *client = group->clients->pdata[index];
@@ -98,7 +98,7 @@ static double
 await_clients(const GPtrArray *clients, struct pollfd *fds)
 {
 	double wake_time = INFINITY;
-	struct timespec nap;
+	struct timespec timeout;
 	double seconds;
 
 	for (guint i = 0; i < clients->len; i++)
@@ -118,9 +118,10 @@ await_clients(const GPtrArray *clients, struct pollfd *fds)
 		return 0;
 	}
 
-	seconds = CLAMP(wake_time - clock_seconds(), 0, LONGEST_NAP);
-	nap = (struct timespec){(time_t) seconds, (long) (fmod(seconds, 1) * 1e9)};
-	ppoll(fds, clients->len, &nap, NULL);
+	seconds = CLAMP(wake_time - clock_seconds(), 0, LONGEST_SLEEP);
+	timeout =
+		(struct timespec){(time_t) seconds, (long) (fmod(seconds, 1) * 1e9)};
+	ppoll(fds, clients->len, &timeout, NULL);
 	return clock_seconds();
 }
 
@@ -148,8 +149,8 @@ worker_run_slice(Worker *worker, int side, double seconds, int transactions)
 	{
 		left[i] = transactions;
 		began[i] = clock_seconds();
-		if (!carry_on(&slice, i,
-					  client_begin(clients->pdata[i], &worker->error)))
+		if (!continue_client(&slice, i,
+							 client_begin(clients->pdata[i], &worker->error)))
 			return false;
 	}
 
@@ -166,7 +167,8 @@ worker_run_slice(Worker *worker, int side, double seconds, int transactions)
 							"the connection to the server was lost");
 			if ((fds[i].revents || (client->state == CLIENT_SLEEPING &&
 									client->wake_time <= now)) &&
-				!carry_on(&slice, i, client_resume(client, &worker->error)))
+				!continue_client(&slice, i,
+								 client_resume(client, &worker->error)))
 				return false;
 		}
 	}

@@ -286,7 +286,7 @@ start_server(const CellRun *round, Cluster *cluster, GError **error)
 			tree_set_cached(cluster->data, cell->cache == CACHE_WARM, error)) &&
 		   cluster_start(cluster, error) &&
 		   (!before || psql_run(cluster, before, variables, error) ||
-			server_blame_if_lost(cluster, error));
+			server_attach_log_if_lost(cluster, error));
 }
 
 /* Its variables are the caller's to free. */
@@ -340,8 +340,8 @@ run_measurement(CellRun *round, int first, int count, json_t *samples,
 		if (measurement.failed_side < 0)
 			return false;
 		round->failed_side = round->order[first + measurement.failed_side];
-		return server_blame(measurement.clusters[measurement.failed_side],
-							error);
+		return server_attach_log(measurement.clusters[measurement.failed_side],
+								 error);
 	}
 
 	for (int i = 0; i < count; i++)

@@ -140,7 +140,7 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 	cluster->timeout = timeout;
 	if (!prepare(cluster, cell, error))
 	{
-		server_blame_if_lost(cluster, error);
+		server_attach_log_if_lost(cluster, error);
 		home_check_space(error);
 		server_abort(cluster);
 		tree_remove(dir, NULL);

@@ -27,44 +27,44 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 DiskTotals *
 disk_totals_new(void)
 {
-	DiskTotals *tally = g_new0(DiskTotals, 1);
+	DiskTotals *totals = g_new0(DiskTotals, 1);
 
-	tally->recent = json_object();
-	return tally;
+	totals->recent = json_object();
+	return totals;
 }
 
 void
-disk_totals_free(DiskTotals *tally)
+disk_totals_free(DiskTotals *totals)
 {
-	json_decref(tally->recent);
-	sqlite3_close(tally->db);
-	g_free(tally);
+	json_decref(totals->recent);
+	sqlite3_close(totals->db);
+	g_free(totals);
 }
 
 static bool
-fail_sqlite(const DiskTotals *tally, GError **error)
+fail_sqlite(const DiskTotals *totals, GError **error)
 {
 	return fail(error, "could not add up the waits in a temporary file: %s",
-				sqlite3_errmsg(tally->db)) ||
+				sqlite3_errmsg(totals->db)) ||
 		   error_hint(error, "set TMPDIR to a directory that has room");
 }
 
 static bool
-open_database(DiskTotals *tally)
+open_database(DiskTotals *totals)
 {
-	return sqlite3_open("", &tally->db) == SQLITE_OK &&
-		   sqlite3_exec(tally->db,
-						"CREATE TABLE tally (name TEXT PRIMARY KEY, waits, "
+	return sqlite3_open("", &totals->db) == SQLITE_OK &&
+		   sqlite3_exec(totals->db,
+						"CREATE TABLE totals (name TEXT PRIMARY KEY, waits, "
 						"wait_time, max_wait_time)",
 						NULL, NULL, NULL) == SQLITE_OK;
 }
 
 static bool
-flush(DiskTotals *tally, GError **error)
+flush(DiskTotals *totals, GError **error)
 {
 	/* Without a WHERE, SQLite would take the ON for part of a join. */
 	const char *sql =
-		"INSERT INTO tally"
+		"INSERT INTO totals"
 		" SELECT key, json_extract(value, '$.waits'),"
 		"   json_extract(value, '$.wait_time'),"
 		"   json_extract(value, '$.max_wait_time')"
@@ -72,26 +72,26 @@ flush(DiskTotals *tally, GError **error)
 		" ON CONFLICT (name) DO UPDATE SET waits = waits + excluded.waits,"
 		"   wait_time = wait_time + excluded.wait_time,"
 		"   max_wait_time = max(max_wait_time, excluded.max_wait_time)";
-	g_autofree char *groups = json_dumps(tally->recent, JSON_COMPACT);
+	g_autofree char *groups = json_dumps(totals->recent, JSON_COMPACT);
 	g_autoptr(sqlite3_stmt) insert = NULL;
 
-	json_object_clear(tally->recent);
-	return ((tally->db || open_database(tally)) &&
-			sqlite3_prepare_v2(tally->db, sql, -1, &insert, NULL) ==
+	json_object_clear(totals->recent);
+	return ((totals->db || open_database(totals)) &&
+			sqlite3_prepare_v2(totals->db, sql, -1, &insert, NULL) ==
 				SQLITE_OK &&
 			sqlite3_bind_text(insert, 1, groups, -1, SQLITE_STATIC) ==
 				SQLITE_OK &&
 			sqlite3_step(insert) == SQLITE_DONE) ||
-		   fail_sqlite(tally, error);
+		   fail_sqlite(totals, error);
 }
 
 bool
-disk_totals_add(DiskTotals *tally, const json_t *wait, const char *const *keys,
+disk_totals_add(DiskTotals *totals, const json_t *wait, const char *const *keys,
 				GError **error)
 {
-	wait_totals_add(tally->recent, wait, keys);
-	return json_object_size(tally->recent) < GROUPS_IN_MEMORY ||
-		   flush(tally, error);
+	wait_totals_add(totals->recent, wait, keys);
+	return json_object_size(totals->recent) < GROUPS_IN_MEMORY ||
+		   flush(totals, error);
 }
 
 /* A group's name is the JSON of its keys. */
@@ -108,18 +108,18 @@ group_of(sqlite3_stmt *row)
 }
 
 json_t *
-disk_totals_top(DiskTotals *tally, size_t limit, GError **error)
+disk_totals_top(DiskTotals *totals, size_t limit, GError **error)
 {
 	g_autoptr(json_t) top = json_array();
 	g_autoptr(sqlite3_stmt) rows = NULL;
 	int status;
 
-	if (!tally->db)
-		return wait_totals_top(tally->recent, limit);
-	if (!flush(tally, error))
+	if (!totals->db)
+		return wait_totals_top(totals->recent, limit);
+	if (!flush(totals, error))
 		return NULL;
 	status = sqlite3_prepare_v2(
-		tally->db, "SELECT * FROM tally ORDER BY wait_time DESC LIMIT ?1", -1,
+		totals->db, "SELECT * FROM totals ORDER BY wait_time DESC LIMIT ?1", -1,
 		&rows, NULL);
 	if (status == SQLITE_OK)
 		status = sqlite3_bind_int64(rows, 1, (sqlite3_int64) limit);
@@ -128,6 +128,6 @@ disk_totals_top(DiskTotals *tally, size_t limit, GError **error)
 			json_array_append_new(top, group_of(rows));
 	if (status == SQLITE_DONE)
 		return g_steal_pointer(&top);
-	fail_sqlite(tally, error);
+	fail_sqlite(totals, error);
 	return NULL;
 }

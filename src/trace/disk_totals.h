@@ -12,11 +12,12 @@ typedef struct DiskTotals DiskTotals;
 extern DiskTotals *disk_totals_new(void);
 
 /* As wait_totals_add() and wait_totals_top() */
-extern bool disk_totals_add(DiskTotals *tally, const json_t *wait,
+extern bool disk_totals_add(DiskTotals *totals, const json_t *wait,
 							const char *const *keys, GError **error);
-extern json_t *disk_totals_top(DiskTotals *tally, size_t limit, GError **error);
+extern json_t *disk_totals_top(DiskTotals *totals, size_t limit,
+							   GError **error);
 
-extern void disk_totals_free(DiskTotals *tally);
+extern void disk_totals_free(DiskTotals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DiskTotals, disk_totals_free)
 
 #endif /* TRACE_DISK_TOTALS_H */

@@ -76,7 +76,7 @@ ask_extension(const Recording *recording, const char *query,
 
 /* Advisory locks belong to a database, but the settings to the whole server. */
 static bool
-take_turn(PGconn *conn, GError **error)
+lock_out_other_traces(PGconn *conn, GError **error)
 {
 	double holders;
 
@@ -123,7 +123,7 @@ prepare_session(Recording *recording, GError **error)
 			   error_hint(error, "connect as a superuser");
 	recording->schema =
 		g_strdup(json_text_at(json_array_get(rows, 0), "schema"));
-	return take_turn(conn, error);
+	return lock_out_other_traces(conn, error);
 }
 
 /* A misspelt name would quietly record nothing. */
@@ -245,14 +245,14 @@ fetch_batch(Recording *recording, const json_t *status, bool *more,
 	g_autoptr(json_t) to = json_copy(recording->positions);
 	size_t slots = json_array_size(ends);
 	size_t first_slot = recording->next_slot;
-	json_int_t room = BATCH_WAITS;
+	json_int_t unfilled = BATCH_WAITS;
 
 	for (size_t i = 0; i < slots; i++)
 	{
 		size_t slot = (first_slot + i) % slots;
 		json_int_t end = position_at(ends, slot);
 		json_int_t start = MAX(position_at(to, slot), end - capacity);
-		json_int_t count = MIN(end - start, room);
+		json_int_t count = MIN(end - start, unfilled);
 
 		/* The server passes over a slot that has not reached the position. */
 		json_array_set_new(from, slot,
@@ -261,10 +261,10 @@ fetch_batch(Recording *recording, const json_t *status, bool *more,
 			continue;
 		json_array_set_new(to, slot, json_integer(start + count));
 		recording->next_slot = slot + 1;
-		room -= count;
+		unfilled -= count;
 	}
-	*more = room == 0;
-	if (room < BATCH_WAITS && !fetch_waits(recording, from, to, error))
+	*more = unfilled == 0;
+	if (unfilled < BATCH_WAITS && !fetch_waits(recording, from, to, error))
 		return false;
 	json_decref(recording->positions);
 	recording->positions = g_steal_pointer(&to);

@@ -40,8 +40,8 @@ report_locks(const json_t *locks, Writer *writer)
 }
 
 static void
-add_party(Writer *writer, const char *lead, const json_t *pair,
-		  const char *prefix)
+add_process(Writer *writer, const char *lead, const json_t *pair,
+			const char *prefix)
 {
 	g_autofree char *type_key = g_strconcat(prefix, "backend_type", NULL);
 	g_autofree char *query_key = g_strconcat(prefix, "query", NULL);
@@ -77,8 +77,8 @@ add_pairs(const json_t *pairs, Writer *writer)
 		paragraph(writer, "  ", "%s: %s ms in %s wait%s",
 				  json_text_at(pair, "lock"), time, waits,
 				  streq(waits, "1") ? "" : "s");
-		add_party(writer, "    waiter: ", pair, "");
-		add_party(writer, "    waker:  ", pair, "waker_");
+		add_process(writer, "    waiter: ", pair, "");
+		add_process(writer, "    waker:  ", pair, "waker_");
 	}
 }
 

@@ -119,7 +119,7 @@ is_harmless(DumpErrors *errors, const char *statement)
 
 /* "statement" is its first line, or NULL if psql showed none. */
 static void
-stop_check(DumpErrors *errors, const char *statement)
+classify_pending(DumpErrors *errors, const char *statement)
 {
 	g_autofree char *start = text_shorten(statement, 200);
 
@@ -140,7 +140,7 @@ dump_errors_read(DumpErrors *errors, const char *line)
 		line);
 
 	if (!line || statement || is_error)
-		stop_check(errors, statement);
+		classify_pending(errors, statement);
 
 	/* A psql from before August 2025 has neither command. */
 	if (!line || text_matches("invalid command \\\\(un)?restrict\\b", line))

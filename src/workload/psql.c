@@ -32,7 +32,7 @@ typedef struct PsqlRun
 } PsqlRun;
 
 static void
-runner_clear(PsqlRun *run)
+psql_run_clear(PsqlRun *run)
 {
 	if (run->dir)
 		tree_remove(run->dir, NULL);
@@ -40,7 +40,7 @@ runner_clear(PsqlRun *run)
 	g_free(run->root);
 	g_free(run->directory);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PsqlRun, runner_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PsqlRun, psql_run_clear)
 
 static bool
 make_copies(PsqlRun *run, GError **error)
@@ -168,7 +168,7 @@ run_file(PsqlRun *run, SetupFile *file, GError **error)
 	const Cluster *cluster = run->cluster;
 	g_autofree char *copy = path_join(run->root, file->path);
 	g_autofree char *parent = g_path_get_dirname(copy);
-	g_autofree char *spare = g_strconcat(copy, CONVERTED_SUFFIX, NULL);
+	g_autofree char *converted = g_strconcat(copy, CONVERTED_SUFFIX, NULL);
 	g_autofree char *state =
 		g_strdup_printf("%s/%d.state", run->dir, run->sessions);
 	g_autoptr(DumpErrors) errors = NULL;
@@ -176,9 +176,9 @@ run_file(PsqlRun *run, SetupFile *file, GError **error)
 
 	if (!dir_make(parent, error) ||
 		!(script = setup_file_to_sql(
-			  file->name, run->in_place ? file->path : copy, spare,
+			  file->name, run->in_place ? file->path : copy, converted,
 			  cluster->build, cluster->timeout, error)) ||
-		(script == spare && run->setup->files->len > 1 &&
+		(script == converted && run->setup->files->len > 1 &&
 		 !make_copies(run, error)))
 		return false;
 	run->errors = errors = dump_errors_new(script);
@@ -189,11 +189,11 @@ run_file(PsqlRun *run, SetupFile *file, GError **error)
 	}
 	if (errors && !file->reported)
 		dump_errors_report(errors, file->name);
-	if (!session_conclude(cluster, state, file->name, errors != NULL,
-						  !file->reported, error))
+	if (!session_check_state(cluster, state, file->name, errors != NULL,
+							 !file->reported, error))
 		return false;
 	file->reported = true;
-	return tree_remove(spare, error);
+	return tree_remove(converted, error);
 }
 
 bool

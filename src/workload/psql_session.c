@@ -39,7 +39,7 @@
 	"default_(tablespace|table_access_method|with_oids)\\t.*)\\z"
 
 /* These change only what psql shows. */
-#define OF_NO_ACCOUNT "^(client_min_messages|application_name)\\t"
+#define DISPLAY_ONLY "^(client_min_messages|application_name)\\t"
 
 bool
 session_add_query(GPtrArray *args, const char *path, GError **error)
@@ -85,8 +85,8 @@ database_with_data(const char *state, bool is_dump)
 }
 
 bool
-session_conclude(const Cluster *cluster, const char *path, const char *name,
-				 bool is_dump, bool warns, GError **error)
+session_check_state(const Cluster *cluster, const char *path, const char *name,
+					bool is_dump, bool warns, GError **error)
 {
 	g_autofree char *state = file_peek(path);
 	g_auto(GStrv) lines = g_strsplit(state ? state : "", "\n", -1);
@@ -99,7 +99,7 @@ session_conclude(const Cluster *cluster, const char *path, const char *name,
 
 	for (char **line = lines; warns && *line; line++)
 		if (text_matches("^[\\w.]+\\t", *line) &&
-			!text_matches(OF_NO_ACCOUNT, *line) &&
+			!text_matches(DISPLAY_ONLY, *line) &&
 			!(has_preamble && text_matches(PREAMBLE, *line)))
 			warn_of_setting(name, *line);
 

@@ -15,8 +15,8 @@ extern bool session_add_query(GPtrArray *args, const char *path,
  * Acts on that file.  A database that a dump has created becomes the scripts'.
  * If "warns", it warns of all else that does not reach them.
  */
-extern bool session_conclude(const Cluster *cluster, const char *path,
-							 const char *name, bool is_dump, bool warns,
-							 GError **error);
+extern bool session_check_state(const Cluster *cluster, const char *path,
+								const char *name, bool is_dump, bool warns,
+								GError **error);
 
 #endif /* WORKLOAD_PSQL_SESSION_H */

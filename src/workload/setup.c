@@ -25,7 +25,7 @@ typedef struct Search
 {
 	Setup *setup;
 	GHashTable *seen; /* paths that are listed, or that the set-up writes */
-	size_t room;
+	size_t bytes_left;
 	char *directory;   /* after any \cd; NULL if we cannot tell */
 	bool is_elsewhere; /* that \cd had an absolute name */
 	int level;
@@ -58,13 +58,15 @@ setup_free(Setup *setup)
 static SetupFile *
 add_other_file(Search *search, const char *path, FileRole role, GError **error)
 {
-	SetupFile *file = setup_file_read(
-		path, path, role, role == FILE_RELATIVE ? search->room : 0, error);
+	SetupFile *file =
+		setup_file_read(path, path, role,
+						role == FILE_RELATIVE ? search->bytes_left : 0, error);
 
 	if (!file)
 		return NULL;
 	if (file->bytes)
-		search->room -= MIN(search->room, g_bytes_get_size(file->bytes));
+		search->bytes_left -=
+			MIN(search->bytes_left, g_bytes_get_size(file->bytes));
 	g_ptr_array_add(search->setup->files, file);
 	return file;
 }
@@ -230,7 +232,7 @@ setup_read(const char *const *names, GError **error)
 	g_autoptr(Setup) setup = setup_new(names[0]);
 	g_autoptr(GHashTable) seen =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	Search search = {.setup = setup, .seen = seen, .room = KEPT_BYTES};
+	Search search = {.setup = setup, .seen = seen, .bytes_left = KEPT_BYTES};
 
 	/* Not $PWD, from which ".." may lead elsewhere. */
 	if (!(setup->directory = realpath(".", NULL)))

@@ -29,12 +29,12 @@
 	"\\s*(?:=|TO))|\\\\encoding[ \\t])\\s*['\"]?(?!utf|unicode|sql_ascii|"     \
 	"default)\\w"
 
-typedef enum WriterFormat
+typedef enum FileFormat
 {
 	FORMAT_PLAIN,
 	FORMAT_COMPRESSED,
 	FORMAT_ARCHIVE, /* for pg_restore */
-} WriterFormat;
+} FileFormat;
 
 static bool
 has_at(const char *bytes, size_t size, size_t offset, const char *magic)
@@ -43,7 +43,7 @@ has_at(const char *bytes, size_t size, size_t offset, const char *magic)
 		   memcmp(bytes + offset, magic, strlen(magic)) == 0;
 }
 
-static WriterFormat
+static FileFormat
 format_of(const char *bytes, size_t size)
 {
 	/* gzip, LZ4 and Zstandard, which pg_dump writes; then xz and bzip2 */
@@ -60,7 +60,7 @@ format_of(const char *bytes, size_t size)
 			   : FORMAT_PLAIN;
 }
 
-static WriterFormat
+static FileFormat
 format_of_bytes(GBytes *bytes)
 {
 	return format_of(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
@@ -85,8 +85,8 @@ setup_file_free(SetupFile *file)
 }
 
 SetupFile *
-setup_file_read(const char *name, const char *path, FileRole role, size_t room,
-				GError **error)
+setup_file_read(const char *name, const char *path, FileRole role,
+				size_t keep_limit, GError **error)
 {
 	g_autoptr(SetupFile) file = g_new0(SetupFile, 1);
 	struct stat status = {0};
@@ -99,7 +99,7 @@ setup_file_read(const char *name, const char *path, FileRole role, size_t room,
 				  text_matches(OWN_DESCRIPTOR, path);
 	if (S_ISDIR(status.st_mode))
 		file->sha256 = g_strdup("");
-	else if (!file->piped && (size_t) status.st_size > room)
+	else if (!file->piped && (size_t) status.st_size > keep_limit)
 		file->sha256 = file_sha256(path, error);
 	else if ((file->bytes = file_read(role == FILE_GIVEN ? name : path,
 									  TEXT_FILE_LIMIT_MB, error)))
@@ -321,10 +321,10 @@ restore_to(const char *name, const char *path, const char *script,
 }
 
 const char *
-setup_file_to_sql(const char *name, const char *path, const char *spare,
+setup_file_to_sql(const char *name, const char *path, const char *converted,
 				  const Build *build, double timeout, GError **error)
 {
-	g_autofree char *unpacked = g_strconcat(spare, ".unpacked", NULL);
+	g_autofree char *unpacked = g_strconcat(converted, ".unpacked", NULL);
 	g_autoptr(GBytes) bytes = NULL;
 	g_autofree char *text = NULL;
 	const char *from = path;
@@ -343,16 +343,18 @@ setup_file_to_sql(const char *name, const char *path, const char *spare,
 	}
 
 	if (!bytes || format_of_bytes(bytes) == FORMAT_ARCHIVE)
-		return restore_to(name, from, spare, build, timeout, error) ? spare
-																	: NULL;
+		return restore_to(name, from, converted, build, timeout, error)
+				   ? converted
+				   : NULL;
 	if (!decode_if_needed(name, bytes, &text, error))
 		return NULL;
 	if (text)
-		return file_overwrite(spare, text, error) ? spare : NULL;
+		return file_overwrite(converted, text, error) ? converted : NULL;
 	if (from == path)
 		return path;
-	return rename(unpacked, spare) == 0 || fail_errno(error, "create", spare)
-			   ? spare
+	return rename(unpacked, converted) == 0 ||
+				   fail_errno(error, "create", converted)
+			   ? converted
 			   : NULL;
 }
 

@@ -26,9 +26,10 @@ typedef struct SetupFile
 	bool reported; /* its warnings have been given */
 } SetupFile;
 
-/* Keeps the bytes if there are no more than "room". */
+/* Keeps the bytes if there are no more than "keep_limit". */
 extern SetupFile *setup_file_read(const char *name, const char *path,
-								  FileRole role, size_t room, GError **error);
+								  FileRole role, size_t keep_limit,
+								  GError **error);
 extern SetupFile *setup_file_from_text(const char *name, const char *text);
 extern void setup_file_free(SetupFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SetupFile, setup_file_free)
@@ -44,10 +45,10 @@ extern Outline *setup_file_outline(const SetupFile *file, GError **error);
 
 /*
  * Gives the path of a script that psql can run: "path" itself if that will do,
- * and else "spare", which it writes.  "name" is for messages.
+ * and else "converted", which it writes.  "name" is for messages.
  */
 extern const char *setup_file_to_sql(const char *name, const char *path,
-									 const char *spare, const Build *build,
+									 const char *converted, const Build *build,
 									 double timeout, GError **error);
 
 extern json_t *setup_file_pack(const SetupFile *file);

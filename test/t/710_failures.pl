@@ -111,7 +111,7 @@ COPY (SELECT) TO PROGRAM 'cat; cp postmaster.pid $open/draft; chmod a+r $open/dr
 DO \$\$ BEGIN LOOP END LOOP; END \$\$;
 END
 
-sub leaves_no_wreck
+sub leaves_nothing
 {
 	my @pids = split /\n/, slurp("$open/pids");
 	my $segment = (split ' ', $pids[6])[1];
@@ -120,14 +120,14 @@ sub leaves_no_wreck
 	return unlink "$open/pids";
 }
 fails_like([ @killer, qw(--timeout 2s) ], 1, qr/killer\.sql/, 'a postmaster that is killed');
-leaves_no_wreck();
+leaves_nothing();
 
 # Docker's root has no such capability either.
 $job = start($> == 0 ? qw(setpriv --bounding-set -sys_ptrace) : (), $PGDYNO, @killer);
 wait_until('the postmaster is killed', sub { -e "$open/pids" || !$job->{harness}->pumpable });
 $job->{harness}->signal('INT');
 is(finish($job)->{status}, 130, 'the same, and then Ctrl-C');
-leaves_no_wreck();
+leaves_nothing();
 
 fails_like([ 'run', $stock, qw(--script builtin:select-only --setup), spew("$dir/crash.sql", q{COPY (SELECT) TO PROGRAM 'kill -KILL $PPID';}) ],
 	1, qr/server's log ends.*terminated by signal 9/s, 'a crash in the set-up');
