@@ -98,8 +98,8 @@ static bool
 read_version(Build *build, GError **error)
 {
 	g_autofree char *postgres = build_program(build, "postgres");
-	g_autofree char *said = build_ask(build, "postgres", ARGV("--version"));
-	g_auto(GStrv) words = g_strsplit(said ? said : "", " ", -1);
+	g_autofree char *output = build_ask(build, "postgres", ARGV("--version"));
+	g_auto(GStrv) words = g_strsplit(output ? output : "", " ", -1);
 	struct stat status;
 
 	if (!interrupt_check(error))
@@ -124,10 +124,10 @@ read_version(Build *build, GError **error)
 static void
 read_configuration(Build *build)
 {
-	g_autofree char *said =
+	g_autofree char *output =
 		build_ask(build, "pg_config",
 				  ARGV("--sharedir", "--configure", "--cflags", "--cc"));
-	g_auto(GStrv) lines = g_strsplit(said ? said : "", "\n", -1);
+	g_auto(GStrv) lines = g_strsplit(output ? output : "", "\n", -1);
 	g_autofree char *control = NULL;
 
 	if (g_strv_length(lines) != 4)

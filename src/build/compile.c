@@ -63,54 +63,57 @@ count_sources(const char *tree)
 }
 
 static void
-show_progress(Compilation *job)
+show_progress(Compilation *compilation)
 {
 	g_autofree char *left = NULL;
 	double done;
 
-	if (!streq(job->step, "compiling") || job->compiled < FILES_FOR_ESTIMATE)
+	if (!streq(compilation->step, "compiling") ||
+		compilation->compiled < FILES_FOR_ESTIMATE)
 	{
-		console_progress("%s", job->step);
+		console_progress("%s", compilation->step);
 		return;
 	}
 
 	/* Only now: a small rebuild is spared the walk through the tree. */
-	if (job->expected == 0)
-		job->expected = count_sources(job->build_dirs->tree);
-	done = MIN((double) job->compiled / job->expected, 0.99);
-	left = text_duration((clock_seconds() - job->started) * (1 - done) / done);
+	if (compilation->expected == 0)
+		compilation->expected = count_sources(compilation->build_dirs->tree);
+	done = MIN((double) compilation->compiled / compilation->expected, 0.99);
+	left = text_duration((clock_seconds() - compilation->started) * (1 - done) /
+						 done);
 	console_progress("compiling: %.0f%%, about %s to go", 100 * done, left);
 }
 
 static void
 read_line(const char *line, void *arg)
 {
-	Compilation *job = arg;
+	Compilation *compilation = arg;
 
 	/* Compilers indent the source lines that they quote. */
-	if (job->context_left > 0 && line[0] == ' ')
+	if (compilation->context_left > 0 && line[0] == ' ')
 	{
-		g_string_append_printf(job->first_error, "\n%s", line);
-		job->context_left--;
+		g_string_append_printf(compilation->first_error, "\n%s", line);
+		compilation->context_left--;
 	}
-	else if (!job->machine_failed && text_matches(MACHINE_TROUBLE, line))
+	else if (!compilation->machine_failed &&
+			 text_matches(MACHINE_TROUBLE, line))
 	{
-		job->machine_failed = true;
-		g_string_assign(job->first_error, line);
+		compilation->machine_failed = true;
+		g_string_assign(compilation->first_error, line);
 	}
-	else if (job->first_error->len == 0 &&
+	else if (compilation->first_error->len == 0 &&
 			 text_matches("\\berror: |undefined reference|\\*\\*\\* ", line))
 	{
-		g_string_assign(job->first_error, line);
-		job->context_left = ERROR_CONTEXT_LINES;
+		g_string_assign(compilation->first_error, line);
+		compilation->context_left = ERROR_CONTEXT_LINES;
 	}
 	else
-		job->context_left = 0;
+		compilation->context_left = 0;
 
 	if (g_str_has_suffix(line, " -o postgres"))
-		g_string_assign(job->link_line, line);
-	job->compiled += strstr(line, " -c ") != NULL;
-	show_progress(job);
+		g_string_assign(compilation->link_line, line);
+	compilation->compiled += strstr(line, " -c ") != NULL;
+	show_progress(compilation);
 }
 
 static char *
@@ -166,7 +169,7 @@ run_at(const BuildDirs *build_dirs, Command command, GError **error)
 	command.account = account;
 	success = command_run(&command, NULL, error);
 	if (build_dirs->writable_dir)
-		sandbox_disarm(build_dirs->writable_dir);
+		sandbox_sanitize(build_dirs->writable_dir);
 	return success;
 }
 
@@ -182,30 +185,30 @@ compile_make(const BuildDirs *build_dirs, Command command, GError **error)
 }
 
 static bool
-run_step(Compilation *job, const char *step,
+run_step(Compilation *compilation, const char *step,
 		 bool (*run)(const BuildDirs *, Command, GError **),
 		 const char *const *argv, GError **error)
 {
 	g_autoptr(GError) problem = NULL;
 
-	job->step = step;
-	job->machine_failed = false;
-	job->started = clock_seconds();
-	g_string_truncate(job->first_error, 0);
-	if (run(job->build_dirs,
-			(Command){.argv = argv, .on_line = read_line, .arg = job},
+	compilation->step = step;
+	compilation->machine_failed = false;
+	compilation->started = clock_seconds();
+	g_string_truncate(compilation->first_error, 0);
+	if (run(compilation->build_dirs,
+			(Command){.argv = argv, .on_line = read_line, .arg = compilation},
 			&problem))
 		return true;
 	if (!interrupt_check(error))
 		return false;
 	fail(error, "the build failed while %s", step);
 	error_detail(error, "%s",
-				 job->first_error->len ? job->first_error->str
-									   : problem->message);
-	error_hint(error, "the whole log is %s", job->build_dirs->log);
+				 compilation->first_error->len ? compilation->first_error->str
+											   : problem->message);
+	error_hint(error, "the whole log is %s", compilation->build_dirs->log);
 
-	if (home_check_space(error) && job->first_error->len &&
-		!job->machine_failed)
+	if (home_check_space(error) && compilation->first_error->len &&
+		!compilation->machine_failed)
 		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	return false;
 }
@@ -228,15 +231,16 @@ configure_command(const BuildConfig *config)
 
 /* If make had no need to link the server, the last command still holds. */
 static bool
-prepare_relink(const Compilation *job, const char *prefix, GError **error)
+prepare_relink(const Compilation *compilation, const char *prefix,
+			   GError **error)
 {
-	const BuildDirs *build_dirs = job->build_dirs;
+	const BuildDirs *build_dirs = compilation->build_dirs;
 	g_autofree char *path = path_join(build_dirs->tree, "pgdyno-link-command");
 	g_autofree char *command = NULL;
 	g_autoptr(Account) account = NULL;
 
-	if ((job->link_line->len > 0 &&
-		 !file_write(path, job->link_line->str, 0644, error)) ||
+	if ((compilation->link_line->len > 0 &&
+		 !file_write(path, compilation->link_line->str, 0644, error)) ||
 		(build_dirs->writable_dir &&
 		 !(account =
 			   sandbox_account(NULL, ARGV(build_dirs->writable_dir), error))))
@@ -247,9 +251,10 @@ prepare_relink(const Compilation *job, const char *prefix, GError **error)
 }
 
 static bool
-install(Compilation *job, CompileMode mode, char **prefix, GError **error)
+install(Compilation *compilation, CompileMode mode, char **prefix,
+		GError **error)
 {
-	const BuildDirs *build_dirs = job->build_dirs;
+	const BuildDirs *build_dirs = compilation->build_dirs;
 	g_autofree char *destdir =
 		g_strconcat("DESTDIR=", build_dirs->staging, NULL);
 	bool installed = false;
@@ -258,9 +263,9 @@ install(Compilation *job, CompileMode mode, char **prefix, GError **error)
 	return (mode != COMPILE_AGAIN ||
 			reuse_installation(build_dirs->tree, build_dirs->last, *prefix,
 							   &installed, error)) &&
-		   (installed || run_step(job, "installing", compile_make,
+		   (installed || run_step(compilation, "installing", compile_make,
 								  ARGV(destdir, "install-world-bin"), error)) &&
-		   prepare_relink(job, *prefix, error);
+		   prepare_relink(compilation, *prefix, error);
 }
 
 bool
@@ -269,12 +274,12 @@ compile_directory(const BuildDirs *build_dirs, const char *dir, GError **error)
 	g_autofree char *makefile = path_join(build_dirs->tree, dir, "Makefile");
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
-	Compilation job = {.build_dirs = build_dirs,
-					   .first_error = first_error,
-					   .link_line = link_line};
+	Compilation compilation = {.build_dirs = build_dirs,
+							   .first_error = first_error,
+							   .link_line = link_line};
 
 	return !path_exists(makefile) ||
-		   run_step(&job, "compiling tests and tools", compile_make,
+		   run_step(&compilation, "compiling tests and tools", compile_make,
 					ARGV("-C", dir, "all"), error);
 }
 
@@ -285,18 +290,20 @@ compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 	g_autoptr(GPtrArray) configure = configure_command(config);
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
-	Compilation job = {.build_dirs = build_dirs,
-					   .first_error = first_error,
-					   .link_line = link_line};
+	Compilation compilation = {.build_dirs = build_dirs,
+							   .first_error = first_error,
+							   .link_line = link_line};
 
 	/* After tidying the sources stay, for debuggers and profilers. */
 	return command_require("make", "make", error) &&
 		   (mode == COMPILE_AGAIN ||
-			run_step(&job, "configuring", run_at, strlist_vector(configure),
-					 error)) &&
-		   run_step(&job, "compiling", compile_make, ARGV("world-bin"),
+			run_step(&compilation, "configuring", run_at,
+					 strlist_vector(configure), error)) &&
+		   run_step(&compilation, "compiling", compile_make, ARGV("world-bin"),
 					error) &&
-		   (!build_dirs->staging || install(&job, mode, prefix, error)) &&
+		   (!build_dirs->staging ||
+			install(&compilation, mode, prefix, error)) &&
 		   (mode != COMPILE_ONCE ||
-			run_step(&job, "tidying", compile_make, ARGV("clean"), error));
+			run_step(&compilation, "tidying", compile_make, ARGV("clean"),
+					 error));
 }

@@ -14,10 +14,10 @@
 
 #define DEFAULT_CACHE_MB 5000
 
-#define PASSING                                                                \
+#define EVICTABLE                                                              \
 	"(" REVISION_ENTRY "[0-9a-f]{16}|" RECEIVED_ENTRY "[0-9a-f]{20})"
-#define LASTING "(\\d[\\w.]*|workshop)-[0-9a-f]{16}"
-#define DOOMED "(\\.\\d+\\.doomed)"
+#define PERMANENT "(\\d[\\w.]*|workshop)-[0-9a-f]{16}"
+#define BEING_REMOVED "(\\.\\d+\\.doomed)"
 
 bool
 eviction_limit(double *bytes, GError **error)
@@ -41,8 +41,9 @@ eviction_is_entry(const char *path)
 {
 	g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
 
-	return text_matches("/(" PASSING "|" LASTING ")" DOOMED "*\\z", path) ||
-		   text_matches("/release-\\d+\\.\\d+" DOOMED "+\\z", path) ||
+	return text_matches("/(" EVICTABLE "|" PERMANENT ")" BEING_REMOVED "*\\z",
+						path) ||
+		   text_matches("/release-\\d+\\.\\d+" BEING_REMOVED "+\\z", path) ||
 		   (text_matches("/release-\\d+\\.\\d+\\z", path) &&
 			path_exists(lock_path));
 }
@@ -59,16 +60,17 @@ evict_entry(const char *entry, bool only_asking)
 {
 	g_autofree char *prefix = path_join(entry, "install");
 	g_autofree char *lock_path = g_strconcat(entry, ".lock", NULL);
-	g_autofree char *doomed = g_strdup_printf("%s.%d.doomed", entry, getpid());
-	g_auto(Fd) filling = -1;
-	g_auto(Fd) whole = -1;
-	g_auto(Fd) installed = -1;
+	g_autofree char *renamed = g_strdup_printf("%s.%d.doomed", entry, getpid());
+	g_auto(Fd) build_lock = -1;
+	g_auto(Fd) entry_lock = -1;
+	g_auto(Fd) install_lock = -1;
 
 	/* By a rename: half of an entry must not pass for a whole one. */
-	return take_if_there(lock_path, &filling) && take_if_there(entry, &whole) &&
-		   take_if_there(prefix, &installed) &&
+	return take_if_there(lock_path, &build_lock) &&
+		   take_if_there(entry, &entry_lock) &&
+		   take_if_there(prefix, &install_lock) &&
 		   (only_asking ||
-			(rename(entry, doomed) == 0 && tree_remove(doomed, NULL)));
+			(rename(entry, renamed) == 0 && tree_remove(renamed, NULL)));
 }
 
 void
@@ -86,7 +88,7 @@ evict(const char *builds, double limit)
 		g_autofree char *mark = path_join(dir, "kept");
 		struct stat status;
 
-		if (text_matches("^" PASSING DOOMED "*\\z", names->pdata[i]) &&
+		if (text_matches("^" EVICTABLE BEING_REMOVED "*\\z", names->pdata[i]) &&
 			!path_exists(mark) && stat(dir, &status) == 0)
 			json_array_append_new(entries,
 								  json_pack("{s:s, s:I}", "dir", dir, "used",

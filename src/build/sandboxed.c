@@ -17,7 +17,7 @@
  * their sources unless those were patched.
  */
 static bool
-hand_over(const char *path, GError **error)
+backdate_and_chown(const char *path, GError **error)
 {
 	static const struct timespec times[] = {{LONG_AGO, 0}, {LONG_AGO, 0}};
 	g_autoptr(GPtrArray) names = g_file_test(path, G_FILE_TEST_IS_SYMLINK)
@@ -28,7 +28,7 @@ hand_over(const char *path, GError **error)
 	{
 		g_autofree char *child = path_join(path, names->pdata[i]);
 
-		if (!hand_over(child, error))
+		if (!backdate_and_chown(child, error))
 			return false;
 	}
 	return (utimensat(AT_FDCWD, path, times, AT_SYMLINK_NOFOLLOW) == 0 ||
@@ -51,7 +51,7 @@ sandboxed_build_new(const GitTree *git_tree, const char *writable_dir,
 		.log = g_strdup(log)};
 	if (!changed || !dir_make(build_dirs->tree, error) ||
 		!git_tree_check_out(git_tree, build_dirs->tree, index, error) ||
-		!hand_over(writable_dir, error))
+		!backdate_and_chown(writable_dir, error))
 		return NULL;
 	for (char **name = changed; *name; name++)
 	{

@@ -116,7 +116,7 @@ run_initdb(const Cluster *cluster, GError **error)
 			NULL, error))
 		return false;
 	if (cluster->build->confined)
-		sandbox_disarm(cluster->data);
+		sandbox_sanitize(cluster->data);
 	if (!g_file_get_contents(conf_path, &stock_conf, NULL, error))
 		return false;
 

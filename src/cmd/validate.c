@@ -151,7 +151,7 @@ describe_choice(const GPtrArray *all, guint index, const Base *base)
 	json_t *facts = describe(all, index);
 	json_t *newer = json_array();
 	json_t *alternatives = json_array();
-	g_autofree char *doubt = series_doubt(all, series, &base->branch);
+	g_autofree char *doubt = series_branch_warning(all, series, &base->branch);
 	g_autoptr(GString) others = g_string_new(NULL);
 	g_autoptr(GString) text = g_string_new(json_text_at(facts, "description"));
 
@@ -161,7 +161,7 @@ describe_choice(const GPtrArray *all, guint index, const Base *base)
 		g_autofree char *description = series_describe(other);
 		g_autofree char *branches = branches_describe(other->branches);
 		bool is_alternative =
-			!other->aside && series_is_alternative(series, other);
+			!other->is_discussion && series_is_alternative(series, other);
 
 		if (i > index && (!is_alternative || other->date > series->date))
 			json_append_printf(newer, "%s", description);
@@ -306,8 +306,7 @@ cmd_validate(char **argv, GError **error)
 		.work = &request.work};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	g_autoptr(GPtrArray) input_files = args ? input_read(args, error) : NULL;
-	g_autoptr(GPtrArray) all =
-		input_files ? series_sort_out(input_files) : NULL;
+	g_autoptr(GPtrArray) all = input_files ? series_group(input_files) : NULL;
 
 	if (!all)
 		return false;

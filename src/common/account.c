@@ -22,22 +22,22 @@
 #include "common/console.h"
 #include "common/landlock.h"
 
-#define MAX_PASSAGES 32
+#define MAX_MOUNTS 32
 
 /* A way to "dir" through its ancestor "closed" */
-typedef struct Passage
+typedef struct BindMount
 {
 	char *closed;
 	char *dir;
-} Passage;
+} BindMount;
 
 struct Account
 {
 	bool switches; /* false unless we are root */
 	uid_t uid;
 	gid_t gid;
-	int npassages;
-	Passage passages[MAX_PASSAGES];
+	int nmounts;
+	BindMount mounts[MAX_MOUNTS];
 	GPtrArray *wrapper;
 	Fd ruleset; /* Landlock's, or -1 */
 	char *dir;
@@ -161,10 +161,10 @@ account_new(const char *const *dirs, GError **error)
 					   "PGDYNO_HOME), or run pgdyno as an ordinary user");
 			return NULL;
 		}
-		g_assert(account->npassages < MAX_PASSAGES);
+		g_assert(account->nmounts < MAX_MOUNTS);
 		if (closed)
-			account->passages[account->npassages++] =
-				(Passage){g_steal_pointer(&closed), g_strdup(*dirs)};
+			account->mounts[account->nmounts++] =
+				(BindMount){g_steal_pointer(&closed), g_strdup(*dirs)};
 	}
 	return g_steal_pointer(&account);
 }
@@ -179,10 +179,10 @@ account_free(Account *account)
 	g_free(account->dir);
 	if (account->ruleset >= 0)
 		close(account->ruleset);
-	for (int i = 0; i < account->npassages; i++)
+	for (int i = 0; i < account->nmounts; i++)
 	{
-		g_free(account->passages[i].closed);
-		g_free(account->passages[i].dir);
+		g_free(account->mounts[i].closed);
+		g_free(account->mounts[i].dir);
 	}
 	g_ptr_array_unref(account->wrapper);
 	g_free(account);
@@ -243,27 +243,27 @@ account_missing_passwd_line(const Account *account)
 }
 
 static bool
-open_passages(const Account *account)
+make_mounts(const Account *account)
 {
-	const Passage *passages = account->passages;
-	int count = account->npassages;
-	int fds[MAX_PASSAGES];
+	const BindMount *mounts = account->mounts;
+	int count = account->nmounts;
+	int fds[MAX_MOUNTS];
 
 	if (!enter_mount_namespace())
 		return false;
 	for (int i = 0; i < count; i++)
-		if ((fds[i] = open(passages[i].dir, O_PATH | O_CLOEXEC)) < 0)
+		if ((fds[i] = open(mounts[i].dir, O_PATH | O_CLOEXEC)) < 0)
 			return false;
 	for (int i = 0; i < count; i++)
-		if (mount("pgdyno", passages[i].closed, "tmpfs", 0, "mode=755") != 0)
+		if (mount("pgdyno", mounts[i].closed, "tmpfs", 0, "mode=755") != 0)
 			return false;
 	for (int i = 0; i < count; i++)
 	{
 		char source[32];
 
 		snprintf(source, sizeof(source), "/proc/self/fd/%d", fds[i]);
-		if (g_mkdir_with_parents(passages[i].dir, 0755) != 0 ||
-			mount(source, passages[i].dir, NULL, MS_BIND | MS_REC, NULL) != 0)
+		if (g_mkdir_with_parents(mounts[i].dir, 0755) != 0 ||
+			mount(source, mounts[i].dir, NULL, MS_BIND | MS_REC, NULL) != 0)
 			return false;
 	}
 	return true;
@@ -273,9 +273,9 @@ static bool
 switch_user(const Account *account)
 {
 	/* Our working directory is none of the account's business. */
-	return (account->npassages == 0 || open_passages(account)) &&
-		   chdir("/") == 0 && setgroups(0, NULL) == 0 &&
-		   setgid(account->gid) == 0 && setuid(account->uid) == 0;
+	return (account->nmounts == 0 || make_mounts(account)) && chdir("/") == 0 &&
+		   setgroups(0, NULL) == 0 && setgid(account->gid) == 0 &&
+		   setuid(account->uid) == 0;
 }
 
 bool

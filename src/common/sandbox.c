@@ -22,7 +22,7 @@
 #include "common/process.h"
 #include "common/text.h"
 
-#define MOST_EXPOSED 16
+#define MAX_EXPOSED 16
 
 static const char *const system_dirs[] = {
 	"/usr", "/etc",	  "/opt",	"/sys",		  "/bin", "/sbin",
@@ -33,7 +33,7 @@ static const char *const devices[] = {
 	"/dev/null",	"/dev/zero", "/dev/full", "/dev/random",
 	"/dev/urandom", "/dev/shm",	 NULL};
 
-static char *exposed[MOST_EXPOSED + 1];
+static char *exposed[MAX_EXPOSED + 1];
 
 static void
 add_binds(GPtrArray *wrapper, const char *option, const char *const *dirs)
@@ -158,9 +158,9 @@ sandbox_expose(char **dirs, GError **error)
 {
 	for (int i = 0; dirs && dirs[i]; i++)
 	{
-		if (i == MOST_EXPOSED)
+		if (i == MAX_EXPOSED)
 			return refuse(error, "at most %d directories can be exposed",
-						  MOST_EXPOSED);
+						  MAX_EXPOSED);
 		if (!g_file_test(dirs[i], G_FILE_TEST_IS_DIR) ||
 			!(exposed[i] = realpath(dirs[i], NULL)))
 			return refuse(error,
@@ -285,7 +285,7 @@ sandbox_program(pid_t sandbox)
 }
 
 static void
-disarm(const char *root, const char *path)
+sanitize(const char *root, const char *path)
 {
 	g_autoptr(GPtrArray) names = NULL;
 	g_autofree char *target = NULL;
@@ -314,14 +314,14 @@ disarm(const char *root, const char *path)
 	{
 		g_autofree char *child = path_join(path, names->pdata[i]);
 
-		disarm(root, child);
+		sanitize(root, child);
 	}
 }
 
 void
-sandbox_disarm(const char *dir)
+sandbox_sanitize(const char *dir)
 {
 	g_autofree char *root = g_strconcat(dir, "/", NULL);
 
-	disarm(root, dir);
+	sanitize(root, dir);
 }

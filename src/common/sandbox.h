@@ -63,6 +63,6 @@ extern pid_t sandbox_child(pid_t parent, pid_t inner);
  * Makes a tree that a sandbox could write safe for us to work in: no link in it
  * then leads out, and it has no device, pipe or set-id file.
  */
-extern void sandbox_disarm(const char *dir);
+extern void sandbox_sanitize(const char *dir);
 
 #endif /* COMMON_SANDBOX_H */

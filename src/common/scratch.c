@@ -75,7 +75,7 @@ remove_dir(const char *dir)
 
 	if (tree_remove(dir, NULL))
 		return;
-	sandbox_disarm(dir);
+	sandbox_sanitize(dir);
 	if (!tree_remove(dir, &error))
 		console_warn_error(error);
 }

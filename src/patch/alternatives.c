@@ -10,14 +10,14 @@
 #include "patch/diff.h"
 
 static bool
-bears_out(const InputFile *other, const InputFile *file)
+confirms_label(const InputFile *other, const InputFile *file)
 {
 	bool is_sure =
 		other->label.branches && other->label.certainty == LABEL_SURE;
 
-	if (other->kind != INPUT_FILE_PATCH || other->aside ||
+	if (other->kind != INPUT_FILE_PATCH || other->is_discussion ||
 		other->label.branches == file->label.branches ||
-		!input_file_same_place(other, file))
+		!input_file_same_position(other, file))
 		return false;
 
 	/* A folder may hold many versions of a series; one mail hardly does. */
@@ -25,7 +25,7 @@ bears_out(const InputFile *other, const InputFile *file)
 		return other->version != file->version &&
 			   input_file_same_name(other, file) &&
 			   (is_sure ? (other->label.branches & BRANCH_MASTER) != 0
-						: file->bundle != 0 &&
+						: file->posting != 0 &&
 							  (other->label.branches ||
 							   !(other->nocfbot || other->is_txt)));
 	return (other->version == file->version || !other->version ||
@@ -34,19 +34,19 @@ bears_out(const InputFile *other, const InputFile *file)
 }
 
 static void
-settle_labels(const GPtrArray *bundle)
+confirm_labels(const GPtrArray *posting)
 {
 	g_autoptr(GArray) proven = g_array_new(FALSE, FALSE, sizeof(Label));
 
-	for (guint i = 0; i < bundle->len; i++)
+	for (guint i = 0; i < posting->len; i++)
 	{
-		const InputFile *file = bundle->pdata[i];
+		const InputFile *file = posting->pdata[i];
 
 		if (file->kind != INPUT_FILE_PATCH || !file->label.branches)
 			continue;
-		for (guint j = 0; j < bundle->len; j++)
+		for (guint j = 0; j < posting->len; j++)
 			if (file->label.certainty == LABEL_SURE ||
-				bears_out(bundle->pdata[j], file))
+				confirms_label(posting->pdata[j], file))
 			{
 				g_array_append_val(proven, file->label);
 				break;
@@ -54,9 +54,9 @@ settle_labels(const GPtrArray *bundle)
 	}
 
 	/* The rest of a series has the label too, whether or not it has rivals. */
-	for (guint i = 0; i < bundle->len; i++)
+	for (guint i = 0; i < posting->len; i++)
 	{
-		InputFile *file = bundle->pdata[i];
+		InputFile *file = posting->pdata[i];
 		Label *label = &file->label;
 		bool is_proven = label->certainty == LABEL_SURE;
 
@@ -84,22 +84,22 @@ is_variant_of(const InputFile *file, const InputFile *other)
 }
 
 void
-alternatives_resolve(GPtrArray *bundle)
+alternatives_resolve(GPtrArray *posting)
 {
-	settle_labels(bundle);
-	for (guint i = bundle->len; i-- > 0;)
+	confirm_labels(posting);
+	for (guint i = posting->len; i-- > 0;)
 	{
-		InputFile *file = bundle->pdata[i];
+		InputFile *file = posting->pdata[i];
 
-		for (guint j = 0; j < bundle->len && file->kind == INPUT_FILE_PATCH;
+		for (guint j = 0; j < posting->len && file->kind == INPUT_FILE_PATCH;
 			 j++)
-			file->aside |= is_variant_of(file, bundle->pdata[j]);
+			file->is_discussion |= is_variant_of(file, posting->pdata[j]);
 
 		/* Else these are how a version for a back branch is sent. */
 		if (file->label.branches)
 			continue;
-		file->aside |= file->is_txt;
+		file->is_discussion |= file->is_txt;
 		if (file->nocfbot)
-			g_ptr_array_remove_index(bundle, i);
+			g_ptr_array_remove_index(posting, i);
 	}
 }

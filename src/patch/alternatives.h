@@ -11,6 +11,6 @@
  * Keeps the doubtful labels that the other files of a bundle bear out, and
  * clears the rest.  What is named nocfbot and is for no branch is removed.
  */
-extern void alternatives_resolve(GPtrArray *bundle);
+extern void alternatives_resolve(GPtrArray *posting);
 
 #endif /* PATCH_ALTERNATIVES_H */

@@ -159,7 +159,7 @@ label_from_subject(const char *subject)
 
 /* A user may keep anything in a folder called "pg17". */
 Label
-label_from_folders(const char *path)
+label_from_directories(const char *path)
 {
 	g_autofree char *label =
 		text_capture("(?i)^(?:.*/)?(?|" LABEL "|[^/]*?" WORD_START

@@ -46,7 +46,7 @@ extern Label label_from_name(GString *name, const char *title);
 extern Label label_from_subject(const char *subject);
 
 /* That of the innermost folder in a file's path that has one */
-extern Label label_from_folders(const char *path);
+extern Label label_from_directories(const char *path);
 
 /* The bit of a major version, or 0 if there is none for it */
 extern Branches branches_of_major(int major);

@@ -20,15 +20,15 @@ bool
 series_is_alternative(const Series *series, const Series *other)
 {
 	return series->branches != other->branches &&
-		   (series->bundle == other->bundle
-				? series->bundle != 0 || series->version == other->version ||
+		   (series->posting == other->posting
+				? series->posting != 0 || series->version == other->version ||
 					  !series->version || !other->version
 				: series->version > 0 && series->version == other->version);
 }
 
 /* The branches that its alternatives are for */
 static Branches
-branches_beside(const GPtrArray *all, const Series *series)
+alternative_branches(const GPtrArray *all, const Series *series)
 {
 	Branches branches = 0;
 
@@ -43,18 +43,18 @@ fit_of(const GPtrArray *all, const Series *series, const Branch *base)
 {
 	Branches own = branches_of_major(base->major);
 	bool is_masters = !series->branches || (series->branches & BRANCH_MASTER);
-	Branches beside;
+	Branches others;
 
 	if ((series->branches & own) || (base->is_master && is_masters))
 		return FIT_MEANT;
 	if (base->is_master || !(is_masters || series->branches == BRANCH_BACK))
 		return FIT_NONE;
-	beside = branches_beside(all, series);
+	others = alternative_branches(all, series);
 	if (series->branches == BRANCH_BACK)
-		return beside & own ? FIT_NONE : FIT_MEANT;
+		return others & own ? FIT_NONE : FIT_MEANT;
 
 	/* If 17 needed a patch of its own, master's will not do for 16. */
-	return own && (beside & ~BRANCH_MASTER) > own ? FIT_NONE : FIT_MAYBE;
+	return own && (others & ~BRANCH_MASTER) > own ? FIT_NONE : FIT_MAYBE;
 }
 
 /* Anything for the base comes before the rest, and then what is whole. */
@@ -62,12 +62,13 @@ static int
 rank_of(const GPtrArray *all, const Series *series, const Branch *base)
 {
 	Fit fit = fit_of(all, series, base);
-	int state = series->damaged	  ? 0
-				: series->missing ? 1
-				: series->aside	  ? 2
-								  : 3;
+	int state = series->damaged			? 0
+				: series->missing		? 1
+				: series->is_discussion ? 2
+										: 3;
 
-	return (fit != FIT_NONE && !series->aside) * 100 + state * 10 + (int) fit;
+	return (fit != FIT_NONE && !series->is_discussion) * 100 + state * 10 +
+		   (int) fit;
 }
 
 /* Of two that rank alike and were sent together, is "a" nearer to the base? */
@@ -96,7 +97,7 @@ best_of(const GPtrArray *all, int version, const Branch *base)
 
 		if ((version != 0 && series->version != version) || rank < best_rank ||
 			(rank == best_rank &&
-			 series->bundle == ((Series *) all->pdata[best])->bundle &&
+			 series->posting == ((Series *) all->pdata[best])->posting &&
 			 series_is_alternative(series, all->pdata[best]) &&
 			 is_nearer(all->pdata[best], series, base)))
 			continue;
@@ -115,7 +116,8 @@ describe_base(const Branch *base)
 }
 
 char *
-series_doubt(const GPtrArray *all, const Series *series, const Branch *base)
+series_branch_warning(const GPtrArray *all, const Series *series,
+					  const Branch *base)
 {
 	g_autofree char *name = describe_base(base);
 	g_autofree char *branches = branches_describe(series->branches);
@@ -125,7 +127,7 @@ series_doubt(const GPtrArray *all, const Series *series, const Branch *base)
 	if (series->branches)
 		return g_strdup_printf("It is marked as for %s, but the base is %s.",
 							   branches, name);
-	return branches_beside(all, series)
+	return alternative_branches(all, series)
 			   ? g_strdup_printf(
 					 "It is marked for no branch, and the base is %s.", name)
 			   : NULL;
@@ -153,7 +155,7 @@ refuse_base(const GPtrArray *all, const Branch *base, GError **error)
 	{
 		const Series *series = all->pdata[i];
 
-		if (!series->aside)
+		if (!series->is_discussion)
 			branches |= series->branches ? series->branches : BRANCH_MASTER;
 	}
 	offered = branches_describe(branches);

@@ -22,7 +22,7 @@ extern int series_choose(const GPtrArray *all, const char *pick,
 extern bool series_is_alternative(const Series *series, const Series *other);
 
 /* A sentence to say that it is not known to be for the base, or NULL */
-extern char *series_doubt(const GPtrArray *all, const Series *series,
-						  const Branch *base);
+extern char *series_branch_warning(const GPtrArray *all, const Series *series,
+								   const Branch *base);
 
 #endif /* PATCH_CHOICE_H */

@@ -86,7 +86,7 @@ diff_is_context(const char *diff)
 
 /* Only a hunk at the top of its file may start with a change. */
 bool
-diff_is_bare(const char *diff)
+diff_has_no_context(const char *diff)
 {
 	return text_matches("(?m)^@@ -(?![01][, ]).*\\n[-+]", diff);
 }

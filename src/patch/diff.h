@@ -14,7 +14,7 @@ extern char *diff_extract(const char *text);
 extern bool diff_is_context(const char *diff);
 
 /* Does it have hunks with no lines of context, as from "diff -U0"? */
-extern bool diff_is_bare(const char *diff);
+extern bool diff_has_no_context(const char *diff);
 
 /*
  * For each file that has hunks, a string vector of its names as the diff gives

@@ -18,7 +18,7 @@
 #include "patch/mail.h"
 
 /* What tools leave behind */
-#define PASSED_OVER "(?i)(^|/)\\._[^/]*$|(~|\\.rej|\\.orig)$"
+#define IGNORED_NAME "(?i)(^|/)\\._[^/]*$|(~|\\.rej|\\.orig)$"
 
 static bool
 is_packed(GBytes *bytes)
@@ -170,7 +170,7 @@ add_file(Reader *reader, Origin origin, GBytes *bytes, GError **error)
 {
 	g_autoptr(GBytes) plain = NULL;
 
-	if (text_matches(PASSED_OVER, origin.name))
+	if (text_matches(IGNORED_NAME, origin.name))
 		return true;
 	origin.nocfbot |= text_matches(NOCFBOT_NAME, origin.name);
 	if (!reader_enter(reader, &origin, error))

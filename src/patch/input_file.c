@@ -40,7 +40,7 @@ subject_number(const char *subject)
 }
 
 static void
-read_place(InputFile *input, const Origin *origin, const char *file)
+read_position(InputFile *input, const Origin *origin, const char *file)
 {
 	int in_subject = subject_number(origin->subject);
 	int in_name =
@@ -96,15 +96,15 @@ read_label(const Origin *origin, GString *name, const char *title)
 {
 	g_autoptr(GString) container = bare_name(origin->container);
 	Label label = label_from_name(name, title);
-	Label folder = label_from_folders(origin->name);
+	Label directory = label_from_directories(origin->name);
 
 	/* In a mail, it is the sender who named the folders. */
-	if (origin->mailed && folder.certainty == LABEL_DOUBTFUL)
-		folder.certainty = LABEL_SURE;
+	if (origin->mailed && directory.certainty == LABEL_DOUBTFUL)
+		directory.certainty = LABEL_SURE;
 	prefer_surer(&label, label_from_subject(origin->subject));
-	prefer_surer(&label, folder);
+	prefer_surer(&label, directory);
 	prefer_surer(&label, label_from_name(container, NULL));
-	prefer_surer(&label, label_from_folders(origin->container));
+	prefer_surer(&label, label_from_directories(origin->container));
 	return label;
 }
 
@@ -126,13 +126,13 @@ begin_file(const Origin *origin)
 	input->author = g_strdup(origin->author);
 	input->date = origin->date;
 	input->mailed = origin->mailed;
-	input->bundle = origin->bundle;
-	input->aside = origin->aside;
+	input->posting = origin->posting;
+	input->is_discussion = origin->is_discussion;
 	input->nocfbot = origin->nocfbot;
 	input->is_txt =
 		origin->mailed &&
 		text_matches("(?i)\\.txt$", file ? file : origin->container);
-	read_place(input, origin, name->str);
+	read_position(input, origin, name->str);
 	input->label = read_label(origin, name, input->title);
 	input->stem = g_regex_replace_literal(
 		varying, file ? name->str : input->name, -1, 0, "", 0, NULL);
@@ -174,7 +174,7 @@ input_file_damaged(const Origin *origin, const char *damage)
 }
 
 bool
-input_file_same_place(const InputFile *a, const InputFile *b)
+input_file_same_position(const InputFile *a, const InputFile *b)
 {
 	return a->number == b->number && (a->number > 0 || streq(a->stem, b->stem));
 }

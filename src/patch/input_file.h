@@ -17,9 +17,10 @@ typedef struct Origin
 	const char *author;
 	gint64 date; /* when it was mailed; 0 if it was not, or nothing says */
 	bool mailed;
-	bool aside;	  /* shown in a discussion, rather than submitted */
-	bool nocfbot; /* its name keeps the commitfest's robot from it */
-	int bundle; /* is shared by what was sent together; 0 is the input itself */
+	bool is_discussion; /* shown in a discussion, rather than submitted */
+	bool nocfbot;		/* its name keeps the commitfest's robot from it */
+	int posting; /* is shared by what was sent together; 0 is the input itself
+				  */
 	int depth;
 } Origin;
 
@@ -41,10 +42,10 @@ typedef struct InputFile
 	char *author;
 	gint64 date;
 	bool mailed;
-	bool aside;
+	bool is_discussion;
 	bool nocfbot;
 	bool is_txt; /* mailed as .txt, which keeps the robot from it too */
-	int bundle;
+	int posting;
 	Label label;
 
 	/* As in "v3 2/5"; 0 where nothing says */
@@ -64,7 +65,7 @@ extern InputFile *input_file_damaged(const Origin *origin, const char *damage);
 extern void input_file_free(InputFile *file);
 
 /* Would the two stand in the same place of a series? */
-extern bool input_file_same_place(const InputFile *a, const InputFile *b);
+extern bool input_file_same_position(const InputFile *a, const InputFile *b);
 
 /* Are they named alike, but for their versions and branches? */
 extern bool input_file_same_name(const InputFile *a, const InputFile *b);

@@ -214,7 +214,7 @@ has_patch_from(const Reader *reader, guint first)
 	{
 		const InputFile *file = reader->input_files->pdata[i];
 
-		if (file->kind == INPUT_FILE_PATCH && !file->aside)
+		if (file->kind == INPUT_FILE_PATCH && !file->is_discussion)
 			return true;
 	}
 	return false;
@@ -229,9 +229,10 @@ add_body(Reader *reader, Origin origin, GMimePart *part, bool is_mailed)
 	/* A diff in a reply is a suggestion, unless it is a whole commit. */
 	if (is_mailed && subject_is_reply(origin.subject))
 	{
-		origin.aside = g_bytes_get_size(body) == 0 ||
-					   !memmem(g_bytes_get_data(body, NULL),
-							   g_bytes_get_size(body), mark, strlen(mark));
+		origin.is_discussion =
+			g_bytes_get_size(body) == 0 ||
+			!memmem(g_bytes_get_data(body, NULL), g_bytes_get_size(body), mark,
+					strlen(mark));
 		origin.source = origin.subject;
 		origin.subject = NULL;
 	}
@@ -273,11 +274,11 @@ add_message(Reader *reader, Origin origin, GMimeMessage *message,
 		/* The mails of a series belong together; any other stands alone. */
 		if (!is_patch || subject_total(origin.subject) < 2)
 		{
-			attached.bundle = ++reader->bundles;
+			attached.posting = ++reader->postings;
 			attached.subject = NULL;
 		}
 		if (!is_patch)
-			origin.bundle = attached.bundle;
+			origin.posting = attached.posting;
 	}
 
 	if (!add_part(reader, attached, contents, bodies, error))
@@ -289,8 +290,8 @@ add_message(Reader *reader, Origin origin, GMimeMessage *message,
 	for (guint i = first; i < reader->input_files->len; i++)
 		if (((InputFile *) reader->input_files->pdata[i])->kind ==
 			INPUT_FILE_SCRIPT)
-			((InputFile *) reader->input_files->pdata[i])->bundle =
-				origin.bundle;
+			((InputFile *) reader->input_files->pdata[i])->posting =
+				origin.posting;
 	for (guint i = 0; i < bodies->len && !has_patch_from(reader, first); i++)
 		add_body(reader, origin, bodies->pdata[i], is_mailed);
 	return true;

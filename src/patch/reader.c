@@ -7,27 +7,27 @@
 #include "common/interrupt.h"
 #include "common/text.h"
 
-#define MOST_FILES 100000
-#define MOST_PATCHES 10000
-#define MOST_DEPTH 16
+#define MAX_FILES 100000
+#define MAX_PATCHES 10000
+#define MAX_DEPTH 16
 
-#define WAY_OUT "save the patches that you want, and name those"
+#define LIMIT_HINT "save the patches that you want, and name those"
 
 bool
 reader_enter(Reader *reader, Origin *origin, GError **error)
 {
-	if (++reader->files > MOST_FILES)
+	if (++reader->files > MAX_FILES)
 		return refuse(error, "\"%s\" is over the limit of %d files and mails",
-					  origin->source, MOST_FILES) ||
-			   error_hint(error, WAY_OUT);
-	if (reader->input_files->len > MOST_PATCHES)
+					  origin->source, MAX_FILES) ||
+			   error_hint(error, LIMIT_HINT);
+	if (reader->input_files->len > MAX_PATCHES)
 		return refuse(error, "\"%s\" is over the limit of %d patches",
-					  origin->source, MOST_PATCHES) ||
-			   error_hint(error, WAY_OUT);
-	if (++origin->depth > MOST_DEPTH)
+					  origin->source, MAX_PATCHES) ||
+			   error_hint(error, LIMIT_HINT);
+	if (++origin->depth > MAX_DEPTH)
 		return refuse(error, "\"%s\" is over the limit of %d levels of nesting",
-					  origin->source, MOST_DEPTH) ||
-			   error_hint(error, WAY_OUT);
+					  origin->source, MAX_DEPTH) ||
+			   error_hint(error, LIMIT_HINT);
 	return interrupt_check(error);
 }
 
@@ -39,7 +39,7 @@ reader_count_bytes(Reader *reader, const Origin *origin, size_t count,
 	return reader->bytes <= (size_t) INPUT_LIMIT_MB << 20 ||
 		   refuse(error, "\"%s\" is over the limit of %d MB, when unpacked",
 				  origin->source, INPUT_LIMIT_MB) ||
-		   error_hint(error, WAY_OUT);
+		   error_hint(error, LIMIT_HINT);
 }
 
 bool

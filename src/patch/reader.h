@@ -14,7 +14,7 @@ typedef struct Reader
 	GPtrArray *input_files;
 	size_t bytes;
 	int files;
-	int bundles;
+	int postings;
 
 	/* Adds a file of any kind.  An attachment can be an archive or a mail. */
 	bool (*add_file)(struct Reader *reader, Origin origin, GBytes *bytes,

@@ -40,14 +40,14 @@ claim(GHashTable *places, char *place, int version)
 }
 
 static bool
-has_versions(const GPtrArray *bundle)
+has_versions(const GPtrArray *posting)
 {
 	g_autoptr(GHashTable) places =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-	for (guint i = 0; i < bundle->len; i++)
+	for (guint i = 0; i < posting->len; i++)
 	{
-		const InputFile *file = bundle->pdata[i];
+		const InputFile *file = posting->pdata[i];
 
 		if (file->kind != INPUT_FILE_SCRIPT &&
 			claim(places,
@@ -91,7 +91,7 @@ is_sent_again(const Series *series, const InputFile *file)
 {
 	const InputFile *other = patch_numbered(series, file->number);
 
-	return file->mailed && file->bundle == 0 && file->number > 0 && other &&
+	return file->mailed && file->posting == 0 && file->number > 0 && other &&
 		   !is_given_twice(series, file);
 }
 
@@ -120,7 +120,7 @@ compare_patches(const void *a, const void *b)
 }
 
 static void
-finish(Series *series, const GPtrArray *bundle)
+finish(Series *series, const GPtrArray *posting)
 {
 	int last = 0;
 
@@ -136,9 +136,9 @@ finish(Series *series, const GPtrArray *bundle)
 	for (int number = last; number > 0; number--)
 		if (!patch_numbered(series, number))
 			series->missing = number;
-	for (guint i = 0; i < bundle->len; i++)
-		if (((const InputFile *) bundle->pdata[i])->kind == INPUT_FILE_SCRIPT)
-			g_ptr_array_add(series->scripts, bundle->pdata[i]);
+	for (guint i = 0; i < posting->len; i++)
+		if (((const InputFile *) posting->pdata[i])->kind == INPUT_FILE_SCRIPT)
+			g_ptr_array_add(series->scripts, posting->pdata[i]);
 }
 
 /*
@@ -154,7 +154,7 @@ is_wanted(const Series *series, const InputFile *patch, bool is_common)
 	{
 		const InputFile *own = series->patches->pdata[i];
 
-		if (input_file_same_place(own, patch) ||
+		if (input_file_same_position(own, patch) ||
 			((!own->number || !patch->number) &&
 			 diff_shares_file(own->diff, patch->diff)))
 			return false;
@@ -167,7 +167,7 @@ is_wanted(const Series *series, const InputFile *patch, bool is_common)
 static void
 share_patches(Series *from, const GPtrArray *found, bool by_version)
 {
-	g_autoptr(GPtrArray) takers = g_ptr_array_new();
+	g_autoptr(GPtrArray) recipients = g_ptr_array_new();
 	bool is_common = false;
 	guint taken = 0;
 
@@ -177,10 +177,10 @@ share_patches(Series *from, const GPtrArray *found, bool by_version)
 
 		if (to->branches && to->branches != from->branches &&
 			(!from->branches || !(to->branches & ~from->branches)) &&
-			to->aside == from->aside &&
+			to->is_discussion == from->is_discussion &&
 			(!by_version || to->version == from->version))
 		{
-			g_ptr_array_add(takers, to);
+			g_ptr_array_add(recipients, to);
 			is_common |= !from->branches && (to->branches & BRANCH_MASTER);
 		}
 	}
@@ -189,9 +189,9 @@ share_patches(Series *from, const GPtrArray *found, bool by_version)
 		InputFile *patch = from->patches->pdata[i];
 		bool is_masters = false;
 
-		for (guint j = 0; j < takers->len; j++)
+		for (guint j = 0; j < recipients->len; j++)
 		{
-			Series *to = takers->pdata[j];
+			Series *to = recipients->pdata[j];
 
 			if (!is_wanted(to, patch, is_common))
 				continue;
@@ -205,14 +205,14 @@ share_patches(Series *from, const GPtrArray *found, bool by_version)
 }
 
 static void
-sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
+group_posting(const GPtrArray *posting, GPtrArray *all)
 {
 	g_autoptr(GPtrArray) found = g_ptr_array_new();
-	bool by_version = has_versions(bundle);
+	bool by_version = has_versions(posting);
 
-	for (guint i = 0; i < bundle->len; i++)
+	for (guint i = 0; i < posting->len; i++)
 	{
-		InputFile *file = bundle->pdata[i];
+		InputFile *file = posting->pdata[i];
 		Series *series = NULL;
 
 		if (file->kind == INPUT_FILE_SCRIPT)
@@ -221,7 +221,7 @@ sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
 		{
 			Series *other = found->pdata[j];
 
-			if (other->aside == file->aside &&
+			if (other->is_discussion == file->is_discussion &&
 				other->branches == file->label.branches &&
 				(!file->mailed || streq(other->author, file->author)) &&
 				(!by_version || other->version == file->version))
@@ -232,9 +232,9 @@ sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
 			series = g_new(Series, 1);
 			*series = (Series){.version = file->version,
 							   .branches = file->label.branches,
-							   .bundle = file->bundle,
+							   .posting = file->posting,
 							   .mailed = file->mailed,
-							   .aside = file->aside,
+							   .is_discussion = file->is_discussion,
 							   .patches = g_ptr_array_new(),
 							   .scripts = g_ptr_array_new()};
 			g_ptr_array_add(found, series);
@@ -248,7 +248,7 @@ sort_out_bundle(const GPtrArray *bundle, GPtrArray *all)
 	{
 		Series *series = found->pdata[i];
 
-		finish(series, bundle);
+		finish(series, posting);
 		if (series->patches->len > 0 || series->damaged)
 			g_ptr_array_add(all, series);
 		else
@@ -269,7 +269,7 @@ compare_ages(const void *a, const void *b)
 
 /* Does it have a patch of that series, by its name or by most of its lines? */
 static bool
-carries_on(const Series *series, const Series *earlier)
+continues_series(const Series *series, const Series *earlier)
 {
 	for (guint i = 0; i < earlier->patches->len; i++)
 		for (guint j = 0; j < series->patches->len; j++)
@@ -302,57 +302,58 @@ is_called_add_on(const Series *series)
  * is what the same person sent last, or NULL.
  */
 static bool
-is_new_version(const Series *series, const Series *lead, const Series *own,
+is_new_version(const Series *series, const Series *current, const Series *own,
 			   bool is_by_author)
 {
-	bool is_higher = series->version > lead->version;
+	bool is_higher = series->version > current->version;
 
 	if (is_by_author)
 		return is_higher || !is_called_add_on(series) ||
-			   carries_on(series, lead);
-	if (carries_on(series, lead))
+			   continues_series(series, current);
+	if (continues_series(series, current))
 		return is_higher || (series->branches & ~BRANCH_MASTER);
 
 	/* A thread may start with a sketch or a test, by whoever found the bug. */
 	return !is_called_add_on(series) &&
-		   ((is_higher && lead->version == 0 && !patch_numbered(lead, 1)) ||
+		   ((is_higher && current->version == 0 &&
+			 !patch_numbered(current, 1)) ||
 			(own && series->version > MAX(own->version, 1) &&
-			 carries_on(series, own)));
+			 continues_series(series, own)));
 }
 
 /* Sets aside the patches that others offer on top of a series, or beside it. */
 static void
-mark_comments(const GPtrArray *all)
+mark_discussion(const GPtrArray *all)
 {
 	g_autoptr(GHashTable) authors = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) last_sent = g_hash_table_new(g_str_hash, g_str_equal);
-	const Series *lead = NULL;
+	const Series *current = NULL;
 
 	for (guint i = 0; i < all->len; i++)
 	{
 		Series *series = all->pdata[i];
 		char *sender = (char *) (series->author ? series->author : "");
 
-		if (!series->mailed || series->aside || series->damaged)
+		if (!series->mailed || series->is_discussion || series->damaged)
 			continue;
-		series->aside =
-			lead && !is_new_version(series, lead,
-									g_hash_table_lookup(last_sent, sender),
-									g_hash_table_contains(authors, sender));
+		series->is_discussion =
+			current && !is_new_version(series, current,
+									   g_hash_table_lookup(last_sent, sender),
+									   g_hash_table_contains(authors, sender));
 		g_hash_table_insert(last_sent, sender, series);
-		if (series->aside ||
-			(lead && series->branches && !(series->branches & BRANCH_MASTER)))
+		if (series->is_discussion || (current && series->branches &&
+									  !(series->branches & BRANCH_MASTER)))
 			continue;
 		g_hash_table_add(authors, sender);
-		if (!lead || !series->missing)
-			lead = series;
+		if (!current || !series->missing)
+			current = series;
 	}
 }
 
 GPtrArray *
-series_sort_out(const GPtrArray *input_files)
+series_group(const GPtrArray *input_files)
 {
-	g_autoptr(GPtrArray) bundles =
+	g_autoptr(GPtrArray) postings =
 		g_ptr_array_new_with_free_func((GDestroyNotify) g_ptr_array_unref);
 	GPtrArray *all = g_ptr_array_new_with_free_func(series_free);
 
@@ -360,17 +361,17 @@ series_sort_out(const GPtrArray *input_files)
 	{
 		InputFile *file = input_files->pdata[i];
 
-		while (bundles->len <= (guint) file->bundle)
-			g_ptr_array_add(bundles, g_ptr_array_new());
-		g_ptr_array_add(bundles->pdata[file->bundle], file);
+		while (postings->len <= (guint) file->posting)
+			g_ptr_array_add(postings, g_ptr_array_new());
+		g_ptr_array_add(postings->pdata[file->posting], file);
 	}
-	for (guint i = 0; i < bundles->len; i++)
+	for (guint i = 0; i < postings->len; i++)
 	{
-		alternatives_resolve(bundles->pdata[i]);
-		sort_out_bundle(bundles->pdata[i], all);
+		alternatives_resolve(postings->pdata[i]);
+		group_posting(postings->pdata[i], all);
 	}
 	g_ptr_array_sort(all, compare_ages);
-	mark_comments(all);
+	mark_discussion(all);
 	return all;
 }
 
@@ -399,7 +400,7 @@ series_describe(const Series *series)
 	else if (series->missing)
 		g_string_append_printf(text, " (incomplete: patch %d is missing)",
 							   series->missing);
-	else if (series->aside)
+	else if (series->is_discussion)
 		g_string_append(text, " (a diff in the discussion)");
 	return g_string_free(text, FALSE);
 }

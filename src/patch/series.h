@@ -12,12 +12,12 @@ typedef struct Series
 {
 	int version; /* 0 if it has none, or several */
 	Branches branches;
-	int bundle;
+	int posting;
 	bool mailed;
 	gint64 date;
 	const char *author;
 	const char *base_commit;
-	bool aside;
+	bool is_discussion;
 	GPtrArray *patches; /* of InputFile, in the order in which they apply */
 	GPtrArray *scripts;
 	const InputFile *damaged; /* the first that cannot be read, or NULL */
@@ -25,7 +25,7 @@ typedef struct Series
 } Series;
 
 /* Returns an array of Series, oldest first. */
-extern GPtrArray *series_sort_out(const GPtrArray *input_files);
+extern GPtrArray *series_group(const GPtrArray *input_files);
 
 /* As in "v3, 2 patches, 2024-05-01, by A. Name" */
 extern char *series_describe(const Series *series);

@@ -22,32 +22,32 @@
 /* In the work tree: GNU patch writes nowhere else. */
 #define REJECTS "pgdyno.rej"
 
-typedef struct Job
+typedef struct ApplyState
 {
 	GitTree *git_tree;
 	const InputFile *patch;
 	GPtrArray *files;
 	int strip;
 	char *before; /* the tree */
-	char *said;	  /* by the last tool */
+	char *output; /* by the last tool */
 	json_t *record;
 	GError *error; /* of ours; once it is set, every step fails */
-} Job;
+} ApplyState;
 
 static void
-job_clear(Job *job)
+state_clear(ApplyState *state)
 {
-	g_clear_pointer(&job->files, g_ptr_array_unref);
-	g_free(job->before);
-	g_free(job->said);
-	g_clear_error(&job->error);
+	g_clear_pointer(&state->files, g_ptr_array_unref);
+	g_free(state->before);
+	g_free(state->output);
+	g_clear_error(&state->error);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ApplyState, state_clear)
 
 static char *
-scratch_path(const Job *job, const char *name)
+scratch_path(const ApplyState *state, const char *name)
 {
-	return path_join(job->git_tree->scratch->dir, name);
+	return path_join(state->git_tree->scratch->dir, name);
 }
 
 /* A file that the tree has counts double, and a new one by its top folder. */
@@ -63,11 +63,12 @@ score_name(GHashTable *paths, const char *name)
 }
 
 static void
-choose_strip(Job *job)
+choose_strip(ApplyState *state)
 {
-	g_autofree char *listing = git_tree_ask(
-		job->git_tree, ARGV("ls-tree", "-r", "-t", "--name-only", job->before),
-		&job->error);
+	g_autofree char *listing =
+		git_tree_ask(state->git_tree,
+					 ARGV("ls-tree", "-r", "-t", "--name-only", state->before),
+					 &state->error);
 	g_auto(GStrv) lines = g_strsplit(listing ? listing : "", "\n", -1);
 	g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
 	int scores[DEEPEST_STRIP] = {0};
@@ -75,138 +76,140 @@ choose_strip(Job *job)
 	for (char **line = lines; *line; line++)
 		g_hash_table_add(paths, *line);
 	for (int level = 0; level < DEEPEST_STRIP; level++)
-		for (guint i = 0; i < job->files->len; i++)
-			for (char **name = job->files->pdata[i]; *name; name++)
+		for (guint i = 0; i < state->files->len; i++)
+			for (char **name = state->files->pdata[i]; *name; name++)
 				scores[level] += score_name(paths, diff_strip(*name, level));
 
-	job->strip = 0;
+	state->strip = 0;
 	for (int level = 1; level < DEEPEST_STRIP; level++)
-		if (scores[level] > scores[job->strip] ||
+		if (scores[level] > scores[state->strip] ||
 			(level == 1 && scores[0] <= 0 && scores[1] >= 0))
-			job->strip = level;
+			state->strip = level;
 }
 
 static void
-job_begin(Job *job, GitTree *git_tree, const InputFile *patch)
+state_init(ApplyState *state, GitTree *git_tree, const InputFile *patch)
 {
 	g_autofree char *path = NULL;
 
-	*job = (Job){.git_tree = git_tree,
-				 .patch = patch,
-				 .files = diff_files(patch->diff),
-				 .before = g_strdup(git_tree->tree)};
-	path = scratch_path(job, "patch");
-	if (file_overwrite(path, patch->diff, &job->error))
-		choose_strip(job);
+	*state = (ApplyState){.git_tree = git_tree,
+						  .patch = patch,
+						  .files = diff_files(patch->diff),
+						  .before = g_strdup(git_tree->tree)};
+	path = scratch_path(state, "patch");
+	if (file_overwrite(path, patch->diff, &state->error))
+		choose_strip(state);
 }
 
 static bool
-run_tool(Job *job, const char *dir, GPtrArray *args)
+run_tool(ApplyState *state, const char *dir, GPtrArray *args)
 {
-	g_autofree char *log = scratch_path(job, "said");
+	g_autofree char *log = scratch_path(state, "said");
 	bool success;
 
-	strlist_printf(args, "-p%d", job->strip);
-	success = !job->error && tree_remove(log, &job->error) &&
+	strlist_printf(args, "-p%d", state->strip);
+	success = !state->error && tree_remove(log, &state->error) &&
 			  command_run(&(Command){.argv = strlist_vector(args),
 									 .dir = dir,
-									 .env = job->git_tree->env,
+									 .env = state->git_tree->env,
 									 .log = log},
 						  NULL, NULL);
-	g_free(job->said);
-	job->said = file_peek(log);
-	return !job->error && interrupt_check(&job->error) && success;
+	g_free(state->output);
+	state->output = file_peek(log);
+	return !state->error && interrupt_check(&state->error) && success;
 }
 
 /* git would pass over the hunks of a context diff, and report success. */
 static bool
-try_git(Job *job, const char *const *options)
+try_git(ApplyState *state, const char *const *options)
 {
-	g_autofree char *path = scratch_path(job, "patch");
+	g_autofree char *path = scratch_path(state, "patch");
 	g_autoptr(GPtrArray) args = strlist_new(ARGV(
 		"git", "apply", "--cached", "--verbose", "--whitespace=nowarn", path));
 
-	if (diff_is_context(job->patch->diff))
+	if (diff_is_context(state->patch->diff))
 		return false;
 
 	/* Else it takes a hunk with no context to belong at the end of its file. */
-	if (diff_is_bare(job->patch->diff))
+	if (diff_has_no_context(state->patch->diff))
 		strlist_add(args, ARGV("--unidiff-zero"));
 	strlist_add(args, options);
-	if (run_tool(job, "/", args))
-		return git_tree_save(job->git_tree, &job->error);
+	if (run_tool(state, "/", args))
+		return git_tree_save(state->git_tree, &state->error);
 
 	/* A merge leaves its conflicts in the index. */
-	if (!job->error)
-		git_tree_reset(job->git_tree, job->before, &job->error);
+	if (!state->error)
+		git_tree_reset(state->git_tree, state->before, &state->error);
 	return false;
 }
 
 /* Naming the format keeps it from running a script of ed commands. */
 static bool
-try_gnu(Job *job, const char *const *options)
+try_gnu(ApplyState *state, const char *const *options)
 {
-	g_autofree char *path = scratch_path(job, "patch");
-	g_autofree char *dir = scratch_path(job, "work");
-	g_autofree char *index = scratch_path(job, "work.index");
+	g_autofree char *path = scratch_path(state, "patch");
+	g_autofree char *dir = scratch_path(state, "work");
+	g_autofree char *index = scratch_path(state, "work.index");
 	g_autoptr(GPtrArray) args = strlist_new(
 		ARGV("patch", "--input", path, "--get=0", "--no-backup-if-mismatch",
 			 "--reject-file", REJECTS,
-			 diff_is_context(job->patch->diff) ? "--context" : "--unified"));
+			 diff_is_context(state->patch->diff) ? "--context" : "--unified"));
 
 	strlist_add(args, options);
-	return !job->error && command_require("patch", "patch", &job->error) &&
-		   dir_make(dir, &job->error) &&
-		   git_tree_check_out(job->git_tree, dir, index, &job->error) &&
-		   run_tool(job, dir, args) &&
-		   git_tree_check_in(job->git_tree, dir, index, &job->error);
+	return !state->error && command_require("patch", "patch", &state->error) &&
+		   dir_make(dir, &state->error) &&
+		   git_tree_check_out(state->git_tree, dir, index, &state->error) &&
+		   run_tool(state, dir, args) &&
+		   git_tree_check_in(state->git_tree, dir, index, &state->error);
 }
 
 /* Putting lines back needs no match, and so would prove nothing. */
 static bool
-leaves_a_trace(const InputFile *patch)
+can_be_recognized(const InputFile *patch)
 {
-	return !diff_is_bare(patch->diff) ||
+	return !diff_has_no_context(patch->diff) ||
 		   text_matches("(?m)^\\+(?!\\+\\+ )", patch->diff);
 }
 
 static bool
-is_already_applied(Job *job)
+is_already_applied(ApplyState *state)
 {
-	if (!leaves_a_trace(job->patch))
+	if (!can_be_recognized(state->patch))
 		return false;
-	if (!diff_is_context(job->patch->diff))
-		return !try_git(job, ARGV("--check")) &&
-			   try_git(job, ARGV("--check", "--reverse"));
-	return !try_gnu(job, ARGV("--dry-run", "--force", "--fuzz=0")) &&
-		   try_gnu(job, ARGV("--dry-run", "--force", "--fuzz=0", "--reverse"));
+	if (!diff_is_context(state->patch->diff))
+		return !try_git(state, ARGV("--check")) &&
+			   try_git(state, ARGV("--check", "--reverse"));
+	return !try_gnu(state, ARGV("--dry-run", "--force", "--fuzz=0")) &&
+		   try_gnu(state,
+				   ARGV("--dry-run", "--force", "--fuzz=0", "--reverse"));
 }
 
 static const char *
-note_moves(const Job *job)
+note_moves(const ApplyState *state)
 {
-	return hunks_moved(job->said, json_object_get(job->record, "moved"));
+	return hunks_moved(state->output, json_object_get(state->record, "moved"));
 }
 
 /* The name of the way that worked, or NULL */
 static const char *
-try_all_ways(Job *job)
+try_all_methods(ApplyState *state)
 {
-	bool fits = try_git(job, ARGV("--check"));
+	bool fits = try_git(state, ARGV("--check"));
 
-	if (!(fits && streq(note_moves(job), "exact")) &&
-		try_git(job, ARGV("--3way")))
-		return text_matches("(?m)^Applied patch to .* cleanly", job->said)
+	if (!(fits && streq(note_moves(state), "exact")) &&
+		try_git(state, ARGV("--3way")))
+		return text_matches("(?m)^Applied patch to .* cleanly", state->output)
 				   ? "three-way"
-				   : note_moves(job);
-	if (fits ? try_git(job, NULL) : try_gnu(job, ARGV("--batch", "--forward")))
-		return note_moves(job);
+				   : note_moves(state);
+	if (fits ? try_git(state, NULL)
+			 : try_gnu(state, ARGV("--batch", "--forward")))
+		return note_moves(state);
 	return NULL;
 }
 
 G_GNUC_PRINTF(2, 3)
 static void
-reject(Job *job, const char *format, ...)
+reject(ApplyState *state, const char *format, ...)
 {
 	g_autofree char *text = NULL;
 	va_list args;
@@ -214,30 +217,30 @@ reject(Job *job, const char *format, ...)
 	va_start(args, format);
 	text = g_strdup_vprintf(format, args);
 	va_end(args);
-	json_put_text(job->record, "result", "failed");
-	json_put_text(job->record, "error", text);
+	json_put_text(state->record, "result", "failed");
+	json_put_text(state->record, "error", text);
 }
 
 static void
-note_conflicts(Job *job)
+note_conflicts(ApplyState *state)
 {
-	g_autofree char *path = scratch_path(job, "work/" REJECTS);
+	g_autofree char *path = scratch_path(state, "work/" REJECTS);
 	g_autofree char *rejects = file_peek(path);
-	g_autofree char *text = hunks_refused(job->said);
+	g_autofree char *text = hunks_refused(state->output);
 
-	reject(job, "%s", *text || !job->said ? text : job->said);
-	json_put_text(job->record, "rejects", rejects);
+	reject(state, "%s", *text || !state->output ? text : state->output);
+	json_put_text(state->record, "rejects", rejects);
 }
 
 static bool
-stays_inside(Job *job)
+stays_inside(ApplyState *state)
 {
-	for (guint i = 0; i < job->files->len; i++)
-		for (char **name = job->files->pdata[i]; *name; name++)
+	for (guint i = 0; i < state->files->len; i++)
+		for (char **name = state->files->pdata[i]; *name; name++)
 			if (text_matches("(?i)^/|(^|/)\\.(\\.|git)(/|$)",
-							 diff_strip(*name, job->strip)))
+							 diff_strip(*name, state->strip)))
 			{
-				reject(job, "\"%s\" is outside the source tree", *name);
+				reject(state, "\"%s\" is outside the source tree", *name);
 				return false;
 			}
 	return true;
@@ -245,43 +248,44 @@ stays_inside(Job *job)
 
 /* A merge may rightly find a file's change already made. */
 static void
-check_effect(Job *job, const char *way)
+check_effect(ApplyState *state, const char *method)
 {
 	g_autofree char *modes = git_tree_ask(
-		job->git_tree,
-		ARGV("diff-tree", "-r", job->before, job->git_tree->tree), &job->error);
+		state->git_tree,
+		ARGV("diff-tree", "-r", state->before, state->git_tree->tree),
+		&state->error);
 	g_autofree char *link =
 		text_capture("(?m)^:\\d+ 1[26]0000 .*\\t(.*)", modes);
 	g_auto(GStrv) changed =
-		modes ? git_tree_changes(job->git_tree, job->before, &job->error)
+		modes ? git_tree_changes(state->git_tree, state->before, &state->error)
 			  : NULL;
-	bool is_merge = streq(way, "three-way");
+	bool is_merge = streq(method, "three-way");
 
 	if (!changed)
 		return;
-	json_put_text(job->record, "result",
+	json_put_text(state->record, "result",
 				  is_merge && !*changed ? "already applied" : "applied");
-	json_put_text(job->record, "method", way);
-	json_object_set_new(job->record, "files",
+	json_put_text(state->record, "method", method);
+	json_object_set_new(state->record, "files",
 						json_from_strings((const char *const *) changed));
 	if (link)
 		reject(
-			job,
+			state,
 			"\"%s\" would be a link, which could lead out of the source tree",
 			link);
 	else if (!is_merge && !*changed)
-		reject(job, "it applies, and changes nothing");
-	for (guint i = 0; !is_merge && i < job->files->len; i++)
+		reject(state, "it applies, and changes nothing");
+	for (guint i = 0; !is_merge && i < state->files->len; i++)
 	{
-		char **names = job->files->pdata[i];
+		char **names = state->files->pdata[i];
 		bool is_changed = !*names;
 
 		for (char **name = names; *name; name++)
-			is_changed |= diff_strip(*name, job->strip) &&
+			is_changed |= diff_strip(*name, state->strip) &&
 						  g_strv_contains((const char *const *) changed,
-										  diff_strip(*name, job->strip));
+										  diff_strip(*name, state->strip));
 		if (!is_changed)
-			reject(job, "its hunks for \"%s\" changed nothing", *names);
+			reject(state, "its hunks for \"%s\" changed nothing", *names);
 	}
 }
 
@@ -289,28 +293,28 @@ static bool
 apply_one(GitTree *git_tree, const InputFile *patch, json_t *record,
 		  GError **error)
 {
-	g_auto(Job) job = {0};
-	const char *way;
+	g_auto(ApplyState) state = {0};
+	const char *method;
 
 	console_progress("applying %s", patch->name);
-	job_begin(&job, git_tree, patch);
-	job.record = record;
-	json_put_number(record, "strip", job.strip);
-	if (stays_inside(&job))
+	state_init(&state, git_tree, patch);
+	state.record = record;
+	json_put_number(record, "strip", state.strip);
+	if (stays_inside(&state))
 	{
-		if (is_already_applied(&job))
+		if (is_already_applied(&state))
 			json_put_text(record, "result", "already applied");
-		else if ((way = try_all_ways(&job)))
-			check_effect(&job, way);
+		else if ((method = try_all_methods(&state)))
+			check_effect(&state, method);
 		else
-			note_conflicts(&job);
+			note_conflicts(&state);
 	}
-	if (!job.error && streq(json_text_at(record, "result"), "failed"))
-		git_tree_reset(git_tree, job.before, &job.error);
+	if (!state.error && streq(json_text_at(record, "result"), "failed"))
+		git_tree_reset(git_tree, state.before, &state.error);
 	json_put_text(record, "tree", git_tree->tree);
-	if (!job.error)
+	if (!state.error)
 		return true;
-	g_propagate_error(error, g_steal_pointer(&job.error));
+	g_propagate_error(error, g_steal_pointer(&state.error));
 	return false;
 }
 
@@ -330,11 +334,11 @@ count_committed(GitTree *git_tree, const GPtrArray *patches)
 
 		for (guint i = end; undone && i > 0; i--)
 		{
-			g_auto(Job) job = {0};
+			g_auto(ApplyState) state = {0};
 
-			job_begin(&job, git_tree, patches->pdata[i - 1]);
-			undone =
-				leaves_a_trace(job.patch) && try_git(&job, ARGV("--reverse"));
+			state_init(&state, git_tree, patches->pdata[i - 1]);
+			undone = can_be_recognized(state.patch) &&
+					 try_git(&state, ARGV("--reverse"));
 		}
 		undone &= !streq(git_tree->tree, tree);
 		if (git_tree_reset(git_tree, tree, NULL) && undone)

@@ -35,7 +35,7 @@ add_commits(GPtrArray *commits, const Repository *repository, const char *base,
 {
 	g_autoptr(GPtrArray) args = strlist_new(ARGV(
 		"rev-list", "--first-parent", "--reverse", tip, "--not", base, "--"));
-	g_autofree char *said = NULL;
+	g_autofree char *output = NULL;
 	g_auto(GStrv) listed = NULL;
 
 	strlist_add(
@@ -44,13 +44,13 @@ add_commits(GPtrArray *commits, const Repository *repository, const char *base,
 				  ? ARGV(":/", ":(top,exclude)Documentation",
 						 ":(top,exclude)tools/testing")
 				  : ARGV(":/", ":(top,exclude)doc", ":(top,exclude)src/test"));
-	if (!(said = repository_ask(repository, strlist_vector(args), error)))
+	if (!(output = repository_ask(repository, strlist_vector(args), error)))
 		return false;
-	if (*paths && !*said)
+	if (*paths && !*output)
 		return refuse(error, "no commit between the ends changes \"%s\"%s",
 					  *paths, paths[1] ? " or the other paths" : "") ||
 			   error_hint(error, "paths start from \"%s\"", repository->dir);
-	listed = g_strsplit(said, "\n", -1);
+	listed = g_strsplit(output, "\n", -1);
 	for (char **commit = listed; *commit; commit++)
 		add_once(commits, *commit);
 	add_once(commits, tip);

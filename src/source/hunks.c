@@ -8,9 +8,9 @@
 #include "common/text.h"
 
 const char *
-hunks_moved(const char *said, json_t *moved)
+hunks_moved(const char *output, json_t *moved)
 {
-	g_auto(GStrv) lines = g_strsplit(said ? said : "", "\n", -1);
+	g_auto(GStrv) lines = g_strsplit(output ? output : "", "\n", -1);
 	g_autofree char *file = NULL;
 	bool has_fuzz = false;
 
@@ -42,7 +42,7 @@ hunks_moved(const char *said, json_t *moved)
 }
 
 char *
-hunks_refused(const char *said)
+hunks_refused(const char *output)
 {
 	/* Of each file's lines, keep those up to its last failed hunk. */
 	g_auto(GStrv) complaints = text_capture_all(
@@ -52,7 +52,7 @@ hunks_refused(const char *said)
 		"deleting|Ignoring potentially|"
 		"Invalid file name|File .*binary|\\|(?:\\+\\+\\+|\\*\\*\\*) ).*|can't "
 		"find file to patch)",
-		said);
+		output);
 
 	return g_strjoinv("\n", complaints);
 }

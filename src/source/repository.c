@@ -18,7 +18,7 @@
 	"GIT_DISCOVERY_ACROSS_FILESYSTEM|"                                         \
 	"GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\\d+|VALUE_\\d+))$"
 
-#define POSTGRES_LANDMARK "src/include/postgres.h"
+#define POSTGRES_HEADER "src/include/postgres.h"
 
 void
 repository_free(Repository *repository)
@@ -135,10 +135,10 @@ repository_resolve(const Repository *repository, const char *name)
 bool
 repository_is_shallow(const Repository *repository)
 {
-	g_autofree char *said = repository_ask(
+	g_autofree char *output = repository_ask(
 		repository, ARGV("rev-parse", "--is-shallow-repository"), NULL);
 
-	return streq(said, "true");
+	return streq(output, "true");
 }
 
 char *
@@ -151,10 +151,10 @@ repository_commit(const Repository *repository, const char *revision,
 	g_autofree char *commit =
 		object ? repository_resolve(repository, peeled) : NULL;
 	const char *project = repository->is_linux ? "Linux" : "PostgreSQL";
-	const char *file = repository->is_linux ? "init/main.c" : POSTGRES_LANDMARK;
-	g_autofree char *landmark = g_strconcat(commit, ":", file, NULL);
+	const char *file = repository->is_linux ? "init/main.c" : POSTGRES_HEADER;
+	g_autofree char *known_file = g_strconcat(commit, ":", file, NULL);
 	g_autofree char *found =
-		commit ? repository_resolve(repository, landmark) : NULL;
+		commit ? repository_resolve(repository, known_file) : NULL;
 
 	if (found || !interrupt_check(error))
 		return found ? g_steal_pointer(&commit) : NULL;
@@ -183,14 +183,14 @@ repository_seek(const Repository *repository, const char *name, char **commit,
 		repository,
 		ARGV("rev-parse", "--verify", "--quiet", "--end-of-options", name),
 		&problem);
-	g_autofree char *landmark =
+	g_autofree char *known_file =
 		id ? repository_ask(
 				 repository,
-				 ARGV("ls-tree", "--full-tree", id, "--", POSTGRES_LANDMARK),
+				 ARGV("ls-tree", "--full-tree", id, "--", POSTGRES_HEADER),
 				 &problem)
 		   : NULL;
 
-	*commit = landmark && *landmark ? g_steal_pointer(&id) : NULL;
+	*commit = known_file && *known_file ? g_steal_pointer(&id) : NULL;
 
 	/* Of a name that is only unknown, git says nothing. */
 	return !problem ||
@@ -202,12 +202,12 @@ repository_seek(const Repository *repository, const char *name, char **commit,
 json_t *
 repository_describe(const Repository *repository, const char *commit)
 {
-	g_autofree char *said =
+	g_autofree char *output =
 		repository_ask(repository,
 					   ARGV("rev-list", "--max-count=1", "--encoding=UTF-8",
 							"--format=%an%n%as%n%s", commit, "--"),
 					   NULL);
-	g_auto(GStrv) lines = g_strsplit(said ? said : "", "\n", 4);
+	g_auto(GStrv) lines = g_strsplit(output ? output : "", "\n", 4);
 	json_t *facts = json_object();
 
 	if (g_strv_length(lines) >= 3)

@@ -22,7 +22,7 @@
 
 #define LIMIT_MB 256
 
-#define STAND_IN_FORMAT 1
+#define SUBSTITUTE_FORMAT 1
 
 static Tarball *
 tarball_new(const char *cache, const char *version, const char *sha256)
@@ -60,8 +60,8 @@ verify(const char *path, const char *origin, const Tarball *expected,
 }
 
 static bool
-adopt(const char *path, const char *origin, const Tarball *tarball,
-	  GError **error)
+move_into_cache(const char *path, const char *origin, const Tarball *tarball,
+				GError **error)
 {
 	return verify(path, origin, tarball, error) &&
 		   (rename(path, tarball->path) == 0 ||
@@ -99,7 +99,8 @@ from_debian(const json_t *offer, const char *dir, const Tarball *tarball,
 {
 	g_autofree char *path = debian_download(offer, dir, error);
 
-	return path && adopt(path, json_text_at(offer, "file"), tarball, error);
+	return path &&
+		   move_into_cache(path, json_text_at(offer, "file"), tarball, error);
 }
 
 static bool
@@ -115,20 +116,21 @@ from_site(const char *url, const char *dir, const Tarball *tarball,
 											   "--speed-time", "60", "--output",
 											   path, "--url", url)},
 					   NULL, error) &&
-		   adopt(path, url, tarball, error);
+		   move_into_cache(path, url, tarball, error);
 }
 
 static char *
-stand_in_path(const char *cache, const Pin *pin)
+substitute_path(const char *cache, const Pin *pin)
 {
 	return g_strdup_printf("%s/instead-of-%s.json", cache, pin->version);
 }
 
 static Tarball *
-accepted_stand_in(const char *cache, const Pin *pin)
+accepted_substitute(const char *cache, const Pin *pin)
 {
-	g_autofree char *path = stand_in_path(cache, pin);
-	g_autoptr(json_t) offer = json_read_versioned(path, STAND_IN_FORMAT, NULL);
+	g_autofree char *path = substitute_path(cache, pin);
+	g_autoptr(json_t) offer =
+		json_read_versioned(path, SUBSTITUTE_FORMAT, NULL);
 	g_autoptr(Tarball) tarball = NULL;
 
 	if (!json_text_at(offer, "version") || !json_text_at(offer, "sha256"))
@@ -143,18 +145,18 @@ accepted_stand_in(const char *cache, const Pin *pin)
 }
 
 static Tarball *
-accept_stand_in(const char *cache, const Pin *pin, json_t *offer,
-				const char *dir, GError **error)
+accept_substitute(const char *cache, const Pin *pin, json_t *offer,
+				  const char *dir, GError **error)
 {
-	g_autofree char *path = stand_in_path(cache, pin);
+	g_autofree char *path = substitute_path(cache, pin);
 	g_autoptr(Tarball) tarball = tarball_new(
 		cache, json_text_at(offer, "version"), json_text_at(offer, "sha256"));
 
-	json_put_number(offer, "format", STAND_IN_FORMAT);
+	json_put_number(offer, "format", SUBSTITUTE_FORMAT);
 	if (!from_debian(offer, dir, tarball, error) ||
 		!json_write_file(path, offer, error))
 		return NULL;
-	return accepted_stand_in(cache, pin);
+	return accepted_substitute(cache, pin);
 }
 
 static Tarball *
@@ -164,7 +166,7 @@ download(const char *cache, const Pin *pin, const FetchOptions *options,
 	g_autoptr(Tarball) pinned = tarball_new(cache, pin->version, pin->sha256);
 	g_autoptr(Scratch) scratch = scratch_new(error);
 	g_autoptr(GError) debian_error = NULL;
-	g_autoptr(GError) build_error = NULL;
+	g_autoptr(GError) site_error = NULL;
 	g_autoptr(json_t) offer = NULL;
 	bool other_minor;
 
@@ -180,18 +182,18 @@ download(const char *cache, const Pin *pin, const FetchOptions *options,
 	else if (offer && from_debian(offer, scratch->dir, pinned, &debian_error))
 		return g_steal_pointer(&pinned);
 
-	if (from_site(pin->url, scratch->dir, pinned, &build_error))
+	if (from_site(pin->url, scratch->dir, pinned, &site_error))
 		return g_steal_pointer(&pinned);
 	if (!interrupt_check(error))
 		return NULL;
 	if (other_minor && options->accept_minor)
-		return accept_stand_in(cache, pin, offer, scratch->dir, error);
+		return accept_substitute(cache, pin, offer, scratch->dir, error);
 
 	fail(error, "could not fetch the source of PostgreSQL %s", pin->version);
 	g_prefix_error(&debian_error, "from Debian's mirror: ");
-	g_prefix_error(&build_error, "from upstream's site: ");
+	g_prefix_error(&site_error, "from upstream's site: ");
 	error_caused_by(error, debian_error);
-	error_caused_by(error, build_error);
+	error_caused_by(error, site_error);
 	error_hint(
 		error,
 		"check the network, or get %s elsewhere and pass it with --tarball",
@@ -208,7 +210,7 @@ tarball_get(const Pin *pin, const FetchOptions *options, GError **error)
 	g_autofree char *cache = home_dir("sources", error);
 	g_autoptr(Tarball) pinned = NULL;
 	g_auto(Fd) lock = -1;
-	Tarball *stand_in;
+	Tarball *substitute;
 
 	if (!cache ||
 		(lock = lock_take(cache, "another pgdyno's download", error)) < 0)
@@ -219,8 +221,8 @@ tarball_get(const Pin *pin, const FetchOptions *options, GError **error)
 		return NULL;
 	if (path_exists(pinned->path))
 		return g_steal_pointer(&pinned);
-	stand_in = accepted_stand_in(cache, pin);
-	return stand_in ? stand_in : download(cache, pin, options, error);
+	substitute = accepted_substitute(cache, pin);
+	return substitute ? substitute : download(cache, pin, options, error);
 }
 
 bool

@@ -14,25 +14,25 @@ change_free(void *arg)
 	Change *change = arg;
 
 	g_clear_pointer(&change->branches, g_ptr_array_unref);
-	g_clear_pointer(&change->stretches, g_array_unref);
+	g_clear_pointer(&change->ranges, g_array_unref);
 	g_free(change->path);
 	g_free(change->text);
 	g_free(change);
 }
 
 static void
-add_line(Change *change, int line, bool is_gap)
+add_line(Change *change, int line, bool is_removal)
 {
-	GArray *all = change->stretches;
-	Stretch stretch = {line, line,
-					   conditionals_find(change->branches, line, is_gap)};
-	Stretch *last =
-		all->len > 0 ? &g_array_index(all, Stretch, all->len - 1) : NULL;
+	GArray *all = change->ranges;
+	LineRange range = {line, line,
+					   conditionals_find(change->branches, line, is_removal)};
+	LineRange *last =
+		all->len > 0 ? &g_array_index(all, LineRange, all->len - 1) : NULL;
 
-	if (last && last->branch == stretch.branch && last->last + 1 >= line)
+	if (last && last->branch == range.branch && last->last + 1 >= line)
 		last->last = line;
 	else
-		g_array_append_val(all, stretch);
+		g_array_append_val(all, range);
 }
 
 static bool
@@ -46,17 +46,17 @@ read_source(Change *change, const GitTree *git_tree, const char *since,
 		ARGV("--literal-pathspecs", "diff-tree", "--patch", "--text",
 			 "--unified=0", since, git_tree->tree, "--", change->path),
 		error);
-	g_auto(GStrv) ranges = text_capture_all("\n@@ \\S+ \\+([\\d,]+) @@", diff);
+	g_auto(GStrv) hunks = text_capture_all("\n@@ \\S+ \\+([\\d,]+) @@", diff);
 
 	if (!diff || !(change->text = git_tree_ask(
 					   git_tree, ARGV("cat-file", "blob", blob), error)))
 		return false;
 	change->branches = conditionals_read(change->text);
-	change->stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
-	for (char **range = ranges; *range; range++)
+	change->ranges = g_array_new(FALSE, FALSE, sizeof(LineRange));
+	for (char **hunk = hunks; *hunk; hunk++)
 	{
-		int start = text_capture_number("^(\\d+)", *range, 0);
-		int count = text_capture_number(",(\\d+)", *range, 1);
+		int start = text_capture_number("^(\\d+)", *hunk, 0);
+		int count = text_capture_number(",(\\d+)", *hunk, 1);
 
 		/* An empty range is named by the line before it. */
 		if (count == 0)

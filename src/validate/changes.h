@@ -9,12 +9,12 @@
 #include "validate/conditionals.h"
 
 /* Neighbouring lines of the patched file that lie in one branch */
-typedef struct Stretch
+typedef struct LineRange
 {
 	int first;
 	int last; /* for a removal, both are the line that follows it */
 	const Conditional *branch; /* NULL outside any */
-} Stretch;
+} LineRange;
 
 typedef struct Change
 {
@@ -23,7 +23,7 @@ typedef struct Change
 	/* These are NULL unless it is C, or is made into C. */
 	char *text;
 	GPtrArray *branches;
-	GArray *stretches;
+	GArray *ranges;
 } Change;
 
 /* A Change for each file of the git tree that is not so in the tree "since" */

@@ -14,13 +14,13 @@
 #define FOR_GENBKI "^#ifdef (CATALOG_VARLEN|EXPOSE_TO_CLIENT_CODE)$"
 
 /* An #if whose #endif is still to come */
-typedef struct Open
+typedef struct OpenIf
 {
 	int line;
 	char *directive;
 	Conditional *outer;
 	Conditional *branch; /* NULL if it hides nothing */
-} Open;
+} OpenIf;
 
 static void
 branch_free(void *arg)
@@ -34,7 +34,7 @@ branch_free(void *arg)
 static void
 open_clear(void *arg)
 {
-	g_free(((Open *) arg)->directive);
+	g_free(((OpenIf *) arg)->directive);
 }
 
 /*
@@ -96,7 +96,8 @@ is_guard(const char *directive, const char *rest)
 }
 
 static void
-begin_branch(GPtrArray *branches, Open *open, const char *condition, int first)
+begin_branch(GPtrArray *branches, OpenIf *open, const char *condition,
+			 int first)
 {
 	open->branch = g_new(Conditional, 1);
 	*open->branch =
@@ -112,21 +113,22 @@ GPtrArray *
 conditionals_read(const char *text)
 {
 	GPtrArray *branches = g_ptr_array_new_with_free_func(branch_free);
-	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Open));
+	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(OpenIf));
 
 	g_array_set_clear_func(stack, open_clear);
 	for (int next = 1; *text;)
 	{
 		int line = next;
 		g_autofree char *words = next_line(&text, &next);
-		Open *top =
-			stack->len > 0 ? &g_array_index(stack, Open, stack->len - 1) : NULL;
+		OpenIf *top = stack->len > 0
+						  ? &g_array_index(stack, OpenIf, stack->len - 1)
+						  : NULL;
 
 		if (*words != '#')
 			continue;
 		if (text_matches("^#if(n?def)?\\b", words))
 		{
-			Open open = {.line = line, .directive = g_strdup(words)};
+			OpenIf open = {.line = line, .directive = g_strdup(words)};
 
 			if (top)
 				open.outer = top->branch ? top->branch : top->outer;
@@ -151,13 +153,13 @@ conditionals_read(const char *text)
 }
 
 Conditional *
-conditionals_find(const GPtrArray *branches, int line, bool is_gap)
+conditionals_find(const GPtrArray *branches, int line, bool is_removal)
 {
 	for (guint i = branches->len; i-- > 0;)
 	{
 		Conditional *branch = branches->pdata[i];
 
-		if (branch->first <= line && line - is_gap < branch->end)
+		if (branch->first <= line && line - is_removal < branch->end)
 			return branch;
 	}
 	return NULL;

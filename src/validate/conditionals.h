@@ -28,6 +28,6 @@ extern GPtrArray *conditionals_read(const char *text);
  * before that line.  NULL if there is none.
  */
 extern Conditional *conditionals_find(const GPtrArray *branches, int line,
-									  bool is_gap);
+									  bool is_removal);
 
 #endif /* VALIDATE_CONDITIONALS_H */

@@ -89,7 +89,7 @@ feature_of(const json_t *record)
 }
 
 static bool
-speaks_of(const char *text, const Feature *feature)
+mentions(const char *text, const Feature *feature)
 {
 	g_autofree char *pattern = g_strconcat("(?i)", feature->words, NULL);
 
@@ -102,16 +102,16 @@ is_needed(const Feature *feature, const GPtrArray *changes)
 	for (guint i = 0; i < changes->len; i++)
 	{
 		const Change *change = changes->pdata[i];
-		const GArray *stretches = change->stretches;
+		const GArray *ranges = change->ranges;
 
 		if (!g_str_has_prefix(change->path, "doc/") &&
-			speaks_of(change->path, feature))
+			mentions(change->path, feature))
 			return true;
-		for (guint j = 0; stretches && j < stretches->len; j++)
+		for (guint j = 0; ranges && j < ranges->len; j++)
 			for (const Conditional *branch =
-					 g_array_index(stretches, Stretch, j).branch;
+					 g_array_index(ranges, LineRange, j).branch;
 				 branch; branch = branch->parent)
-				if (speaks_of(branch->condition, feature))
+				if (mentions(branch->condition, feature))
 					return true;
 	}
 	return false;
@@ -209,7 +209,7 @@ features_add_args(const json_t *features, bool only_needed, GPtrArray *args)
 }
 
 static bool
-turn_off(json_t *features, const char *complaint)
+turn_off(json_t *features, const char *first_line)
 {
 	bool any = false;
 	json_t *record;
@@ -218,7 +218,7 @@ turn_off(json_t *features, const char *complaint)
 	json_array_foreach(features, i, record)
 	{
 		if (!is_on(record) ||
-			(complaint && !speaks_of(complaint, feature_of(record))))
+			(first_line && !mentions(first_line, feature_of(record))))
 			continue;
 		json_put_text(record, "state", "base fails");
 		any = true;
@@ -227,11 +227,11 @@ turn_off(json_t *features, const char *complaint)
 }
 
 bool
-features_give_up(json_t *features, const char *cause)
+features_turn_off(json_t *features, const char *cause)
 {
-	g_autofree char *complaint = g_strndup(cause, strcspn(cause, "\n"));
+	g_autofree char *first_line = g_strndup(cause, strcspn(cause, "\n"));
 
-	return turn_off(features, complaint) || turn_off(features, NULL);
+	return turn_off(features, first_line) || turn_off(features, NULL);
 }
 
 const json_t *
@@ -242,7 +242,7 @@ features_lacking(const json_t *features, const char *words)
 
 	json_array_foreach(features, i, record)
 	{
-		if (!is_on(record) && speaks_of(words, feature_of(record)))
+		if (!is_on(record) && mentions(words, feature_of(record)))
 			return record;
 	}
 	return NULL;

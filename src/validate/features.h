@@ -22,7 +22,7 @@ extern void features_add_args(const json_t *features, bool only_needed,
  * After a build failed with "message", turns off those that it speaks of, or
  * else all.  False if none was on.
  */
-extern bool features_give_up(json_t *features, const char *cause);
+extern bool features_turn_off(json_t *features, const char *cause);
 
 /* One that is not on, and that a path or a condition speaks of; or NULL */
 extern const json_t *features_lacking(const json_t *features,

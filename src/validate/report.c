@@ -150,10 +150,10 @@ add_features(const json_t *build, const char *state, const char *title,
 }
 
 static void
-add_gap(const json_t *gap, Writer *writer)
+add_uncompiled(const json_t *uncompiled, Writer *writer)
 {
-	g_autoptr(GString) text = g_string_new(json_text_at(gap, "file"));
-	const json_t *lines = json_object_get(gap, "lines");
+	g_autoptr(GString) text = g_string_new(json_text_at(uncompiled, "file"));
+	const json_t *lines = json_object_get(uncompiled, "lines");
 	json_t *range;
 	size_t i;
 
@@ -166,35 +166,35 @@ add_gap(const json_t *gap, Writer *writer)
 		if (last > first)
 			g_string_append_printf(text, "-%.0f", last);
 	}
-	if (json_text_at(gap, "condition"))
+	if (json_text_at(uncompiled, "condition"))
 		g_string_append_printf(text, ", under %s",
-							   json_text_at(gap, "condition"));
-	if (!json_is_true(json_object_get(gap, "certain")))
+							   json_text_at(uncompiled, "condition"));
+	if (!json_is_true(json_object_get(uncompiled, "certain")))
 		g_string_append(text, ", for all that the compiler would say");
-	else if (json_text_at(gap, "package"))
+	else if (json_text_at(uncompiled, "package"))
 		g_string_append_printf(text, "; install %s",
-							   json_text_at(gap, "package"));
-	else if (json_text_at(gap, "feature"))
+							   json_text_at(uncompiled, "package"));
+	else if (json_text_at(uncompiled, "feature"))
 		g_string_append_printf(text, "; it depends on %s",
-							   json_text_at(gap, "feature"));
-	else if (json_is_true(json_object_get(gap, "windows")))
+							   json_text_at(uncompiled, "feature"));
+	else if (json_is_true(json_object_get(uncompiled, "windows")))
 		g_string_append(text, "; it is for Windows");
 	paragraph(writer, "  - ", "%s", text->str);
 }
 
 /* Unlike other lists, this one is never cut short. */
 static void
-add_gaps(const json_t *build, Writer *writer)
+add_all_uncompiled(const json_t *build, Writer *writer)
 {
-	const json_t *gaps = json_object_get(build, "not_compiled");
-	json_t *gap;
+	const json_t *not_compiled = json_object_get(build, "not_compiled");
+	json_t *uncompiled;
 	size_t i;
 
-	if (json_array_size(gaps) > 0)
+	if (json_array_size(not_compiled) > 0)
 		paragraph(writer, "  ",
 				  "Changed, and NOT COMPILED in the build with assertions:");
-	json_array_foreach(gaps, i, gap)
-		add_gap(gap, writer);
+	json_array_foreach(not_compiled, i, uncompiled)
+		add_uncompiled(uncompiled, writer);
 	add_list(writer, "Changed, and not used by this build",
 			 json_object_get(build, "not_built"));
 }
@@ -228,7 +228,7 @@ add_build(const json_t *build, Writer *writer)
 				 writer);
 	add_features(build, "base fails",
 				 "Without, as the base did not build with them", writer);
-	add_gaps(build, writer);
+	add_all_uncompiled(build, writer);
 }
 
 static json_t *
@@ -392,21 +392,22 @@ add_speed(const json_t *document, Writer *writer)
 	report_verdicts(cells, "verdict", writer);
 	json_array_foreach(cells, i, cell)
 	{
-		g_autoptr(GString) doubt = g_string_new(NULL);
+		g_autoptr(GString) remarks = g_string_new(NULL);
 
 		has_parts |= text_matches("^#", json_text_at(cell, "label"));
 		if (json_text_at(cell, "error"))
-			g_string_printf(doubt, "%s failed.",
+			g_string_printf(remarks, "%s failed.",
 							streq(json_text_at(cell, "failed_side"), "A")
 								? "the unpatched server"
 								: "the patched server");
 		else if (json_is_true(json_object_get(cell, "foreground_only")))
 			g_string_assign(
-				doubt, "foreground only, with no whole checkpoint or vacuum.");
-		report_doubt(cell, json_number_at(document, "margin"), doubt);
-		if (doubt->len > 0)
+				remarks,
+				"foreground only, with no whole checkpoint or vacuum.");
+		report_doubt(cell, json_number_at(document, "margin"), remarks);
+		if (remarks->len > 0)
 			paragraph(writer, "  ", "%s: %s", json_text_at(cell, "label"),
-					  doubt->str);
+					  remarks->str);
 		report_excerpt(json_text_at(cell, "error"), writer);
 	}
 	add_counters(cells, writer);
@@ -431,7 +432,7 @@ static void
 add_headline(const json_t *document, Writer *writer)
 {
 	const char *verdict = json_text_at(document, "verdict");
-	const json_t *gaps =
+	const json_t *not_compiled =
 		json_object_get(json_object_get(document, "build"), "not_compiled");
 	g_autoptr(json_t) flaky = names_with(
 		json_object_get(json_object_get(document, "tests"), "failures"),
@@ -441,7 +442,8 @@ add_headline(const json_t *document, Writer *writer)
 		if (streq(headlines[i][0], verdict))
 			writer_headline(
 				writer, style_of(verdict), "%s%s%s", headlines[i][1],
-				json_array_size(gaps) > 0 && !streq(verdict, "not compiled")
+				json_array_size(not_compiled) > 0 &&
+						!streq(verdict, "not compiled")
 					? " Some of its changes were not compiled, and so not "
 					  "tested."
 					: "",

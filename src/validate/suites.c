@@ -52,8 +52,8 @@ run_make(const BuildDirs *build_dirs, CheckOutput *output, double timeout,
 
 /* Some machines do not survive processes being paused. */
 static void
-leave_out_stoppers(const BuildDirs *build_dirs, const GitTree *git_tree,
-				   json_t *tests)
+remove_sigstop_tests(const BuildDirs *build_dirs, const GitTree *git_tree,
+					 json_t *tests)
 {
 	g_autofree char *found =
 		git_tree_ask(git_tree,
@@ -161,7 +161,7 @@ add_to_count(json_t *tests, const json_t *test, const char *outcome, int more)
 
 /* pg_regress says "ok" of a test that finds it cannot run here, and quits. */
 static void
-find_quitters(const BuildDirs *build_dirs, const CheckOutput *output)
+find_skipped_tests(const BuildDirs *build_dirs, const CheckOutput *output)
 {
 	json_t *test;
 	size_t i;
@@ -228,7 +228,7 @@ merge_runs(const BuildDirs *build_dirs, const CheckOutput *first,
 /* Whole suites, since a test may need what those before it have made */
 static bool
 run_again(const BuildDirs *build_dirs, const CheckOutput *first,
-		  const json_t *suspects, GError **error)
+		  const json_t *to_retry, GError **error)
 {
 	g_autoptr(json_t) tests = json_pack("{s:{}, s:[]}", "suites", "failures");
 	g_autoptr(json_t) passes = json_array();
@@ -238,17 +238,17 @@ run_again(const BuildDirs *build_dirs, const CheckOutput *first,
 						  .passes = passes,
 						  .dirs = first->dirs,
 						  .recent = first->recent};
-	json_t *suspect;
+	json_t *failure;
 	size_t i;
 
-	json_array_foreach(suspects, i, suspect)
+	json_array_foreach(to_retry, i, failure)
 	{
-		const char *suite = json_text_at(suspect, "suite");
+		const char *suite = json_text_at(failure, "suite");
 		const json_t *counts =
 			json_object_get(json_object_get(first->tests, "suites"), suite);
 
 		if (!counts || json_object_get(done, suite) ||
-			streq(json_text_at(suspect, "name"), MAKE_FAILURE))
+			streq(json_text_at(failure, "name"), MAKE_FAILURE))
 			continue;
 		json_object_set_new(done, suite, json_true());
 		second.expected += (int) (json_number_at(counts, "passed") +
@@ -264,7 +264,7 @@ run_again(const BuildDirs *build_dirs, const CheckOutput *first,
 
 json_t *
 suites_run(Suites suites, const BuildDirs *build_dirs, const GitTree *git_tree,
-		   const json_t *suspects, GError **error)
+		   const json_t *to_retry, GError **error)
 {
 	g_autoptr(json_t) tests = json_pack(
 		"{s:s, s:{}, s:[], s:[], s:[], s:[]}", "run", suites_names[suites],
@@ -281,7 +281,7 @@ suites_run(Suites suites, const BuildDirs *build_dirs, const GitTree *git_tree,
 
 	if (suites == SUITES_WORLD)
 	{
-		leave_out_stoppers(build_dirs, git_tree, tests);
+		remove_sigstop_tests(build_dirs, git_tree, tests);
 		if (!run_make(build_dirs, &output, WORLD_SECONDS, ARGV("check-world"),
 					  error))
 			return NULL;
@@ -294,10 +294,10 @@ suites_run(Suites suites, const BuildDirs *build_dirs, const GitTree *git_tree,
 					   error))
 		return NULL;
 
-	find_quitters(build_dirs, &output);
+	find_skipped_tests(build_dirs, &output);
 	explain_failures(build_dirs, tests, 0);
 	return run_again(build_dirs, &output,
-					 suspects ? suspects : json_object_get(tests, "failures"),
+					 to_retry ? to_retry : json_object_get(tests, "failures"),
 					 error)
 			   ? g_steal_pointer(&tests)
 			   : NULL;

@@ -23,7 +23,7 @@ extern const char *const suites_names[];
  * one of this run's, are run twice.  An error is never a test's fault.
  */
 extern json_t *suites_run(Suites suites, const BuildDirs *build_dirs,
-						  const GitTree *git_tree, const json_t *suspects,
+						  const GitTree *git_tree, const json_t *to_retry,
 						  GError **error);
 
 /*

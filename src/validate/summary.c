@@ -66,7 +66,8 @@ verdict_of(const json_t *document)
 	const json_t *tests = json_object_get(document, "tests");
 	const json_t *cells = json_object_get(document, "cells");
 	const json_t *build = json_object_get(document, "build");
-	bool has_gaps = json_array_size(json_object_get(build, "not_compiled")) > 0;
+	bool has_uncompiled =
+		json_array_size(json_object_get(build, "not_compiled")) > 0;
 	const char *verdict;
 
 	if (!json_is_true(json_object_get(document, "applied")))
@@ -81,11 +82,12 @@ verdict_of(const json_t *document)
 				   : "fails tests";
 	if ((verdict = first_of_cells(cells, ARGV("failed", "slower", "faster"))))
 		return verdict;
-	if (has_gaps && json_array_size(json_object_get(build, "compiled")) == 0)
+	if (has_uncompiled &&
+		json_array_size(json_object_get(build, "compiled")) == 0)
 		return "not compiled";
 	if ((verdict = first_of_cells(cells, ARGV("inconclusive", "same"))))
 		return verdict;
-	return !build ? "applies" : has_gaps ? "partly compiled" : "builds";
+	return !build ? "applies" : has_uncompiled ? "partly compiled" : "builds";
 }
 
 void

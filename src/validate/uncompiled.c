@@ -35,7 +35,7 @@ typedef struct Scan
 {
 	GPtrArray *sources;
 	GHashTable *by_inode; /* since make links files into other directories */
-	GHashTable *heard;	  /* the numbers of probes */
+	GHashTable *reported; /* the numbers of probes */
 	int probes;
 } Scan;
 
@@ -54,7 +54,7 @@ scan_clear(Scan *scan)
 {
 	g_ptr_array_unref(scan->sources);
 	g_hash_table_unref(scan->by_inode);
-	g_hash_table_unref(scan->heard);
+	g_hash_table_unref(scan->reported);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)
 
@@ -157,9 +157,9 @@ write_probes(Scan *scan, Source *source, const BuildDirs *build_dirs,
 	g_auto(GStrv) lines = g_strsplit(change->text, "\n", -1);
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	for (guint i = 0; i < change->stretches->len; i++)
+	for (guint i = 0; i < change->ranges->len; i++)
 		for (const Conditional *branch =
-				 g_array_index(change->stretches, Stretch, i).branch;
+				 g_array_index(change->ranges, LineRange, i).branch;
 			 branch; branch = branch->parent)
 		{
 			add_probe(scan, source, branch->first);
@@ -181,31 +181,31 @@ write_probes(Scan *scan, Source *source, const BuildDirs *build_dirs,
 }
 
 static void
-listen_for_probes(const char *line, void *arg)
+collect_probes(const char *line, void *arg)
 {
 	int number = text_capture_number("warning: .*" PROBE "(\\d+)", line, 0);
 
 	if (number > 0)
-		g_hash_table_add(((Scan *) arg)->heard, GINT_TO_POINTER(number));
+		g_hash_table_add(((Scan *) arg)->reported, GINT_TO_POINTER(number));
 }
 
 static bool
-is_heard(const Scan *scan, const Source *source, int line)
+is_reported(const Scan *scan, const Source *source, int line)
 {
 	return g_hash_table_contains(
-		scan->heard,
+		scan->reported,
 		g_hash_table_lookup(source->probes, GINT_TO_POINTER(line)));
 }
 
 static bool
-all_are_heard(const Scan *scan, const Source *source)
+all_are_reported(const Scan *scan, const Source *source)
 {
 	GHashTableIter each;
 	void *number;
 
 	for (g_hash_table_iter_init(&each, source->probes);
 		 g_hash_table_iter_next(&each, NULL, &number);)
-		if (!g_hash_table_contains(scan->heard, number))
+		if (!g_hash_table_contains(scan->reported, number))
 			return false;
 	return true;
 }
@@ -221,7 +221,7 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 	{
 		g_autoptr(GPtrArray) args = NULL;
 
-		if (all_are_heard(scan, source))
+		if (all_are_reported(scan, source))
 			break;
 		console_progress("asking the compiler which parts of %s it saw",
 						 source->change->path);
@@ -235,7 +235,7 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 		/* If it fails, that shows in the probes that are not heard. */
 		compile_make(build_dirs,
 					 (Command){.argv = strlist_vector(args),
-							   .on_line = listen_for_probes,
+							   .on_line = collect_probes,
 							   .arg = scan},
 					 NULL);
 		if (!interrupt_check(error))
@@ -246,7 +246,8 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 
 /* "condition" is NULL for a whole file. */
 static json_t *
-add_gap(json_t *build, const char *path, const char *condition, bool is_certain)
+add_uncompiled(json_t *build, const char *path, const char *condition,
+			   bool is_certain)
 {
 	const char *words = condition ? condition : path;
 
@@ -258,22 +259,22 @@ add_gap(json_t *build, const char *path, const char *condition, bool is_certain)
 		is_opposite
 			? NULL
 			: features_lacking(json_object_get(build, "features"), words);
-	json_t *gap = json_object();
+	json_t *uncompiled = json_object();
 
-	json_put_text(gap, "file", path);
-	json_put_text(gap, "condition", condition);
-	json_object_set_new(gap, "lines", json_array());
-	json_object_set_new(gap, "certain", json_boolean(is_certain));
+	json_put_text(uncompiled, "file", path);
+	json_put_text(uncompiled, "condition", condition);
+	json_object_set_new(uncompiled, "lines", json_array());
+	json_object_set_new(uncompiled, "certain", json_boolean(is_certain));
 	json_object_set_new(
-		gap, "windows",
+		uncompiled, "windows",
 		json_boolean(!is_opposite && !feature && text_matches(WINDOWS, words)));
-	json_put_text(gap, "feature", json_text_at(feature, "name"));
-	json_put_text(gap, "package",
+	json_put_text(uncompiled, "feature", json_text_at(feature, "name"));
+	json_put_text(uncompiled, "package",
 				  streq(json_text_at(feature, "state"), "not installed")
 					  ? json_text_at(feature, "package")
 					  : NULL);
-	json_append_at(build, "not_compiled", gap);
-	return gap;
+	json_append_at(build, "not_compiled", uncompiled);
+	return uncompiled;
 }
 
 static void
@@ -281,24 +282,24 @@ record_source(const Scan *scan, const Source *source, json_t *build)
 {
 	const Change *change = source->change;
 	const Conditional *previous = NULL;
-	bool is_any_seen = change->stretches->len == 0;
-	json_t *gap = NULL;
+	bool is_any_seen = change->ranges->len == 0;
+	json_t *uncompiled = NULL;
 
 	if (!source->is_compiled)
 	{
-		add_gap(build, change->path, NULL, true);
+		add_uncompiled(build, change->path, NULL, true);
 		return;
 	}
-	for (guint i = 0; i < change->stretches->len; i++)
+	for (guint i = 0; i < change->ranges->len; i++)
 	{
-		const Stretch *stretch = &g_array_index(change->stretches, Stretch, i);
+		const LineRange *range = &g_array_index(change->ranges, LineRange, i);
 		const Conditional *skipped = NULL;
 		int opening = 0;
 
-		for (const Conditional *branch = stretch->branch; branch;
+		for (const Conditional *branch = range->branch; branch;
 			 branch = branch->parent)
 		{
-			if (!is_heard(scan, source, branch->first))
+			if (!is_reported(scan, source, branch->first))
 				skipped = branch;
 			opening = branch->opening;
 		}
@@ -306,10 +307,10 @@ record_source(const Scan *scan, const Source *source, json_t *build)
 		if (!skipped)
 			continue;
 		if (skipped != previous)
-			gap = add_gap(build, change->path, skipped->condition,
-						  is_heard(scan, source, opening));
-		json_append_at(gap, "lines",
-					   json_pack("[i, i]", stretch->first, stretch->last));
+			uncompiled = add_uncompiled(build, change->path, skipped->condition,
+										is_reported(scan, source, opening));
+		json_append_at(uncompiled, "lines",
+					   json_pack("[i, i]", range->first, range->last));
 		previous = skipped;
 	}
 	if (is_any_seen)
@@ -324,7 +325,7 @@ uncompiled_find(const BuildDirs *build_dirs, const GPtrArray *changes,
 	g_auto(Scan) scan = {.sources = g_ptr_array_new_with_free_func(source_free),
 						 .by_inode = g_hash_table_new_full(
 							 g_int64_hash, g_int64_equal, g_free, NULL),
-						 .heard = g_hash_table_new(NULL, NULL)};
+						 .reported = g_hash_table_new(NULL, NULL)};
 	g_autoptr(json_t) not_built = json_array();
 	GPtrArray *sources = scan.sources;
 

@@ -22,7 +22,7 @@
 #include "validate/features.h"
 #include "validate/uncompiled.h"
 
-static const BuildVariant asserting = {.assertions = true};
+static const BuildVariant with_assertions = {.assertions = true};
 
 typedef struct ValidateState
 {
@@ -33,7 +33,7 @@ typedef struct ValidateState
 	json_t *features; /* the findings own them */
 	Scratch *scratch;
 	char *logs;
-	int sites;
+	int build_count;
 	json_t *warnings; /* of the series' builds so far, whoever caused them */
 } ValidateState;
 
@@ -49,19 +49,19 @@ state_clear(ValidateState *state)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ValidateState, state_clear)
 
 /* The base, with configure's arguments for the features of a variant */
-typedef struct FeaturedBase
+typedef struct BaseWithFeatures
 {
 	Base base;
 	BuildOptions options;
 	GPtrArray *args;
-} FeaturedBase;
+} BaseWithFeatures;
 
 static void
-featured_base_clear(FeaturedBase *featured)
+base_with_features_clear(BaseWithFeatures *copy)
 {
-	g_clear_pointer(&featured->args, g_ptr_array_unref);
+	g_clear_pointer(&copy->args, g_ptr_array_unref);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FeaturedBase, featured_base_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BaseWithFeatures, base_with_features_clear)
 
 /*
  * What is measured gets only the features that the series needs, so that for
@@ -69,18 +69,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FeaturedBase, featured_base_clear)
  */
 static const Base *
 with_features(const ValidateState *state, BuildVariant variant,
-			  FeaturedBase *featured)
+			  BaseWithFeatures *copy)
 {
-	featured->base = *state->validation->base;
-	featured->options = *featured->base.options;
-	featured->args =
+	copy->base = *state->validation->base;
+	copy->options = *copy->base.options;
+	copy->args =
 		strlist_new(variant.assertions ? ARGV("--enable-depend") : NULL);
-	features_add_args(state->features, !variant.assertions, featured->args);
-	strlist_add(featured->args,
-				(const char *const *) featured->options.configure_args);
-	featured->options.configure_args = (char **) strlist_vector(featured->args);
-	featured->base.options = &featured->options;
-	return &featured->base;
+	features_add_args(state->features, !variant.assertions, copy->args);
+	strlist_add(copy->args, (const char *const *) copy->options.configure_args);
+	copy->options.configure_args = (char **) strlist_vector(copy->args);
+	copy->base.options = &copy->options;
+	return &copy->base;
 }
 
 static bool
@@ -156,12 +155,12 @@ static BuildDirs *
 compile(ValidateState *state, const char *what, const char *tree,
 		BuildVariant variant, char **prefix, GError **error)
 {
-	g_auto(FeaturedBase) featured = {0};
-	const Base *base = with_features(state, variant, &featured);
+	g_auto(BaseWithFeatures) copy = {0};
+	const Base *base = with_features(state, variant, &copy);
 	g_autofree char *writable_dir =
-		g_strdup_printf("%s/%d", state->scratch->dir, ++state->sites);
+		g_strdup_printf("%s/%d", state->scratch->dir, ++state->build_count);
 	g_autofree char *log =
-		g_strdup_printf("%s/%d.log", state->logs, state->sites);
+		g_strdup_printf("%s/%d.log", state->logs, state->build_count);
 	g_autoptr(BuildConfig) config = base_build_config(base, variant, error);
 	g_autoptr(BuildDirs) build_dirs = NULL;
 
@@ -183,7 +182,7 @@ compile(ValidateState *state, const char *what, const char *tree,
 
 /* Its failure must not pass for the series'.  With counters, it may be ours. */
 static void
-blame_base(BuildVariant variant, GError **error)
+mark_as_base_error(BuildVariant variant, GError **error)
 {
 	if (variant.counters || !is_unbuildable(*error))
 		return;
@@ -200,7 +199,7 @@ compile_base(ValidateState *state, const char *purpose, BuildVariant variant,
 	BuildDirs *build_dirs = compile(state, what, state->validation->base->tree,
 									variant, NULL, error);
 
-	blame_base(variant, error);
+	mark_as_base_error(variant, error);
 	return build_dirs;
 }
 
@@ -273,7 +272,7 @@ run_tests(ValidateState *state, const BuildDirs *build_dirs,
 		  BuildDirs **base_dirs, GError **error)
 {
 	const Validation *validation = state->validation;
-	json_t *tests = set_git_tree(state, state->tree, asserting, error)
+	json_t *tests = set_git_tree(state, state->tree, with_assertions, error)
 						? suites_run(validation->suites, build_dirs,
 									 validation->base->git_tree, NULL, error)
 						: NULL;
@@ -284,9 +283,9 @@ run_tests(ValidateState *state, const BuildDirs *build_dirs,
 	record_unrun_suites(state, build_dirs, tests);
 	if (json_array_size(json_object_get(tests, "failures")) == 0)
 		return true;
-	if ((!*base_dirs &&
-		 !(*base_dirs = compile_base(state, "failures", asserting, error))) ||
-		!set_git_tree(state, validation->base->tree, asserting, error) ||
+	if ((!*base_dirs && !(*base_dirs = compile_base(state, "failures",
+													with_assertions, error))) ||
+		!set_git_tree(state, validation->base->tree, with_assertions, error) ||
 		!(on_base = suites_run(validation->suites, *base_dirs,
 							   validation->base->git_tree,
 							   json_object_get(tests, "failures"), error)))
@@ -300,15 +299,15 @@ build_base(const ValidateState *state, BuildVariant variant, GError **error)
 {
 	for (;;)
 	{
-		g_auto(FeaturedBase) featured = {0};
-		Build *base = base_build(with_features(state, variant, &featured),
-								 variant, error);
+		g_auto(BaseWithFeatures) copy = {0};
+		Build *base =
+			base_build(with_features(state, variant, &copy), variant, error);
 
 		/* A library may be there, and be too old or too new for this base. */
 		if (base || !variant.assertions || !is_unbuildable(*error) ||
-			!features_give_up(state->features, error_cause(*error)))
+			!features_turn_off(state->features, error_cause(*error)))
 		{
-			blame_base(variant, error);
+			mark_as_base_error(variant, error);
 			return base;
 		}
 		g_prefix_error(error,
@@ -347,16 +346,16 @@ build_and_test(ValidateState *state, GError **error)
 
 	json_object_set_new(state->findings, "build", build);
 	if (!choose_features(state, build, error) ||
-		!(base = build_base(state, asserting, error)))
+		!(base = build_base(state, with_assertions, error)))
 		return false;
 	json_copy_fields(build, json_object_get(base->facts, "recipe"),
 					 ARGV("compiler"));
 	json_copy_fields(state->validation->base->facts, base->facts,
 					 ARGV("version"));
-	if (!(build_dirs = compile(state, "the series", state->tree, asserting,
-							   NULL, error)))
-		return record_build_failure(state, asserting, error);
-	if (!record_warnings(state, build_dirs, asserting, &base_dirs, error))
+	if (!(build_dirs = compile(state, "the series", state->tree,
+							   with_assertions, NULL, error)))
+		return record_build_failure(state, with_assertions, error);
+	if (!record_warnings(state, build_dirs, with_assertions, &base_dirs, error))
 		return false;
 	is_tested = state->validation->suites == SUITES_NONE ||
 				run_tests(state, build_dirs, &base_dirs, error);
@@ -427,7 +426,7 @@ add_cell_for_each(ValidateState *state, BuildVariant variant, Build *base,
 		const char *tree = json_text_at(patch, "tree");
 		g_autofree char *what = g_strdup_printf("the series up to #%zu", i + 1);
 		g_autoptr(Build) after = NULL;
-		g_autoptr(GError) misfit = NULL;
+		g_autoptr(GError) apply_error = NULL;
 
 		if (!streq(json_text_at(patch, "result"), "applied"))
 			continue;
@@ -437,7 +436,7 @@ add_cell_for_each(ValidateState *state, BuildVariant variant, Build *base,
 
 		/* If it is our patches that do not fit, all is planned without them. */
 		if (!after && (!is_unbuildable(*error) ||
-					   !set_git_tree(state, tree, variant, &misfit)))
+					   !set_git_tree(state, tree, variant, &apply_error)))
 			return false;
 		if (!after)
 		{
@@ -501,7 +500,7 @@ add_measuring(ValidateState *state, GError **error)
 }
 
 static bool
-run_the_code(ValidateState *state, GError **error)
+announce_and_build(ValidateState *state, GError **error)
 {
 	g_autofree char *id = store_new_id();
 	g_autofree char *logs = path_join("logs", id);
@@ -535,7 +534,7 @@ validate_run(const Validation *validation, GError **error)
 	/* Whatever fails later, what may be hours of tests is stored. */
 	if (!validation->apply_only &&
 		json_is_true(json_object_get(state.findings, "applied")) &&
-		!run_the_code(&state, error) &&
+		!announce_and_build(&state, error) &&
 		!json_object_get(json_object_get(state.findings, "tests"), "suites"))
 		return NULL;
 	if (!*error && validation->workloads &&

@@ -115,8 +115,7 @@ parse_patches(const char *path)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GPtrArray) input_files = input_read((char **) ARGV(path), &error);
-	g_autoptr(GPtrArray) all =
-		input_files ? series_sort_out(input_files) : NULL;
+	g_autoptr(GPtrArray) all = input_files ? series_group(input_files) : NULL;
 	int index = all ? series_choose(all, NULL, &error) : -1;
 	const Series *series = index >= 0 ? all->pdata[index] : NULL;
 
@@ -131,7 +130,7 @@ parse_patches(const char *path)
 		const InputFile *patch = series->patches->pdata[i];
 
 		diff_is_context(patch->diff);
-		diff_is_bare(patch->diff);
+		diff_has_no_context(patch->diff);
 		g_ptr_array_unref(diff_files(patch->diff));
 	}
 	return true;
