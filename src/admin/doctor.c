@@ -1,6 +1,6 @@
 /*
  * doctor.c
- *	  What on this machine would stop pgdyno, or blur what it measures.
+ *	  Checks for what would stop pgdyno on this machine, or add noise.
  */
 #include "admin/doctor.h"
 
@@ -39,10 +39,10 @@ static const struct
 	{"perl", "perl", NULL},
 	{"git", "git", NULL},
 	{"curl", "curl", "fetching the source outside Debian"},
-	{"ccache", "ccache", "quick builds"},
-	{"patch", "patch", "patches with fuzz"},
+	{"ccache", "ccache", "fast rebuilds"},
+	{"patch", "patch", "applying patches with fuzz"},
 	{"gnuplot", "gnuplot-nox", "charts"},
-	{"fio", "fio", "the storage's own rate in replays"},
+	{"fio", "fio", "the storage benchmarks of replays"},
 	{"ssh", "openssh-client", "--host"},
 };
 
@@ -84,12 +84,15 @@ check_tools(json_t *checks)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
 		if (!command_exists(tools[i].program))
-			add_check(
-				checks, "tools", tools[i].use ? "warning" : "problem",
-				"%s is needed for %s; Debian's package is %s", tools[i].program,
-				tools[i].use ? tools[i].use : "every build", tools[i].package);
+			add_check(checks, "tools", tools[i].use ? "warning" : "problem",
+					  "%s is needed for %s, and is not on PATH; on Debian, "
+					  "install the package %s",
+					  tools[i].program,
+					  tools[i].use ? tools[i].use : "every build",
+					  tools[i].package);
 	if (json_array_size(checks) == before)
-		add_check(checks, "tools", "ok", "all are there");
+		add_check(checks, "tools", "ok",
+				  "all the build tools and helper programs are on PATH");
 }
 
 static void
@@ -107,12 +110,12 @@ check_disk(json_t *checks, const json_t *machine, const char *home)
 				  home, amount);
 	else if (text_matches("^(tmpfs|nfs|cifs|smb|lustre|gpfs|ceph|9p|fuse)",
 						  kind))
-		add_check(
-			checks, "disk", "warning",
-			"%s is on %s, where writes cost what they would not on a disk",
-			home, kind);
+		add_check(checks, "disk", "warning",
+				  "%s is on a %s file system, whose write times are not those "
+				  "of a local disk",
+				  home, kind);
 	else
-		add_check(checks, "disk", "ok", "%s free in %s, on %s", amount, home,
+		add_check(checks, "disk", "ok", "%s is free in %s, on %s", amount, home,
 				  kind);
 }
 
@@ -125,22 +128,21 @@ check_limits(json_t *checks)
 	getrlimit(RLIMIT_NOFILE, &files);
 	getrlimit(RLIMIT_NPROC, &processes);
 	if (files.rlim_max < AMPLE_FILES)
-		add_check(
-			checks, "limits", "warning",
-			"%ju open files are too few for many clients; raise ulimit -Hn",
-			(uintmax_t) files.rlim_max);
-	else if (processes.rlim_cur < AMPLE_PROCESSES)
 		add_check(checks, "limits", "warning",
-				  "%ju processes are too few for many clients; raise ulimit -u",
+				  "the limit of %ju open files is too low for 1,000 clients; "
+				  "raise ulimit -Hn",
+				  (uintmax_t) files.rlim_max);
+	if (processes.rlim_cur < AMPLE_PROCESSES)
+		add_check(checks, "limits", "warning",
+				  "the limit of %ju processes is too low for 1,000 clients; "
+				  "raise ulimit -u",
 				  (uintmax_t) processes.rlim_cur);
-	else
+	if (files.rlim_max >= AMPLE_FILES && processes.rlim_cur >= AMPLE_PROCESSES)
 		add_check(checks, "limits", "ok",
-				  "open files and processes allow 1,000 clients");
+				  "the limits on open files and processes allow 1,000 clients");
 }
 
-/*
- * By trying it, since a container may forbid what the kernel's setting allows
- */
+/* We try perf, as a container may forbid what the kernel's setting allows. */
 static void
 check_perf(json_t *checks)
 {
@@ -152,11 +154,12 @@ check_perf(json_t *checks)
 	if (!profiler)
 		add_failure(checks, "perf", "warning", error);
 	else
-		add_check(
-			checks, "perf", "ok", "it records%s",
-			geteuid() != 0 && text_capture_number("(-?\\d+)", setting, 2) > 1
-				? " user code; kernel.perf_event_paranoid=1 adds the kernel"
-				: "");
+		add_check(checks, "perf", "ok", "perf can record profiles%s",
+				  geteuid() != 0 &&
+						  text_capture_number("(-?\\d+)", setting, 2) > 1
+					  ? " of user code; to profile the kernel too, set "
+						"kernel.perf_event_paranoid to 1"
+					  : "");
 }
 
 static void
@@ -167,23 +170,25 @@ check_processor(json_t *checks, const json_t *machine)
 
 	if (!governor || streq(governor, "performance"))
 		add_check(checks, "governor", "ok", "%s",
-				  governor ? governor
-						   : "this kernel does not set the CPUs' speed");
+				  governor ? "the CPU frequency governor is \"performance\""
+						   : "this kernel does not control the CPU frequency");
 	else
 		add_check(checks, "governor", "warning",
-				  "%s changes the CPUs' speed with the load; try: cpupower "
-				  "frequency-set -g performance",
+				  "the governor \"%s\" lets the CPU frequency vary, which adds "
+				  "noise; try: cpupower frequency-set -g performance",
 				  governor);
 	if (text_matches("^(hpet|acpi_pm|jiffies|refined-jiffies|pit)$", clock))
-		add_check(
-			checks, "clock", "warning",
-			"%s is slow or coarse, which distorts latencies and lock waits",
-			clock);
+		add_check(checks, "clock", "warning",
+				  "the clock source %s is slow or coarse, which distorts "
+				  "latencies and lock waits",
+				  clock);
 	else
-		add_check(checks, "clock", "ok", "%s", clock ? clock : "unknown");
+		add_check(checks, "clock", "ok", "the clock source is %s",
+				  clock ? clock : "unknown");
 	if (json_is_true(json_object_get(machine, "emulated")))
-		add_check(checks, "machine", "warning",
-				  "it is emulated in software, so its times are meaningless");
+		add_check(
+			checks, "machine", "warning",
+			"the CPU is emulated in software, so measured times mean nothing");
 }
 
 static void
@@ -192,11 +197,12 @@ check_sandbox(json_t *checks)
 	g_autofree char *how = sandbox_describe();
 
 	if (sandbox_kind() == SANDBOX_BUBBLEWRAP)
-		add_check(checks, "sandbox", "ok", "validate runs a patch %s", how);
+		add_check(checks, "sandbox", "ok",
+				  "validate builds and runs patches %s", how);
 	else
 		add_check(checks, "sandbox", "warning",
-				  "validate would run a patch %s. The remedy: %s", how,
-				  sandbox_remedy());
+				  "validate would run a patch %s. To get a full sandbox: %s",
+				  how, sandbox_remedy());
 }
 
 json_t *

@@ -1,6 +1,6 @@
 /*
  * doctor.h
- *	  What on this machine would stop pgdyno, or blur what it measures.
+ *	  Checks for what would stop pgdyno on this machine, or add noise.
  */
 #ifndef ADMIN_DOCTOR_H
 #define ADMIN_DOCTOR_H

@@ -1,9 +1,9 @@
 /*
  * gc.c
- *	  Freeing what the home can make again.
+ *	  Removing unused builds, caches and leftovers from the home directory.
  *
- * It names what it may remove, so the store, a job array's results that are not
- * yet imported, and whatever else a user keeps there are out of its reach.
+ * Only known kinds of entry are removed.  The store, the results of Slurm jobs
+ * that are not yet imported, and the user's own files are therefore safe.
  */
 #include "admin/gc.h"
 
@@ -78,7 +78,8 @@ collect_clusters(GcState *state, GError **error)
 
 		if (!named_is_abandoned(json_text_at(cluster, "directory")))
 		{
-			note_kept(state, "clusters", name, "it is yours");
+			note_kept(state, "clusters", name,
+					  "only \"pgdyno cluster destroy\" removes a cluster");
 			continue;
 		}
 		bytes = unshared_bytes(state, json_text_at(cluster, "directory"));
@@ -113,9 +114,9 @@ reason_to_keep(const char *entry)
 								   json_text_at(cluster, "name"));
 	}
 
-	/* Jobs have copies of all other builds. */
+	/* Slurm jobs get their own copies of every other kind of build. */
 	return text_matches("/release-[^/]*$", entry) && has_entries("campaigns")
-			   ? g_strdup("a Slurm campaign may need it")
+			   ? g_strdup("unfinished Slurm jobs may need it")
 			   : NULL;
 }
 
@@ -179,8 +180,9 @@ collect_cache(GcState *state, const char *name, bool in_use, GError **error)
 	{
 		note_kept(state, name, "",
 				  is_ours_alone(home)
-					  ? "another pgdyno is at work"
-					  : "the home has other files than pgdyno's");
+					  ? "another pgdyno command is running"
+					  : "the home directory has files that pgdyno did not "
+						"make, so this may be yours too");
 		return true;
 	}
 	note_removed(state, name, "", unshared_bytes(state, dir));

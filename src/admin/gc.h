@@ -1,6 +1,6 @@
 /*
  * gc.h
- *	  Freeing what the home can make again.
+ *	  Removing unused builds, caches and leftovers from the home directory.
  */
 #ifndef ADMIN_GC_H
 #define ADMIN_GC_H

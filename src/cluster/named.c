@@ -187,7 +187,7 @@ read_record(const char *dir, GError **error)
 
 	if (path_exists(path))
 		return json_read_versioned(path, CLUSTER_FORMAT, error);
-	fail(error, "the cluster in \"%s\" was never finished", dir);
+	fail(error, "the cluster in \"%s\" was not completely created", dir);
 	error_hint(error, "destroy it and create it again");
 	return NULL;
 }

@@ -17,7 +17,7 @@ extern Cluster *named_create(const char *name, Build *build, json_t *settings,
 extern Cluster *named_open(const char *name, GError **error);
 extern Cluster *named_open_running(const char *name, GError **error);
 
-/* These take turns with other commands that change the same cluster. */
+/* These wait for any other command that is changing the same cluster. */
 extern bool named_start(const char *name, GError **error);
 extern bool named_stop(const char *name, GError **error);
 extern bool named_destroy(const char *name, GError **error);

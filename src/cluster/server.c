@@ -25,12 +25,11 @@
 #define ABORT_SECONDS 15.0 /* the postmaster kills stragglers after 5 */
 #define LOG_TAIL_BYTES 16384
 
-/* After a crash, each of many clients may have its say in the log. */
+/* After a crash, each of many backends may add lines to the log. */
 #define LOG_SEARCH_BYTES (4 << 20)
 #define LOG_TAIL_LINES 12
 
-/* Time for the postmaster to log why a backend has gone, and if it is starved
- */
+/* The usual and the longest wait for the postmaster to log a crash */
 #define CRASH_LOG_SECONDS 0.2
 #define CRASH_LOG_LONGEST_SECONDS 3.0
 
@@ -171,7 +170,7 @@ server_attach_log(const Cluster *cluster, GError **error)
 		cause = crash_cause(cluster);
 	} while (!cause && uninterrupted && clock_seconds() < deadline);
 
-	/* Recovery soon says enough to hide the cause. */
+	/* Recovery's messages soon push the cause out of the last lines. */
 	end = log_end(cluster, 0, LOG_TAIL_BYTES);
 	tail = text_last_lines(end, LOG_TAIL_LINES);
 	if (fields)
@@ -323,7 +322,7 @@ server_stop(Cluster *cluster, GError **error)
 	}
 	rmdir(cluster->socket_dir);
 
-	/* No client need have noticed, and yet unlogged tables are lost. */
+	/* A crash empties unlogged tables, even if no client noticed it. */
 	if (is_child && (cause = crash_cause(cluster)))
 		return fail(error, "the server crashed before it had shut down") ||
 			   server_attach_log(cluster, error);
@@ -396,7 +395,7 @@ server_abort(Cluster *cluster)
 		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
 	}
 
-	/* bubblewrap has taken all of that with it. */
+	/* bubblewrap's namespaces end with it, so nothing is left there. */
 	if (cluster->scratch && !has_own_pids(cluster))
 		clean_up_after_kill(cluster);
 	rmdir(cluster->socket_dir);

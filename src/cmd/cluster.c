@@ -34,7 +34,7 @@ run_create(char **argv, Syntax syntax, GError **error)
 		OPTION("set", FILENAME_ARRAY, &assignments, "NAME=VALUE",
 			   "Change a server setting (repeatable)"),
 		OPTION("port", INT, &port, "N",
-			   "Listen on 127.0.0.1 too, with a password"),
+			   "Also listen on this port of 127.0.0.1, with a password"),
 		{0}};
 	g_autoptr(json_t) settings = json_object();
 	g_auto(GStrv) args = NULL;
@@ -168,17 +168,19 @@ run_psql(char **argv, Syntax syntax, GError **error)
 static const Action actions[] = {
 	ACTION("create", " NAME", 1, 1, "Creates a cluster and starts it.",
 		   " test --set dyno.ring_bulkwrite=8MB", run_create),
-	ACTION("start", " NAME", 1, 1, "Starts its server.", " test", run_change),
-	ACTION("stop", " NAME", 1, 1, "Shuts its server down.", " test",
+	ACTION("start", " NAME", 1, 1, "Starts a cluster's server.", " test",
 		   run_change),
-	ACTION("destroy", " NAME", 1, 1, "Stops it and removes all its data.",
+	ACTION("stop", " NAME", 1, 1, "Shuts a cluster's server down cleanly.",
 		   " test", run_change),
+	ACTION("destroy", " NAME", 1, 1,
+		   "Stops a cluster and removes all its data.", " test", run_change),
 	ACTION("list", "", 0, 0, "Lists the clusters.", " --json", run_list),
-	ACTION("env", " NAME", 1, 1, "Prints its PG* variables, for eval.", " test",
-		   run_env),
+	ACTION("env", " NAME", 1, 1,
+		   "Prints shell commands that set the PG* variables for a cluster.",
+		   " test", run_env),
 	ACTION("psql", " NAME [-- ARGS]", 1, INT_MAX,
-		   "Runs its build's psql on it.", " test -- -c 'TABLE pg_dyno_rings'",
-		   run_psql),
+		   "Connects to a cluster with the psql of its build.",
+		   " test -- -c 'TABLE pg_dyno_rings'", run_psql),
 };
 
 bool

@@ -18,16 +18,22 @@ add_noise(const json_t *noise, Writer *writer)
 	bool is_loop = streq(json_text_at(noise, "basis"), "loop");
 
 	writer_section(writer, NULL);
+	paragraph(writer, "",
+			  "To measure the noise, %s was compared with itself for %.0f "
+			  "rounds. The speed ratio had a standard deviation of %.2g%% from "
+			  "round to round.",
+			  is_loop ? "a busy loop" : "a server running select-only",
+			  json_number_at(noise, "rounds"),
+			  100 * json_number_at(noise, "round_sd"));
 	paragraph(
 		writer, "",
-		"Against itself, %s varies by %.2g%% a round, over %.0f rounds. In a "
-		"minute, this machine can tell a change of about %.2g%% from none%s",
-		is_loop ? "a busy loop" : "a server running select-only",
-		100 * json_number_at(noise, "round_sd"),
-		json_number_at(noise, "rounds"),
+		"With this noise, a 60 s comparison detects a change of about %.2g%% "
+		"in 80%% of runs. %s",
 		100 * json_number_at(noise, "resolvable"),
-		is_loop ? ", at best. For a real server's figure, add --build dyno."
-				: ". Writes and many clients are noisier.");
+		is_loop
+			? "A real server is noisier, so this is a lower bound. To measure "
+			  "one, add --build dyno."
+			: "Workloads that write, or that have many clients, are noisier.");
 }
 
 static bool
@@ -84,19 +90,21 @@ cmd_doctor(char **argv, GError **error)
 	gboolean json = FALSE;
 	const GOptionEntry options[] = {
 		OPTION("build", FILENAME, &spec, "SPEC",
-			   "Measure with this (default: one that is cached)"),
+			   "The build to measure (default: a cached one)"),
 		OPTION("budget", FILENAME, &budget, "TIME",
-			   "Measure for this long (default: 20s)"),
-		OPTION("no-measure", NONE, &no_measure, NULL, "Only check"),
+			   "How long to measure the noise (default: 20s)"),
+		OPTION("no-measure", NONE, &no_measure, NULL,
+			   "Run the checks, but do not measure the noise"),
 		OPTION("json", NONE, &json, NULL, "Print the findings as JSON"),
 		{0}};
-	const Syntax syntax = {.usage = "doctor",
-						   .summary =
-							   "Checks this machine, measures its noise, and "
-							   "says how small a change it can show.",
-						   .example = "pgdyno doctor",
-						   .own_options = options,
-						   .fetch = &build.fetch};
+	const Syntax syntax = {
+		.usage = "doctor",
+		.summary =
+			"Checks that this machine can run pgdyno. Then measures its noise, "
+			"and reports\nthe smallest change that a 60 s comparison detects.",
+		.example = "pgdyno doctor",
+		.own_options = options,
+		.fetch = &build.fetch};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	g_autoptr(json_t) document = NULL;
 	double seconds = DEFAULT_SECONDS;
@@ -117,7 +125,6 @@ cmd_doctor(char **argv, GError **error)
 	return (json ? print_json : print_findings)(document,
 												*error ? NULL : error) &&
 		   !*error &&
-		   (usable ||
-			fail(error,
-				 "pgdyno cannot work here until each problem is mended"));
+		   (usable || fail(error, "pgdyno cannot work here until each check "
+								  "marked \"problem\" is fixed"));
 }

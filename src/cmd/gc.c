@@ -22,12 +22,15 @@ print_summary(const json_t *summary, bool dry_run, GError **error)
 		table_row(table, ARGV(json_text_at(item, "what")));
 		table_amount(table, json_number_at(item, "bytes"), "bytes");
 	}
+	if (json_array_size(json_object_get(summary, "removed")) > 0)
+		paragraph(writer, "", "%s from pgdyno's home directory:",
+				  dry_run ? "Would remove" : "Removed");
 	table_render(table, writer);
 	json_array_foreach(json_object_get(summary, "kept"), i, item)
 		paragraph(writer, "Kept ", "%s: %s.", json_text_at(item, "what"),
 				  json_text_at(item, "why"));
-	paragraph(writer, "", "%s %s. All results are kept.",
-			  dry_run ? "It would free" : "Freed", total);
+	paragraph(writer, "", "%s %s. Stored results are never removed.",
+			  dry_run ? "Would free" : "Freed", total);
 	return print_text(writer->text->str, error);
 }
 
@@ -39,9 +42,10 @@ cmd_gc(char **argv, GError **error)
 	gboolean json = FALSE;
 	const GOptionEntry options[] = {
 		OPTION("all", NONE, &all, NULL,
-			   "Also ccache's objects, the downloads and the logs"),
-		OPTION("dry-run", NONE, &dry_run, NULL, "Only say what would go"),
-		OPTION("json", NONE, &json, NULL, "Say it in JSON"),
+			   "Also remove ccache's objects, downloads and logs"),
+		OPTION("dry-run", NONE, &dry_run, NULL,
+			   "List what would be removed, but remove nothing"),
+		OPTION("json", NONE, &json, NULL, "Print the list as JSON"),
 		{0}};
 	const Syntax syntax = {
 		.usage = "gc",

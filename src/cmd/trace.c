@@ -17,7 +17,7 @@ connect_to_target(const char *name, const char *dsn, GError **error)
 
 	if (!name == !dsn)
 	{
-		refuse(error, "give the name of a cluster or --dsn, and not both");
+		refuse(error, "give either the name of a cluster or --dsn");
 		return NULL;
 	}
 	if (dsn)
@@ -43,22 +43,22 @@ cmd_trace(char **argv, GError **error)
 		OPTION("seconds", FILENAME, &seconds, "N",
 			   "How long to record (default: 10)"),
 		OPTION("dsn", FILENAME, &dsn, "CONNINFO",
-			   "Record any server that has pg_dyno"),
+			   "Record this server in place of a named cluster"),
 		OPTION("min-duration", FILENAME, &shortest, "TIME",
-			   "Pass over waits shorter than this, as in 0.5ms"),
+			   "Leave out waits shorter than this, as in 0.5ms"),
 		OPTION("locks", FILENAME, &locks, "NAME,...",
 			   "Record only these locks"),
 		OPTION("query-ids", NONE, &query_ids, NULL,
-			   "Turn compute_query_id on meanwhile"),
-		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Save the trace here",
-		 "FILE"},
+			   "Turn compute_query_id on while recording"),
+		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
+		 "Save the trace in this file", "FILE"},
 		OPTION("json", NONE, &json, NULL, "Print the result as JSON"),
 		{0}};
 	const Syntax syntax = {
 		.usage = "trace [NAME]",
-		.summary =
-			"Records a running cluster's LWLock waits, shows who waited behind "
-			"whom, and\nsaves a trace for Perfetto.",
+		.summary = "Records the LWLock waits of a running server that has "
+				   "pg_dyno. Shows which\nqueries waited and which woke them, "
+				   "and saves a trace file for Perfetto.",
 		.example = "pgdyno trace test --seconds 5 --query-ids",
 		.max_args = 1,
 		.own_options = entries};

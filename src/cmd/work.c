@@ -1,6 +1,6 @@
 /*
  * work.c
- *	  WORK: the options that say what to measure, and how.
+ *	  The options that say what to measure, and how.
  */
 #include "cmd/work.h"
 
@@ -11,8 +11,8 @@
 
 /*
  * With stock settings, a round would take ten minutes to see two checkpoints.
- * Whole runs drift as much when they are long, so many short ones decide
- * sooner.
+ * Long rounds are no less noisy than short ones, so many short rounds reach a
+ * verdict sooner.
  */
 static const char *const steady_settings[] = {"max_wal_size=32MB",
 											  "checkpoint_timeout=30s",
@@ -31,27 +31,27 @@ work_options_add(GOptionContext *context, WorkOptions *options)
 		OPTION("clients", FILENAME, &options->clients, "N[,N...]",
 			   "Numbers of clients to try"),
 		OPTION("protocol", FILENAME, &options->protocol, "NAME",
-			   "simple, extended or prepared"),
+			   "Query protocol: simple, extended or prepared"),
 		{"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->definitions,
 		 "Set a variable, such as scale (repeatable)", "NAME=VALUE"},
 		OPTION("sweep", FILENAME_ARRAY, &options->sweeps, "NAME=V,V...",
 			   "Try a setting at each value (repeatable)"),
 		OPTION("explain", NONE, &options->explain, NULL,
-			   "Say why too, from profiles, plans and counters"),
+			   "Also collect profiles, query plans and counters"),
 		OPTION("steady", NONE, &options->steady, NULL,
-			   "Have each round span two checkpoints"),
+			   "Make each round span two checkpoints"),
 		OPTION("method", FILENAME, &options->method_name, "NAME",
-			   "auto, slices or whole"),
+			   "How A and B alternate: auto, slices or whole"),
 		OPTION("driver", FILENAME, &options->driver, "NAME",
-			   "pgdyno or pgbench"),
+			   "The load driver: pgdyno or pgbench"),
 		OPTION("pin", FILENAME, &options->pin, "HOW",
-			   "auto, or none to leave CPUs to the scheduler"),
+			   "Pin clients and backends to CPUs: auto or none"),
 		OPTION("no-relink", NONE, &options->no_relink, NULL,
-			   "Keep one layout of the code for all rounds"),
+			   "Do not randomise the link order in each round"),
 		OPTION("round", FILENAME, &options->round, "TIME",
-			   "How long each server works in a round"),
+			   "How long each server is measured in a round"),
 		OPTION("timeout", FILENAME, &options->timeout, "TIME",
-			   "What counts as a hang (default: 60s)"),
+			   "Fail after this long without progress (default: 60s)"),
 		{0}};
 
 	g_option_context_add_main_entries(context, entries, NULL);
@@ -97,7 +97,8 @@ read_method(const WorkOptions *options, Method *method, GError **error)
 				error))
 		return false;
 	if (pgbench && kind == METHOD_SLICES)
-		return refuse(error, "pgbench cannot work in slices") ||
+		return refuse(error,
+					  "--driver pgbench cannot be used with --method slices") ||
 			   error_hint(error, "leave out --method or --driver");
 	*method = (Method){.kind = kind,
 					   .pgbench = pgbench,
@@ -165,7 +166,8 @@ define_variables(const WorkOptions *options, GError **error)
 	for (guint i = 0; i < options->workloads->len; i++)
 		define_for(options->workloads->pdata[i], variables, unused);
 	return json_object_size(unused) == 0 ||
-		   refuse(error, "the work has no variable \"%s\"",
+		   refuse(error,
+				  "no workload, script or set-up uses the variable \"%s\"",
 				  json_object_iter_key(json_object_iter(unused))) ||
 		   error_hint(error, "check its spelling, or leave out that --define");
 }
@@ -176,11 +178,11 @@ work_options_check(WorkOptions *options, GError **error)
 	options->workloads =
 		g_ptr_array_new_with_free_func((GDestroyNotify) workload_unref);
 	if (options->setups && !options->scripts)
-		return refuse(error, "--setup goes with --script");
+		return refuse(error, "--setup can only be used with --script");
 	if (!options->names && !options->scripts)
 		options->names = g_strdupv((char **) options->defaults);
 	if (!options->names && !options->scripts && !options->optional)
-		return refuse(error, "no work was given") ||
+		return refuse(error, "no workload or script was given") ||
 			   error_hint(error, "add -w select-only, or --script FILE");
 
 	for (char **name = options->names; name && *name; name++)
@@ -213,16 +215,14 @@ work_options_clear(WorkOptions *options)
 	g_clear_pointer(&options->workloads, g_ptr_array_unref);
 }
 
-/*
- * Pinning would hide just what a kernel or its settings are likely to change.
- */
+/* Pinning is off by default here: it would hide changes in the scheduler. */
 bool
 work_alternate(WorkOptions *options, GError **error)
 {
 	options->method.pin &= options->pin != NULL;
 	return options->method.kind != METHOD_SLICES ||
-		   refuse(error, "a machine is in one state at a time, so there can be "
-						 "no slices") ||
+		   refuse(error, "--method slices cannot be used when each side needs "
+						 "its own kernel or --prepare command") ||
 		   error_hint(error, "leave out --method");
 }
 

@@ -1,6 +1,6 @@
 /*
  * work.h
- *	  WORK: the options that say what to measure, and how.
+ *	  The options that say what to measure, and how.
  */
 #ifndef CMD_WORK_H
 #define CMD_WORK_H
@@ -43,7 +43,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkOptions, work_options_clear)
 extern bool parse_assignments(json_t *object, char **assignments,
 							  const char *option, GError **error);
 
-/* Fits the method to sides that need the machine in different states. */
+/* Adjusts the method for sides with their own kernel or --prepare command. */
 extern bool work_alternate(WorkOptions *options, GError **error);
 
 /* "builds" and "settings" have an entry for each side. */

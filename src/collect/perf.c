@@ -79,12 +79,13 @@ explain_exit(const char *log, GError **error)
 		text_capture("(?m)^(?!Error:$|WARNING)(.+?)\\.?$", said);
 	int paranoid = kernel_setting("perf_event_paranoid", 2);
 
-	fail(error, "perf does not record here, and says: %s",
-		 cause ? cause : "nothing");
+	fail(error, "perf could not record: %s",
+		 cause ? cause : "it gave no reason");
 	if (said && strstr(said, "perf_event_mlock_kb"))
 		return error_hint(
-			error, "raise \"ulimit -l\" or "
-				   "kernel.perf_event_mlock_kb, or end your other perfs");
+			error,
+			"raise \"ulimit -l\" or "
+			"kernel.perf_event_mlock_kb, or stop your other perf processes");
 	if (paranoid > 2 && geteuid() != 0)
 		return error_hint(error,
 						  "kernel.perf_event_paranoid is %d; set it to 2, "
@@ -92,8 +93,8 @@ explain_exit(const char *log, GError **error)
 						  paranoid);
 	return error_hint(
 		error,
-		"kernel.perf_event_paranoid allows it; perf must be "
-		"version 5.10 or later, and a container must allow perf_event_open");
+		"kernel.perf_event_paranoid is not the cause; check that perf is "
+		"version 5.10 or later, and that any container allows perf_event_open");
 }
 
 /*

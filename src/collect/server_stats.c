@@ -1,9 +1,9 @@
 /*
  * server_stats.c
- *	  What a server's own counters say of a stretch of work.
+ *	  The changes in a server's statistics and pg_dyno's counters over a round.
  *
- * CheckOutput the counters is work too: it scans catalogs, and the hint bits
- *that it sets there are written to WAL.  None of that may be charged to the
+ * Reading the counters is work too: it scans catalogs, and the hint bits
+ * that it sets there are written to WAL.  None of that may be charged to the
  * workload.  So our session does not count its own accesses, and it runs every
  * query once before the first reading, which leaves no hint bit to be set.
  */

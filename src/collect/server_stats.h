@@ -1,6 +1,6 @@
 /*
  * server_stats.h
- *	  What a server's own counters say of a stretch of work.
+ *	  The changes in a server's statistics and pg_dyno's counters over a round.
  */
 #ifndef COLLECT_SERVER_STATS_H
 #define COLLECT_SERVER_STATS_H

@@ -8,15 +8,14 @@
 #include "common/base.h"
 
 /*
- * A tally is a JSON object.  Adding a wait puts it in the group that has its
- * values of "keys", unless the first of those is NULL.  A group's name in the
- * tally is the JSON of those values.
+ * "totals" is a JSON object of groups.  A wait is added to the group that has
+ * its values of "keys", unless the first of those is NULL.  A group's name is
+ * the JSON of those values.
  */
 extern void wait_totals_add(json_t *totals, const json_t *wait,
 							const char *const *keys);
 
-/* The same, for waits that are already added up as wait_totals_top() gives them
- */
+/* The same, for a group of waits as wait_totals_top() gives it */
 extern void wait_totals_add_group(json_t *totals, const json_t *waits,
 								  const char *const *keys);
 

@@ -249,7 +249,7 @@ run_steps(Client *client, GError **error)
 			return client->state;
 	}
 
-	/* Its locks would be held while the other side has its turn. */
+	/* Its locks would be held during the other side's slice. */
 	if (in_pipeline(client) ||
 		PQtransactionStatus(client->conn) != PQTRANS_IDLE)
 	{

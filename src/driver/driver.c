@@ -1,14 +1,14 @@
 /*
  * driver.c
- *	  The load driver, which gives one or two servers work in turns.
+ *	  The load driver, for one server or for two in alternating slices.
  *
- * A shared machine's speed drifts within tenths of a second.  With turns of a
- * few milliseconds, both servers meet the same drift, and it cancels in their
- * ratio.  Nothing is paused: the side that rests just gets no statements.
+ * A shared machine's speed drifts within tenths of a second.  With slices of a
+ * few milliseconds, both servers see the same drift, and it cancels in their
+ * ratio.  Nothing is paused: the idle side just gets no statements.
  *
  * There is a worker thread for each CPU in use, and a client's backend is
  * pinned to its worker's CPU, on both sides alike.  Left to the scheduler,
- * placements stick for seconds and differ between the sides.  Workers meet at
+ * the choice of CPU lasts for seconds and differs by side.  Workers meet at
  * a barrier before each slice, but each times only its own work, so no side is
  * charged for a worker that waits for another or wakes late.
  *

@@ -1,6 +1,6 @@
 /*
  * driver.h
- *	  The load driver, which gives one or two servers work in turns.
+ *	  The load driver, for one server or for two in alternating slices.
  */
 #ifndef DRIVER_DRIVER_H
 #define DRIVER_DRIVER_H
@@ -11,7 +11,7 @@ typedef struct Driver Driver;
 
 /*
  * Connects the clients to each cluster.  Whenever one of these functions
- * fails through a cluster's fault, *failed side is its index.
+ * fails through a cluster's fault, *failed_side is its index.
  */
 extern Driver *driver_new(const Load *load, Cluster *const *clusters,
 						  int nsides, int *failed_side, GError **error);

@@ -1,6 +1,6 @@
 /*
  * hints.c
- *	  The ways out of errors that users' SQL often meets.
+ *	  Hints for the errors that users' SQL often raises.
  *
  * psql and pgbench show no SQLSTATE, so these go by the server's words.
  */
@@ -25,8 +25,9 @@ typedef struct Hint
 static const Hint setup_hints[] = {
 	MISSING_TABLES,
 	{"relation \"" PGBENCH_TABLE "\" already exists",
-	 "pgbench's tables are made before the set-up if a script is built "
-	 "in; give the script as a file, from pgbench --show-script"},
+	 "with a built-in script, pgbench's tables are made before the set-up; to "
+	 "make them yourself, save the script with pgbench --show-script and give "
+	 "that file"},
 	{"role \".*\" does not exist",
 	 "create the role in a set-up before this one: --setup can be given "
 	 "more than once"},

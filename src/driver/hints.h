@@ -1,6 +1,6 @@
 /*
  * hints.h
- *	  The ways out of errors that users' SQL often meets.
+ *	  Hints for the errors that users' SQL often raises.
  */
 #ifndef DRIVER_HINTS_H
 #define DRIVER_HINTS_H
@@ -8,9 +8,9 @@
 #include "common/base.h"
 
 #define HINT_SPLIT_SCRIPT                                                      \
-	"a script is for pgbench, and is run over and over; split a psql "         \
-	"script into a --setup that makes the data and a --script of just "        \
-	"the statements to measure"
+	"this looks like a psql script, but --script takes a pgbench script and "  \
+	"runs it repeatedly; split it into a --setup that makes the data and a "   \
+	"--script with only the statements to measure"
 
 /* As in "postgres=# " */
 #define PSQL_PROMPT "\\w+[-=][*!]?[#>] "

@@ -1,6 +1,6 @@
 /*
  * microbench.c
- *	  Loads that measure the machine itself, with no server.
+ *	  Benchmarks of the machine itself, with no server.
  *
  * A curve that flattens here too is the kernel's or the hardware's doing,
  * and not PostgreSQL's.
@@ -37,7 +37,7 @@ typedef struct ThreadGroup
 
 /*
  * Memory for one CPU.  Threads beyond the CPUs share a region, since a smaller
- * one each would stay in the cache for the length of their turn.
+ * one each would stay in the cache for a whole scheduler time slice.
  */
 typedef struct Region
 {

@@ -1,6 +1,6 @@
 /*
  * microbench.h
- *	  Loads that measure the machine itself, with no server.
+ *	  Benchmarks of the machine itself, with no server.
  */
 #ifndef DRIVER_MICROBENCH_H
 #define DRIVER_MICROBENCH_H

@@ -32,7 +32,7 @@ typedef struct Outline
 	GArray *references; /* of Reference, in the script's order */
 	json_t *variables;	/* an object whose keys are the names that it reads */
 
-	/* The rest is outline.c's. */
+	/* The rest is private to psql_outline.c. */
 	GString *partial; /* a line whose end has not come yet */
 	int line;
 	GString *statement; /* its latest words, with no comments or strings */

@@ -17,13 +17,11 @@ typedef struct ClientGroup
 {
 	GPtrArray *clients;
 	GArray *digests; /* of the first client's first transactions */
-	double seconds;	 /* from the start of each slice to its last transaction's
-						end */
+	double seconds;	 /* in slices, each to its last transaction's end */
 	double cpu_seconds;
 	Latencies latencies; /* of the transactions that succeeded */
 	guint64 failures;
-	GArray
-		*timeline; /* from the start of the slice; NULL if there are several */
+	GArray *timeline; /* NULL if there are two sides */
 } ClientGroup;
 
 typedef struct Worker

@@ -1,11 +1,11 @@
 /*
  * disk_totals.c
- *	  A tally that may have more groups than memory can hold.
+ *	  Totals of waits, with more groups than memory may hold.
  *
  * A load that inserts meets new pages for as long as it runs, and any of them
- * may yet turn out to be among the largest.  So none is dropped: a tally in
- * memory is added, whenever it is full, to a temporary SQLite database.  That
- * has a cache of a fixed size, and a file that goes when we do.
+ * may yet turn out to be among the largest.  So none is dropped: whenever
+ * there are many totals in memory, they are added to a temporary SQLite
+ * database.  Its cache has a fixed size, and its file is removed when we exit.
  */
 #include "trace/disk_totals.h"
 
@@ -46,7 +46,7 @@ fail_sqlite(const DiskTotals *totals, GError **error)
 {
 	return fail(error, "could not add up the waits in a temporary file: %s",
 				sqlite3_errmsg(totals->db)) ||
-		   error_hint(error, "set TMPDIR to a directory that has room");
+		   error_hint(error, "set TMPDIR to a directory that has free space");
 }
 
 static bool

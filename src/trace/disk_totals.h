@@ -1,6 +1,6 @@
 /*
  * disk_totals.h
- *	  A tally that may have more groups than memory can hold.
+ *	  Totals of waits, with more groups than memory may hold.
  */
 #ifndef TRACE_DISK_TOTALS_H
 #define TRACE_DISK_TOTALS_H

@@ -36,10 +36,11 @@
 typedef struct Recording
 {
 	PGconn *conn;
+	const TraceOptions *options;
 	char *schema; /* pg_dyno's, quoted */
 	TraceFile *file;
 	json_t *positions; /* for each slot, of the next event that we want */
-	size_t next_slot;  /* where the next batch starts, so that all get a turn */
+	size_t next_slot;  /* the next batch starts here, so none is starved */
 	json_t *first;	   /* pg_dyno_trace_status when the recording began */
 	json_t *last;	   /* and when it ended */
 	double received;
@@ -145,7 +146,6 @@ check_lock_names(const Recording *recording, const char *list, GError **error)
 
 	for (char **name = wanted; *name; name++)
 	{
-
 		bool known = !**name;
 
 		for (i = 0; !known && i < names->len; i++)
@@ -271,7 +271,7 @@ fetch_batch(Recording *recording, const json_t *status, bool *more,
 	return true;
 }
 
-/* The trace holds only ids.  A query that matters will be caught running. */
+/* The trace has only query ids, so we sample pg_stat_activity for texts. */
 static bool
 fetch_queries(Recording *recording, GError **error)
 {
@@ -399,6 +399,11 @@ summarise(const Recording *recording, const char *path, GError **error)
 	summary = json_object();
 	json_copy_fields(summary, recording->first, ARGV("version", "query_ids"));
 	json_put_text(summary, "file", path);
+	json_put_text(summary, "only_locks",
+				  *recording->options->locks ? recording->options->locks
+											 : NULL);
+	json_put_number(summary, "min_duration",
+					1000 * recording->options->min_duration);
 	json_put_number(summary, "seconds",
 					json_number_at(recording->last, "time") -
 						json_number_at(recording->first, "time"));
@@ -468,10 +473,10 @@ restore_settings(PGconn *conn, json_t *undo)
 	if (!overrides_undo(conn, undo, &problem))
 	{
 		g_prefix_error(&problem, "could not put the server's settings back: ");
-		error_hint(
-			&problem,
-			"with ALTER SYSTEM, set these, or reset those that are null: %s",
-			entries);
+		error_hint(&problem,
+				   "restore these values with ALTER SYSTEM, where null means "
+				   "RESET: %s",
+				   entries);
 		console_warn_error(problem);
 	}
 }
@@ -480,6 +485,7 @@ json_t *
 trace_record(PGconn *conn, const TraceOptions *options, GError **error)
 {
 	g_auto(Recording) recording = {.conn = conn,
+								   .options = options,
 								   .locks = json_object(),
 								   .pairs = disk_totals_new(),
 								   .pages = disk_totals_new(),

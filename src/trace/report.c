@@ -66,7 +66,9 @@ add_pairs(const json_t *pairs, Writer *writer)
 	if (json_array_size(pairs) > 0)
 	{
 		writer_section(writer, NULL);
-		paragraph(writer, "", "Who waited behind whom:");
+		paragraph(writer, "",
+				  "Waits by waiter and waker. The waker is the process that "
+				  "ended the wait, usually by releasing the lock.");
 	}
 	for (size_t i = 0; i < MIN(json_array_size(pairs), SHOWN_PAIRS); i++)
 	{
@@ -82,10 +84,22 @@ add_pairs(const json_t *pairs, Writer *writer)
 	}
 }
 
+/* By the names that pg_relation_size() takes */
+static void
+add_fork(Table *table, double fork)
+{
+	static const char *const names[] = {"main", "fsm", "vm", "init"};
+
+	if (fork >= 0 && fork < G_N_ELEMENTS(names))
+		table_text(table, names[(int) fork]);
+	else
+		table_number(table, fork);
+}
+
 static void
 add_pages(const json_t *pages, Writer *writer)
 {
-	g_autoptr(Table) table = table_new("lr");
+	g_autoptr(Table) table = table_new("llr");
 	json_t *block;
 	size_t i;
 
@@ -100,12 +114,30 @@ add_pages(const json_t *pages, Writer *writer)
 			table_printf(table, "file %.0f/%.0f",
 						 json_number_at(block, "reldatabase"),
 						 json_number_at(block, "relfilenode"));
-		table_number(table, json_number_at(block, "fork"));
+		add_fork(table, json_number_at(block, "fork"));
 		table_printf(table, "%.0f", json_number_at(block, "block"));
 		add_totals(table, block);
 	}
 	writer_section(writer, NULL);
+	paragraph(
+		writer, "",
+		"The pages with the most time in waits for their BufferContent lock:");
 	table_render(table, writer);
+}
+
+/* Traces stored by older versions do not say how they were filtered. */
+static void
+add_filters(const json_t *document, Writer *writer)
+{
+	const char *locks = json_text_at(document, "only_locks");
+	double shortest = json_number_at(document, "min_duration");
+
+	if (locks)
+		paragraph(writer, "", "Only waits for these locks were recorded: %s.",
+				  locks);
+	if (shortest > 0)
+		paragraph(writer, "", "Waits shorter than %.10g ms were not recorded.",
+				  shortest);
 }
 
 void
@@ -115,24 +147,34 @@ report_trace(const json_t *document, Writer *writer)
 	g_autofree char *lost = text_number(json_number_at(document, "lost"));
 	g_autofree char *file = text_printable(json_text_at(document, "file"));
 
-	writer_headline(writer, STYLE_PLAIN,
-					"%s LWLock wait%s in %.1f s on PostgreSQL %s; %s lost.",
-					waits, streq(waits, "1") ? "" : "s",
-					json_number_at(document, "seconds"),
-					json_text_at(document, "version"), lost);
-	writer_section(writer, NULL);
-	report_locks(json_object_get(document, "locks"), writer);
+	writer_headline(
+		writer, STYLE_PLAIN,
+		"Recorded %s LWLock wait%s in %.1f s on PostgreSQL %s, and lost %s.",
+		waits, streq(waits, "1") ? "" : "s",
+		json_number_at(document, "seconds"), json_text_at(document, "version"),
+		streq(lost, "0") ? "none" : lost);
+	add_filters(document, writer);
+	if (json_array_size(json_object_get(document, "locks")) > 0)
+	{
+		writer_section(writer, NULL);
+		paragraph(writer, "",
+				  "Waits by lock. Times are summed over all processes.");
+		report_locks(json_object_get(document, "locks"), writer);
+	}
 	add_pairs(json_object_get(document, "pairs"), writer);
 	add_pages(json_object_get(document, "pages"), writer);
 
 	writer_section(writer, NULL);
 	if (json_number_at(document, "lost") > 0)
 		paragraph(writer, "",
-				  "Lost waits are in none of these figures. To lose none, "
-				  "use --min-duration or --locks, or raise dyno.trace_buffer.");
+				  "Lost waits were overwritten or reset in the server's buffer "
+				  "before pgdyno could fetch them, and are not in these "
+				  "figures. To lose fewer, use --min-duration or --locks, or "
+				  "raise dyno.trace_buffer.");
 	if (!json_is_true(json_object_get(document, "query_ids")))
 		paragraph(writer, "",
-				  "compute_query_id is off, so no queries are named. "
-				  "--query-ids turns it on while recording.");
-	verbatim(writer, "Open it in Perfetto: ", file);
+				  "No queries are named, because the server was not computing "
+				  "query ids. Add --query-ids to turn compute_query_id on "
+				  "during the recording.");
+	verbatim(writer, "To see each wait, open this file in Perfetto: ", file);
 }

@@ -1,10 +1,10 @@
 /*
  * dump_errors.c
- *	  Telling the errors that a dump may meet from those that spoil it.
+ *	  Deciding which errors can be ignored while a dump is loaded.
  *
  * pg_dump writes for a psql that goes on after an error: it drops what a new
  * database lacks, and names roles that it does not create.  So a dump is run
- * that way, and we judge each error by its message and its statement.  Only
+ * that way, and we classify each error by its message and its statement.  Only
  * those listed here are passed over; none of them loses a row or an index.
  */
 #include "workload/dump_errors.h"

@@ -1,6 +1,6 @@
 /*
  * dump_errors.h
- *	  Telling the errors that a dump may meet from those that spoil it.
+ *	  Deciding which errors can be ignored while a dump is loaded.
  */
 #ifndef WORKLOAD_DUMP_ERRORS_H
 #define WORKLOAD_DUMP_ERRORS_H

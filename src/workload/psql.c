@@ -175,9 +175,9 @@ run_file(PsqlRun *run, SetupFile *file, GError **error)
 	const char *script;
 
 	if (!dir_make(parent, error) ||
-		!(script = setup_file_to_sql(
-			  file->name, run->in_place ? file->path : copy, converted,
-			  cluster->build, cluster->timeout, error)) ||
+		!(script = setup_file_to_sql(file, run->in_place ? file->path : copy,
+									 converted, cluster->build,
+									 cluster->timeout, error)) ||
 		(script == converted && run->setup->files->len > 1 &&
 		 !make_copies(run, error)))
 		return false;

@@ -117,7 +117,7 @@ session_check_state(const Cluster *cluster, const char *path, const char *name,
 		console_warn("%s uses the database \"%s\", but the scripts run in "
 					 "\"" CLUSTER_DATABASE "\"",
 					 name, database);
-		console_hint("if its data is for them, take out its CREATE DATABASE "
+		console_hint("if the scripts need its data, remove its CREATE DATABASE "
 					 "and \\connect, or dump without --create");
 	}
 	return true;

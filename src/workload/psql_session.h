@@ -12,8 +12,8 @@ extern bool session_add_query(GPtrArray *args, const char *path,
 							  GError **error);
 
 /*
- * Acts on that file.  A database that a dump has created becomes the scripts'.
- * If "warns", it warns of all else that does not reach them.
+ * Reads that file.  If a dump has created a database, the scripts will run in
+ * it.  If "warns", warns of settings and data that the scripts will not see.
  */
 extern bool session_check_state(const Cluster *cluster, const char *path,
 								const char *name, bool is_dump, bool warns,

@@ -111,9 +111,9 @@ follow_input(Search *search, const SetupFile *from, const Reference *reference,
 	const SetupFile *file;
 
 	if (!path)
-		console_warn("%s:%d: the name of this file is known only as psql runs, "
-					 "so the file is not sent to another machine, and resumed "
-					 "work does not notice an edit to it",
+		console_warn("%s:%d: the name of this file is computed while psql "
+					 "runs, so pgdyno cannot send the file to another machine, "
+					 "or notice an edit to it when resuming",
 					 from->name, reference->line);
 	else if (g_hash_table_contains(search->seen, path))
 		return true;
@@ -310,7 +310,7 @@ setup_pack(const Setup *setup)
 	return packed;
 }
 
-/* Stored orders may have a set-up as nothing but the text of one script. */
+/* Slurm jobs from older versions have a set-up as the text of one script. */
 static void
 add_text(Setup *setup, const char *text)
 {
@@ -350,7 +350,7 @@ setup_unpack(json_t *packed, Setup **setup, GError **error)
 		SetupFile *file = setup_file_unpack(item);
 
 		if (!file)
-			return fail(error, "the set-up %s has arrived damaged", name);
+			return fail(error, "the set-up %s was damaged in transfer", name);
 		g_ptr_array_add((*setup)->files, file);
 	}
 	return (*setup)->files->len > 0 ||
@@ -371,12 +371,11 @@ refuse_absent(const SetupFile *file, GError **error)
 {
 	if (path_exists(file->path))
 		return refuse(error,
-					  "\"%s\" on %s is not the file that this command read as "
-					  "it began",
+					  "\"%s\" on %s differs from the file that was read when "
+					  "this command started",
 					  file->path, g_get_host_name()) ||
-			   error_hint(error,
-						  "put that file there, and leave it alone until the "
-						  "command has ended");
+			   error_hint(error, "put the original file at that path, and do "
+								 "not change it until the command has ended");
 	refuse(error, "the set-up reads \"%s\", which is not on %s", file->path,
 		   g_get_host_name());
 	if (file->role == FILE_ABSOLUTE)

@@ -12,6 +12,7 @@
 
 #include "common/archive.h"
 #include "common/command.h"
+#include "common/console.h"
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -174,12 +175,19 @@ decode_if_needed(const char *name, GBytes *bytes, char **text, GError **error)
 		((g_utf8_validate(raw, -1, NULL) && !has_foreign_line_ends(raw)) ||
 		 text_matches(DECLARES_ENCODING, raw)))
 		return true;
-	return (*text = text_decode(bytes)) ||
-		   refuse(error, "\"%s\" is neither a psql script nor a dump", name) ||
-		   error_hint(
-			   error,
-			   "give SQL saved as UTF-8, or what pg_dump wrote; unpack a "
-			   "zip file first");
+	if (!(*text = text_decode(bytes)))
+		return refuse(error, "\"%s\" is neither a psql script nor a dump",
+					  name) ||
+			   error_hint(error, "give SQL saved as UTF-8, or what pg_dump "
+								 "wrote; unpack a zip file first");
+
+	/* The server would convert our UTF-8 a second time. */
+	return g_str_is_ascii(*text) || !text_matches(DECLARES_ENCODING, *text) ||
+		   refuse(error,
+				  "\"%s\" is in UTF-16, but sets another client encoding",
+				  name) ||
+		   error_hint(error, "save it in the encoding that it names; with "
+							 "pg_dump, use --file rather than a redirection");
 }
 
 /* Takes a block of a file's contents.  Returns false to get no more. */
@@ -320,13 +328,26 @@ restore_to(const char *name, const char *path, const char *script,
 	return false;
 }
 
+/* Does text_decode() have to assume an encoding for these bytes? */
+static bool
+is_guessed(GBytes *bytes)
+{
+	gsize size;
+	const char *data = g_bytes_get_data(bytes, &size);
+
+	return !text_wide_encoding(data, size) &&
+		   !g_utf8_validate_len(data, size, NULL);
+}
+
 const char *
-setup_file_to_sql(const char *name, const char *path, const char *converted,
-				  const Build *build, double timeout, GError **error)
+setup_file_to_sql(const SetupFile *file, const char *path,
+				  const char *converted, const Build *build, double timeout,
+				  GError **error)
 {
 	g_autofree char *unpacked = g_strconcat(converted, ".unpacked", NULL);
 	g_autoptr(GBytes) bytes = NULL;
 	g_autofree char *text = NULL;
+	const char *name = file->name;
 	const char *from = path;
 
 	if (!g_file_test(path, G_FILE_TEST_IS_DIR) &&
@@ -348,6 +369,10 @@ setup_file_to_sql(const char *name, const char *path, const char *converted,
 				   : NULL;
 	if (!decode_if_needed(name, bytes, &text, error))
 		return NULL;
+	if (text && !file->reported && is_guessed(bytes))
+		console_warn("%s is not valid UTF-8, so it is read as Windows-1252; if "
+					 "that is wrong, start it with SET client_encoding",
+					 name);
 	if (text)
 		return file_overwrite(converted, text, error) ? converted : NULL;
 	if (from == path)

@@ -45,9 +45,9 @@ extern Outline *setup_file_outline(const SetupFile *file, GError **error);
 
 /*
  * Gives the path of a script that psql can run: "path" itself if that will do,
- * and else "converted", which it writes.  "name" is for messages.
+ * and else "converted", which it writes.  "path" is the file or a copy of it.
  */
-extern const char *setup_file_to_sql(const char *name, const char *path,
+extern const char *setup_file_to_sql(const SetupFile *file, const char *path,
 									 const char *converted, const Build *build,
 									 double timeout, GError **error);
 

@@ -283,7 +283,7 @@ workload_unpack(json_t *packed, GError **error)
 					"pgbench_tables", &has_tables, "is_job", &is_job,
 					"protocol", &protocol, "cache", &cache) != 0)
 	{
-		fail(error, "a workload has arrived damaged");
+		fail(error, "a workload was damaged in transfer");
 		return NULL;
 	}
 	workload = workload_new(name, packed);
@@ -304,7 +304,7 @@ workload_unpack(json_t *packed, GError **error)
 
 		if (!script)
 		{
-			fail(error, "a script of %s has arrived damaged", name);
+			fail(error, "a script of %s was damaged in transfer", name);
 			return NULL;
 		}
 		g_ptr_array_add(workload->scripts, script);

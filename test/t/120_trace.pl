@@ -53,6 +53,7 @@ is($result->{pages}[0]{relation}, 't', '... with its relation');
 isnt($result->{pairs}[0]{query_id}, $result->{pairs}[0]{waker_query_id},
 	'... and the queries on both sides');
 
+like(must_pgdyno('report'), qr/^Only waits for these locks were recorded: BufferContentLock\..*^t +main +0 /ms, 'the report names the filter and the page');
 reports_ok('trace');
 
 my $trace = decode_json(must_run('gzip', '-dc', $file));
@@ -76,15 +77,15 @@ cmp_ok($result->{lost}, '>', 0, 'by --dsn, with rings that are too small');
 is($result->{waits} + $result->{lost},
 	sql($c, "SELECT sum(waits) FROM pg_dyno_lwlocks WHERE lock = 'PredicateLockManager'"),
 	'every wait is either recorded or counted as lost');
-like(must_pgdyno('report'), qr/PredicateLockManager +exclusive.*behind whom.*--query-ids/s,
+like(must_pgdyno('report'), qr/PredicateLockManager +exclusive.*waiter and waker.*--query-ids/s,
 	'the report says that query ids were off');
 
 fails_like([ 'trace', $c, qw(--locks WALInsret) ], 2, qr/did you mean "WALInsert"/,
 	'a misspelt lock');
 fails_like([ 'trace', create_cluster('plain', 'stock') ], 2, qr/does not have pg_dyno/,
 	'a stock server');
-like(must_pgdyno('trace', $c, qw(--seconds 0.1 --min-duration 1h)), qr/No process waited/,
-	'it ends by itself');
+like(must_pgdyno('trace', $c, qw(--seconds 0.1 --min-duration 1h)), qr/\ARecorded 0 LWLock waits.*shorter than 3600000 ms were not recorded/s,
+	'it ends by itself, and names its filter');
 is(slurp($auto_conf), $conf_before, '... and puts the settings back');
 fails_like([ 'trace', $c, '-o', temp_dir() ], 2, qr/not a regular file/, 'a trace replaces nothing but a file');
 

@@ -91,7 +91,7 @@ fails_like([qw(compare stock stock -w select-only -D sacle=9)], 2, qr/no variabl
 $job = compare('SELECT 1 / (max(aid) = :Scale * 100000)::int FROM pgbench_accounts;', qw(-D Scale=2 --budget 1ms));
 is_deeply([ $job->{status}, $job->{cell}{workload}{variables} ], [ 0, { scale => 2 } ], 'a variable in capitals sizes the tables too');
 fails_like([ 'compare', $stock, $stock, qw(-w copy-ring --steady) ], 2, qr/is a job/, 'a job is never steady');
-fails_like([qw(compare stock stock)], 2, qr/no work was given/, 'no work');
+fails_like([qw(compare stock stock)], 2, qr/no workload or script was given/, 'no work');
 fails_like([qw(compare stock stock -w select-onyl)], 2, qr/did you mean "select-only"/, 'a misspelt workload');
 fails_like([ qw(compare stock stock -w select-only), @$_ ], 2, qr/\Q$_->[1]/, "@$_")
   for [qw(--clients 0)], [qw(--margin lots)], [qw(--method fast)], [qw(--budget soon)];

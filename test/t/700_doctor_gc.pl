@@ -15,8 +15,8 @@ ok($doctor->{noise}{basis} eq 'select-only' && $doctor->{noise}{round_sd} > 0 &&
 is(store_query('SELECT count(*) FROM result'), 0, '... is not stored');
 
 my $home = new_home(cold => 1);
-like(must_pgdyno(qw(doctor --budget 1ms)) =~ s/\s+/ /gr, qr/busy loop varies by [\d.]+%.*change of about [\d.e+]+%.*at best/, 'with no build, that of a loop');
-like(must_run('sh', '-c', 'ulimit -n 200; exec "$0" doctor --no-measure', $PGDYNO), qr/^warning +limits +200 open files/m, 'a low limit');
+like(must_pgdyno(qw(doctor --budget 1ms)) =~ s/\s+/ /gr, qr/busy loop .* deviation of [\d.e+]+%.*change of about [\d.e+]+%.*lower bound/, 'with no build, that of a loop');
+like(must_run('sh', '-c', 'ulimit -n 200; exec "$0" doctor --no-measure', $PGDYNO), qr/^warning +limits +the limit of 200 open files/m, 'a low limit');
 {
 	local $ENV{PATH} = temp_dir();
 	my $job = pgdyno('doctor');
