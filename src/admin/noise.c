@@ -14,15 +14,16 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "measure/alternate.h"
+#include "measure/schedule.h"
 #include "workload/workload_read.h"
 
 #define WORKLOAD "select-only"
 #define FEWEST_ROUNDS 4
 
-/* Standard errors to spare, for a change to be caught in four tries of five */
+/* The standard normal quantile for a power of 80% */
 #define POWER 0.84
 
-/* The loop keeps to the slices and rounds of a server with one client. */
+/* The spin loop has the slices and rounds of a server with one client. */
 #define SLICE_SECONDS 0.002
 #define SLICES 700
 #define TABLE_WORDS ((size_t) 1 << 19)
@@ -30,10 +31,11 @@
 typedef struct Trial
 {
 	Runner *runner;
-	const Cell *cell; /* NULL for the loop */
+	const Cell *cell; /* NULL to time a spin loop */
 	Method method;
 	json_t *record;
 	guint64 *table;
+	GArray *changes; /* ln(speed of B / speed of A), for each round */
 } Trial;
 
 Build *
@@ -78,12 +80,17 @@ spin_rate(guint64 *table)
 }
 
 static bool
-take_round(const Trial *trial, double *change, GError **error)
+take_round(void *arg, ScheduledRound *round, GError **error)
 {
+	const Trial *trial = arg;
 	g_auto(RunRequest) run = {.cell = trial->cell, .method = trial->method};
 	g_autoptr(json_t) samples = NULL;
 	double speeds[MAX_SIDES] = {0};
+	double change;
 
+	if (!isnan(round->seconds_left))
+		console_progress("measuring the noise: about %.0f s to go",
+						 fmax(round->seconds_left, 1));
 	if (trial->cell && !(samples = alternate_run_round(
 							 trial->runner, &run,
 							 &(StoredCell){.record = trial->record}, error)))
@@ -93,31 +100,32 @@ take_round(const Trial *trial, double *change, GError **error)
 			json_object_get(json_array_get(samples, side), "metrics"), "tps");
 	for (int slice = 0; !samples && slice < SLICES; slice++)
 		speeds[slice % MAX_SIDES] += spin_rate(trial->table);
-	*change = log(speeds[1] / speeds[0]);
+	change = log(speeds[1] / speeds[0]);
+	g_array_append_val(trial->changes, change);
 	return interrupt_check(error);
 }
 
 static json_t *
-take_rounds(const Trial *trial, double seconds, GError **error)
+take_rounds(Trial *trial, double seconds, GError **error)
 {
 	g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(double));
-	double start = clock_seconds();
+	CellProgress progress = {0};
+	const Schedule schedule = {.count = 1,
+							   .cells = &progress,
+							   .min_rounds = FEWEST_ROUNDS,
+							   .max_rounds = INT_MAX,
+							   .budget = seconds,
+							   .run_round = take_round,
+							   .arg = trial};
 	json_t *noise;
 	double sd;
 	double in_a_minute;
 
-	while (changes->len < FEWEST_ROUNDS || clock_seconds() - start < seconds)
-	{
-		double change;
-
-		console_progress("measuring the noise: about %.0f s to go",
-						 fmax(seconds - (clock_seconds() - start), 1));
-		if (!take_round(trial, &change, error))
-			return NULL;
-		g_array_append_val(changes, change);
-	}
+	trial->changes = changes;
+	if (!schedule_run(&schedule, error))
+		return NULL;
 	sd = stats_sd(rounds_values(changes), changes->len);
-	in_a_minute = floor(60 * changes->len / (clock_seconds() - start));
+	in_a_minute = floor(60 * changes->len / progress.seconds);
 	noise = json_pack("{s:s, s:i}", "basis", trial->cell ? WORKLOAD : "loop",
 					  "rounds", changes->len);
 	json_put_number(noise, "round_sd", sd);
@@ -154,6 +162,7 @@ noise_measure(Build *build, double seconds, GError **error)
 									 &(StoredCell){.record = record}, error))
 			return NULL;
 	}
-	return take_rounds(&(Trial){runner, run.cell, run.method, record, table},
-					   seconds, error);
+	return take_rounds(
+		&(Trial){runner, run.cell, run.method, record, table, NULL}, seconds,
+		error);
 }

@@ -8,10 +8,12 @@
 
 #include <math.h>
 
+#include "analysis/cell_summary.h"
 #include "analysis/rounds.h"
 #include "common/json.h"
 #include "stats/paired.h"
 #include "store/elapsed.h"
+#include "workload/metric_table.h"
 
 #define NOTABLE_BACKGROUND 0.005
 
@@ -27,19 +29,18 @@
 static PairedRule
 rule_of(const json_t *result)
 {
-	const json_t *experiment = json_object_get(result, "plan");
+	const json_t *definition = result_get(result, plan);
 
 	return paired_rule_of_definition(
-		experiment,
-		fmax((double) json_array_size(json_object_get(result, "cells")),
-			 json_number_at(experiment, "family")));
+		definition, fmax((double) json_array_size(result_get(result, cells)),
+						 json_number_at(definition, "family")));
 }
 
 static PairedTest
 test_cell(const json_t *result, const json_t *cell)
 {
 	PairedRule rule = rule_of(result);
-	Metric metric = metric_of_definition(json_object_get(result, "plan"));
+	Metric metric = metric_of_definition(result_get(result, plan));
 	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
 
 	return paired_test(&rule, paired_rounds(rounds), rounds->len);
@@ -51,8 +52,7 @@ comparison_background(const json_t *result, const json_t *cell)
 	double hidden = test_cell(result, cell).hidden_cost;
 	double notable = fmax(rule_of(result).margin, NOTABLE_BACKGROUND);
 
-	return !json_object_get(cell, "failure") && fabs(hidden) > notable ? hidden
-																	   : 0;
+	return !cell_get(cell, failure) && fabs(hidden) > notable ? hidden : 0;
 }
 
 /* "-2.1%", for a ratio of 0.979 */
@@ -65,8 +65,8 @@ comparison_percent(double ratio)
 static bool
 is_settled(const json_t *result, size_t cell, GString *status)
 {
-	PairedTest test = test_cell(
-		result, json_array_get(json_object_get(result, "cells"), cell));
+	PairedTest test =
+		test_cell(result, json_array_get(result_get(result, cells), cell));
 	Estimate ratio = estimate_exp(test.change);
 	g_autofree char *value = comparison_percent(ratio.value);
 	g_autofree char *low = comparison_percent(ratio.low);
@@ -100,8 +100,7 @@ comparison_configure(Experiment *experiment, double margin, double budget)
 				 ? STEADY_BUDGET
 				 : DEFAULT_BUDGET);
 
-	/* The rounds that explain come on top of a budget.  A verdict goes first.
-	 */
+	/* --explain must not spend its rounds on a cell that has no verdict yet. */
 	if (budget == 0 || experiment->explains)
 		experiment->min_rounds = experiment->interval_rounds + ROUNDS_TO_NARROW;
 	if (budget == 0)
@@ -117,7 +116,7 @@ seconds_per_round(const json_t *cell)
 	return elapsed.seconds / elapsed.rounds;
 }
 
-/* A budget is shared, and a round visits every cell. */
+/* A budget is shared, and a round runs every cell. */
 static double
 seconds_per_full_round(const json_t *result)
 {
@@ -125,7 +124,7 @@ seconds_per_full_round(const json_t *result)
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 		seconds += fmax(seconds_per_round(cell), 0);
 	return seconds;
 }
@@ -138,47 +137,45 @@ add_estimate(json_t *fields, const json_t *result, const PairedTest *test)
 	size_t for_interval = stats_anytime_first_count(rule.alpha);
 
 	if (test->rounds < for_interval)
-		json_put_number(fields, "rounds_for_interval", (double) for_interval);
+		verdict_put(fields, rounds_for_interval, (double) for_interval);
 	if (test->rounds < rule.rounds_for_same)
-		json_put_number(fields, "rounds_for_same",
-						(double) rule.rounds_for_same);
-	if (!json_object_get(fields, "background_difference"))
-		json_put_number(fields, "seconds_to_settle",
-						seconds_per_full_round(result) *
-							paired_rounds_needed(&rule, test));
+		verdict_put(fields, rounds_for_same, (double) rule.rounds_for_same);
+	if (!verdict_has(fields, background_difference))
+		verdict_put(fields, seconds_to_settle,
+					seconds_per_full_round(result) *
+						paired_rounds_needed(&rule, test));
 }
 
 json_t *
 comparison_of(const json_t *result, size_t number)
 {
-	const json_t *cell =
-		json_array_get(json_object_get(result, "cells"), number);
-	const json_t *failure = json_object_get(cell, "failure");
+	const json_t *cell = json_array_get(result_get(result, cells), number);
+	const json_t *failure = cell_get(cell, failure);
 	PairedTest test = test_cell(result, cell);
 	Verdict verdict = failure ? VERDICT_FAILED : test.verdict;
 	json_t *fields = json_object();
 
 	if (comparison_background(result, cell) != 0)
-		json_put_number(fields, "background_difference", test.hidden_cost);
+		verdict_put(fields, background_difference, test.hidden_cost);
 	if (verdict == VERDICT_INCONCLUSIVE)
 		add_estimate(fields, result, &test);
 
-	json_put_text(fields, "verdict", verdict_names[verdict]);
+	verdict_put(fields, verdict, verdict_names[verdict]);
 	rounds_put_ratio(fields, failure ? (Estimate){NAN, NAN, NAN}
 									 : estimate_exp(test.change));
-	json_put_number(fields, "rounds", (double) test.rounds);
-	json_put_number(fields, "round_sd", test.sd);
-	json_put_number(fields, "seconds",
-					seconds_per_round(cell) * (double) test.rounds);
-	json_put_number(fields, "observed_transactions", test.transactions);
-	json_put_number(fields, "observed_seconds",
-					fmin(rounds_total(cell, 0, "seconds"),
-						 rounds_total(cell, 1, "seconds")));
+	verdict_put(fields, rounds, (double) test.rounds);
+	verdict_put(fields, round_sd, test.sd);
+	verdict_put(fields, seconds,
+				seconds_per_round(cell) * (double) test.rounds);
+	verdict_put(fields, observed_transactions, test.transactions);
+	verdict_put(fields, observed_seconds,
+				fmin(rounds_total(cell, 0, METRIC(seconds)),
+					 rounds_total(cell, 1, METRIC(seconds))));
 	if (failure)
 	{
-		json_put_text(fields, "failed_side",
-					  json_number_at(failure, "side") == 0 ? "A" : "B");
-		json_put_text(fields, "error", json_text_at(failure, "error"));
+		verdict_put(fields, failed_side,
+					json_number_at(failure, "side") == 0 ? "A" : "B");
+		verdict_put(fields, error, json_text_at(failure, "error"));
 	}
 	return fields;
 }

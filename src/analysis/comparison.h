@@ -16,7 +16,7 @@ extern json_t *comparison_of(const json_t *result, size_t number);
  */
 extern double comparison_background(const json_t *result, const json_t *cell);
 
-/* Has a plan stop each of its cells once it knows.  "budget" may be 0. */
+/* Has an experiment stop each cell at its verdict.  "budget" may be 0. */
 extern void comparison_configure(Experiment *experiment, double margin,
 								 double budget);
 

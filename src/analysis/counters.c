@@ -7,6 +7,7 @@
 #include "analysis/rounds.h"
 #include "collect/wait_totals.h"
 #include "common/json.h"
+#include "store/records.h"
 
 #define TOP_LOCKS 8
 
@@ -26,7 +27,7 @@ static const char *const compared[] = {"buffer_requests",
 static const json_t *
 counters_of(const json_t *sample)
 {
-	return json_object_get(json_object_get(sample, "details"), "counters");
+	return json_object_get(sample_get(sample, details), "counters");
 }
 
 json_t *
@@ -38,11 +39,11 @@ counters_top_locks(const json_t *cell, int side)
 	size_t i;
 	size_t j;
 
-	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	json_array_foreach(cell_get(cell, samples), i, sample)
 		json_array_foreach(json_object_get(counters_of(sample), "lwlocks"), j,
 						   lock)
 		{
-			if (json_number_at(sample, "side") == side &&
+			if (sample_get(sample, side) == side &&
 				json_number_at(lock, "waits") > 0)
 				wait_totals_add_group(tally, lock, ARGV("lock", "mode"));
 		}
@@ -83,11 +84,11 @@ counters_histogram(const json_t *cell, int side, const char *lock,
 	size_t i;
 	size_t j;
 
-	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	json_array_foreach(cell_get(cell, samples), i, sample)
 		json_array_foreach(json_object_get(counters_of(sample), "lwlocks"), j,
 						   row)
 		{
-			if (json_number_at(sample, "side") != side ||
+			if (sample_get(sample, side) != side ||
 				!streq(json_text_at(row, "lock"), lock))
 				continue;
 			for (int bucket = 0; bucket < WAIT_BUCKETS; bucket++)

@@ -10,6 +10,7 @@
 #include "analysis/rounds.h"
 #include "common/ini.h"
 #include "common/json.h"
+#include "store/records.h"
 
 /* An efficiency that noise does not explain */
 #define SUPERLINEAR 1.25
@@ -23,8 +24,7 @@ points_of(const GArray *curve)
 const char *
 curve_metric(const json_t *result)
 {
-	const json_t *replay =
-		json_object_get(json_object_get(result, "plan"), "replay");
+	const json_t *replay = json_object_get(result_get(result, plan), "replay");
 	const char *rate = json_text_at(json_object_get(replay, "replay"), "rate");
 
 	return rate ? rate : "tps";
@@ -37,13 +37,13 @@ curve_measured(const json_t *result, const char *series)
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
-		Point point = {json_number_at(cell, "clients"),
+		Point point = {cell_get(cell, clients),
 					   rounds_mean(cell, 0, curve_metric(result))};
 
-		if (series && streq(json_text_at(cell, "series"), series) &&
-			point.rate > 0 && !nodes_cell_is_apart(result, cell))
+		if (series && streq(cell_get(cell, series), series) && point.rate > 0 &&
+			!nodes_cell_is_apart(result, cell))
 			g_array_append_val(curve, point);
 	}
 	return curve;

@@ -6,28 +6,28 @@
 
 #include <math.h>
 
+#include "analysis/cell_summary.h"
 #include "common/json.h"
 #include "workload/metric_table.h"
 
 GArray *
 rounds_of(const json_t *cell, int side, const char *metric)
 {
-	GArray *series = g_array_new(FALSE, FALSE, sizeof(double));
+	GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
 	json_t *sample;
 	size_t i;
 
-	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	json_array_foreach(cell_get(cell, samples), i, sample)
 	{
-		double value =
-			json_number_at(json_object_get(sample, "metrics"), metric);
+		double value = json_number_at(sample_get(sample, metrics), metric);
 
-		if (json_number_at(sample, "side") != side)
+		if (sample_get(sample, side) != side)
 			continue;
 		if (isnan(value))
 			break;
-		g_array_append_val(series, value);
+		g_array_append_val(values, value);
 	}
-	return series;
+	return values;
 }
 
 GArray *
@@ -47,18 +47,18 @@ rounds_log_ratio(const GArray *a, const GArray *b)
 double
 rounds_mean(const json_t *cell, int side, const char *metric)
 {
-	g_autoptr(GArray) series = rounds_of(cell, side, metric);
+	g_autoptr(GArray) values = rounds_of(cell, side, metric);
 
-	return stats_mean(rounds_values(series), series->len);
+	return stats_mean(rounds_values(values), values->len);
 }
 
 double
 rounds_total(const json_t *cell, int side, const char *metric)
 {
-	g_autoptr(GArray) series = rounds_of(cell, side, metric);
+	g_autoptr(GArray) values = rounds_of(cell, side, metric);
 
-	return series->len
-			   ? stats_mean(rounds_values(series), series->len) * series->len
+	return values->len
+			   ? stats_mean(rounds_values(values), values->len) * values->len
 			   : 0;
 }
 
@@ -84,12 +84,12 @@ static GArray *
 quotients(const json_t *cell, int side, const char *metric, const char *divisor)
 {
 	g_autoptr(GArray) divisors = rounds_of(cell, side, divisor);
-	GArray *series = rounds_of(cell, side, metric);
+	GArray *values = rounds_of(cell, side, metric);
 
-	g_array_set_size(series, MIN(series->len, divisors->len));
-	for (guint i = 0; i < series->len; i++)
-		g_array_index(series, double, i) /= rounds_values(divisors)[i];
-	return series;
+	g_array_set_size(values, MIN(values->len, divisors->len));
+	for (guint i = 0; i < values->len; i++)
+		g_array_index(values, double, i) /= rounds_values(divisors)[i];
+	return values;
 }
 
 json_t *
@@ -117,8 +117,7 @@ rounds_differ(const json_t *difference, double share)
 void
 rounds_summarise(const json_t *cell, int side, json_t *summary)
 {
-	const json_t *first =
-		json_array_get(json_object_get(cell, "samples"), side);
+	const json_t *first = json_array_get(cell_get(cell, samples), side);
 	json_t *means = json_object();
 	json_t *intervals = json_object();
 	guint rounds = 0;
@@ -127,29 +126,29 @@ rounds_summarise(const json_t *cell, int side, json_t *summary)
 
 	json_object_foreach(json_object_get(first, "metrics"), metric, value)
 	{
-		g_autoptr(GArray) series = rounds_of(cell, side, metric);
+		g_autoptr(GArray) values = rounds_of(cell, side, metric);
 		Estimate mean =
-			stats_fixed_interval(rounds_values(series), series->len, ALPHA);
+			stats_fixed_interval(rounds_values(values), values->len, ALPHA);
 
 		/* The mean of each round's worst would hide the worst. */
 		if (metric_named(metric).flags & METRIC_MAXIMUM)
-			mean = (Estimate){stats_max(rounds_values(series), series->len),
+			mean = (Estimate){stats_max(rounds_values(values), values->len),
 							  NAN, NAN};
 		json_put_number(means, metric, mean.value);
 		json_object_set_new(intervals, metric,
 							json_pack("[o, o]", json_from_number(mean.low),
 									  json_from_number(mean.high)));
-		rounds = MAX(rounds, series->len);
+		rounds = MAX(rounds, values->len);
 	}
-	json_put_number(summary, "rounds", rounds);
-	json_object_set_new(summary, "metrics", means);
-	json_object_set_new(summary, "intervals", intervals);
+	summary_put(summary, rounds, rounds);
+	summary_put(summary, metrics, means);
+	summary_put(summary, intervals, intervals);
 }
 
 void
 rounds_put_ratio(json_t *fields, Estimate ratio)
 {
-	json_put_number(fields, "speed_ratio", ratio.value);
-	json_put_number(fields, "low", isfinite(ratio.high) ? ratio.low : NAN);
-	json_put_number(fields, "high", ratio.high);
+	verdict_put(fields, speed_ratio, ratio.value);
+	verdict_put(fields, low, isfinite(ratio.high) ? ratio.low : NAN);
+	verdict_put(fields, high, ratio.high);
 }

@@ -15,9 +15,9 @@ extern GArray *rounds_of(const json_t *cell, int side, const char *metric);
 extern GArray *rounds_log_ratio(const GArray *a, const GArray *b);
 
 static inline const double *
-rounds_values(const GArray *series)
+rounds_values(const GArray *values)
 {
-	return (const double *) (const void *) series->data;
+	return (const double *) (const void *) values->data;
 }
 
 extern double rounds_mean(const json_t *cell, int side, const char *metric);

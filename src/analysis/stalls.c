@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "common/json.h"
+#include "store/records.h"
 
 /* Of the round's median second */
 #define STALL_SHARE 0.5
@@ -76,7 +77,7 @@ add_top_lock(json_t *stall, const json_t *timeline, size_t start, size_t end)
 static void
 add_stalls(json_t *stalls, const json_t *sample)
 {
-	const json_t *details = json_object_get(sample, "details");
+	const json_t *details = sample_get(sample, details);
 	const json_t *timeline = json_object_get(details, "timeline");
 	double threshold = stall_threshold(timeline);
 
@@ -112,9 +113,9 @@ stalls_summarise(const json_t *cell, json_t *summary)
 	json_t *sample;
 	size_t i;
 
-	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	json_array_foreach(cell_get(cell, samples), i, sample)
 	{
-		const json_t *details = json_object_get(sample, "details");
+		const json_t *details = sample_get(sample, details);
 
 		if (json_array_size(json_object_get(details, "timeline")) == 0)
 			continue;
@@ -157,7 +158,7 @@ stalls_describe(const json_t *cells, json_t *finding)
 		json_array_foreach(json_object_get(json_array_get(cells, c), "samples"),
 						   i, sample)
 		{
-			const json_t *details = json_object_get(sample, "details");
+			const json_t *details = sample_get(sample, details);
 			const json_t *timeline = json_object_get(details, "timeline");
 			double threshold = stall_threshold(timeline);
 

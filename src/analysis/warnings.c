@@ -12,6 +12,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "store/elapsed.h"
+#include "store/records.h"
 #include "workload/metric_table.h"
 
 #define SATURATED_DRIVER 0.5
@@ -86,15 +87,14 @@ warn_of_subjects(json_t *warnings, json_t *subjects)
 static const json_t *
 side_field(const json_t *cell, int side, const char *field)
 {
-	return json_object_get(json_array_get(json_object_get(cell, "sides"), side),
-						   field);
+	return json_object_get(json_array_get(cell_get(cell, sides), side), field);
 }
 
 static const json_t *
 first_details(const json_t *cell, int side)
 {
-	return json_object_get(
-		json_array_get(json_object_get(cell, "samples"), side), "details");
+	return json_object_get(json_array_get(cell_get(cell, samples), side),
+						   "details");
 }
 
 /* The last -O option wins. */
@@ -114,8 +114,8 @@ check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 {
 	const json_t *build = side_field(cell, side, "build");
 	const char *spec = json_text_at(build, "spec");
-	double driver = rounds_mean(cell, side, "driver_share");
-	double others = rounds_mean(cell, side, "other_load_share");
+	double driver = rounds_mean(cell, side, METRIC(driver_share));
+	double others = rounds_mean(cell, side, METRIC(other_load_share));
 
 	if (streq(json_text_at(side_field(cell, side, "in_effect"),
 						   "debug_assertions"),
@@ -123,16 +123,15 @@ check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 		add_subject(subjects, "assertions", spec);
 	if (is_unoptimised(build))
 		add_subject(subjects, "unoptimised", spec);
-	if (rounds_total(cell, side, "failed_transactions") > 0)
-		add_subject(subjects, "failures", json_text_at(cell, "label"));
+	if (rounds_total(cell, side, METRIC(failed_transactions)) > 0)
+		add_subject(subjects, "failures", cell_get(cell, label));
 	if (driver > SATURATED_DRIVER)
 		warn(warnings, "driver",
 			 "The load driver was busy for %.0f%% of the time, so a change in "
 			 "the server "
 			 "shows smaller than it is. Give each statement more to do.",
 			 100 * driver);
-	if (json_is_true(json_object_get(cell, "pin")) &&
-		first_details(cell, side) &&
+	if (cell_get(cell, pin) && first_details(cell, side) &&
 		json_array_size(json_object_get(first_details(cell, side), "cpus")) ==
 			0)
 		warn(warnings, "unpinned",
@@ -257,8 +256,8 @@ check_commits(json_t *warnings, const json_t *cell)
 {
 	const json_t *in_effect = side_field(cell, 0, "in_effect");
 
-	if (rounds_total(cell, 0, "write_transactions") > 0 &&
-		rounds_mean(cell, 0, "io_wait_share") > WAITING_FOR_DISK &&
+	if (rounds_total(cell, 0, METRIC(write_transactions)) > 0 &&
+		rounds_mean(cell, 0, METRIC(io_wait_share)) > WAITING_FOR_DISK &&
 		!streq(json_text_at(in_effect, "synchronous_commit"), "off"))
 		warn(
 			warnings, "commits",
@@ -273,8 +272,8 @@ results_differ(const json_t *cell)
 	const json_t *a = json_object_get(first_details(cell, 0), "digests");
 	const json_t *b = json_object_get(first_details(cell, 1), "digests");
 
-	if (rounds_total(cell, 0, "write_transactions") +
-			rounds_total(cell, 1, "write_transactions") >
+	if (rounds_total(cell, 0, METRIC(write_transactions)) +
+			rounds_total(cell, 1, METRIC(write_transactions)) >
 		0)
 		return false;
 	for (size_t i = 0; i < MIN(json_array_size(a), json_array_size(b)); i++)
@@ -295,9 +294,9 @@ check_pair(json_t *warnings, json_t *subjects, const json_t *cell)
 	check_defaults(warnings, cell);
 	check_commits(warnings, cell);
 	if (results_differ(cell))
-		add_subject(subjects, "results", json_text_at(cell, "label"));
-	if (same_build && !json_object_get(cell, "pair") &&
-		!side_field(cell, 0, "kernel") && !side_field(cell, 0, "prepare") &&
+		add_subject(subjects, "results", cell_get(cell, label));
+	if (same_build && !cell_get(cell, pair) && !side_field(cell, 0, "kernel") &&
+		!side_field(cell, 0, "prepare") &&
 		json_equal(side_field(cell, 0, "settings"),
 				   side_field(cell, 1, "settings")))
 		warn(warnings, "identical",
@@ -314,7 +313,7 @@ static void
 check_bisect_background(json_t *warnings, const json_t *result,
 						const json_t *cell)
 {
-	const json_t *pair = json_object_get(cell, "pair");
+	const json_t *pair = cell_get(cell, pair);
 	double share;
 	g_autofree char *more = NULL;
 	g_autofree char *less = NULL;
@@ -335,14 +334,14 @@ check_bisect_background(json_t *warnings, const json_t *result,
 static void
 check_budget(json_t *warnings, const json_t *result)
 {
-	double budget = json_number_at(json_object_get(result, "plan"), "budget");
+	double budget = json_number_at(result_get(result, plan), "budget");
 	g_autofree char *given = NULL;
 	g_autofree char *taken = NULL;
 	double spent = 0;
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 		spent += elapsed_of(cell).seconds;
 	if (!(spent > NOTABLE_OVERRUN * budget))
 		return;
@@ -354,19 +353,19 @@ check_budget(json_t *warnings, const json_t *result)
 		 taken, given);
 }
 
-/* A plan with a "rule" says what each total was divided by. */
+/* A definition with a "rule" says what each total was divided by. */
 static void
 check_totals(json_t *warnings, const json_t *result)
 {
-	const json_t *experiment = json_object_get(result, "plan");
-	Metric metric = metric_of_definition(experiment);
+	const json_t *definition = result_get(result, plan);
+	Metric metric = metric_of_definition(definition);
 
-	if (!json_object_get(experiment, "rule") && metric_named(metric.name).per)
+	if (!json_object_get(definition, "rule") && metric_named(metric.name).per)
 		warn(warnings, "totals",
 			 "An earlier pgdyno compared each round's total of %s, which falls "
 			 "when a server gets slower, so the verdicts may be wrong. "
 			 "\"pgdyno bisect --resume %s\" judges the same rounds correctly.",
-			 metric.name, json_text_at(result, "id"));
+			 metric.name, result_get(result, id));
 }
 
 static void
@@ -376,8 +375,8 @@ check_incidents(json_t *warnings, const json_t *result)
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
-		json_array_extend(all, json_object_get(cell, "incidents"));
+	json_array_foreach(result_get(result, cells), i, cell)
+		json_array_extend(all, cell_get(cell, incidents));
 	if (json_array_size(all) > 0)
 		warn(warnings, "incidents",
 			 "Measuring was cut off %zu time%s, and what was under way was "
@@ -393,18 +392,16 @@ check_nodes(json_t *warnings, const json_t *result)
 	json_t *cell;
 	size_t i;
 
-	if (json_is_true(
-			json_object_get(json_object_get(result, "machine"), "emulated")))
+	if (json_is_true(json_object_get(result_get(result, machine), "emulated")))
 		warn(warnings, "emulated",
 			 "The machine is emulated in software. Its times and rates are "
 			 "meaningless; only counts hold.");
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
 		if (nodes_cell_is_apart(result, cell))
-			g_string_append_printf(
-				apart, "%s%s (%s)", apart->len ? "; " : "",
-				json_text_at(cell, "label"),
-				json_text_at(json_object_get(cell, "job"), "node"));
+			g_string_append_printf(apart, "%s%s (%s)", apart->len ? "; " : "",
+								   cell_get(cell, label),
+								   json_text_at(cell_get(cell, job), "node"));
 	}
 	if (apart->len > 0)
 		warn(warnings, "nodes",
@@ -412,15 +409,10 @@ check_nodes(json_t *warnings, const json_t *result)
 			 "curve or finding: %s. "
 			 "--slurm=--constraint=... keeps to one kind.",
 			 apart->str);
-	if (streq(json_text_at(result, "kind"), "replay") &&
-		json_object_get(json_object_get(result, "plan"), "slurm"))
-		warn(warnings, "jobs",
-			 "Each cell had a job of its own, so the intervals leave out what "
-			 "differs from one node, or one hour, to the next.");
 }
 
-json_t *
-warnings_of(const json_t *result)
+static json_t *
+common_warnings(const json_t *result)
 {
 	json_t *warnings = json_array();
 	g_autoptr(json_t) subjects = json_object();
@@ -431,26 +423,50 @@ warnings_of(const json_t *result)
 	check_incidents(warnings, result);
 	check_totals(warnings, result);
 	check_budget(warnings, result);
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
-		double cpus = nodes_cpus(result, cell);
-		int nsides = (int) json_array_size(json_object_get(cell, "sides"));
+		int nsides = (int) json_array_size(cell_get(cell, sides));
 
 		for (int side = 0; side < nsides; side++)
 			check_side(warnings, subjects, cell, side);
 		if (nsides == 2)
 			check_pair(warnings, subjects, cell);
 		check_bisect_background(warnings, result, cell);
+	}
+	warn_of_subjects(warnings, subjects);
+	return warnings;
+}
 
-		/* A replay marks such cells itself. */
-		if (json_number_at(cell, "clients") > cpus &&
-			!streq(json_text_at(result, "kind"), "replay"))
+json_t *
+warnings_of(const json_t *result)
+{
+	json_t *warnings = common_warnings(result);
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(result_get(result, cells), i, cell)
+	{
+		double cpus = nodes_cpus(result, cell);
+
+		if (cell_get(cell, clients) > cpus)
 			warn(warnings, "clients",
 				 "There are more clients than CPUs (%.0f against %.0f), so "
 				 "they queue for a CPU. "
 				 "This says nothing of scaling to more cores.",
-				 json_number_at(cell, "clients"), cpus);
+				 cell_get(cell, clients), cpus);
 	}
-	warn_of_subjects(warnings, subjects);
+	return warnings;
+}
+
+json_t *
+warnings_across_cells(const json_t *result)
+{
+	json_t *warnings = common_warnings(result);
+
+	if (json_object_get(result_get(result, plan), "slurm"))
+		warn(warnings, "jobs",
+			 "Each cell ran in a Slurm job of its own, so the intervals do not "
+			 "include "
+			 "the differences between nodes or between hours.");
 	return warnings;
 }

@@ -2,6 +2,8 @@
  * report.c
  *	  A bisect as text, fit for a bug report.
  */
+#include "bisect/report.h"
+
 #include <math.h>
 
 #include "common/json.h"

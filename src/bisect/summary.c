@@ -314,3 +314,24 @@ bisect_summarise(const json_t *result, json_t *document)
 	json_object_set_new(document, "path", path_of(experiment, cells));
 	add_elapsed(document, cells);
 }
+
+bool
+bisect_check_outcome(const json_t *document, GError **error)
+{
+	const json_t *ends = json_object_get(document, "ends");
+	json_t *build;
+	size_t i;
+
+	if (!streq(json_text_at(ends, "verdict"), "failed"))
+		return true;
+	json_array_foreach(json_object_get(document, "untested"), i, build)
+	{
+		const char *id = json_text_at(build, "id");
+
+		if (streq(id, json_text_at(ends, "before")) ||
+			streq(id, json_text_at(ends, "first")))
+			return fail(error, "%s cannot be measured", id) ||
+				   error_detail(error, "%s", json_text_at(build, "error"));
+	}
+	return fail(error, "the ends could not be compared");
+}

@@ -364,7 +364,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 			  json_text_at(stored, "id"), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;
-	return check_outcome(document, error);
+	return result_check_outcome(document, error);
 }
 
 /* Runs the stored command again, from where it was run. */

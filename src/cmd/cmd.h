@@ -9,6 +9,7 @@
 #include "cmd/option_entry.h"
 #include "cmd/work.h"
 #include "remote/host_options.h"
+#include "result/kinds.h"
 #include "result/text.h"
 
 /* Each takes the arguments after "pgdyno", so argv[0] is its own name. */
@@ -87,9 +88,6 @@ extern bool print_json(const json_t *document, GError **error);
 
 /* The stored result whose id starts with "id", or the latest if it is NULL */
 extern json_t *load_result(const char *id, GError **error);
-
-/* Fails if the result is one for which pgdyno exits with 1. */
-extern bool check_outcome(const json_t *document, GError **error);
 
 /* Prints a result's report (or id, if jobs go on), and gives its document. */
 extern json_t *print_result(const json_t *result, bool as_json, GError **error);

@@ -2,6 +2,7 @@
  * compare.c
  *	  pgdyno compare
  */
+#include "analysis/cell_summary.h"
 #include "analysis/comparison.h"
 #include "cmd/cmd.h"
 #include "common/json.h"
@@ -118,11 +119,11 @@ check_status(const json_t *document)
 
 	json_array_foreach(json_object_get(document, "cells"), i, cell)
 	{
-		if (streq(json_text_at(cell, "failed_side"), "A"))
+		if (streq(verdict_get(cell, failed_side), "A"))
 			return CHECK_ABORT;
-		bad |= json_number_at(cell, "high") < floor;
-		unsure |= !(json_number_at(cell, "low") > floor) ||
-				  json_object_get(cell, "rounds_for_same");
+		bad |= verdict_get(cell, high) < floor;
+		unsure |= !(verdict_get(cell, low) > floor) ||
+				  verdict_has(cell, rounds_for_same);
 	}
 	if (json_is_true(json_object_get(document, "meaningless")))
 		return CHECK_SKIP;
@@ -152,7 +153,7 @@ compare(const Request *request, GError **error)
 		return false;
 	if (request->check)
 		exit_with(check_status(document));
-	return check_outcome(document, error);
+	return result_check_outcome(document, error);
 }
 
 bool

@@ -5,6 +5,7 @@
 #include "store/export.h"
 #include "cmd/cmd.h"
 #include "common/json.h"
+#include "store/records.h"
 
 bool
 cmd_export(char **argv, GError **error)
@@ -28,8 +29,7 @@ cmd_export(char **argv, GError **error)
 	if (!result)
 		return false;
 	if (!output)
-		output =
-			g_strdup_printf("pgdyno-%s.json.gz", json_text_at(result, "id"));
+		output = g_strdup_printf("pgdyno-%s.json.gz", result_get(result, id));
 	line = g_strconcat(output, "\n", NULL);
 	return export_write(output, result, error) && print_text(line, error);
 }

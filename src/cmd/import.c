@@ -15,21 +15,21 @@ add_to_store(json_t *result, GError **error)
 {
 	g_autoptr(Store) store = store_open(error);
 	g_autoptr(json_t) known =
-		store ? store_load(store, json_text_at(result, "id"), NULL) : NULL;
+		store ? store_load(store, result_get(result, id), NULL) : NULL;
 	g_autofree char *id = store_new_id();
 
 	json_copy_fields(result, known, ARGV("imported"));
 	if (known && json_equal(known, result))
 	{
-		console_note("%s is in the store already", json_text_at(result, "id"));
+		console_note("%s is in the store already", result_get(result, id));
 		return true;
 	}
 	if (known)
 	{
 		console_note(
 			"the store has another state of %s, so this one becomes %s",
-			json_text_at(result, "id"), id);
-		json_put_text(result, "id", id);
+			result_get(result, id), id);
+		result_put(result, id, id);
 	}
 	return store && store_import(store, result, error);
 }
@@ -59,6 +59,6 @@ cmd_import(char **argv, GError **error)
 	if (!add_to_store(result, error))
 		return false;
 	console_note("%s", writer->headlines->str);
-	line = g_strconcat(json_text_at(result, "id"), "\n", NULL);
+	line = g_strconcat(result_get(result, id), "\n", NULL);
 	return print_text(line, error);
 }

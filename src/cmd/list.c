@@ -23,8 +23,8 @@ subject_of(const json_t *document)
 	const char *specs[2] = {0};
 
 	for (int side = 0; side < report_sides(cell); side++)
-		specs[side] = json_text_at(
-			json_object_get(report_side(cell, side), "build"), "spec");
+		specs[side] =
+			json_text_at(side_get(report_side(cell, side), build), "spec");
 	if (series || !specs[0])
 		return g_strdup(series ? series : json_text_at(document, "label"));
 	return specs[1] ? g_strdup_printf("A: %s, B: %s", specs[0], specs[1])

@@ -79,5 +79,5 @@ cmd_slurm(char **argv, GError **error)
 		!(result = slurm_array_result(array, error)))
 		return false;
 	document = print_result(result, json, error);
-	return document && check_outcome(document, error);
+	return document && result_check_outcome(document, error);
 }

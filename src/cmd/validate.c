@@ -220,7 +220,7 @@ validate_and_print(const Validation *validation, bool as_json, GError **error)
 	g_autoptr(json_t) document =
 		result ? print_result(result, as_json, error) : NULL;
 
-	return document && check_outcome(document, error);
+	return document && result_check_outcome(document, error);
 }
 
 static bool

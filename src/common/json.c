@@ -22,6 +22,12 @@ json_number_at(const json_t *object, const char *key)
 	return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+bool
+json_flag_at(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
 json_t *
 json_from_number(double value)
 {
@@ -81,6 +87,12 @@ void
 json_put_number(json_t *object, const char *key, double value)
 {
 	json_object_set_new(object, key, json_from_number(value));
+}
+
+void
+json_put_flag(json_t *object, const char *key, bool value)
+{
+	json_object_set_new(object, key, json_boolean(value));
 }
 
 void

@@ -15,6 +15,9 @@ extern const char *json_text_at(const json_t *object, const char *key);
 /* NAN where the value is missing or not a number. */
 extern double json_number_at(const json_t *object, const char *key);
 
+/* False where the value is missing. */
+extern bool json_flag_at(const json_t *object, const char *key);
+
 /* A number, whole if it can be; null for NAN and infinities. */
 extern json_t *json_from_number(double value);
 extern json_t *json_from_strings(const char *const *strings);
@@ -25,6 +28,7 @@ extern char *json_to_bytes(const json_t *value);
 
 extern void json_put_text(json_t *object, const char *key, const char *text);
 extern void json_put_number(json_t *object, const char *key, double value);
+extern void json_put_flag(json_t *object, const char *key, bool value);
 extern void json_put_error(json_t *object, const char *key,
 						   const GError *error);
 extern void json_add_number(json_t *object, const char *key, double more);

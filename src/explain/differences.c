@@ -16,6 +16,7 @@
 #include "explain/plan_diff.h"
 #include "explain/profile.h"
 #include "explain/quantities.h"
+#include "store/records.h"
 #include "workload/metric_table.h"
 
 /* For the functions together, and again for the counters together */
@@ -86,12 +87,12 @@ rounds_with_more_metrics(const json_t *evidence, json_t *locks)
 
 	json_array_foreach(evidence, i, sample)
 	{
-		json_t *metrics = json_copy(json_object_get(sample, "metrics"));
+		json_t *metrics = json_copy(sample_get(sample, metrics));
 
 		add_lock_metrics(metrics, sample, locks);
 		json_put_number(metrics, "index_insert_seconds",
 						profile_within(sample, "ExecInsertIndexTuples") *
-							json_number_at(metrics, "transactions"));
+							metrics_get(metrics, transactions));
 		json_array_append_new(samples,
 							  json_pack("{s:O?, s:o?}", "side",
 										json_object_get(sample, "side"),
@@ -282,23 +283,23 @@ in_order(const json_t *found)
 json_t *
 differences_of(const json_t *cell)
 {
-	const json_t *evidence = json_object_get(cell, "evidence");
+	const json_t *evidence = cell_get(cell, evidence);
 	g_autoptr(json_t) locks = locks_in(evidence);
 	g_autoptr(json_t) rounds = rounds_with_more_metrics(evidence, locks);
 	g_autoptr(json_t) found = json_array();
-	double clients = json_number_at(cell, "clients");
+	double clients = cell_get(cell, clients);
 	size_t counters = quantity_count + json_object_size(locks);
 	const Ranking ranking = {
 		.rounds = rounds,
 		.alpha = RISK / (double) counters,
-		.latency = clients / fmin(rounds_mean(rounds, 0, "tps"),
-								  rounds_mean(rounds, 1, "tps")),
-		.is_job = fmax(rounds_mean(rounds, 0, "transactions"),
-					   rounds_mean(rounds, 1, "transactions")) == clients,
-		.counts_connecting = streq(json_text_at(cell, "driver"), "pgbench"),
+		.latency = clients / fmin(rounds_mean(rounds, 0, METRIC(tps)),
+								  rounds_mean(rounds, 1, METRIC(tps))),
+		.is_job = fmax(rounds_mean(rounds, 0, METRIC(transactions)),
+					   rounds_mean(rounds, 1, METRIC(transactions))) == clients,
+		.counts_connecting = streq(cell_get(cell, driver), "pgbench"),
 		.found = found};
 
-	add_plans(&ranking, json_object_get(cell, "plans"));
+	add_plans(&ranking, cell_get(cell, plans));
 	if (profile_exists(cell))
 		add_functions(&ranking, cell);
 	for (size_t i = 0; i < quantity_count; i++)

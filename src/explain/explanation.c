@@ -12,6 +12,7 @@
 #include "explain/differences.h"
 #include "explain/profile.h"
 #include "explain/quantities.h"
+#include "store/records.h"
 
 #define LEADING_SENTENCES 3
 #define NAMED_STEPS 2
@@ -193,7 +194,7 @@ explain_alone(const json_t *cell, json_t *explanation, json_t *summary)
 		json_append_printf(summary, "Most CPU time goes to %s.", text->str);
 	json_object_set_new(explanation, "functions", functions);
 	json_object_set(explanation, "plans",
-					json_array_get(json_object_get(cell, "plans"), 0));
+					json_array_get(cell_get(cell, plans), 0));
 }
 
 static json_t *
@@ -210,8 +211,7 @@ notes_of(const json_t *cell, const json_t *profile)
 	/* The store has each cause in the form of error_text(). */
 	for (i = 0; i < G_N_ELEMENTS(leads); i++)
 	{
-		const char *cause =
-			json_text_at(json_object_get(cell, "gaps"), leads[i][0]);
+		const char *cause = json_text_at(cell_get(cell, gaps), leads[i][0]);
 		g_autofree char *first = text_capture("^(.*?)\\.?(?:\\n|$)", cause);
 		g_autofree char *hint = text_capture("\nhint: (.*)", cause);
 
@@ -219,17 +219,16 @@ notes_of(const json_t *cell, const json_t *profile)
 			json_append_printf(notes, "%s: %s%s%s.", leads[i][1], first,
 							   hint ? "; " : "", hint ? hint : "");
 	}
-	if (!json_object_get(cell, "explained"))
+	if (!cell_has(cell, explained))
 		json_append_printf(notes, "The explaining rounds were cut short.");
 	if (json_is_false(json_object_get(profile, "kernel")))
 		json_append_printf(
 			notes,
 			"The profile leaves out the kernel. To see it, set "
 			"kernel.perf_event_paranoid to 1 and kernel.kptr_restrict to 0.");
-	json_array_foreach(json_object_get(cell, "sides"), i, side)
+	json_array_foreach(cell_get(cell, sides), i, side)
 	{
-		if (json_is_true(
-				json_object_get(json_object_get(side, "build"), "pg_dyno")))
+		if (json_is_true(json_object_get(side_get(side, build), "pg_dyno")))
 			continue;
 		json_append_printf(
 			notes, "Lock waits and forced WAL flushes were not counted. They "
@@ -242,25 +241,24 @@ notes_of(const json_t *cell, const json_t *profile)
 json_t *
 explanation_of(const json_t *cell)
 {
-	const json_t *evidence = json_object_get(cell, "evidence");
+	const json_t *evidence = cell_get(cell, evidence);
 	const json_t *latest =
 		json_array_get(evidence, json_array_size(evidence) - 1);
 	const json_t *profile =
 		profile_exists(cell)
-			? json_object_get(json_object_get(latest, "details"), "profile")
+			? json_object_get(sample_get(latest, details), "profile")
 			: NULL;
 	json_t *summary;
 	json_t *explanation;
 
-	if (!json_object_get(cell, "plans") && !json_object_get(cell, "gaps"))
+	if (!cell_get(cell, plans) && !cell_get(cell, gaps))
 		return NULL;
 	summary = json_array();
 	explanation = json_pack("{s:o, s:o}", "summary", summary, "notes",
 							notes_of(cell, profile));
-	json_put_number(explanation, "rounds",
-					fmax(json_number_at(latest, "round"), 0));
+	json_put_number(explanation, "rounds", fmax(sample_get(latest, round), 0));
 	json_put_text(explanation, "event", json_text_at(profile, "event"));
-	if (json_array_size(json_object_get(cell, "sides")) == 2)
+	if (json_array_size(cell_get(cell, sides)) == 2)
 		explain_pair(cell, explanation, summary);
 	else
 		explain_alone(cell, explanation, summary);

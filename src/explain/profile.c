@@ -14,6 +14,8 @@
 #include "analysis/rounds.h"
 #include "collect/calltree.h"
 #include "common/json.h"
+#include "store/records.h"
+#include "workload/metric_table.h"
 
 #define MOST_CHANGES 6
 
@@ -53,7 +55,7 @@ typedef struct Suspect
 static json_t *
 profile_of(const json_t *sample)
 {
-	return json_object_get(json_object_get(sample, "details"), "profile");
+	return json_object_get(sample_get(sample, details), "profile");
 }
 
 static json_t *
@@ -66,7 +68,7 @@ tree_of(const json_t *sample)
 static double
 scale_of(const json_t *sample)
 {
-	const json_t *metrics = json_object_get(sample, "metrics");
+	const json_t *metrics = sample_get(sample, metrics);
 	const char *event = json_text_at(profile_of(sample), "event");
 	bool has_kernel =
 		json_is_true(json_object_get(profile_of(sample), "kernel"));
@@ -77,14 +79,14 @@ scale_of(const json_t *sample)
 							 has_kernel ? "cpu_seconds" : "user_seconds") /
 				  calltree_weight(tree_of(sample));
 
-	return seconds / json_number_at(metrics, "transactions");
+	return seconds / metrics_get(metrics, transactions);
 }
 
 static size_t
 count_rounds(const json_t *cell)
 {
-	return json_array_size(json_object_get(cell, "evidence")) /
-		   MAX(json_array_size(json_object_get(cell, "sides")), 1);
+	return json_array_size(cell_get(cell, evidence)) /
+		   MAX(json_array_size(cell_get(cell, sides)), 1);
 }
 
 bool
@@ -93,7 +95,7 @@ profile_exists(const json_t *cell)
 	json_t *sample;
 	size_t i;
 
-	json_array_foreach(json_object_get(cell, "evidence"), i, sample)
+	json_array_foreach(cell_get(cell, evidence), i, sample)
 	{
 		if (!tree_of(sample))
 			return false;
@@ -108,9 +110,9 @@ profile_tree(const json_t *cell, int side)
 	json_t *sample;
 	size_t i;
 
-	json_array_foreach(json_object_get(cell, "evidence"), i, sample)
+	json_array_foreach(cell_get(cell, evidence), i, sample)
 	{
-		if (json_number_at(sample, "side") == side)
+		if (sample_get(sample, side) == side)
 			calltree_add(tree, tree_of(sample),
 						 scale_of(sample) / (double) count_rounds(cell));
 	}
@@ -125,9 +127,9 @@ profile_grain(const json_t *cell, int side)
 	json_t *sample;
 	size_t i;
 
-	json_array_foreach(json_object_get(cell, "evidence"), i, sample)
+	json_array_foreach(cell_get(cell, evidence), i, sample)
 	{
-		if (json_number_at(sample, "side") != side)
+		if (sample_get(sample, side) != side)
 			continue;
 		samples += json_number_at(profile_of(sample), "samples");
 		time += calltree_weight(tree_of(sample)) * scale_of(sample);
@@ -316,8 +318,7 @@ profile_changes(const json_t *cell, double alpha)
 
 	for (size_t i = 0; i < 2 * stacks.rounds; i++)
 	{
-		const json_t *sample =
-			json_array_get(json_object_get(cell, "evidence"), i);
+		const json_t *sample = json_array_get(cell_get(cell, evidence), i);
 
 		stacks.column = i % 2 * stacks.rounds + i / 2;
 		stacks.scale = scale_of(sample);

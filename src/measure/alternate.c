@@ -11,11 +11,12 @@
 
 #include "common/json.h"
 #include "measure/method.h"
+#include "store/records.h"
 
 static json_t *
 side_record(const StoredCell *stored, size_t side)
 {
-	return json_array_get(json_object_get(stored->record, "sides"), side);
+	return json_array_get(cell_get(stored->record, sides), side);
 }
 
 /* The description's servers are those of the sides from "first" on. */
@@ -93,7 +94,7 @@ take_turn(Runner *runner, RunRequest *run, int side, const StoredCell *stored,
 	json_object_set(side_record(stored, side), "machine",
 					json_object_get(answer, "machine"));
 	sample = json_object_get(answer, "sample");
-	json_put_number(sample, "side", side);
+	sample_put(sample, side, side);
 	return json_incref(sample);
 }
 
@@ -119,7 +120,7 @@ alternate_run_round(Runner *runner, RunRequest *run, const StoredCell *stored,
 	if (!store_update_cell(stored, error) ||
 		!(later = take_turn(runner, run, 1 - first, stored, error)))
 		return NULL;
-	unpaired = json_object_get(stored->record, "unpaired");
+	unpaired = cell_get(stored->record, unpaired);
 	json_array_remove(unpaired, json_array_size(unpaired) - 1);
 	json_object_set_new(json_object_get(later, "details"), "first",
 						json_false());

@@ -17,6 +17,8 @@
 #include "driver/driver.h"
 #include "driver/pgbench.h"
 #include "driver/query_plans.h"
+#include "store/records.h"
+#include "workload/metric_table.h"
 #include "workload/own_metrics.h"
 #include "workload/psql.h"
 
@@ -118,10 +120,10 @@ stop_meters(Measurement *measurement, GError **error)
 						measurement->metrics[i]);
 		os_stats_report_machine(&measurement->os_stats[i], &after[i], servers,
 								measurement->metrics[i]);
-		json_put_number(measurement->metrics[i], "checkpoints",
-						server_log_count_events(events, "checkpoint", "end"));
-		json_put_number(measurement->metrics[i], "vacuums",
-						server_log_count_events(events, "vacuum", "end"));
+		metrics_put(measurement->metrics[i], checkpoints,
+					server_log_count_events(events, "checkpoint", "end"));
+		metrics_put(measurement->metrics[i], vacuums,
+					server_log_count_events(events, "vacuum", "end"));
 		json_object_set_new(measurement->details[i], "events", events);
 		if (!server_stats_stop(measurement->server_stats[i],
 							   measurement->metrics[i], measurement->details[i],
@@ -151,7 +153,8 @@ await_checkpoints(Measurement *measurement, const char *stage, int wanted,
 			continue;
 		*go_on = true;
 		if (waited > STEADY_TIMEOUT * method->timeout)
-			return fail(error, "checkpoints are still awaited after %.0f s",
+			return fail(error,
+						"the round has not seen two checkpoints after %.0f s",
 						waited) ||
 				   error_hint(error,
 							  "lower checkpoint_timeout, or raise --timeout") ||
@@ -327,8 +330,8 @@ run_measurement(CellRun *round, int first, int count, json_t *samples,
 		json_t *sample = json_array_get(samples, side);
 
 		measurement.clusters[i] = round->clusters[side];
-		measurement.metrics[i] = json_object_get(sample, "metrics");
-		measurement.details[i] = json_object_get(sample, "details");
+		measurement.metrics[i] = sample_get(sample, metrics);
+		measurement.details[i] = sample_get(sample, details);
 		if (!start_server(round, measurement.clusters[i], error))
 		{
 			round->failed_side = side;

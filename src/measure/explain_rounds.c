@@ -15,6 +15,9 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "measure/alternate.h"
+#include "measure/schedule.h"
+#include "store/records.h"
+#include "workload/metric_table.h"
 
 #define ROUNDS_ALONE 2
 #define FEWEST_ROUNDS 6
@@ -44,13 +47,12 @@ choose_hertz(const json_t *result, const char *label)
 	size_t i;
 	size_t j;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
-		json_array_foreach(json_object_get(cell, "samples"), j, sample)
+	json_array_foreach(result_get(result, cells), i, cell)
+		json_array_foreach(cell_get(cell, samples), j, sample)
 		{
-			if (streq(json_text_at(cell, "label"), label))
-				busiest = fmax(
-					busiest, json_number_at(json_object_get(sample, "metrics"),
-											"cpu_seconds"));
+			if (streq(cell_get(cell, label), label))
+				busiest = fmax(busiest, metrics_get(sample_get(sample, metrics),
+													cpu_seconds));
 		}
 	return (int) fmin(WANTED_SAMPLES / busiest, FASTEST_HERTZ) | 1;
 }
@@ -64,7 +66,7 @@ note_gap(const ExplainState *state, const char *what, const char *cause,
 	return interrupt_check(error);
 }
 
-/* A full disk is no gap in the evidence: with room, it can be taken again. */
+/* A full disk is an error, so that the rounds can be run again later. */
 static bool
 note_failure(const ExplainState *state, const char *what, const GError *problem,
 			 GError **error)
@@ -91,18 +93,28 @@ take_plans(const ExplainState *state, GError **error)
 }
 
 static bool
-take_round(ExplainState *state, int count, GError **error)
+take_round(void *arg, ScheduledRound *round, GError **error)
 {
+	ExplainState *state = arg;
 	const StoredCell *stored = state->stored;
 	g_auto(RunRequest) run = {.cell = state->cell, .method = state->method};
 	g_autoptr(GError) problem = NULL;
-	g_autoptr(json_t) samples =
-		alternate_run_round(state->runner, &run, stored, &problem);
+	g_autoptr(json_t) samples = NULL;
 	json_t *sample;
 	size_t i;
 
-	if (!samples)
+	if (!isnan(round->seconds_left))
+	{
+		g_autofree char *left = text_duration(round->seconds_left);
+
+		console_progress("explaining %s: about %s to go", state->cell->label,
+						 left);
+	}
+	if (!(samples = alternate_run_round(state->runner, &run, stored, &problem)))
+	{
+		round->is_last = true;
 		return note_failure(state, "rounds", problem, error);
+	}
 	if (run.unprofiled)
 	{
 		state->method.profile_hertz = 0;
@@ -110,7 +122,7 @@ take_round(ExplainState *state, int count, GError **error)
 			return false;
 	}
 	json_array_foreach(samples, i, sample)
-		json_put_number(sample, "round", count);
+		sample_put(sample, round, round->number);
 	return store_add_samples(stored->store, stored->id, stored->number,
 							 STORE_EVIDENCE, samples, error);
 }
@@ -118,24 +130,16 @@ take_round(ExplainState *state, int count, GError **error)
 static bool
 take_rounds(ExplainState *state, GError **error)
 {
-	int rounds = state->cell->nsides == 1 ? ROUNDS_ALONE : MOST_ROUNDS;
-	double start = clock_seconds();
+	const Schedule schedule = {
+		.count = 1,
+		.cells = &(CellProgress){0},
+		.min_rounds = FEWEST_ROUNDS,
+		.max_rounds = state->cell->nsides == 1 ? ROUNDS_ALONE : MOST_ROUNDS,
+		.budget = ENOUGH_SECONDS,
+		.run_round = take_round,
+		.arg = state};
 
-	for (int done = 1;
-		 done <= rounds && !json_object_get(state->gaps, "rounds"); done++)
-	{
-		g_autofree char *left = NULL;
-		double pace;
-
-		if (!take_round(state, done, error))
-			return false;
-		pace = (clock_seconds() - start) / done;
-		rounds = MIN(rounds, (int) fmax(ENOUGH_SECONDS / pace, FEWEST_ROUNDS));
-		left = text_duration(pace * (rounds - done));
-		console_progress("explaining %s: about %s to go", state->cell->label,
-						 left);
-	}
-	return true;
+	return schedule_run(&schedule, error);
 }
 
 bool
@@ -158,6 +162,6 @@ explain_rounds_run(Runner *runner, const StoredCell *stored,
 	console_progress("explaining %s", cell->label);
 	if (!take_plans(&state, error) || !take_rounds(&state, error))
 		return false;
-	json_object_set_new(stored->record, "explained", json_true());
+	cell_put(stored->record, explained, true);
 	return store_update_cell(stored, error);
 }

@@ -1,12 +1,14 @@
 /*
  * loop.c
- *	  The one measuring loop.
+ *	  Running an experiment, and storing its samples.
  *
- * A round rounds every open cell once, in an order of its own, so that a
- * machine whose speed drifts favours none.  A sample is stored as soon as it
- * is taken, and never dropped.
+ * A sample is stored as soon as it is taken, and is never dropped.  schedule.c
+ * decides the order of the rounds, and the experiment's StopCheck when a cell
+ * has had enough.
  */
 #include "measure/loop.h"
+
+#include <math.h>
 
 #include "common/console.h"
 #include "common/interrupt.h"
@@ -15,8 +17,10 @@
 #include "measure/alternate.h"
 #include "measure/budget.h"
 #include "measure/explain_rounds.h"
+#include "measure/schedule.h"
 #include "store/elapsed.h"
 #include "store/machine.h"
+#include "store/records.h"
 
 /* How far a cell has got */
 typedef struct CellState
@@ -25,7 +29,7 @@ typedef struct CellState
 	Method method;
 	json_t *record; /* the cell in the result, with its samples */
 	int rounds;
-	double seconds; /* that they took */
+
 	bool closed;
 	GString *status;
 } CellState;
@@ -39,7 +43,8 @@ struct Loop
 	Runner *runner;
 	json_t *result;
 	int cell_runs;
-	double spent;
+
+	double boot_seconds; /* in the latest round */
 	bool warned_of_budget;
 };
 
@@ -81,11 +86,11 @@ loop_result(const Loop *loop)
 static StoredCell
 stored_cell(const Loop *loop, int number)
 {
-	return (StoredCell){loop->store, json_text_at(loop->result, "id"), number,
+	return (StoredCell){loop->store, result_get(loop->result, id), number,
 						loop->states[number].record};
 }
 
-/* Takes over the record.  With no cell, the track is closed. */
+/* Takes over the record.  With no cell, it gets no rounds. */
 static CellState *
 add_cell_state(Loop *loop, const Cell *cell, json_t *record)
 {
@@ -95,7 +100,7 @@ add_cell_state(Loop *loop, const Cell *cell, json_t *record)
 											.record = record,
 											.closed = !cell,
 											.status = g_string_new(NULL)};
-	json_array_append_new(json_object_get(loop->result, "cells"), record);
+	json_array_append_new(result_get(loop->result, cells), record);
 	return &loop->states[loop->count++];
 }
 
@@ -125,7 +130,7 @@ fail_cell(Loop *loop, const StoredCell *stored, RunRequest *run, GError **error)
 		return false;
 	failure = json_pack("{s:i}", "side", run->failed_side);
 	json_put_error(failure, "error", *error);
-	json_object_set_new(state->record, "failure", failure);
+	cell_put(state->record, failure, failure);
 	state->closed = true;
 	g_clear_error(error);
 	return store_update_cell(stored, error);
@@ -146,7 +151,7 @@ open_cell(Loop *loop, const Cell *cell, GError **error)
 		!fail_cell(loop, &unstored, &run, error))
 		return false;
 	state->method = run.method;
-	json_put_number(state->record, "trial_seconds", clock_seconds() - start);
+	cell_put(state->record, trial_seconds, clock_seconds() - start);
 	return true;
 }
 
@@ -161,7 +166,7 @@ loop_add_cell(Loop *loop, const Cell *cell, json_t *more, GError **error)
 	{
 		/* What is not in the store must not be in the result. */
 		g_string_free(loop->states[--loop->count].status, TRUE);
-		json_array_remove(json_object_get(loop->result, "cells"), loop->count);
+		json_array_remove(result_get(loop->result, cells), loop->count);
 		return false;
 	}
 	stored = stored_cell(loop, loop->count - 1);
@@ -201,16 +206,12 @@ take_over(Loop *loop, const json_t *stored)
 	{
 		CellState *state = &loop->states[i];
 		json_t *cell = json_array_get(json_object_get(stored, "cells"), i);
-		Elapsed elapsed = elapsed_of(cell);
 
 		json_copy_fields(state->record, cell, ARGV("samples", "incidents"));
-		state->rounds = elapsed.rounds;
-		state->seconds = elapsed.seconds;
-		state->closed = state->rounds >= loop->experiment->max_rounds;
+		state->rounds = elapsed_of(cell).rounds;
 		loop->cell_runs += state->rounds;
-		loop->spent += state->seconds;
 	}
-	console_note("resuming %s, which has %d samples; --restart begins afresh",
+	console_note("resuming %s, which has %d samples; --restart starts again",
 				 json_text_at(stored, "id"), loop->cell_runs);
 }
 
@@ -235,17 +236,17 @@ begin_or_resume(Loop *loop, GError **error)
 static bool
 learn_machine(Loop *loop, const json_t *record, GError **error)
 {
-	json_t *machine = json_object_get(loop->result, "machine");
+	json_t *machine = result_get(loop->result, machine);
 	json_t *side;
 	size_t i;
 
 	if (json_object_get(machine, "cpus"))
 		return true;
-	json_array_foreach(json_object_get(record, "sides"), i, side)
-		machine_copy_hardware(machine, json_object_get(side, "machine"));
+	json_array_foreach(cell_get(record, sides), i, side)
+		machine_copy_hardware(machine, side_get(side, machine));
 	return !json_object_get(machine, "cpus") ||
-		   store_set_machine(loop->store, json_text_at(loop->result, "id"),
-							 machine, error);
+		   store_set_machine(loop->store, result_get(loop->result, id), machine,
+							 error);
 }
 
 bool
@@ -262,30 +263,26 @@ loop_run_round(Loop *loop, int number, GError **error)
 	json_t *sample;
 	size_t i;
 
+	loop->boot_seconds = 0;
 	if (!samples)
 		return fail_cell(loop, &stored, &run, error) &&
 			   learn_machine(loop, state->record, error);
 
 	/* Building is no part of measuring, even when a boot hook does it. */
 	json_array_foreach(samples, i, sample)
-		took -= elapsed_of_boot(sample);
+		loop->boot_seconds += elapsed_of_boot(sample);
+	took -= loop->boot_seconds;
 	loop->cell_runs++;
-	loop->spent += took;
 	state->rounds++;
-	state->seconds += took;
 	json_array_foreach(samples, i, sample)
 	{
-		json_put_number(sample, "round", state->rounds);
-		json_put_number(json_object_get(sample, "details"), "visit",
-						loop->cell_runs);
-		json_put_number(json_object_get(sample, "details"), "visit_seconds",
-						took);
+		sample_put(sample, round, state->rounds);
+		json_put_number(sample_get(sample, details), "visit", loop->cell_runs);
+		json_put_number(sample_get(sample, details), "visit_seconds", took);
 	}
-	json_array_extend(json_object_get(state->record, "samples"), samples);
-	state->closed =
-		(experiment->stop_check &&
-		 experiment->stop_check(loop->result, number, state->status)) ||
-		state->rounds >= experiment->max_rounds;
+	json_array_extend(cell_get(state->record, samples), samples);
+	state->closed = experiment->stop_check &&
+					experiment->stop_check(loop->result, number, state->status);
 	return store_add_samples(loop->store, stored.id, number, STORE_SAMPLES,
 							 samples, error) &&
 		   (!cell_must_alternate(state->cell) ||
@@ -299,86 +296,69 @@ loop_explain(Loop *loop, int number, GError **error)
 	const CellState *state = &loop->states[number];
 	const StoredCell stored = stored_cell(loop, number);
 
-	return json_object_get(state->record, "failure") ||
+	return cell_get(state->record, failure) ||
 		   explain_rounds_run(loop->runner, &stored, loop->result, state->cell,
 							  state->method, error);
 }
 
-/* At the pace so far: the time for every open cell to reach a round. */
-static double
-seconds_until(const Loop *loop, int round)
+static bool
+run_scheduled_round(void *arg, ScheduledRound *round, GError **error)
 {
-	double seconds = 0;
+	Loop *loop = arg;
+	const CellState *state = &loop->states[round->cell];
+	const char *label = cell_get(state->record, label);
 
-	for (const CellState *state = loop->states;
-		 state < loop->states + loop->count; state++)
-		if (!state->closed && state->rounds < round)
-			seconds +=
-				(double) (round - state->rounds) *
-				(state->rounds > 0 ? state->seconds / state->rounds
-								   : loop->spent / MAX(loop->cell_runs, 1));
-	return seconds;
+	if (isnan(round->seconds_left))
+		console_progress("round 1: %s", label);
+	else
+	{
+		g_autofree char *left = text_duration(round->seconds_left);
+
+		console_progress("round %d: %s%s%s; %s %s to go", round->number, label,
+						 state->status->len ? ": " : "", state->status->str,
+						 loop->experiment->stop_check ? "at most" : "about",
+						 left);
+	}
+	if (!loop_run_round(loop, round->cell, error))
+		return false;
+	round->is_last = state->closed;
+	round->uncounted_seconds = loop->boot_seconds;
+	return true;
 }
 
 static void
-show_progress(const Loop *loop, int number)
+check_pace(void *arg, double seconds)
 {
-	const Experiment *experiment = loop->experiment;
-	const CellState *state = &loop->states[number];
-	const char *label = json_text_at(state->record, "label");
-	double seconds = seconds_until(loop, experiment->max_rounds);
-	g_autofree char *left = NULL;
+	const Loop *loop = arg;
 
-	if (experiment->budget > 0)
-		seconds =
-			MIN(seconds, MAX(experiment->budget - loop->spent,
-							 seconds_until(loop, experiment->min_rounds)));
-	left = text_duration(seconds);
-	if (loop->cell_runs == 0)
-		console_progress("round 1: %s", label);
-	else
-		console_progress("round %d: %s%s%s; %s %s to go", state->rounds + 1,
-						 label, state->status->len ? ": " : "",
-						 state->status->str,
-						 experiment->stop_check ? "at most" : "about", left);
-}
-
-static bool
-wants_round(const Loop *loop, int round)
-{
-	const Experiment *experiment = loop->experiment;
-	bool any_open = false;
-
-	for (int i = 0; i < loop->count; i++)
-		any_open |= !loop->states[i].closed;
-	return any_open &&
-		   (round <= experiment->min_rounds || experiment->budget == 0 ||
-			loop->spent + seconds_until(loop, round) <= experiment->budget);
+	if (!loop->warned_of_budget)
+		budget_warn_at_pace(loop->experiment, seconds);
 }
 
 static bool
 run_rounds(Loop *loop, GError **error)
 {
-	g_autofree int *order = g_new(int, loop->count);
-	Prng prng = prng_seeded(g_random_int());
+	const Experiment *experiment = loop->experiment;
+	g_autofree CellProgress *cells = g_new(CellProgress, loop->count);
+	const Schedule schedule = {.count = loop->count,
+							   .cells = cells,
+							   .min_rounds = experiment->min_rounds,
+							   .max_rounds = experiment->max_rounds,
+							   .budget = experiment->budget,
+							   .run_round = run_scheduled_round,
+							   .report_pace = check_pace,
+							   .arg = loop};
 
-	for (int round = 1; wants_round(loop, round); round++)
+	for (int i = 0; i < loop->count; i++)
 	{
-		prng_order(&prng, order, loop->count);
-		for (int i = 0; i < loop->count; i++)
-		{
-			const CellState *state = &loop->states[order[i]];
+		Elapsed elapsed = elapsed_of(loop->states[i].record);
 
-			if (state->closed || state->rounds >= round)
-				continue;
-			show_progress(loop, order[i]);
-			if (!loop_run_round(loop, order[i], error))
-				return false;
-		}
-		if (round == 1 && !loop->warned_of_budget)
-			budget_warn_at_pace(loop->experiment, seconds_until(loop, 2));
+		cells[i] = (CellProgress){elapsed.rounds, elapsed.seconds,
+								  loop->states[i].closed};
 	}
-	for (int i = 0; loop->experiment->explains && i < loop->count; i++)
+	if (!schedule_run(&schedule, error))
+		return false;
+	for (int i = 0; experiment->explains && i < loop->count; i++)
 		if (!loop_explain(loop, i, error))
 			return false;
 	return true;
@@ -393,13 +373,13 @@ loop_open(const Experiment *experiment, Runner *runner, const char *id,
 	json_t *record;
 	size_t i;
 
-	/* It is read only now: while we waited for our turn, it may have grown. */
+	/* It is read only now: while we waited for the machine, it may have grown.
+	 */
 	if (!loop || (id ? !(stored = store_load(loop->store, id, error))
 					 : !store_begin(loop->store, loop->result, error)))
 		return NULL;
-	if (stored &&
-		json_object_get(json_object_get(loop->result, "machine"), "cpus") &&
-		!machines_are_alike(json_object_get(loop->result, "machine"),
+	if (stored && json_object_get(result_get(loop->result, machine), "cpus") &&
+		!machines_are_alike(result_get(loop->result, machine),
 							json_object_get(stored, "machine")))
 		console_warn("the machine or its kernel has changed since this began, "
 					 "so a change may be of another size now");
@@ -415,7 +395,7 @@ loop_open(const Experiment *experiment, Runner *runner, const char *id,
 json_t *
 loop_close(Loop *loop, GError **error)
 {
-	const char *id = json_text_at(loop->result, "id");
+	const char *id = result_get(loop->result, id);
 
 	if (*error)
 	{

@@ -1,19 +1,18 @@
 /*
  * loop.h
- *	  The one measuring loop.
+ *	  Running an experiment, and storing its samples.
  */
 #ifndef MEASURE_LOOP_H
 #define MEASURE_LOOP_H
 
 #include "measure/runner.h"
 
-/* Carries out an experiment, and returns its result as read back from the
- * store. */
+/* Returns the result, as it is read back from the store. */
 extern json_t *loop_run(const Experiment *experiment, Runner *runner,
 						GError **error);
 
 /*
- * The same loop, for a command that chooses each cell from the ones before.
+ * The same in steps, for a command that chooses each cell from the ones before.
  * "id" names a result to add to, or is NULL.  The experiment's cells are not
  * run.
  */
@@ -36,7 +35,7 @@ extern bool loop_add_cell(Loop *loop, const Cell *cell, json_t *more,
 /* Takes one round of a cell, or records its failure. */
 extern bool loop_run_round(Loop *loop, int number, GError **error);
 
-/* Stores a cell's evidence, unless the cell has failed. */
+/* Runs the rounds of --explain for a cell, unless the cell has failed. */
 extern bool loop_explain(Loop *loop, int number, GError **error);
 
 /*

@@ -13,6 +13,8 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "measure/cell_run.h"
+#include "store/records.h"
+#include "workload/metric_table.h"
 
 /*
  * A CPU's speed jumps within milliseconds where its core is shared, so shorter
@@ -121,15 +123,15 @@ run_one_trial(const Workspace *workspace, const Cell *cell, const Method *wish,
 	*failed_side = round.failed_side;
 	json_array_foreach(samples, i, sample)
 	{
-		const json_t *metrics = json_object_get(sample, "metrics");
+		const json_t *metrics = sample_get(sample, metrics);
 
 		trial->latency =
-			MAX(trial->latency, cell->clients / json_number_at(metrics, "tps"));
-		trial->background = fmax(
-			trial->background, json_number_at(metrics, "background_seconds") /
-								   fmax(json_number_at(metrics, "cpu_seconds"),
-										json_number_at(metrics, "seconds")));
-		trial->writes |= json_number_at(metrics, "write_transactions") > 0;
+			MAX(trial->latency, cell->clients / metrics_get(metrics, tps));
+		trial->background =
+			fmax(trial->background, metrics_get(metrics, background_seconds) /
+										fmax(metrics_get(metrics, cpu_seconds),
+											 metrics_get(metrics, seconds)));
+		trial->writes |= metrics_get(metrics, write_transactions) > 0;
 	}
 	return samples != NULL;
 }
@@ -289,8 +291,7 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 	if (cell->microbench != MICROBENCH_NONE)
 	{
 		method->seconds = microbench_seconds(method->seconds);
-		json_put_text(description, "instrument",
-					  microbench_names[cell->microbench]);
+		cell_put(description, instrument, microbench_names[cell->microbench]);
 		return true;
 	}
 
@@ -316,14 +317,12 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 		reason = choose_slice(cell, method, &trial);
 	choose_lengths(cell, method);
 
-	json_put_text(description, "method", method_names[method->kind]);
-	json_put_text(description, "driver",
-				  method->pgbench ? "pgbench" : "pgdyno");
-	json_put_text(description, "reason", reason);
-	json_put_number(description, "slice",
-					method->kind == METHOD_SLICES ? method->slice : NAN);
-	json_object_set_new(description, "steady", json_boolean(method->steady));
-	json_object_set_new(description, "pin",
-						json_boolean(method->pin && !method->pgbench));
+	cell_put(description, method, method_names[method->kind]);
+	cell_put(description, driver, method->pgbench ? "pgbench" : "pgdyno");
+	cell_put(description, reason, reason);
+	cell_put(description, slice,
+			 method->kind == METHOD_SLICES ? method->slice : NAN);
+	cell_put(description, steady, method->steady);
+	cell_put(description, pin, method->pin && !method->pgbench);
 	return true;
 }

@@ -11,16 +11,17 @@
 #include "store/store.h"
 #include "workload/experiment.h"
 
-/* By what each returns */
+/* Each kind of request, with what it returns */
 typedef enum RunRequestKind
 {
 	RUN_CHOOSE_METHOD, /* the description of method_choose() */
 	RUN_ROUND,		   /* the samples of cell_run_measure() */
-	RUN_QUERY_PLANS,   /* the experiments of cell_run_query_plans() */
+	RUN_QUERY_PLANS,   /* the plans of cell_run_query_plans() */
 
 	/*
-	 * Puts the machine in the state of the cell's one side, chooses and rounds:
-	 * that "description", the "sample", and the "machine" as it then was.
+	 * Puts the machine in the state that the cell's one side needs, chooses the
+	 * method and runs a round.  Returns the method's "description", the
+	 * "sample", and the "machine" as it then was.
 	 */
 	RUN_SIDE_ALONE,
 } RunRequestKind;

@@ -2,6 +2,8 @@
  * report.c
  *	  A replay as text: today's figures beside the published ones.
  */
+#include "replay/report.h"
+
 #include <math.h>
 
 #include "common/json.h"

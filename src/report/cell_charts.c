@@ -7,8 +7,10 @@
 #include "analysis/counters.h"
 #include "analysis/rounds.h"
 #include "common/json.h"
-#include "report/figures.h"
+#include "report/cell_charts.h"
 #include "report/parts.h"
+#include "store/records.h"
+#include "workload/metric_table.h"
 
 /* Along a chart; each then has the lowest and highest of several seconds. */
 #define MOST_POINTS 300
@@ -22,8 +24,8 @@
 static void
 draw_rounds(const json_t *cell, Charts *charts)
 {
-	g_autoptr(GArray) a = rounds_of(cell, 0, "tps");
-	g_autoptr(GArray) b = rounds_of(cell, 1, "tps");
+	g_autoptr(GArray) a = rounds_of(cell, 0, METRIC(tps));
+	g_autoptr(GArray) b = rounds_of(cell, 1, METRIC(tps));
 	g_autoptr(Chart) chart =
 		chart_new("B's speed over A's", SCALE_LOG, "round", SCALE_WHOLE);
 
@@ -82,10 +84,10 @@ timeline_of(const json_t *cell, int side)
 	json_t *sample;
 	size_t i;
 
-	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	json_array_foreach(cell_get(cell, samples), i, sample)
 	{
-		if (json_number_at(sample, "side") == side)
-			add_round(&timeline, json_object_get(sample, "details"));
+		if (sample_get(sample, side) == side)
+			add_round(&timeline, sample_get(sample, details));
 	}
 	return timeline;
 }
@@ -183,8 +185,7 @@ draw_histograms(const json_t *cell, const json_t *summary, int side,
 	json_t *row;
 	size_t i;
 
-	json_array_foreach(json_object_get(report_side(summary, side), "locks"), i,
-					   row)
+	json_array_foreach(side_get(report_side(summary, side), locks), i, row)
 	{
 		const char *lock = json_text_at(row, "lock");
 		double counts[WAIT_BUCKETS + 1] = {0};
@@ -210,7 +211,7 @@ draw_histograms(const json_t *cell, const json_t *summary, int side,
 }
 
 void
-figures_of_cell(const json_t *cell, const json_t *summary, Charts *charts)
+cell_charts_draw(const json_t *cell, const json_t *summary, Charts *charts)
 {
 	draw_rounds(cell, charts);
 	for (int side = 0; side < report_sides(summary); side++)

@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "analysis/cell_summary.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"
@@ -14,15 +15,14 @@ static const char *const side_names[] = {"A", "B"};
 static void
 add_side(const json_t *cell, int side, Writer *writer)
 {
-	const json_t *build = json_object_get(report_side(cell, side), "build");
-	const json_t *others =
-		json_object_get(report_side(cell, 1 - side), "settings");
+	const json_t *build = side_get(report_side(cell, side), build);
+	const json_t *others = side_get(report_side(cell, 1 - side), settings);
 	size_t patches = json_array_size(
 		json_object_get(json_object_get(build, "recipe"), "patches"));
-	const char *kernel = json_text_at(report_side(cell, side), "kernel");
-	const char *release = json_text_at(
-		json_object_get(report_side(cell, side), "machine"), "kernel");
-	const char *prepare = json_text_at(report_side(cell, side), "prepare");
+	const char *kernel = side_get(report_side(cell, side), kernel);
+	const char *release =
+		json_text_at(side_get(report_side(cell, side), machine), "kernel");
+	const char *prepare = side_get(report_side(cell, side), prepare);
 	g_autofree char *lead = g_strconcat(side_names[side], ": ", NULL);
 	g_autoptr(GString) more = g_string_new(NULL);
 	const char *name;
@@ -31,8 +31,8 @@ add_side(const json_t *cell, int side, Writer *writer)
 	if (patches > 0)
 		g_string_printf(more, " with %zu patch%s", patches,
 						patches == 1 ? "" : "es");
-	json_object_foreach(json_object_get(report_side(cell, side), "settings"),
-						name, value)
+	json_object_foreach(side_get(report_side(cell, side), settings), name,
+						value)
 	{
 		if (!json_equal(value, json_object_get(others, name)))
 			g_string_append_printf(more, ", %s=%s", name,
@@ -52,18 +52,18 @@ static void
 add_verdict(Table *table, const json_t *cell)
 {
 	table_row(table,
-			  ARGV(json_text_at(cell, "label"), json_text_at(cell, "verdict")));
-	table_style(table, style_of(json_text_at(cell, "verdict")));
-	if (isnan(json_number_at(cell, "speed_ratio")))
+			  ARGV(summary_get(cell, label), verdict_get(cell, verdict)));
+	table_style(table, style_of(verdict_get(cell, verdict)));
+	if (isnan(verdict_get(cell, speed_ratio)))
 		return;
-	table_printf(table, "%.3fx", json_number_at(cell, "speed_ratio"));
+	table_printf(table, "%.3fx", verdict_get(cell, speed_ratio));
 	table_plot_ratio(table, cell);
-	if (isnan(json_number_at(cell, "high")))
+	if (isnan(verdict_get(cell, high)))
 		table_text(table, "too few rounds");
 	else
-		table_printf(table, "%.3f to %.3f", json_number_at(cell, "low"),
-					 json_number_at(cell, "high"));
-	table_number(table, json_number_at(cell, "rounds"));
+		table_printf(table, "%.3f to %.3f", verdict_get(cell, low),
+					 verdict_get(cell, high));
+	table_number(table, verdict_get(cell, rounds));
 }
 
 void
@@ -83,7 +83,7 @@ report_verdicts(const json_t *cells, const char *heading, Writer *writer)
 void
 report_observed(const json_t *test, GString *text)
 {
-	double transactions = json_number_at(test, "observed_transactions");
+	double transactions = verdict_get(test, observed_transactions);
 	g_autofree char *count = text_number(transactions);
 	g_autofree char *rarity = text_number(ceil(transactions / 3));
 
@@ -94,15 +94,15 @@ report_observed(const json_t *test, GString *text)
 			"transactions. A stall that hits fewer than 1 in %s transactions, "
 			"or that first comes after a round has ended, could have been "
 			"missed.",
-			json_number_at(test, "rounds"), count, rarity);
+			verdict_get(test, rounds), count, rarity);
 }
 
 void
 report_doubt(const json_t *cell, double margin, GString *text)
 {
-	const char *verdict = json_text_at(cell, "verdict");
-	double background = json_number_at(cell, "background_difference");
-	double settle = json_number_at(cell, "seconds_to_settle");
+	const char *verdict = verdict_get(cell, verdict);
+	double background = verdict_get(cell, background_difference);
+	double settle = verdict_get(cell, seconds_to_settle);
 
 	if (!isnan(background))
 		g_string_append_printf(
@@ -113,20 +113,20 @@ report_doubt(const json_t *cell, double margin, GString *text)
 			side_names[background > 0], 100 * fabs(background));
 	if (streq(verdict, "same"))
 		report_observed(cell, text);
-	if (json_object_get(cell, "rounds_for_interval"))
+	if (verdict_has(cell, rounds_for_interval))
 		g_string_append_printf(text, " An interval needs %.0f rounds.",
-							   json_number_at(cell, "rounds_for_interval"));
-	else if (json_object_get(cell, "rounds_for_same"))
+							   verdict_get(cell, rounds_for_interval));
+	else if (verdict_has(cell, rounds_for_same))
 		g_string_append_printf(
 			text, " To rule out occasional stalls, \"same\" needs %.0f rounds.",
-			json_number_at(cell, "rounds_for_same"));
+			verdict_get(cell, rounds_for_same));
 	if (!isnan(settle))
 		g_string_append_printf(
 			text, " A budget of about %.0fs would settle it.", ceil(settle));
 	if ((streq(verdict, "slower") &&
-		 json_number_at(cell, "high") >= 1 - margin / 100) ||
+		 verdict_get(cell, high) >= 1 - margin / 100) ||
 		(streq(verdict, "faster") &&
-		 json_number_at(cell, "low") <= 1 + margin / 100))
+		 verdict_get(cell, low) <= 1 + margin / 100))
 		g_string_append(text, " The change may be within the margin.");
 }
 
@@ -151,7 +151,7 @@ add_headline(const json_t *cells, double margin, Writer *writer)
 
 		json_array_foreach(cells, i, cell)
 		{
-			if (streq(json_text_at(cell, "verdict"), sayings[s][0]) &&
+			if (streq(verdict_get(cell, verdict), sayings[s][0]) &&
 				count++ == 0)
 				found = cell;
 		}
@@ -165,18 +165,18 @@ add_headline(const json_t *cells, double margin, Writer *writer)
 								   json_text_at(found, "label"));
 		if (streq(sayings[s][0], "same"))
 			g_string_append_printf(text, ", within %g%%", margin);
-		else if (count == 1 && json_number_at(found, "rounds") > 0 &&
-				 json_object_get(found, "rounds_for_interval"))
+		else if (count == 1 && verdict_get(found, rounds) > 0 &&
+				 verdict_has(found, rounds_for_interval))
 			g_string_printf(text,
 							"Too few rounds for a verdict on %s: B ran at "
 							"%.3gx in %.0f, and an interval needs %.0f",
 							json_text_at(found, "label"),
-							json_number_at(found, "speed_ratio"),
-							json_number_at(found, "rounds"),
-							json_number_at(found, "rounds_for_interval"));
+							verdict_get(found, speed_ratio),
+							verdict_get(found, rounds),
+							verdict_get(found, rounds_for_interval));
 		else if (count == 1 && text_matches("slower|faster", sayings[s][0]))
 			g_string_append_printf(text, ": %.3gx",
-								   json_number_at(found, "speed_ratio"));
+								   verdict_get(found, speed_ratio));
 		writer_headline(writer, style_of(sayings[s][0]), "%s", text->str);
 		return;
 	}
@@ -188,17 +188,17 @@ add_details(const json_t *cell, double margin, Writer *writer)
 	g_autoptr(Table) table = report_speed_table();
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	if (json_text_at(cell, "error"))
+	if (verdict_get(cell, error))
 	{
-		paragraph(writer, "", "%s: %s failed.", json_text_at(cell, "label"),
-				  json_text_at(cell, "failed_side"));
-		verbatim(writer, "    ", json_text_at(cell, "error"));
+		paragraph(writer, "", "%s: %s failed.", summary_get(cell, label),
+				  verdict_get(cell, failed_side));
+		verbatim(writer, "    ", verdict_get(cell, error));
 		return;
 	}
 
 	report_method(cell, text);
 	report_doubt(cell, margin, text);
-	paragraph(writer, "", "%s: %s", json_text_at(cell, "label"), text->str);
+	paragraph(writer, "", "%s: %s", summary_get(cell, label), text->str);
 	for (int side = 0; side < 2; side++)
 		report_speed_row(table, side_names[side], report_side(cell, side));
 	table_render(table, writer);

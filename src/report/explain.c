@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "analysis/cell_summary.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"
@@ -156,11 +157,9 @@ report_explanations(const json_t *document, Writer *writer)
 	{
 		g_autofree char *subject = g_strdup_printf(
 			"%s in %s",
-			json_object_get(cell, "sides") ? "What differs"
-										   : "Where the time goes",
-			json_text_at(cell, "label"));
+			summary_get(cell, sides) ? "What differs" : "Where the time goes",
+			summary_get(cell, label));
 
-		report_explanation(json_object_get(cell, "explanation"), subject,
-						   writer);
+		report_explanation(summary_get(cell, explanation), subject, writer);
 	}
 }

@@ -10,6 +10,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "explain/profile.h"
+#include "store/records.h"
 
 /* Of the whole; a thinner frame is a sample or two, and shows as its caller. */
 #define THINNEST_FRAME 0.0002
@@ -20,12 +21,12 @@
 static char *
 title_of(const json_t *cell)
 {
-	const json_t *pair = json_object_get(cell, "pair");
+	const json_t *pair = cell_get(cell, pair);
 	g_autofree char *a = text_short_id(json_text_at(pair, "a"));
 	g_autofree char *b = text_short_id(json_text_at(pair, "b"));
 
 	return pair ? g_strdup_printf("%s to %s", a, b)
-				: g_strdup(json_text_at(cell, "label"));
+				: g_strdup(cell_get(cell, label));
 }
 
 static int
@@ -67,7 +68,7 @@ frame_of(const char *name, json_t *a, json_t *b, double least)
 static void
 add_graph(const json_t *cell, Writer *writer)
 {
-	bool is_pair = json_array_size(json_object_get(cell, "sides")) == 2;
+	bool is_pair = json_array_size(cell_get(cell, sides)) == 2;
 	g_autoptr(json_t) a = profile_tree(cell, 0);
 	g_autoptr(json_t) b = profile_tree(cell, is_pair);
 	g_autoptr(json_t) graph = json_pack(
@@ -100,7 +101,7 @@ flame_graphs(const json_t *result, Writer *writer)
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
 		if (!profile_exists(cell))
 			continue;
@@ -149,7 +150,7 @@ flame_folded(const json_t *result, GError **error)
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 		for (int side = 0; side < 2 && profile_exists(cell); side++)
 		{
 			g_autoptr(json_t) tree = profile_tree(cell, side);
@@ -160,7 +161,7 @@ flame_folded(const json_t *result, GError **error)
 		}
 	if (out->len > 0)
 		return g_string_free(g_steal_pointer(&out), FALSE);
-	refuse(error, "the result %s has no profile", json_text_at(result, "id"));
+	refuse(error, "the result %s has no profile", result_get(result, id));
 	error_hint(error, "measure with --explain, where perf works");
 	return NULL;
 }

@@ -6,8 +6,10 @@
 
 #include <math.h>
 
+#include "analysis/cell_summary.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "workload/metric_table.h"
 
 /* The JSON has all of them. */
 #define SHOWN_LINES 24
@@ -17,7 +19,7 @@
 int
 report_sides(const json_t *cell)
 {
-	return json_object_get(cell, "sides") ? 2 : 1;
+	return summary_get(cell, sides) ? 2 : 1;
 }
 
 /* A cell with one side has that side's fields itself. */
@@ -26,7 +28,7 @@ report_side(const json_t *cell, int side)
 {
 	return report_sides(cell) == 1
 			   ? cell
-			   : json_array_get(json_object_get(cell, "sides"), side);
+			   : json_array_get(summary_get(cell, sides), side);
 }
 
 char *
@@ -61,7 +63,7 @@ void
 report_conditions(const json_t *document, const json_t *cell, Writer *writer)
 {
 	const json_t *machine = json_object_get(document, "machine");
-	const json_t *build = json_object_get(cell, "build");
+	const json_t *build = summary_get(cell, build);
 	const char *cpu = json_text_at(machine, "cpu");
 	const char *kernel = json_text_at(machine, "kernel");
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -73,8 +75,7 @@ report_conditions(const json_t *document, const json_t *cell, Writer *writer)
 						json_text_at(build, "version"),
 						json_text_at(build, "spec"));
 	json_object_foreach(
-		json_object_get(json_object_get(cell, "workload"), "variables"), name,
-		value)
+		json_object_get(summary_get(cell, workload), "variables"), name, value)
 		g_string_append_printf(text, "%s=%s; ", name, json_string_value(value));
 	if (json_text_at(machine, "host"))
 		g_string_append_printf(text, "on %s; ", json_text_at(machine, "host"));
@@ -109,36 +110,33 @@ report_speed_row(Table *table, const char *label, const json_t *side)
 			 ARGV("tps", "p50_ms", "p99_ms", "max_ms", "cpu_us_per_transaction",
 				  "wal_bytes_per_transaction");
 		 *metric; metric++)
-		table_number(table,
-					 json_number_at(json_object_get(side, "metrics"), *metric));
-	table_plot(
-		table, PLOT_BAR,
-		(double[]){json_number_at(json_object_get(side, "metrics"), "tps")}, 1);
+		table_number(table, json_number_at(side_get(side, metrics), *metric));
+	table_plot(table, PLOT_BAR,
+			   (double[]){metrics_get(side_get(side, metrics), tps)}, 1);
 }
 
 void
 report_method(const json_t *cell, GString *text)
 {
-	if (!json_text_at(cell, "method"))
+	if (!summary_get(cell, method))
 	{
 		g_string_append(text, "not measured.");
 		return;
 	}
-	if (streq(json_text_at(cell, "method"), "slices"))
+	if (streq(summary_get(cell, method), "slices"))
 		g_string_append_printf(text, "slices of %.0f ms",
-							   1000 * json_number_at(cell, "slice"));
+							   1000 * summary_get(cell, slice));
 	else
 		g_string_append(text, "whole runs");
-	g_string_append_printf(text, ", as %s.", json_text_at(cell, "reason"));
+	g_string_append_printf(text, ", as %s.", summary_get(cell, reason));
 
-	if (json_is_true(json_object_get(cell, "foreground_only")))
+	if (summary_get(cell, foreground_only))
 		g_string_append(text, " This is foreground only: it covers no whole "
 							  "checkpoint or vacuum. --steady does.");
-	else if (json_is_true(json_object_get(cell, "writes")))
-		g_string_append_printf(text,
-							   " Checkpoints covered: %.0f; vacuums: %.0f.",
-							   json_number_at(cell, "checkpoints"),
-							   json_number_at(cell, "vacuums"));
+	else if (summary_get(cell, writes))
+		g_string_append_printf(
+			text, " Checkpoints covered: %.0f; vacuums: %.0f.",
+			summary_get(cell, checkpoints), summary_get(cell, vacuums));
 }
 
 void
@@ -167,7 +165,7 @@ report_stalls(const json_t *document, Writer *writer)
 	size_t j;
 
 	json_array_foreach(json_object_get(document, "cells"), i, cell)
-		json_array_foreach(json_object_get(cell, "stalls"), j, stall)
+		json_array_foreach(summary_get(cell, stalls), j, stall)
 		{
 			json_t *labelled = json_copy(stall);
 
@@ -197,4 +195,34 @@ report_stalls(const json_t *document, Writer *writer)
 	}
 	writer_section(writer, NULL);
 	table_render(table, writer);
+}
+
+void
+report_wait_totals(Table *table, const json_t *group)
+{
+	table_number(table, json_number_at(group, "waits"));
+	table_number(table, json_number_at(group, "wait_time"));
+	table_number(table, json_number_at(group, "max_wait_time"));
+	table_plot(table, PLOT_BAR, (double[]){json_number_at(group, "wait_time")},
+			   1);
+}
+
+void
+report_locks(const json_t *locks, Writer *writer)
+{
+	g_autoptr(Table) table = table_new("llr");
+	json_t *lock;
+	size_t i;
+
+	table_head(table, ARGV("lock", "mode", "waits", "total ms", "longest ms"));
+	json_array_foreach(locks, i, lock)
+	{
+		table_row(table,
+				  ARGV(json_text_at(lock, "lock"), json_text_at(lock, "mode")));
+		report_wait_totals(table, lock);
+	}
+	if (json_array_size(locks) > 0)
+		table_render(table, writer);
+	else
+		paragraph(writer, "", "No process waited for an LWLock.");
 }

@@ -7,13 +7,10 @@
 
 #include "report/table.h"
 
-/* Each renders one kind of result. */
-extern void report_bisect(const json_t *document, Writer *writer);
+/* The reports of two kinds of result.  The other kinds have their own folders.
+ */
 extern void report_compare(const json_t *document, Writer *writer);
 extern void report_run(const json_t *document, Writer *writer);
-extern void report_replay(const json_t *document, Writer *writer);
-extern void report_trace(const json_t *document, Writer *writer);
-extern void report_validate(const json_t *document, Writer *writer);
 
 extern int report_sides(const json_t *cell);
 extern const json_t *report_side(const json_t *cell, int side);
@@ -31,6 +28,7 @@ extern void report_method(const json_t *cell, GString *text);
 extern Table *report_speed_table(void);
 extern void report_speed_row(Table *table, const char *label,
 							 const json_t *side);
+extern void report_wait_totals(Table *table, const json_t *group);
 extern void report_locks(const json_t *locks, Writer *writer);
 extern void report_conditions(const json_t *document, const json_t *cell,
 							  Writer *writer);
@@ -38,8 +36,5 @@ extern void report_excerpt(const char *text, Writer *writer);
 extern void report_explanation(const json_t *explanation, const char *subject,
 							   Writer *writer);
 extern void report_explanations(const json_t *document, Writer *writer);
-
-/* Every step of a bisect; nothing, for another kind of result */
-extern void report_path(const json_t *document, Writer *writer);
 
 #endif /* REPORT_PARTS_H */

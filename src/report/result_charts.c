@@ -4,14 +4,16 @@
  */
 #include <math.h>
 
+#include "analysis/cell_summary.h"
 #include "analysis/counters.h"
 #include "analysis/curve.h"
 #include "analysis/rounds.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "report/figures.h"
 #include "report/parts.h"
+#include "report/result_charts.h"
 #include "report/sweep.h"
+#include "workload/metric_table.h"
 
 #define CHARTED_LOCKS 5
 
@@ -51,14 +53,13 @@ member(const json_t *owner, const json_t *group, size_t index)
 static void
 add_metric(Chart *chart, double x, const json_t *side, const char *metric)
 {
-	const json_t *interval =
-		json_object_get(json_object_get(side, "intervals"), metric);
+	const json_t *interval = json_object_get(side_get(side, intervals), metric);
 	bool has_interval = json_is_number(json_array_get(interval, 0));
 
-	chart_point(
-		chart, x, json_number_at(json_object_get(side, "metrics"), metric),
-		has_interval ? json_number_value(json_array_get(interval, 0)) : NAN,
-		json_number_value(json_array_get(interval, 1)));
+	chart_point(chart, x, json_number_at(side_get(side, metrics), metric),
+				has_interval ? json_number_value(json_array_get(interval, 0))
+							 : NAN,
+				json_number_value(json_array_get(interval, 1)));
 }
 
 /* A replay names its metrics in its columns. */
@@ -158,14 +159,14 @@ draw_speed_ups(const json_t *document, const json_t *replay, json_t *groups,
 static json_t *
 wait_rates(const json_t *cell, int side)
 {
-	double seconds = rounds_total(cell, side, "seconds");
+	double seconds = rounds_total(cell, side, METRIC(seconds));
 	json_t *rates = json_object();
 	json_t *sample;
 	size_t i;
 
 	json_array_foreach(json_object_get(cell, "samples"), i, sample)
 	{
-		g_autoptr(json_t) waits = json_number_at(sample, "side") == side
+		g_autoptr(json_t) waits = sample_get(sample, side) == side
 									  ? counters_lock_seconds(sample)
 									  : NULL;
 		const char *lock;
@@ -218,8 +219,7 @@ static void
 draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 				  Charts *charts)
 {
-	const json_t *replay =
-		json_object_get(json_object_get(result, "plan"), "replay");
+	const json_t *replay = json_object_get(result_get(result, plan), "replay");
 	const char *name;
 	json_t *group;
 
@@ -249,8 +249,7 @@ name_cells(Chart *chart, const json_t *document)
 	{
 		g_autofree char *value = sweep_values(document, cell);
 
-		chart_name(chart, (double) i,
-				   value ? value : json_text_at(cell, "label"));
+		chart_name(chart, (double) i, value ? value : summary_get(cell, label));
 	}
 }
 
@@ -271,7 +270,7 @@ draw_published(const json_t *document, const char *across, Charts *charts)
 	chart_series(chart, NULL, STROKE_PUBLISHED, 1);
 	json_array_foreach(cells, i, cell)
 	{
-		const json_t *figures = json_object_get(cell, "published");
+		const json_t *figures = summary_get(cell, published);
 		size_t count = json_array_size(figures);
 		double low =
 			count ? json_number_value(json_array_get(figures, 0)) : NAN;
@@ -318,55 +317,13 @@ draw_sweep(const json_t *document, Charts *charts)
 	draw_published(document, across, charts);
 }
 
-static void
-draw_path(const json_t *result, const json_t *document, Charts *charts)
-{
-	const json_t *positions =
-		json_object_get(json_object_get(result, "plan"), "positions");
-	g_autoptr(Chart) chart =
-		chart_new("Speed over the good end's", SCALE_LOG,
-				  json_text_at(document, "repo") ? "commits after the good end"
-												 : "builds after the first",
-				  SCALE_WHOLE);
-	static const char *const purposes[][2] = {
-		{"search", "searched"}, {"confirm", "confirmed"}, {"ends", "ends"}};
-	json_t *item;
-	size_t i;
-
-	for (int colour = 0; colour < (int) G_N_ELEMENTS(purposes); colour++)
-	{
-		chart_series(chart, purposes[colour][1], STROKE_POINTS, colour);
-		json_array_foreach(json_object_get(document, "path"), i, item)
-		{
-			double base = json_number_at(item, "level") /
-						  json_number_at(item, "speed_ratio");
-
-			if (streq(json_text_at(item, "purpose"), purposes[colour][0]))
-				chart_point(chart, json_number_at(item, "position"),
-							json_number_at(item, "level"),
-							base * json_number_at(item, "low"),
-							base * json_number_at(item, "high"));
-		}
-	}
-	if (json_object_size(positions) > 0)
-		chart_point(chart, 0, 1, NAN, NAN);
-	chart_rule(chart, 1);
-	json_array_foreach(json_object_get(document, "changes"), i, item)
-		chart_shade(
-			chart, json_number_at(positions, json_text_at(item, "before")),
-			json_number_at(positions, json_text_at(item, "first")), "change");
-	chart_draw(chart, charts);
-}
-
 void
-figures_of_result(const json_t *result, const json_t *document, Charts *charts)
+result_charts_draw(const json_t *result, const json_t *document, Charts *charts)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	g_autoptr(json_t) groups = groups_of(document);
 
-	if (json_object_get(document, "path"))
-		draw_path(result, document, charts);
-	else if (json_object_size(groups) > 0)
+	if (json_object_size(groups) > 0)
 		draw_over_clients(result, document, groups, charts);
 	else if (json_array_size(cells) > 1)
 		draw_sweep(document, charts);

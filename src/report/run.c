@@ -4,10 +4,12 @@
  */
 #include <math.h>
 
+#include "analysis/cell_summary.h"
 #include "analysis/rounds.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"
+#include "workload/metric_table.h"
 
 #define SHORTEST_TREND 10
 
@@ -16,13 +18,13 @@ add_headline(const json_t *cells, Writer *writer)
 {
 	const json_t *cell = json_array_get(cells, 0);
 	g_autofree char *rate =
-		text_number(json_number_at(json_object_get(cell, "metrics"), "tps"));
+		text_number(metrics_get(summary_get(cell, metrics), tps));
 	size_t others = json_array_size(cells) - 1;
 	g_autofree char *more = g_strdup_printf(", and %zu more cell%s", others,
 											others == 1 ? "" : "s");
 
 	writer_headline(writer, STYLE_PLAIN, "%s transactions a second in %s%s",
-					rate, json_text_at(cell, "label"), others > 0 ? more : "");
+					rate, summary_get(cell, label), others > 0 ? more : "");
 }
 
 /* A row with the course of each cell's rate, if its rounds were long enough */
@@ -42,7 +44,7 @@ add_trends(const json_t *cells, Writer *writer)
 		g_autoptr(GArray) rates = g_array_new(FALSE, FALSE, sizeof(double));
 		double lowest = NAN;
 
-		json_array_foreach(json_object_get(cell, "timelines"), j, timeline)
+		json_array_foreach(summary_get(cell, timelines), j, timeline)
 			for (size_t s = 0;
 				 s < json_array_size(json_object_get(timeline, "seconds")); s++)
 			{
@@ -55,7 +57,7 @@ add_trends(const json_t *cells, Writer *writer)
 			}
 		if (rates->len < SHORTEST_TREND)
 			continue;
-		table_row(table, ARGV(json_text_at(cell, "label")));
+		table_row(table, ARGV(summary_get(cell, label)));
 		table_number(table, rates->len);
 		table_number(table, lowest);
 		table_number(table, stats_max(rounds_values(rates), rates->len));
@@ -79,7 +81,7 @@ report_run(const json_t *document, Writer *writer)
 	add_headline(cells, writer);
 	report_conditions(document, json_array_get(cells, 0), writer);
 	json_array_foreach(cells, i, cell)
-		report_speed_row(table, json_text_at(cell, "label"), cell);
+		report_speed_row(table, summary_get(cell, label), cell);
 	writer_section(writer, NULL);
 	table_render(table, writer);
 	add_trends(cells, writer);
@@ -87,17 +89,17 @@ report_run(const json_t *document, Writer *writer)
 
 	json_array_foreach(cells, i, cell)
 	{
-		const json_t *metrics = json_object_get(cell, "metrics");
+		const json_t *metrics = summary_get(cell, metrics);
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		report_method(cell, text);
 		writer_section(writer, i == 0 ? "Measurements" : NULL);
 		paragraph(writer, "", "%s: %.0f round%s of %.1f s; %s",
-				  json_text_at(cell, "label"), json_number_at(cell, "rounds"),
-				  json_number_at(cell, "rounds") == 1 ? "" : "s",
-				  json_number_at(metrics, "seconds"), text->str);
-		if (json_object_get(metrics, "lwlock_waits"))
-			report_locks(json_object_get(cell, "locks"), writer);
+				  summary_get(cell, label), summary_get(cell, rounds),
+				  summary_get(cell, rounds) == 1 ? "" : "s",
+				  metrics_get(metrics, seconds), text->str);
+		if (metrics_has(metrics, lwlock_waits))
+			report_locks(summary_get(cell, locks), writer);
 	}
 	report_stalls(document, writer);
 	report_warnings(document, writer);

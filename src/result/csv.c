@@ -6,6 +6,8 @@
 
 #include "common/json.h"
 #include "common/text.h"
+#include "result/kinds.h"
+#include "store/records.h"
 
 #define FIXED_COLUMNS                                                          \
 	"result", "cell", "label", "clients", "purpose", "round", "side", "build", \
@@ -49,21 +51,19 @@ put_row(GString *out, json_t *columns, const json_t *row)
 static void
 add_rows(json_t *rows, const json_t *result, size_t number, const char *list)
 {
-	const json_t *cell =
-		json_array_get(json_object_get(result, "cells"), number);
-	const char *purpose =
-		json_text_at(json_object_get(cell, "pair"), "purpose");
-	const json_t *sides = json_object_get(cell, "sides");
+	const json_t *cell = json_array_get(result_get(result, cells), number);
+	const char *purpose = json_text_at(cell_get(cell, pair), "purpose");
+	const json_t *sides = cell_get(cell, sides);
 	json_t *sample;
 	size_t i;
 
 	json_array_foreach(json_object_get(cell, list), i, sample)
 	{
-		bool is_b = json_number_at(sample, "side") == 1;
+		bool is_b = sample_get(sample, side) == 1;
 		json_t *row = json_object();
 
-		json_object_update(row, json_object_get(sample, "metrics"));
-		json_put_text(row, "result", json_text_at(result, "id"));
+		json_object_update(row, sample_get(sample, metrics));
+		json_put_text(row, "result", result_get(result, id));
 		json_put_number(row, "cell", (double) number + 1);
 		json_copy_fields(row, cell, ARGV("label", "clients"));
 		json_put_text(row, "purpose",
@@ -83,20 +83,19 @@ add_rows(json_t *rows, const json_t *result, size_t number, const char *list)
 char *
 csv_render(const json_t *result)
 {
+	const ResultKind *kind = result_kind(result, NULL);
 	g_autoptr(json_t) rows = json_array();
 	g_autoptr(json_t) columns = json_object();
 	GString *out = g_string_new(NULL);
 	json_t *row;
 	size_t i;
 
-	/* A trace has no samples, and its file has the waits themselves. */
-	if (streq(json_text_at(result, "kind"), "trace"))
-		json_array_extend(
-			rows, json_object_get(json_object_get(result, "plan"), "locks"));
+	if (kind && kind->csv_rows)
+		json_array_extend(rows, kind->csv_rows(result));
 	else
 		for (const char *const *name = ARGV(FIXED_COLUMNS); *name; name++)
 			json_object_set(columns, *name, json_null());
-	for (i = 0; i < json_array_size(json_object_get(result, "cells")); i++)
+	for (i = 0; i < json_array_size(result_get(result, cells)); i++)
 	{
 		add_rows(rows, result, i, "samples");
 		add_rows(rows, result, i, "evidence");

@@ -7,13 +7,15 @@
  */
 #include "result/html.h"
 
+#include "analysis/cell_summary.h"
 #include "analysis/nodes.h"
 #include "common/home.h"
 #include "common/json.h"
 #include "config.h"
-#include "report/figures.h"
+#include "report/cell_charts.h"
 #include "report/flame.h"
 #include "report/parts.h"
+#include "result/kinds.h"
 #include "result/text.h"
 
 /* Cells whose charts are shown without a click */
@@ -37,7 +39,7 @@ add_overview(const json_t *result, const json_t *document, Charts *charts)
 
 	writer_section(charts->writer, "Charts");
 	writer_markup(charts->writer, "<div class=\"charts\">\n");
-	figures_of_result(result, document, charts);
+	result_kind(document, NULL)->draw(result, document, charts);
 	end_charts(charts, start, before, "</div>\n");
 }
 
@@ -59,10 +61,10 @@ add_cells(const json_t *result, const json_t *document, Charts *charts)
 
 		writer_markup(writer, "<details%s><summary>",
 					  shown < OPEN_CELLS ? " open" : "");
-		writer_put(writer, STYLE_PLAIN, json_text_at(summary, "label"));
+		writer_put(writer, STYLE_PLAIN, summary_get(summary, label));
 		writer_markup(writer, "</summary><div class=\"charts\">\n");
-		figures_of_cell(json_array_get(json_object_get(result, "cells"), i),
-						summary, charts);
+		cell_charts_draw(json_array_get(result_get(result, cells), i), summary,
+						 charts);
 		end_charts(charts, start, before, "</div></details>\n");
 		shown += charts->charts > before;
 	}
@@ -142,12 +144,11 @@ add_servers(const json_t *result, Writer *writer)
 	size_t i;
 	size_t j;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
-		json_array_foreach(json_object_get(cell, "sides"), j, side)
+	json_array_foreach(result_get(result, cells), i, cell)
+		json_array_foreach(cell_get(cell, sides), j, side)
 		{
-			json_t *build = json_object_get(side, "build");
-			g_autofree char *settings =
-				settings_text(json_object_get(side, "settings"));
+			json_t *build = side_get(side, build);
+			g_autofree char *settings = settings_text(side_get(side, settings));
 			bool is_known = false;
 
 			for (size_t k = 0; k < json_array_size(builds); k++)
@@ -157,11 +158,10 @@ add_servers(const json_t *result, Writer *writer)
 			if (streq(settings, previous))
 				continue;
 			table_row(chosen, NULL);
-			table_printf(chosen, "from %s%s", json_text_at(cell, "label"),
-						 json_array_size(json_object_get(cell, "sides")) == 1
-							 ? ""
-						 : j == 0 ? ", A"
-								  : ", B");
+			table_printf(chosen, "from %s%s", cell_get(cell, label),
+						 json_array_size(cell_get(cell, sides)) == 1 ? ""
+						 : j == 0									 ? ", A"
+																	 : ", B");
 			table_text(chosen, *settings ? settings : "none");
 			g_free(previous);
 			previous = g_steal_pointer(&settings);
@@ -177,17 +177,17 @@ add_in_effect(const json_t *cell, Writer *writer)
 	json_t *side;
 	size_t i;
 
-	json_array_foreach(json_object_get(cell, "sides"), i, side)
+	json_array_foreach(cell_get(cell, sides), i, side)
 	{
 		g_autofree char *title = g_strdup_printf(
-			"All settings in effect: %s%s", json_text_at(cell, "label"),
-			json_array_size(json_object_get(cell, "sides")) == 1 ? ""
-			: i == 0											 ? ", A"
-																 : ", B");
+			"All settings in effect: %s%s", cell_get(cell, label),
+			json_array_size(cell_get(cell, sides)) == 1 ? ""
+			: i == 0									? ", A"
+														: ", B");
 		g_autoptr(Table) table = table_new("l");
 
-		add_facts(table, json_object_get(side, "in_effect"));
-		if (json_object_get(side, "in_effect"))
+		add_facts(table, side_get(side, in_effect));
+		if (side_get(side, in_effect))
 			add_folded(title, table, false, writer);
 	}
 }
@@ -213,13 +213,12 @@ add_other_machines(const json_t *result, Writer *writer)
 	size_t i;
 	size_t j;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
 		if (nodes_cell_is_apart(result, cell))
-			json_object_set(machines,
-							json_text_at(json_object_get(cell, "job"), "node"),
-							json_object_get(cell, "machine"));
-		json_array_foreach(json_object_get(cell, "sides"), j, item)
+			json_object_set(machines, json_text_at(cell_get(cell, job), "node"),
+							cell_get(cell, machine));
+		json_array_foreach(cell_get(cell, sides), j, item)
 			json_object_set(machines,
 							json_text_at(item, json_object_get(item, "kernel")
 												   ? "kernel"
@@ -238,10 +237,10 @@ static void
 add_conditions(const json_t *result, Writer *writer)
 {
 	writer_section(writer, "Machine, builds and settings");
-	add_machine("Machine", json_object_get(result, "machine"), true, writer);
+	add_machine("Machine", result_get(result, machine), true, writer);
 	add_other_machines(result, writer);
 	add_servers(result, writer);
-	add_in_effect(json_array_get(json_object_get(result, "cells"), 0), writer);
+	add_in_effect(json_array_get(result_get(result, cells), 0), writer);
 }
 
 static char *
@@ -301,6 +300,7 @@ frame(const Writer *body, const json_t *document, const char *style,
 char *
 html_render(const json_t *result, const json_t *document, GError **error)
 {
+	const ResultKind *kind = result_kind(document, NULL);
 	g_autoptr(Writer) writer = writer_new(WRITER_HTML);
 	g_autoptr(Charts) charts = charts_new(writer);
 	g_autofree char *style = shipped_text("html/report.css", error);
@@ -313,7 +313,8 @@ html_render(const json_t *result, const json_t *document, GError **error)
 	report_findings(document, writer);
 	has_flames = flame_graphs(result, writer);
 	add_overview(result, document, charts);
-	report_path(document, writer);
+	if (kind->report_in_html)
+		kind->report_in_html(document, writer);
 	add_cells(result, document, charts);
 	add_conditions(result, writer);
 	report_status(document, writer);

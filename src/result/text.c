@@ -6,15 +6,7 @@
 
 #include "common/json.h"
 #include "report/mail.h"
-#include "report/parts.h"
-
-static const struct
-{
-	const char *kind;
-	void (*render)(const json_t *document, Writer *writer);
-} kinds[] = {{"bisect", report_bisect}, {"compare", report_compare},
-			 {"replay", report_replay}, {"run", report_run},
-			 {"trace", report_trace},	{"validate", report_validate}};
+#include "result/kinds.h"
 
 void
 report_findings(const json_t *document, Writer *writer)
@@ -22,9 +14,7 @@ report_findings(const json_t *document, Writer *writer)
 	if (json_is_true(json_object_get(document, "meaningless")))
 		writer_headline(writer, STYLE_WORSE,
 						"Emulated machine: these times are meaningless.");
-	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-		if (streq(kinds[i].kind, json_text_at(document, "kind")))
-			kinds[i].render(document, writer);
+	result_kind(document, NULL)->report(document, writer);
 }
 
 void
@@ -55,9 +45,8 @@ report_json(const json_t *document)
 char *
 report_text(const json_t *document, WriterFormat format)
 {
-	g_autoptr(Writer) writer = writer_new(
-		streq(json_text_at(document, "kind"), "validate") ? WRITER_MAIL
-														  : format);
+	g_autoptr(Writer) writer =
+		writer_new(result_kind(document, NULL)->is_mail ? WRITER_MAIL : format);
 
 	report_findings(document, writer);
 	report_status(document, writer);

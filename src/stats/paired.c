@@ -8,15 +8,17 @@
  * other side.  So "same" also needs enough rounds to have met a stall.
  *
  * A stored result is analysed anew for every report, and must keep its verdict.
- * So its experiment has the version of the rule, and a change to the rule needs
- *a new version here.  Version 1, which experiments do not name, did not wait
- *for stalls.
+ * So its definition has the version of the rule, and a change to the rule needs
+ * a new version here.  Results of version 1 name no version, and did not wait
+ * for stalls.
  */
 #include "stats/paired.h"
 
 #include <math.h>
 
 #include "common/json.h"
+#include "store/records.h"
+#include "workload/metric_table.h"
 
 #define RULE_VERSION 2
 
@@ -34,20 +36,20 @@
 #define MOST_ROUNDS 1000000
 
 void
-paired_put_in_definition(json_t *experiment, double margin)
+paired_put_in_definition(json_t *definition, double margin)
 {
-	json_put_number(experiment, "margin", margin);
-	json_put_number(experiment, "rule", RULE_VERSION);
+	json_put_number(definition, "margin", margin);
+	json_put_number(definition, "rule", RULE_VERSION);
 }
 
 PairedRule
-paired_rule_of_definition(const json_t *experiment, double tests)
+paired_rule_of_definition(const json_t *definition, double tests)
 {
 	PairedRule rule = {.alpha = ALPHA / tests,
-					   .margin = json_number_at(experiment, "margin") / 100};
+					   .margin = json_number_at(definition, "margin") / 100};
 
-	if (!json_object_get(experiment, "rule") ||
-		!(metric_of_definition(experiment).flags & METRIC_TIMED))
+	if (!json_object_get(definition, "rule") ||
+		!(metric_of_definition(definition).flags & METRIC_TIMED))
 		return rule;
 
 	/* Stalls in a smaller share of rounds than the margin stay within it. */
@@ -72,10 +74,10 @@ change_of(const Metric *metric, double a, double b)
 GArray *
 paired_rounds_of(const json_t *cell, const Metric *metric)
 {
-	const json_t *samples = json_object_get(cell, "samples");
+	const json_t *samples = cell_get(cell, samples);
 	GArray *rounds = g_array_new(FALSE, FALSE, sizeof(PairedRound));
 	bool hides_background = metric->flags & METRIC_ELAPSED &&
-							streq(json_text_at(cell, "method"), "slices");
+							streq(cell_get(cell, method), "slices");
 
 	for (size_t i = 0; i + 1 < json_array_size(samples); i += 2)
 	{
@@ -85,14 +87,14 @@ paired_rounds_of(const json_t *cell, const Metric *metric)
 		for (int side = 0; side < 2; side++)
 		{
 			const json_t *metrics =
-				json_object_get(json_array_get(samples, i + side), "metrics");
+				sample_get(json_array_get(samples, i + side), metrics);
 
 			values[side] = metric_value(metric, metrics);
-			round.transactions[side] = json_number_at(metrics, "transactions");
-			round.cpu_seconds[side] = json_number_at(metrics, "cpu_seconds");
+			round.transactions[side] = metrics_get(metrics, transactions);
+			round.cpu_seconds[side] = metrics_get(metrics, cpu_seconds);
 			if (hides_background)
 				round.background_seconds[side] =
-					json_number_at(metrics, "background_seconds");
+					metrics_get(metrics, background_seconds);
 		}
 		if (isnan(round.change = change_of(metric, values[0], values[1])))
 			break;

@@ -37,12 +37,11 @@ typedef struct PairedTest
 	bool is_settled;	/* no more rounds are wanted */
 } PairedTest;
 
-/* Records today's rule and a margin, in percent, in the experiment of a result.
- */
-extern void paired_put_in_definition(json_t *experiment, double margin);
+/* Records today's rule, and a margin in percent, in a result's definition. */
+extern void paired_put_in_definition(json_t *definition, double margin);
 
 /* The rule that a result was measured under, for one of so many "tests" */
-extern PairedRule paired_rule_of_definition(const json_t *experiment,
+extern PairedRule paired_rule_of_definition(const json_t *definition,
 											double tests);
 
 /* The rounds of a stored cell that have the metric: a GArray of PairedRound */

@@ -5,12 +5,13 @@
 #include "store/elapsed.h"
 
 #include "common/json.h"
+#include "store/records.h"
 
 double
 elapsed_of_boot(const json_t *sample)
 {
 	return json_number_value(
-		json_object_get(json_object_get(sample, "details"), "build_seconds"));
+		json_object_get(sample_get(sample, details), "build_seconds"));
 }
 
 Elapsed
@@ -21,14 +22,14 @@ elapsed_of(const json_t *cell)
 	size_t i;
 
 	/* A round has a sample for each side, and each has the time of them all. */
-	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	json_array_foreach(cell_get(cell, samples), i, sample)
 	{
 		elapsed.build_seconds += elapsed_of_boot(sample);
-		if (json_number_at(sample, "side") != 0)
+		if (sample_get(sample, side) != 0)
 			continue;
 		elapsed.rounds++;
 		elapsed.seconds +=
-			json_number_at(json_object_get(sample, "details"), "visit_seconds");
+			json_number_at(sample_get(sample, details), "visit_seconds");
 	}
 	return elapsed;
 }

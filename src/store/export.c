@@ -12,6 +12,7 @@
 #include "common/files.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "store/records.h"
 
 #define EXPORT_FORMAT 1
 #define RESULT_KEY "pgdyno_result"
@@ -69,7 +70,7 @@ export_write(const char *path, const json_t *result, GError **error)
 		return refuse(error,
 					  "the result has over %d MB, and could not be imported",
 					  LIMIT_MB);
-	if (!check_values(text, json_text_at(result, "id"), error))
+	if (!check_values(text, result_get(result, id), error))
 		return false;
 	if (deflateInit2(&stream, Z_BEST_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
 					 MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
@@ -149,19 +150,19 @@ check_shape(json_t *result, const char *name, GError **error)
 	g_autoptr(json_t) shape = json_loads(text, 0, NULL);
 	const char *wrong = misfit(result, shape, RESULT_KEY);
 	const char *name_field =
-		streq(json_text_at(result, "kind"), "bisect") ? "pair" : "label";
+		streq(result_get(result, kind), "bisect") ? "pair" : "label";
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
 		const json_t *value = json_object_get(cell, name_field);
 
 		if (!value || json_is_null(value))
 			wrong = name_field;
 	}
-	if (!wrong && !text_matches("^\\d{8}-\\d{6}-[0-9a-f]{4}\\z",
-								json_text_at(result, "id")))
+	if (!wrong &&
+		!text_matches("^\\d{8}-\\d{6}-[0-9a-f]{4}\\z", result_get(result, id)))
 		wrong = "id";
 	return !wrong ||
 		   refuse(error,

@@ -226,7 +226,7 @@ store_begin(Store *store, json_t *result, GError **error)
 	g_autofree char *id = store_new_id();
 	g_autofree char *text = json_dumps(result, JSON_COMPACT);
 
-	json_put_text(result, "id", id);
+	result_put(result, id, id);
 	return execute(store, "BEGIN IMMEDIATE", error) &&
 		   query(
 			   store,
@@ -339,10 +339,10 @@ store_import(Store *store, const json_t *result, GError **error)
 			   "   json_extract(?1, '$.plan'), " NOW ")",
 			   ARGV(text), NULL, error))
 		return false;
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
 		if (!put_cell(
-				&(StoredCell){store, json_text_at(result, "id"), (int) i, cell},
+				&(StoredCell){store, result_get(result, id), (int) i, cell},
 				error))
 			return false;
 	}
@@ -350,13 +350,13 @@ store_import(Store *store, const json_t *result, GError **error)
 }
 
 bool
-store_finish(Store *store, const char *id, const json_t *experiment,
+store_finish(Store *store, const char *id, const json_t *definition,
 			 const GError *cause, GError **error)
 {
 	const char *status = !cause						 ? "complete"
 						 : error_is_interrupt(cause) ? "interrupted"
 													 : "failed";
-	g_autofree char *text = json_dumps(experiment, JSON_COMPACT);
+	g_autofree char *text = json_dumps(definition, JSON_COMPACT);
 	g_autofree char *whole = cause ? error_text(cause) : NULL;
 	g_autofree char *message = whole ? g_utf8_make_valid(whole, -1) : NULL;
 
@@ -467,25 +467,25 @@ store_list(Store *store, int limit, GError **error)
 
 json_t *
 store_unmeasured(Store *store, const char *kind, json_t *machine,
-				 json_t *experiment, GError **error)
+				 json_t *definition, GError **error)
 {
 	g_autoptr(json_t) result =
 		json_pack("{s:s, s:o, s:O, s:[]}", "kind", kind, "machine", machine,
-				  "plan", experiment, "cells");
+				  "plan", definition, "cells");
 
 	if (*error)
 	{
 		if (store_begin(store, result, NULL) &&
-			store_finish(store, json_text_at(result, "id"), experiment, *error,
+			store_finish(store, result_get(result, id), definition, *error,
 						 NULL))
 			console_note("what was found so far is kept: pgdyno report %s",
-						 json_text_at(result, "id"));
+						 result_get(result, id));
 		return NULL;
 	}
 	return store_begin(store, result, error) &&
-				   store_finish(store, json_text_at(result, "id"), experiment,
-								NULL, error)
-			   ? store_load(store, json_text_at(result, "id"), error)
+				   store_finish(store, result_get(result, id), definition, NULL,
+								error)
+			   ? store_load(store, result_get(result, id), error)
 			   : NULL;
 }
 

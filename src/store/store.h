@@ -2,17 +2,12 @@
  * store.h
  *	  The SQLite file that keeps every result and sample.
  *
- * A result travels as one JSON object:
- *
- *	{id, kind, created, status, error, imported, machine, experiment,
- *	 cells: [{label, workload, sides: [{build, settings, in_effect}],
- *			  samples: [{round, side, taken, metrics, details}],
- *			  evidence: [the same, of the rounds that explain]}]}
+ * A result travels as one JSON object, whose shape is in records.h.
  */
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
-#include "common/base.h"
+#include "store/records.h"
 
 typedef struct Store Store;
 
@@ -61,9 +56,9 @@ extern bool store_set_machine(Store *store, const char *id,
 
 /*
  * Marks a result complete, or interrupted or failed if there is a "cause", and
- * stores its experiment again.
+ * stores its definition again.
  */
-extern bool store_finish(Store *store, const char *id, const json_t *experiment,
+extern bool store_finish(Store *store, const char *id, const json_t *definition,
 						 const GError *cause, GError **error);
 
 /*
@@ -71,10 +66,12 @@ extern bool store_finish(Store *store, const char *id, const json_t *experiment,
  * that ended in that way.  Takes over "machine".
  */
 extern json_t *store_unmeasured(Store *store, const char *kind, json_t *machine,
-								json_t *experiment, GError **error);
+								json_t *definition, GError **error);
 
-/* Our latest result whose experiment has the fields of "like", or NULL. "kind"
- * may be NULL. */
+/*
+ * Our latest result whose definition has the fields of "like", or NULL.
+ * "kind" may be NULL.
+ */
 extern bool store_load_latest(Store *store, const char *kind,
 							  const json_t *like, json_t **result,
 							  GError **error);

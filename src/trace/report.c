@@ -2,42 +2,14 @@
  * report.c
  *	  A recording of lock waits as text.
  */
+#include "trace/report.h"
+
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"
 
 #define SHOWN_PAIRS 5
 #define QUERY_WIDTH 56
-
-static void
-add_totals(Table *table, const json_t *group)
-{
-	table_number(table, json_number_at(group, "waits"));
-	table_number(table, json_number_at(group, "wait_time"));
-	table_number(table, json_number_at(group, "max_wait_time"));
-	table_plot(table, PLOT_BAR, (double[]){json_number_at(group, "wait_time")},
-			   1);
-}
-
-void
-report_locks(const json_t *locks, Writer *writer)
-{
-	g_autoptr(Table) table = table_new("llr");
-	json_t *lock;
-	size_t i;
-
-	table_head(table, ARGV("lock", "mode", "waits", "total ms", "longest ms"));
-	json_array_foreach(locks, i, lock)
-	{
-		table_row(table,
-				  ARGV(json_text_at(lock, "lock"), json_text_at(lock, "mode")));
-		add_totals(table, lock);
-	}
-	if (json_array_size(locks) > 0)
-		table_render(table, writer);
-	else
-		paragraph(writer, "", "No process waited for an LWLock.");
-}
 
 static void
 add_process(Writer *writer, const char *lead, const json_t *pair,
@@ -116,7 +88,7 @@ add_pages(const json_t *pages, Writer *writer)
 						 json_number_at(block, "relfilenode"));
 		add_fork(table, json_number_at(block, "fork"));
 		table_printf(table, "%.0f", json_number_at(block, "block"));
-		add_totals(table, block);
+		report_wait_totals(table, block);
 	}
 	writer_section(writer, NULL);
 	paragraph(

@@ -2,6 +2,8 @@
  * report.c
  *	  A validation of a series, as a reply to its mail.
  */
+#include "validate/report.h"
+
 #include <math.h>
 
 #include "common/json.h"

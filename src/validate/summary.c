@@ -113,3 +113,14 @@ validate_summarise(const json_t *result, json_t *document)
 			counters_changes(cell, ALPHA / (double) json_array_size(cells)));
 	json_put_text(document, "verdict", verdict_of(document));
 }
+
+bool
+validate_check_outcome(const json_t *document, GError **error)
+{
+	const char *verdict = json_text_at(document, "verdict");
+
+	return g_strv_contains(ARGV("applies", "builds", "same", "faster", "slower",
+								"inconclusive", "partly compiled"),
+						   verdict) ||
+		   fail(error, "the verdict on the series is: %s", verdict);
+}

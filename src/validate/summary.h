@@ -10,4 +10,7 @@
 /* Adds the fields of doc/validate.md to a document that has its cells. */
 extern void validate_summarise(const json_t *result, json_t *document);
 
+/* Fails if the series did not apply, build, pass its tests or run. */
+extern bool validate_check_outcome(const json_t *document, GError **error);
+
 #endif /* VALIDATE_SUMMARY_H */

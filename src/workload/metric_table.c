@@ -1,9 +1,6 @@
 /*
  * metric_table.c
  *	  What each metric is: its unit, its direction, and how it is compared.
- *
- * To add a metric, give it a row here and in doc/results.md, and put it in the
- * sample where it is collected.
  */
 #include "workload/metric_table.h"
 
@@ -15,55 +12,9 @@
 #define THROUGHPUT (LATENCY | METRIC_HIGHER_IS_BETTER)
 
 const Metric standard_metrics[] = {
-	/* From the driver */
-	{"seconds", "seconds", TOTAL, LATENCY},
-	{"transactions", "count", "seconds", THROUGHPUT},
-	{"failed_transactions", "count", TOTAL, METRIC_UNRESERVED},
-	{"tps", "count", NULL, THROUGHPUT},
-	{"p50_ms", "ms", NULL, LATENCY},
-	{"p99_ms", "ms", NULL, LATENCY},
-	{"max_ms", "ms", NULL, LATENCY | METRIC_MAXIMUM},
-	{"driver_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"driver_share", "share", NULL, METRIC_TIMED},
-
-	/* From the kernel and the server's log */
-	{"cpu_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"cpu_us_per_transaction", "us", NULL, METRIC_TIMED},
-	{"user_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"system_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"background_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"io_wait_share", "share", NULL, METRIC_TIMED},
-	{"other_load_share", "share", NULL, METRIC_TIMED},
-	{"context_switches", "count", TOTAL, 0},
-	{"storage_read_bytes", "bytes", TOTAL, 0},
-	{"checkpoints", "count", TOTAL, 0},
-	{"vacuums", "count", TOTAL, 0},
-
-	/* From the server's statistics */
-	{"rows_read", "count", TOTAL, 0},
-	{"non_hot_updates", "count", TOTAL, 0},
-	{"index_buffer_requests", "count", TOTAL, 0},
-	{"temp_bytes", "bytes", TOTAL, 0},
-	{"write_transactions", "count", TOTAL, 0},
-	{"wal_bytes", "bytes", TOTAL, 0},
-	{"wal_bytes_per_transaction", "bytes", NULL, 0},
-	{"wal_records", "count", TOTAL, 0},
-	{"data_bytes", "bytes", TOTAL, 0},
-	{"written_bytes", "bytes", TOTAL, 0},
-	{"buffer_requests", "count", TOTAL, 0},
-	{"buffer_hits", "count", TOTAL, 0},
-	{"buffer_reads", "count", TOTAL, 0},
-	{"evictions", "count", TOTAL, 0},
-	{"eviction_write_seconds", "seconds", TOTAL, METRIC_TIMED},
-
-	/* From pg_dyno */
-	{"forced_wal_flushes", "count", TOTAL, 0},
-	{"forced_wal_flush_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"lwlock_waits", "count", TOTAL, 0},
-	{"lwlock_wait_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"wal_insert_wait_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"buffer_mapping_wait_seconds", "seconds", TOTAL, METRIC_TIMED},
-	{"procarray_wait_seconds", "seconds", TOTAL, METRIC_TIMED},
+#define STANDARD_METRIC(name, unit, per, flags) {#name, unit, per, flags},
+#include "workload/metric_list.h"
+#undef STANDARD_METRIC
 	{0}};
 
 const Metric *
@@ -92,22 +43,22 @@ metric_named(const char *name)
 	return own;
 }
 
-/* An experiment with no divisor compared the values as they stood. */
+/* Results of rule 1 name no divisor, and compared totals as they stood. */
 Metric
-metric_of_definition(const json_t *experiment)
+metric_of_definition(const json_t *definition)
 {
-	const char *name = json_text_at(experiment, "metric");
+	const char *name = json_text_at(definition, "metric");
 	Metric metric = metric_named(name ? name : "tps");
 
-	metric.per = json_text_at(experiment, "metric_per");
+	metric.per = json_text_at(definition, "metric_per");
 	return metric;
 }
 
 void
-metric_put_in_definition(json_t *experiment, const Metric *metric)
+metric_put_in_definition(json_t *definition, const Metric *metric)
 {
-	json_put_text(experiment, "metric", metric->name);
-	json_put_text(experiment, "metric_per", metric->per);
+	json_put_text(definition, "metric", metric->name);
+	json_put_text(definition, "metric_per", metric->per);
 }
 
 double

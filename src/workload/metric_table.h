@@ -5,7 +5,7 @@
 #ifndef WORKLOAD_METRIC_TABLE_H
 #define WORKLOAD_METRIC_TABLE_H
 
-#include "common/base.h"
+#include "common/record.h"
 
 typedef enum MetricFlag
 {
@@ -32,6 +32,22 @@ typedef struct Metric
 	unsigned flags;
 } Metric;
 
+/* The shape of a sample's metrics, apart from those that a workload defines */
+typedef struct MetricsRecord
+{
+#define STANDARD_METRIC(name, unit, per, flags) double name;
+#include "workload/metric_list.h"
+#undef STANDARD_METRIC
+} MetricsRecord;
+
+/* A standard metric's name, as a string that the compiler has checked */
+#define METRIC(name) RECORD_KEY(MetricsRecord, name)
+
+#define metrics_get(metrics, field) RECORD_GET(MetricsRecord, metrics, field)
+#define metrics_has(metrics, field) RECORD_HAS(MetricsRecord, metrics, field)
+#define metrics_put(metrics, field, value)                                     \
+	RECORD_PUT(MetricsRecord, metrics, field, value)
+
 /* Those that any sample may have.  The last entry has no name. */
 extern const Metric standard_metrics[];
 
@@ -41,9 +57,9 @@ extern const Metric *metric_standard(const char *name);
 /* The same, but for a workload's own metric, what its name says of it */
 extern Metric metric_named(const char *name);
 
-/* The metric that decides a result's verdicts, from its stored experiment */
-extern Metric metric_of_definition(const json_t *experiment);
-extern void metric_put_in_definition(json_t *experiment, const Metric *metric);
+/* The metric that decides a result's verdicts, from its stored definition */
+extern Metric metric_of_definition(const json_t *definition);
+extern void metric_put_in_definition(json_t *definition, const Metric *metric);
 
 /* The value that is compared, from a sample's metrics; NAN if it is missing. */
 extern double metric_value(const Metric *metric, const json_t *metrics);

@@ -1,0 +1,131 @@
+/*
+ * kinds.c
+ *	  The kinds of result, one for each command that stores one.
+ *
+ * A new kind needs a row in the table here.  Every output format then has it.
+ */
+#include "result/kinds.h"
+
+#include "analysis/cell_summary.h"
+#include "analysis/comparison.h"
+#include "analysis/warnings.h"
+#include "bisect/chart.h"
+#include "bisect/report.h"
+#include "bisect/summary.h"
+#include "common/json.h"
+#include "explain/explanation.h"
+#include "replay/report.h"
+#include "replay/summary.h"
+#include "report/parts.h"
+#include "report/result_charts.h"
+#include "trace/report.h"
+#include "validate/report.h"
+#include "validate/summary.h"
+
+static void
+summarise_cells(const json_t *result, json_t *document)
+{
+	json_t *summaries = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(result_get(result, cells), i, cell)
+	{
+		json_t *summary = cell_summarise(result, cell);
+
+		if (summary_get(summary, sides))
+		{
+			json_object_update_new(summary, comparison_of(result, i));
+
+			/* A cell that failed in its trial has none. */
+			summary_put(summary, method, summary_get(cell, method));
+		}
+		summary_put(summary, explanation, explanation_of(cell));
+		json_array_append_new(summaries, summary);
+	}
+	json_copy_fields(document, result_get(result, plan), ARGV("margin"));
+	json_object_set_new(document, "cells", summaries);
+	json_object_set_new(document, "warnings", warnings_of(result));
+}
+
+static void
+summarise_validation(const json_t *result, json_t *document)
+{
+	summarise_cells(result, document);
+	validate_summarise(result, document);
+}
+
+static void
+summarise_bisect(const json_t *result, json_t *document)
+{
+	bisect_summarise(result, document);
+	json_object_set_new(document, "warnings", warnings_of(result));
+}
+
+/* A trace has no cells or samples.  It is stored already summarised. */
+static void
+summarise_trace(const json_t *result, json_t *document)
+{
+	json_object_update(document, result_get(result, plan));
+}
+
+static json_t *
+trace_rows(const json_t *result)
+{
+	return json_object_get(result_get(result, plan), "locks");
+}
+
+static bool
+check_cells(const json_t *document, GError **error)
+{
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+	{
+		const char *cause = verdict_get(cell, error);
+
+		if (cause)
+			return fail(
+				error, "%s failed in %s: %.*s", verdict_get(cell, failed_side),
+				summary_get(cell, label), (int) strcspn(cause, "\n"), cause);
+	}
+	return true;
+}
+
+static const ResultKind kinds[] = {
+	{"bisect", summarise_bisect, report_bisect, bisect_draw,
+	 .report_in_html = report_path, .check_outcome = bisect_check_outcome},
+	{"compare", summarise_cells, report_compare, result_charts_draw,
+	 .check_outcome = check_cells},
+	{"replay", replay_summarise, report_replay, result_charts_draw,
+	 .check_outcome = check_cells},
+	{"run", summarise_cells, report_run, result_charts_draw,
+	 .check_outcome = check_cells},
+	{"trace", summarise_trace, report_trace, result_charts_draw,
+	 .csv_rows = trace_rows},
+	{"validate", summarise_validation, report_validate, result_charts_draw,
+	 .check_outcome = validate_check_outcome, .is_mail = true},
+};
+
+const ResultKind *
+result_kind(const json_t *result, GError **error)
+{
+	const char *name = result_get(result, kind);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (streq(kinds[i].name, name))
+			return &kinds[i];
+	fail(error, "this pgdyno does not know results of the kind \"%s\"", name);
+	error_hint(error, "use a newer pgdyno");
+	return NULL;
+}
+
+bool
+result_check_outcome(const json_t *document, GError **error)
+{
+	const ResultKind *kind = result_kind(document, error);
+
+	return kind &&
+		   (!kind->check_outcome || kind->check_outcome(document, error));
+}
