@@ -17,6 +17,7 @@ typedef struct CellSummary
 	bool oversubscribed;
 	bool unlike_node;
 	const char *method;
+	const char *driver;
 	const char *reason;
 	double slice;
 	double rounds;

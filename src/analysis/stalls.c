@@ -177,13 +177,15 @@ stalls_describe(const json_t *cells, json_t *finding)
 	json_put_number(finding, "stalled_seconds", stalled.all);
 	if (stalled.all == 0)
 		return g_strdup_printf(
-			"None of %.0f seconds fell below half of its round's median rate. "
-			"A checkpoint ran in %.0f of them, and a vacuum in %.0f.",
+			"In none of the %.0f seconds measured did TPS fall below half of "
+			"the round's median. A checkpoint was running in %.0f of those "
+			"seconds, and a vacuum in %.0f.",
 			every.all, every.checkpoint, every.vacuum);
 	return g_strdup_printf(
-		"%.0f of %.0f seconds fell below half of their round's median rate. "
-		"A checkpoint ran in %.0f%% of those and %.0f%% of all; a vacuum in "
-		"%.0f%% and %.0f%%.",
+		"In %.0f of the %.0f seconds measured, TPS fell below half of the "
+		"round's median. A checkpoint was running in %.0f%% of these slow "
+		"seconds, against %.0f%% of all seconds. A vacuum was running in "
+		"%.0f%% of them, against %.0f%% of all.",
 		stalled.all, every.all, 100 * stalled.checkpoint / stalled.all,
 		100 * every.checkpoint / every.all, 100 * stalled.vacuum / stalled.all,
 		100 * every.vacuum / every.all);

@@ -64,11 +64,12 @@ warn_of_subjects(json_t *warnings, json_t *subjects)
 		 "A read-only workload returned different rows on A and B in"},
 		{"failures", "Some transactions ended in a serialization failure or a "
 					 "deadlock, and do not count toward TPS, in"},
-		{"assertions", "Assertions change what is slow, and are enabled in"},
-		{"unoptimised", "Building without optimisation changes what is slow, "
-						"and was done for"},
-		{"layout", "A change of a few percent may come only from code layout, "
-				   "which could not be randomised for"}};
+		{"assertions",
+		 "Assertions distort performance, and they are enabled in"},
+		{"unoptimised", "Compiling without optimisation distorts performance, "
+						"and it was done for"},
+		{"layout", "A change of a few percent may be due to code layout alone, "
+				   "because the link order could not be randomised for"}};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(leads); i++)
 	{
@@ -128,8 +129,8 @@ check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 	if (driver > SATURATED_DRIVER)
 		warn(warnings, "driver",
 			 "The load driver was busy for %.0f%% of the time, so a change in "
-			 "the server "
-			 "shows smaller than it is. Give each statement more to do.",
+			 "the server's speed looks smaller than it is. Use statements that "
+			 "do more work.",
 			 100 * driver);
 	if (cell_get(cell, pin) && first_details(cell, side) &&
 		json_array_size(json_object_get(first_details(cell, side), "cpus")) ==
@@ -139,7 +140,7 @@ check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 			 "needs CAP_SYS_NICE for that; an ordinary user needs nothing.");
 	if (others > BUSY_MACHINE)
 		warn(warnings, "load",
-			 "Other load on the machine took %.0f%% of the CPUs.",
+			 "Other programs used %.0f%% of the machine's CPU time.",
 			 100 * others);
 }
 
@@ -246,7 +247,8 @@ check_defaults(json_t *warnings, const json_t *cell)
 		g_string_append_printf(list, " and %d more", count - LISTED_SETTINGS);
 	if (count > 0)
 		warn(warnings, "defaults",
-			 "Settings that you did not choose differ between A and B: %s.",
+			 "Some default settings differ between A and B, shown as (A, B): "
+			 "%s.",
 			 list->str);
 }
 
@@ -262,7 +264,8 @@ check_commits(json_t *warnings, const json_t *cell)
 		warn(
 			warnings, "commits",
 			"Commits wait for the disk, which adds noise. Unless the change is "
-			"about flushing WAL, --set synchronous_commit=off decides sooner.");
+			"about flushing WAL, --set synchronous_commit=off gives a verdict "
+			"sooner.");
 }
 
 /* Each sample has digests of the rows of one client's first transactions. */
@@ -300,8 +303,8 @@ check_pair(json_t *warnings, json_t *subjects, const json_t *cell)
 		json_equal(side_field(cell, 0, "settings"),
 				   side_field(cell, 1, "settings")))
 		warn(warnings, "identical",
-			 "A and B are one build with the same settings. --patch-b and "
-			 "--set-b change B alone.");
+			 "A and B are the same build with the same settings. To change "
+			 "only B, use --patch-b or --set-b.");
 	for (int side = 0; side < 2 && !same_build; side++)
 		if (json_is_null(json_object_get(first_details(cell, side), "layout")))
 			add_subject(subjects, "layout",
@@ -326,8 +329,8 @@ check_bisect_background(json_t *warnings, const json_t *result,
 	less = text_short_id(json_text_at(pair, share > 0 ? "a" : "b"));
 	warn(warnings, "background",
 		 "%s spends %.1f%% more of its CPU time in background processes than "
-		 "%s, and slices cannot show what that costs: use --method whole or "
-		 "--steady.",
+		 "%s. Interleaving spreads that cost over both builds; to measure it, "
+		 "use --method whole or --steady.",
 		 more, 100 * fabs(share), less);
 }
 
@@ -348,8 +351,8 @@ check_budget(json_t *warnings, const json_t *result)
 	given = text_duration(budget);
 	taken = text_duration(spent);
 	warn(warnings, "budget",
-		 "The rounds took %s, as the budget of %s was too short for the fewest "
-		 "that could be run.",
+		 "The rounds took %s, because the budget of %s was too short for the "
+		 "minimum number of rounds.",
 		 taken, given);
 }
 
@@ -379,8 +382,8 @@ check_incidents(json_t *warnings, const json_t *result)
 		json_array_extend(all, cell_get(cell, incidents));
 	if (json_array_size(all) > 0)
 		warn(warnings, "incidents",
-			 "Measuring was cut off %zu time%s, and what was under way was "
-			 "begun again. At first, %s.",
+			 "Measuring was interrupted %zu time%s, and the interrupted round "
+			 "was run again. The first time, %s.",
 			 json_array_size(all), json_array_size(all) == 1 ? "" : "s",
 			 json_string_value(json_array_get(all, 0)));
 }
@@ -405,9 +408,9 @@ check_nodes(json_t *warnings, const json_t *result)
 	}
 	if (apart->len > 0)
 		warn(warnings, "nodes",
-			 "These ran on another kind of node than the rest, and are in no "
-			 "curve or finding: %s. "
-			 "--slurm=--constraint=... keeps to one kind.",
+			 "These cells ran on a different kind of node from the rest, so "
+			 "they are left out of curves and findings: %s. To use only one "
+			 "kind of node, give --slurm=--constraint=...",
 			 apart->str);
 }
 
@@ -451,8 +454,8 @@ warnings_of(const json_t *result)
 		if (cell_get(cell, clients) > cpus)
 			warn(warnings, "clients",
 				 "There are more clients than CPUs (%.0f against %.0f), so "
-				 "they queue for a CPU. "
-				 "This says nothing of scaling to more cores.",
+				 "they queue for a CPU. The result does not show how the "
+				 "server would scale on more cores.",
 				 cell_get(cell, clients), cpus);
 	}
 	return warnings;

@@ -77,7 +77,7 @@ check_states(Request *request, GError **error)
 
 	if (!preparations[0] != !preparations[1])
 		return refuse(error, "--prepare-a and --prepare-b go together") ||
-			   error_hint(error, "each must undo what the other does");
+			   error_hint(error, "each command must undo what the other does");
 	if (!kernels[0] != !kernels[1] || !kernels[0] != !where->boot_hook)
 		return refuse(error,
 					  "--kernel-a, --kernel-b and --boot-hook go together");
@@ -162,30 +162,32 @@ cmd_compare(char **argv, GError **error)
 	g_auto(Request) request = {.measure.boots = true};
 	const GOptionEntry options[] = {
 		OPTION("set-a", FILENAME_ARRAY, &request.assignments[0], "NAME=VALUE",
-			   "Change a setting of A alone (repeatable)"),
+			   "Change a setting on A only (repeatable)"),
 		OPTION("set-b", FILENAME_ARRAY, &request.assignments[1], "NAME=VALUE",
-			   "Change a setting of B alone (repeatable)"),
+			   "Change a setting on B only (repeatable)"),
 		OPTION("patch-a", FILENAME_ARRAY, &request.patches[0], "FILE",
-			   "Patch A alone (repeatable)"),
+			   "Apply a patch to A only (repeatable)"),
 		OPTION("patch-b", FILENAME_ARRAY, &request.patches[1], "FILE",
-			   "Patch B alone (repeatable)"),
+			   "Apply a patch to B only (repeatable)"),
 		OPTION("kernel-a", FILENAME, &request.kernels[0], "REV",
-			   "Have --boot-hook boot this kernel for A"),
+			   "Run A on this kernel (needs --boot-hook)"),
 		OPTION("kernel-b", FILENAME, &request.kernels[1], "REV",
-			   "And this one for B"),
+			   "Run B on this kernel (needs --boot-hook)"),
 		OPTION("prepare-a", FILENAME, &request.preparations[0], "CMD",
-			   "Run this on the machine before each turn of A"),
+			   "Run this command before each run of A"),
 		OPTION("prepare-b", FILENAME, &request.preparations[1], "CMD",
-			   "And this before each of B"),
+			   "Run this command before each run of B"),
 		OPTION("margin", FILENAME, &request.margin_text, "PCT",
-			   "The largest change that is \"same\" (default: 2)"),
+			   "Call smaller changes \"same\" (default: 2)"),
 		OPTION("check", NONE, &request.check, NULL,
-			   "Exit as git bisect run expects"),
+			   "Set the exit status for git bisect run"),
 		{0}};
 	const Syntax syntax = {
 		.usage = "compare SPEC_A SPEC_B (-w NAME | --script FILE)",
-		.summary = "Says whether B is faster than A, slower or the same, and "
-				   "stops as soon as it\nknows.",
+		.summary = "Says whether server B is faster than server A, slower, or "
+				   "the same. It stops\nas soon as it has a verdict. A SPEC "
+				   "names a build: stock, dyno, git:REV,\nrelease:X.Y, or the "
+				   "directory of an installed server.",
 		.example =
 			"pgdyno compare stock stock --patch-b my.patch -w select-only",
 		.min_args = 2,

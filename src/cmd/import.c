@@ -26,9 +26,9 @@ add_to_store(json_t *result, GError **error)
 	}
 	if (known)
 	{
-		console_note(
-			"the store has another state of %s, so this one becomes %s",
-			result_get(result, id), id);
+		console_note("a different result with the id %s is already stored, so "
+					 "this one gets the id %s",
+					 result_get(result, id), id);
 		result_put(result, id, id);
 	}
 	return store && store_import(store, result, error);

@@ -27,25 +27,29 @@ static const struct
 } commands[] = {
 	{"build", cmd_build, "build PostgreSQL, and print where it is installed",
 	 false},
-	{"tree", cmd_tree, "lay out the patched source as a git repository", false},
+	{"tree", cmd_tree, "write the patched source out as a git repository",
+	 false},
 	{"cluster", cmd_cluster, "create and manage private test clusters", false},
-	{"run", cmd_run, "measure one build, and show what it waited for", false},
-	{"compare", cmd_compare, "say whether B is faster or slower than A", false},
+	{"run", cmd_run, "measure one server, and show its lock waits", false},
+	{"compare", cmd_compare,
+	 "say whether one server is faster or slower than another", false},
 	{"bisect", cmd_bisect, "find the commit or release that changed the speed",
 	 false},
 	{"validate", cmd_validate,
 	 "test and measure a mailed patch, and write the reply", false},
 	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},
-	{"slurm", cmd_slurm, "look after the jobs of --slurm", false},
+	{"slurm", cmd_slurm, "check on, wait for or cancel the jobs of --slurm",
+	 false},
 	{"trace", cmd_trace, "record the lock waits of a running server", true},
 	{"list", cmd_list, "list the stored results", false},
 	{"report", cmd_report, "show a stored result again, as text, HTML or data",
 	 false},
-	{"export", cmd_export, "pack a result into one file, to send", false},
-	{"import", cmd_import, "add such a file to the store", false},
+	{"export", cmd_export, "write a result to a file, to send it to someone",
+	 false},
+	{"import", cmd_import, "add an exported file to the stored results", false},
 	{"doctor", cmd_doctor, "check this machine, and measure its noise", false},
-	{"gc", cmd_gc, "free the disk that unused builds take", false},
-	{"agent", cmd_agent, "measure for another pgdyno; not for use by hand",
+	{"gc", cmd_gc, "remove unused builds to free disk space", false},
+	{"agent", cmd_agent, "internal: the remote end of --host and --slurm",
 	 false},
 };
 
@@ -74,7 +78,8 @@ print_help(GError **error)
 		paragraph(writer, lead, "%s", commands[i].summary);
 	}
 	writer_section(writer, NULL);
-	paragraph(writer, "", "\"pgdyno COMMAND --help\" says more.");
+	paragraph(writer, "",
+			  "\"pgdyno COMMAND --help\" lists a command's options.");
 	return print_text(writer->text->str, error);
 }
 
@@ -150,8 +155,9 @@ main(int argc, char **argv)
 		return MAX(chosen_status, EXIT_SUCCESS);
 	if (error_matches(error,
 					  "(shared memory segment|semaphores).*No space left"))
-		error_hint(&error, "that is no disk: make room in /dev/shm, or "
-						   "raise the limits that \"ipcs -l\" shows");
+		error_hint(&error,
+				   "this is not about disk space: make room in /dev/shm, or "
+				   "raise the limits that \"ipcs -l\" shows");
 	else if (error_is_full_disk(error))
 		error_hint(
 			&error,

@@ -16,9 +16,9 @@ add_fetch_options(GOptionContext *context, FetchOptions *options)
 {
 	const GOptionEntry entries[] = {
 		OPTION("tarball", FILENAME, &options->tarball, "FILE",
-			   "Take upstream's source from this file"),
+			   "Use this PostgreSQL source tarball"),
 		OPTION("accept-minor", NONE, &options->accept_minor, NULL,
-			   "Use Debian's minor release if the pinned one is gone"),
+			   "Accept another minor release from Debian"),
 		{0}};
 
 	g_option_context_add_main_entries(context, entries, NULL);
@@ -33,13 +33,13 @@ add_build_options(GOptionContext *context, BuildOptions *options)
 		OPTION("cflags", FILENAME, &options->cflags, "FLAGS",
 			   "Add these compiler flags"),
 		OPTION("configure-arg", FILENAME_ARRAY, &options->configure_args, "ARG",
-			   "Pass this to configure (repeatable)"),
+			   "Pass this argument to configure (repeatable)"),
 		OPTION("patch", FILENAME_ARRAY, &options->patches, "FILE",
-			   "Apply this patch too (repeatable)"),
+			   "Apply this patch before building (repeatable)"),
 		OPTION("repo", FILENAME, &options->repo, "DIR",
 			   "The repository of git:REV (default: here)"),
 		OPTION("instrument", NONE, &options->instrument, NULL,
-			   "Add our patches and modules to git:REV"),
+			   "Add pgdyno's lock counters to git:REV"),
 		{0}};
 
 	g_option_context_add_main_entries(context, entries, NULL);
@@ -54,20 +54,20 @@ add_host_options(GOptionContext *context, MeasureOptions *options)
 		OPTION("host", FILENAME, &where->host, "DEST",
 			   "Measure on this machine, through ssh"),
 		OPTION("boot-timeout", FILENAME, &where->boot_timeout_text, "TIME",
-			   "How long it may be down (default: 10min)"),
+			   "Time to wait for --host (default: 10min)"),
 		{0}};
 	const GOptionEntry boots[] = {
 		OPTION("boot-hook", FILENAME, &where->boot_hook, "CMD",
-			   "Has it boot the kernel that is its last argument"),
+			   "Command that boots a kernel on --host"),
 		OPTION("hook-timeout", FILENAME, &where->hook_timeout_text, "TIME",
-			   "How long that may take (default: 6h)"),
+			   "Time limit for --boot-hook (default: 6h)"),
 		{0}};
-	const GOptionEntry slurm[] = {
-		OPTION("slurm", FILENAME, &where->slurm, "[SBATCH_ARGS]",
-			   "Measure each cell in a job of its own"),
-		OPTION("detach", NONE, &where->detach, NULL,
-			   "Submit the jobs, and do not wait"),
-		{0}};
+	const GOptionEntry slurm[] = {OPTION("slurm", FILENAME, &where->slurm,
+										 "[SBATCH_ARGS]",
+										 "Submit the work as Slurm jobs"),
+								  OPTION("detach", NONE, &where->detach, NULL,
+										 "Do not wait for the Slurm jobs"),
+								  {0}};
 
 	g_option_context_add_main_entries(context, host, NULL);
 	if (options->boots)
@@ -83,7 +83,7 @@ add_measure_options(GOptionContext *context, MeasureOptions *options)
 		OPTION("set", FILENAME_ARRAY, &options->assignments, "NAME=VALUE",
 			   "Change a server setting (repeatable)"),
 		OPTION("budget", FILENAME, &options->budget_text, "TIME",
-			   "Measure for this long, as in 90s or 5min"),
+			   "Limit the measuring time, as in 90s or 5min"),
 		OPTION("json", NONE, &options->json, NULL, "Print the result as JSON"),
 		{0}};
 

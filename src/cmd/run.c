@@ -15,8 +15,8 @@ cmd_run(char **argv, GError **error)
 	g_auto(WorkOptions) work = {0};
 	const Syntax syntax = {
 		.usage = "run SPEC (-w NAME | --script FILE)",
-		.summary =
-			"Measures one build, and shows the locks that it waited for most.",
+		.summary = "Measures one server. With the build \"dyno\", it also "
+				   "shows the LWLocks that\nthe server waited for most.",
 		.example = "pgdyno run dyno -w tpcb-like --clients 1,8",
 		.min_args = 1,
 		.max_args = 1,

@@ -56,9 +56,9 @@ describe_plan(json_t *item, GString *text)
 		text_shorten(json_text_at(item, "name"), STATEMENT_WIDTH);
 
 	json_put_text(item, "label", statement);
-	g_string_printf(text, "B has another plan for \"%s\".", statement);
-	add_steps(text, " Only B has ", json_object_get(item, "only_b"));
-	add_steps(text, " Only A has ", json_object_get(item, "only_a"));
+	g_string_printf(text, "B uses a different plan for \"%s\".", statement);
+	add_steps(text, " Only B's plan has ", json_object_get(item, "only_b"));
+	add_steps(text, " Only A's plan has ", json_object_get(item, "only_a"));
 }
 
 /* Names what goes with a counter, which then needs no sentence of its own. */
@@ -66,7 +66,7 @@ static void
 add_companions(const json_t *differences, const Quantity *quantity,
 			   json_t *told, GString *text)
 {
-	const char *joint = " With that: ";
+	const char *joint = " Related changes per transaction: ";
 	json_t *other;
 	size_t i;
 
@@ -80,7 +80,7 @@ add_companions(const json_t *differences, const Quantity *quantity,
 			if (!streq(json_text_at(other, "kind"), "counter") ||
 				!streq(json_text_at(other, "name"), quantity->with[w]))
 				continue;
-			g_string_append_printf(text, "%s%s, %s against %s", joint,
+			g_string_append_printf(text, "%s%s, %s in B against %s in A", joint,
 								   quantity_of(quantity->with[w])->label, b, a);
 			json_object_set(told, quantity->with[w], json_true());
 			joint = "; ";
@@ -105,7 +105,7 @@ describe(const json_t *differences, json_t *item, json_t *told)
 		json_object_set_new(item, "label", json_sprintf("waits for %s", name));
 		g_string_printf(
 			text,
-			"B waits %s a transaction for the LWLock %s, against %s in A.", b,
+			"B waits %s per transaction for the LWLock %s, against %s in A.", b,
 			name, a);
 	}
 	else if (streq(kind, "function"))
@@ -115,12 +115,13 @@ describe(const json_t *differences, json_t *item, json_t *told)
 
 		json_object_set_new(
 			item, "label",
-			json_sprintf("%s %s", callees ? "under" : "in", function));
-		g_string_printf(
-			text,
-			"B spends %s of CPU time a transaction in %s %s, against %s in A.",
-			streq(b, "0") ? "0 s" : b, function,
-			callees ? "and what it calls" : "itself", a);
+			json_sprintf("%s %s", callees ? "total time in" : "self time in",
+						 function));
+		g_string_printf(text,
+						"B spends %s of CPU time per transaction in %s %s, "
+						"against %s in A.",
+						streq(b, "0") ? "0 s" : b, function,
+						callees ? "and its callees" : "itself", a);
 	}
 	else
 	{
@@ -158,15 +159,18 @@ explain_pair(const json_t *cell, json_t *explanation, json_t *summary)
 			continue;
 		json_append_printf(summary, "%s%s", json_text_at(item, "text"),
 						   json_is_true(json_object_get(item, "contrary"))
-							   ? " That goes against the change of speed."
+							   ? " That difference favours the slower side, so "
+								 "it is not the cause."
 							   : "");
 	}
 	if (json_array_size(summary) == 0)
-		json_append_printf(summary,
-						   "Nothing that was recorded tells B from A%s.",
-						   json_array_size(differences) > 0
-							   ? ", but for what may follow from their speeds"
-							   : "");
+		json_append_printf(
+			summary,
+			"The plans, profiles and counters that were recorded show no "
+			"difference between A and B%s.",
+			json_array_size(differences) > 0
+				? ", apart from possible effects of their different speeds"
+				: "");
 	json_object_set_new(explanation, "differences", differences);
 }
 
@@ -201,8 +205,8 @@ static json_t *
 notes_of(const json_t *cell, const json_t *profile)
 {
 	static const char *const leads[][2] = {
-		{"rounds", "A round failed, and no more were run"},
-		{"plans", "There are no plans"},
+		{"rounds", "A round of --explain failed, and no more were run"},
+		{"plans", "No query plans were recorded"},
 		{"profile", "There is no profile"}};
 	json_t *notes = json_array();
 	json_t *side;
@@ -220,7 +224,7 @@ notes_of(const json_t *cell, const json_t *profile)
 							   hint ? "; " : "", hint ? hint : "");
 	}
 	if (!cell_has(cell, explained))
-		json_append_printf(notes, "The explaining rounds were cut short.");
+		json_append_printf(notes, "The rounds of --explain were interrupted.");
 	if (json_is_false(json_object_get(profile, "kernel")))
 		json_append_printf(
 			notes,
@@ -231,8 +235,9 @@ notes_of(const json_t *cell, const json_t *profile)
 		if (json_is_true(json_object_get(side_get(side, build), "pg_dyno")))
 			continue;
 		json_append_printf(
-			notes, "Lock waits and forced WAL flushes were not counted. They "
-				   "are in the build dyno, and in git:REV with --instrument.");
+			notes,
+			"Lock waits and forced WAL flushes were not counted. To count "
+			"them, use the build \"dyno\", or git:REV with --instrument.");
 		break;
 	}
 	return notes;

@@ -26,9 +26,10 @@ warn_if_short(const Experiment *experiment, double round_seconds,
 	if (experiment->budget == 0 || allowed >= needed)
 		return false;
 	if (allowed < experiment->min_rounds && experiment->min_rounds == 1)
-		console_warn("the budget of %s cannot be kept: every cell is measured "
-					 "once, which takes %s %s",
-					 budget, accuracy, round);
+		console_warn(
+			"the budget of %s will be exceeded: every cell is measured "
+			"once, which takes %s %s",
+			budget, accuracy, round);
 	else if (allowed < experiment->min_rounds)
 		console_warn("the budget of %s may be exceeded: a cell gets up to %d "
 					 "rounds to reach a verdict, which take %s %s in all",

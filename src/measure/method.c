@@ -163,27 +163,27 @@ reason_for_whole_runs(const Cell *cell, const Method *method,
 	if (method->pgbench)
 		return g_strdup("pgbench drives the load");
 	if (cell->sides[0].kernel)
-		return g_strdup("each needs a boot of its own");
+		return g_strdup("each side needs its own kernel");
 	if (cell->sides[0].prepare)
-		return g_strdup("the machine is prepared for each");
+		return g_strdup("the machine must be prepared for each side");
 	if (cell->nsides == 1)
 		return g_strdup("there is one server");
 	if (cell->workload->is_job)
-		return g_strdup("the job runs once a round");
+		return g_strdup("the workload is a job that runs once per round");
 	if (method->kind != METHOD_AUTO)
-		return method->kind == METHOD_WHOLE ? g_strdup("--method asks for them")
-											: NULL;
+		return method->kind == METHOD_WHOLE
+				   ? g_strdup("--method whole was given")
+				   : NULL;
 	if (method->steady)
-		return g_strdup("each side must bear its own checkpoints");
+		return g_strdup(
+			"--steady must charge each side for its own checkpoints");
 	if (cell->clients > 1 &&
 		TRANSACTIONS_PER_SLICE * trial->latency > LONGEST_SLICE)
-		return g_strdup(
-			"several clients run transactions that are too long for slices");
+		return g_strdup("the clients' transactions are too long to interleave");
 	if (trial->background > MOST_BACKGROUND)
-		return g_strdup_printf(
-			"background processes use %.0f%% of a server's time, and would "
-			"run on into the other side's slices",
-			100 * trial->background);
+		return g_strdup_printf("background processes use %.0f%% of a server's "
+							   "time, and would slow the other side down",
+							   100 * trial->background);
 	return NULL;
 }
 
@@ -196,8 +196,10 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 	method->slice =
 		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : ONE_CLIENT_SLICE;
 	return g_strdup_printf(
-		"a transaction takes up to %s ms%s", latency,
-		trial->latency > method->slice ? ", so they alternate one by one" : "");
+		"a transaction takes about %s ms%s", latency,
+		trial->latency > method->slice
+			? " (so in effect the sides switch after every transaction)"
+			: "");
 }
 
 static void
@@ -232,7 +234,7 @@ static bool
 check_steady(const Cell *cell, GError **error)
 {
 	if (cell->workload->is_job)
-		return refuse(error, "%s is a job, which runs once a round",
+		return refuse(error, "%s is a job, which runs once per round",
 					  cell->workload->name) ||
 			   error_hint(error, "leave out --steady");
 	for (int side = 0; side < cell->nsides; side++)
@@ -308,7 +310,7 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 	/* Work that writes nothing would wait for a checkpoint for ever. */
 	if (method->steady && !trial.writes)
 		console_warn(
-			"%s wrote nothing in its trial, so --steady does not apply",
+			"%s wrote nothing in its trial round, so --steady does not apply",
 			cell->label);
 	method->steady &= trial.writes;
 	reason = reason_for_whole_runs(cell, method, &trial);

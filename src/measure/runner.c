@@ -103,7 +103,8 @@ prepare_machine(const char *command, double timeout, GError **error)
 							   .timeout = timeout},
 					NULL, error))
 		return true;
-	return error_hint(error, "that was to prepare the machine: %s", command);
+	return error_hint(
+		error, "the command that was to prepare the machine is: %s", command);
 }
 
 static json_t *

@@ -27,7 +27,7 @@ draw_rounds(const json_t *cell, Charts *charts)
 	g_autoptr(GArray) a = rounds_of(cell, 0, METRIC(tps));
 	g_autoptr(GArray) b = rounds_of(cell, 1, METRIC(tps));
 	g_autoptr(Chart) chart =
-		chart_new("B's speed over A's", SCALE_LOG, "round", SCALE_WHOLE);
+		chart_new("Speed of B relative to A", SCALE_LOG, "round", SCALE_WHOLE);
 
 	chart_series(chart, NULL, STROKE_POINTS, 0);
 	for (guint i = 0; i < MIN(a->len, b->len); i++)
@@ -144,7 +144,7 @@ draw_over_time(const json_t *cell, const json_t *summary, int side,
 							 ? "seconds, round after round"
 							 : "seconds";
 	g_autofree char *rate_title =
-		report_side_title("Transactions a second", summary, side);
+		report_side_title("Transactions per second", summary, side);
 	g_autofree char *latency_title =
 		report_side_title("Latency, ms", summary, side);
 	g_autoptr(Chart) rate =
@@ -177,9 +177,8 @@ draw_histograms(const json_t *cell, const json_t *summary, int side,
 										  "10 ms", "100 ms", "1 s",	   "10 s"};
 	g_autofree char *title =
 		report_side_title("Number of lock waits", summary, side);
-	g_autoptr(Chart) chart =
-		chart_new(title, SCALE_FROM_ZERO, "length of the wait, in steps of two",
-				  SCALE_LINEAR);
+	g_autoptr(Chart) chart = chart_new(
+		title, SCALE_FROM_ZERO, "length of the wait (log scale)", SCALE_LINEAR);
 	g_autoptr(json_t) seen = json_object();
 	int longest = 0;
 	json_t *row;

@@ -1,6 +1,6 @@
 /*
  * compare.c
- *	  A comparison as text: the verdicts first, then what they rest on.
+ *	  A comparison as text: the verdicts first, then the measurements.
  */
 #include <math.h>
 
@@ -43,7 +43,7 @@ add_side(const json_t *cell, int side, Writer *writer)
 	if (kernel && release && !streq(kernel, release))
 		g_string_append_printf(more, " (%s)", release);
 	if (prepare)
-		g_string_append_printf(more, ", after: %s", prepare);
+		g_string_append_printf(more, ", after running: %s", prepare);
 	paragraph(writer, lead, "%s (PostgreSQL %s)%s", json_text_at(build, "spec"),
 			  json_text_at(build, "version"), more->str);
 }
@@ -73,7 +73,7 @@ report_verdicts(const json_t *cells, const char *heading, Writer *writer)
 	json_t *cell;
 	size_t i;
 
-	table_head(table, ARGV("", heading, "speed", "95% interval", "rounds"));
+	table_head(table, ARGV("", heading, "speed B/A", "95% interval", "rounds"));
 	json_array_foreach(cells, i, cell)
 		add_verdict(table, cell);
 	table_render(table, writer);
@@ -90,10 +90,10 @@ report_observed(const json_t *test, GString *text)
 	if (transactions > 0)
 		g_string_append_printf(
 			text,
-			" This rests on %.0f rounds, in which each side ran at least %s "
-			"transactions. A stall that hits fewer than 1 in %s transactions, "
-			"or that first comes after a round has ended, could have been "
-			"missed.",
+			" The verdict is based on %.0f rounds, with at least %s "
+			"transactions on each side in total. It could have missed a stall "
+			"that hits fewer than 1 in %s transactions, or one that only comes "
+			"after a server has run for longer than a round.",
 			verdict_get(test, rounds), count, rarity);
 }
 
@@ -107,43 +107,49 @@ report_doubt(const json_t *cell, double margin, GString *text)
 	if (!isnan(background))
 		g_string_append_printf(
 			text,
-			" %s spends %.1f%% more of its CPU time in background processes, "
-			"and slices "
-			"cannot show what that costs: use --method whole or --steady.",
+			" %s spends %.1f%% more of its CPU time in background processes. "
+			"Interleaving spreads that cost over both sides; to measure it, "
+			"use --method whole or --steady.",
 			side_names[background > 0], 100 * fabs(background));
 	if (streq(verdict, "same"))
 		report_observed(cell, text);
 	if (verdict_has(cell, rounds_for_interval))
-		g_string_append_printf(text, " An interval needs %.0f rounds.",
-							   verdict_get(cell, rounds_for_interval));
-	else if (verdict_has(cell, rounds_for_same))
 		g_string_append_printf(
-			text, " To rule out occasional stalls, \"same\" needs %.0f rounds.",
-			verdict_get(cell, rounds_for_same));
+			text, " A confidence interval needs at least %.0f rounds.",
+			verdict_get(cell, rounds_for_interval));
+	else if (verdict_has(cell, rounds_for_same))
+		g_string_append_printf(text,
+							   " The verdict \"same\" needs at least %.0f "
+							   "rounds, to rule out occasional stalls.",
+							   verdict_get(cell, rounds_for_same));
 	if (!isnan(settle))
 		g_string_append_printf(
-			text, " A budget of about %.0fs would settle it.", ceil(settle));
+			text, " A --budget of about %.0fs would probably give a verdict.",
+			ceil(settle));
 	if ((streq(verdict, "slower") &&
 		 verdict_get(cell, high) >= 1 - margin / 100) ||
 		(streq(verdict, "faster") &&
 		 verdict_get(cell, low) <= 1 + margin / 100))
-		g_string_append(text, " The change may be within the margin.");
+		g_string_append_printf(text,
+							   " The direction of the change is clear, but its "
+							   "size may be under the margin of %g%%.",
+							   margin);
 }
 
-/* The worst that was found of any cell, and else the best */
+/* The headline is for the first verdict in this list that any cell has. */
 static void
 add_headline(const json_t *cells, double margin, Writer *writer)
 {
-	static const char *const sayings[][2] = {
+	static const char *const headlines[][2] = {
 		{"failed", "Measuring failed"},
 		{"slower", "B is slower than A"},
 		{"faster", "B is faster than A"},
 		{"inconclusive", "It is not clear whether B differs from A"},
 		{"same", "B is as fast as A"}};
 
-	for (size_t s = 0; s < G_N_ELEMENTS(sayings); s++)
+	for (size_t s = 0; s < G_N_ELEMENTS(headlines); s++)
 	{
-		g_autoptr(GString) text = g_string_new(sayings[s][1]);
+		g_autoptr(GString) text = g_string_new(headlines[s][1]);
 		const json_t *found = NULL;
 		size_t count = 0;
 		json_t *cell;
@@ -151,7 +157,7 @@ add_headline(const json_t *cells, double margin, Writer *writer)
 
 		json_array_foreach(cells, i, cell)
 		{
-			if (streq(verdict_get(cell, verdict), sayings[s][0]) &&
+			if (streq(verdict_get(cell, verdict), headlines[s][0]) &&
 				count++ == 0)
 				found = cell;
 		}
@@ -163,21 +169,22 @@ add_headline(const json_t *cells, double margin, Writer *writer)
 		else
 			g_string_append_printf(text, " in %s",
 								   json_text_at(found, "label"));
-		if (streq(sayings[s][0], "same"))
+		if (streq(headlines[s][0], "same"))
 			g_string_append_printf(text, ", within %g%%", margin);
 		else if (count == 1 && verdict_get(found, rounds) > 0 &&
 				 verdict_has(found, rounds_for_interval))
 			g_string_printf(text,
 							"Too few rounds for a verdict on %s: B ran at "
-							"%.3gx in %.0f, and an interval needs %.0f",
+							"%.3gx the speed of A, but only %.0f of the %.0f "
+							"rounds that are needed were run",
 							json_text_at(found, "label"),
 							verdict_get(found, speed_ratio),
 							verdict_get(found, rounds),
 							verdict_get(found, rounds_for_interval));
-		else if (count == 1 && text_matches("slower|faster", sayings[s][0]))
-			g_string_append_printf(text, ": %.3gx",
+		else if (count == 1 && text_matches("slower|faster", headlines[s][0]))
+			g_string_append_printf(text, ": it runs at %.3gx the speed of A",
 								   verdict_get(found, speed_ratio));
-		writer_headline(writer, style_of(sayings[s][0]), "%s", text->str);
+		writer_headline(writer, style_of(headlines[s][0]), "%s", text->str);
 		return;
 	}
 }
@@ -198,7 +205,7 @@ add_details(const json_t *cell, double margin, Writer *writer)
 
 	report_method(cell, text);
 	report_doubt(cell, margin, text);
-	paragraph(writer, "", "%s: %s", summary_get(cell, label), text->str);
+	paragraph(writer, "", "%s:%s", summary_get(cell, label), text->str);
 	for (int side = 0; side < 2; side++)
 		report_speed_row(table, side_names[side], report_side(cell, side));
 	table_render(table, writer);
@@ -228,7 +235,9 @@ report_compare(const json_t *document, Writer *writer)
 	}
 	report_warnings(document, writer);
 	writer_section(writer, NULL);
-	paragraph(writer, "", "Speed is B's over A's; \"same\" means within %g%%.",
+	paragraph(writer, "",
+			  "A speed below 1 means that B is slower than A. A change of less "
+			  "than %g%% counts as \"same\".",
 			  margin);
 	report_conditions(document, json_array_get(cells, 0), writer);
 }

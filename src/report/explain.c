@@ -20,7 +20,8 @@ add_plan_diff(const json_t *change, Writer *writer)
 	size_t count = json_array_size(lines);
 
 	writer_section(writer, NULL);
-	paragraph(writer, "Plan: ", "%s (- in A, + in B)",
+	paragraph(writer,
+			  "Plan: ", "%s (lines with - are A's, and lines with + are B's)",
 			  json_text_at(change, "label"));
 	for (size_t i = 0; i < MIN(count, SHOWN_PLAN_LINES); i++)
 	{
@@ -65,7 +66,7 @@ add_differences(const json_t *differences, Writer *writer)
 	json_t *item;
 	size_t i;
 
-	table_head(table, ARGV("for each transaction", "A", "B", "change"));
+	table_head(table, ARGV("per transaction", "A", "B", "change"));
 	json_array_foreach(differences, i, item)
 	{
 		if (!json_object_get(item, "diff"))
@@ -79,8 +80,9 @@ add_differences(const json_t *differences, Writer *writer)
 	writer_section(writer, NULL);
 	table_render(table, writer);
 	if (has_doubts)
-		paragraph(writer, "* ",
-				  "This may only follow from the change of speed.");
+		paragraph(
+			writer, "* ",
+			"This may be an effect of the change in speed, and not its cause.");
 }
 
 static void
@@ -92,7 +94,7 @@ add_functions(const json_t *functions, Writer *writer)
 
 	if (json_array_size(functions) == 0)
 		return;
-	table_head(table, ARGV("function", "a transaction", "of CPU time"));
+	table_head(table, ARGV("function", "per transaction", "of CPU time"));
 	json_array_foreach(functions, i, function)
 	{
 		double share = json_number_at(function, "share");
@@ -132,12 +134,13 @@ report_explanation(const json_t *explanation, const char *subject,
 	if (!explanation)
 		return;
 	writer_section(writer, "Why");
-	paragraph(writer, "", "%s, by %.0f further rounds%s%s:", subject,
-			  json_number_at(explanation, "rounds"),
-			  json_text_at(explanation, "event") ? " under perf's " : "",
-			  json_text_at(explanation, "event")
-				  ? json_text_at(explanation, "event")
-				  : "");
+	paragraph(
+		writer, "", "%s, from %.0f extra rounds%s%s:", subject,
+		json_number_at(explanation, "rounds"),
+		json_text_at(explanation, "event") ? " profiled with the perf event "
+										   : "",
+		json_text_at(explanation, "event") ? json_text_at(explanation, "event")
+										   : "");
 	json_array_foreach(json_object_get(explanation, "summary"), i, sentence)
 		paragraph(writer, "- ", "%s", json_string_value(sentence));
 	add_differences(json_object_get(explanation, "differences"), writer);

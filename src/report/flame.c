@@ -106,7 +106,7 @@ flame_graphs(const json_t *result, Writer *writer)
 		if (!profile_exists(cell))
 			continue;
 		if (!any)
-			writer_section(writer, "CPU time for each transaction");
+			writer_section(writer, "CPU time per transaction");
 		add_graph(cell, writer);
 		any = true;
 	}

@@ -80,7 +80,7 @@ report_conditions(const json_t *document, const json_t *cell, Writer *writer)
 	if (json_text_at(machine, "host"))
 		g_string_append_printf(text, "on %s; ", json_text_at(machine, "host"));
 	if (!json_object_get(machine, "cpus"))
-		g_string_append(text, "no machine has been measured on yet");
+		g_string_append(text, "the machine is not known yet");
 	else
 		g_string_append_printf(text, "%s, %.0f CPU%s%s%s, %s",
 							   cpu ? cpu
@@ -97,8 +97,8 @@ report_speed_table(void)
 {
 	Table *table = table_new("lr");
 
-	table_head(table, ARGV("", "tps", "p50 ms", "p99 ms", "worst ms",
-						   "CPU us/tx", "WAL B/tx"));
+	table_head(table, ARGV("", "tps", "p50 ms", "p99 ms", "max ms", "CPU us/tx",
+						   "WAL B/tx"));
 	return table;
 }
 
@@ -118,25 +118,33 @@ report_speed_row(Table *table, const char *label, const json_t *side)
 void
 report_method(const json_t *cell, GString *text)
 {
+	const char *reason = summary_get(cell, reason);
+
 	if (!summary_get(cell, method))
-	{
-		g_string_append(text, "not measured.");
-		return;
-	}
-	if (streq(summary_get(cell, method), "slices"))
-		g_string_append_printf(text, "slices of %.0f ms",
-							   1000 * summary_get(cell, slice));
-	else
-		g_string_append(text, "whole runs");
-	g_string_append_printf(text, ", as %s.", summary_get(cell, reason));
+		g_string_append(text, " It was not measured.");
+	else if (streq(summary_get(cell, method), "slices"))
+		g_string_append_printf(
+			text,
+			" A and B ran interleaved, switching every %.0f ms, because %s.",
+			1000 * summary_get(cell, slice), reason);
+	else if (report_sides(cell) == 2)
+		g_string_append_printf(
+			text, " A and B ran one after the other, because %s.", reason);
+	else if (streq(summary_get(cell, driver), "pgbench"))
+		g_string_append_printf(
+			text, " pgdyno's own load driver was not used, because %s.",
+			reason);
 
 	if (summary_get(cell, foreground_only))
-		g_string_append(text, " This is foreground only: it covers no whole "
-							  "checkpoint or vacuum. --steady does.");
+		g_string_append(
+			text, " No round included a complete checkpoint or vacuum, so "
+				  "their cost is left out. Use --steady to include it.");
 	else if (summary_get(cell, writes))
-		g_string_append_printf(
-			text, " Checkpoints covered: %.0f; vacuums: %.0f.",
-			summary_get(cell, checkpoints), summary_get(cell, vacuums));
+		g_string_append_printf(text,
+							   " Complete checkpoints during the rounds: %.0f. "
+							   "Complete vacuums: %.0f.",
+							   summary_get(cell, checkpoints),
+							   summary_get(cell, vacuums));
 }
 
 void
@@ -176,8 +184,8 @@ report_stalls(const json_t *document, Writer *writer)
 		return;
 
 	longest = json_largest(all, "seconds", LISTED_STALLS);
-	table_head(table, ARGV("longest stalls", "round", "from s", "for s", "tps",
-						   "during", "top lock"));
+	table_head(table, ARGV("longest stalls", "round", "start s", "length s",
+						   "tps", "during", "top lock"));
 	json_array_foreach(longest, i, stall)
 	{
 		bool checkpoint = json_is_true(json_object_get(stall, "checkpoint"));

@@ -20,11 +20,15 @@ extern char *report_side_title(const char *name, const json_t *cell, int side);
 
 extern void report_verdicts(const json_t *cells, const char *heading,
 							Writer *writer);
-extern void report_observed(const json_t *test, GString *text);
-extern void report_doubt(const json_t *cell, double margin, GString *text);
+
 extern void report_warnings(const json_t *document, Writer *writer);
 extern void report_stalls(const json_t *document, Writer *writer);
+
+/* These append sentences, each with a space before it. */
 extern void report_method(const json_t *cell, GString *text);
+extern void report_observed(const json_t *test, GString *text);
+extern void report_doubt(const json_t *cell, double margin, GString *text);
+
 extern Table *report_speed_table(void);
 extern void report_speed_row(Table *table, const char *label,
 							 const json_t *side);

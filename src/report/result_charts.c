@@ -76,7 +76,7 @@ heading_of(const json_t *document, const char *metric)
 			return g_strjoin(", ", json_text_at(column, "heading"),
 							 json_text_at(column, "unit"), NULL);
 	}
-	return g_strdup(streq(metric, "tps") ? "Transactions a second" : metric);
+	return g_strdup(streq(metric, "tps") ? "Transactions per second" : metric);
 }
 
 static void
@@ -184,7 +184,7 @@ draw_waits(const json_t *result, const json_t *group, int side,
 		   const char *name, Charts *charts)
 {
 	g_autofree char *title =
-		g_strdup_printf("Lock waits, ms a second (%s)", name);
+		g_strdup_printf("Lock waits, ms per second (%s)", name);
 	g_autoptr(Chart) chart =
 		chart_new(title, SCALE_FROM_ZERO, "clients", SCALE_CLIENTS);
 	g_autoptr(json_t) rates = json_array();

@@ -23,7 +23,7 @@ add_headline(const json_t *cells, Writer *writer)
 	g_autofree char *more = g_strdup_printf(", and %zu more cell%s", others,
 											others == 1 ? "" : "s");
 
-	writer_headline(writer, STYLE_PLAIN, "%s transactions a second in %s%s",
+	writer_headline(writer, STYLE_PLAIN, "%s transactions per second in %s%s",
 					rate, summary_get(cell, label), others > 0 ? more : "");
 }
 
@@ -94,7 +94,7 @@ report_run(const json_t *document, Writer *writer)
 
 		report_method(cell, text);
 		writer_section(writer, i == 0 ? "Measurements" : NULL);
-		paragraph(writer, "", "%s: %.0f round%s of %.1f s; %s",
+		paragraph(writer, "", "%s: %.0f round%s of %.1f s.%s",
 				  summary_get(cell, label), summary_get(cell, rounds),
 				  summary_get(cell, rounds) == 1 ? "" : "s",
 				  metrics_get(metrics, seconds), text->str);

@@ -12,8 +12,9 @@ void
 report_findings(const json_t *document, Writer *writer)
 {
 	if (json_is_true(json_object_get(document, "meaningless")))
-		writer_headline(writer, STYLE_WORSE,
-						"Emulated machine: these times are meaningless.");
+		writer_headline(
+			writer, STYLE_WORSE,
+			"The machine is emulated, so these times are meaningless.");
 	result_kind(document, NULL)->report(document, writer);
 }
 

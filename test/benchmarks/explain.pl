@@ -45,7 +45,7 @@ sub long_scaling_run
 
 run_parts(
 	ring => sub { cause(qr/forced into .* WAL flushes/, qw(dyno dyno -w copy-ring --set-b dyno.ring_bulkwrite=256kB)) },
-	hot => sub { cause(qr/not HOT.*index.*WAL/, qw(dyno dyno -w hot-update --set-b dyno.hot_updates=off)) },
+	hot => sub { cause(qr/non-HOT.*index.*WAL/, qw(dyno dyno -w hot-update --set-b dyno.hot_updates=off)) },
 	spin => sub {
 		cause(qr/in plant_burn/, qw(stock stock -w select-only --set-b plant.query=3000 --patch), burner_patch());
 	},
@@ -55,7 +55,7 @@ run_parts(
 				  sub { s/^ProcArrayEndTransactionInternal\([^;{]*\{.*?\n\n\K/\tpg_usleep(50);\n/ms }));
 	},
 	plan => sub {
-		cause(qr/another plan.*Only B has .*Seq Scan/, qw(release:17.10 release:18.0),
+		cause(qr/different plan.*Only B's plan has .*Seq Scan/, qw(release:17.10 release:18.0),
 			'--setup', spew('setup.sql', <<'END'), '--script', spew('query.sql', <<'END'));
 CREATE TABLE orders AS SELECT n AS id, n % 100 AS shop FROM generate_series(1, 1000000) AS n;
 CREATE INDEX ON orders (id);

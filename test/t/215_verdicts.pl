@@ -55,12 +55,12 @@ my @differing = (workload('rows', "SHOW work_mem;", 'scripts = work.sql'), qw(--
 my $job = pgdyno('compare', $stock, $stock, @differing, '--clients', '1,2', @one_round);
 my $result = decode_json($job->{out});
 like(warnings($result)->{results}, qr/rows, 1 client; rows, 2 clients\.$/, 'every cell with different rows is named');
-like($job->{err}, qr/budget .* cannot be kept.*too short for a verdict: that needs 6 rounds.*preparing the data/s,
+like($job->{err}, qr/budget .* will be exceeded.*too short for a verdict: that needs 6 rounds.*preparing the data/s,
 	'a budget that is too short is told before any work');
 like(warnings($result)->{budget}, qr/^The rounds took/, '... and in the result');
 
 pgdyno('compare', $stock, $stock, @differing, @one_round);
-like(must_pgdyno('report'), qr/\AToo few rounds for a verdict on rows, 1 client: B ran at \S+x in\s+1,\s+and\s+an\s+interval\s+needs\s+5/,
+like(must_pgdyno('report'), qr/\AToo few rounds for a verdict on rows, 1 client: B ran at \S+x.*only\s+1\s+of\s+the\s+5\s+rounds/s,
 	'one round is headlined as too few');
 
 my @counting = workload('count', "SELECT count(*) > 0 FROM generate_series(1, current_setting('default_statistics_target')::int);", 'scripts = work.sql');
@@ -70,7 +70,7 @@ is($cell->{verdict}, 'slower', 'a verdict comes before an explanation');
 $cell = pgdyno_json('compare', $stock, $stock, @counting, qw(--round 50ms --margin 90 --json))->{cells}[0];
 is($cell->{verdict}, 'same', 'no change');
 my $observed = reverse((reverse $cell->{observed_transactions}) =~ s/(\d{3})(?=\d)/$1,/gr);
-like(must_pgdyno('report') =~ s/\s+/ /gr, qr/rests on $cell->{rounds} rounds, in which each side ran at least $observed transactions/,
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/based on $cell->{rounds} rounds, with at least $observed transactions/,
 	'... says how much was observed');
 
 done_testing();

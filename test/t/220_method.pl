@@ -65,7 +65,7 @@ ok(!warnings($result)->{results}, 'both sides get the same random numbers');
 $result = pgdyno_json('compare', $stock, $stock,
 	script('SELECT pg_sleep(0.03), count(*) FROM generate_series(1, 200000); SHOW work_mem;'),
 	qw(--set-b work_mem=5MB), @one_round);
-like($result->{cells}[0]{reason}, qr/one by one/, 'slow statements alternate');
+like($result->{cells}[0]{reason}, qr/after every transaction/, 'slow statements alternate');
 ok(warnings($result)->{results}, 'rows that differ are noticed');
 is(scalar uniq(stored('metrics', 'transactions')), 1, '... each side as often');
 

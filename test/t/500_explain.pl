@@ -23,7 +23,7 @@ sub script { return ('--script', spew(temp_dir() . '/work.sql', $_[0])) }
 
 my $why = why(script("\\set n random(1, 9999)\nSELECT * FROM t WHERE n = :n;"), qw(--set-b enable_indexscan=off --set-b enable_bitmapscan=off),
 	'--setup', spew("$dir/setup.sql", 'CREATE TABLE t AS SELECT generate_series(1, 20000) AS n; CREATE INDEX ON t (n); VACUUM ANALYZE t;'));
-like($why->{summary}[0], qr/another plan for "SELECT \* FROM t WHERE n = \?;?"\. Only B has Seq Scan on t/, 'a changed plan comes first');
+like($why->{summary}[0], qr/different plan for "SELECT \* FROM t WHERE n = \?;?"\. Only B's plan has Seq Scan on t/, 'a changed plan comes first');
 has_fields($why, 'summary notes rounds differences', 'an explanation');
 has_fields($why->{differences}[0], 'kind name label text contrary doubtful diff only_a only_b', 'a plan');
 like(must_pgdyno('report'), qr/^ +- +Index Only Scan.*^ +\+ +Seq Scan/ms, '... as a diff');
@@ -62,7 +62,7 @@ has_fields($flushes, 'kind name label text contrary doubtful unit a b difference
 $why = why(qw(-w tpcb-like -D scale=1 --set-b dyno.hot_updates=off));
 my %by_name = map { $_->{name} => $_ } @{ $why->{differences} };
 cmp_ok(abs($by_name{non_hot_updates}{b} - 3), '<', 0.1, 'without HOT, all three updates add index entries');
-like($by_name{non_hot_updates}{text}, qr/not HOT.*index pages.*WAL/, '... which takes index and WAL work');
+like($by_name{non_hot_updates}{text}, qr/non-HOT.*index buffer.*WAL/, '... which takes index and WAL work');
 
 # One run in fifty may find something, so this asks only that no cause is made up.
 $why = why(qw(-w select-only));

@@ -52,7 +52,7 @@ wait_until('samples come in while it runs', sub { samples_of_latest() >= 1 });
 cut_connection();
 $result = decode_json(finish($job)->{out});
 is_deeply([ @{ $result->{cells}[0] }{qw(rounds incidents)} ], [ 5, ['the connection to target was lost'] ], 'a cut connection is recorded, and costs no round');
-like(must_pgdyno('report'), qr/cut off 1 time/, '... and is in the report');
+like(must_pgdyno('report'), qr/interrupted 1 time/, '... and is in the report');
 
 for my $signal (qw(INT KILL))
 {

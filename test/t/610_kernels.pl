@@ -120,7 +120,7 @@ like($cell->{error}, qr/^3 times in a row, the connection to target was lost/, '
 
 spew("$dir/cmdline", "quiet pgdyno.emulated\n");
 $job = pgdyno(@compare, qw(6.9.9 --check --margin 99 --budget 1ms));
-like("$job->{status} $job->{out}", qr/\A125 Emulated machine: these times are meaningless.*^B: .*on the kernel 6\.9\.9/ms, 'emulated times');
+like("$job->{status} $job->{out}", qr/\A125 The machine is emulated, so these times are meaningless.*^B: .*on the kernel 6\.9\.9/ms, 'emulated times');
 $job = pgdyno(@compare, qw(6.9.9 --check --prepare-a true --prepare-b true --set-a shared_preload_libraries=missing));
 is($job->{status}, 128, '... and a failure of A still stops git');
 

@@ -92,7 +92,7 @@ must_pgdyno('import', spew("$dir/unlike.json", encode_json($export)));
 $result = pgdyno_json(qw(report --format json));
 is_deeply([ map { !!$_->{unlike_node} } @{ $result->{cells} } ], [ '', '', 1 ], 'a cell from an unlike node is marked');
 ok($result->{findings}[0]{peak_to} < 3 && !$result->{cells}[2]{metrics}{speed_up}, '... and joins no curve');
-like(must_pgdyno('report'), qr/another kind of node/, '... with a warning');
+like(must_pgdyno('report'), qr/different kind of node/, '... with a warning');
 
 my @compare = ('compare', $stock, $stock, '-w', knob_workload(), qw(--round 20ms --slurm));
 $result = pgdyno_json(@compare, qw(--json --set-b default_statistics_target=10000 --sweep), 'geqo=on,off');
