@@ -1,6 +1,6 @@
 /*
  * decision.c
- *	  From an interval to a verdict, as pure functions.
+ *	  From an interval to a verdict.
  */
 #include "stats/decision.h"
 

@@ -1,6 +1,6 @@
 /*
  * decision.h
- *	  From an interval to a verdict, as pure functions.
+ *	  From an interval to a verdict.
  *
  * A change is ln(speed of B / speed of A), and a margin is a fraction.
  */

@@ -1,6 +1,6 @@
 /*
  * intervals.c
- *	  Statistics, as pure functions.
+ *	  Means, deviations and confidence intervals.
  */
 #include "stats/intervals.h"
 

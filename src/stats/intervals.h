@@ -1,6 +1,6 @@
 /*
  * intervals.h
- *	  Statistics, as pure functions.
+ *	  Means, deviations and confidence intervals.
  */
 #ifndef STATS_INTERVALS_H
 #define STATS_INTERVALS_H

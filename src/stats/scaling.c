@@ -1,6 +1,6 @@
 /*
  * scaling.c
- *	  The shape of a curve of throughput over clients, as pure functions.
+ *	  The shape of a curve of throughput over clients.
  */
 #include "stats/scaling.h"
 

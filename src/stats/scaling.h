@@ -1,6 +1,6 @@
 /*
  * scaling.h
- *	  The shape of a curve of throughput over clients, as pure functions.
+ *	  The shape of a curve of throughput over clients.
  */
 #ifndef STATS_SCALING_H
 #define STATS_SCALING_H

@@ -28,9 +28,9 @@ sub cause
 sub long_scaling_run
 {
 	must_pgdyno(qw(run dyno -w tpcb-like -D scale=1 --round 100ms --budget 1ms --clients), join ',', 1, map { 4 * $_ } 1 .. 20);
-	my $parcel = exported();
+	my $export = exported();
 	srand 1;
-	for my $sample (map { @{ $_->{samples} } } @{ $parcel->{pgdyno_result}{cells} })
+	for my $sample (map { @{ $_->{samples} } } @{ $export->{pgdyno_result}{cells} })
 	{
 		my $tps = $sample->{metrics}{tps};
 		$sample->{details}{events} = [ map { { event => 'checkpoint', start => 300 * $_ - 100, end => 300 * $_ - 40 } } 1 .. 6 ];
@@ -40,7 +40,7 @@ sub long_scaling_run
 				lock_waits => { map { $_ => rand 100 } qw(WALWrite WALInsert ProcArray BufferContent) } }
 		} 0 .. 1799 ];
 	}
-	return spew('long.json', encode_json($parcel));
+	return spew('long.json', encode_json($export));
 }
 
 run_parts(

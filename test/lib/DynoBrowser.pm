@@ -9,8 +9,9 @@ use Exporter qw(import);
 use HTTP::Tiny;
 use JSON::PP qw(decode_json encode_json);
 use MIME::Base64 qw(decode_base64);
+use Test::More;
 
-our @EXPORT = qw(browse set_window js click type_into complaints requests screenshot);
+our @EXPORT = qw(in_browser browse set_window js click type_into complaints requests screenshot);
 
 my $http = HTTP::Tiny->new(timeout => 300, no_proxy => '127.0.0.1');
 my ($session, $page);
@@ -19,6 +20,16 @@ END
 {
 	local $?;
 	$http->delete($session) if $session;
+}
+
+# Runs tests that need the browser, or skips them. CI must run every test.
+sub in_browser
+{
+	my ($tests) = @_;
+	return $tests->() if grep { -x "$_/chromedriver" } split /:/, $ENV{PATH};
+	my $reason = "not installed: chromedriver (Debian's packages: chromium chromium-driver)";
+	die "$reason\n" if ($ENV{CI} // '') eq 'true';
+	return Test::More->builder->skip($reason);
 }
 
 sub post

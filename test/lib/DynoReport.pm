@@ -27,22 +27,24 @@ sub page_ok
 	my ($name, @titles) = @_;
 	my $file = temp_dir() . '/report.html';
 	is(pgdyno('report', '-o', $file)->{err}, '', "$name: HTML");
-	browse($file);
-	is(js('all("main > *")[0].tagName'), 'H1', '... has its verdict first');
-	my $charts = js('all("figure:has(svg path)").map(figure => figure.firstChild.textContent).join("\n")');
-	like($charts, qr/^\Q$_/m, "... has a chart of \"$_\"") for @titles;
+	in_browser(sub {
+		browse($file);
+		is(js('all("main > *")[0].tagName'), 'H1', '... has its verdict first');
+		my $charts = js('all("figure:has(svg path)").map(figure => figure.firstChild.textContent).join("\n")');
+		like($charts, qr/^\Q$_/m, "... has a chart of \"$_\"") for @titles;
 
-	js('all("details").forEach(part => part.open = true)');
-	for my $width (390, 1100)
-	{
-		set_window($width);
-		cmp_ok(js('document.documentElement.scrollWidth'), '<=', $width, "... fits $width pixels");
-		next unless $ENV{SCREENSHOTS};
-		js('all("details.facts").forEach(part => part.open = false)');
-		set_window($width, js('Math.min(document.documentElement.scrollHeight, 3500)'));
-		screenshot("$ENV{SCREENSHOTS}/$name-$width.png");
-	}
-	is_deeply([ complaints(), requests() ], [], '... with no errors and no requests');
+		js('all("details").forEach(part => part.open = true)');
+		for my $width (390, 1100)
+		{
+			set_window($width);
+			cmp_ok(js('document.documentElement.scrollWidth'), '<=', $width, "... fits $width pixels");
+			next unless $ENV{SCREENSHOTS};
+			js('all("details.facts").forEach(part => part.open = false)');
+			set_window($width, js('Math.min(document.documentElement.scrollHeight, 3500)'));
+			screenshot("$ENV{SCREENSHOTS}/$name-$width.png");
+		}
+		is_deeply([ complaints(), requests() ], [], '... with no errors and no requests');
+	});
 	return;
 }
 
@@ -68,14 +70,14 @@ sub damage
 
 sub damage_is_survived
 {
-	my ($parcel) = @_;
+	my ($export) = @_;
 	my $file = temp_dir() . '/damaged.json';
 	my @crashes;
 	
 	# Hundreds of settings would draw all the damage.
 	my $count = 0;
-	$_->{in_effect} = { work_mem => ++$count . 'MB' } for map { @{ $_->{sides} // [] } } @{ $parcel->{pgdyno_result}{cells} };
-	my $text = encode_json($parcel);
+	$_->{in_effect} = { work_mem => ++$count . 'MB' } for map { @{ $_->{sides} // [] } } @{ $export->{pgdyno_result}{cells} };
+	my $text = encode_json($export);
 	srand 1;
 	for (1 .. $DAMAGE_TRIES)
 	{
@@ -102,13 +104,13 @@ sub reports_ok
 	};
 	page_ok(@_);
 	my $here = $formats->();
-	my $parcel = exported();
+	my $export = exported();
 	my $file = must_pgdyno('export', '-o', temp_dir() . '/result.json.gz');
 
 	local $ENV{PGDYNO_HOME} = temp_dir();
 	must_pgdyno('import', $file);
 	is_deeply($formats->(), $here, "$name: an export reads the same elsewhere");
-	damage_is_survived($parcel);
+	damage_is_survived($export);
 	return;
 }
 

@@ -86,7 +86,7 @@ is(int(100 * $found->{'published 9.2'}{speed_up}) . " at $found->{'published 9.2
 has_fields($found->{'published 9.2'}, 'clients speed_up efficiency peak_from peak_to fit', 'a curve');
 has_fields($found->{'published 9.2'}{fit}, 'single contention coherency misfit within_cpus', '... and of its fit');
 has_fields($cell->{'lseek, 120 clients'}, 'series instrument speed_up efficiency', "an instrument's cell");
-reports_ok('scaling', 'Transactions a second', 'Speed-up');
+reports_ok('scaling', 'Transactions per second', 'Speed-up');
 like(run('prlimit', '--nofile=100', $PGDYNO, qw(replay read-scaling --size quick --clients 80))->{err},
 	qr/80 clients need \d+ open files/, 'the limit on open files is checked');
 
@@ -113,7 +113,7 @@ my @documented = map { /`(\w+)`/g } $table =~ /^\| (`[^|]*)/mg;
 is_deeply([ sort keys %{ $cell->{metrics} } ], [ sort @documented ], 'the manual has each metric');
 spew("$dir/named/workload.ini", "[workload]\nformat = 1\nscripts = builtin:select-only\n[ratios]\nall = @{[ join '/', @documented ]} / tsp\n");
 fails_like([ qw(run dyno -w), "$dir/named" ], 2, qr/no metric "tsp".*did you mean "tps"/s, '... and a ratio may use those alone');
-page_ok('stall', 'Transactions a second', 'Latency');
+page_ok('stall', 'Transactions per second', 'Latency');
 
 my @slow = qw(replay shared-buffers --size quick -D scale=1 -D round=50ms -D rounds=2 --json);
 my $before = store('SELECT count(*) FROM sample');

@@ -44,13 +44,15 @@ SKIP:
 
 	my $frame = sub { qq{all(".frames button").find(frame => frame.title.startsWith("$_[0]"))} };
 	my $share = $frame->('ExecSeqScan') . '.style.width';
-	isnt(js($share), '100%', 'a flame graph');
-	like(js($frame->('ExecSeqScan') . '.style.background'), qr/230, 126, 0/, '... colours what has grown');
-	click($frame->('ExecSeqScan'));
-	is(js($share), '100%', '... zooms');
-	type_into('all(".flame input")[0]', 'execseqscan');
-	like(js('all(".frames .found").map(frame => frame.title).join()'), qr/^ExecSeqScan/, '... and finds');
-	is_deeply([ complaints() ], [], '... with no errors');
+	in_browser(sub {
+		isnt(js($share), '100%', 'a flame graph');
+		like(js($frame->('ExecSeqScan') . '.style.background'), qr/230, 126, 0/, '... colours what has grown');
+		click($frame->('ExecSeqScan'));
+		is(js($share), '100%', '... zooms');
+		type_into('all(".flame input")[0]', 'execseqscan');
+		like(js('all(".frames .found").map(frame => frame.title).join()'), qr/^ExecSeqScan/, '... and finds');
+		is_deeply([ complaints() ], [], '... with no errors');
+	});
 	has_fields(pgdyno_json('run', $dyno, qw(-w select-only), @brief)->{cells}[0]{explanation}{functions}[0], 'name seconds share', "one server's function");
 }
 

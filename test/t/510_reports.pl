@@ -25,8 +25,10 @@ sub stays_text
 	my ($name, @titles) = @_;
 	chdir $dir;
 	page_ok($name, @titles);
-	like(js('document.body.innerText'), qr/\Q$markup/, '... shows the text');
-	is(js('all("#planted").length'), 0, '... and makes no markup of it');
+	in_browser(sub {
+		like(js('document.body.innerText'), qr/\Q$markup/, '... shows the text');
+		is(js('all("#planted").length'), 0, '... and makes no markup of it');
+	});
 	ok(!-e 'ran', '... nor a command');
 	unlike(must_pgdyno(@$_), qr/[\e\a]/, "... and \"@$_\" has no control characters")
 	  for ['list'], map { [ 'report', '--format', $_ ] } qw(text mail csv html);
@@ -38,15 +40,15 @@ spew("$workload/query.sql", "SELECT \$\$</script>$hostile\$\$;");
 spew("$workload/workload.ini", "[workload]\nformat = 1\nscripts = query.sql\n");
 my @brief = qw(--round 20ms --budget 1ms);
 must_pgdyno('run', $stock, '-w', $workload, '--clients', '1,2', '--explain', @brief);
-stays_text('run', 'Transactions a second');
+stays_text('run', 'Transactions per second');
 
 my $csv = spew("$dir/samples.csv", must_pgdyno(qw(report --format csv)) . "\n");
 like(must_run('sqlite3', ':memory:', ".import --csv $csv s", "SELECT label, side, tps > 0 FROM s WHERE purpose = 'measure' AND clients = '2'"),
 	qr/\A'\Q$markup\E.*, 2 clients\|A\|1\z/, 'in CSV it is one field, and no formula');
 
 must_pgdyno('compare', $stock, $stock, qw(-w select-only --sweep), 'application_name=<b>,@1@`touch ran`', @brief);
-reports_ok('sweep', 'Transactions a second');
-like(js('all("figure svg")[0].textContent'), qr/<b>.*\@1\@`touch ran`/s, 'names in a chart are text');
+reports_ok('sweep', 'Transactions per second');
+in_browser(sub { like(js('all("figure svg")[0].textContent'), qr/<b>.*\@1\@`touch ran`/s, 'names in a chart are text') });
 
 sub on_terminal
 {
@@ -74,17 +76,17 @@ my @listed = @{ pgdyno_json(qw(list --json))->{results} };
 is_deeply([ map { "$_->{kind} $_->{status}" } @listed ], [ 'compare complete', 'run complete' ], 'list has the newest first');
 like(must_pgdyno(qw(list -n 1)), qr/\A$listed[0]{id} +compare +It is not clear(?!.* run )/s, '... with its verdict');
 
-my $parcel = exported();
+my $export = exported();
 my $file = must_pgdyno('export', $listed[1]{id});
 is($file, "pgdyno-$listed[1]{id}.json.gz", 'an export is named after its result');
 like(pgdyno('import', $file)->{err}, qr/in the store already/, '... and is not imported twice');
-pop @{ $parcel->{pgdyno_result}{cells} };
-isnt(must_pgdyno('import', spew('fewer.json', "\xEF\xBB\xBF" . encode_json($parcel))), $listed[0]{id}, 'another state of a result gets another id');
+pop @{ $export->{pgdyno_result}{cells} };
+isnt(must_pgdyno('import', spew('fewer.json', "\xEF\xBB\xBF" . encode_json($export))), $listed[0]{id}, 'another state of a result gets another id');
 is(@{ pgdyno_json('report', $listed[0]{id}, qw(--format json))->{cells} }, 2, '... and overwrites nothing');
 
 fails_like([ 'import', spew('cut.gz', substr slurp($file), 0, 500) ], 2, qr/cut short/, 'half an export');
 fails_like([ 'import', $csv ], 2, qr/not an exported result/, 'a report');
-fails_like([ 'import', spew('new.json', encode_json({ %$parcel, format => 99 })) ], 2, qr/format 99/, 'a later format');
+fails_like([ 'import', spew('new.json', encode_json({ %$export, format => 99 })) ], 2, qr/format 99/, 'a later format');
 
 {
 	local $ENV{PATH} = temp_dir();
