@@ -46,7 +46,7 @@ is(store_query("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE
 like(must_pgdyno('report'), qr/\AHigher knob at @{[ substr $culprit, 0, 12 ]} "Count "further""\n +by A test/, 'as text');
 my ($mailed) = must_pgdyno(qw(report --format mail)) =~ /^ *(pgdyno (?:.*\\\n)*.*)/m;
 is(must_run('sh', '-c', "printf '%s\\n' $mailed"), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), 'a mail keeps its command whole');
-reports_ok('bisect', "Speed over the good end's");
+reports_ok('bisect', "Speed relative to the good end");
 like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^Higher knob at/, 'its command reproduces it');
 like($change->{reproduce}, qr/ --margin=$change->{margin}$/, '... at the margin that confirmed it');
 
@@ -54,7 +54,7 @@ $result = pgdyno_json('bisect', @work, qw(--margin 50 --json --builds), join ','
 is_deeply(found($result), [ "range slower git:$good git:$bad", "step faster git:$bad git:master" ],
 	'a list shows a change that was undone') or diag explain $result;
 is_deeply([ map { $_->{id} } @{ $result->{untested} } ], ["git:$broken"], '... and what could not be tested');
-reports_ok('list', "Speed over the good end's");
+reports_ok('list', "Speed relative to the good end");
 
 # The knob takes effect through initdb, so shared data hides it.
 my $recast = commit('A new catalog', knob(50), catalog(2));

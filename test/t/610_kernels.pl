@@ -78,7 +78,7 @@ is($result->{changes}[0]{subject}, 'Change 4', '... with its subject');
 like($result->{machines}{ $commits[4] }{kernel}, qr/^6\.9\.0-g/, '... and its release');
 is(store_query(q{SELECT count(*) - count(DISTINCT details ->> '$.boot_id') FROM sample}), 0, 'no boot gives two samples');
 like($result->{changes}[0]{reproduce}, qr/^pgdyno bisect --kernels $commits[3],$commits[4] --build .*--boot-hook/, '... and a command repeats it');
-reports_ok('kernels', "Speed over the good end's");
+reports_ok('kernels', "Speed relative to the good end");
 
 my %troubles = (
 	'6.2.0' => [ 'echo no compiler; exit 125', qr/cannot build it.*no compiler/s ],
