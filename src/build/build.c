@@ -120,7 +120,7 @@ read_version(Build *build, GError **error)
 				  build->prefix, words[2], OLDEST_MAJOR);
 }
 
-/* Some packages leave pg_config out.  We then know less, and that is all. */
+/* Some packages lack pg_config.  These facts are then left out. */
 static void
 read_configuration(Build *build)
 {

@@ -24,14 +24,15 @@ typedef struct Build
 	json_t *facts;	 /* what a result records: version, compiler, flags... */
 
 	bool confined; /* its programs run in a sandbox */
-	struct Build
-		*trusted; /* has the clients to use in place of its own, or NULL */
+
+	/* The build whose client programs are used instead of its own, or NULL */
+	struct Build *trusted;
 } Build;
 
 /* Describes a prefix that is already installed. */
 extern Build *build_open(const char *spec, const char *prefix, GError **error);
 
-/* The same for one that nobody vouches for, whose base is "trusted" */
+/* The same for an untrusted build, which borrows the clients of "trusted" */
 extern Build *build_open_confined(const char *spec, const char *prefix,
 								  Build *trusted, GError **error);
 

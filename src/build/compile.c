@@ -26,7 +26,8 @@
 #define ERROR_CONTEXT_LINES 3
 #define FILES_FOR_ESTIMATE 40
 
-/* No fault of the source, whose own lines a compiler quotes with an indent */
+/* Failures of the machine.  Indented lines are source quoted by the compiler.
+ */
 #define MACHINE_TROUBLE                                                        \
 	"^(?=\\S).*(\\b(Killed|Terminated)\\b|: out of memory|Cannot allocate "    \
 	"memory|Resource temporarily unavailable|No space left|Disk "              \
@@ -294,7 +295,7 @@ compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 							   .first_error = first_error,
 							   .link_line = link_line};
 
-	/* After tidying the sources stay, for debuggers and profilers. */
+	/* After "make clean" the sources stay, for debuggers and profilers. */
 	return command_require("make", "make", error) &&
 		   (mode == COMPILE_AGAIN ||
 			run_step(&compilation, "configuring", run_at,
@@ -304,6 +305,6 @@ compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 		   (!build_dirs->staging ||
 			install(&compilation, mode, prefix, error)) &&
 		   (mode != COMPILE_ONCE ||
-			run_step(&compilation, "tidying", compile_make, ARGV("clean"),
+			run_step(&compilation, "cleaning up", compile_make, ARGV("clean"),
 					 error));
 }

@@ -11,7 +11,7 @@
 #include "common/text.h"
 #include "source/patch_queue.h"
 
-/* Raise this when compile.c comes to make something else of the same input. */
+/* Increase this when compile.c builds something different from equal input. */
 #define BUILD_CONFIG_FORMAT 2
 
 /* Frame pointers give profilers call graphs, and Debian builds with them. */
@@ -105,12 +105,12 @@ describe_patches(BuildConfig *config, const char *key, const GPtrArray *paths,
 		g_autoptr(GBytes) bytes = NULL;
 		g_autofree char *sha256 = NULL;
 
-		/* It is read again for each build, which a pipe would not bear. */
+		/* It is read again for each build, so it cannot be a pipe. */
 		if (path_exists(paths->pdata[i]) &&
 			!g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
 			return refuse(error, "the patch \"%s\" is not a plain file",
 						  (char *) paths->pdata[i]) ||
-				   error_hint(error, "save it in one");
+				   error_hint(error, "save the patch in a file");
 		if (!(bytes = file_read(paths->pdata[i], TEXT_FILE_LIMIT_MB, error)))
 			return false;
 		sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);

@@ -1,6 +1,6 @@
 /*
  * eviction.c
- *	  Bounding the disk that passing builds take.
+ *	  Limiting the disk space of cached revisions and received builds.
  */
 #include "build/eviction.h"
 
@@ -65,7 +65,7 @@ evict_entry(const char *entry, bool only_asking)
 	g_auto(Fd) entry_lock = -1;
 	g_auto(Fd) install_lock = -1;
 
-	/* By a rename: half of an entry must not pass for a whole one. */
+	/* Rename first, so that a partly removed entry is never used. */
 	return take_if_there(lock_path, &build_lock) &&
 		   take_if_there(entry, &entry_lock) &&
 		   take_if_there(prefix, &install_lock) &&

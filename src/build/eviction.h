@@ -1,6 +1,6 @@
 /*
  * eviction.h
- *	  Bounding the disk that passing builds take.
+ *	  Limiting the disk space of cached revisions and received builds.
  *
  * Whoever uses or fills an entry holds a lock on it, on its installation, or on
  * ENTRY.lock.  The entry's time says when it was last used.
@@ -22,7 +22,7 @@ extern bool eviction_is_entry(const char *path);
 /* Removes any entry, unless "only_asking".  False if it is in use. */
 extern bool evict_entry(const char *entry, bool only_asking);
 
-/* Removes passing entries, least recently used first, until the rest fit. */
+/* Removes such entries, least recently used first, until the rest fit. */
 extern void evict(const char *builds, double limit);
 
 #endif /* BUILD_EVICTION_H */

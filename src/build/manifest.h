@@ -3,7 +3,7 @@
  *	  The list of a cached build's files, which shows damage to it.
  *
  * A build that has lost a file would fail in some round, or run differently,
- * and that would pass for a finding.
+ * and that could be mistaken for a result.
  */
 #ifndef BUILD_MANIFEST_H
 #define BUILD_MANIFEST_H

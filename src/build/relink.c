@@ -2,10 +2,10 @@
  * relink.c
  *	  The server's program, linked again in another order.
  *
- * Where functions happen to lie moves a program's speed by about as much as
- * the changes that people strategy, and any edit moves them.  More rounds on
- *the same two programs would only confirm the accident.  With a new order in
- * every round it is noise like any other, and the interval accounts for it.
+ * The addresses of functions change a program's speed by about as much as the
+ * effects that people want to measure, and any edit moves them.  More rounds on
+ * the same two binaries would only confirm that bias.  With a new link order in
+ * every round it becomes noise, and the confidence interval accounts for it.
  */
 #include "build/relink.h"
 

@@ -11,7 +11,7 @@
 /*
  * Keeps in "prefix" what is needed to link again, or brings that up to date.
  * "link_line" is the command that linked postgres in "tree".  If it is empty,
- * or not of a form that we can repeat, the build simply has no layouts.
+ * or not of a form that we can repeat, the build cannot be relinked.
  * "account" is the one that compiled it, or NULL.
  */
 extern bool relink_prepare(const char *link_line, const char *tree,

@@ -72,8 +72,8 @@ entry_name(const BuildConfig *config, const char *listing)
 }
 
 /*
- * A new server that cannot even say its version is the commit's doing.  It is
- * not kept, so one from the cache that fails has been damaged since.
+ * If a new server cannot even print its version, the commit is to blame, and
+ * the build is not kept.  So a cached one that fails must have been damaged.
  */
 static Build *
 open_entry(const char *spec, const char *prefix, bool was_cached,

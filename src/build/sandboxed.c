@@ -1,6 +1,6 @@
 /*
  * sandboxed.c
- *	  A source tree that nobody vouches for, and its build.
+ *	  Building an untrusted source tree.
  *
  * It is built from clean in scratch space, and never enters the cache.  It may
  * read ccache's objects, which is what makes that quick.

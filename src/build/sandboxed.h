@@ -1,6 +1,6 @@
 /*
  * sandboxed.h
- *	  A source tree that nobody vouches for, and its build.
+ *	  Building an untrusted source tree.
  */
 #ifndef BUILD_SANDBOXED_H
 #define BUILD_SANDBOXED_H
@@ -8,8 +8,7 @@
 #include "build/compile.h"
 #include "source/git_tree.h"
 
-/* Lays out a git tree under the new directory "writable_dir", for a sandbox to
- * own. */
+/* Checks out a git tree under "writable_dir", which the sandbox will own. */
 extern BuildDirs *sandboxed_build_new(const GitTree *git_tree,
 									  const char *writable_dir, const char *log,
 									  bool installs, GError **error);

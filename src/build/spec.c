@@ -33,7 +33,7 @@ from_release(const char *spec, const char *version, GError **error)
 	return prefix ? build_open(spec, prefix, error) : NULL;
 }
 
-/* A postgres that is there and cannot be used is no mistake in the command. */
+/* A postgres that exists but does not run is not a usage error. */
 static Build *
 from_directory(const char *dir, GError **error)
 {

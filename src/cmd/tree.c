@@ -16,9 +16,11 @@ cmd_tree(char **argv, GError **error)
 		{0}};
 	const Syntax syntax = {
 		.usage = "tree DIR",
-		.summary = "Lays out the patched PostgreSQL as a git repository: "
-				   "upstream, a commit for\neach patch, and our modules in "
-				   "contrib/.",
+		.summary = "Creates a git repository of PostgreSQL's source with "
+				   "pgdyno's changes. It has\n"
+				   "a commit for the upstream release, one for each of "
+				   "pgdyno's patches, and one\n"
+				   "for pgdyno's modules in contrib/.",
 		.example = "pgdyno tree ~/src/postgres-dyno --major 15",
 		.min_args = 1,
 		.max_args = 1,

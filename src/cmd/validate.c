@@ -151,48 +151,38 @@ describe_choice(const GPtrArray *all, guint index, const Base *base)
 	json_t *facts = describe(all, index);
 	json_t *newer = json_array();
 	json_t *alternatives = json_array();
-	g_autofree char *doubt = series_branch_warning(all, series, &base->branch);
-	g_autoptr(GString) others = g_string_new(NULL);
-	g_autoptr(GString) text = g_string_new(json_text_at(facts, "description"));
+	g_autofree char *warning =
+		series_branch_warning(all, series, &base->branch);
 
 	for (guint i = 0; i < all->len; i++)
 	{
 		const Series *other = all->pdata[i];
 		g_autofree char *description = series_describe(other);
-		g_autofree char *branches = branches_describe(other->branches);
 		bool is_alternative =
 			!other->is_discussion && series_is_alternative(series, other);
 
+		if (is_alternative)
+			json_append_printf(alternatives, "%s", description);
 		if (i > index && (!is_alternative || other->date > series->date))
 			json_append_printf(newer, "%s", description);
-		if (!is_alternative)
-			continue;
-		json_append_printf(alternatives, "%s", description);
-		g_string_append_printf(others, "%sone %s%s", others->len ? "; " : "",
-							   *branches ? "for " : "marked for no branch",
-							   branches);
 	}
 	json_object_set_new(facts, "newer", newer);
 	json_object_set_new(facts, "alternatives", alternatives);
+	json_put_text(facts, "branch_warning", warning);
 	console_note(
-		"taking %s%s", text->str,
-		all->len > 1 ? "; --list shows the others, and --pick takes one" : "");
-	if (doubt)
+		"the series is %s%s", json_text_at(facts, "description"),
+		all->len > 1
+			? "; --list shows the other versions, and --pick chooses one"
+			: "");
+	if (warning)
 	{
-		console_warn("the series may not be meant for the base");
-		console_hint("%s", doubt);
+		console_warn("the series may be meant for another branch");
+		console_hint("%s", warning);
 	}
-	if (doubt || others->len > 0)
-		g_string_append_printf(text, ".%s%s", doubt ? " " : "",
-							   doubt ? doubt : "");
-	if (others->len > 0)
-		g_string_append_printf(text, " Its alternatives were not tried: %s.",
-							   others->str);
-	json_put_text(facts, "description", text->str);
 	return facts;
 }
 
-/* As it was typed, with what we chose spelt out. */
+/* The command as it was typed, with the base and version made explicit */
 static json_t *
 repeating_command(char **argv, const Request *request, const Base *base,
 				  const GPtrArray *all, int index)
@@ -255,7 +245,7 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 	validation.base = base;
 	json_object_set_new(experiment->definition, "series",
 						describe_choice(all, index, base));
-	console_note("the base is %s, as %s", base->spec,
+	console_note("the base is %s, because %s", base->spec,
 				 json_text_at(base->facts, "reason"));
 	json_object_set_new(experiment->definition, "command",
 						repeating_command(argv, request, base, all, index));
@@ -270,33 +260,35 @@ cmd_validate(char **argv, GError **error)
 	g_auto(Request) request = {.work.defaults = standard_set};
 	const GOptionEntry options[] = {
 		OPTION("base", FILENAME, &request.base, "SPEC",
-			   "What to patch: git:REV, stock or dyno"),
+			   "Apply the series to git:REV, stock or dyno"),
 		OPTION("list", NONE, &request.list, NULL,
 			   "Only list the versions in the input"),
 		OPTION("pick", FILENAME, &request.pick, "vN|N",
-			   "Take this version, or this line of --list"),
+			   "Use this version, or this entry of --list"),
 		OPTION("apply-only", NONE, &request.apply_only, NULL,
-			   "Only say whether it applies, and run nothing"),
+			   "Only check that the series applies"),
 		OPTION("tests", FILENAME, &request.tests, "WHICH",
-			   "standard, world or none"),
+			   "Tests to run: standard (default), world or none"),
 		OPTION("each", NONE, &request.each, NULL,
-			   "Measure every patch by itself too"),
+			   "Also measure each patch separately"),
 		OPTION("no-measure", NONE, &request.no_measure, NULL,
 			   "Stop after the tests"),
 		OPTION("no-counters", NONE, &request.no_counters, NULL,
-			   "Measure without our patches"),
+			   "Measure without pgdyno's lock-counting patches"),
 		OPTION("margin", FILENAME, &request.margin, "PCT",
-			   "The largest change that is \"same\" (default: 2)"),
+			   "Largest change that counts as \"same\" (default: 2)"),
 		OPTION("expose", FILENAME_ARRAY, &request.exposed, "DIR",
-			   "Let the sandbox read this too (repeatable)"),
+			   "Let the sandbox read this directory (repeatable)"),
 		{0}};
 	const Syntax syntax = {
 		.usage = "validate FILE...",
-		.summary = "Applies, builds, tests and measures a patch, and writes "
-				   "the reply. FILE is a\n"
-				   "patch, a mail, a mailbox, an archive, a directory, or - "
-				   "for standard input.\n"
-				   "A patch is code, and validating it runs it.",
+		.summary = "Applies, builds, tests and benchmarks a patch series, and "
+				   "prints a reply for\n"
+				   "the mailing list. FILE is a patch, a mail, a mailbox, an "
+				   "archive, a\n"
+				   "directory, or - for standard input. Validating a patch "
+				   "runs its code, in a\n"
+				   "sandbox if this machine has one.",
 		.example = "pgdyno validate thread.mbox --repo ~/src/postgresql",
 		.min_args = 1,
 		.max_args = INT_MAX,

@@ -24,7 +24,8 @@
 
 #define MAX_MOUNTS 32
 
-/* A way to "dir" through its ancestor "closed" */
+/* Makes "dir" reachable although the user may not enter its ancestor "closed"
+ */
 typedef struct BindMount
 {
 	char *closed;
@@ -51,7 +52,8 @@ find_user(GError **error)
 	const char *chosen = g_getenv("PGDYNO_USER");
 	const struct passwd *user;
 
-	/* getpwnam() is no use to the threads that come later. */
+	/* Remembered, because getpwnam() is not safe in the threads started later.
+	 */
 	if (found.pw_name)
 		return &found;
 
@@ -215,7 +217,8 @@ account_make_dir(Account *account, bool is_home, GError **error)
 	account->dir = g_strdup(dir);
 	account->dir_is_home = is_home;
 	if (is_home ? account_give(dir, error)
-				: chmod(dir, 0755) == 0 || fail_errno(error, "open up", dir))
+				: chmod(dir, 0755) == 0 ||
+					  fail_errno(error, "change the mode of", dir))
 		return account->dir;
 	return NULL;
 }
@@ -272,7 +275,7 @@ make_mounts(const Account *account)
 static bool
 switch_user(const Account *account)
 {
-	/* Our working directory is none of the account's business. */
+	/* The account must not inherit access to our working directory. */
 	return (account->nmounts == 0 || make_mounts(account)) && chdir("/") == 0 &&
 		   setgroups(0, NULL) == 0 && setgid(account->gid) == 0 &&
 		   setuid(account->uid) == 0;

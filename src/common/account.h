@@ -20,11 +20,10 @@ extern Account *account_new(const char *const *dirs, GError **error);
 extern void account_free(Account *account);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_free)
 
-/* A command that each of the account's programs is run by; empty at first */
+/* A command, such as bwrap, put before the account's programs; may be empty */
 extern GPtrArray *account_wrapper(const Account *account);
 
-/* Has the account's programs run under a Landlock ruleset, which it now owns.
- */
+/* Puts the account under a Landlock ruleset, which the account then owns. */
 extern void account_restrict(Account *account, Fd ruleset);
 
 /*

@@ -26,7 +26,7 @@ extern Fd landlock_new(GError **error);
 extern bool landlock_allow(Fd ruleset, LandlockAccess access,
 						   const char *const *paths, GError **error);
 
-/* Binds this process, between fork and exec.  Sets errno if it cannot. */
+/* Restricts this process, between fork and exec.  Sets errno if it cannot. */
 extern bool landlock_enter(Fd ruleset);
 
 #endif /* COMMON_LANDLOCK_H */

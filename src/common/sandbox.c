@@ -1,6 +1,6 @@
 /*
  * sandbox.c
- *	  Running code that nobody vouches for.
+ *	  Running untrusted code.
  *
  * bubblewrap gives it namespaces of its own: no network but a loopback, no
  * processes but its own, and of our files only those that we name.  The root
@@ -28,10 +28,12 @@ static const char *const system_dirs[] = {
 	"/usr", "/etc",	  "/opt",	"/sys",		  "/bin", "/sbin",
 	"/lib", "/lib32", "/lib64", "/nix/store", NULL};
 
-/* Not the terminals: they would give away what the user types. */
+/* Terminals are left out, since they would reveal what the user types. */
 static const char *const devices[] = {
 	"/dev/null",	"/dev/zero", "/dev/full", "/dev/random",
 	"/dev/urandom", "/dev/shm",	 NULL};
+
+const char *const sandbox_names[] = {"none", "landlock", "bubblewrap"};
 
 static char *exposed[MAX_EXPOSED + 1];
 
@@ -100,7 +102,7 @@ sandbox_kind(void)
 	return landlock_problem() ? SANDBOX_NONE : SANDBOX_LANDLOCK;
 }
 
-/* AppArmor lets it make the namespaces, and refuses what it then does there. */
+/* Ubuntu's AppArmor lets bubblewrap create namespaces, but not set them up. */
 const char *
 sandbox_remedy(void)
 {
@@ -120,19 +122,20 @@ char *
 sandbox_describe(void)
 {
 	SandboxKind kind = sandbox_kind();
-	const char *whose = geteuid() == 0 ? "the servers' user" : "your account";
+	const char *whose =
+		geteuid() == 0 ? "the user that servers run as" : "your account";
 
 	if (kind == SANDBOX_BUBBLEWRAP)
-		return g_strdup("in a sandbox, with no network; bubblewrap does not "
-						"limit memory, disk or CPU");
+		return g_strdup("in a bubblewrap sandbox with no network; the sandbox "
+						"does not limit memory, disk or CPU");
 	if (kind == SANDBOX_LANDLOCK)
 		return g_strdup_printf(
-			"under Landlock only, since %s. It cannot open your files, but it "
-			"can still use the network and local sockets, and through those a "
-			"hostile patch can act as %s",
+			"under Landlock only, because %s. The patch cannot open your "
+			"files, but it can still use the network and local sockets. "
+			"Through those, a hostile patch could act as %s",
 			sandbox_problem(), whose);
-	return g_strdup_printf("with NO SANDBOX, since %s, and %s. It can use the "
-						   "network, and the files of %s",
+	return g_strdup_printf("with NO SANDBOX, because %s, and %s. The patch can "
+						   "use the network and all files of %s",
 						   sandbox_problem(), landlock_problem(), whose);
 }
 
@@ -142,14 +145,14 @@ sandbox_announce(GError **error)
 	g_autofree char *how = sandbox_describe();
 
 	if (sandbox_kind() == SANDBOX_BUBBLEWRAP)
-		console_note("a patch is code, and this runs it %s", how);
+		console_note("the patch's code will run %s", how);
 	else
 	{
-		console_warn("a patch is code, and this runs it %s", how);
+		console_warn("the patch's code will run %s", how);
 		console_hint("%s", sandbox_remedy());
 	}
 	return sandbox_kind() != SANDBOX_NONE ||
-		   console_confirm("run the patch all the same?") ||
+		   console_confirm("run the patch without a sandbox?") ||
 		   (interrupt_check(error) && refuse(error, "the patch was not run"));
 }
 
@@ -267,7 +270,7 @@ sandbox_child(pid_t parent, pid_t inner)
 	g_autofree char *list = process_file(parent, name);
 	g_auto(GStrv) children = g_strsplit(list ? g_strchomp(list) : "", " ", -1);
 
-	/* It is most likely the youngest. */
+	/* The newest child is the most likely. */
 	for (guint i = g_strv_length(children); i-- > 0;)
 	{
 		pid_t child = (pid_t) g_ascii_strtoll(children[i], NULL, 10);

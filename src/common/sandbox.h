@@ -1,6 +1,6 @@
 /*
  * sandbox.h
- *	  Running code that nobody vouches for.
+ *	  Running untrusted code.
  */
 #ifndef COMMON_SANDBOX_H
 #define COMMON_SANDBOX_H
@@ -9,26 +9,28 @@
 
 #include "common/account.h"
 
-/* What the program in a sandbox takes its own pid to be */
+/* The pid of bubblewrap's command, inside its pid namespace */
 #define SANDBOX_PROGRAM_PID 2
 
-/* The best that this machine can do */
 typedef enum SandboxKind
 {
 	SANDBOX_NONE,
-	SANDBOX_LANDLOCK, /* confines files, and has no pids of its own */
+	SANDBOX_LANDLOCK, /* restricts files, and has no pid namespace */
 	SANDBOX_BUBBLEWRAP
 } SandboxKind;
 
+extern const char *const sandbox_names[];
+
+/* The strongest kind that works on this machine */
 extern SandboxKind sandbox_kind(void);
 
 /* Why bubblewrap cannot be used on this machine, or NULL if it can */
 extern const char *sandbox_problem(void);
 
-/* What would mend that */
+/* How to make bubblewrap work */
 extern const char *sandbox_remedy(void);
 
-/* How code is confined here and how it is not, to follow "runs it" */
+/* The confinement and its limits, as a phrase to follow "will run" */
 extern char *sandbox_describe(void);
 
 /*
@@ -53,15 +55,16 @@ extern void sandbox_substitute(Account *account, const char *file,
 							   const char *place);
 
 /*
- * Pids as we see them, or 0: of the program in the sandbox that we started,
- * and of the child of a process in there that calls itself "inner".
+ * These return a pid outside the namespace, or 0.  The first finds the command
+ * of a bubblewrap that we started.  The second finds the child of "parent"
+ * whose pid inside the namespace is "inner".
  */
 extern pid_t sandbox_program(pid_t sandbox);
 extern pid_t sandbox_child(pid_t parent, pid_t inner);
 
 /*
- * Makes a tree that a sandbox could write safe for us to work in: no link in it
- * then leads out, and it has no device, pipe or set-id file.
+ * Makes a tree that untrusted code could write safe for us to use.  Removes
+ * links that lead out of it, devices, pipes, sockets and set-id bits.
  */
 extern void sandbox_sanitize(const char *dir);
 

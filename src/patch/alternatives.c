@@ -1,6 +1,6 @@
 /*
  * alternatives.c
- *	  Patches that were sent together, and stand in for one another.
+ *	  Recognizing the versions of one patch for different branches.
  *
  * By itself, "fix_17.patch" may be the seventeenth try.  Beside "fix.patch" or
  * "fix_16.patch", it is the version for PostgreSQL 17.
@@ -20,7 +20,7 @@ confirms_label(const InputFile *other, const InputFile *file)
 		!input_file_same_position(other, file))
 		return false;
 
-	/* A folder may hold many versions of a series; one mail hardly does. */
+	/* A directory may hold many versions of a series; one mail hardly does. */
 	if (file->label.certainty == LABEL_VERSION)
 		return other->version != file->version &&
 			   input_file_same_name(other, file) &&
@@ -53,7 +53,7 @@ confirm_labels(const GPtrArray *posting)
 			}
 	}
 
-	/* The rest of a series has the label too, whether or not it has rivals. */
+	/* The rest of a series has the label too, even if it has no alternative. */
 	for (guint i = 0; i < posting->len; i++)
 	{
 		InputFile *file = posting->pdata[i];
@@ -95,7 +95,8 @@ alternatives_resolve(GPtrArray *posting)
 			 j++)
 			file->is_discussion |= is_variant_of(file, posting->pdata[j]);
 
-		/* Else these are how a version for a back branch is sent. */
+		/* Back-branch versions are often named nocfbot or .txt, and are kept.
+		 */
 		if (file->label.branches)
 			continue;
 		file->is_discussion |= file->is_txt;

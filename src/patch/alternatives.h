@@ -1,6 +1,6 @@
 /*
  * alternatives.h
- *	  Patches that were sent together, and stand in for one another.
+ *	  Recognizing the versions of one patch for different branches.
  */
 #ifndef PATCH_ALTERNATIVES_H
 #define PATCH_ALTERNATIVES_H
@@ -8,8 +8,9 @@
 #include "patch/input_file.h"
 
 /*
- * Keeps the doubtful labels that the other files of a bundle bear out, and
- * clears the rest.  What is named nocfbot and is for no branch is removed.
+ * Takes the files that were sent together.  Keeps each doubtful branch label
+ * that another file confirms, and clears the rest.  Removes files named nocfbot
+ * that have no label.
  */
 extern void alternatives_resolve(GPtrArray *posting);
 

@@ -4,8 +4,8 @@
  *
  * The lists have no rule for this.  A label stands before the patch's number
  * (v3-PG17-0001-x), or at either end of its name (x-REL_15-16, HEAD_x), or in
- * the subject's tag, or names a folder.  What might as well be something else
- * is marked so, and is believed only if another patch bears it out.
+ * the subject's tag, or names a directory.  What might as well be something
+ *else is marked so, and is believed only if another patch confirms it.
  */
 #include "patch/branch.h"
 
@@ -157,7 +157,7 @@ label_from_subject(const char *subject)
 	return (Label){branches_in(label), LABEL_SURE};
 }
 
-/* A user may keep anything in a folder called "pg17". */
+/* A user may keep anything in a directory called "pg17". */
 Label
 label_from_directories(const char *path)
 {

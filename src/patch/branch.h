@@ -45,7 +45,7 @@ extern Label label_from_name(GString *name, const char *title);
 /* As in "[PATCH v3 REL_16_STABLE]" */
 extern Label label_from_subject(const char *subject);
 
-/* That of the innermost folder in a file's path that has one */
+/* That of the innermost directory in a file's path that has one */
 extern Label label_from_directories(const char *path);
 
 /* The bit of a major version, or 0 if there is none for it */

@@ -125,15 +125,17 @@ series_branch_warning(const GPtrArray *all, const Series *series,
 	if (fit_of(all, series, base) == FIT_MEANT)
 		return NULL;
 	if (series->branches)
-		return g_strdup_printf("It is marked as for %s, but the base is %s.",
-							   branches, name);
+		return g_strdup_printf(
+			"The series is labeled for %s, but the base is %s.", branches,
+			name);
 	return alternative_branches(all, series)
-			   ? g_strdup_printf(
-					 "It is marked for no branch, and the base is %s.", name)
+			   ? g_strdup_printf("The series is not labeled for a branch, and "
+								 "the base is %s.",
+								 name)
 			   : NULL;
 }
 
-/* Then there is nothing to mistake, and a warning is enough. */
+/* If so, no wrong version can be chosen, and a warning is enough. */
 static bool
 are_for_one_branch(const GPtrArray *all)
 {
@@ -228,9 +230,9 @@ series_choose_for(const GPtrArray *all, const char *pick, const Branch *base,
 	if (all->len == 0)
 	{
 		refuse(error, "the input holds no patch");
-		error_detail(
-			error, "cover letters, quoted diffs and files named nocfbot* that "
-				   "are for no branch are passed over");
+		error_detail(error,
+					 "cover letters and quoted diffs are ignored, and so are "
+					 "files named nocfbot* unless they name a branch");
 		error_hint(error, "give unified or context diffs, or mails or "
 						  "archives that hold them");
 		return -1;

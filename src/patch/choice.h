@@ -21,7 +21,7 @@ extern int series_choose(const GPtrArray *all, const char *pick,
 /* Is "other" the same version, for another branch? */
 extern bool series_is_alternative(const Series *series, const Series *other);
 
-/* A sentence to say that it is not known to be for the base, or NULL */
+/* A sentence warning that the series may be for another branch, or NULL */
 extern char *series_branch_warning(const GPtrArray *all, const Series *series,
 								   const Branch *base);
 

@@ -98,7 +98,7 @@ read_label(const Origin *origin, GString *name, const char *title)
 	Label label = label_from_name(name, title);
 	Label directory = label_from_directories(origin->name);
 
-	/* In a mail, it is the sender who named the folders. */
+	/* In a mail, it is the sender who named the directories. */
 	if (origin->mailed && directory.certainty == LABEL_DOUBTFUL)
 		directory.certainty = LABEL_SURE;
 	prefer_surer(&label, label_from_subject(origin->subject));

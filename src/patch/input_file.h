@@ -18,9 +18,8 @@ typedef struct Origin
 	gint64 date; /* when it was mailed; 0 if it was not, or nothing says */
 	bool mailed;
 	bool is_discussion; /* shown in a discussion, rather than submitted */
-	bool nocfbot;		/* its name keeps the commitfest's robot from it */
-	int posting; /* is shared by what was sent together; 0 is the input itself
-				  */
+	bool nocfbot;		/* named so that cfbot ignores it */
+	int posting;		/* equal for files sent together; 0 outside a mail */
 	int depth;
 } Origin;
 
@@ -44,7 +43,7 @@ typedef struct InputFile
 	bool mailed;
 	bool is_discussion;
 	bool nocfbot;
-	bool is_txt; /* mailed as .txt, which keeps the robot from it too */
+	bool is_txt; /* mailed as .txt, which cfbot ignores too */
 	int posting;
 	Label label;
 

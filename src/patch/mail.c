@@ -152,7 +152,7 @@ body_of(GMimePart *part, bool mailed)
 	return g_bytes_new_take(text, strlen(text));
 }
 
-/* Takes in the attachments, and leaves the parts of the body in "bodies". */
+/* Adds the attachments, and leaves the parts of the body in "bodies". */
 static bool
 add_part(Reader *reader, Origin origin, GMimeObject *object, GPtrArray *bodies,
 		 GError **error)

@@ -9,7 +9,7 @@
 
 extern bool mail_is_mail(GBytes *bytes);
 
-/* Takes in the bodies and attachments of a mail, or of a mailbox. */
+/* Adds the bodies and attachments of a mail, or of a mailbox. */
 extern bool mail_add(Reader *reader, Origin origin, GBytes *bytes,
 					 GError **error);
 

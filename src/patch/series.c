@@ -85,7 +85,7 @@ is_given_twice(const Series *series, const InputFile *file)
 	return false;
 }
 
-/* Mails of the same version and number, at another time, are a new try. */
+/* A later mail with the same version and number starts a new series. */
 static bool
 is_sent_again(const Series *series, const InputFile *file)
 {
@@ -296,10 +296,10 @@ is_called_add_on(const Series *series)
 }
 
 /*
- * Whether it is a new version of "lead", the series so far.  Its authors may
- * send what they like.  Anyone else must carry it on, under a higher version
- * or for a back branch, or else keep up a numbered series of their own: "own"
- * is what the same person sent last, or NULL.
+ * Is it a new version of "current", the newest series so far?  From one of its
+ * authors, anything but a fixup is.  Anyone else must continue that series,
+ * under a higher version or for a back branch, or continue a numbered series
+ * of their own.  "own" is what the same person sent last, or NULL.
  */
 static bool
 is_new_version(const Series *series, const Series *current, const Series *own,
@@ -321,7 +321,7 @@ is_new_version(const Series *series, const Series *current, const Series *own,
 			 continues_series(series, own)));
 }
 
-/* Sets aside the patches that others offer on top of a series, or beside it. */
+/* Marks the patches that reviewers offer on top of a series, or instead. */
 static void
 mark_discussion(const GPtrArray *all)
 {

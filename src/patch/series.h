@@ -27,7 +27,7 @@ typedef struct Series
 /* Returns an array of Series, oldest first. */
 extern GPtrArray *series_group(const GPtrArray *input_files);
 
-/* As in "v3, 2 patches, 2024-05-01, by A. Name" */
+/* As in "v3, 2 patches, from AUTHOR, sent 2024-05-01 09:30 UTC" */
 extern char *series_describe(const Series *series);
 
 #endif /* PATCH_SERIES_H */

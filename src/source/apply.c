@@ -2,10 +2,11 @@
  * apply.c
  *	  Applying mailed patches to a git tree, and saying how that went.
  *
- * The ways are tried from the surest to the least: git at the very lines, git's
- * three-way merge, git at other lines, and GNU patch, which allows fuzz and
- * reads context diffs.  No tool's exit status is taken for proof: the tree must
- * show the change.
+ * The methods are tried from the safest to the least safe: git at the exact
+ * lines, git's three-way merge, git with offsets, and GNU patch, which allows
+ * fuzz and reads context diffs.
+ *
+ *  No tool's exit status is trusted: the tree must show the change.
  */
 #include "source/apply.h"
 
@@ -29,9 +30,9 @@ typedef struct ApplyState
 	GPtrArray *files;
 	int strip;
 	char *before; /* the tree */
-	char *output; /* by the last tool */
+	char *output; /* of the last git or patch command */
 	json_t *record;
-	GError *error; /* of ours; once it is set, every step fails */
+	GError *error; /* not the patch's fault; once set, every step fails */
 } ApplyState;
 
 static void
@@ -50,7 +51,8 @@ scratch_path(const ApplyState *state, const char *name)
 	return path_join(state->git_tree->scratch->dir, name);
 }
 
-/* A file that the tree has counts double, and a new one by its top folder. */
+/* A file that the tree has counts double, and a new one by its top directory.
+ */
 static int
 score_name(GHashTable *paths, const char *name)
 {
@@ -163,7 +165,7 @@ try_gnu(ApplyState *state, const char *const *options)
 		   git_tree_check_in(state->git_tree, dir, index, &state->error);
 }
 
-/* Putting lines back needs no match, and so would prove nothing. */
+/* A pure removal with no context can be reversed anywhere, applied or not. */
 static bool
 can_be_recognized(const InputFile *patch)
 {
@@ -190,7 +192,7 @@ note_moves(const ApplyState *state)
 	return hunks_moved(state->output, json_object_get(state->record, "moved"));
 }
 
-/* The name of the way that worked, or NULL */
+/* The name of the method that worked, or NULL */
 static const char *
 try_all_methods(ApplyState *state)
 {

@@ -1,6 +1,6 @@
 /*
  * history.c
- *	  Lines of commits to search along.
+ *	  Lists of commits to bisect.
  */
 #include "source/history.h"
 
@@ -101,7 +101,7 @@ history_commits(const Repository *repository, const char *good, const char *bad,
 		return NULL;
 	}
 
-	/* From another branch, the way leads through the fork. */
+	/* If "good" is on another branch, the list goes through the merge base. */
 	add_once(commits, base);
 	return add_commits(commits, repository, base, bad, paths, error)
 			   ? g_steal_pointer(&commits)

@@ -1,8 +1,8 @@
 /*
  * history.h
- *	  Lines of commits to search along.
+ *	  Lists of commits to bisect.
  *
- * A line is a GPtrArray of full ids, oldest first. It follows first parents,
+ * A list is a GPtrArray of full ids, oldest first. It follows first parents,
  * and leaves out commits that change nothing of interest.
  */
 #ifndef SOURCE_HISTORY_H
@@ -17,7 +17,7 @@ extern GPtrArray *history_commits(const Repository *repository,
 								  const char *good, const char *bad,
 								  char **paths, GError **error);
 
-/* The line that a merge brought in; NULL if the commit is no merge. */
+/* The commits that a merge brought in; NULL if the commit is no merge. */
 extern GPtrArray *history_merged(const Repository *repository,
 								 const char *commit, char **paths);
 

@@ -66,7 +66,9 @@ refuse_unreadable(const Repository *repository, const GError *problem,
 		   (refuse(error, "git cannot read the repository at \"%s\"",
 				   repository->dir) ||
 			error_detail(error, "%s", error_cause(problem)) ||
-			error_hint(error, "mend that, or name another clone with --repo"));
+			error_hint(
+				error,
+				"fix the repository, or name another clone with --repo"));
 }
 
 Repository *
@@ -93,7 +95,7 @@ repository_find(const char *dir, bool *is_absent, GError **error)
 								   ARGV("rev-parse", "--git-path", "objects"),
 								   &problem)))
 	{
-		/* Without "or any", it is of a link to a repository that has gone. */
+		/* Without "or any", git means that a linked repository has gone. */
 		*is_absent = error_matches(problem, "not a git repository \\(or any");
 		if (*is_absent)
 		{
@@ -192,7 +194,8 @@ repository_seek(const Repository *repository, const char *name, char **commit,
 
 	*commit = known_file && *known_file ? g_steal_pointer(&id) : NULL;
 
-	/* Of a name that is only unknown, git says nothing. */
+	/* For a name that is merely unknown, git exits with 1 and prints nothing.
+	 */
 	return !problem ||
 		   (error_fields(problem)->exit_status == 1 &&
 			error_fields(problem)->details->len == 0) ||

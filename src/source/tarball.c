@@ -3,7 +3,7 @@
  *	  Getting upstream's source, and making sure that it is what was pinned.
  *
  * The cache names a tarball by its checksum.  Debian drops a minor release
- * when the next comes out; a stand-in that the user accepted is noted beside
+ * when the next comes out; a substitute that the user accepted is noted in
  * the cache, so that later commands need not be told again.
  */
 #include "source/tarball.h"

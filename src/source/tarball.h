@@ -9,9 +9,8 @@
 
 typedef struct FetchOptions
 {
-	char *tarball; /* the user's own copy */
-	gboolean
-		accept_minor; /* Debian's minor will do, if ours is not to be had */
+	char *tarball;		   /* the user's own copy */
+	gboolean accept_minor; /* allow Debian's minor in place of ours */
 } FetchOptions;
 
 typedef struct Tarball

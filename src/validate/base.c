@@ -29,7 +29,7 @@ is_git(const Base *base)
 	return g_str_has_prefix(base->spec, "git:");
 }
 
-/* Makes it the base, if it is there and none has been found yet. */
+/* Makes the revision the base, if it exists and no base is chosen yet. */
 static bool
 try_revision(Base *base, const Repository *repository, const char *revision,
 			 const char *reason, GError **error)
@@ -59,7 +59,7 @@ choose_default(Base *base, const char *commit, GError **error)
 	g_autofree char *head =
 		repository && dir ? repository_commit(repository, "HEAD", error) : NULL;
 
-	/* Unpeeled, a whole id would be taken on trust. */
+	/* Without ^{commit}, git accepts a full id without looking it up. */
 	g_autofree char *named =
 		commit ? g_strconcat(commit, "^{commit}", NULL) : NULL;
 
@@ -70,17 +70,18 @@ choose_default(Base *base, const char *commit, GError **error)
 	}
 	if ((dir && !head) ||
 		!try_revision(base, repository, named,
-					  "the series names it as its base", error) ||
+					  "the series names it as its base commit", error) ||
 		!try_revision(base, repository, "master",
-					  "it is the repository's master", error) ||
+					  "it is the repository's master branch", error) ||
 		!try_revision(base, repository, "origin/master",
 					  "it is the repository's origin/master", error))
 		return false;
 	if (!base->spec)
 	{
 		base->spec = g_strdup("stock");
-		json_put_text(base->facts, "reason",
-					  "there is no repository of PostgreSQL with a master");
+		json_put_text(
+			base->facts, "reason",
+			"no PostgreSQL repository with a master branch was found");
 	}
 	return interrupt_check(error);
 }
@@ -122,7 +123,7 @@ open_release(Base *base, GError **error)
 	if (!streq(parts[0], "stock") && !streq(parts[0], "dyno"))
 	{
 		refuse(error, "\"%s\" has no source to patch", base->spec);
-		error_hint(error, "as --base, give git:REV, stock or dyno");
+		error_hint(error, "--base takes git:REV, stock or dyno");
 		return NULL;
 	}
 	if (!(pin = pin_load(parts[1], error)) ||
@@ -135,7 +136,7 @@ open_release(Base *base, GError **error)
 	return revision_git_tree("HEAD", &options, error);
 }
 
-/* Master calls itself a beta for some weeks, until the new branch is made. */
+/* Master has a beta's version number until the new stable branch is made. */
 static Branch
 read_branch(const Base *base)
 {
@@ -170,7 +171,7 @@ base_choose(const char *spec, const char *commit, const BuildOptions *options,
 	*base = (Base){
 		.spec = g_strdup(spec), .options = options, .facts = json_object()};
 	if (spec)
-		json_put_text(base->facts, "reason", "it was asked for");
+		json_put_text(base->facts, "reason", "the command line names it");
 	if ((!spec && !choose_default(base, commit, error)) ||
 		!(base->git_tree = is_git(base) ? open_revision(base, error)
 										: open_release(base, error)))

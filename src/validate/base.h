@@ -14,7 +14,7 @@ typedef struct Base
 	char *spec; /* with a revision as its commit id */
 	const BuildOptions *options;
 	GitTree *git_tree; /* the series is applied in here */
-	char *tree;		   /* as it was before */
+	char *tree;		   /* the id of the unpatched tree */
 	bool is_instrumented;
 	Branch branch;
 	json_t *facts; /* "base" in doc/validate.md */
@@ -32,7 +32,7 @@ typedef struct BuildVariant
 	bool counters;
 } BuildVariant;
 
-/* An ordinary build of it, from the cache */
+/* Builds the base outside the sandbox, or finds it in the cache. */
 extern Build *base_build(const Base *base, BuildVariant variant,
 						 GError **error);
 

@@ -26,7 +26,7 @@ typedef struct Change
 	GArray *ranges;
 } Change;
 
-/* A Change for each file of the git tree that is not so in the tree "since" */
+/* Returns a Change for each file added or modified since the tree "since". */
 extern GPtrArray *changes_read(const GitTree *git_tree, const char *since,
 							   GError **error);
 

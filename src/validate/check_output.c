@@ -48,9 +48,9 @@ show_progress(CheckOutput *output)
 		output->started = clock_seconds();
 	left = text_duration((clock_seconds() - output->started) / output->count *
 						 MAX(output->expected - output->count, 0));
-	console_progress(
-		"testing %s: %d of about %d done, and %s to go at this pace",
-		current_suite(output), output->count, output->expected, left);
+	console_progress("testing %s: %d of about %d tests done, about %s to go",
+					 current_suite(output), output->count, output->expected,
+					 left);
 }
 
 static void
@@ -140,7 +140,7 @@ check_output_line(const char *raw, void *arg)
 		g_string_assign(output->recent, recent);
 	}
 	else if (!has_failure_within(output, current_suite(output)))
-		check_output_add_failure(output, "(make)", output->recent->str);
+		check_output_add_failure(output, MAKE_FAILURE, output->recent->str);
 }
 
 char *

@@ -7,6 +7,9 @@
 
 #include "common/base.h"
 
+/* The name recorded for a failure of make that is not a test's */
+#define MAKE_FAILURE "(make)"
+
 typedef struct CheckOutput
 {
 	const char *tree;
@@ -22,14 +25,14 @@ typedef struct CheckOutput
 /* "arg" is the CheckOutput. */
 extern void check_output_line(const char *raw, void *arg);
 
-/* To the suite that make is in */
+/* Adds a failure to the suite whose directory make is in. */
 extern void check_output_add_failure(CheckOutput *output, const char *name,
 									 const char *diff);
 
 /* A test's part of regression.diffs, without the headers' paths; or NULL */
 extern char *check_output_diff(const char *all, const char *test);
 
-/* The lines of a server's log that tell of a crash */
+/* The lines of a server's log that report a crash */
 extern char **check_output_crash(const char *log);
 
 #endif /* VALIDATE_CHECK_OUTPUT_H */

@@ -13,13 +13,16 @@
 /* The compiler never sees these parts of a catalog's header; genbki.pl does. */
 #define FOR_GENBKI "^#ifdef (CATALOG_VARLEN|EXPOSE_TO_CLIENT_CODE)$"
 
+#define IF_DEFINED "^#if(def| defined)"
+#define IF_UNDEFINED "^#ifndef|^#if !"
+
 /* An #if whose #endif is still to come */
 typedef struct OpenIf
 {
 	int line;
 	char *directive;
 	Conditional *outer;
-	Conditional *branch; /* NULL if it hides nothing */
+	Conditional *branch; /* NULL if every build takes it */
 } OpenIf;
 
 static void
@@ -97,7 +100,7 @@ is_guard(const char *directive, const char *rest)
 
 static void
 begin_branch(GPtrArray *branches, OpenIf *open, const char *condition,
-			 int first)
+			 bool is_negated, int first)
 {
 	open->branch = g_new(Conditional, 1);
 	*open->branch =
@@ -105,6 +108,7 @@ begin_branch(GPtrArray *branches, OpenIf *open, const char *condition,
 					  .first = first,
 					  .end = G_MAXINT,
 					  .parent = open->outer,
+					  .is_negated = is_negated,
 					  .condition = text_shorten(condition, LONGEST_CONDITION)};
 	g_ptr_array_add(branches, open->branch);
 }
@@ -133,7 +137,8 @@ conditionals_read(const char *text)
 			if (top)
 				open.outer = top->branch ? top->branch : top->outer;
 			if (!is_guard(words, text) && !text_matches(FOR_GENBKI, words))
-				begin_branch(branches, &open, words, next);
+				begin_branch(branches, &open, words,
+							 text_matches(IF_UNDEFINED, words), next);
 			g_array_append_val(stack, open);
 		}
 		else if (top && text_matches("^#(else|elif(n?def)?|endif)\\b", words))
@@ -146,7 +151,10 @@ conditionals_read(const char *text)
 			if (g_str_has_prefix(words, "#endif"))
 				g_array_set_size(stack, stack->len - 1);
 			else
-				begin_branch(branches, top, condition, next);
+				begin_branch(branches, top, condition,
+							 streq(words, "#else") &&
+								 text_matches(IF_DEFINED, top->directive),
+							 next);
 		}
 	}
 	return branches;

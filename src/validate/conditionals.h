@@ -7,7 +7,7 @@
 
 #include "common/base.h"
 
-/* What stands between an #if, #elif or #else and the next of its kind */
+/* The lines after an #if, #elif or #else, up to the next branch or #endif */
 typedef struct Conditional
 {
 	int opening; /* the line of its #if */
@@ -15,17 +15,18 @@ typedef struct Conditional
 	int end;	 /* the line of the directive that ends it */
 	struct Conditional *parent;
 	char *condition; /* "#ifdef A", or "the #else of #ifdef A" */
+	bool is_negated; /* it is compiled when a macro is not defined */
 } Conditional;
 
 /*
- * The Conditionals of a text in the order of their directives, less those that
- * hide nothing from a build, such as a header's guard.
+ * Returns the Conditionals of a text, in order.  Leaves out those that every
+ * build takes, such as a header's include guard.
  */
 extern GPtrArray *conditionals_read(const char *text);
 
 /*
- * The innermost branch that holds a line, or with "is_gap" the place just
- * before that line.  NULL if there is none.
+ * The innermost branch that holds a line, or NULL.  With "is_removal", it is
+ * the branch that held the lines removed just before that line.
  */
 extern Conditional *conditionals_find(const GPtrArray *branches, int line,
 									  bool is_removal);

@@ -5,7 +5,8 @@
  * The common libraries are used wherever they are installed, since a change to
  * one file can break another that only they compile, and since one build of
  * the base then serves most series.  Features that are slow to build, or that
- * bring in whichever interpreter is on PATH, wait for a series that needs them.
+ * bring in whichever interpreter is on PATH, are enabled only for a series that
+ * changes their code.
  */
 #include "validate/features.h"
 
@@ -22,7 +23,7 @@ typedef struct Feature
 	/* Modules of pkg-config, libNAME.so, and bin/PROGRAM */
 	const char *requires;
 
-	/* Matches its files' paths, its macros, and configure's complaints */
+	/* Matches its files' paths, its macros, and configure's errors */
 	const char *words;
 	bool is_common;
 	const char *suite;		  /* its tests, if they lie apart from its code */

@@ -8,8 +8,9 @@
 #include "validate/changes.h"
 
 /*
- * Decides on each feature that the script "configure" offers, unless the user's
- * arguments do.  Returns "build.features" as doc/validate.md has it.
+ * Decides whether to enable each feature that the script "configure" offers,
+ * unless the user's own arguments decide it.  Returns "build.features" as
+ * described in doc/validate.md.
  */
 extern json_t *features_choose(const char *configure, char **users_args,
 							   const GPtrArray *changes);
@@ -19,16 +20,16 @@ extern void features_add_args(const json_t *features, bool only_needed,
 							  GPtrArray *args);
 
 /*
- * After a build failed with "message", turns off those that it speaks of, or
- * else all.  False if none was on.
+ * After a failed build, turns off the features that "cause" mentions, or all of
+ * them if it mentions none.  Returns false if none was on.
  */
 extern bool features_turn_off(json_t *features, const char *cause);
 
-/* One that is not on, and that a path or a condition speaks of; or NULL */
+/* A feature that is not on and that a path or #if mentions, or NULL */
 extern const json_t *features_lacking(const json_t *features,
 									  const char *words);
 
-/* Adds the directories of the tests of those that are needed. */
+/* Adds the test directories of the features that the series needs. */
 extern void features_add_suites(const json_t *features, GPtrArray *dirs);
 
 #endif /* VALIDATE_FEATURES_H */

@@ -1,17 +1,17 @@
 /*
  * report.c
- *	  A validation of a series, as a reply to its mail.
+ *	  The report of "pgdyno validate", written as a reply to the patch's mail.
  */
 #include "validate/report.h"
 
 #include <math.h>
 
 #include "common/json.h"
-#include "common/text.h"
+
 #include "report/mail.h"
 #include "report/parts.h"
 
-/* The JSON has all of each. */
+/* The JSON is never cut short. */
 #define SHOWN_DIFFS 3
 #define SHOWN_ITEMS 12
 
@@ -19,22 +19,22 @@ static const char *const headlines[][2] = {
 	{"does not apply", "The series does not apply."},
 	{"already applied", "The series is already applied."},
 	{"changes nothing", "The series as a whole changes nothing."},
-	{"applies", "The series applies."},
-	{"does not build", "The series applies, and does not build."},
+	{"applies", "The series applies. It was not built or tested."},
+	{"does not build", "The series applies, but does not build."},
 	{"builds", "The series applies and builds. Its speed was not measured."},
-	{"not compiled", "The series applies, but this review compiled none of its "
-					 "changes to C code, and so did not test them."},
-	{"partly compiled", "The series applies, and builds as far as it was "
-						"compiled. Its speed was not measured."},
+	{"not compiled", "The series applies."},
+	{"partly compiled",
+	 "The series applies, and the build succeeds. Its speed was not measured."},
 	{"crashes", "The series crashes the server in the tests."},
 	{"fails tests", "The series fails tests."},
-	{"failed", "A workload failed while the series was measured."},
-	{"slower", "The series makes some of the work below slower."},
-	{"faster", "The series makes some of the work below faster, and none is "
-			   "found slower."},
-	{"inconclusive", "No change of speed was found, and some work was too "
-					 "noisy to rule one out."},
-	{"same", "The series does not change the speed of the work below."},
+	{"failed",
+	 "A workload failed while the speed of the series was being measured."},
+	{"slower", "The series makes at least one of the workloads below slower."},
+	{"faster", "The series makes at least one of the workloads below faster. "
+			   "None was found to be slower."},
+	{"inconclusive", "No change in speed was found, but the measurements are "
+					 "not precise enough to rule one out."},
+	{"same", "The series does not change the speed of the workloads below."},
 };
 
 static const char *
@@ -84,23 +84,27 @@ add_subject(const json_t *document, Writer *writer)
 	const char *wanted = json_text_at(base, "wanted");
 
 	paragraph(writer, "Series: ", "%s", json_text_at(series, "description"));
-	add_list(writer, "Newer, and passed over",
+	if (json_text_at(series, "branch_warning"))
+		paragraph(writer, "  ", "%s", json_text_at(series, "branch_warning"));
+	add_list(writer, "These versions for other branches were not tried",
+			 json_object_get(series, "alternatives"));
+	add_list(writer, "These were sent later, but were not tried",
 			 json_object_get(series, "newer"));
-	add_list(writer, "Scripts beside it, which were not run",
+	add_list(writer, "These scripts came with the series, and were not run",
 			 json_object_get(series, "scripts"));
 	if (commit)
-		paragraph(writer, "Base: ", "%s%.12s (%s, %s), as %s",
+		paragraph(writer, "Base: ", "%s%.12s (%s, %s), chosen because %s",
 				  streq(json_text_at(base, "spec"), "git:.") ? "a work tree on "
 															 : "",
 				  commit, json_text_at(base, "subject"),
 				  json_text_at(base, "date"), json_text_at(base, "reason"));
 	else
-		paragraph(writer, "Base: ", "%s (PostgreSQL %s), as %s",
+		paragraph(writer, "Base: ", "%s (PostgreSQL %s), chosen because %s",
 				  json_text_at(base, "spec"), json_text_at(base, "version"),
 				  json_text_at(base, "reason"));
 	if (wanted && !(commit && g_str_has_prefix(commit, wanted)))
-		paragraph(writer, "  ", "The series was made on another commit, %.12s.",
-				  wanted);
+		paragraph(writer, "  ",
+				  "The series names a different base commit, %.12s.", wanted);
 }
 
 static void
@@ -117,8 +121,9 @@ add_patch(const json_t *patch, size_t number, Writer *writer)
 	paragraph(writer, lead, "%s: %s%s", json_text_at(patch, "name"), result,
 			  streq(method, "three-way") ? " by a three-way merge"
 			  : streq(method, "offset")	 ? " with offsets"
-			  : streq(method, "fuzz")	 ? " with fuzz, so check where it went"
-										 : "");
+			  : streq(method, "fuzz")
+				  ? " with fuzz (some context lines did not match)"
+				  : "");
 	json_array_foreach(json_object_get(patch, "moved"), i, move)
 		json_append_printf(
 			moves, "%s, hunk %.0f: offset %.0f, fuzz %.0f",
@@ -128,7 +133,7 @@ add_patch(const json_t *patch, size_t number, Writer *writer)
 	report_excerpt(json_text_at(patch, "error"), writer);
 	if (json_text_at(patch, "rejects"))
 	{
-		paragraph(writer, "  ", "Rejected:");
+		paragraph(writer, "  ", "These hunks were rejected:");
 		report_excerpt(json_text_at(patch, "rejects"), writer);
 	}
 }
@@ -172,12 +177,12 @@ add_uncompiled(const json_t *uncompiled, Writer *writer)
 		g_string_append_printf(text, ", under %s",
 							   json_text_at(uncompiled, "condition"));
 	if (!json_is_true(json_object_get(uncompiled, "certain")))
-		g_string_append(text, ", for all that the compiler would say");
+		g_string_append(text, " (uncertain: it may have been compiled)");
 	else if (json_text_at(uncompiled, "package"))
-		g_string_append_printf(text, "; install %s",
+		g_string_append_printf(text, "; install %s to compile it",
 							   json_text_at(uncompiled, "package"));
 	else if (json_text_at(uncompiled, "feature"))
-		g_string_append_printf(text, "; it depends on %s",
+		g_string_append_printf(text, "; it needs a build with %s",
 							   json_text_at(uncompiled, "feature"));
 	else if (json_is_true(json_object_get(uncompiled, "windows")))
 		g_string_append(text, "; it is for Windows");
@@ -193,11 +198,14 @@ add_all_uncompiled(const json_t *build, Writer *writer)
 	size_t i;
 
 	if (json_array_size(not_compiled) > 0)
-		paragraph(writer, "  ",
-				  "Changed, and NOT COMPILED in the build with assertions:");
+		paragraph(
+			writer, "  ",
+			"This changed code was NOT COMPILED in the assert-enabled build:");
 	json_array_foreach(not_compiled, i, uncompiled)
 		add_uncompiled(uncompiled, writer);
-	add_list(writer, "Changed, and not used by this build",
+	add_list(writer,
+			 "These changed files are not used by \"make world-bin\", and were "
+			 "not checked",
 			 json_object_get(build, "not_built"));
 }
 
@@ -208,28 +216,33 @@ add_build(const json_t *build, Writer *writer)
 	size_t count = json_array_size(warnings);
 
 	if (json_text_at(build, "error"))
-		paragraph(writer, "Build: ", "fails, with %s",
+		paragraph(writer, "Build: ", "fails; the compiler is %s",
 				  json_text_at(build, "compiler"));
 	else if (count == 0)
-		paragraph(writer,
-				  "Build: ", "no new warnings%s, with assertions and %s",
-				  json_array_size(json_object_get(build, "not_compiled")) > 0
-					  ? " in what was compiled"
-					  : "",
-				  json_text_at(build, "compiler"));
+		paragraph(
+			writer, "Build: ",
+			"no new warnings%s, with assertions enabled; the compiler is %s",
+			json_array_size(json_object_get(build, "not_compiled")) > 0
+				? " in the code that was compiled"
+				: "",
+			json_text_at(build, "compiler"));
 	else
-		paragraph(writer, "Build: ", "%zu new warning%s, with %s", count,
-				  plural((double) count), json_text_at(build, "compiler"));
+		paragraph(writer, "Build: ", "%zu new warning%s; the compiler is %s",
+				  count, plural((double) count),
+				  json_text_at(build, "compiler"));
 	report_excerpt(json_text_at(build, "error"), writer);
 	add_lines(writer, warnings);
-	add_features(build, "on", "With", writer);
-	add_features(build, "given", "As --configure-arg says", writer);
-	add_features(build, "not needed", "Without, as no change is in their code",
+	add_features(build, "on", "Optional features enabled", writer);
+	add_features(build, "given", "Set by --configure-arg", writer);
+	add_features(build, "not needed",
+				 "Not enabled, because the series does not touch their code",
 				 writer);
-	add_features(build, "not installed", "Without, as they are not installed",
+	add_features(build, "not installed",
+				 "Not enabled, because they are not installed on this machine",
 				 writer);
 	add_features(build, "base fails",
-				 "Without, as the base did not build with them", writer);
+				 "Not enabled, because the base failed to build with them",
+				 writer);
 	add_all_uncompiled(build, writer);
 }
 
@@ -265,9 +278,9 @@ add_flaky(const json_t *failures, Writer *writer)
 	g_autoptr(json_t) with_series = names_with(failures, "flaky");
 	g_autoptr(json_t) on_base = names_with(failures, "flaky_on_base");
 
-	add_list(writer, "Flaky with the series, failing in one run of two",
+	add_list(writer, "Flaky with the series (failed in one of two runs)",
 			 with_series);
-	add_list(writer, "Flaky on the base, failing in one run of two", on_base);
+	add_list(writer, "Flaky on the base (failed in one of two runs)", on_base);
 }
 
 static void
@@ -322,26 +335,27 @@ add_tests(const json_t *tests, Writer *writer)
 			  streq(json_text_at(tests, "run"), "world")
 				  ? "make check-world"
 				  : "the regression and isolation suites");
-	add_list(writer, "Left out, as they send SIGSTOP",
+	add_list(writer, "Not run, because they send SIGSTOP",
 			 json_object_get(tests, "left_out"));
-	add_list(writer, "Skipped themselves, and not counted", skipped);
-	add_list(writer, "Not run, though they test changed code",
+	add_list(writer, "These tests skipped themselves, and are not counted",
+			 skipped);
+	add_list(writer, "These suites cover changed code, but were not run",
 			 json_object_get(tests, "not_run"));
 	add_flaky(json_object_get(tests, "failures"), writer);
 	if (has_crashed)
 		paragraph(writer, "  ", "The server crashed:");
 	add_lines(writer, json_object_get(tests, "crash"));
 
-	/* After a crash, most diffs tell only of a lost connection. */
-	add_failures(tests, "passes", "Failing with the series, and not without",
+	/* After a crash, most diffs only show a lost connection. */
+	add_failures(tests, "passes", "Failing only with the series",
 				 has_crashed ? 0 : SHOWN_DIFFS, writer);
 	add_failures(tests, "fails differently",
-				 "Failing on the base too, in another way",
+				 "Failing on the base too, but with a different diff",
 				 has_crashed ? 0 : SHOWN_DIFFS, writer);
 	add_failures(tests, NULL, "Failing, and not compared with the base",
 				 has_crashed ? 0 : SHOWN_DIFFS, writer);
 	add_failures(tests, "fails",
-				 "Failing on the base too, so not for the series' sake", 0,
+				 "Failing on the base too, and so not blamed on the series", 0,
 				 writer);
 }
 
@@ -349,19 +363,21 @@ static void
 add_counters(const json_t *cells, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("lr");
+	bool has_counters = false;
 	bool any = false;
 	json_t *cell;
 	json_t *counter;
 	size_t i;
 	size_t j;
 
-	table_head(table, ARGV("for each transaction", "before", "after"));
+	table_head(table, ARGV("counters, per transaction", "before", "after"));
 	json_array_foreach(cells, i, cell)
 	{
 		bool is_first = true;
 
 		json_array_foreach(json_object_get(cell, "counters"), j, counter)
 		{
+			has_counters = true;
 			if (!json_is_true(json_object_get(counter, "changed")))
 				continue;
 			if (is_first)
@@ -374,19 +390,67 @@ add_counters(const json_t *cells, Writer *writer)
 			is_first = false;
 		}
 	}
+	if (!has_counters)
+		return;
 	writer_section(writer, NULL);
 	if (any)
 		table_render(table, writer);
 	else
-		paragraph(writer, "", "No counter changed clearly.");
+		paragraph(writer, "",
+				  "None of the server's counters, such as WAL bytes and buffer "
+				  "reads per transaction, changed clearly.");
+}
+
+static bool
+has_assertions(const json_t *build)
+{
+	json_t *arg;
+	size_t i;
+
+	json_array_foreach(
+		json_object_get(json_object_get(build, "recipe"), "configure"), i, arg)
+	{
+		if (streq(json_string_value(arg), "--enable-cassert"))
+			return true;
+	}
+	return false;
+}
+
+static void
+add_method(const json_t *document, Writer *writer)
+{
+	const json_t *a =
+		report_side(json_array_get(json_object_get(document, "cells"), 0), 0);
+	const json_t *build = json_object_get(a, "build");
+
+	paragraph(writer, "",
+			  "Each ratio is the speed of the patched server (B) divided by "
+			  "the speed of the unpatched server (A).%s "
+			  "\"Same\" means that they differ by less than %g%%. "
+			  "The intervals are widened so that, with 95%% confidence, all of "
+			  "them contain the true ratio.",
+			  json_is_true(json_object_get(document, "each"))
+				  ? " A row marked #N compares the series up to patch N with "
+					"the series before that patch."
+				  : "",
+			  json_number_at(document, "margin"));
+	writer_section(writer, NULL);
+	paragraph(
+		writer, "",
+		"Both servers were built with the same compiler and options, and with "
+		"assertions %s.%s "
+		"They were measured alternately, so that noise on the machine affects "
+		"both alike.",
+		has_assertions(build) ? "enabled" : "disabled",
+		json_is_true(json_object_get(build, "pg_dyno"))
+			? " Both also include pgdyno's own patches, which count lock waits."
+			: "");
 }
 
 static void
 add_speed(const json_t *document, Writer *writer)
 {
 	const json_t *cells = json_object_get(document, "cells");
-	const json_t *a = report_side(json_array_get(cells, 0), 0);
-	bool has_parts = false;
 	json_t *cell;
 	size_t i;
 
@@ -396,16 +460,15 @@ add_speed(const json_t *document, Writer *writer)
 	{
 		g_autoptr(GString) remarks = g_string_new(NULL);
 
-		has_parts |= text_matches("^#", json_text_at(cell, "label"));
 		if (json_text_at(cell, "error"))
 			g_string_printf(remarks, "%s failed.",
 							streq(json_text_at(cell, "failed_side"), "A")
 								? "the unpatched server"
 								: "the patched server");
 		else if (json_is_true(json_object_get(cell, "foreground_only")))
-			g_string_assign(
-				remarks,
-				"foreground only, with no whole checkpoint or vacuum.");
+			g_string_assign(remarks,
+							"the measurement covers no complete checkpoint or "
+							"vacuum, so their cost is not included.");
 		report_doubt(cell, json_number_at(document, "margin"), remarks);
 		if (remarks->len > 0)
 			paragraph(writer, "  ", "%s: %s", json_text_at(cell, "label"),
@@ -416,26 +479,38 @@ add_speed(const json_t *document, Writer *writer)
 	report_explanations(document, writer);
 	report_warnings(document, writer);
 	writer_section(writer, NULL);
-	paragraph(
-		writer, "",
-		"Speed is the patched server's (B) over the base's (A)%s, in optimised "
-		"builds%s "
-		"that took turns. \"Same\" means within %g%%. The intervals hold "
-		"together at 95%%.",
-		has_parts ? ", or for #N over the series before that patch" : "",
-		json_is_true(json_object_get(json_object_get(a, "build"), "pg_dyno"))
-			? " with pgdyno's lock counters"
-			: "",
-		json_number_at(document, "margin"));
+	add_method(document, writer);
 }
 
-/* The verdict, and what it must not be read without */
+/* A sentence for the headline about code that was not compiled, or "" */
+static const char *
+describe_uncompiled(const json_t *build)
+{
+	const json_t *not_compiled = json_object_get(build, "not_compiled");
+	size_t certain = 0;
+	json_t *uncompiled;
+	size_t i;
+
+	json_array_foreach(not_compiled, i, uncompiled)
+		certain += json_is_true(json_object_get(uncompiled, "certain"));
+	if (certain == 0)
+		return json_array_size(not_compiled) == 0
+				   ? ""
+				   : " Some of its changes may not have been compiled or "
+					 "tested.";
+	if (certain == json_array_size(not_compiled) &&
+		json_array_size(json_object_get(build, "compiled")) == 0)
+		return " None of its changes to C code were compiled in the "
+			   "assert-enabled build, so they were not tested.";
+	return " Some of its changes were not compiled in the assert-enabled "
+		   "build, so they were not tested.";
+}
+
+/* The verdict, followed by any caveat that would make it misleading alone */
 static void
 add_headline(const json_t *document, Writer *writer)
 {
 	const char *verdict = json_text_at(document, "verdict");
-	const json_t *not_compiled =
-		json_object_get(json_object_get(document, "build"), "not_compiled");
 	g_autoptr(json_t) flaky = names_with(
 		json_object_get(json_object_get(document, "tests"), "failures"),
 		"flaky");
@@ -444,13 +519,10 @@ add_headline(const json_t *document, Writer *writer)
 		if (streq(headlines[i][0], verdict))
 			writer_headline(
 				writer, style_of(verdict), "%s%s%s", headlines[i][1],
-				json_array_size(not_compiled) > 0 &&
-						!streq(verdict, "not compiled")
-					? " Some of its changes were not compiled, and so not "
-					  "tested."
-					: "",
+				describe_uncompiled(json_object_get(document, "build")),
 				json_array_size(flaky) > 0
-					? " Some tests were flaky with it, which may be its doing."
+					? " Some tests failed in one of two runs; the series may "
+					  "or may not be the cause."
 					: "");
 }
 

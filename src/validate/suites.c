@@ -2,7 +2,8 @@
  * suites.c
  *	  Running upstream's tests in a built tree.
  *
- * Whatever else is read of its output, a make that fails leaves a failure.
+ * If make fails and its output names no failed test, a failure called "(make)"
+ * is recorded, so that a failed run can never look like a pass.
  */
 #include "validate/suites.h"
 
@@ -21,8 +22,6 @@ const char *const suites_names[] = {"standard", "world", "none", NULL};
 
 /* In C, initdb chooses SQL_ASCII, and the tests of encodings quit at once. */
 #define TEST_LOCALE "C.UTF-8"
-
-#define MAKE_FAILURE "(make)"
 
 static bool
 run_make(const BuildDirs *build_dirs, CheckOutput *output, double timeout,
@@ -93,7 +92,7 @@ read_in_suite(const BuildDirs *build_dirs, const json_t *failure,
 {
 	GString *all = g_string_new(NULL);
 
-	/* The suite's name came out of the sandbox. */
+	/* The suite's name is output of the sandbox, and cannot be trusted. */
 	for (; *names && !strstr(json_text_at(failure, "suite"), ".."); names++)
 	{
 		g_autofree char *path =
@@ -225,7 +224,7 @@ merge_runs(const BuildDirs *build_dirs, const CheckOutput *first,
 	explain_failures(build_dirs, first->tests, known);
 }
 
-/* Whole suites, since a test may need what those before it have made */
+/* Reruns whole suites, since a test may depend on the tests before it. */
 static bool
 run_again(const BuildDirs *build_dirs, const CheckOutput *first,
 		  const json_t *to_retry, GError **error)
@@ -378,7 +377,7 @@ passes_any(const json_t *tests)
 	return false;
 }
 
-/* Its lines, without the numbers that differ from run to run */
+/* The log lines of a crash, without pids and other numbers */
 static char *
 crash_of(const json_t *tests)
 {
@@ -396,7 +395,7 @@ suites_compare(json_t *tests, const json_t *on_base, GError **error)
 	json_t *failure;
 	size_t i;
 
-	/* If nothing can pass here, failing alike says nothing of the series. */
+	/* If no test can pass on this machine, equal failures prove nothing. */
 	if (!passes_any(on_base) && !passes_any(tests))
 		return fail(error, "no test passes, even on the base");
 	if (streq(crash, crash_on_base))

@@ -18,17 +18,18 @@ typedef enum Suites
 extern const char *const suites_names[];
 
 /*
- * Returns "tests" as doc/validate.md has it.  The site holds a build of the
- * git tree.  The suites that hold one of the failures "suspects", or with NULL
- * one of this run's, are run twice.  An error is never a test's fault.
+ * Runs the tests in a finished build of "git_tree", and returns "tests" as
+ * described in doc/validate.md.  The suites of the failures "to_retry" are run
+ * a second time; NULL means the failures of this run.  A failing test is not
+ * an error.
  */
 extern json_t *suites_run(Suites suites, const BuildDirs *build_dirs,
 						  const GitTree *git_tree, const json_t *to_retry,
 						  GError **error);
 
 /*
- * Lists in "not_run" the suites that did not run, of those that lie nearest
- * above each of some paths in the site's tree.
+ * Finds the nearest directory with tests above each of the paths, and lists in
+ * "not_run" those whose tests did not run.
  */
 extern void suites_find_unrun(json_t *tests, const BuildDirs *build_dirs,
 							  const char *const *paths);

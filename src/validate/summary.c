@@ -1,6 +1,6 @@
 /*
  * summary.c
- *	  What a stored validation of a series comes to.
+ *	  The verdict and JSON fields of a stored result of "pgdyno validate".
  */
 #include "validate/summary.h"
 
@@ -48,7 +48,7 @@ first_of_cells(const json_t *cells, const char *const *verdicts)
 	return *verdicts;
 }
 
-/* A validation that is cut short may leave it open whose fault a failure is. */
+/* Null if no tests ran, or if a failure was never tried on the base */
 static json_t *
 passes_tests(const json_t *tests)
 {
@@ -58,7 +58,7 @@ passes_tests(const json_t *tests)
 			   : json_null();
 }
 
-/* The worst that was found, and else the best */
+/* The most serious finding, or else how far the series got */
 static const char *
 verdict_of(const json_t *document)
 {
@@ -100,11 +100,11 @@ validate_summarise(const json_t *result, json_t *document)
 	json_t *cell;
 	size_t i;
 
-	/* The experiment has more, such as what Slurm was told. */
+	/* The stored definition also has fields that are not for users. */
 	json_copy_fields(document, experiment,
 					 ARGV("applied", "tree", "series", "base", "patches",
-						  "build", "tests", "notes", "sandboxed", "logs",
-						  "command"));
+						  "build", "tests", "notes", "sandboxed", "sandbox",
+						  "each", "logs", "command"));
 	tests = json_object_get(document, "tests");
 	json_object_set_new(tests, "passed", passes_tests(tests));
 	json_array_foreach(cells, i, cell)

@@ -1,6 +1,6 @@
 /*
  * summary.h
- *	  What a stored validation of a series comes to.
+ *	  The verdict and JSON fields of a stored result of "pgdyno validate".
  */
 #ifndef VALIDATE_SUMMARY_H
 #define VALIDATE_SUMMARY_H

@@ -3,10 +3,10 @@
  *	  Which of a series' changes the compiler did not see.
  *
  * The compiler's dependency files say which files it read, and for which
- * objects.  To learn which branches of #if it took, we put a numbered #warning
- * into each that was changed, and have make check those objects again.  One
- * more goes before the outermost #if: if that does not come out either, the
- * trial has failed, and says nothing of the branch.
+ * objects.  To learn which branches of #if it took, we put a probe (a numbered
+ * #warning) into each changed branch, and have make syntax-check those objects
+ * again.  One more probe goes before the outermost #if.  If even that one is
+ * not reported, the check did not work, and the result is marked uncertain.
  */
 #include "validate/uncompiled.h"
 
@@ -19,7 +19,7 @@
 #define PROBE "pgdyno_probe_"
 #define WINDOWS "(?i)win32|win64|cygwin|_MSC_VER|mingw|windows|pgevent|SSPI"
 
-/* What "make world-bin" has no use for, and some other build has */
+/* Files that other builds use, and "make world-bin" does not */
 #define NOT_BUILT                                                              \
 	"(^|/)meson(\\.build|_options\\.txt)$|^doc/src/|^src/tools/msvc/|\\.rc$"
 
@@ -28,14 +28,14 @@ typedef struct Source
 	const Change *change;
 	bool is_compiled;
 	json_t *objects;	/* for each directory, those that it went into */
-	GHashTable *probes; /* from the line that one precedes to its number */
+	GHashTable *probes; /* maps a line to the number of the probe before it */
 } Source;
 
 typedef struct Scan
 {
 	GPtrArray *sources;
 	GHashTable *by_inode; /* since make links files into other directories */
-	GHashTable *reported; /* the numbers of probes */
+	GHashTable *reported; /* the probes that the compiler has printed */
 	int probes;
 } Scan;
 
@@ -223,7 +223,7 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 
 		if (all_are_reported(scan, source))
 			break;
-		console_progress("asking the compiler which parts of %s it saw",
+		console_progress("checking which parts of %s were compiled",
 						 source->change->path);
 		args = strlist_new(ARGV("-C", dir, "--keep-going",
 								"--output-sync=target", "CCACHE_DISABLE=1",
@@ -232,7 +232,7 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 			strlist_add(args,
 						ARGV(json_string_value(json_array_get(objects, i))));
 
-		/* If it fails, that shows in the probes that are not heard. */
+		/* A failure shows as probes that are not reported. */
 		compile_make(build_dirs,
 					 (Command){.argv = strlist_vector(args),
 							   .on_line = collect_probes,
@@ -244,19 +244,18 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 	return true;
 }
 
-/* "condition" is NULL for a whole file. */
+/* "branch" is NULL for a whole file. */
 static json_t *
-add_uncompiled(json_t *build, const char *path, const char *condition,
+add_uncompiled(json_t *build, const char *path, const Conditional *branch,
 			   bool is_certain)
 {
-	const char *words = condition ? condition : path;
+	const char *condition = branch ? branch->condition : NULL;
+	const char *words = branch ? condition : path;
 
-	/* No library helps code that is there for want of it. */
-	bool is_opposite = text_matches("^the #else of #if(def| defined)|^#ifndef|"
-									"^#if !",
-									condition);
+	/* Installing a library would not enable the code for its absence. */
+	bool is_negated = branch && branch->is_negated;
 	const json_t *feature =
-		is_opposite
+		is_negated
 			? NULL
 			: features_lacking(json_object_get(build, "features"), words);
 	json_t *uncompiled = json_object();
@@ -267,7 +266,7 @@ add_uncompiled(json_t *build, const char *path, const char *condition,
 	json_object_set_new(uncompiled, "certain", json_boolean(is_certain));
 	json_object_set_new(
 		uncompiled, "windows",
-		json_boolean(!is_opposite && !feature && text_matches(WINDOWS, words)));
+		json_boolean(!is_negated && !feature && text_matches(WINDOWS, words)));
 	json_put_text(uncompiled, "feature", json_text_at(feature, "name"));
 	json_put_text(uncompiled, "package",
 				  streq(json_text_at(feature, "state"), "not installed")
@@ -307,7 +306,7 @@ record_source(const Scan *scan, const Source *source, json_t *build)
 		if (!skipped)
 			continue;
 		if (skipped != previous)
-			uncompiled = add_uncompiled(build, change->path, skipped->condition,
+			uncompiled = add_uncompiled(build, change->path, skipped,
 										is_reported(scan, source, opening));
 		json_append_at(uncompiled, "lines",
 					   json_pack("[i, i]", range->first, range->last));

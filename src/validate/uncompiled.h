@@ -9,9 +9,9 @@
 #include "validate/changes.h"
 
 /*
- * Gives "build" the fields "compiled", "not_compiled" and "not_built" of
- * doc/validate.md; it must have "features".  The site holds a finished build
- * with --enable-depend, and is of no use for anything afterwards.
+ * Adds the fields "compiled", "not_compiled" and "not_built" of doc/validate.md
+ * to "build", which must have "features".  "build_dirs" holds a finished build
+ * made with --enable-depend.  Its sources are edited, so it is useless after.
  */
 extern bool uncompiled_find(const BuildDirs *build_dirs,
 							const GPtrArray *changes, json_t *build,

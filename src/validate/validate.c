@@ -1,6 +1,6 @@
 /*
  * validate.c
- *	  From a series of patches to a stored result.
+ *	  Applying, building, testing and measuring a series of patches.
  *
  * The base is built in the ordinary way, which shows that it builds and fills
  * ccache.  It is built again in a sandbox, and tested, only if the series has
@@ -30,11 +30,11 @@ typedef struct ValidateState
 	json_t *findings;
 	char *tree; /* with the whole series */
 	GPtrArray *changes;
-	json_t *features; /* the findings own them */
+	json_t *features; /* owned by "findings" */
 	Scratch *scratch;
 	char *logs;
 	int build_count;
-	json_t *warnings; /* of the series' builds so far, whoever caused them */
+	json_t *warnings; /* all that the series' builds have printed so far */
 } ValidateState;
 
 static void
@@ -64,8 +64,8 @@ base_with_features_clear(BaseWithFeatures *copy)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BaseWithFeatures, base_with_features_clear)
 
 /*
- * What is measured gets only the features that the series needs, so that for
- * most series the base is a plain build, which the cache has already.
+ * The builds that are measured get only the features that the series needs.
+ * For most series the base is then a default build, which is already cached.
  */
 static const Base *
 with_features(const ValidateState *state, BuildVariant variant,
@@ -110,7 +110,8 @@ apply(ValidateState *state, GError **error)
 						  "failed");
 		if (!g_utf8_validate(patch->diff, -1, NULL))
 			json_append_printf(
-				notes, "%s is not in UTF-8, and was taken byte for byte.",
+				notes,
+				"%s is not in UTF-8, and was applied without conversion.",
 				patch->name);
 	}
 	if (g_strv_contains((const char *const *) changed, "configure.ac") &&
@@ -150,7 +151,7 @@ compile_tests_and_tools(const ValidateState *state, const BuildDirs *build_dirs,
 	return compile_directory(build_dirs, "src/test/modules", error);
 }
 
-/* With a "prefix" to give, it is installed too. */
+/* Builds "tree" in the sandbox.  If "prefix" is not NULL, also installs it. */
 static BuildDirs *
 compile(ValidateState *state, const char *what, const char *tree,
 		BuildVariant variant, char **prefix, GError **error)
@@ -167,7 +168,7 @@ compile(ValidateState *state, const char *what, const char *tree,
 	if (!config || !set_git_tree(state, tree, variant, error))
 		return NULL;
 	console_note("building %s %s; the log is %s", what,
-				 variant.assertions ? "with assertions" : "optimised", log);
+				 variant.assertions ? "with assertions" : "for measuring", log);
 	if (variant.assertions && state->validation->suites == SUITES_WORLD)
 		strlist_add(config->configure_args, ARGV("--enable-tap-tests"));
 	return (build_dirs = sandboxed_build_new(base->git_tree, writable_dir, log,
@@ -180,7 +181,10 @@ compile(ValidateState *state, const char *what, const char *tree,
 			   : NULL;
 }
 
-/* Its failure must not pass for the series'.  With counters, it may be ours. */
+/*
+ * A base that does not build must not be reported as the series' fault.  If
+ * our patches were added, the caller tries again without them.
+ */
 static void
 mark_as_base_error(BuildVariant variant, GError **error)
 {
@@ -204,8 +208,9 @@ compile_base(ValidateState *state, const char *purpose, BuildVariant variant,
 }
 
 /*
- * Takes over the error if it is the series' fault, less its hint at the log.
- * A sandbox may hide what the build needs, so the base must build in one.
+ * If the series is to blame for the error, moves it into the findings.  The
+ * sandbox may hide something that any build needs, so first check that the
+ * base builds there.
  */
 static bool
 record_build_failure(ValidateState *state, BuildVariant variant, GError **error)
@@ -219,19 +224,19 @@ record_build_failure(ValidateState *state, BuildVariant variant, GError **error)
 	if (!(base = compile_base(state, "errors", variant, &problem)))
 	{
 		json_append_printf(json_object_get(state->findings, "notes"),
-						   "A build of the series failed, and the base's was "
-						   "not finished either.");
+						   "The series failed to build, but the base could not "
+						   "be built either, so the cause is unknown.");
 		g_clear_error(error);
 		g_propagate_error(error, g_steal_pointer(&problem));
-		return error_hint(
-			error, "if the sandbox hides what it needs, add --expose DIR");
+		return error_hint(error, "if the build needs a directory that the "
+								 "sandbox hides, add --expose DIR");
 	}
 	json_put_text(build, "error", error_cause(*error));
 	g_clear_error(error);
 	return true;
 }
 
-/* Gives the base's own build in *base_dirs, if it has to make one. */
+/* Sets *base_dirs if the base had to be built to compare the warnings. */
 static bool
 record_warnings(ValidateState *state, const BuildDirs *build_dirs,
 				BuildVariant variant, BuildDirs **base_dirs, GError **error)
@@ -310,14 +315,15 @@ build_base(const ValidateState *state, BuildVariant variant, GError **error)
 			mark_as_base_error(variant, error);
 			return base;
 		}
-		g_prefix_error(error,
-					   "trying the base with fewer optional features, as ");
+		g_prefix_error(
+			error,
+			"trying the base again with fewer optional features, because ");
 		console_warn_error(*error);
 		g_clear_error(error);
 	}
 }
 
-/* By the base's configure, since both sides must get the same. */
+/* Uses the base's configure script, since both sides need the same options. */
 static bool
 choose_features(ValidateState *state, json_t *build, GError **error)
 {
@@ -360,8 +366,10 @@ build_and_test(ValidateState *state, GError **error)
 	is_tested = state->validation->suites == SUITES_NONE ||
 				run_tests(state, build_dirs, &base_dirs, error);
 
-	/* Last, as it edits the tree; and even so, as a failed validation is
-	 * stored. */
+	/*
+	 * This comes last because it edits the tree.  It is done even after an
+	 * error, because a failed validation is stored too.
+	 */
 	return uncompiled_find(build_dirs, state->changes, build,
 						   is_tested ? error : NULL) &&
 		   is_tested;
@@ -386,7 +394,7 @@ build_to_measure(ValidateState *state, const char *what, const char *tree,
 	return build;
 }
 
-/* "number" is that of the one patch between them, or 0. */
+/* "number" is the patch by which the builds differ, or 0 for the series. */
 static bool
 add_cells(const ValidateState *state, Build *a, Build *b, size_t number,
 		  GError **error)
@@ -434,7 +442,7 @@ add_cell_for_each(ValidateState *state, BuildVariant variant, Build *base,
 					? build_ref(whole)
 					: build_to_measure(state, what, tree, variant, base, error);
 
-		/* If it is our patches that do not fit, all is planned without them. */
+		/* If our own patches do not apply, the caller retries without them. */
 		if (!after && (!is_unbuildable(*error) ||
 					   !set_git_tree(state, tree, variant, &apply_error)))
 			return false;
@@ -443,7 +451,7 @@ add_cell_for_each(ValidateState *state, BuildVariant variant, Build *base,
 			g_clear_error(error);
 			json_append_printf(json_object_get(state->findings, "notes"),
 							   "The series up to #%zu does not build, so that "
-							   "patch is measured with the next.",
+							   "patch is measured together with the next.",
 							   i + 1);
 			continue;
 		}
@@ -463,12 +471,12 @@ define_cells(ValidateState *state, BuildVariant variant, GError **error)
 	g_autoptr(Build) base = NULL;
 	g_autoptr(Build) whole = NULL;
 
-	/* Before a base is built for nothing */
+	/* Check that our patches apply to the series before building the base. */
 	if (!set_git_tree(state, state->tree, variant, error) ||
 		!(base = build_base(state, variant, error)))
 		return false;
 
-	/* Whatever a sandbox costs, it must cost both sides. */
+	/* Any overhead of the sandbox must fall on both sides. */
 	base->confined = true;
 	return (whole = build_to_measure(state, "the series", state->tree, variant,
 									 base, error)) &&
@@ -488,8 +496,8 @@ add_measuring(ValidateState *state, GError **error)
 			return true;
 		if (!is_unbuildable(*error))
 			return false;
-		console_note(
-			"our patches do not fit both sides, so there are no lock counters");
+		console_note("measuring without lock counters, because a build with "
+					 "pgdyno's patches failed");
 		g_clear_error(error);
 		g_ptr_array_set_size(validation->experiment->cells, 0);
 	}
@@ -507,6 +515,7 @@ announce_and_build(ValidateState *state, GError **error)
 
 	json_object_set_new(state->findings, "sandboxed",
 						json_boolean(sandbox_kind() == SANDBOX_BUBBLEWRAP));
+	json_put_text(state->findings, "sandbox", sandbox_names[sandbox_kind()]);
 	if (!sandbox_announce(error) || !interrupt_check(error) ||
 		!(state->logs = home_dir(logs, error)))
 		return false;
@@ -531,7 +540,7 @@ validate_run(const Validation *validation, GError **error)
 		!apply(&state, error))
 		return NULL;
 
-	/* Whatever fails later, what may be hours of tests is stored. */
+	/* Test results can take hours, so they are stored even after an error. */
 	if (!validation->apply_only &&
 		json_is_true(json_object_get(state.findings, "applied")) &&
 		!announce_and_build(&state, error) &&
@@ -545,6 +554,7 @@ validate_run(const Validation *validation, GError **error)
 		return store_unmeasured(store, experiment->kind,
 								machine_describe(state.scratch->dir),
 								state.findings, error);
+	json_object_set_new(state.findings, "each", json_boolean(validation->each));
 	comparison_configure(experiment, validation->margin, validation->budget);
 	return host_options_run(validation->where, experiment, error);
 }

@@ -1,6 +1,6 @@
 /*
  * validate.h
- *	  From a series of patches to a stored result.
+ *	  Applying, building, testing and measuring a series of patches.
  */
 #ifndef VALIDATE_VALIDATE_H
 #define VALIDATE_VALIDATE_H
@@ -17,8 +17,7 @@ typedef struct Validation
 	bool apply_only;
 	Suites suites;
 
-	/* The experiment comes with no cells, and its definition gets the findings.
-	 */
+	/* It has no cells yet.  The findings are stored in its definition. */
 	Experiment *experiment;
 	const HostOptions *where;
 	GPtrArray *workloads; /* NULL to measure nothing */
@@ -29,7 +28,7 @@ typedef struct Validation
 	bool counters;
 } Validation;
 
-/* What is wrong with the patches is in the result, and is no error. */
+/* Returns the stored result.  A fault of the patches is not an error. */
 extern json_t *validate_run(const Validation *validation, GError **error);
 
 #endif /* VALIDATE_VALIDATE_H */

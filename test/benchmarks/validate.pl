@@ -4,6 +4,7 @@
 # A part takes some minutes, "world" longer, and needs the machine to itself.
 use strict;
 use warnings FATAL => 'all';
+use feature 'state';
 
 use DynoMail;
 use DynoPlant;
@@ -26,8 +27,9 @@ sub validate
 {
 	my ($expected, $check, @args) = @_;
 
-	# The base is to be cached, and that is not timed.
-	build_prefix(@$_) for ['stock', '--assert'], ['dyno'];
+	# A first validation caches the base with its optional features, and is not timed.
+	state $is_cached = must_pgdyno(qw(validate --base stock --tests none --no-measure),
+		insert($main, 'standard_ExecutorEnd', "\t/* A comment */\n"));
 	my $start = time;
 	my $job = pgdyno(qw(validate --base stock --json), @args);
 	my $took = time - $start;
@@ -76,7 +78,7 @@ END
 	},
 	conflict => sub {
 		my $patch = make_patch($main => sub { s/^standard_ExecutorEnd/other_ExecutorEnd/m });
-		validate('does not apply', qr/execMain.c.*FAILED.*Rejected/s, spew($patch, slurp($patch) =~ s/^-standard/-earlier/mr));
+		validate('does not apply', qr/execMain.c.*FAILED.*rejected/s, spew($patch, slurp($patch) =~ s/^-standard/-earlier/mr));
 	},
 	world => sub {
 		validate('builds', qr/ 0 failed, in make check-world.*019_replslot_limit/s, qw(--tests world --no-measure),

@@ -96,7 +96,7 @@ my @titled = map { ("v3-000$_->[0]-" . $_->[1] =~ tr/ /-/r . '.patch', patch('x'
   [ 1, 'Drop support for PG13' ], [ 2, 'Move the list head' ], [ 3, 'Read UTF-16' ], [ 4, 'Master keys' ];
 is_deeply([ map { scalar @{ $_->{names} } } versions(thread(mail(files => \@titled))) ], [4], 'the words of a title are no label');
 spew("tries/v$_-0001-x.patch", patch($_)) for 16, 17;
-takes('16.4', 'tries', 'v17-0001-x.patch', 'versions in a folder are no branches');
+takes('16.4', 'tries', 'v17-0001-x.patch', 'versions in a directory are no branches');
 
 note 'the one for the base';
 my $thread = thread(sent('v2-0001-x.patch v2-0001-x-pg17.patch'), sent('v3-0001-x-pg15-16.txt v3-0001-x-HEAD.patch v3-0001-x-pg17.patch'));
@@ -105,12 +105,13 @@ takes('17.1', $thread, 'v3-0001-x-pg17.patch');
 takes('16.4', $thread, 'v3-0001-x-pg15-16.txt');
 my $series = taken('17.1', $thread);
 is_deeply([ map { /patch for (.*?),/ } @{ $series->{alternatives} }, @{ $series->{newer} } ], [ 'PostgreSQL 15 to 16', 'master' ], 'the others are listed');
-like(must_pgdyno('report') =~ s/\s+/ /gr, qr/for PostgreSQL 17, .* not tried: one for PostgreSQL 15 to 16; one for master\./, '... in the reply too');
-like(taken('18.0', $thread)->{description}, qr/marked as for master, but the base is PostgreSQL 18/, "a newer branch gets master's, which is said");
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/for PostgreSQL 17, .* not tried: v3, 1 patch for PostgreSQL 15 to 16, [^;]*; v3, 1 patch for master,/, '... in the reply too');
+like(taken('18.0', $thread)->{branch_warning}, qr/labeled for master, but the base is PostgreSQL 18/, "a newer branch gets master's, which is said");
 fails_like([ qw(validate --apply-only), on('14.9'), $thread ], 2, qr/no version in the input is for the base, which is PostgreSQL 14.*15 to 17 and master/s, 'an older one');
-is("@{ taken('17.1', $thread, qw(--pick v2))->{names} }", 'v2-0001-x-pg17.patch', '--pick vN minds the base');
+is("@{ taken('17.1', $thread, qw(--pick v2))->{names} }", 'v2-0001-x-pg17.patch', '--pick vN considers the base');
 like(must_pgdyno(qw(validate --list), on('16.4'), $thread), qr/^\* \d\. v3, 1 patch for PostgreSQL 15 to 16/m, '... as does --list');
-like(taken('19devel', thread(sent('x-pg17.patch')))->{description}, qr/as for PostgreSQL 17, but the base is master/, 'a lone patch is tried, with a warning');
+like(taken('19devel', thread(sent('x-pg17.patch')))->{branch_warning}, qr/labeled for PostgreSQL 17, but the base is master/, 'a lone patch is tried, with a warning');
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/labeled for PostgreSQL 17, but/, '... which is in the reply');
 takes('19devel', thread(sent('v3-0001-x.patch'), sent('v4-0001-x-pg17.patch')), 'v3-0001-x.patch', 'a later back-patch does not win');
 takes('19devel', thread(sent('v3-0001-x.patch v3-0001-x-ancient.patch')), 'v3-0001-x.patch', 'a label that we do not know');
 takes('16.4', thread(sent('x.patch x_16.patch x_17.patch')), 'x_16.patch');
@@ -125,7 +126,7 @@ takes('16.4', $thread, '[PATCH v3 REL_16_STABLE] Note');
 
 spew("fix/$_/0001-x.patch", patch($_)) for qw(master REL_17_STABLE 16);
 must_run(qw(tar czf fix.tgz fix));
-is(taken('17.1', $_)->{branches}, 'PostgreSQL 17', "folders in $_") for 'fix', 'fix.tgz', thread(mail(files => [ 'fix.tgz', slurp('fix.tgz') ]));
+is(taken('17.1', $_)->{branches}, 'PostgreSQL 17', "directories in $_") for 'fix', 'fix.tgz', thread(mail(files => [ 'fix.tgz', slurp('fix.tgz') ]));
 $thread = thread(mail(files => [ map { ("x$_.patch", patch($_) . patch($_, file => 'MORE')) } '-pg17', '' ]));
 is_deeply([ map { scalar @{ $_->{names} } } versions($thread) ], [ 2, 2 ], 'files of several commits');
 

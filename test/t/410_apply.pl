@@ -115,18 +115,18 @@ is($result->{base}{spec}, 'stock', 'else stock');
 fails_like([ qw(validate --base release:17.4), $patch ], 2, qr/no source to patch/, 'a release as the base');
 fails_like([ qw(validate --repo), $dir, $patch ], 2, qr/not in a git repository/, 'a --repo that is none');
 
-my %harms = (
+my %faults = (
 	'a bad configuration' => [ sub { spew('.git/config', "[core\n") }, qr/bad config line/ ],
 	'a broken master' => [ sub { spew('.git/refs/heads/master', "nonsense\n") }, qr/broken ref/ ],
 	'lost objects' => [ sub { spew('.git/refs/heads/master', 'a' x 40 . "\n") }, qr/git cannot read the repository/ ],
 	'a lost main work tree' => [ sub { must_run(qw(rm -rf .git)); spew('.git', "gitdir: $dir/gone\n") }, qr/git cannot read the repository/ ],
 	'a partial clone' => [ sub { must_run(qw(git config remote.origin.promisor true)) }, qr/partial clone/ ]);
-for my $name (sort keys %harms)
+for my $name (sort keys %faults)
 {
 	chdir temp_dir();
 	must_run(qw(git clone --quiet), $repo, '.');
-	$harms{$name}[0]->();
-	fails_like([ qw(validate --apply-only), "$dir/new.diff" ], 2, $harms{$name}[1], "$name does not make stock the base");
+	$faults{$name}[0]->();
+	fails_like([ qw(validate --apply-only), "$dir/new.diff" ], 2, $faults{$name}[1], "$name does not make stock the base");
 }
 SKIP:
 {
@@ -155,8 +155,8 @@ my $odd = spew("caf\xc3\xa9 it's " . 'long' x 40 . '.diff', slurp($patch));
 my $reply = must_pgdyno(qw(validate --apply-only --repo), $repo, $odd);
 is_deeply([ grep { !/^[ -~]{0,72}$/ } split /\n/, $reply ], [], 'it is ASCII in 72 columns');
 my ($command) = $reply =~ /To repeat this:\n(.*?)\n\n/s;
-is(must_run('bash', '-c', qq{pgdyno() { "\$0" "\$@"; }\n$command}, $PGDYNO) =~ s/, as\s.*?\n\n|Result.*//sgr,
-	$reply =~ s/, as\s.*?\n\n|Result.*//sgr, 'its command repeats it');
+is(must_run('bash', '-c', qq{pgdyno() { "\$0" "\$@"; }\n$command}, $PGDYNO) =~ s/,\schosen\s.*?\n\n|Result.*//sgr,
+	$reply =~ s/,\schosen\s.*?\n\n|Result.*//sgr, 'its command repeats it');
 
 my $file = spew('reply.txt', 'x' x 10000);
 must_pgdyno(qw(report -o), $file);

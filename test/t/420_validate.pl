@@ -5,6 +5,7 @@ use warnings FATAL => 'all';
 
 use DynoRepo;
 use DynoReport;
+use DynoSandbox qw(without_bwrap without_landlock);
 use DynoTest;
 use IO::Socket::INET;
 use JSON::PP qw(decode_json);
@@ -36,9 +37,11 @@ sub patches
 
 sub knob_is { return { 'knob.c' => $old_warning . (knob($_[0]))[1], knob_test($_[0]) } }
 
+my @pgdyno = ($PGDYNO);
+
 sub validate
 {
-	my $job = pgdyno(qw(validate --json --repo), $repo, '--expose', $stock, @_);
+	my $job = run(@pgdyno, qw(validate --json --repo), $repo, '--expose', $stock, @_);
 	my $result = decode_json($job->{out} || die $job->{err});
 	my $reply = must_pgdyno('report');
 	is_deeply([ grep { !/^[ -~]{0,72}$/ } split /\n/, $reply ], [], "$result->{verdict}: the reply is ASCII in 72 columns");
@@ -55,12 +58,13 @@ reports_ok('validate');
 is_deeply([ map { "$_->{verdict} " . $_->{label} =~ s/\w+, 1 client//r } @{ $result->{cells} } ],
 	[ 'slower ', 'slower #1: ', 'faster #3: ' ], '--each measures each patch against the one before');
 like($result->{reply}, qr/up to #2 does not build/, '... and says which it cannot');
+like($result->{reply}, qr/A row marked #N compares.*with assertions disabled/, '... and how they were measured');
 is_deeply($result->{build}{warnings}, [], "the base's warning is not the series'");
 is_deeply([ failures($result), !!$result->{tests}{passed} ], [ { broken => 'fails' }, 1 ], "nor is the base's failure");
 is($result->{tests}{suites}{'src/test/regress'}{passed}, 1, 'tests that pass are counted');
 is_deeply([ grep { $_->{kind} eq 'unpinned' } @{ $result->{warnings} } ], [], 'backends are pinned') if $> != 0 || $result->{sandboxed};
 cmp_ok($result->{cells}[0]{sides}[1]{metrics}{cpu_seconds}, '>', 0, "the server's CPU time is seen");
-like($result->{said}, qr/a patch is code, and this runs it/, 'the danger is named');
+like($result->{said}, qr/the patch's code will run/, 'the user is told that the patch runs');
 
 $result = validate('--no-measure', patches({ 'knob.c' => "\n#warning new\n$old_warning" . (knob(7))[1],
 			test('isolation', 'broken', '\echo is', "ought to be\n") }));
@@ -81,13 +85,13 @@ like($result->{reply}, qr/knob.c:1:\d+: error: .*missing/, '... is quoted');
 
 $result = validate(qw(--no-measure --tests world), patches({ 'src/test/regress/Makefile' => "check:\n\t\@echo 't/todo.pl (Wstat: 0 Tests: 2 Failed: 0)'; echo no luck; false\n" }));
 is_deeply(failures($result), { '(make)' => 'passes' }, 'a suite that cannot start has failed, and a file whose TODO passed has not');
-like($result->{reply}, qr/no luck/, '... with its last words');
+like($result->{reply}, qr/no luck/, '... with the end of its output');
 is_deeply($result->{tests}{left_out}, ['src/test/recovery/t/1.pl'], 'a test that sends SIGSTOP is listed');
 like(slurp("$result->{logs}/2.log"), qr{^ls \S+\n2.pl\n}m, '... and is gone');
 
-git(qw(checkout --quiet -b fussy master));
+git(qw(checkout --quiet -b only-cassert master));
 commit('Need assertions', configure => slurp("$repo/configure") . qq{case "\$*" in *cassert*) ;; *) echo configure: error: no; exit 1 ;; esac\n});
-fails_like([ qw(validate --base git:fussy --tests none --repo), $repo, '--expose', $stock, @work, patches(knob_is(7)) ],
+fails_like([ qw(validate --base git:only-cassert --tests none --repo), $repo, '--expose', $stock, @work, patches(knob_is(7)) ],
 	1, qr/the base itself does not build/, 'a base that builds only with assertions');
 is(pgdyno_json(qw(report --format json))->{status}, 'failed', '... and what was found until then is kept');
 if (has_bwrap())
@@ -97,9 +101,9 @@ if (has_bwrap())
 	is_deeply([ @{ pgdyno_json(qw(report --format json)) }{qw(status verdict)}, pgdyno_json(qw(report --format json))->{tests}{passed} ],
 		[ 'failed', 'builds', undef ], '... are kept, and blame nobody');
 	like(must_pgdyno('report'), qr/Failing, and not compared with the base/, '... as the reply says');
-	git(qw(checkout --quiet -b needy master));
+	git(qw(checkout --quiet -b needs-file master));
 	commit('Need a file', configure => slurp("$repo/configure") . "test -e '$stock' || { echo configure: error: missing; exit 1; }\n");
-	fails_like([ qw(validate --base git:needy --repo), $repo, patches(knob_is(7)) ],
+	fails_like([ qw(validate --base git:needs-file --repo), $repo, patches(knob_is(7)) ],
 		1, qr/the base itself does not build.*--expose/s, 'a base that builds only outside the sandbox');
 }
 
@@ -110,7 +114,7 @@ my $open = temp_dir();
 chmod 0777, $open;
 spew("$open/secret", "the secret\n");
 my ($cached) = glob "'$home'/builds/git-*";
-my @roaming = patches({ Makefile => $makefile =~ s/^knob: knob.c\n\K/<<"END"/mer });
+my @escaping = patches({ Makefile => $makefile =~ s/^knob: knob.c\n\K/<<"END"/mer });
 	-touch '$open/by make'
 	-cat '$open/secret'
 	-perl -MIO::Socket::INET -e 'IO::Socket::INET->new("127.0.0.1:$port")'
@@ -118,8 +122,8 @@ my @roaming = patches({ Makefile => $makefile =~ s/^knob: knob.c\n\K/<<"END"/mer
 	ln -sf '$open/secret' pgdyno-link-command
 	id -u
 END
-my @roam = (qw(--tests none --round 0.05s --budget 1s --script), spew("$dir/one.sql", 'SELECT 1;'), '--setup',
-	spew("$dir/setup.sql", qq{COPY (SELECT) TO PROGRAM 'cat; touch "$open/by server" || true';}), @roaming);
+my @escape_args = (qw(--tests none --round 0.05s --budget 1s --script), spew("$dir/one.sql", 'SELECT 1;'), '--setup',
+	spew("$dir/setup.sql", qq{COPY (SELECT) TO PROGRAM 'cat; touch "$open/by server" || true';}), @escaping);
 
 sub escapes
 {
@@ -129,7 +133,7 @@ sub escapes
 	return [ (grep { -e "$open/by $_" } qw(make server)), $log =~ /^the (secret)/m, $listener->accept ? 'network' : () ];
 }
 
-$result = validate(@roam);
+$result = validate(@escape_args);
 SKIP:
 {
 	skip 'bubblewrap does not work here', 3 unless $result->{sandboxed};
@@ -141,9 +145,10 @@ is($result->{cells}[0]{error}, undef, '... and is measured');
 SKIP:
 {
 	skip "with no sandbox, the patch would write into this user's caches", 4 if $> != 0;
-	local $ENV{PATH} = (spew("$dir/bin/bwrap", "#!/bin/sh\necho 'not permitted' >&2\nexit 1\n", 0755) =~ s{/bwrap}{}r) . ":$ENV{PATH}";
-	$result = validate(@roam);
-	like($result->{said} =~ s/\s+/ /gr, qr/NO SANDBOX, since bubblewrap does not work here: not permitted/, 'a missing sandbox is named');
+	local $ENV{PATH} = without_bwrap('not permitted');
+	@pgdyno = without_landlock($PGDYNO);
+	$result = validate(@escape_args);
+	like($result->{said} =~ s/\s+/ /gr, qr/NO SANDBOX, because bubblewrap does not work here: not permitted/, 'a missing sandbox is named');
 	is_deeply(escapes($result), [qw(make server secret network)], '... and then the same patch gets out');
 }
 

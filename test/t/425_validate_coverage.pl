@@ -115,7 +115,7 @@ sub arguments
 	return slurp("$result->{logs}/$side.log") =~ /^configured with .*frame-pointer (.*) --prefix/m ? $1 : '';
 }
 
-sub gaps
+sub not_compiled
 {
 	my ($result) = @_;
 	return [ map { join '|', $_->{file}, map({ "@$_" } @{ $_->{lines} }), grep { defined } @$_{qw(condition package)} }
@@ -132,11 +132,11 @@ is(build({ $_ => "not C\n" })->{verdict}, 'does not build', "invalid C in $_") f
 
 $result = build({ 'be-secure-openssl.c' => "not C\n" }, '--configure-arg=--without-ssl');
 is_deeply([ @$result{qw(verdict exit)}, states($result)->{ssl} ], [ 'not compiled', 1, 'given' ], "the user's choice stands");
-like($result->{reply}, qr/^The series applies, but this review compiled none/, '... and the headline claims no build');
+like($result->{reply}, qr/^The series applies\. None of its changes to C code were compiled/, '... and the headline claims no build');
 
 $result = build({ map { $_ => $sources{$_} =~ s{/\* [A-Z0-9]+ \*/}{extern int changed;}gr =~ s/int removed;\n//r } keys %sources });
 is_deeply([ @$result{qw(verdict exit)} ], [ 'partly compiled', 0 ], 'changes of every kind');
-is_deeply(gaps($result), [
+is_deeply(not_compiled($result), [
 		'contrib/zstd/zstd.c|libzstd-dev',
 		'gram.y|7 7|the #else of #ifdef USE_LZ4',
 		'main.c|6 6|the #else of #ifdef USE_LZ4',
@@ -144,21 +144,22 @@ is_deeply(gaps($result), [
 		'main.c|18 18|#ifdef WIN32',
 		'src/port/win32stat.c',
 		'unused.h',
-		'used.h|5 5|#ifdef WIN32' ], '... have their gaps named');
+		'used.h|5 5|#ifdef WIN32' ], '... have their uncompiled parts named');
 is("@{ $result->{build}{compiled} }", 'be-secure-openssl.c gram.y main.c pltcl.c scan.l src/linked.c src/test/modules/module.c used.h',
 	'... and the rest was compiled');
-has_fields($result->{build}{not_compiled}[0], 'file lines condition certain windows feature package', 'a gap');
+has_fields($result->{build}{not_compiled}[0], 'file lines condition certain windows feature package', 'an uncompiled part');
 has_fields($result->{build}{features}[0], 'name option package needed state', 'a feature');
 like($result->{reply}, $_, "the reply has $_")
-  for qr/^[^:]*Some of its changes were not compiled/, qr/no new warnings in what was compiled/,
-  qr/win32stat.c; it is for Windows/, qr/not used by this build: meson.build/;
-like(must_pgdyno(qw(report --format), $_) =~ s/\s+/ /gr, qr/main.c:11, under #if defined\(USE_ZSTD\); install libzstd-dev/, "$_ has the gaps")
+  for qr/^[^:]*Some of its changes were not compiled/, qr/no new warnings in the code that was compiled/,
+  qr/win32stat.c; it is for Windows/, qr/were not checked: meson.build/;
+like(must_pgdyno(qw(report --format), $_) =~ s/\s+/ /gr, qr/main.c:11, under #if defined\(USE_ZSTD\); install libzstd-dev/, "$_ lists them")
   for qw(text mail html);
 
 $result = build({ 'main.c' => $sources{'main.c'} =~ s{/\* LZ4 \*/}{int changed;}r });
-is_deeply([ $result->{verdict}, gaps($result) ], [ 'builds', [] ], 'a change in a branch that is taken');
+is_deeply([ $result->{verdict}, not_compiled($result) ], [ 'builds', [] ], 'a change in a branch that is taken');
 $result = build({ 'main.c' => $sources{'main.c'} =~ s{/\* LZ4 \*/}{int changed;}r, Makefile => "${makefile}FLAGS += -w\n" });
-ok(!$result->{build}{not_compiled}[0]{certain}, 'a compiler that says nothing proves nothing');
+ok(!$result->{build}{not_compiled}[0]{certain}, 'with warnings silenced, what was compiled is uncertain');
+like($result->{reply}, qr/^The series applies\. Some of its changes may not have been compiled/, '... and the headline says no more');
 
 commit('Refuse lz4', configure => $configure . qq{case "\$*" in *lz4*) echo configure: error: liblz4 is too old; exit 1 ;; esac\n});
 $result = build({ 'main.c' => $sources{'main.c'} =~ s{/\* LZ4 \*/}{not C}r });
@@ -174,17 +175,17 @@ sub fails_in_run
 	return test('regress', $name, "\\! echo >>$name.runs; test \$(wc -l <$name.runs) = $run && echo wrong; true", '');
 }
 
-commit('Add tests', suite('regress', qw(encoding quitter first second old)), 'src/test/isolation/Makefile' => "check:\n",
-	test('regress', 'encoding', "SELECT getdatabaseencoding() AS e \\gset\n\\echo :e", "UTF8\n"), test('regress', 'quitter', '\quit', ''),
+commit('Add tests', suite('regress', qw(encoding skipper first second old)), 'src/test/isolation/Makefile' => "check:\n",
+	test('regress', 'encoding', "SELECT getdatabaseencoding() AS e \\gset\n\\echo :e", "UTF8\n"), test('regress', 'skipper', '\quit', ''),
 	fails_in_run('first', 0), fails_in_run('second', 0), fails_in_run('old', 1));
 $result = validate({ fails_in_run('first', 1), fails_in_run('second', 2), 'contrib/zstd/sql/zstd.sql' => "SELECT;\n" });
 is_deeply($result->{tests}{suites}, { 'src/test/regress' => { passed => 1, failed => 3 } }, 'tests run in UTF-8');
-is_deeply($result->{tests}{skipped}, [ { suite => 'src/test/regress', name => 'quitter' } ], 'one that quits has not passed');
+is_deeply($result->{tests}{skipped}, [ { suite => 'src/test/regress', name => 'skipper' } ], 'one that quits has not passed');
 is_deeply({ map { $_->{name} => [ 0 + !!$_->{flaky}, 0 + !!$_->{flaky_on_base} ] } @{ $result->{tests}{failures} } },
 	{ first => [ 1, 0 ], second => [ 1, 0 ], old => [ 1, 1 ] }, 'failed tests are tried again on both sides');
 is_deeply([ @$result{qw(verdict exit)} ], [ 'builds', 0 ], '... and flaky ones do not fail the series');
 like($result->{reply}, $_, "the reply has $_")
-  for qr/^[^:]*Some tests were flaky/, qr{Flaky with the series[^:]*: regress/first;}, qr{Flaky on the base[^:]*: regress/old\.},
-  qr{Not run, though they test changed code: contrib/zstd\.};
+  for qr/^[^:]*Some tests failed in one of two runs/, qr{Flaky with the series[^:]*: regress/first;}, qr{Flaky on the base[^:]*: regress/old\.},
+  qr{cover changed code, but were not run: contrib/zstd\.};
 
 done_testing();

@@ -60,7 +60,7 @@ like(sandbox_check($PGDYNO), qr/^warning: .*AppArmor.*bwrap-userns-restrict/, "d
 
 SKIP:
 {
-	skip 'this kernel has no Landlock, or one older than Linux 5.19', 7 if landlock_abi() < 2;
+	skip 'this kernel has no Landlock, or one older than that of Linux 6.2', 8 if landlock_abi() < 3;
 	like(sandbox_check($PGDYNO), qr/Landlock only.*can still use the network/, '... and what Landlock leaves open');
 
 	my $listener = IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 9, Blocking => 0) or die $!;
@@ -78,7 +78,8 @@ END
 	my $result = decode_json($job->{out} || die $job->{err});
 	my $log = slurp("$result->{logs}/1.log");
 	is_deeply([ (grep { -e "$open/by $_" } qw(make server)), $log =~ /^the (secret)/m ], [], 'under Landlock, a patch reaches no file outside');
-	is(!!$listener->accept, landlock_abi() < 4, '... and no port, where the kernel can see to that');
+	is(!!$listener->accept, landlock_abi() < 4, '... and no port, if the kernel can restrict ports');
+	is($result->{sandbox}, 'landlock', '... as the result says');
 	ok($result->{tests}{passed}, '... is tested');
 	ok($result->{cells}[0]{rounds} && !$result->{cells}[0]{error}, '... and measured');
 	my ($temp) = $log =~ m{^(/tmp/.+)/tmp\.\w+$}m;
