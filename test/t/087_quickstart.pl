@@ -33,13 +33,15 @@ END
 	systemctl => <<'END',
 [ "$1" = --quiet ] && shift
 for unit; do unit=${unit%.service}; done
+case $NO_SYSTEMD:$1:$2 in
+:* | *:is-enabled:* | *:disable:[!-]*) ;;
+*) [ "$1" != mask ] || : >"$M/masked/$unit"; echo Failed to connect to bus >&2; exit 1 ;;
+esac
 case $1 in
 is-enabled) [ -e "$M/enabled/$unit" ] && echo enabled ;;
-is-active) [ -e "$M/running/$unit" ] ;;
 mask) : >"$M/masked/$unit" ;;
 unmask) rm -f "$M/masked/$unit" ;;
-disable) rm -f "$M/enabled/$unit" ;;
-stop) rm -f "$M/running/$unit" ;;
+disable) rm -f "$M/enabled/$unit"; [ "$2" != --now ] || rm -f "$M/running/$unit" ;;
 esac
 END
 	'invoke-rc.d' => 'rm -f "$M/running/$2"',
@@ -77,7 +79,7 @@ unlike($job->{installed}, qr/openssh-server|slurm/, '... and no daemon');
 $job = quickstart(env => ['LACKS=linux-perf libldap-dev liburing-dev']);
 is($job->{status}, 0, "a machine with Ubuntu's names") or diag $job->{err};
 like($job->{installed}, qr/debian-archive-keyring.* libldap2-dev .* linux-tools-6.8.0-1-generic/, '... gets those');
-like($job->{err}, qr/apt has no liburing-dev; going on/, '... and does without a library');
+like($job->{err}, qr/apt has no liburing-dev; continuing/, '... and does without a library');
 is(quickstart(env => ['LACKS=bison'])->{status}, 1, '... but not without a tool');
 
 $job = quickstart(args => ['check']);
@@ -89,6 +91,10 @@ is_deeply([ @$job{qw(status running enabled masked made)} ], [ 1, '', '', '', ''
 
 $job = quickstart(args => ['check'], without => ['systemctl']);
 is_deeply([ @$job{qw(started running enabled)} ], [ 'munge slurmctld slurmd ssh', '', '' ], 'without systemd they are stopped and disabled');
+
+$job = quickstart(args => ['check'], env => ['NO_SYSTEMD=1']);
+is_deeply([ @$job{qw(status running enabled masked)} ], [ 0, '', '', '' ], '... also where systemctl is installed, and nothing is masked');
+unlike($job->{err}, qr/Failed to connect/, '... or said about the bus');
 
 $job = quickstart(args => ['check'], has => [ 'installed/munge', map { ("$_/munge", "$_/ssh") } qw(known enabled running) ]);
 is_deeply([ @$job{qw(running enabled)} ], [ ('munge ssh') x 2 ], "the user's own services stay, from a package or not");
