@@ -38,16 +38,16 @@ boot_id_of(const SshConn *conn)
 }
 
 SshConn *
-boot_await(const HostOptions *where, const char *old_boot, GError **error)
+boot_await(const SshHost *host, const char *old_boot, GError **error)
 {
-	double deadline = clock_seconds() + where->boot_timeout;
-	g_autofree char *waited = text_duration(where->boot_timeout);
+	double deadline = clock_seconds() + host->boot_timeout;
+	g_autofree char *waited = text_duration(host->boot_timeout);
 
 	for (;;)
 	{
 		g_autoptr(GError) problem = NULL;
 		g_autoptr(SshConn) conn =
-			ssh_conn_open(where->host, where->boot_hook != NULL, &problem);
+			ssh_conn_open(host->name, host->boot_hook != NULL, &problem);
 
 		if (conn && !(old_boot && streq(boot_id_of(conn), old_boot)))
 			return g_steal_pointer(&conn);
@@ -59,19 +59,18 @@ boot_await(const HostOptions *where, const char *old_boot, GError **error)
 		if (clock_seconds() > deadline)
 		{
 			error_set(error, DYNO_ERROR_LOST, "%s has not %s after %s",
-					  where->host, conn ? "rebooted" : "come up", waited);
+					  host->name, conn ? "rebooted" : "come up", waited);
 			error_inherit(error, problem);
 			return NULL;
 		}
-		console_progress("waiting for %s to come up", where->host);
+		console_progress("waiting for %s to come up", host->name);
 		if (!interrupt_wait(-1, RETRY_SECONDS, error))
 			return NULL;
 	}
 }
 
 static bool
-check_not_this_machine(const HostOptions *where, const SshConn *conn,
-					   GError **error)
+check_not_this_machine(const SshHost *host, const SshConn *conn, GError **error)
 {
 	g_autoptr(json_t) ours = kernel_identity();
 
@@ -79,20 +78,20 @@ check_not_this_machine(const HostOptions *where, const SshConn *conn,
 		   refuse(error,
 				  "%s is the machine that pgdyno runs on, which it never "
 				  "reboots",
-				  where->host) ||
+				  host->name) ||
 		   error_hint(error, "give --host another machine or a virtual one");
 }
 
 bool
-boot_probe(const HostOptions *where, SshConn **conn, GError **error)
+boot_probe(const SshHost *host, SshConn **conn, GError **error)
 {
-	if (!*conn && !(*conn = ssh_conn_open(where->host, true, error)))
+	if (!*conn && !(*conn = ssh_conn_open(host->name, true, error)))
 	{
 		if (!error_is(*error, DYNO_ERROR_LOST))
 			return false;
 		g_clear_error(error);
 	}
-	return check_not_this_machine(where, *conn, error);
+	return check_not_this_machine(host, *conn, error);
 }
 
 static void
@@ -124,22 +123,21 @@ rotate_log(const char *log, GError **error)
 
 /* Gives the release that the hook has announced, if it has. */
 static bool
-run_hook(const HostOptions *where, const char *revision, char **release,
+run_hook(const SshHost *host, const char *revision, char **release,
 		 GError **error)
 {
 	g_autofree char *logs = home_dir("logs", error);
 	g_autofree char *log = logs ? path_join(logs, "boot-hook.log") : NULL;
-	g_autoptr(GPtrArray) args =
-		strlist_new((const char *const *) where->hook_words);
+	g_autoptr(GPtrArray) args = strlist_new(host->boot_hook);
 	g_auto(GStrv) env = g_get_environ();
 	HookOutput output = {.tail = g_strdup("")};
 
 	bool success;
 
 	strlist_add(args, ARGV(revision));
-	env = g_environ_setenv(env, "PGDYNO_HOST", where->host, TRUE);
+	env = g_environ_setenv(env, "PGDYNO_HOST", host->name, TRUE);
 	env = g_environ_setenv(env, "PGDYNO_SSH", ssh_conn_program(), TRUE);
-	env = g_environ_setenv(env, "PGDYNO_REPO", where->repo ? where->repo : ".",
+	env = g_environ_setenv(env, "PGDYNO_REPO", host->repo ? host->repo : ".",
 						   TRUE);
 	env = g_environ_setenv(env, "PGDYNO_PROGRAM", own_program(), TRUE);
 	success = log && rotate_log(log, error) &&
@@ -147,7 +145,7 @@ run_hook(const HostOptions *where, const char *revision, char **release,
 									 .env = env,
 									 .log = log,
 									 .log_limit_mb = LOG_LIMIT_MB,
-									 .timeout = where->hook_timeout,
+									 .timeout = host->hook_timeout,
 									 .on_line = on_hook_line,
 									 .arg = &output},
 						  NULL, error);
@@ -227,21 +225,21 @@ verify_distinct(const char *revision, const json_t *kernel, json_t *seen,
 }
 
 bool
-boot_kernel(const HostOptions *where, const char *revision, json_t *seen,
+boot_kernel(const SshHost *host, const char *revision, json_t *seen,
 			SshConn **conn, GError **error)
 {
 	g_autofree char *old_boot = NULL;
 	g_autofree char *announced = NULL;
 
-	if (!boot_probe(where, conn, error))
+	if (!boot_probe(host, conn, error))
 		return false;
 	old_boot = g_strdup(boot_id_of(*conn));
 	g_clear_pointer(conn, ssh_conn_close);
-	if (!run_hook(where, revision, &announced, error))
+	if (!run_hook(host, revision, &announced, error))
 		return false;
-	if (!(*conn = boot_await(where, old_boot, error)))
+	if (!(*conn = boot_await(host, old_boot, error)))
 		return error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_UNBUILDABLE);
-	return check_not_this_machine(where, *conn, error) &&
+	return check_not_this_machine(host, *conn, error) &&
 		   verify_release(revision, announced,
 						  json_text_at(ssh_conn_kernel(*conn), "kernel"),
 						  error) &&

@@ -5,26 +5,25 @@
 #ifndef REMOTE_BOOT_H
 #define REMOTE_BOOT_H
 
-#include "remote/host_options.h"
 #include "remote/ssh_conn.h"
+#include "remote/ssh_host.h"
 
 /*
  * Connects, and waits for as long as a boot may take.  If "old_boot" is not
  * NULL, the machine must have booted since it had that id.
  */
-extern SshConn *boot_await(const HostOptions *where, const char *old_boot,
+extern SshConn *boot_await(const SshHost *host, const char *old_boot,
 						   GError **error);
 
 /* Connects if the machine is up, and refuses if it is this one. */
-extern bool boot_probe(const HostOptions *where, SshConn **conn,
-					   GError **error);
+extern bool boot_probe(const SshHost *host, SshConn **conn, GError **error);
 
 /*
  * Runs the user's hook, and replaces *connection, which may be NULL.  A kernel
  * that cannot be built, booted or verified is DYNO_ERROR_UNBUILDABLE.  "seen"
  * is an object, in which it keeps what it knows of earlier boots.
  */
-extern bool boot_kernel(const HostOptions *where, const char *revision,
-						json_t *seen, SshConn **conn, GError **error);
+extern bool boot_kernel(const SshHost *host, const char *revision, json_t *seen,
+						SshConn **conn, GError **error);
 
 #endif /* REMOTE_BOOT_H */

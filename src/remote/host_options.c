@@ -80,20 +80,34 @@ host_options_clear(HostOptions *options)
 	g_strfreev(options->sbatch_words);
 }
 
+static SshHost
+ssh_host_of(const HostOptions *options)
+{
+	return (SshHost){.name = options->host,
+					 .boot_timeout = options->boot_timeout,
+					 .boot_hook = (const char *const *) options->hook_words,
+					 .hook_timeout = options->hook_timeout,
+					 .repo = options->repo};
+}
+
 json_t *
 host_options_capacity(const HostOptions *options, GError **error)
 {
-	return options->slurm
-			   ? slurm_capacity((const char *const *) options->sbatch_words,
-								error)
-		   : options->host ? ssh_runner_capacity(options, error)
-						   : machine_capacity(error);
+	SshHost host = ssh_host_of(options);
+
+	if (options->slurm)
+		return slurm_capacity((const char *const *) options->sbatch_words,
+							  error);
+	return options->host ? ssh_runner_capacity(&host, error)
+						 : machine_capacity(error);
 }
 
 Runner *
 host_options_runner(const HostOptions *options)
 {
-	return options->host ? ssh_runner_new(options) : runner_local();
+	SshHost host = ssh_host_of(options);
+
+	return options->host ? ssh_runner_new(&host) : runner_local();
 }
 
 json_t *

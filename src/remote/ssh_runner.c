@@ -16,7 +16,7 @@
 typedef struct SshRunner
 {
 	Runner runner;
-	const HostOptions *where;
+	SshHost host;
 	Fd host_lock;
 	SshConn *conn; /* NULL while there is none */
 	json_t
@@ -31,8 +31,7 @@ static bool
 lock_host(SshRunner *remote, GError **error)
 {
 	g_autofree char *locks_dir = home_dir("links", error);
-	g_autofree char *name =
-		g_uri_escape_string(remote->where->host, NULL, FALSE);
+	g_autofree char *name = g_uri_escape_string(remote->host.name, NULL, FALSE);
 	g_autofree char *path =
 		locks_dir ? g_strconcat(locks_dir, "/", name, ".lock", NULL) : NULL;
 
@@ -45,13 +44,13 @@ lock_host(SshRunner *remote, GError **error)
 static json_t *
 connect_and_ask(SshRunner *remote, const char *what, GError **error)
 {
-	const HostOptions *where = remote->where;
+	const SshHost *host = &remote->host;
 
 	if (!lock_host(remote, error))
 		return NULL;
-	if (where->boot_hook)
-		return boot_probe(where, &remote->conn, error) ? json_object() : NULL;
-	if (!(remote->conn = ssh_conn_open(where->host, false, error)))
+	if (host->boot_hook)
+		return boot_probe(host, &remote->conn, error) ? json_object() : NULL;
+	if (!(remote->conn = ssh_conn_open(host->name, false, error)))
 		return NULL;
 	remote->kernel =
 		g_strdup(json_text_at(ssh_conn_kernel(remote->conn), "kernel"));
@@ -65,7 +64,7 @@ describe(Runner *runner, GError **error)
 	SshRunner *remote = (SshRunner *) runner;
 	json_t *machine = connect_and_ask(remote, "describe", error);
 
-	json_put_text(machine, "host", remote->where->host);
+	json_put_text(machine, "host", remote->host.name);
 	return machine;
 }
 
@@ -75,12 +74,12 @@ reconnect(SshRunner *remote, GError **error)
 	const char *kernel;
 
 	json_object_clear(remote->prefixes);
-	if (!(remote->conn = boot_await(remote->where, NULL, error)))
+	if (!(remote->conn = boot_await(&remote->host, NULL, error)))
 		return error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_FAILED);
 	kernel = json_text_at(ssh_conn_kernel(remote->conn), "kernel");
 	return !remote->kernel || streq(kernel, remote->kernel) ||
 		   fail(error, "%s has come back with the kernel %s, and began with %s",
-				remote->where->host, kernel, remote->kernel) ||
+				remote->host.name, kernel, remote->kernel) ||
 		   error_hint(error, "boot that again, or start afresh");
 }
 
@@ -109,13 +108,13 @@ send_build(const Build *build, void *arg, GError **error)
 
 	if (prefix || *error || !(scratch = scratch_new(error)))
 		return prefix;
-	console_note("sending %s to %s", build->spec, remote->where->host);
+	console_note("sending %s to %s", build->spec, remote->host.name);
 	path = path_join(scratch->dir, "build.tar");
 	if (build_transfer_pack(build, path, error) &&
 		ssh_conn_send_build(remote->conn, stamp, path, error) &&
 		!(prefix = find_build(remote, build, stamp, error)) && !*error)
 		fail(error, "%s was sent to %s, and is not there", build->spec,
-			 remote->where->host);
+			 remote->host.name);
 	return prefix;
 }
 
@@ -154,7 +153,7 @@ boot_and_send(SshRunner *remote, RunRequest *run, GError **error)
 	json_t *details;
 
 	json_object_clear(remote->prefixes);
-	if (!boot_kernel(remote->where, revision, remote->kernels, &remote->conn,
+	if (!boot_kernel(&remote->host, revision, remote->kernels, &remote->conn,
 					 error))
 	{
 		if (error_is(*error, DYNO_ERROR_UNBUILDABLE))
@@ -205,12 +204,12 @@ ssh_runner_free(Runner *runner)
 }
 
 Runner *
-ssh_runner_new(const HostOptions *where)
+ssh_runner_new(const SshHost *host)
 {
 	SshRunner *remote = g_new(SshRunner, 1);
 
 	*remote = (SshRunner){.runner = {describe, perform, ssh_runner_free},
-						  .where = where,
+						  .host = *host,
 						  .host_lock = -1,
 						  .prefixes = json_object(),
 						  .kernels = json_object(),
@@ -219,9 +218,9 @@ ssh_runner_new(const HostOptions *where)
 }
 
 json_t *
-ssh_runner_capacity(const HostOptions *where, GError **error)
+ssh_runner_capacity(const SshHost *host, GError **error)
 {
-	g_autoptr(Runner) runner = ssh_runner_new(where);
+	g_autoptr(Runner) runner = ssh_runner_new(host);
 
 	return connect_and_ask((SshRunner *) runner, "room", error);
 }
