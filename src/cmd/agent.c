@@ -14,14 +14,17 @@ cmd_agent(char **argv, GError **error)
 	g_autofree char *dir = NULL;
 	const GOptionEntry options[] = {
 		OPTION("receive", FILENAME, &stamp, "STAMP",
-			   "Take a build from standard input"),
-		OPTION("job", FILENAME, &dir, "DIR", "Measure a cell of this campaign"),
+			   "Unpack a build from standard input"),
+		OPTION("job", FILENAME, &dir, "DIR",
+			   "Measure one cell of the Slurm job array in DIR"),
 		{0}};
-	const Syntax syntax = {.usage = "agent",
-						   .summary = "Measures for another pgdyno, which "
-									  "starts it for --host and --slurm.",
-						   .example = "pgdyno agent",
-						   .own_options = options};
+	const Syntax syntax = {
+		.usage = "agent",
+		.summary =
+			"Takes measurements for a pgdyno on another machine. --host and "
+			"--slurm start\nthis command; you do not need to run it yourself.",
+		.example = "pgdyno agent",
+		.own_options = options};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 
 	if (!args)

@@ -46,18 +46,24 @@ cmd_slurm(char **argv, GError **error)
 	gboolean json = FALSE;
 	gboolean detach = FALSE;
 	const GOptionEntry options[] = {
-		OPTION("detach", NONE, &detach, NULL, "Resume, and do not wait"),
+		OPTION("detach", NONE, &detach, NULL,
+			   "With resume: submit the jobs, and do not wait"),
 		OPTION("json", NONE, &json, NULL, "Print JSON"),
 		{0}};
-	const Syntax syntax = {.usage = "slurm status|wait|resume|cancel [ID]",
-						   .summary =
-							   "Looks after the jobs of --slurm: by default, "
-							   "those submitted last. \"resume\"\nsubmits the "
-							   "cells again that have no result, and waits.",
-						   .example = "pgdyno slurm wait",
-						   .min_args = 1,
-						   .max_args = 2,
-						   .own_options = options};
+	const Syntax syntax = {
+		.usage = "slurm status|wait|resume|cancel [ID]",
+		.summary =
+			"Manages the jobs that --slurm submitted for result ID (default: "
+			"the latest).\n"
+			"\"status\" shows the state of each job, and \"wait\" waits and "
+			"prints the report.\n"
+			"\"resume\" submits the cells that have no result again, and then "
+			"waits.\n"
+			"\"cancel\" cancels the jobs, and keeps what they have measured.",
+		.example = "pgdyno slurm wait",
+		.min_args = 1,
+		.max_args = 2,
+		.own_options = options};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	int action =
 		args ? text_choose(args[0], ARGV("status", "wait", "resume", "cancel"),

@@ -1,11 +1,10 @@
 /*
  * agent.c
- *	  The far end of a connection: a runner that is asked through standard
- *input.
+ *	  The remote end of --host: it runs requests from standard input.
  *
  * Each request is a line of JSON with an "ask", and gets a line with an
- * "answer" or an "error".  The agent speaks first, with its identity and its
- * kernel's.
+ * "answer" or an "error".  The agent sends the first line, which identifies its
+ * own version and the running kernel.
  */
 #include "remote/agent.h"
 
@@ -38,8 +37,9 @@ typedef struct Claim
 } Claim;
 
 /*
- * A connection that is cut may look open from here for hours, and we would hold
- * the machine all that time.  So the caller's next agent ends this one.
+ * A broken connection may look open from here for hours, during which we would
+ * keep the machine's measuring lock.  So exit when the same caller starts
+ * another agent, which overwrites the claim file.
  */
 static void *
 watch_caller(void *arg)
@@ -77,7 +77,8 @@ claim_caller(const char *caller, GError **error)
 }
 
 /*
- * A shared file system, or loopback, spares the copy.  Null if it must be sent.
+ * Returns the build's prefix on this machine, or JSON null if the build must be
+ * sent.  On a shared file system, the caller's own copy is used.
  */
 static json_t *
 find_build(const json_t *request, GError **error)
@@ -100,7 +101,7 @@ static json_t *
 perform_request(Runner *runner, Deserializer *deserializer,
 				const json_t *request, json_t *reply, GError **error)
 {
-	g_autoptr(Experiment) experiment = experiment_new("errand");
+	g_autoptr(Experiment) experiment = experiment_new("run");
 	g_auto(RunRequest) run = {
 		.kind = (RunRequestKind) json_number_at(request, "kind"),
 		.cell = deserialize_cell(deserializer, experiment,
@@ -111,7 +112,7 @@ perform_request(Runner *runner, Deserializer *deserializer,
 	json_t *answer = run.cell ? runner->perform(runner, &run, error) : NULL;
 
 	json_object_set_new(reply, "method", serialize_method(&run.method));
-	json_put_number(reply, "culprit", run.failed_side);
+	json_put_number(reply, "failed_side", run.failed_side);
 	json_put_text(reply, "unprofiled", run.unprofiled);
 	return answer;
 }
@@ -126,13 +127,13 @@ reply_to(Runner *runner, Deserializer *deserializer, const json_t *request)
 
 	if (streq(ask, "claim"))
 		answer = claim_caller(json_text_at(request, "caller"), &error);
-	else if (streq(ask, "room"))
+	else if (streq(ask, "capacity"))
 		answer = machine_capacity(&error);
 	else if (streq(ask, "describe"))
 		answer = runner->describe(runner, &error);
 	else if (streq(ask, "find"))
 		answer = find_build(request, &error);
-	else if (streq(ask, "errand"))
+	else if (streq(ask, "run"))
 		answer = perform_request(runner, deserializer, request, reply, &error);
 	else
 	{
@@ -181,7 +182,7 @@ agent_serve(GError **error)
 		g_autoptr(json_t) reply =
 			line ? reply_to(runner, deserializer, request) : NULL;
 
-		/* What failed because the machine shuts down is nobody's fault. */
+		/* Do not report a failure that was caused by a shutdown. */
 		if (reply && interrupt_check(NULL) && !send_message(reply, error))
 			return false;
 	}

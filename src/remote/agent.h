@@ -1,7 +1,6 @@
 /*
  * agent.h
- *	  The far end of a connection: a runner that is asked through standard
- *input.
+ *	  The remote end of --host: it runs requests from standard input.
  */
 #ifndef REMOTE_AGENT_H
 #define REMOTE_AGENT_H
@@ -11,7 +10,7 @@
 /* Starts every line that an agent writes; a login script may write others. */
 #define AGENT_MARK "pgdyno> "
 
-/* Which pgdyno this is.  Both ends must say the same. */
+/* The version and source checksum.  Both ends must have the same. */
 extern const char *const agent_identity;
 
 /* Serves until its input ends. */

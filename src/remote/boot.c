@@ -1,9 +1,9 @@
 /*
  * boot.c
- *	  Having another machine boot a kernel, and making sure that it did.
+ *	  Booting a kernel on another machine, and verifying that it runs.
  *
- * A machine that falls back to its old kernel answers as promptly as one that
- * runs the new.  Measuring it would blame a commit for what it never did.
+ * A machine that falls back to its old kernel answers ssh just like one that
+ * runs the new kernel.  Without a check, we would blame the wrong commit.
  */
 #include "remote/boot.h"
 
@@ -20,15 +20,14 @@
 #define CANNOT_BUILD 125
 #define RETRY_SECONDS 0.5
 
-/* Between boots the log is set aside at one size; a hook is ended at another.
- */
+/* The log is rotated before a boot, and a hook that overfills it is killed. */
 #define ROTATE_LOG_MB 16
 #define LOG_LIMIT_MB 256
 
 typedef struct HookOutput
 {
 	char *release; /* that the hook has announced */
-	char *tail;	   /* of what else it said */
+	char *tail;	   /* the last lines of its other output */
 } HookOutput;
 
 static const char *
@@ -131,7 +130,6 @@ run_hook(const SshHost *host, const char *revision, char **release,
 	g_autoptr(GPtrArray) args = strlist_new(host->boot_hook);
 	g_auto(GStrv) env = g_get_environ();
 	HookOutput output = {.tail = g_strdup("")};
-
 	bool success;
 
 	strlist_add(args, ARGV(revision));
@@ -153,14 +151,14 @@ run_hook(const SshHost *host, const char *revision, char **release,
 	{
 		g_clear_error(error);
 		error_set(error, DYNO_ERROR_UNBUILDABLE,
-				  "the boot hook cannot build it");
+				  "the boot hook cannot build this kernel");
 	}
 	else if (!success && !error_is_interrupt(*error))
-		g_prefix_error(error, "the boot hook, for %s: ", revision);
+		g_prefix_error(error, "the boot hook failed for %s: ", revision);
 	if (!success && *output.tail)
 	{
 		error_detail(error, "%s", output.tail);
-		error_hint(error, "the rest is in %s", log);
+		error_hint(error, "the hook's full output is in %s", log);
 	}
 	g_free(output.tail);
 	*release = output.release;
@@ -175,7 +173,7 @@ names_release(const char *name, const char *release)
 		   !g_ascii_isalnum(release[strlen(name)]);
 }
 
-/* Whatever can be checked must agree, and something must be checked. */
+/* At least one check must be possible, and every possible check must pass. */
 static bool
 verify_release(const char *revision, const char *announced, const char *release,
 			   GError **error)
@@ -186,8 +184,8 @@ verify_release(const char *revision, const char *announced, const char *release,
 		is_commit ? text_capture("-g([0-9a-f]{7,})\\b", release) : NULL;
 
 	if (!announced && !commit && !is_release)
-		return refuse(error, "nothing shows that the kernel %s is %s", release,
-					  revision) ||
+		return refuse(error, "cannot verify that the running kernel, %s, is %s",
+					  release, revision) ||
 			   error_hint(
 				   error,
 				   "have the boot hook print release=RELEASE, as \"uname "
@@ -202,7 +200,8 @@ verify_release(const char *revision, const char *announced, const char *release,
 	return false;
 }
 
-/* Neighbouring commits may have one release, but never one time of building. */
+/* Two commits may have the same release string, but their build times differ.
+ */
 static bool
 verify_distinct(const char *revision, const json_t *kernel, json_t *seen,
 				GError **error)
@@ -216,7 +215,7 @@ verify_distinct(const char *revision, const json_t *kernel, json_t *seen,
 	if (earlier && !streq(earlier, revision))
 	{
 		error_set(error, DYNO_ERROR_UNBUILDABLE,
-				  "the wrong kernel booted: the same %s as for %s",
+				  "the wrong kernel booted: %s, which already booted for %s",
 				  json_text_at(kernel, "kernel"), earlier);
 		return false;
 	}

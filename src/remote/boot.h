@@ -1,6 +1,6 @@
 /*
  * boot.h
- *	  Having another machine boot a kernel, and making sure that it did.
+ *	  Booting a kernel on another machine, and verifying that it runs.
  */
 #ifndef REMOTE_BOOT_H
 #define REMOTE_BOOT_H
@@ -19,9 +19,9 @@ extern SshConn *boot_await(const SshHost *host, const char *old_boot,
 extern bool boot_probe(const SshHost *host, SshConn **conn, GError **error);
 
 /*
- * Runs the user's hook, and replaces *connection, which may be NULL.  A kernel
+ * Runs the user's hook, and replaces *conn, which may be NULL.  A kernel
  * that cannot be built, booted or verified is DYNO_ERROR_UNBUILDABLE.  "seen"
- * is an object, in which it keeps what it knows of earlier boots.
+ * is an object in which the kernels of earlier boots are recorded.
  */
 extern bool boot_kernel(const SshHost *host, const char *revision, json_t *seen,
 						SshConn **conn, GError **error);

@@ -1,9 +1,9 @@
 /*
  * build_transfer.c
- *	  Getting a build to another machine.
+ *	  Copying a build to another machine.
  *
- * It is kept there as builds/received-STAMP/install, which gets its name only
- * when it is whole.
+ * The copy is kept there as builds/received-STAMP/install.  It is unpacked
+ * elsewhere and then renamed, so that a partial copy is never used.
  */
 #include "remote/build_transfer.h"
 

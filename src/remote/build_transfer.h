@@ -1,16 +1,20 @@
 /*
  * build_transfer.h
- *	  Getting a build to another machine.
+ *	  Copying a build to another machine.
  */
 #ifndef REMOTE_BUILD_TRANSFER_H
 #define REMOTE_BUILD_TRANSFER_H
 
 #include "workload/experiment.h"
 
-/* Returns the prefix that a build has over there. */
+/* Makes a build available on the other machine, and returns its prefix there.
+ */
 typedef char *(*BuildSender)(const Build *build, void *arg, GError **error);
 
-/* Adds to "places" those of the cell's builds that it lacks. */
+/*
+ * Sends each build of the cell that is not yet in "prefixes", which maps local
+ * prefixes to remote ones.
+ */
 extern bool build_transfer_cell(const Cell *cell, json_t *prefixes,
 								BuildSender send_build, void *arg,
 								GError **error);
@@ -30,7 +34,7 @@ extern char *build_transfer_find(const char *stamp);
 /* Unpacks a build from the tar file on standard input. */
 extern bool build_transfer_receive(const char *stamp, GError **error);
 
-/* Writes such a file. */
+/* Writes the tar file for build_transfer_receive(). */
 extern bool build_transfer_pack(const Build *build, const char *path,
 								GError **error);
 

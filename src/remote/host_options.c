@@ -33,16 +33,16 @@ host_options_check(HostOptions *options, GError **error)
 	options->boot_timeout = BOOT_TIMEOUT;
 	options->hook_timeout = HOOK_TIMEOUT;
 	if (options->slurm && options->host)
-		return refuse(error, "--slurm and --host each say where to measure") ||
-			   error_hint(error, "give one of them");
+		return refuse(error, "--slurm and --host cannot be used together") ||
+			   error_hint(error, "give only one of them");
 	if (options->detach && !options->slurm)
-		return refuse(error, "--detach goes with --slurm");
+		return refuse(error, "--detach requires --slurm");
 	if ((options->boot_hook || options->boot_timeout_text) && !options->host)
-		return refuse(error, "--boot-hook and --boot-timeout go with --host") ||
+		return refuse(error, "--boot-hook and --boot-timeout require --host") ||
 			   error_hint(error,
 						  "pgdyno never reboots the machine that it runs on");
 	if (options->hook_timeout_text && !options->boot_hook)
-		return refuse(error, "--hook-timeout goes with --boot-hook");
+		return refuse(error, "--hook-timeout requires --boot-hook");
 	if (options->host && (!g_utf8_validate(options->host, -1, NULL) ||
 						  !text_matches("^[^-\\s]\\S{0,79}\\z", options->host)))
 		return refuse(error, "\"%s\" is not a host", options->host) ||

@@ -28,17 +28,19 @@ typedef struct HostOptions
 extern bool host_options_check(HostOptions *options, GError **error);
 extern void host_options_clear(HostOptions *options);
 
-/* The machine_capacity() there.  Asking also shows that it can be used at all.
+/*
+ * The machine_capacity() of the machine that will measure.  Fails if that
+ * machine cannot be reached.
  */
 extern json_t *host_options_capacity(const HostOptions *options,
 									 GError **error);
 
-/* Not with Slurm */
+/* A local or an ssh runner.  Slurm has no runner. */
 extern Runner *host_options_runner(const HostOptions *options);
 
 /*
  * Carries out an experiment, and returns its result as read back from the
- * store.  If the user detaches, that is unfinished.
+ * store.  With --detach, the result is unfinished.
  */
 extern json_t *host_options_run(const HostOptions *options,
 								const Experiment *experiment, GError **error);

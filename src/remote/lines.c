@@ -1,6 +1,6 @@
 /*
  * lines.c
- *	  CheckOutput lines from a descriptor, without waiting for the end of one.
+ *	  Reading lines from a descriptor, without waiting for the end of one.
  */
 #include "remote/lines.h"
 

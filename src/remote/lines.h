@@ -1,6 +1,6 @@
 /*
  * lines.h
- *	  CheckOutput lines from a descriptor, without waiting for the end of one.
+ *	  Reading lines from a descriptor, without waiting for the end of one.
  */
 #ifndef REMOTE_LINES_H
 #define REMOTE_LINES_H

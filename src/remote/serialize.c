@@ -169,7 +169,7 @@ deserialize_cell(Deserializer *deserializer, Experiment *experiment,
 					"most_datasets", &most_datasets, "sides", &sides) != 0 ||
 		json_array_size(sides) > MAX_SIDES)
 	{
-		fail(error, "a cell has arrived damaged");
+		fail(error, "received an invalid description of a cell");
 		return NULL;
 	}
 	if (!(workload = to_workload(deserializer,

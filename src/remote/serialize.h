@@ -3,7 +3,7 @@
  *	  Cells and methods as JSON, for a pgdyno on another machine.
  *
  * Both ends are built from the same source, so none of this has a version.
- * That holds for stored orders too: jobs run a copy of the program.
+ * The same holds for Slurm's orders.json, since jobs run a copy of pgdyno.
  */
 #ifndef REMOTE_SERIALIZE_H
 #define REMOTE_SERIALIZE_H
@@ -13,7 +13,7 @@
 extern json_t *serialize_method(const Method *method);
 extern Method deserialize_method(json_t *packed);
 
-/* "places" has each build's prefix over there, by its prefix here. */
+/* "prefixes" maps each build's local prefix to its remote one. */
 extern json_t *serialize_cell(const Cell *cell, const json_t *prefixes);
 
 /* Makes each workload and build once, so that cells can share their data. */

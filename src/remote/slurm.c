@@ -1,6 +1,6 @@
 /*
  * slurm.c
- *	  Slurm's commands.
+ *	  Running sbatch, squeue, scancel and scontrol.
  */
 #include "remote/slurm.h"
 
@@ -12,7 +12,7 @@
 /* A node whose memory was not configured has 1 MB. */
 #define UNKNOWN_MB 1
 
-/* The later of two options wins, and sbatch refuses two about memory. */
+/* Our options come last, and so win.  sbatch refuses two memory options. */
 static GPtrArray *
 sbatch_command(const char *const *options)
 {

@@ -1,9 +1,9 @@
 /*
  * slurm.h
- *	  Slurm's commands.
+ *	  Running sbatch, squeue, scancel and scontrol.
  *
- * Jobs are known by their name, and never by a stored id: there is then no
- * moment at which we could die and lose one.
+ * Jobs are looked up by name, not by job id.  An id would be lost if we died
+ * between submitting the job and storing its id.
  */
 #ifndef REMOTE_SLURM_H
 #define REMOTE_SLURM_H
@@ -12,8 +12,7 @@
 
 /* "options" are the user's for sbatch, and may be NULL. */
 
-/* The machine_capacity() of the node that a job would get, as far as Slurm
- * knows */
+/* The machine_capacity() of the node that Slurm would give a job now */
 extern json_t *slurm_capacity(const char *const *options, GError **error);
 
 /* Submits "script" of "dir" as an array with these "tasks", such as "0,4,5". */
@@ -24,7 +23,7 @@ extern bool slurm_submit(const char *name, const char *dir, const char *script,
 /* By task, the state of its latest job, for as long as Slurm remembers it */
 extern json_t *slurm_states(const char *name, GError **error);
 
-/* The same, from what squeue has said */
+/* The same, from squeue's output */
 extern json_t *slurm_read_states(const char *output);
 
 /* Will a job in this state, which may be NULL, not run any more? */

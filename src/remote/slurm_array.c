@@ -2,8 +2,9 @@
  * slurm_array.c
  *	  A result whose cells are measured by the jobs of a Slurm array.
  *
- * Only this side touches the store.  All else that it knows is in the shared
- * directory or in Slurm's queue, so it can be left and taken up at any point.
+ * The jobs never open the store; the submitting machine imports their results.
+ * All other state is in the shared directory or in Slurm's queue, so a command
+ * can exit at any point and a later one can continue.
  */
 #include "remote/slurm_array.h"
 
@@ -30,8 +31,7 @@
 struct SlurmArray
 {
 	Store *store;
-	json_t
-		*result; /* has a cell's samples only if they were imported just now */
+	json_t *result; /* may lack the samples of cells imported earlier */
 	const char *id;
 	char *name; /* of its jobs */
 	char *dir;
@@ -117,9 +117,11 @@ slurm_array_open(const char *id, GError **error)
 	if (!json_text_at(definition_of(array), "shared") ||
 		json_text_at(array->result, "imported"))
 	{
-		refuse(error, "%s was submitted to Slurm from here",
-			   id ? "no such result" : "nothing");
-		error_hint(error, "add --slurm to replay, compare or validate");
+		if (id)
+			refuse(error, "result %s was not submitted to Slurm from here", id);
+		else
+			refuse(error, "nothing was submitted to Slurm from here");
+		error_hint(error, "add --slurm to run, compare, replay or validate");
 		return NULL;
 	}
 	set_names(array);
@@ -309,13 +311,13 @@ slurm_array_submit(SlurmArray *array, GError **error)
 	if (!slurm_submit(array->name, array->dir, script, list,
 					  strlist_vector(options), error))
 		return false;
-	console_note("submitted %u job%s; see \"pgdyno slurm status %s\", or its "
-				 "wait and cancel",
-				 tasks->len, tasks->len == 1 ? "" : "s", array->id);
+	console_note(
+		"submitted %u job%s; to see their state, run: pgdyno slurm status %s",
+		tasks->len, tasks->len == 1 ? "" : "s", array->id);
 	return true;
 }
 
-/* With the words of the first job that has left no result */
+/* Quotes the log of the first job that left no result. */
 static bool
 fail_unfinished(const SlurmArray *array, const json_t *status, GError **error)
 {
@@ -344,8 +346,8 @@ fail_unfinished(const SlurmArray *array, const json_t *status, GError **error)
 						  "directory that the nodes share");
 	finish(array, *error, NULL);
 	return error_hint(error,
-					  "\"pgdyno slurm resume %s\" submits them again, "
-					  "and \"pgdyno report %s\" shows the rest",
+					  "\"pgdyno slurm resume %s\" submits those cells again, "
+					  "and \"pgdyno report %s\" shows the others",
 					  array->id, array->id);
 }
 
@@ -381,7 +383,8 @@ slurm_array_wait(SlurmArray *array, GError **error)
 				-1, CLAMP((now - start) / 20, SHORTEST_PAUSE, LONGEST_PAUSE),
 				error))
 		{
-			console_note("the jobs go on; to come back: pgdyno slurm wait %s",
+			console_note("the jobs keep running; to wait for them, run: pgdyno "
+						 "slurm wait %s",
 						 array->id);
 			return false;
 		}

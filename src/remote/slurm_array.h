@@ -9,7 +9,7 @@
 
 typedef struct SlurmArray SlurmArray;
 
-/* Stores the result with no samples, and makes ready for its jobs. */
+/* Stores the result with no samples, and writes the shared directory. */
 extern SlurmArray *slurm_array_begin(const Experiment *experiment,
 									 const char *const *sbatch_options,
 									 GError **error);

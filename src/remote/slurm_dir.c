@@ -35,7 +35,7 @@ copy_build(const Build *build, void *dir, GError **error)
 												   : NULL;
 }
 
-/* The jobs run a copy of us, which no upgrade can change under them. */
+/* The jobs run a copy of pgdyno, so that an upgrade does not affect them. */
 static bool
 write_programs(const char *dir, GError **error)
 {

@@ -15,7 +15,7 @@
 extern bool slurm_dir_write(const char *dir, const Experiment *experiment,
 							GError **error);
 
-/* Where the job of a cell leaves its result, and what it said */
+/* The paths of the result and the log of a cell's job */
 extern char *slurm_dir_result(const char *dir, size_t cell);
 extern char *slurm_dir_log(const char *dir, size_t cell);
 

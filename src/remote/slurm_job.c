@@ -30,7 +30,8 @@ experiment_of(const json_t *description, int task, Deserializer *deserializer,
 
 	if (task < 0 || !json_array_get(cells, task))
 	{
-		refuse(error, "this is not a task of the campaign's job array");
+		refuse(error,
+			   "SLURM_ARRAY_TASK_ID does not name a cell of this job array");
 		return NULL;
 	}
 	if (!deserialize_cell(deserializer, experiment, json_array_get(cells, task),

@@ -7,7 +7,7 @@
 
 #include "common/base.h"
 
-/* Measures this task's cell of the orders in "dir", and leaves the result. */
+/* Measures this task's cell, and writes the result to the shared "dir". */
 extern bool slurm_job_run(const char *dir, GError **error);
 
 #endif /* REMOTE_SLURM_JOB_H */

@@ -2,8 +2,8 @@
  * ssh_conn.c
  *	  A connection to an agent on another machine, through the user's ssh.
  *
- * ssh hands its command to a shell over there, so ours is a constant, and all
- * of the user's text goes through the connection as JSON.
+ * ssh hands its command to a remote shell.  So our command is a constant, and
+ * all of the user's text goes through the connection as JSON.
  */
 #include "remote/ssh_conn.h"
 
@@ -37,8 +37,8 @@ struct SshConn
 	Fd channel;
 	Fd stderr_fd;
 	GString *input;
-	GString *stderr_unread; /* of the complaints */
-	GString *stderr_tail;	/* the last of the whole lines among them */
+	GString *stderr_unread; /* an incomplete line */
+	GString *stderr_tail;	/* the last complete lines */
 	json_t *hello;
 };
 
@@ -98,16 +98,15 @@ hint_install(const SshConn *conn, GError **error)
 	g_autofree char *host = text_shell_word(conn->host);
 
 	return error_hint(error,
-					  "with the same architecture and libraries there, a copy "
-					  "of this one "
-					  "will do:\n"
-					  "%s %s 'mkdir -p ~/.local/bin && cd ~/.local/bin && cat "
-					  ">pgdyno.new && "
-					  "chmod +x pgdyno.new && mv pgdyno.new pgdyno' <%s",
+					  "if that machine has the same architecture and "
+					  "libraries, copy this pgdyno there:\n"
+					  "%s %s 'mkdir -p ~/.local/bin && cd ~/.local/bin && "
+					  "cat >pgdyno.new && chmod +x pgdyno.new && "
+					  "mv pgdyno.new pgdyno' <%s",
 					  ssh_conn_program(), host, file) ||
 		   error_hint(
 			   error,
-			   "else run \"make install\" there, from the source of this one");
+			   "otherwise, run \"make install\" there from the same source");
 }
 
 static bool
@@ -131,7 +130,7 @@ report_exit(SshConn *conn, GError **error)
 	else if (status == SSH_FAILED || status == SSH_FAILED - 1 || status < 0)
 		fail(error, "%s does not answer", conn->host);
 	else
-		return fail(error, "%s has no pgdyno that can be used", conn->host) ||
+		return fail(error, "%s has no pgdyno that can be run", conn->host) ||
 			   error_detail(error, "%s", stderr_tail) ||
 			   hint_install(conn, error);
 	if (*stderr_tail)

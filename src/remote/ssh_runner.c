@@ -1,6 +1,6 @@
 /*
  * ssh_runner.c
- *	  Another machine as a runner.
+ *	  A runner that passes its requests to an agent on another machine.
  */
 #include "remote/ssh_runner.h"
 
@@ -18,12 +18,11 @@ typedef struct SshRunner
 	Runner runner;
 	SshHost host;
 	Fd host_lock;
-	SshConn *conn; /* NULL while there is none */
-	json_t
-		*prefixes; /* of the builds, as far as this connection has found them */
-	json_t *kernels; /* for boot_kernel() */
-	json_t *booted;	 /* revisions; the first boot of each has built it too */
-	char *kernel;	 /* the release that it had at first, if we boot none */
+	SshConn *conn;	  /* NULL while there is none */
+	json_t *prefixes; /* remote ones by local ones, for this connection */
+	json_t *kernels;  /* for boot_kernel() */
+	json_t *booted;	  /* revisions booted before, and so already built */
+	char *kernel;	  /* its release at the start, if there is no boot hook */
 } SshRunner;
 
 /* A second connection of ours to one host would end the first one's agent. */
@@ -40,7 +39,8 @@ lock_host(SshRunner *remote, GError **error)
 				path, "another pgdyno to finish with that host", error)) >= 0;
 }
 
-/* "what" is the agent's word for it. */
+/* With a boot hook the machine may be down, and the answer is an empty object.
+ */
 static json_t *
 connect_and_ask(SshRunner *remote, const char *what, GError **error)
 {
@@ -78,9 +78,12 @@ reconnect(SshRunner *remote, GError **error)
 		return error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_FAILED);
 	kernel = json_text_at(ssh_conn_kernel(remote->conn), "kernel");
 	return !remote->kernel || streq(kernel, remote->kernel) ||
-		   fail(error, "%s has come back with the kernel %s, and began with %s",
+		   fail(error,
+				"%s now runs kernel %s, but measuring began on kernel %s",
 				remote->host.name, kernel, remote->kernel) ||
-		   error_hint(error, "boot that again, or start afresh");
+		   error_hint(
+			   error,
+			   "boot the earlier kernel again, or start a new measurement");
 }
 
 static char *
@@ -113,7 +116,7 @@ send_build(const Build *build, void *arg, GError **error)
 	if (build_transfer_pack(build, path, error) &&
 		ssh_conn_send_build(remote->conn, stamp, path, error) &&
 		!(prefix = find_build(remote, build, stamp, error)) && !*error)
-		fail(error, "%s was sent to %s, and is not there", build->spec,
+		fail(error, "%s was sent to %s, but cannot be found there", build->spec,
 			 remote->host.name);
 	return prefix;
 }
@@ -128,8 +131,8 @@ send_request(SshRunner *remote, RunRequest *run, GError **error)
 							 error))
 		return NULL;
 	answer = ssh_conn_ask(remote->conn,
-						  json_pack("{s:s, s:i, s:o, s:o, s:I}", "ask",
-									"errand", "kind", run->kind, "cell",
+						  json_pack("{s:s, s:i, s:o, s:o, s:I}", "ask", "run",
+									"kind", run->kind, "cell",
 									serialize_cell(run->cell, remote->prefixes),
 									"method", serialize_method(&run->method),
 									"seed", (json_int_t) run->seed),
@@ -137,7 +140,7 @@ send_request(SshRunner *remote, RunRequest *run, GError **error)
 	if (json_object_get(reply, "method"))
 	{
 		run->method = deserialize_method(json_object_get(reply, "method"));
-		run->failed_side = (int) json_number_at(reply, "culprit");
+		run->failed_side = (int) json_number_at(reply, "failed_side");
 		run->unprofiled = g_strdup(json_text_at(reply, "unprofiled"));
 	}
 	return answer;
@@ -222,5 +225,5 @@ ssh_runner_capacity(const SshHost *host, GError **error)
 {
 	g_autoptr(Runner) runner = ssh_runner_new(host);
 
-	return connect_and_ask((SshRunner *) runner, "room", error);
+	return connect_and_ask((SshRunner *) runner, "capacity", error);
 }

@@ -1,6 +1,6 @@
 /*
  * ssh_runner.h
- *	  Another machine as a runner.
+ *	  A runner that passes its requests to an agent on another machine.
  */
 #ifndef REMOTE_SSH_RUNNER_H
 #define REMOTE_SSH_RUNNER_H
@@ -11,8 +11,8 @@
 extern Runner *ssh_runner_new(const SshHost *host);
 
 /*
- * Its machine_capacity().  With a boot hook it need not be up yet, and then
- * that is an empty object.
+ * The host's machine_capacity().  With a boot hook the host need not be up yet,
+ * so the result is an empty object.
  */
 extern json_t *ssh_runner_capacity(const SshHost *host, GError **error);
 

@@ -4,11 +4,11 @@ package DynoSlurm;
 use strict;
 use warnings FATAL => 'all';
 
-use DynoSsh qw(free_port);
+use DynoSsh qw(free_port need_programs);
 use DynoTest;
 use Exporter qw(import);
 
-our @EXPORT = qw(start_slurm jobs);
+our @EXPORT = qw(need_slurm start_slurm jobs);
 
 my $started;
 
@@ -27,6 +27,11 @@ END
 sub jobs
 {
 	return split ' ', must_run(qw(squeue --noheader --array --format=%i), map { "--states=$_" } @_);
+}
+
+sub need_slurm
+{
+	return need_programs('slurmctld slurmd slurm-client munge', qw(slurmctld slurmd sbatch scancel scontrol sinfo squeue munged mungekey));
 }
 
 sub start_slurm

@@ -1,4 +1,4 @@
-# A real sshd on loopback, with keys and a home of its own, as the host "target".
+# A real sshd on loopback, with keys and a home of its own, as the host "bench1".
 package DynoSsh;
 
 use strict;
@@ -7,8 +7,9 @@ use warnings FATAL => 'all';
 use DynoTest;
 use Exporter qw(import);
 use IO::Socket::INET;
+use Test::More;
 
-our @EXPORT = qw(start_sshd free_port install_wrapped cut_connection);
+our @EXPORT = qw(need_programs need_sshd start_sshd free_port install_wrapped cut_connection);
 
 my $dir;
 
@@ -18,6 +19,20 @@ END
 	kill 'TERM', grep { (eval { slurp("/proc/$_/cmdline") } // '') =~ /\Q$dir\E/ } split ' ', slurp("$dir/relays")
 	  if $dir && -e "$dir/relays";
 }
+
+# Call it before any test. CI must run every test, so there it dies and does not skip.
+sub need_programs
+{
+	my ($packages, @programs) = @_;
+	my @dirs = (split(/:/, $ENV{PATH}), '/usr/sbin');
+	my @missing = grep { my $program = $_; !grep { -x } $program =~ m{^/} ? $program : map { "$_/$program" } @dirs } @programs;
+	return unless @missing;
+	my $reason = "not installed: @missing (Debian's packages: $packages)";
+	die "$reason\n" if ($ENV{CI} // '') eq 'true';
+	return plan skip_all => $reason;
+}
+
+sub need_sshd { return need_programs('openssh-server openssh-client', qw(/usr/sbin/sshd ssh ssh-keygen)) }
 
 sub free_port { return IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 1)->sockport }
 
@@ -44,7 +59,7 @@ while (1)
 }
 END
 
-# Returns the target's home. Its "port" file says where connections go.
+# Returns the host's home. Its "port" file says where connections go.
 sub start_sshd
 {
 	$dir = temp_dir();
@@ -52,7 +67,7 @@ sub start_sshd
 	must_run(qw(ssh-keygen -q -t ed25519 -N), '', '-f', "$dir/$_") for qw(host_key user_key);
 	spew("$dir/port", $port);
 	spew("$dir/relay", $relay);
-	spew("$dir/known_hosts", 'target ' . slurp("$dir/host_key.pub"));
+	spew("$dir/known_hosts", 'bench1 ' . slurp("$dir/host_key.pub"));
 	spew("$dir/ssh_config", <<"END");
 ProxyCommand $^X $dir/relay
 IdentityFile $dir/user_key
@@ -78,7 +93,7 @@ END
 	return $dir;
 }
 
-# Gives the target a pgdyno that sees what these options of bwrap show it.
+# Gives the host a pgdyno that sees what these options of bwrap show it.
 sub install_wrapped
 {
 	unlink "$dir/.local/bin/pgdyno";

@@ -1,4 +1,4 @@
-# --host through a real sshd, and states of the machine.
+# --host through a real sshd, and --prepare-a and --prepare-b.
 use strict;
 use warnings FATAL => 'all';
 
@@ -7,6 +7,8 @@ use DynoSsh;
 use DynoTest;
 use JSON::PP qw(decode_json);
 use Test::More;
+
+need_sshd();
 
 my $home = new_home();
 my $stock = build_prefix('stock');
@@ -23,12 +25,12 @@ there = SELECT (strpos(current_setting('data_directory'), '$there/home/') = 1)::
 state = SELECT coalesce(pg_read_file('$dir/state', 0, 9, true), '0')::int
 END
 my @work = ('-w', "$dir/work", qw(--round 20ms));
-my @run = ('run', $stock, @work, qw(--host target));
+my @run = ('run', $stock, @work, qw(--host bench1));
 
-my $job = fails_like(\@run, 1, qr/target has no pgdyno/, 'no pgdyno there');
+my $job = fails_like(\@run, 1, qr/bench1 has no pgdyno/, 'no pgdyno there');
 must_run('sh', '-c', ($job->{err} =~ /^ +(ssh .*)/m)[0]);
 my $result = pgdyno_json(@run, '--json');
-is_deeply([ $result->{machine}{host}, $result->{cells}[0]{rounds}, $result->{cells}[0]{metrics}{there} ], [ 'target', 5, 1 ],
+is_deeply([ $result->{machine}{host}, $result->{cells}[0]{rounds}, $result->{cells}[0]{metrics}{there} ], [ 'bench1', 5, 1 ],
 	'after the command that it gives, the servers run there');
 is_deeply([ grep { !exists $result->{machine}{$_} }
 		  qw(kernel kernel_command_line preemption huge_pages transparent_huge_pages governor mitigations hypervisor emulated) ],
@@ -37,9 +39,9 @@ is($result->{machine}{kernel}, must_run(qw(uname -r)), '... truly');
 is_deeply([ glob "$there/home/tmp/* $there/home/results.d[b]" ], [], 'nothing is left there');
 
 my $labels = sub { [ map { "$_->{label} $_->{rounds}" } @{ pgdyno_json(qw(replay copy-ring --size quick -D rows=1000 -D rounds=1 --json), @_)->{cells} } ] };
-is_deeply($labels->(qw(--host target)), $labels->(), 'a replay has the cells of a local one');
+is_deeply($labels->(qw(--host bench1)), $labels->(), 'a replay has the cells of a local one');
 
-$job = pgdyno('compare', $stock, $stock, qw(--host target --check --script), spew("$dir/fails.sql", "SELECT 1 / (current_setting('geqo_effort')::int - 1);"),
+$job = pgdyno('compare', $stock, $stock, qw(--host bench1 --check --script), spew("$dir/fails.sql", "SELECT 1 / (current_setting('geqo_effort')::int - 1);"),
 	qw(--set-b geqo_effort=1));
 like("$job->{status} $job->{out}", qr/^125 .*B failed.*division by zero/s, 'a side that fails there is named');
 fails_like([ @run, qw(--set work_mem=lots) ], 2, qr/invalid value/, 'bad input is still bad input');
@@ -51,7 +53,7 @@ $job = start($PGDYNO, @run, qw(--json --round 1s));
 wait_until('samples come in while it runs', sub { samples_of_latest() >= 1 });
 cut_connection();
 $result = decode_json(finish($job)->{out});
-is_deeply([ @{ $result->{cells}[0] }{qw(rounds incidents)} ], [ 5, ['the connection to target was lost'] ], 'a cut connection is recorded, and costs no round');
+is_deeply([ @{ $result->{cells}[0] }{qw(rounds incidents)} ], [ 5, ['the connection to bench1 was lost'] ], 'a cut connection is recorded, and costs no round');
 like(must_pgdyno('report'), qr/interrupted 1 time/, '... and is in the report');
 
 for my $signal (qw(INT KILL))
@@ -64,14 +66,14 @@ for my $signal (qw(INT KILL))
 	is($job->{status}, $signal eq 'INT' ? 130 : 137, "SIG$signal ends the work there too");
 }
 
-for my $where ([], [qw(--host target)])
+for my $where ([], [qw(--host bench1)])
 {
-	unlink "$dir/turns";
+	unlink "$dir/order";
 	$result = pgdyno_json('compare', $stock, $stock, @work, @$where, qw(--json --budget 3s),
-		'--prepare-a', "echo 1 >$dir/state; echo A >>$dir/turns", '--prepare-b', "echo 2 >$dir/state; echo B >>$dir/turns");
+		'--prepare-a', "echo 1 >$dir/state; echo A >>$dir/order", '--prepare-b', "echo 2 >$dir/state; echo B >>$dir/order");
 	my $cell = $result->{cells}[0];
 	is_deeply([ $cell->{method}, map { $_->{metrics}{state} } @{ $cell->{sides} } ], [ 'whole', 1, 2 ], "each side has its state of the machine @$where");
-	like(slurp("$dir/turns"), qr/\A(A\nB\n|B\nA\n){$cell->{rounds}}\z/, '... entered anew in every round');
+	like(slurp("$dir/order"), qr/\A(A\nB\n|B\nA\n){$cell->{rounds}}\z/, '... entered anew in every round');
 	is_deeply([ grep { $_->{kind} eq 'identical' } @{ $result->{warnings} } ], [], '... so they are not identical');
 }
 reports_ok('prepared');
@@ -80,22 +82,22 @@ fails_like([ 'compare', $stock, $stock, @work, qw(--check --prepare-a true --pre
 fails_like([ 'compare', $stock, $stock, @work, qw(--prepare-b true) ], 2, qr/go together/, 'a state that nothing undoes');
 
 spew("$there/.local/bin/pgdyno", slurp($PGDYNO) =~ s/ \(source \K\w{4}/zzzz/r, 0755);
-fails_like(\@run, 1, qr/target has pgdyno \S+ \(source zzzz.*cat >pgdyno/s, 'another pgdyno there');
+fails_like(\@run, 1, qr/bench1 has pgdyno \S+ \(source zzzz.*cat >pgdyno/s, 'another pgdyno there');
 
 SKIP:
 {
 	skip 'bubblewrap does not work here', 3 unless has_bwrap();
 	install_wrapped('--tmpfs', $stock);
-	my @compare = ('compare', $stock, $stock, @work, qw(--host target --budget 1ms --explain));
-	like(pgdyno(@compare)->{err}, qr/sending .* to target/, 'a build that is not there is sent');
+	my @compare = ('compare', $stock, $stock, @work, qw(--host bench1 --budget 1ms --explain));
+	like(pgdyno(@compare)->{err}, qr/sending .* to bench1/, 'a build that is not there is sent');
 	like(must_pgdyno('report'), qr/What differs/, '... and is measured and explained');
 	unlike(pgdyno(@run)->{err}, qr/sending|error/, '... once');
 }
 
-spew("$there/known_hosts", 'target ' . slurp("$there/user_key.pub"));
+spew("$there/known_hosts", 'bench1 ' . slurp("$there/user_key.pub"));
 fails_like(\@run, 1, qr/could not log in.*Host key verification failed/s, 'a wrong host key');
 spew("$there/port", free_port());
-fails_like(\@run, 1, qr/target does not answer/, 'a host that is down');
+fails_like(\@run, 1, qr/bench1 does not answer/, 'a host that is down');
 fails_like([ @run, '--host=-oProxyCommand=x' ], 2, qr/is not a host/, 'an option for a host');
 {
 	local @ENV{qw(PATH PGDYNO_SSH)} = (temp_dir(), '');

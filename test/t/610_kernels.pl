@@ -1,5 +1,5 @@
 # Searching and comparing kernels, through a real sshd. A "boot" changes the id
-# and the release that the target sees; "make benchmark-kernels" has real ones.
+# and the release that the host sees; "make benchmark-kernels" has real ones.
 use strict;
 use warnings FATAL => 'all';
 
@@ -9,6 +9,8 @@ use DynoTest;
 use JSON::PP qw(decode_json);
 use Test::More;
 
+need_sshd();
+need_programs('bubblewrap', 'bwrap');
 plan skip_all => 'bubblewrap does not work here' unless has_bwrap();
 
 my $home = new_home();
@@ -37,7 +39,7 @@ scripts = query.sql
 [metrics]
 minor = SELECT split_part(pg_read_file('/proc/sys/kernel/osrelease'), '.', 2)::int + extract(microseconds FROM clock_timestamp()) % 1000 / 1e7
 END
-my @work = ('-w', "$dir/work", qw(--round 10ms --host target --boot-timeout 2s --boot-hook), "'$hook'");
+my @work = ('-w', "$dir/work", qw(--round 10ms --host bench1 --boot-timeout 2s --boot-hook), "'$hook'");
 my @bisect = ('bisect', @work, '--build', $stock, qw(--metric minor));
 
 sub kernel { return spew("$dir/kernels/$_[0]", $_[1] // '') }
@@ -70,7 +72,7 @@ my @commits = map {
 my $sound = slurp($hook);
 spew($hook, $sound . "[ \$(wc -l <'$dir/boots') != 4 ] || { echo out of disk; exit 3; }\n");
 my $job = fails_like([ @bisect, '--kernel', '--repo', $linux, '--good', $commits[0], '--bad', $commits[4] ], 1,
-	qr/the boot hook, for \w+: .*status 3.*out of disk/s, 'a hook that fails stops the search');
+	qr/the boot hook failed for \w+: .*status 3.*out of disk/s, 'a hook that fails stops the search');
 is(store_query(q{SELECT count(*) FROM sample; SELECT json_array_length(description, '$.unpaired') FROM cell}), "2\n1", '... and every sample is kept');
 my $result = pgdyno_json(qw(bisect --json --resume), $job->{err} =~ /--resume (\S+)/);
 is_deeply(found($result), ["step $commits[3] $commits[4]"], 'resumed, it finds the commit');
@@ -81,10 +83,10 @@ like($result->{changes}[0]{reproduce}, qr/^pgdyno bisect --kernels $commits[3],$
 reports_ok('kernels', "Speed relative to the good end");
 
 my %troubles = (
-	'6.2.0' => [ 'echo no compiler; exit 125', qr/cannot build it.*no compiler/s ],
+	'6.2.0' => [ 'echo no compiler; exit 125', qr/cannot build this kernel.*no compiler/s ],
 	'6.3.0' => [ 'release=6.9.9', qr/the wrong kernel booted: 6\.9\.9, and not 6\.3\.0/ ],
-	'6.4.0' => [ "printf @{[ free_port() ]} >'$there/port'", qr/target has not come up after 2 s/ ],
-	'other' => [ 'release=6.1.1; echo release=6.1.1', qr/the wrong kernel booted: the same 6\.1\.1 as for 6\.1\.1/ ]);
+	'6.4.0' => [ "printf @{[ free_port() ]} >'$there/port'", qr/bench1 has not come up after 2 s/ ],
+	'other' => [ 'release=6.1.1; echo release=6.1.1', qr/the wrong kernel booted: 6\.1\.1, which already booted for 6\.1\.1/ ]);
 kernel($_, $troubles{$_}[0]) for keys %troubles;
 $result = pgdyno_json(@bisect, '--json', '--kernels', join ',', '6.1.1', (sort keys %troubles), '6.9.9');
 is_deeply(found($result), ['range 6.1.1 6.9.9'], 'kernels that cannot be tested are not blamed');
@@ -93,11 +95,11 @@ like($why{$_}, $troubles{$_}[1], "... and the trouble with $_ is named") for sor
 
 my @compare = ('compare', $stock, $stock, @work, qw(--kernel-a 6.1.1 --kernel-b));
 kernel('6.5.0', 'boots=no');
-like(pgdyno(@compare, '6.5.0')->{out}, qr/B failed.*target has not rebooted/s, 'a machine that stays up');
+like(pgdyno(@compare, '6.5.0')->{out}, qr/B failed.*bench1 has not rebooted/s, 'a machine that stays up');
 kernel('6.5.1', 'sleep 600');
-fails_like([ @compare[ 0 .. $#compare - 2 ], qw(6.5.1 --kernel-b 6.5.1 --hook-timeout 1s) ], 1, qr/the boot hook, for 6\.5\.1: .*has not ended after 1 s/, 'a hook that hangs');
+fails_like([ @compare[ 0 .. $#compare - 2 ], qw(6.5.1 --kernel-b 6.5.1 --hook-timeout 1s) ], 1, qr/the boot hook failed for 6\.5\.1: .*has not ended after 1 s/, 'a hook that hangs');
 kernel('vague', 'release=6.7.0');
-fails_like([ @compare, 'vague' ], 2, qr/nothing shows that.*release=/s, 'a kernel that cannot be verified');
+fails_like([ @compare, 'vague' ], 2, qr/cannot verify that.*release=/s, 'a kernel that cannot be verified');
 
 # Under this kernel the work says that it has begun, and then never ends.
 kernel('6.6.0');
@@ -116,7 +118,7 @@ wait_until('it gives up on B', sub {
 });
 my $cell = decode_json(finish($job)->{out})->{cells}[0];
 is_deeply([ $job->{status}, @$cell{qw(verdict failed_side)} ], [ 125, 'failed', 'B' ], 'a kernel that keeps losing the connection is skipped');
-like($cell->{error}, qr/^3 times in a row, the connection to target was lost/, '... for that reason');
+like($cell->{error}, qr/^3 times in a row, the connection to bench1 was lost/, '... for that reason');
 
 spew("$dir/cmdline", "quiet pgdyno.emulated\n");
 $job = pgdyno(@compare, qw(6.9.9 --check --margin 99 --budget 1ms));
@@ -129,7 +131,16 @@ truncate $log, 17 << 20;
 kernel('6.9.8', 'truncate -s 257M /dev/stdout; exec sleep 600');
 $job = pgdyno(@compare, qw(6.9.8 --hook-timeout 30s));
 like($job->{err}, qr/filled its log past the limit of 256 MB/, 'a hook that prints without end is ended');
-is(-s "$log.old", 17 << 20, '... and the log of earlier boots was set aside');
+is(-s "$log.old", 17 << 20, '... and the log of earlier boots was renamed');
+
+# The command goes on only once most of its 30 MB of output has been freed.
+my $noisy = <<'END';
+yes | head -c 30000000
+until [ "$(stat -L -c %b /proc/$$/fd/1)" -lt 10000 ]; do sleep 0.01; done
+echo the last line; false
+END
+fails_like([ 'compare', $stock, $stock, '-w', "$dir/work", qw(--host bench1 --timeout 20s), map { ("--prepare-$_", $noisy) } qw(a b) ],
+	1, qr/exit status 1.*the last line/s, 'the host keeps only the end of the output of --prepare-a');
 
 fails_like([ @bisect, '--kernel', '--repo', $TOP, qw(--good HEAD --bad HEAD) ], 2, qr/is not Linux|not in a git/, 'a repository that is not Linux');
 fails_like([ qw(bisect -w select-only --kernels), '1.0,2.0' ], 2, qr/go together/, 'no hook');

@@ -9,6 +9,8 @@ use DynoTest;
 use JSON::PP qw(encode_json);
 use Test::More;
 
+need_slurm();
+
 my $home = new_home();
 my $stock = build_prefix('stock');
 my $dir = temp_dir();
@@ -107,7 +109,7 @@ spew("$dir/hold", '1');
 $job = start($PGDYNO, @replay, '--slurm');
 running_job();
 $job->{harness}->signal('INT');
-like(finish($job)->{err}, qr/the jobs go on/, 'Ctrl-C detaches');
+like(finish($job)->{err}, qr/the jobs keep running/, 'Ctrl-C detaches');
 is(scalar(() = jobs()), 3, '... and leaves them');
 must_pgdyno(qw(slurm cancel));
 wait_until('they have ended', sub { !jobs() });
