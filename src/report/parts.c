@@ -166,7 +166,7 @@ report_stalls(const json_t *document, Writer *writer)
 {
 	g_autoptr(json_t) all = json_array();
 	g_autoptr(json_t) longest = NULL;
-	g_autoptr(Table) table = table_new("lrrrrl");
+	g_autoptr(Table) table = table_new("lrr|rrl");
 	json_t *cell;
 	json_t *stall;
 	size_t i;
@@ -218,7 +218,7 @@ report_wait_totals(Table *table, const json_t *group)
 void
 report_locks(const json_t *locks, Writer *writer)
 {
-	g_autoptr(Table) table = table_new("llr");
+	g_autoptr(Table) table = table_new("ll|r");
 	json_t *lock;
 	size_t i;
 

@@ -1,9 +1,10 @@
 /*
  * table.c
- *	  Aligned tables, on any kind of page.
+ *	  Aligned tables, as text or HTML.
  *
  * Text that is too wide first loses its plots.  Then long labels get lines of
  * their own, and last the columns that are left over go into a further block.
+ * Every block repeats the key columns, which say what each row is.
  */
 #include "report/table.h"
 
@@ -26,6 +27,7 @@ typedef struct Row
 struct Table
 {
 	char *alignment;
+	guint keys;		/* the number of key columns */
 	GArray *rows;	/* of Row */
 	GArray *widths; /* of int */
 	double scale;	/* of the plots; NAN if there are none */
@@ -44,8 +46,10 @@ Table *
 table_new(const char *alignment)
 {
 	Table *table = g_new(Table, 1);
+	g_auto(GStrv) parts = g_strsplit(alignment, "|", 2);
 
-	table->alignment = g_strdup(alignment);
+	table->alignment = g_strjoinv("", parts);
+	table->keys = parts[1] ? strlen(parts[0]) : 1;
 	table->rows = g_array_new(FALSE, FALSE, sizeof(Row));
 	g_array_set_clear_func(table->rows, row_clear);
 	table->widths = g_array_new(FALSE, TRUE, sizeof(int));
@@ -206,7 +210,7 @@ render_html(const Table *table, Writer *writer)
 	writer_markup(writer, "</table></div>\n");
 }
 
-/* The labels, and beside them the columns from "from" to before "to" */
+/* The key columns, and beside them the columns from "from" to before "to" */
 typedef struct Block
 {
 	int label_width;
@@ -221,7 +225,8 @@ render_row(const Table *table, const Row *row, const Block *block,
 {
 	GString *text = writer->text;
 
-	for (guint c = 0; c < block->to; c = MAX(c + 1, block->from))
+	for (guint c = 0; c < block->to;
+		 c = c + 1 == table->keys ? block->from : c + 1)
 	{
 		int width = c == 0 ? block->label_width : width_of(table, c);
 		int padding = width - writer_columns(field_of(row, c));
@@ -247,7 +252,8 @@ static void
 render_text(const Table *table, Writer *writer)
 {
 	int room = writer->width;
-	Block block = {.to = 1};
+	guint keys = MIN(table->keys, table->widths->len);
+	Block block = {.to = keys};
 
 	for (guint c = 1; c < table->widths->len; c++)
 		room -= width_of(table, c) + COLUMN_GAP;
@@ -257,9 +263,11 @@ render_text(const Table *table, Writer *writer)
 					  room - width_of(table, 0) >= COLUMN_GAP + PLOT_COLUMNS;
 	do
 	{
-		if (block.to > 1)
+		if (block.to > keys)
 			writer_section(writer, NULL);
 		room = writer->width - block.label_width;
+		for (guint c = 1; c < keys; c++)
+			room -= width_of(table, c) + COLUMN_GAP;
 		for (block.from = block.to; block.to < table->widths->len; block.to++)
 			if ((room -= width_of(table, block.to) + COLUMN_GAP) < 0 &&
 				block.to > block.from)

@@ -1,6 +1,6 @@
 /*
  * table.h
- *	  Aligned tables, on any kind of page.
+ *	  Aligned tables, as text or HTML.
  */
 #ifndef REPORT_TABLE_H
 #define REPORT_TABLE_H
@@ -12,6 +12,9 @@ typedef struct Table Table;
 /*
  * "alignment" has an l or an r for each column; its last letter serves for
  * any further columns.
+ *
+ * A table that is too wide is split, and each part repeats the key columns.
+ * They are those before a "|", as in "lr|r", or else the first column alone.
  */
 extern Table *table_new(const char *alignment);
 extern void table_free(Table *table);
