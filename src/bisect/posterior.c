@@ -1,10 +1,11 @@
 /*
  * posterior.c
- *	  Where in a line of builds does one step lie?  A pure calculation.
+ *	  The probability, for each of a list of builds, that it caused a change.
  *
- * The posterior is joint over the step's place, its size and the noise, the
- * last two on a grid. The measured positions cut the line into gaps, and all
- * places in a gap are equally likely, so the work does not grow with the line.
+ * The posterior is joint over the position of the step, its size and the noise.
+ * Size and noise lie on a grid.  The measured positions cut the list into gaps.
+ * All positions in a gap are equally likely, so the work does not grow with the
+ * length of the list.
  */
 #include "bisect/posterior.h"
 
@@ -19,7 +20,7 @@
 #define NOISES 9
 #define NOISES_PER_DOUBLING 2.0
 
-/* Student's t, so that one wild round cannot decide */
+/* Student's t, so that one outlier cannot decide */
 #define DEGREES 7.0
 
 /*
@@ -40,7 +41,7 @@ struct Posterior
 	int positions;
 	double sizes[SIZES];
 	double noises[NOISES];
-	GArray *measured; /* by position; gap N ends at probe N */
+	GArray *measured; /* by position; gap N ends at entry N */
 	GArray *skips;	  /* of int: the positions that cannot be measured */
 };
 
@@ -136,7 +137,7 @@ is_skipped(const Posterior *posterior, int position)
 	return false;
 }
 
-/* The posterior, summed up */
+/* Marginal probabilities of the gaps, and posterior means */
 typedef struct Weights
 {
 	double *gaps;

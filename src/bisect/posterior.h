@@ -1,10 +1,10 @@
 /*
  * posterior.h
- *	  Where in a line of builds does one step lie?  A pure calculation.
+ *	  The probability, for each of a list of builds, that it caused a change.
  *
- * Position 0 is the reference, and every measurement is a round's change
- * from it. Positions before the step show none, and the others show its
- * size. Neither that size nor the noise is taken as known.
+ * The model is a single step.  Position 0 is the reference, and a measurement
+ *is one round's change from it.  Positions before the step show no change, and
+ * the others show the step's size.  Neither the size nor the noise is known.
  */
 #ifndef BISECT_POSTERIOR_H
 #define BISECT_POSTERIOR_H
@@ -24,7 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Posterior, posterior_free)
 
 extern void posterior_add(Posterior *posterior, int position, double change);
 
-/* A position that cannot be measured keeps its share of the suspicion. */
+/* A position that cannot be measured keeps its probability. */
 extern void posterior_skip(Posterior *posterior, int position);
 
 typedef struct PosteriorSummary
@@ -35,9 +35,9 @@ typedef struct PosteriorSummary
 	double probability;
 	bool is_narrowest; /* nothing between them can be measured */
 
-	int suspects; /* the positions that hold 95% of the suspicion */
+	int suspects; /* the positions that hold 95% of the probability */
 	double size;
-	int next;			/* the most telling position for its cost, or -1 */
+	int next;			/* the most informative position per cost, or -1 */
 	double rounds_left; /* a rough guess, with builds counted as rounds */
 } PosteriorSummary;
 

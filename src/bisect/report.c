@@ -10,23 +10,32 @@
 #include "common/text.h"
 #include "report/mail.h"
 #include "report/parts.h"
+#include "stats/intervals.h"
 #include "workload/metric_table.h"
 
 #define PATH_NAME_WIDTH 48
 
-/*
- * A SPEC or a kernel as it is; a commit by the start of its id, and its subject
- * if wanted.
- */
+/* What was searched: a "commit", a "kernel" or a "build" */
+static const char *
+noun_of(const json_t *document)
+{
+	return json_text_at(document, "repo")		   ? "commit"
+		   : json_text_at(document, "fixed_build") ? "kernel"
+												   : "build";
+}
+
+/* A SPEC, a kernel or a commit, with commit ids abbreviated */
 static char *
 name_of(const json_t *document, const char *id, bool with_subject)
 {
 	const char *subject = json_text_at(
 		json_object_get(json_object_get(document, "commits"), id), "subject");
+	const char *prefix = id && g_str_has_prefix(id, "git:") ? "git:" : "";
+	g_autofree char *brief = text_short_id(id ? id + strlen(prefix) : "");
 
 	return with_subject && subject
-			   ? g_strdup_printf("%.12s \"%s\"", id, subject)
-			   : text_short_id(id);
+			   ? g_strdup_printf("%s \"%s\"", brief, subject)
+			   : g_strconcat(prefix, brief, NULL);
 }
 
 /* As in "wal_bytes per transaction" */
@@ -49,56 +58,101 @@ is_speed(const json_t *document)
 	return metric_of_definition(document).flags & METRIC_ELAPSED;
 }
 
-/* "Slower", or as in "Higher wal_bytes per transaction" */
-static char *
-direction_of(const json_t *document, bool is_worse)
+static bool
+higher_is_better(const json_t *document)
 {
-	bool higher_is_better =
-		metric_of_definition(document).flags & METRIC_HIGHER_IS_BETTER;
-	g_autofree char *metric = metric_label(document);
-
-	if (is_speed(document))
-		return g_strdup(is_worse ? "Slower" : "Faster");
-	return g_strconcat(is_worse == higher_is_better ? "Lower " : "Higher ",
-					   metric, NULL);
+	return metric_of_definition(document).flags & METRIC_HIGHER_IS_BETTER;
 }
 
+static bool
+differs(const json_t *test)
+{
+	return streq(json_text_at(test, "verdict"), "slower") ||
+		   streq(json_text_at(test, "verdict"), "faster");
+}
+
+/* The verdict, with "higher" and "lower" for a metric that is not a speed */
+static const char *
+verdict_word(const json_t *document, const json_t *test)
+{
+	const char *verdict = json_text_at(test, "verdict");
+
+	if (is_speed(document) || !differs(test))
+		return verdict;
+	return streq(verdict, "faster") == higher_is_better(document) ? "higher"
+																  : "lower";
+}
+
+/* "is slower than", or as in "has higher wal_bytes per transaction than" */
 static char *
-size_of(const json_t *document, const json_t *test)
+relation_of(const json_t *document, const json_t *test)
+{
+	g_autofree char *metric = metric_label(document);
+
+	return is_speed(document)
+			   ? g_strdup_printf("is %s than", verdict_word(document, test))
+			   : g_strdup_printf("has %s %s than", verdict_word(document, test),
+								 metric);
+}
+
+/*
+ * The later value of the metric over the earlier.  The document has speed
+ * ratios, which are the inverse if lower is better.  NAN if a value is zero.
+ */
+static Estimate
+metric_ratio(const json_t *document, const json_t *test)
+{
+	Estimate speed = {json_number_at(test, "speed_ratio"),
+					  json_number_at(test, "low"),
+					  json_number_at(test, "high")};
+
+	if (!(json_number_at(test, "value_before") > 0 &&
+		  json_number_at(test, "value_after") > 0))
+		return (Estimate){NAN, NAN, NAN};
+	return higher_is_better(document)
+			   ? speed
+			   : (Estimate){1 / speed.value, 1 / speed.high, 1 / speed.low};
+}
+
+static bool
+has_interval(Estimate ratio)
+{
+	return isfinite(ratio.low) && isfinite(ratio.high);
+}
+
+/* The sentences that give the figures of a test */
+static char *
+figures_of(const json_t *document, const json_t *test)
 {
 	g_autofree char *before = text_number(json_number_at(test, "value_before"));
 	g_autofree char *after = text_number(json_number_at(test, "value_after"));
 	g_autofree char *metric = metric_label(document);
+	Estimate ratio = metric_ratio(document, test);
+	double rounds = json_number_at(test, "rounds");
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, "%s went from %s to %s", metric, before, after);
-	if (!isnan(json_number_at(test, "high")))
+	g_string_printf(text, "In %.0f round%s, the mean of %s went from %s to %s.",
+					rounds, rounds == 1 ? "" : "s", metric, before, after);
+	if (has_interval(ratio))
 		g_string_append_printf(
-			text, ", %s %.4gx (95%% interval %.4g to %.4g)",
-			is_speed(document) ? "a speed of" : "a ratio (below 1 is worse) of",
-			json_number_at(test, "speed_ratio"), json_number_at(test, "low"),
-			json_number_at(test, "high"));
-	g_string_append_printf(text, ", in %.0f rounds",
-						   json_number_at(test, "rounds"));
+			text, " The ratio is %.4g (95%% confidence interval %.4g to %.4g).",
+			ratio.value, ratio.low, ratio.high);
 	return g_string_free(text, FALSE);
 }
 
-/* Folded like other text, a command would no longer run. */
+/* If a mail folded the command like other text, it would no longer run. */
 static void
-add_command(const char *command, Writer *writer)
+add_command(const json_t *change, Writer *writer)
 {
-	g_auto(GStrv) words = NULL;
-	g_autoptr(json_t) array = NULL;
 	g_autoptr(GString) folded = g_string_new(NULL);
 
-	if (writer->format != WRITER_MAIL ||
-		!g_shell_parse_argv(command, NULL, &words, NULL))
+	paragraph(writer, "    ", "To repeat this comparison, run:");
+	if (writer->format != WRITER_MAIL)
 	{
-		verbatim(writer, "    ", command);
+		verbatim(writer, "    ", json_text_at(change, "reproduce"));
 		return;
 	}
-	array = json_from_strings((const char *const *) words);
-	mail_command(array, folded);
+	mail_command(json_object_get(change, "reproduce_argv"), folded);
 	verbatim(writer, "", folded->str);
 }
 
@@ -106,32 +160,33 @@ static void
 add_change(const json_t *document, const json_t *change, Writer *writer)
 {
 	const char *kind = json_text_at(change, "kind");
-	Style style = style_of(json_text_at(change, "verdict"));
-	g_autofree char *way = direction_of(document, style == STYLE_WORSE);
+	const char *noun = noun_of(document);
+	bool is_one_commit = streq(kind, "step") && json_text_at(document, "repo");
+	g_autofree char *relation = relation_of(document, change);
 	g_autofree char *before =
 		name_of(document, json_text_at(change, "before"), false);
 	g_autofree char *first =
-		name_of(document, json_text_at(change, "first"), streq(kind, "step"));
-	g_autofree char *size = size_of(document, change);
+		name_of(document, json_text_at(change, "first"), is_one_commit);
+	g_autofree char *figures = figures_of(document, change);
 
+	writer_headline(writer, style_of(json_text_at(change, "verdict")),
+					"%c%s %s %s %s%s.", g_ascii_toupper(*noun), noun + 1, first,
+					relation, is_one_commit ? "its parent, " : "", before);
 	if (streq(kind, "slide"))
-		writer_headline(
-			writer, style,
-			"%s by degrees from %s to %s: no one step accounts for it.", way,
-			before, first);
+		paragraph(writer, "    ",
+				  "No single %s could be confirmed as the cause, so the change "
+				  "may be gradual.",
+				  noun);
 	else if (streq(kind, "range"))
-		writer_headline(
-			writer, style,
-			"%s somewhere after %s, up to %s. What lies between could "
-			"not be tested, or was not searched.",
-			way, before, first);
-	else
-		writer_headline(writer, style, "%s at %s", way, first);
-	if (streq(kind, "step") && json_text_at(change, "author"))
-		paragraph(writer, "    ", "by %s, %s", json_text_at(change, "author"),
-				  json_text_at(change, "date"));
-	paragraph(writer, "    ", "against %s: %s", before, size);
-	add_command(json_text_at(change, "reproduce"), writer);
+		paragraph(writer, "    ",
+				  "The cause is %s or any %s between the two. The %ss in "
+				  "between could not be tested, or were not searched.",
+				  first, noun, noun);
+	else if (json_text_at(change, "author"))
+		paragraph(writer, "    ", "The commit is by %s, dated %s.",
+				  json_text_at(change, "author"), json_text_at(change, "date"));
+	paragraph(writer, "    ", "%s", figures);
+	add_command(change, writer);
 	writer_section(writer, NULL);
 }
 
@@ -141,45 +196,72 @@ add_no_change(const json_t *document, Writer *writer)
 	const char *verdict = json_text_at(document, "verdict");
 
 	if (streq(verdict, "same"))
-		writer_headline(
-			writer, STYLE_PLAIN, "No change: %s within %g%% of each other.",
-			json_object_get(document, "steps") ? "neighbours, and the ends, are"
-											   : "the ends are",
-			json_number_at(document, "margin"));
+		writer_headline(writer, STYLE_PLAIN,
+						"No change was found: the first and last %ss are "
+						"within %g%% of each other%s.",
+						noun_of(document), json_number_at(document, "margin"),
+						json_array_size(json_object_get(document, "steps")) > 1
+							? ", and so is each pair of neighbours"
+							: "");
 	else if (streq(verdict, "failed"))
-		writer_headline(writer, STYLE_PLAIN, "The ends could not be compared.");
+		writer_headline(writer, STYLE_PLAIN,
+						"The first and last %ss could not be compared.",
+						noun_of(document));
+	else if (differs(json_object_get(document, "ends")))
+		writer_headline(
+			writer, STYLE_PLAIN,
+			"The first and last %ss differ, but no cause has been confirmed.",
+			noun_of(document));
 	else
 		writer_headline(writer, STYLE_PLAIN,
-						"The evidence is too weak to name a change.");
+						"The bisect is inconclusive: it could neither confirm "
+						"a change nor rule one out.");
 	writer_section(writer, NULL);
 }
 
+/* Adds the ratio, its interval and the number of rounds to a table's row. */
 static void
-add_ratio(Table *table, const json_t *test)
+add_ratio(Table *table, const json_t *document, const json_t *test)
 {
-	if (isnan(json_number_at(test, "speed_ratio")))
-		return;
-	table_printf(table, "%.4gx", json_number_at(test, "speed_ratio"));
-	if (isnan(json_number_at(test, "high")))
+	Estimate ratio = metric_ratio(document, test);
+
+	if (isnan(ratio.value))
 		table_text(table, NULL);
 	else
-		table_printf(table, "%.4g to %.4g", json_number_at(test, "low"),
-					 json_number_at(test, "high"));
+	{
+		table_printf(table, "%.4g", ratio.value);
+		table_plot(table, PLOT_RATIO,
+				   (double[]){ratio.value, ratio.low, ratio.high}, 3);
+	}
+	if (has_interval(ratio))
+		table_printf(table, "%.4g to %.4g", ratio.low, ratio.high);
+	else
+		table_text(table, NULL);
 	table_number(table, json_number_at(test, "rounds"));
-	table_plot_ratio(table, test);
+}
+
+static void
+add_ratio_legend(const json_t *document, Writer *writer)
+{
+	g_autofree char *metric = metric_label(document);
+
+	paragraph(writer, "",
+			  "Each row compares two %ss. The ratio is the %s of B divided by "
+			  "that of A.",
+			  noun_of(document), metric);
 }
 
 void
 report_path(const json_t *document, Writer *writer)
 {
-	g_autoptr(Table) table = table_new("lllr");
+	g_autoptr(Table) table = table_new("ll|lr");
 	json_t *step;
 	size_t i;
 
 	if (!json_object_get(document, "path"))
 		return;
-	table_head(table, ARGV("build", "against", "to test the", "speed",
-						   "95% interval", "rounds"));
+	table_head(table,
+			   ARGV("B", "A", "purpose", "ratio", "95% interval", "rounds"));
 	json_array_foreach(json_object_get(document, "path"), i, step)
 	{
 		g_autofree char *a = name_of(document, json_text_at(step, "a"), false);
@@ -187,16 +269,15 @@ report_path(const json_t *document, Writer *writer)
 		g_autofree char *brief = text_shorten(b, PATH_NAME_WIDTH);
 		const char *purpose = json_text_at(step, "purpose");
 
-		table_row(table, ARGV(brief, a,
-							  streq(purpose, "search")	  ? "range"
-							  : streq(purpose, "confirm") ? "suspect"
-														  : "ends"));
+		table_row(table, ARGV(brief, a));
+		table_text(table, streq(purpose, "ends") ? "test a range" : purpose);
 		if (json_is_true(json_object_get(step, "failed")))
 			table_text(table, "failed");
 		else
-			add_ratio(table, step);
+			add_ratio(table, document, step);
 	}
 	writer_section(writer, "The search, step by step");
+	add_ratio_legend(document, writer);
 	table_render(table, writer);
 }
 
@@ -223,12 +304,12 @@ add_explanations(const json_t *document, Writer *writer)
 static void
 add_steps(const json_t *document, Writer *writer)
 {
-	g_autoptr(Table) table = table_new("lllr");
+	g_autoptr(Table) table = table_new("ll|lr");
 	json_t *step;
 	size_t i;
 
-	table_head(table, ARGV("from", "to", "is", "speed", "95% interval",
-						   "rounds", "transactions"));
+	table_head(table, ARGV("A", "B", "B is", "ratio", "95% interval", "rounds",
+						   "transactions"));
 	json_array_foreach(json_object_get(document, "steps"), i, step)
 	{
 		g_autofree char *before =
@@ -236,14 +317,65 @@ add_steps(const json_t *document, Writer *writer)
 		g_autofree char *first =
 			name_of(document, json_text_at(step, "first"), false);
 
-		table_row(table, ARGV(before, first, json_text_at(step, "verdict")));
+		table_row(table, ARGV(before, first, verdict_word(document, step)));
 		table_style(table, style_of(json_text_at(step, "verdict")));
-		add_ratio(table, step);
-		if (!isnan(json_number_at(step, "speed_ratio")))
-			table_number(table, json_number_at(step, "observed_transactions"));
+		add_ratio(table, document, step);
+		table_number(table, json_number_at(step, "observed_transactions"));
 	}
+	add_ratio_legend(document, writer);
 	table_render(table, writer);
 	writer_section(writer, NULL);
+}
+
+static void
+add_ends(const json_t *document, Writer *writer)
+{
+	const json_t *ends = json_object_get(document, "ends");
+	const char *verdict = json_text_at(ends, "verdict");
+	double margin = json_number_at(document, "margin");
+	g_autofree char *oldest =
+		name_of(document, json_text_at(ends, "before"), false);
+	g_autofree char *newest =
+		name_of(document, json_text_at(ends, "first"), false);
+	g_autofree char *relation = relation_of(document, ends);
+	g_autofree char *figures = figures_of(document, ends);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (!json_object_get(ends, "value_before"))
+		return;
+	if (differs(ends))
+		g_string_printf(text, "%s %s %s.", newest, relation, oldest);
+	else if (streq(verdict, "same"))
+		g_string_printf(text, "%s is within %g%% of %s.", newest, margin,
+						oldest);
+	else if (streq(verdict, "failed"))
+		g_string_printf(text, "the comparison of %s with %s failed.", newest,
+						oldest);
+	else
+		g_string_printf(
+			text,
+			"it is not clear whether %s differs from %s by more than %g%%.",
+			newest, oldest, margin);
+	g_string_append_printf(text, " %s", figures);
+	if (streq(verdict, "same"))
+		report_observed(ends, text);
+	paragraph(writer, "", "Over the whole range, %s", text->str);
+}
+
+static void
+add_suspect(const json_t *document, Writer *writer)
+{
+	const json_t *suspect = json_object_get(document, "suspect");
+	g_autofree char *before =
+		name_of(document, json_text_at(suspect, "before"), false);
+	g_autofree char *first =
+		name_of(document, json_text_at(suspect, "first"), false);
+
+	if (suspect)
+		paragraph(writer, "",
+				  "The search points to a change after %s and no later than "
+				  "%s, but that was not confirmed.",
+				  before, first);
 }
 
 static void
@@ -257,73 +389,61 @@ add_failures(const json_t *document, const char *list, const char *lead,
 	{
 		g_autofree char *name =
 			name_of(document, json_text_at(build, "id"), true);
-		g_autofree char *cause =
+		g_autofree char *first_line =
 			text_capture("(.*)", json_text_at(build, "error"));
 
-		paragraph(writer, lead, "%s: %s", name, cause);
+		paragraph(writer, lead, "%s: %s", name, first_line);
 	}
+}
+
+static void
+add_totals(const json_t *document, Writer *writer)
+{
+	const char *noun = noun_of(document);
+	double rounds = json_number_at(document, "rounds");
+	g_autofree char *measuring =
+		text_duration(json_number_at(document, "measuring_seconds"));
+	g_autofree char *building =
+		text_duration(json_number_at(document, "build_seconds"));
+
+	paragraph(writer, "",
+			  "The workload was %s. The range to search had %.0f %ss, counting "
+			  "both ends. "
+			  "pgdyno tried %.0f %ss and ran %.0f round%s. Each round measures "
+			  "two %ss. "
+			  "Measuring took %s, and building took %s.",
+			  json_text_at(document, "label"),
+			  json_number_at(document, "candidates") + 1, noun,
+			  json_number_at(document, "builds"), noun, rounds,
+			  rounds == 1 ? "" : "s", noun, measuring, building);
 }
 
 void
 report_bisect(const json_t *document, Writer *writer)
 {
-	const json_t *ends = json_object_get(document, "ends");
-	const json_t *suspect = json_object_get(document, "suspect");
-	g_autofree char *measuring =
-		text_duration(json_number_at(document, "measuring_seconds"));
-	g_autofree char *building =
-		text_duration(json_number_at(document, "build_seconds"));
-	json_t *item;
+	json_t *change;
 	size_t i;
 
-	json_array_foreach(json_object_get(document, "changes"), i, item)
-		add_change(document, item, writer);
+	json_array_foreach(json_object_get(document, "changes"), i, change)
+		add_change(document, change, writer);
 	if (i == 0)
 		add_no_change(document, writer);
 	if (json_array_size(json_object_get(document, "steps")) > 0)
 		add_steps(document, writer);
-
-	if (json_object_get(ends, "value_before"))
-	{
-		g_autofree char *size = size_of(document, ends);
-		g_autoptr(GString) observed = g_string_new(NULL);
-
-		if (streq(json_text_at(ends, "verdict"), "same"))
-			report_observed(ends, observed);
-		paragraph(writer, "Ends: ", "%s: %s.%s", json_text_at(ends, "verdict"),
-				  size, observed->str);
-	}
-	if (suspect)
-	{
-		g_autofree char *before =
-			name_of(document, json_text_at(suspect, "before"), false);
-		g_autofree char *first =
-			name_of(document, json_text_at(suspect, "first"), false);
-
-		paragraph(writer, "",
-				  "Not confirmed: the search last leant to somewhere after %s, "
-				  "up to %s.",
-				  before, first);
-	}
+	add_ends(document, writer);
+	add_suspect(document, writer);
 	add_failures(document, "untested", "Not tested: ", writer);
 	add_failures(document, "unreliable",
 				 "Failed in one comparison, but ran in another: ", writer);
 	if (!json_is_true(json_object_get(document, "finished")))
 		paragraph(writer, "",
-				  "It was cut short. To go on: pgdyno bisect --resume %s",
+				  "The bisect stopped before it had finished. To continue, "
+				  "run: pgdyno bisect --resume %s",
 				  json_text_at(document, "id"));
 	report_warnings(document, writer);
 	add_explanations(document, writer);
 
 	writer_section(writer, NULL);
-	paragraph(writer, "",
-			  "%s: %.0f %s tried along a line of %.0f, in %.0f rounds; %s "
-			  "measuring and "
-			  "%s building.",
-			  json_text_at(document, "label"),
-			  json_number_at(document, "builds"),
-			  json_text_at(document, "fixed_build") ? "kernels" : "builds",
-			  json_number_at(document, "candidates") + 1,
-			  json_number_at(document, "rounds"), measuring, building);
+	add_totals(document, writer);
 	report_conditions(document, NULL, writer);
 }

@@ -1,11 +1,11 @@
 /*
  * steps.c
- *	  Real builds and servers for a strategy, with the store as its journal.
+ *	  The strategy's callbacks: they build, measure, and store each round.
  *
- * Each pair of builds that is compared for a purpose is a cell of the
- * result. The strategy is given the stored rounds of a pair before any new one
- *is measured, so a resumed strategy retraces its steps, and builds nothing for
- *them.
+ * Each pair of builds that is compared for a purpose is a cell of the result.
+ * The strategy is given the stored rounds of a pair before any new round is
+ * measured.  So a resumed bisect repeats its earlier choices, and builds
+ * nothing for them.
  */
 #include "bisect/steps.h"
 
@@ -30,7 +30,7 @@ typedef struct BisectState
 	BisectOps ops;
 	const Bisect *bisect;
 	Loop *loop;
-	size_t stored_cells; /* from before a resumption; they take no more */
+	size_t stored_cells; /* from before --resume; they get no new rounds */
 	GArray *given;	/* of int: the rounds of each cell that the strategy had */
 	json_t *broken; /* why a build cannot be made, by id */
 	double spent;
@@ -52,7 +52,7 @@ spec_of(const BisectState *state, const char *id)
 	return g_strconcat(state->bisect->repository ? "git:" : "", id, NULL);
 }
 
-/* The plan's cells keep their builds, so none is looked for twice. */
+/* Earlier cells keep their builds, so none is looked up twice. */
 static Build *
 find_used_build(const Experiment *experiment, const char *spec)
 {
@@ -121,15 +121,15 @@ add_cell(BisectState *state, json_t *pair)
 		cell->sides[0].kernel = bisect->fixed ? json_text_at(pair, "a") : NULL;
 		cell->sides[1].kernel = bisect->fixed ? json_text_at(pair, "b") : NULL;
 
-		/* An accident such as ANALYZE's sample must not confirm itself. */
+		/* Confirm on new data: ANALYZE's sample could be the cause. */
 		cell->most_datasets = streq(purpose, "confirm") ? 0 : MOST_DATASETS;
 	}
 	return loop_add_cell(state->loop, cell, record, &state->error);
 }
 
 /*
- * A failure that ended the strategy may have been the machine's, and mended
- * since.
+ * A stored failure that stopped the search is tried again after --resume.  The
+ * machine may have caused it, and may have been fixed since.
  */
 static bool
 tries_again(const BisectState *state, size_t number)
@@ -150,8 +150,8 @@ has_round_to_give(const BisectState *state, size_t number)
 }
 
 /*
- * The first cell of a pair that has something to tell, or can be visited; or
- * -1.
+ * The first cell of a pair that has an unread round, has failed for good, or
+ * can be measured further.  Returns -1 if there is none.
  */
 static int
 find_cell(BisectState *state, const json_t *pair)
@@ -201,8 +201,7 @@ give_round(BisectState *state, const json_t *cell, size_t round,
 
 	*given = paired_rounds(rounds)[round];
 
-	/* Only stored times may steer the strategy, or a resumed one would stray.
-	 */
+	/* Use only stored times, so that a resumed bisect chooses the same. */
 	state->spent +=
 		json_number_at(json_object_get(a, "details"), "visit_seconds");
 	state->rounds++;
@@ -223,7 +222,7 @@ show_progress(const BisectState *state, const json_t *pair, const json_t *cell)
 	g_autofree char *left = text_duration((MOST_TEST_ROUNDS - rounds) *
 										  state->spent / MAX(state->rounds, 1));
 	g_autofree char *bound =
-		g_strdup_printf("; at most %s for these two", left);
+		g_strdup_printf("; at most %s more for this pair", left);
 	g_autofree char *a = text_short_id(json_text_at(pair, "a"));
 	g_autofree char *b = text_short_id(json_text_at(pair, "b"));
 
@@ -278,10 +277,11 @@ report(BisectOps *ops, const GPtrArray *commits,
 
 	g_free(state->status);
 	state->status = g_strdup_printf(
-		"%d of %u %s left; %.0f%% on %s%s; about %s to go", summary->suspects,
-		commits->len - 1, state->bisect->repository ? "commits" : "kernels",
-		100 * summary->probability, summary->is_narrowest ? "" : "those up to ",
-		first, left);
+		"%d of %u %s left; %.0f%% likely %s %s; about %s to go",
+		summary->suspects, commits->len - 1,
+		state->bisect->repository ? "commits" : "kernels",
+		100 * summary->probability,
+		summary->is_narrowest ? "at" : "at or before", first, left);
 }
 
 static char *
@@ -313,8 +313,7 @@ is_explained(const BisectState *state, const json_t *pair)
 	return false;
 }
 
-/* In cells of their own: those of a resumed strategy have no builds any more.
- */
+/* This adds new cells, since the stored ones have no builds after --resume. */
 static void
 explain_changes(BisectState *state, const json_t *changes)
 {
@@ -332,7 +331,8 @@ explain_changes(BisectState *state, const json_t *changes)
 	}
 }
 
-/* Where each build that was tried stands on the line, if it is on it */
+/* The position in the list of each build that was tried, if it is in the list
+ */
 static json_t *
 positions_of(const BisectState *state)
 {
@@ -408,8 +408,9 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 	if (!loop)
 		return NULL;
 	count_stored_cells(&state);
-	console_note("if this is cut short, go on with: pgdyno bisect --resume %s",
-				 json_text_at(loop_result(loop), "id"));
+	console_note(
+		"if this is interrupted, continue with: pgdyno bisect --resume %s",
+		json_text_at(loop_result(loop), "id"));
 	outcome = (bisect->repository || bisect->fixed
 				   ? bisect_between_ends
 				   : bisect_every_step)(&state.ops, bisect->commits, &rule);

@@ -1,6 +1,6 @@
 /*
  * steps.h
- *	  Real builds and servers for a strategy, with the store as its journal.
+ *	  The strategy's callbacks: they build, measure, and store each round.
  */
 #ifndef BISECT_STEPS_H
 #define BISECT_STEPS_H
@@ -20,14 +20,14 @@ typedef struct Bisect
 	bool share_data;
 
 	const GPtrArray *commits;
-	const Repository *repository; /* NULL if the line is not of commits */
+	const Repository *repository; /* NULL unless commits are searched */
 	char **paths;
-	Build *fixed; /* if the line is of kernels, the build to run on each */
+	Build *fixed; /* in a search of kernels, the build to run on each */
 } Bisect;
 
 /*
- * Strategys, and returns the result as read back from the store.  If "id" is
- * not NULL, it goes on with that result.
+ * Runs the bisect, and returns the result as read back from the store.  If "id"
+ * is not NULL, it resumes that result.
  */
 extern json_t *bisect_run(const Bisect *bisect, const char *id, GError **error);
 

@@ -1,10 +1,13 @@
 /*
  * strategy.c
- *	  The strategy of a bisect, apart from what builds and measures.
+ *	  The bisect algorithm: which builds to compare, and what to conclude.
  *
- * The search only nominates. Nothing is reported that new rounds have not
- * confirmed, and whatever a confirmed step leaves unexplained is hunted
- * in turn.
+ * The search only picks a candidate, which is reported only if new rounds
+ * confirm it.  The parts of the list before and after the candidate are then
+ * searched too, if their ends differ.
+ *
+ * Changes have one of three kinds: a "step" at one commit, a "range" that could
+ * not be narrowed, or a "slide", which is gradual.
  */
 #include "bisect/strategy.h"
 
@@ -15,10 +18,10 @@
 
 #define REQUIRED_PROBABILITY 0.999
 
-/* For each halving of the line; then the search nominates its best guess. */
+/* For each halving of the list; after that, the best guess is the candidate. */
 #define MOST_SEARCH_ROUNDS 60
 
-/* Builds that fail, before a range will do for an answer */
+/* After so many builds have failed, a range is accepted as the answer. */
 #define MOST_SKIPS 20
 
 typedef struct Strategy
@@ -74,7 +77,7 @@ run_test(Strategy *strategy, const char *a, const char *b, const char *purpose,
 
 	rule.margin = margin;
 
-	/* A bisect has no budget by default, to end the wait for slow work. */
+	/* No default budget would end the wait for more transactions. */
 	rule.transactions_to_stop_at_same = 0;
 	while (test.count < MOST_TEST_ROUNDS && !paired.is_settled)
 	{
@@ -92,7 +95,7 @@ run_test(Strategy *strategy, const char *a, const char *b, const char *purpose,
 	}
 	test.verdict = paired.verdict;
 
-	/* A bisect passes over a change that seems smaller than the margin. */
+	/* A bisect ignores a change that seems smaller than the margin. */
 	if (differs(&test) && fabs(test.change.value) <= log1p(margin))
 		test.verdict = VERDICT_INCONCLUSIVE;
 	return test;
@@ -123,7 +126,7 @@ add_change(Strategy *strategy, const Test *test, const char *kind)
 	json_array_append_new(strategy->changes, change);
 }
 
-/* The part of a line from one position to another; it borrows the ids. */
+/* The part of a list from one position to another; it borrows the ids. */
 static GPtrArray *
 part_of(const GPtrArray *commits, int from, int to)
 {
@@ -223,8 +226,9 @@ add_step(Strategy *strategy, const Test *step)
 }
 
 /*
- * Tests the candidate against its parent, which a line leaves out if it is of
- * no interest.  Some or all of the change may lie among what was left out.
+ * Tests the candidate against its parent.  The parent is not in the list if it
+ * changes none of the searched paths, and then some or all of the change may
+ * lie in the commits that were left out.
  */
 static bool
 confirm(Strategy *strategy, const GPtrArray *commits,
@@ -279,9 +283,9 @@ add_suspect(Strategy *strategy, const GPtrArray *commits,
 }
 
 /*
- * Accounts for a line whose ends differ.  Two equal steps look like a slide at
- * first, so a candidate that is not confirmed only splits the line.  A part
- * that then fails in the same way is a slide.
+ * Finds the changes in a list whose ends differ.  Two equal steps look like a
+ * gradual change at first, so an unconfirmed candidate only splits the list.
+ * If that happens again in a part ("split_before"), the change is gradual.
  */
 static void
 find_changes(Strategy *strategy, const GPtrArray *commits, const Test *ends,
@@ -355,7 +359,7 @@ conclude(const Strategy *strategy, const Test *ends, bool all_same)
 	return strategy->outcome;
 }
 
-/* Where steps explain little of the whole, slides found in parts are one. */
+/* If steps explain little of the whole change, report one slide over it all. */
 static void
 join_slides(Strategy *strategy, const Test *ends)
 {

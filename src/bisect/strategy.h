@@ -1,10 +1,10 @@
 /*
  * strategy.h
- *	  The strategy of a bisect, apart from what builds and measures.
+ *	  The bisect algorithm: which builds to compare, and what to conclude.
  *
- * The strategy's choices depend only on what its caller tells it. So it can be
- * simulated, and one that was cut short is resumed by answering from its
- * journal.
+ * The strategy builds and measures nothing itself.  Its choices depend only on
+ * what the callbacks return.  So it can be simulated, and an interrupted bisect
+ * is resumed by answering from the stored rounds.
  */
 #ifndef BISECT_STRATEGY_H
 #define BISECT_STRATEGY_H
@@ -27,7 +27,8 @@ typedef enum Answer
 typedef struct BisectOps BisectOps;
 
 /*
- * Builds are known by ids: commits, or SPECs.  A line is a GPtrArray of them.
+ * Builds are known by ids: commits, or SPECs.  Lists of them are GPtrArrays,
+ * oldest first.
  */
 struct BisectOps
 {
@@ -44,7 +45,7 @@ struct BisectOps
 	/* These may be NULL, and may return NULL. */
 	char *(*parent)(BisectOps *ops, const char *id);
 	GPtrArray *(*merged)(BisectOps *ops,
-						 const char *id); /* the line that it brought in */
+						 const char *id); /* a merge's commits */
 	void (*report)(BisectOps *ops, const GPtrArray *commits,
 				   const PosteriorSummary *summary);
 };
@@ -54,7 +55,7 @@ struct BisectOps
  * doc/bisect.md gives them.
  */
 
-/* Looks for what makes the ends of a line differ. */
+/* Looks for what makes the two ends of the list differ. */
 extern json_t *bisect_between_ends(BisectOps *ops, const GPtrArray *commits,
 								   const PairedRule *rule);
 

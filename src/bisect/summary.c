@@ -2,8 +2,9 @@
  * summary.c
  *	  A stored bisect, as a document.
  *
- * The conclusions were stored, since a later strategy might not retrace
- * the steps of an earlier one. This adds what the steps themselves show.
+ * The conclusions are stored with the result, since a later version's strategy
+ * might not reach them from the same rounds.  This file adds the figures that
+ * follow from the stored cells.
  */
 #include "bisect/summary.h"
 
@@ -23,8 +24,16 @@ id_of(const json_t *cell, int side)
 }
 
 /* compare judges only tps, so another metric needs a bisect of the two. */
+static bool
+reproduces_by_compare(const json_t *experiment)
+{
+	return streq(json_text_at(experiment, "metric"), "tps");
+}
+
+/* The start of a command that compares two builds or kernels */
 static GPtrArray *
-naming_words(const json_t *experiment, const char *before, const char *first)
+command_for_pair(const json_t *experiment, const char *before,
+				 const char *first)
 {
 	const char *build = json_text_at(experiment, "fixed_build");
 	const char *metric = json_text_at(experiment, "metric");
@@ -34,7 +43,7 @@ naming_words(const json_t *experiment, const char *before, const char *first)
 	g_autofree char *b = g_strconcat(prefix, first, NULL);
 	g_autofree char *both = g_strjoin(",", a, b, NULL);
 
-	if (streq(metric, "tps"))
+	if (reproduces_by_compare(experiment))
 		return strlist_new(build ? ARGV("pgdyno", "compare", build, build,
 										"--kernel-a", a, "--kernel-b", b)
 								 : ARGV("pgdyno", "compare", a, b));
@@ -60,43 +69,50 @@ cell_of(const json_t *cells, const json_t *test)
 	return NULL;
 }
 
-/* The margin that confirmed the change, and time for as many rounds as it had
+/*
+ * The command repeats the test that confirmed the change: it has the same
+ * margin, and time for as many rounds as that test was allowed.  A change that
+ * was stored without its margin gets the defaults.
  */
-static void
-add_test_options(GPtrArray *words, const json_t *cells, const json_t *change)
-{
-	Elapsed elapsed = elapsed_of(cell_of(cells, change));
-
-	if (!json_object_get(change, "margin"))
-		return;
-	strlist_printf(words, "--margin=%g", json_number_at(change, "margin"));
-	if (streq(words->pdata[1], "compare") && elapsed.rounds > 0)
-		strlist_printf(
-			words, "--budget=%.0fs",
-			ceil(MOST_TEST_ROUNDS * elapsed.seconds / elapsed.rounds));
-}
-
-static char *
+static GPtrArray *
 reproducing_command(const json_t *experiment, const json_t *cells,
 					const json_t *change)
 {
-	g_autoptr(GPtrArray) words =
-		naming_words(experiment, json_text_at(change, "before"),
-					 json_text_at(change, "first"));
+	GPtrArray *words =
+		command_for_pair(experiment, json_text_at(change, "before"),
+						 json_text_at(change, "first"));
+	Elapsed elapsed = elapsed_of(cell_of(cells, change));
 	json_t *option;
 	size_t i;
 
 	json_array_foreach(json_object_get(experiment, "compare_options"), i,
 					   option)
 		strlist_add(words, ARGV(json_string_value(option)));
-	add_test_options(words, cells, change);
-	for (i = 0; i < words->len; i++)
-	{
-		g_autofree char *word = words->pdata[i];
+	if (!json_object_get(change, "margin"))
+		return words;
+	strlist_printf(words, "--margin=%g", json_number_at(change, "margin"));
+	if (reproduces_by_compare(experiment) && elapsed.rounds > 0)
+		strlist_printf(
+			words, "--budget=%.0fs",
+			ceil(MOST_TEST_ROUNDS * elapsed.seconds / elapsed.rounds));
+	return words;
+}
 
-		words->pdata[i] = text_shell_word(word);
+/* Both as an argument vector, and quoted for a shell */
+static void
+put_command(json_t *change, GPtrArray *words)
+{
+	g_autoptr(GString) line = g_string_new(NULL);
+
+	for (guint i = 0; i < words->len; i++)
+	{
+		g_autofree char *quoted = text_shell_word(words->pdata[i]);
+
+		g_string_append_printf(line, "%s%s", i > 0 ? " " : "", quoted);
 	}
-	return g_strjoinv(" ", (char **) strlist_vector(words));
+	json_put_text(change, "reproduce", line->str);
+	json_object_set_new(change, "reproduce_argv",
+						json_from_strings(strlist_vector(words)));
 }
 
 static double
@@ -111,11 +127,9 @@ mean_value(const json_t *cell, int side, const Metric *metric)
 	return sum / elapsed_of(cell).rounds;
 }
 
-/* A ratio to zero means nothing. */
 static void
-add_values(json_t *test, const json_t *cells, const Metric *metric)
+put_means(json_t *test, const json_t *cell, const Metric *metric)
 {
-	const json_t *cell = cell_of(cells, test);
 	double before = mean_value(cell, 0, metric);
 	double after = mean_value(cell, 1, metric);
 
@@ -124,10 +138,18 @@ add_values(json_t *test, const json_t *cells, const Metric *metric)
 	json_put_number(test, "value_before", before);
 	json_put_number(test, "value_after", after);
 	json_put_number(test, "difference", after - before);
+}
 
-	for (const char *const *key = ARGV("speed_ratio", "low", "high");
-		 *key && !(before > 0 && after > 0); key++)
-		json_object_set_new(test, *key, json_null());
+/* For a change or the ends.  A ratio to zero means nothing. */
+static void
+add_values(json_t *test, const json_t *cells, const Metric *metric)
+{
+	put_means(test, cell_of(cells, test), metric);
+	if (json_number_at(test, "value_before") <= 0 ||
+		json_number_at(test, "value_after") <= 0)
+		for (const char *const *key = ARGV("speed_ratio", "low", "high"); *key;
+			 key++)
+			json_object_set_new(test, *key, json_null());
 }
 
 static void
@@ -163,6 +185,7 @@ path_step(const json_t *experiment, const json_t *cell, json_t *levels)
 						json_boolean(json_object_get(cell, "failure")));
 	json_put_number(step, "rounds", rounds->len);
 	rounds_put_ratio(step, ratio);
+	put_means(step, cell, &metric);
 	json_put_number(step, "level",
 					ratio.value * json_number_at(levels, id_of(cell, 0)));
 	if (isnan(json_number_at(levels, id_of(cell, 1))))
@@ -229,7 +252,7 @@ failed_builds(const json_t *cells, bool tested)
 	return builds;
 }
 
-/* By kernel, the machine as it was when that ran */
+/* For each kernel, the facts about the machine while it ran that kernel */
 static json_t *
 machines_of(const json_t *cells)
 {
@@ -281,6 +304,7 @@ bisect_summarise(const json_t *result, json_t *document)
 	const json_t *cells = json_object_get(result, "cells");
 	Metric metric = metric_of_definition(experiment);
 	json_t *change;
+	json_t *step;
 	size_t i;
 
 	/* One that was killed has no outcome. */
@@ -296,7 +320,7 @@ bisect_summarise(const json_t *result, json_t *document)
 		json_object_set_new(document, "machines", machines_of(cells));
 	json_array_foreach(json_object_get(document, "changes"), i, change)
 	{
-		g_autofree char *command =
+		g_autoptr(GPtrArray) command =
 			reproducing_command(experiment, cells, change);
 
 		add_values(change, cells, &metric);
@@ -304,9 +328,11 @@ bisect_summarise(const json_t *result, json_t *document)
 		json_object_update(
 			change, json_object_get(json_object_get(experiment, "commits"),
 									json_text_at(change, "first")));
-		json_put_text(change, "reproduce", command);
+		put_command(change, command);
 	}
 	add_values(json_object_get(document, "ends"), cells, &metric);
+	json_array_foreach(json_object_get(document, "steps"), i, step)
+		put_means(step, cell_of(cells, step), &metric);
 
 	json_put_text(document, "metric_per", metric.per);
 	json_object_set_new(document, "untested", failed_builds(cells, false));

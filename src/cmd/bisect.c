@@ -13,11 +13,8 @@
 #include "workload/label.h"
 #include "workload/own_metrics.h"
 
-/* Where a build cannot be linked anew, a smaller change may be its layout. */
+/* Without relinking, a smaller change may be only the code's layout. */
 #define NO_RELINK_MARGIN "5"
-
-/* Those that take a value, and that compare does not have or need */
-#define OWN_OPTIONS "good|bad|builds?|kernels|metric|margin|budget"
 
 typedef struct Request
 {
@@ -39,7 +36,7 @@ typedef struct Request
 	Repository *repository;
 	Build *fixed;
 	GPtrArray *commits;
-	json_t *sources; /* what the builds are made of, to check a resumption by */
+	json_t *sources; /* the builds' inputs, which --resume checks */
 } Request;
 
 static void
@@ -68,34 +65,33 @@ static bool
 parse(char **argv, Request *request, GError **error)
 {
 	const GOptionEntry options[] = {
-		OPTION("good", FILENAME, &request->good, "REV", "The older end"),
+		OPTION("good", FILENAME, &request->good, "REV", "The older commit"),
 		OPTION("bad", FILENAME, &request->bad, "REV",
-			   "The newer end, whether slower or faster"),
+			   "The newer commit, whether slower or faster"),
 		OPTION("builds", FILENAME, &request->builds, "SPEC,SPEC...",
-			   "Or a list of builds, in order"),
+			   "Search this list of builds, oldest first"),
 		OPTION("kernel", NONE, &request->kernel, NULL,
-			   "--repo is Linux, and --boot-hook boots its commits"),
+			   "Search Linux commits in --repo; needs --boot-hook"),
 		OPTION("kernels", FILENAME, &request->kernels, "REV,REV...",
-			   "Or a list of kernels for it, in order"),
+			   "Search this list of kernels; needs --boot-hook"),
 		OPTION("build", FILENAME, &request->spec, "SPEC",
 			   "The build to run on each kernel (default: dyno)"),
 		OPTION("metric", FILENAME, &request->metric, "NAME",
-			   "What to look for a change in (default: tps)"),
+			   "The metric to compare (default: tps)"),
 		OPTION("margin", FILENAME, &request->margin_text, "PCT",
-			   "The largest change to pass over (default: 2)"),
-		OPTION(
-			"share-data", NONE, &request->share_data, NULL,
-			"While searching, let builds use data that another has prepared"),
+			   "Ignore changes up to this size (default: 2)"),
+		OPTION("share-data", NONE, &request->share_data, NULL,
+			   "Reuse one build's data for others while searching"),
 		OPTION("resume", FILENAME, &request->resume, "ID",
-			   "Go on with a bisect that was cut short"),
+			   "Continue an interrupted bisect"),
 		{0}};
 	const Syntax syntax = {
 		.usage = "bisect (-w NAME | --script FILE) (--good REV --bad REV [-- "
 				 "PATH...] | --builds SPEC,...)",
-		.summary = "Finds the commits or releases that changed performance, "
-				   "and confirms each on\nnew rounds.",
-		.example = "pgdyno bisect --repo ~/src/postgresql --good REL_18_0 "
-				   "--bad master -w select-only",
+		.summary = "Finds the commits, releases or kernels that changed "
+				   "performance, and confirms\neach one with new measurements.",
+		.example = "pgdyno bisect --good REL_18_1 --bad REL_18_2 --setup "
+				   "schema.sql --script query.sql",
 		.max_args = INT_MAX,
 		.own_options = options,
 		.build = &request->build,
@@ -132,7 +128,7 @@ list_builds(Request *request, GError **error)
 
 	if (request->good || request->bad || *request->paths)
 		return refuse(error,
-					  "--builds goes with neither --good, --bad nor paths");
+					  "--builds cannot be used with --good, --bad or paths");
 	if (g_strv_length(specs) < 2 || g_strv_length(specs) > MAX_CELLS ||
 		!g_utf8_validate(request->builds, -1, NULL))
 		return refuse(error, "--builds needs from 2 to %d SPECs", MAX_CELLS) ||
@@ -198,17 +194,20 @@ list_kernels(Request *request, GError **error)
 
 	if (request->good || request->bad || *request->paths)
 		return refuse(error,
-					  "--kernels goes with neither --good, --bad nor paths");
+					  "--kernels cannot be used with --good, --bad or paths");
 	if (g_strv_length(names) < 2 || g_strv_length(names) > MAX_CELLS)
-		return refuse(error, "--kernels needs from 2 to %d", MAX_CELLS) ||
+		return refuse(error, "--kernels needs from 2 to %d kernels",
+					  MAX_CELLS) ||
 			   error_hint(error, "as in 6.1.0-47-amd64,6.1.0-50-amd64");
 	request->commits = strlist_new(NULL);
 	for (char **name = names; *name; name++)
 	{
 		if (!*g_strstrip(*name) || !g_utf8_validate(*name, -1, NULL) ||
 			g_strv_contains(strlist_vector(request->commits), *name))
-			return refuse(error, "--kernels has \"%s\" twice, or it is no name",
-						  *name);
+			return refuse(
+				error,
+				"\"%s\" in --kernels is repeated, or is not a valid name",
+				*name);
 		strlist_add(request->commits, ARGV(*name));
 	}
 	return true;
@@ -219,15 +218,19 @@ list_candidates(Request *request, const json_t *stored, GError **error)
 {
 	bool boots = request->kernel || request->kernels;
 
-	if (boots != (request->measure.where.boot_hook != NULL) ||
-		(!boots && request->spec))
-		return refuse(error, "--kernel or --kernels, --boot-hook and --build "
-							 "go together") ||
+	if (!boots && request->spec)
+		return refuse(error, "--build requires --kernel or --kernels") ||
 			   error_hint(
 				   error,
-				   "as in: --kernel --repo LINUX --host DEST --boot-hook CMD");
+				   "to search a list of PostgreSQL builds, use --builds");
+	if (boots != (request->measure.where.boot_hook != NULL))
+		return refuse(error, "a search of kernels needs both --boot-hook and "
+							 "one of --kernel and --kernels") ||
+			   error_hint(error, "for example: --kernel --repo LINUX --host "
+								 "DEST --boot-hook CMD");
 	if (boots && request->builds)
-		return refuse(error, "a search of kernels holds PostgreSQL fixed") ||
+		return refuse(error,
+					  "--builds cannot be used in a search of kernels") ||
 			   error_hint(error, "give --kernels REV,REV... and one --build");
 	if (!check_host(&request->measure, error) ||
 		!(request->builds	 ? list_builds(request, error)
@@ -244,22 +247,73 @@ list_candidates(Request *request, const json_t *stored, GError **error)
 	return true;
 }
 
-/* The arguments, less those that only a bisect takes */
-static json_t *
-compare_options(char **argv)
+static void
+add_flag(json_t *words, const char *option, bool is_set)
 {
-	json_t *options = json_array();
+	if (is_set)
+		json_append_printf(words, "%s", option);
+}
 
-	for (argv++; *argv && !streq(*argv, "--"); argv++)
-	{
-		if (text_matches("^--(" OWN_OPTIONS ")$", *argv))
-			argv += argv[1] != NULL;
-		else if (!text_matches("^--((json|share-data|kernel)$|(" OWN_OPTIONS
-							   ")=)",
-							   *argv))
-			json_append_printf(options, "%s", *argv);
-	}
-	return options;
+static void
+add_value(json_t *words, const char *option, const char *value)
+{
+	if (!value)
+		return;
+	json_append_printf(words, "%s", option);
+	json_append_printf(words, "%s", value);
+}
+
+static void
+add_values(json_t *words, const char *option, char *const *values)
+{
+	for (; values && *values; values++)
+		add_value(words, option, *values);
+}
+
+/*
+ * The options that a command needs to repeat one of our comparisons.  A test
+ * checks that this has every option that bisect shares with compare, except
+ * for --budget, --json and --margin.
+ */
+static json_t *
+compare_options(const Request *request)
+{
+	const WorkOptions *work = &request->work;
+	const HostOptions *where = &request->measure.where;
+	const BuildOptions *build = &request->build;
+	json_t *words = json_array();
+
+	add_values(words, "-w", work->names);
+	add_values(words, "--script", work->scripts);
+	add_values(words, "--setup", work->setups);
+	add_value(words, "--clients", work->clients);
+	add_value(words, "--protocol", work->protocol);
+	add_values(words, "-D", work->definitions);
+	add_values(words, "--sweep", work->sweeps);
+	add_flag(words, "--explain", work->explain);
+	add_flag(words, "--steady", work->steady);
+	add_value(words, "--method", work->method_name);
+	add_value(words, "--driver", work->driver);
+	add_value(words, "--pin", work->pin);
+	add_flag(words, "--no-relink", work->no_relink);
+	add_value(words, "--round", work->round);
+	add_value(words, "--timeout", work->timeout);
+
+	add_values(words, "--set", request->measure.assignments);
+	add_value(words, "--host", where->host);
+	add_value(words, "--boot-timeout", where->boot_timeout_text);
+	add_value(words, "--boot-hook", where->boot_hook);
+	add_value(words, "--hook-timeout", where->hook_timeout_text);
+
+	add_flag(words, "--assert", build->assertions);
+	add_value(words, "--cflags", build->cflags);
+	add_values(words, "--configure-arg", build->configure_args);
+	add_values(words, "--patch", build->patches);
+	add_value(words, "--repo", build->repo);
+	add_flag(words, "--instrument", build->instrument);
+	add_value(words, "--tarball", build->fetch.tarball);
+	add_flag(words, "--accept-minor", build->fetch.accept_minor);
+	return words;
 }
 
 static bool
@@ -274,8 +328,7 @@ check_work(Request *request, GError **error)
 	if (!workload || workload->clients->len != 1 ||
 		json_object_size(workload->sweep) > 0)
 		return refuse(error, "a bisect needs one workload, with one number of "
-							 "clients and no "
-							 "sweep") ||
+							 "clients and no sweep") ||
 			   error_hint(
 				   error,
 				   "give -w NAME or --script FILE, and --clients N if need be");
@@ -304,7 +357,8 @@ make_experiment(char **argv, const Request *request, double margin)
 
 	for (char **arg = argv; *arg; arg++)
 		json_append_at(definition, "arguments", json_from_bytes(*arg));
-	json_object_set_new(definition, "compare_options", compare_options(argv));
+	json_object_set_new(definition, "compare_options",
+						compare_options(request));
 	json_object_set_new(definition, "directory", json_from_bytes(dir));
 	json_put_text(definition, "label", label);
 	json_object_set_new(definition, "inputs",
@@ -326,8 +380,8 @@ make_experiment(char **argv, const Request *request, double margin)
 }
 
 /*
- * "measure" has the budget and the form of output, which a resumption chooses
- * anew.
+ * "measure" has the budget and the output format.  For a resumed bisect, these
+ * come from the new command and "request" from the stored one.
  */
 static bool
 bisect(char **argv, Request *request, const MeasureOptions *measure,
@@ -354,8 +408,11 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 					  "the workload, patches, builds or compiler have changed "
 					  "since %s began",
 					  json_text_at(stored, "id")) ||
-			   error_hint(error, "put them back, or start a new bisect");
+			   error_hint(error, "undo the change, or start a new bisect");
 	experiment->budget = measure->budget;
+	if (stored)
+		json_copy_fields(experiment->definition, before,
+						 ARGV("compare_options"));
 
 	if (!(result = bisect_run(
 			  &(Bisect){experiment, runner, request->measure.settings,
@@ -386,11 +443,11 @@ resume(const Request *given, GError **error)
 	if (!streq(json_text_at(stored, "kind"), "bisect"))
 		return refuse(error, "%s is not a bisect", json_text_at(stored, "id"));
 
-	/* Its arguments could name any program, as the compiler for one. */
+	/* Its arguments could run any program, for example as the compiler. */
 	if (json_text_at(stored, "imported"))
 		return refuse(error, "%s was imported, and so cannot be resumed",
 					  json_text_at(stored, "id")) ||
-			   error_hint(error, "resume it where it began");
+			   error_hint(error, "resume it on the machine where it began");
 	g_setenv("PGDYNO_HOME", home, TRUE);
 	if (chdir(dir) != 0)
 		return fail_errno(error, "go back to", dir);
@@ -402,6 +459,31 @@ resume(const Request *given, GError **error)
 				  stored, error);
 }
 
+/* A resumed bisect would silently ignore any other option. */
+static bool
+check_resume_options(char **argv, GError **error)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+	g_auto(GStrv) rest = g_strdupv(argv);
+	g_autofree char *id = NULL;
+	g_autofree char *budget = NULL;
+	gboolean flag;
+	const GOptionEntry allowed[] = {
+		OPTION("resume", FILENAME, &id, NULL, NULL),
+		OPTION("budget", FILENAME, &budget, NULL, NULL),
+		OPTION("explain", NONE, &flag, NULL, NULL),
+		OPTION("json", NONE, &flag, NULL, NULL),
+		{0}};
+
+	g_option_context_add_main_entries(context, allowed, NULL);
+	g_option_context_set_ignore_unknown_options(context, TRUE);
+	g_option_context_parse_strv(context, &rest, NULL);
+	return !rest[1] ||
+		   refuse(error, "\"%s\" cannot be used with --resume", rest[1]) ||
+		   error_hint(error, "a bisect keeps the options that it began with; "
+							 "you can add only --budget, --explain and --json");
+}
+
 bool
 cmd_bisect(char **argv, GError **error)
 {
@@ -409,14 +491,7 @@ cmd_bisect(char **argv, GError **error)
 
 	if (!parse(argv, &request, error))
 		return false;
-	for (char **arg = argv + 1; request.resume && *arg; arg++)
-		if (**arg == '-' &&
-			!text_matches("^--(json|resume|budget|explain)(=|$)", *arg))
-			return refuse(error, "--resume takes \"%s\" from the journal",
-						  *arg) ||
-				   error_hint(error,
-							  "give it only --budget, --explain or --json");
-	return request.resume
-			   ? resume(&request, error)
-			   : bisect(argv, &request, &request.measure, NULL, error);
+	if (request.resume)
+		return check_resume_options(argv, error) && resume(&request, error);
+	return bisect(argv, &request, &request.measure, NULL, error);
 }

@@ -1,4 +1,5 @@
-# pgdyno bisect on real git and real servers. test/unit/hunt.c has the noise.
+# pgdyno bisect on real git and real servers. test/unit/bisect_strategy.c
+# tests the search on noisy data.
 use strict;
 use warnings FATAL => 'all';
 
@@ -10,6 +11,9 @@ use Test::More;
 my $repo = new_repo();
 my $home = new_home(cold => 1);
 my @work = ('--repo', $repo, '-w', knob_workload(), qw(--round 10ms));
+
+# The latest report, without its line breaks
+sub sentences { return must_pgdyno('report') =~ s/\s+/ /gr }
 
 sub found { return [ map { "@$_{qw(kind verdict before first)}" } @{ $_[0]{changes} } ] }
 
@@ -32,8 +36,9 @@ wait_until('it is searching', sub {
 $job->{harness}->signal('KILL');
 finish($job);
 wait_until('its servers have gone', sub { !servers_in($home) });
-like(must_pgdyno('report'), qr/too weak.*cut short/s, 'a killed bisect names nobody');
+like(must_pgdyno('report'), qr/inconclusive.*stopped before it had finished/s, 'a killed bisect names nobody');
 commit('The branch moves on', knob(100));
+fails_like([ qw(bisect --resume), $id, qw(--margin 9) ], 2, qr/"--margin" cannot be used with --resume/, 'an option that --resume would ignore');
 
 my $result = pgdyno_json(qw(bisect --json --resume), $id);
 is_deeply(found($result), ["step slower $parent $culprit"], 'the culprit, inside its merge');
@@ -43,11 +48,14 @@ is_deeply([ @$change{qw(subject author speed_ratio difference)} ],
 is($result->{id}, $id, 'it was resumed');
 is(store_query("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE description ->> '\$.pair.a' = '$good'"
 		  . " AND description ->> '\$.pair.b' = '$bad'"), 16, '... without measuring the ends again');
-like(must_pgdyno('report'), qr/\AHigher knob at @{[ substr $culprit, 0, 12 ]} "Count "further""\n +by A test/, 'as text');
+like(must_pgdyno('report'), qr/\ACommit @{[ substr $culprit, 0, 12 ]} "Count "further"" has higher knob than its parent,\s+@{[ substr $parent, 0, 12 ]}\.\n.* by A test/,
+	'as text');
+like(sentences(), qr/knob went from 100 to 10,000\. The ratio is 100 \(/, "... with the metric's own ratio");
 my ($mailed) = must_pgdyno(qw(report --format mail)) =~ /^ *(pgdyno (?:.*\\\n)*.*)/m;
 is(must_run('sh', '-c', "printf '%s\\n' $mailed"), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), 'a mail keeps its command whole');
+is(join("\n", @{ $change->{reproduce_argv} }), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), '... and so does the JSON');
 reports_ok('bisect', "Speed relative to the good end");
-like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^Higher knob at/, 'its command reproduces it');
+like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^Build git:\w+ has higher knob than/, 'its command reproduces it');
 like($change->{reproduce}, qr/ --margin=$change->{margin}$/, '... at the margin that confirmed it');
 
 $result = pgdyno_json('bisect', @work, qw(--margin 50 --json --builds), join ',', map { "git:$_" } $good, $broken, $bad, 'master');
@@ -83,12 +91,41 @@ is_deeply([ @{ pgdyno_json('bisect', @pair, '--metric', $_) }{qw(verdict metric_
   for qw(write_transactions thousands);
 $result = pgdyno_json('bisect', @pair, qw(--metric transactions));
 is_deeply(found($result), ["step slower git:$good git:$bad"], 'fewer transactions are slower');
+like(sentences(), qr/The range to search had 2 builds, counting both ends\. pgdyno tried 2 builds/, 'the report says what was searched');
 
 # As if a backend of the culprit had been killed in the first comparison
 store_query("UPDATE cell SET description = json_set(description, '\$.failure', json_object('side', 1, 'error', 'killed'))"
 	  . " WHERE result = '$result->{id}' AND cell = 0");
 $result = pgdyno_json(qw(report --format json));
 is_deeply([ @$result{qw(untested unreliable)} ], [ [], [ { id => "git:$bad", error => 'killed' } ] ], 'a culprit that failed once is not called untested');
+
+# The value of --configure-arg is spelt like one of bisect's own options.
+$change = pgdyno_json('bisect', @work, qw(--json --margin 30 --configure-arg --build=any --set geqo=off --builds), "git:$good,git:$bad")->{changes}[0];
+my (undef, @argv) = @{ $change->{reproduce_argv} };
+like("@argv", qr/^compare git:$good git:$bad .* --set geqo=off --configure-arg --build=any .* --margin=30 --budget=\d+s$/, 'compare reproduces a change in tps');
+my $again = pgdyno_json(@argv, '--json');
+is("$again->{cells}[0]{verdict} $again->{margin}", 'slower 30', '... with the same verdict');
+is(store_query(q{SELECT count(DISTINCT plan ->> '$.rule'), count(plan ->> '$.rule') FROM (SELECT plan FROM result ORDER BY number DESC LIMIT 2)}), '1|2', '... by the same rule');
+
+my %in_compare = map { $_ => 1 } must_pgdyno(qw(compare --help)) =~ /^  (--?[\w-]+)/mg;
+my %repeated = map { $_ => 1 } slurp("$TOP/src/cmd/bisect.c") =~ /add_\w+\(words, "(.*?)"/g;
+is_deeply([ sort grep { $in_compare{$_} && !$repeated{$_} } must_pgdyno(qw(bisect --help)) =~ /^  (--?[\w-]+)/mg ],
+	[qw(--budget --json --margin -h)], '... and with every option that the two commands share');
+
+my $files = temp_dir();
+spew("$files/setup.sql", "\\ir tables.sql\n");
+spew("$files/tables.sql", "CREATE TABLE t ();\n");
+$result = pgdyno_json('bisect', '--repo', $repo, '--setup', "$files/setup.sql", '--script', spew("$files/query.sql", 'SELECT 1;'),
+	qw(--metric write_transactions --round 10ms --budget 1ms --json --builds), "git:$good,git:$bad");
+like(sentences(), qr/git:\w+ +inconclusive - - 1 /, 'a table gives no ratio between zeros');
+spew("$files/tables.sql", "CREATE TABLE t (n int);\n");
+fails_like([ qw(bisect --resume), $result->{id} ], 2, qr/workload.* changed/, 'a file that the set-up includes has changed');
+spew("$files/tables.sql", "CREATE TABLE t ();\n");
+
+# An earlier pgdyno stored the options as they were typed.
+store_query(qq{UPDATE result SET plan = json_set(plan, '\$.compare_options', json('["--round=10ms"]')) WHERE id = '$result->{id}'});
+is(pgdyno_json(qw(bisect --json --budget 1ms --resume), $result->{id})->{id}, $result->{id}, '... and once it is restored, the bisect resumes');
+is(store_query(qq{SELECT plan -> '\$.compare_options' FROM result WHERE id = '$result->{id}'}), '["--round=10ms"]', '... with its stored command');
 
 my $latin1 = temp_dir() . "/caf\xe9";
 spew("$latin1/\xe9.sql", 'SELECT 1;');

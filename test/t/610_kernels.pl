@@ -143,7 +143,7 @@ fails_like([ 'compare', $stock, $stock, '-w', "$dir/work", qw(--host bench1 --ti
 	1, qr/exit status 1.*the last line/s, 'the host keeps only the end of the output of --prepare-a');
 
 fails_like([ @bisect, '--kernel', '--repo', $TOP, qw(--good HEAD --bad HEAD) ], 2, qr/is not Linux|not in a git/, 'a repository that is not Linux');
-fails_like([ qw(bisect -w select-only --kernels), '1.0,2.0' ], 2, qr/go together/, 'no hook');
+fails_like([ qw(bisect -w select-only --kernels), '1.0,2.0' ], 2, qr/needs both --boot-hook/, 'no hook');
 fails_like([ qw(bisect -w select-only --boot-hook true --kernels), '1.0,2.0' ], 2, qr/never reboots/, 'no host');
 
 done_testing();

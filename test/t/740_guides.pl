@@ -42,7 +42,7 @@ END
 my %outcomes = (
 	'Measure a patch' => qr/\AB is faster than A.*What differs/s,
 	'Make a test cluster' => qr/bulkwrite +\| +\d+.*^test +running/ms,
-	'Bisect a regression' => qr/^Slower at \w+ "Take more statistics".*What differs/ms,
+	'Bisect a regression' => qr/^Commit \w+ "Take more statistics" is slower.*What differs/ms,
 	'Validate a mailed patch' => qr/v2, 1 patch.*0 failed.*query.sql, 1 client +faster/s);
 my %sections = slurp("$TOP/doc/guide.md") =~ /^## (.*)\n((?s:.*?))(?=^## |\z)/mg;
 is_deeply([ sort keys %sections ], [ sort keys %outcomes ], 'the guide has the four jobs');
