@@ -112,7 +112,7 @@ describe_build(const BuildOptions *build)
 	return options;
 }
 
-/* What tells one "replay all" from another */
+/* The options by which an interrupted "replay all" is recognised */
 static json_t *
 describe_all(const Request *request)
 {
@@ -193,8 +193,8 @@ skip_finished(GPtrArray *names, const Request *request, GError **error)
 	index = (index + streq(json_text_at(stored, "status"), "complete")) %
 			names->len;
 	if (index > 0)
-		console_note("going on from %s, as those before it have run; --restart "
-					 "runs them again",
+		console_note("resuming at %s, since the replays before it have "
+					 "finished; --restart runs them again",
 					 (char *) names->pdata[index]);
 	g_ptr_array_remove_range(names, 0, index);
 	return true;
@@ -249,12 +249,11 @@ cmd_replay(char **argv, GError **error)
 		OPTION("clients", FILENAME, &request.clients, "N[,N...]",
 			   "Numbers of clients to try"),
 		{"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &request.definitions,
-		 "Change a value of the size, such as rounds (repeatable)",
-		 "NAME=VALUE"},
+		 "Set a variable, such as rounds (repeatable)", "NAME=VALUE"},
 		OPTION("timeout", FILENAME, &request.timeout, "TIME",
-			   "What counts as a hang (default: 60s)"),
+			   "Treat a longer wait as a hang (default: 60s)"),
 		OPTION("dry-run", NONE, &request.dry_run, NULL,
-			   "Say what it needs, and stop"),
+			   "Only print the time, disk and memory needed"),
 		OPTION("restart", NONE, &request.restart, NULL,
 			   "Do not resume an interrupted replay"),
 		{0}};

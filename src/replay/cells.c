@@ -35,7 +35,7 @@ load_workload(const Replay *replay, GError **error)
 	return workload;
 }
 
-/* A misspelt one would leave its column or its finding empty. */
+/* A misspelt metric would leave its column or its finding empty. */
 static bool
 check_metrics(const Replay *replay, const Workload *workload, GError **error)
 {
@@ -102,8 +102,10 @@ fill_cell(const Replay *replay, Cell *cell, json_t *section, json_t *chosen,
 	json_object_foreach(section, key, value)
 	{
 		if (json_object_get(chosen, key))
-			return refuse(error, "%s varies \"%s\" itself", replay->name,
-						  key) ||
+			return refuse(error,
+						  "%s varies \"%s\" between its cells, so it cannot be "
+						  "set",
+						  replay->name, key) ||
 				   error_hint(error, "leave out that --set");
 		if (key[0] == ':' && !json_object_get(cell->variables, key + 1))
 			return refuse(error, "%s: the workload has no variable \"%s\"",
@@ -122,9 +124,7 @@ fill_cell(const Replay *replay, Cell *cell, json_t *section, json_t *chosen,
 	return !cache || cache_parse(cache, &cell->cache, error);
 }
 
-/*
- * A section with several numbers of clients is a series, with a cell for each.
- */
+/* A section with several numbers of clients gets a cell for each. */
 static bool
 add_cells(const Replay *replay, Experiment *experiment, Workload *workload,
 		  const char *label, json_t *section, json_t *chosen, GError **error)

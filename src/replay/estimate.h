@@ -10,9 +10,8 @@
 typedef struct ReplayEstimate
 {
 	double seconds;
-	double disk; /* bytes, as are the rest */
-	double memory;
-
+	double disk;   /* in bytes */
+	double memory; /* in bytes */
 } ReplayEstimate;
 
 extern ReplayEstimate replay_estimate(const Replay *replay,

@@ -5,6 +5,10 @@
  * Cells are compared round by round, since the machine's drift is shared
  * within a round.  A sentence claims only what its interval supports; "the
  * rounds cannot tell" is a proper finding.
+ *
+ * Each kind of finding has a function that stores its figures in "finding",
+ * returns the sentence that concludes, and appends any further sentences to
+ * "detail", each after a space.  It returns NULL if the samples give no answer.
  */
 #include "replay/findings.h"
 
@@ -17,8 +21,9 @@
 #include "common/ini.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "replay/curve_finding.h"
 
-/* Work that gets this share of a ceiling is held down by it. */
+/* Work that reaches this share of a maximum rate is limited by it. */
 #define NEAR_CEILING 0.8
 
 /* A [finding] section, with the cells that it lists looked up */
@@ -29,6 +34,7 @@ typedef struct Question
 	const char *metric;
 	double margin;	  /* a ratio within exp(+-margin) is no difference */
 	GPtrArray *cells; /* of stored cells */
+	GPtrArray *names; /* what sentences call them */
 } Question;
 
 static json_t *
@@ -41,6 +47,12 @@ static const char *
 label_of(const Question *question, guint index)
 {
 	return json_text_at(question->cells->pdata[index], "label");
+}
+
+static const char *
+name_of(const Question *question, guint index)
+{
+	return question->names->pdata[index];
 }
 
 static const char *
@@ -60,8 +72,8 @@ preposition(const Question *question)
 
 /* ln of a cell's metric over the geometric mean of cells first..last. */
 static Estimate
-ratio_at_risk(const Question *question, guint index, guint first, guint last,
-			  double alpha)
+log_ratio_at_alpha(const Question *question, guint index, guint first,
+				   guint last, double alpha)
 {
 	g_autoptr(GArray) own =
 		rounds_of(question->cells->pdata[index], 0, question->metric);
@@ -84,12 +96,15 @@ ratio_at_risk(const Question *question, guint index, guint first, guint last,
 static Estimate
 log_ratio(const Question *question, guint index, guint first, guint last)
 {
-	return ratio_at_risk(question, index, first, last, ALPHA);
+	return log_ratio_at_alpha(question, index, first, last, ALPHA);
 }
 
-/* Stores a ratio in the finding, and returns it as text. */
+/*
+ * Stores a ratio in the finding, and returns it as text:
+ * "1.21 times OTHER (95% confidence interval 0.86 to 1.71)".
+ */
 static char *
-put_ratio(json_t *finding, Estimate logarithm)
+put_ratio(json_t *finding, Estimate logarithm, const char *other)
 {
 	Estimate ratio = estimate_exp(logarithm);
 	int digits = ratio.high - ratio.low < 0.02 ? 3 : 2;
@@ -98,19 +113,41 @@ put_ratio(json_t *finding, Estimate logarithm)
 	json_put_number(finding, "low", ratio.low);
 	json_put_number(finding, "high", ratio.high);
 	if (!isfinite(ratio.high))
-		return g_strdup_printf("%.2fx (one round)", ratio.value);
-	return g_strdup_printf("%.*fx (%.*f to %.*f)", digits, ratio.value, digits,
-						   ratio.low, digits, ratio.high);
+		return g_strdup_printf(
+			"%.2f times %s (too few rounds for a confidence interval)",
+			ratio.value, other);
+	return g_strdup_printf(
+		"%.*f times %s (95%% confidence interval %.*f to %.*f)", digits,
+		ratio.value, other, digits, ratio.low, digits, ratio.high);
+}
+
+/* Concludes with the file's sentence for the outcome, or else with "figures".
+ */
+static char *
+conclude(const Question *question, const char *outcome, const char *figures,
+		 json_t *finding, GString *detail)
+{
+	json_put_text(finding, "outcome", outcome);
+	if (*phrase(question, outcome))
+	{
+		g_string_append_printf(detail, " %s", figures);
+		return g_strdup(phrase(question, outcome));
+	}
+	if (streq(outcome, "unclear"))
+		g_string_append(detail,
+						" These rounds cannot tell whether the two differ.");
+	return g_strdup(figures);
 }
 
 /* Is the first cell's metric higher than the second's? */
 static char *
-find_contrast(const Question *question, json_t *finding)
+find_contrast(const Question *question, json_t *finding, GString *detail)
 {
 	Estimate change = log_ratio(question, 0, 1, 1);
+	g_autofree char *other = NULL;
 	g_autofree char *ratio = NULL;
+	g_autofree char *figures = NULL;
 	const char *outcome = "unclear";
-	const char *conclusion;
 
 	if (!isfinite(change.value))
 		return NULL;
@@ -120,22 +157,21 @@ find_contrast(const Question *question, json_t *finding)
 		outcome = "higher";
 	else if (change.high < 0)
 		outcome = "lower";
-	json_put_text(finding, "outcome", outcome);
 
-	ratio = put_ratio(finding, change);
-	conclusion = json_text_at(question->section, outcome);
-	return g_strdup_printf(
-		"%s %s %s: %s that %s %s. %s", phrase(question, "subject"),
-		preposition(question), label_of(question, 0), ratio,
-		preposition(question), label_of(question, 1),
-		conclusion					? conclusion
-		: streq(outcome, "unclear") ? "These rounds cannot tell them apart."
-									: "");
+	other = g_strjoin(
+		" ", "as high as",
+		streq(preposition(question), "of") ? "that of" : preposition(question),
+		name_of(question, 1), NULL);
+	ratio = put_ratio(finding, change, other);
+	figures =
+		g_strdup_printf("%s %s %s is %s.", phrase(question, "subject"),
+						preposition(question), name_of(question, 0), ratio);
+	return conclude(question, outcome, figures, finding, detail);
 }
 
 /* How much of the gap between two cells is the time spent on one thing? */
 static char *
-find_cause(const Question *question, json_t *finding)
+find_cause(const Question *question, json_t *finding, GString *detail)
 {
 	const json_t *slow = question->cells->pdata[0];
 	const json_t *fast = question->cells->pdata[1];
@@ -146,26 +182,23 @@ find_cause(const Question *question, json_t *finding)
 	double extra = rounds_mean(slow, 0, time) - rounds_mean(fast, 0, time);
 	g_autofree char *many = text_number(round(rounds_mean(slow, 0, count)));
 	g_autofree char *few = text_number(round(rounds_mean(fast, 0, count)));
-	GString *text;
 
 	if (isnan(extra))
 		return NULL;
-	text = g_string_new(NULL);
-	g_string_printf(text,
-					"%s: %s at %s, taking %.2f s, against %s at %s, "
-					"taking %.2f s.",
-					phrase(question, "subject"), many, label_of(question, 0),
-					rounds_mean(slow, 0, time), few, label_of(question, 1),
-					rounds_mean(fast, 0, time));
+	g_string_append_printf(detail, " In total they take %.2f s and %.2f s.",
+						   rounds_mean(slow, 0, time),
+						   rounds_mean(fast, 0, time));
 	if (extra > 0 && gap > 0 && log_ratio(question, 0, 1, 1).low > 0)
 	{
 		json_put_number(finding, "share", extra / gap);
-		g_string_append_printf(text,
-							   " They add %.2f s, and the whole gap is "
-							   "%.2f s.",
-							   extra, gap);
+		g_string_append_printf(
+			detail, " So they add %.2f s, and the whole slowdown is %.2f s.",
+			extra, gap);
 	}
-	return g_string_free(text, FALSE);
+	return g_strdup_printf("%s occur %s times %s %s, and %s times %s %s.",
+						   phrase(question, "subject"), many,
+						   preposition(question), name_of(question, 0), few,
+						   preposition(question), name_of(question, 1));
 }
 
 /*
@@ -174,13 +207,13 @@ find_cause(const Question *question, json_t *finding)
  * cell that is surely higher, and ends at the first that is surely within.
  */
 static char *
-find_plateau(const Question *question, json_t *finding)
+find_plateau(const Question *question, json_t *finding, GString *detail)
 {
 	guint last = question->cells->len - 1;
 	guint level = last;
 	guint earliest = 0;
 	guint latest = last;
-	GString *text;
+	const char *verb;
 
 	for (guint i = last; i-- > 0 && earliest == 0;)
 	{
@@ -199,33 +232,33 @@ find_plateau(const Question *question, json_t *finding)
 	json_put_text(finding, "earliest", label_of(question, earliest));
 	json_put_text(finding, "latest", label_of(question, latest));
 
-	text = g_string_new(phrase(question, "subject"));
 	if (level == last)
-		g_string_append_printf(text, " is still falling at %s.",
-							   label_of(question, last));
+		verb = earliest < latest ? "appears to be still falling"
+								 : "is still falling";
 	else
 	{
 		g_autofree char *ratio =
-			put_ratio(finding, log_ratio(question, level, level + 1, last));
+			put_ratio(finding, log_ratio(question, level, level + 1, last),
+					  "the mean of the later cells");
 
-		g_string_append_printf(text,
-							   " levels out at %s, where it is %s that of the "
-							   "later ones.",
-							   label_of(question, level), ratio);
+		verb = earliest < latest ? "appears to level out" : "levels out";
+		g_string_append_printf(detail, " There it is %s.", ratio);
 	}
 	if (earliest < latest)
 		g_string_append_printf(
-			text, " Noise allows a level anywhere from %s to %s.",
-			label_of(question, earliest), label_of(question, latest));
-	return g_string_free(text, FALSE);
+			detail,
+			" Given the noise, it could level out anywhere from %s to %s.",
+			name_of(question, earliest), name_of(question, latest));
+	return g_strdup_printf("%s %s %s %s.", phrase(question, "subject"), verb,
+						   preposition(question), name_of(question, level));
 }
 
 /* Which cell is highest, and which others are surely lower? */
 static char *
-find_best(const Question *question, json_t *finding)
+find_best(const Question *question, json_t *finding, GString *detail)
 {
-	g_autoptr(GString) lower = g_string_new(NULL);
 	guint best = 0;
+	guint lower = 0;
 
 	for (guint i = 1; i < question->cells->len; i++)
 		if (log_ratio(question, i, best, best).value > 0)
@@ -234,23 +267,28 @@ find_best(const Question *question, json_t *finding)
 		return NULL;
 	json_put_text(finding, "cell", label_of(question, best));
 
-	/* Picking the highest flatters it, so the comparisons share their risk. */
+	/* The highest was picked from the data, so correct for all comparisons. */
 	for (guint i = 0; i < question->cells->len; i++)
 	{
-		Estimate below = ratio_at_risk(question, i, best, best,
-									   ALPHA / (question->cells->len - 1));
+		Estimate below = log_ratio_at_alpha(question, i, best, best,
+											ALPHA / (question->cells->len - 1));
 
 		if (below.high < 0)
-			g_string_append_printf(lower, "%s%s (%.2fx)",
-								   lower->len ? ", " : "",
-								   label_of(question, i), exp(below.value));
+			g_string_append_printf(
+				detail, "%s %s %s (%.2f times the highest)",
+				lower++ == 0 ? " With 95% confidence, it is lower" : ", and",
+				preposition(question), name_of(question, i), exp(below.value));
 	}
+	if (lower > 0)
+		g_string_append(
+			detail,
+			lower + 1 < question->cells->len
+				? ". These rounds cannot tell the other cells from the highest."
+				: ".");
 	return g_strdup_printf(
-		"%s is highest %s %s. %s%s.", phrase(question, "subject"),
-		preposition(question), label_of(question, best),
-		lower->len ? "Lower, with 95% confidence: "
-				   : "These rounds cannot tell the others from it",
-		lower->str);
+		"%s is highest %s %s%s.", phrase(question, "subject"),
+		preposition(question), name_of(question, best),
+		lower > 0 ? "" : ", but the differences are within the noise");
 }
 
 /*
@@ -258,7 +296,7 @@ find_best(const Question *question, json_t *finding)
  * the cache gains little, storage is not the limit, whatever its own rate.
  */
 static char *
-find_limit(const Question *question, json_t *finding)
+find_limit(const Question *question, json_t *finding, GString *detail)
 {
 	double of_cpu = exp(log_ratio(question, 0, 1, 1).value);
 	double of_storage = exp(log_ratio(question, 0, 2, 2).value);
@@ -274,57 +312,57 @@ find_limit(const Question *question, json_t *finding)
 	const char *limit = cpu_use >= NEAR_CEILING		 ? "cpu"
 						: of_storage >= NEAR_CEILING ? "storage"
 													 : "neither";
+	g_autofree char *figures = g_strdup_printf(
+		"%s is %.0f%% of the storage's own rate, and %.0f%% of the rate from "
+		"the kernel's cache.",
+		phrase(question, "subject"), 100 * of_storage, 100 * of_cpu);
 
 	if (isnan(of_cpu + of_storage))
 		return NULL;
 	json_put_number(finding, "share_of_cpu_rate", of_cpu);
 	json_put_number(finding, "share_of_storage_rate", of_storage);
-	json_put_text(finding, "outcome", limit);
-	return g_strdup_printf("%s is %.0f%% of the storage's own rate, and %.0f%% "
-						   "of its rate from the kernel's cache. %s",
-						   phrase(question, "subject"), 100 * of_storage,
-						   100 * of_cpu, phrase(question, limit));
+	return conclude(question, limit, figures, finding, detail);
+}
+
+/* Without a name, the subject is a heading and cannot start a sentence. */
+static char *
+topic_of_curve(const Question *question)
+{
+	g_auto(GStrv) names = ini_list(question->section, "names");
+
+	return *names
+			   ? g_strjoin(" ", phrase(question, "subject"),
+						   preposition(question), *names, NULL)
+			   : g_strconcat(phrase(question, "subject"), ": the rate", NULL);
 }
 
 static char *
-describe_curve(const Question *question, const GArray *curve, double cpus,
-			   json_t *finding)
+find_scaling(const Question *question, json_t *finding, GString *detail)
 {
-	GString *text;
-
-	if (curve->len < 2)
-		return NULL;
-	text = g_string_new(phrase(question, "subject"));
-	g_string_append_c(text, ':');
-	curve_describe(curve, cpus, finding, text);
-	return g_string_free(text, FALSE);
-}
-
-static char *
-find_scaling(const Question *question, json_t *finding)
-{
+	g_autofree char *topic = topic_of_curve(question);
 	g_autoptr(GArray) curve = curve_measured(
 		question->result, json_text_at(question->cells->pdata[0], "series"));
 
-	return describe_curve(
-		question, curve,
+	return curve_finding(
+		topic, curve,
 		json_number_at(json_object_get(question->result, "machine"), "cpus"),
-		finding);
+		finding, detail);
 }
 
 /* The same analysis, of a [curve] section */
 static char *
-find_published(const Question *question, json_t *finding)
+find_published(const Question *question, json_t *finding, GString *detail)
 {
+	g_autofree char *topic = topic_of_curve(question);
 	g_autoptr(GArray) curve =
 		curve_published(replay_of(question->result), phrase(question, "curve"));
 
-	return describe_curve(question, curve,
-						  ini_number(question->section, "cpus"), finding);
+	return curve_finding(topic, curve, ini_number(question->section, "cpus"),
+						 finding, detail);
 }
 
 static char *
-find_stalls(const Question *question, json_t *finding)
+find_stalls(const Question *question, json_t *finding, GString *detail)
 {
 	return stalls_describe(json_object_get(question->result, "cells"), finding);
 }
@@ -332,7 +370,7 @@ find_stalls(const Question *question, json_t *finding)
 static const struct Kind
 {
 	const char *name;
-	char *(*find)(const Question *question, json_t *finding);
+	char *(*find)(const Question *question, json_t *finding, GString *detail);
 	guint cells; /* that it needs; with more than one, it needs a metric too */
 } kinds[] = {
 	{"contrast", find_contrast, 2},	  {"cause", find_cause, 2},
@@ -361,6 +399,7 @@ findings_check(json_t *replay, GError **error)
 	json_object_foreach(replay, name, section)
 	{
 		g_auto(GStrv) labels = ini_list(section, "cells");
+		g_auto(GStrv) names = ini_list(section, "names");
 
 		if (!ini_section_of(name, "finding"))
 			continue;
@@ -373,6 +412,11 @@ findings_check(json_t *replay, GError **error)
 			(kind_of(section)->cells > 1 && !json_text_at(section, "metric")))
 			return refuse(error, "[%s] needs a metric and %u or more cells",
 						  name, kind_of(section)->cells);
+		if (*names && g_strv_length(names) != MAX(g_strv_length(labels), 1))
+			return refuse(error, "[%s] needs one name for each of its cells",
+						  name) ||
+				   error_hint(error, "commas separate the names, so a name "
+									 "cannot contain one");
 		for (int i = 0; labels[i]; i++)
 		{
 			g_autofree char *cell = g_strconcat("cell ", labels[i], NULL);
@@ -385,7 +429,7 @@ findings_check(json_t *replay, GError **error)
 	return true;
 }
 
-/* A series stands for its cell with the most clients, which is its last. */
+/* A section with several client counts stands for its last, largest cell. */
 static json_t *
 cell_named(const json_t *cells, const char *name)
 {
@@ -400,57 +444,89 @@ cell_named(const json_t *cells, const char *name)
 	return NULL;
 }
 
-/* A curve leaves out unlike nodes by itself, and needs only its name. */
-static GPtrArray *
-listed_cells(const json_t *section, const json_t *result)
+/* "name" is from the file, or NULL.  A label is quoted, as it may be terse. */
+static void
+add_cell(Question *question, json_t *cell, const char *name)
 {
-	g_auto(GStrv) labels = ini_list(section, "cells");
-	GPtrArray *listed = g_ptr_array_new();
+	g_ptr_array_add(question->cells, cell);
+	if (!name)
+		strlist_printf(question->names, "\"%s\"", json_text_at(cell, "label"));
+	else if (json_text_at(cell, "series"))
+		strlist_printf(question->names, "%s (%.0f clients)", name,
+					   json_number_at(cell, "clients"));
+	else
+		strlist_add(question->names, ARGV(name));
+}
 
-	for (char **label = labels; *label; label++)
+/* Cells from unlike nodes are left out; a curve leaves them out by itself. */
+static void
+look_up_cells(Question *question, const struct Kind *kind)
+{
+	g_auto(GStrv) labels = ini_list(question->section, "cells");
+	g_auto(GStrv) names = ini_list(question->section, "names");
+
+	for (guint i = 0; labels[i]; i++)
 	{
-		json_t *cell = cell_named(json_object_get(result, "cells"), *label);
+		json_t *cell =
+			cell_named(json_object_get(question->result, "cells"), labels[i]);
 
-		if (cell &&
-			(!nodes_cell_is_apart(result, cell) ||
-			 text_matches("(?i)^scaling$", json_text_at(section, "kind"))))
-			g_ptr_array_add(listed, cell);
+		if (cell && (kind->find == find_scaling ||
+					 !nodes_cell_is_apart(question->result, cell)))
+			add_cell(question, cell,
+					 i < g_strv_length(names) ? names[i] : NULL);
 	}
-	return listed;
+}
+
+/* Returns NULL if the samples give no answer. */
+static json_t *
+compute(const json_t *result, const char *name, const json_t *section)
+{
+	const struct Kind *kind = kind_of(section);
+	const char *published = json_text_at(section, "published");
+	double percent = ini_number(section, "margin");
+	g_autoptr(GPtrArray) cells = g_ptr_array_new();
+	g_autoptr(GPtrArray) names = strlist_new(NULL);
+	Question question = {result,
+						 section,
+						 json_text_at(section, "metric"),
+						 log1p((isnan(percent) ? 2 : percent) / 100),
+						 cells,
+						 names};
+	g_autoptr(json_t) finding = NULL;
+	g_autoptr(GString) detail = g_string_new(NULL);
+	g_autofree char *conclusion = NULL;
+	g_autofree char *text = NULL;
+
+	if (!kind)
+		return NULL;
+	look_up_cells(&question, kind);
+	finding = json_pack("{s:s, s:s}", "name", name, "kind", kind->name);
+	if (cells->len < kind->cells ||
+		!(conclusion = kind->find(&question, finding, detail)))
+		return NULL;
+	if (published)
+		g_string_append_printf(detail, " %s", published);
+	text = g_strconcat(conclusion, detail->str, NULL);
+	json_put_text(finding, "text", text);
+	json_put_text(finding, "conclusion", conclusion);
+	json_put_text(finding, "detail", detail->str + (detail->len > 0));
+	return g_steal_pointer(&finding);
 }
 
 json_t *
 findings_compute(const json_t *result)
 {
-	json_t *replay = replay_of(result);
 	json_t *findings = json_array();
-	const char *name;
+	const char *title;
 	json_t *section;
 
-	json_object_foreach(replay, name, section)
+	json_object_foreach(replay_of(result), title, section)
 	{
-		const struct Kind *kind = kind_of(section);
-		const char *published = json_text_at(section, "published");
-		double percent = ini_number(section, "margin");
-		g_autoptr(GPtrArray) listed = listed_cells(section, result);
-		Question question = {result, section, json_text_at(section, "metric"),
-							 log1p((isnan(percent) ? 2 : percent) / 100),
-							 listed};
-		g_autoptr(json_t) finding = NULL;
-		g_autofree char *today = NULL;
-		g_autofree char *text = NULL;
+		const char *name = ini_section_of(title, "finding");
+		json_t *finding = name ? compute(result, name, section) : NULL;
 
-		if (!ini_section_of(name, "finding") || !kind ||
-			listed->len < kind->cells)
-			continue;
-		finding =
-			json_pack("{s:s, s:s}", "name", ini_section_of(name, "finding"),
-					  "kind", kind->name);
-		if (!(today = kind->find(&question, finding)))
-			continue;
-		text = g_strjoin(" ", today, published, NULL);
-		json_put_text(finding, "text", text);
-		json_array_append(findings, finding);
+		if (finding)
+			json_array_append_new(findings, finding);
 	}
 	return findings;
 }

@@ -12,8 +12,9 @@ extern bool findings_check(json_t *replay, GError **error);
 
 /*
  * Works out the [finding] sections of a replay from its stored cells.  Each
- * becomes an object with a name, a kind, a sentence in "text", and the figures
- * behind it.  One that the samples cannot answer is left out.
+ * becomes an object with a name, a kind, its sentences in "text", and the
+ * figures behind them.  "conclusion" has the start of the text, and "detail"
+ * the rest.  A finding that the samples cannot answer is left out.
  */
 extern json_t *findings_compute(const json_t *result);
 

@@ -1,6 +1,6 @@
 /*
  * replay.c
- *	  CheckOutput a replay, and sizing it.
+ *	  Reading replay.ini, and working out its formulas for one size.
  */
 #include "replay/replay.h"
 
@@ -81,9 +81,9 @@ apply_size(Replay *replay, json_t *file, json_t *chosen, GError **error)
 		{
 			g_autofree char *known = json_join_keys(size);
 
-			return refuse(error, "%s has no \"%s\" to set", replay->name,
-						  key) ||
-				   error_hint(error, "its size is set by: %s", known);
+			return refuse(error, "%s has no variable \"%s\" to set",
+						  replay->name, key) ||
+				   error_hint(error, "its variables are: %s", known);
 		}
 		json_object_set(size, name, value);
 	}
@@ -116,7 +116,8 @@ static const struct
 	{"column", true, "heading unit decimals interval", "decimals"},
 	{"curve", true, "clients tps", ""},
 	{"finding", true,
-	 "kind metric cells margin subject preposition published higher lower "
+	 "kind metric cells names margin subject preposition published higher "
+	 "lower "
 	 "same unclear count time cpu storage neither curve cpus",
 	 "margin cpus"},
 };

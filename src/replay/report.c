@@ -1,6 +1,6 @@
 /*
  * report.c
- *	  A replay as text: today's figures beside the published ones.
+ *	  A replay as text: its findings, then its figures beside the published.
  */
 #include "replay/report.h"
 
@@ -19,7 +19,7 @@ text_or_empty(const json_t *object, const char *key)
 }
 
 static bool
-has_series(const json_t *document)
+has_client_sweep(const json_t *document)
 {
 	json_t *cell;
 	size_t i;
@@ -39,7 +39,8 @@ add_headings(Table *table, const json_t *document, const char *const *first,
 	json_t *column;
 	size_t i;
 
-	table_head(table, ARGV(first[0], has_series(document) ? first[1] : NULL));
+	table_head(table,
+			   ARGV(first[0], has_client_sweep(document) ? first[1] : NULL));
 	json_array_foreach(json_object_get(document, "columns"), i, column)
 		table_text(table, text_or_empty(column, key));
 	table_text(table,
@@ -89,7 +90,7 @@ add_published(Table *table, const json_t *figures)
 	table_text(table, range->str);
 }
 
-/* A series is named once, on its first row. */
+/* Cells that differ only in their clients are named once, on the first row. */
 static void
 add_label(Table *table, const json_t *cell, const json_t *previous,
 		  bool with_clients)
@@ -106,16 +107,34 @@ add_label(Table *table, const json_t *cell, const json_t *previous,
 			json_is_true(json_object_get(cell, "oversubscribed")) ? "*" : " ");
 }
 
-void
-report_replay(const json_t *document, Writer *writer)
+/* The first finding is the replay's conclusion. */
+static void
+add_findings(const json_t *document, Writer *writer)
+{
+	const json_t *findings = json_object_get(document, "findings");
+	const json_t *first = json_array_get(findings, 0);
+
+	writer_headline(writer, STYLE_PLAIN, "%s: %s",
+					json_text_at(document, "name"),
+					first ? json_text_at(first, "conclusion")
+						  : text_or_empty(document, "title"));
+	if (*text_or_empty(first, "detail"))
+		paragraph(writer, "", "%s", json_text_at(first, "detail"));
+	if (json_array_size(findings) > 1)
+		writer_section(writer, "Other findings");
+	for (size_t i = 1; i < json_array_size(findings); i++)
+		paragraph(writer, "- ", "%s",
+				  json_text_at(json_array_get(findings, i), "text"));
+}
+
+static void
+add_table(const json_t *document, Writer *writer)
 {
 	const json_t *cells = json_object_get(document, "cells");
-	const json_t *published = json_object_get(document, "published");
-	g_autoptr(Table) table = table_new("lr");
-	bool with_clients = has_series(document);
+	bool with_clients = has_client_sweep(document);
+	g_autoptr(Table) table = table_new(with_clients ? "lr|r" : "lr");
 	bool oversubscribed = false;
-	double rounds = INFINITY;
-	json_t *item;
+	json_t *cell;
 	json_t *column;
 	size_t i;
 	size_t j;
@@ -124,35 +143,92 @@ report_replay(const json_t *document, Writer *writer)
 				 ARGV(text_or_empty(document, "cell_heading"), "clients"),
 				 "heading");
 	add_headings(table, document, ARGV("", ""), "unit");
-	json_array_foreach(cells, i, item)
+	json_array_foreach(cells, i, cell)
 	{
-		add_label(table, item, i > 0 ? json_array_get(cells, i - 1) : NULL,
+		add_label(table, cell, i > 0 ? json_array_get(cells, i - 1) : NULL,
 				  with_clients);
 		json_array_foreach(json_object_get(document, "columns"), j, column)
-			add_metric(table, item, column);
-		add_published(table, json_object_get(item, "published"));
-		rounds = MIN(rounds, json_number_at(item, "rounds"));
-		oversubscribed |= json_is_true(json_object_get(item, "oversubscribed"));
+			add_metric(table, cell, column);
+		add_published(table, json_object_get(cell, "published"));
+		oversubscribed |= json_is_true(json_object_get(cell, "oversubscribed"));
 	}
-
-	writer_headline(writer, STYLE_PLAIN, "%s: %s",
-					json_text_at(document, "name"),
-					text_or_empty(document, "title"));
-	report_conditions(document, json_array_get(cells, 0), writer);
-	writer_section(writer, NULL);
 	table_render(table, writer);
 	if (oversubscribed)
 		paragraph(writer, with_clients ? "* " : "",
-				  "More clients than CPUs: this shows queuing, not scaling to "
-				  "more cores.");
+				  "There are more clients than CPUs, so clients queue for a "
+				  "CPU. Such figures do not show scaling to more cores.");
+}
+
+static bool
+shows_intervals(const json_t *document)
+{
+	json_t *column;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "columns"), i, column)
+	{
+		if (streq(json_text_at(column, "interval"), "yes"))
+			return true;
+	}
+	return false;
+}
+
+static void
+add_method(const json_t *document, Writer *writer)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	double fewest = INFINITY;
+	double most = 0;
+	bool ran_in_jobs = false;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+	{
+		fewest = fmin(fewest, json_number_at(cell, "rounds"));
+		most = fmax(most, json_number_at(cell, "rounds"));
+		ran_in_jobs |= json_object_get(cell, "job") != NULL;
+	}
+	if (most == 0)
+		return;
+	g_string_append(text, "Each row was measured in ");
+	if (fewest < most)
+		g_string_append_printf(text, "%.0f to ", fewest);
+	g_string_append_printf(text, "%.0f round%s", most, most == 1 ? "" : "s");
+	g_string_append(
+		text,
+		most > 1
+			? ", and shows their means (or, for a maximum, the largest value)."
+			: ".");
+	if (!ran_in_jobs)
+		g_string_append(text, " Each round ran the rows in random order.");
+	if (most > 1 && shows_intervals(document))
+		g_string_append(text, " \"+-\" gives the 95% confidence interval.");
+	paragraph(writer, "", "%s", text->str);
+}
+
+void
+report_replay(const json_t *document, Writer *writer)
+{
+	const json_t *published = json_object_get(document, "published");
+
+	add_findings(document, writer);
+	writer_section(writer, "Measurements");
+	if (json_text_at(document, "title"))
+		paragraph(writer, "", "This replay, at size \"%s\", measures %s.",
+				  json_text_at(document, "size"),
+				  json_text_at(document, "title"));
 	writer_section(writer, NULL);
-	json_array_foreach(json_object_get(document, "findings"), i, item)
-		paragraph(writer, "- ", "%s", json_text_at(item, "text"));
+	add_table(document, writer);
 	report_stalls(document, writer);
 	report_warnings(document, writer);
+
 	writer_section(writer, NULL);
-	paragraph(
-		writer, "", "Means of %.0f shuffled round%s; intervals are 95%%. %s %s",
-		rounds, rounds == 1 ? "" : "s", text_or_empty(published, "credit"),
-		text_or_empty(published, "note"));
+	add_method(document, writer);
+	if (published)
+		paragraph(writer, "", "%s %s", text_or_empty(published, "credit"),
+				  text_or_empty(published, "note"));
+	report_conditions(document,
+					  json_array_get(json_object_get(document, "cells"), 0),
+					  writer);
 }

@@ -54,6 +54,8 @@ cmp_ok(store('SELECT count(DISTINCT cells) FROM (SELECT group_concat(cell) AS ce
 is_deeply(pgdyno_json(qw(report --format json)), $result, 'the report needs no server');
 like(must_pgdyno('report', substr($result->{id}, 0, 10)),
 	qr/^256 kB .* 50\.4-51\.9$/m, 'as text, by a prefix of its id');
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/\Acopy-ring: \Q$result->{findings}[0]{conclusion}\E Load time with a 256 kB ring is [\d.]+ times as high as with a 16 MB ring/,
+	'the report opens with its conclusion');
 reports_ok('copy-ring', 'time, s', 'in 2009');
 
 my $small = small_replay();
@@ -63,6 +65,7 @@ fails_like([ 'replay', $small, qw(--set wal_bufers=1MB) ], 2,
 	qr/did you mean "wal_buffers"/, 'a misspelt setting');
 fails_like([ 'replay', small_replay($_) ], 2, qr/no metric "secnds".*did you mean "seconds"/s, 'a misspelt metric')
   for sub { s/^\[column seconds/[column secnds/m }, sub { s/^metric = seconds/metric = secnds/m };
+fails_like([ 'replay', small_replay(sub { s/^names = .*/names = only one/m }) ], 2, qr/one name for each of its cells/, 'too few names');
 fails_like([ 'replay', $small, qw(--set dyno.ring_bulkwrite=1MB) ], 2,
 	qr/varies/, 'a setting that the replay sweeps');
 fails_like([ 'replay', $small, '--build', build_prefix('stock') ], 2,
@@ -95,7 +98,7 @@ for my $signal (qw(INT PIPE KILL))
 		"after SIG$signal there is a partial report");
 }
 like(must_pgdyno('replay', $small, qw(--budget 1s --build), build_prefix('dyno:15')),
-	qr/PostgreSQL 15.*Means of 2 /s, 'on 15, with a budget');
+	qr/measured in 2 rounds.*PostgreSQL 15/s, 'on 15, with a budget');
 is_deeply([ glob "$home/tmp/*" ], [], "a killed command's files are cleared away");
 
 store('PRAGMA user_version = 99');

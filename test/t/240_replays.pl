@@ -18,7 +18,9 @@ sub replay
 	my ($name, @values) = @_;
 	my $result = pgdyno_json('replay', $name, qw(--size quick --json),
 		map { ('-D', $_) } 'rounds=1', @values);
-	like(must_pgdyno('report'), qr/^$name: .*^- /ms, "$name: a report with findings");
+	like(must_pgdyno('report'), qr/\A$name: .*^- /ms, "$name: a report with findings");
+	is_deeply([ grep { !/^[A-Z\d][^:]*\.$/ } map { $_->{text} } @{ $result->{findings} } ], [], '... in whole sentences');
+	note must_pgdyno('report');
 	return (
 		{ map { $_->{label} => { %$_, %{ $_->{metrics} } } } @{ $result->{cells} } },
 		{ map { $_->{name} => $_ } @{ $result->{findings} } });
@@ -33,7 +35,7 @@ like(pgdyno('replay', $_, qw(--size published --dry-run))->{out}, qr/^$_ \(publi
 fails_like([qw(replay seq-scan -D scale=2000000000)], 2, qr/needs .* of free disk/, 'too large for the disk');
 fails_like([qw(replay shared-buffers -D scale=2000000000)], 2, qr/needs .* of memory/, '... or for memory');
 fails_like([qw(replay seq-scan -D scale=many)], 2, qr/cannot work out/, 'a size that is no number');
-fails_like([qw(replay copy-ring --clients 2)], 2, qr/no "clients".*\n.*rows rounds/, 'a value that it lacks');
+fails_like([qw(replay copy-ring --clients 2)], 2, qr/no variable "clients".*\n.*rows rounds/, 'a value that it lacks');
 like(must_pgdyno(qw(replay all --size quick --dry-run --clients 3)), qr/^read-scaling \(quick\): [1-6] cells.*^seq-scan/ms, '... which "all" gives to the others');
 has_fields(pgdyno_json(qw(replay copy-ring --dry-run --json)), 'format id name size seconds disk_bytes memory_bytes', 'a dry run');
 is_deeply(pgdyno_json(qw(replay --json))->{replays}, \@names, 'the list as JSON');
@@ -90,10 +92,12 @@ reports_ok('scaling', 'Transactions per second', 'Speed-up');
 like(run('prlimit', '--nofile=100', $PGDYNO, qw(replay read-scaling --size quick --clients 80))->{err},
 	qr/80 clients need \d+ open files/, 'the limit on open files is checked');
 
-($cell, $found) = replay(qw(write-scaling small=1 large=3 clients=4 round=1s));
-cmp_ok($cell->{'too large'}{evictions}, '>', 0, 'large data does not fit');
-ok(defined $cell->{fits}{$_}, $_) for qw(wal_insert_wait_us procarray_wait_us eviction_write_us);
+($cell, $found) = replay(qw(write-scaling small=1 large=3 round=1s), 'clients=1,4');
+cmp_ok($cell->{'too large, 4 clients'}{evictions}, '>', 0, 'large data does not fit');
+ok(defined $cell->{'fits, 4 clients'}{$_}, $_) for qw(wal_insert_wait_us procarray_wait_us eviction_write_us);
 cmp_ok($found->{stalls}{seconds}, '>=', 5, 'every second is kept');
+my @headings = must_pgdyno(qw(report --format mail)) =~ /^server +(\w+)/mg;
+is("@headings", 'clients clients', 'each part of a wide table has the column of clients');
 has_fields($found->{stalls}, 'seconds stalled_seconds', 'a finding on stalls');
 
 # The third transaction outlasts at least one whole second.
@@ -130,5 +134,18 @@ like(store("SELECT metrics FROM sample WHERE result = '$id' ORDER BY number"), q
 
 store("UPDATE result SET status = 'interrupted' WHERE id = '$id'");
 isnt(pgdyno_json(@slow, qw(--budget 1ms --set work_mem=5MB))->{id}, $id, 'other settings start afresh');
+
+spew("$dir/included/workload.ini", "[workload]\nformat = 1\nsetup = setup.sql\nscripts = query.sql\n");
+spew("$dir/included/replay.ini", "[replay]\nformat = 1\n[size fit]\nrounds = 1\nround = 10ms\n[cell only]\ngeqo = off\n");
+spew("$dir/included/query.sql", 'SELECT 1;');
+spew("$dir/included/setup.sql", "\\ir tables.sql\n");
+my @ids;
+for my $columns ('', '', 'n int')
+{
+	spew("$dir/included/tables.sql", "CREATE TABLE t ($columns);\n");
+	push @ids, pgdyno_json(qw(replay --json), "$dir/included")->{id};
+	store("UPDATE result SET status = 'interrupted' WHERE id = '$ids[-1]'");
+}
+is_deeply([ map { $_ eq $ids[0] ? 'resumed' : 'afresh' } @ids[ 1, 2 ] ], [qw(resumed afresh)], '... and so does an edit to a file that the set-up includes');
 
 done_testing();

@@ -84,6 +84,7 @@ is_deeply([ map { "$_->{job}{node} $_->{job}{restarts} $_->{metrics}{local}" } @
 	[ 'node1 1 1', 'node1 0 1', 'node1 0 1' ], "... one of them requeued, and all on the node's own disk");
 is_deeply([ $result->{status}, glob "$home/campaigns/* $scratch/*" ], ['complete'], 'nothing is left');
 is_deeply(pgdyno_json(qw(slurm resume --json)), $result, 'resuming again changes nothing');
+unlike(must_pgdyno('report'), qr/ran\s+the\s+rows\s+in\s+random/, 'the report does not claim that the cells were shuffled');
 reports_ok('slurm', 'Transactions per second');
 
 my $export = exported();
