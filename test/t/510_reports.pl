@@ -66,7 +66,7 @@ must_pgdyno('bisect', '--repo', $repo, '--good', $good, qw(--bad master --metric
 stays_text('hostile-bisect');
 like(must_pgdyno('report'), qr/What differs between \w+ \(A\) and \w+ \(B\)/, 'a bisect explains its change');
 
-like(on_terminal(), qr/\e\[1;33mSlower/, 'a terminal gets colour');
+like(on_terminal(), qr/\e\[1;33mCommit/, 'a terminal gets colour');
 unlike(on_terminal(@$_), qr/\e/, "... but not with $_->[0]") for [ NO_COLOR => 1 ], [ TERM => 'dumb' ];
 
 $ENV{PGDYNO_HOME} = $home;
