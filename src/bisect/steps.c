@@ -19,6 +19,7 @@
 #include "measure/loop.h"
 #include "source/history.h"
 #include "store/elapsed.h"
+#include "store/records.h"
 
 /* Until one has been timed, in rounds */
 #define GUESSED_BUILD_COST 20
@@ -43,7 +44,7 @@ typedef struct BisectState
 static json_t *
 cells_of(const BisectState *state)
 {
-	return json_object_get(loop_result(state->loop), "cells");
+	return result_get(loop_result(state->loop), cells);
 }
 
 static char *
@@ -137,9 +138,8 @@ tries_again(const BisectState *state, size_t number)
 	const json_t *cell = json_array_get(cells_of(state), number);
 
 	return number < state->stored_cells &&
-		   (!streq(json_text_at(json_object_get(cell, "pair"), "purpose"),
-				   "search") ||
-			json_number_at(json_object_get(cell, "failure"), "side") == 0);
+		   (!streq(json_text_at(cell_get(cell, pair), "purpose"), "search") ||
+			json_number_at(cell_get(cell, failure), "side") == 0);
 }
 
 static bool
@@ -162,9 +162,9 @@ find_cell(BisectState *state, const json_t *pair)
 	g_array_set_size(state->given, json_array_size(cells_of(state)));
 	json_array_foreach(cells_of(state), i, cell)
 	{
-		if (json_equal(json_object_get(cell, "pair"), pair) &&
+		if (json_equal(cell_get(cell, pair), pair) &&
 			(i >= state->stored_cells ||
-			 (json_object_get(cell, "failure") && !tries_again(state, i)) ||
+			 (cell_get(cell, failure) && !tries_again(state, i)) ||
 			 has_round_to_give(state, i)))
 			return (int) i;
 	}
@@ -175,24 +175,22 @@ find_cell(BisectState *state, const json_t *pair)
 static double
 seconds_to_prepare(const json_t *cell, const json_t *sample)
 {
-	return json_number_at(cell, "build_seconds") +
-		   json_number_at(cell, "trial_seconds") + elapsed_of_boot(sample);
+	return cell_get(cell, build_seconds) + cell_get(cell, trial_seconds) +
+		   elapsed_of_boot(sample);
 }
 
 static Answer
 give_round(BisectState *state, const json_t *cell, size_t round,
 		   PairedRound *given)
 {
-	const json_t *a =
-		json_array_get(json_object_get(cell, "samples"), 2 * round);
-	const json_t *b =
-		json_array_get(json_object_get(cell, "samples"), 2 * round + 1);
+	const json_t *a = json_array_get(cell_get(cell, samples), 2 * round);
+	const json_t *b = json_array_get(cell_get(cell, samples), 2 * round + 1);
 	Metric metric = metric_of_definition(state->bisect->experiment->definition);
 	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
 
 	if (round >= rounds->len)
 	{
-		g_autofree char *known = json_join_keys(json_object_get(a, "metrics"));
+		g_autofree char *known = json_join_keys(sample_get(a, metrics));
 
 		refuse(&state->error, "the samples have no metric \"%s\"", metric.name);
 		error_hint(&state->error, "they have: %s", known);
@@ -202,11 +200,10 @@ give_round(BisectState *state, const json_t *cell, size_t round,
 	*given = paired_rounds(rounds)[round];
 
 	/* Use only stored times, so that a resumed bisect chooses the same. */
-	state->spent +=
-		json_number_at(json_object_get(a, "details"), "visit_seconds");
+	state->spent += json_number_at(sample_get(a, details), "visit_seconds");
 	state->rounds++;
 	if (round == 0 &&
-		streq(json_text_at(json_object_get(cell, "pair"), "purpose"), "search"))
+		streq(json_text_at(cell_get(cell, pair), "purpose"), "search"))
 		state->ops.build_cost =
 			(state->ops.build_cost +
 			 seconds_to_prepare(cell, b) * state->rounds / state->spent) /
@@ -248,7 +245,7 @@ measure(BisectOps *ops, const char *a, const char *b, const char *purpose,
 		int number = find_cell(state, pair);
 		const json_t *cell =
 			number < 0 ? NULL : json_array_get(cells_of(state), number);
-		const json_t *failure = json_object_get(cell, "failure");
+		const json_t *failure = cell_get(cell, failure);
 
 		if (cell && has_round_to_give(state, number))
 			return give_round(
@@ -306,7 +303,7 @@ is_explained(const BisectState *state, const json_t *pair)
 
 	json_array_foreach(cells_of(state), i, cell)
 	{
-		if (json_equal(json_object_get(cell, "pair"), pair) &&
+		if (json_equal(cell_get(cell, pair), pair) &&
 			json_is_true(json_object_get(cell, "explained")))
 			return true;
 	}
@@ -344,7 +341,7 @@ positions_of(const BisectState *state)
 	json_array_foreach(cells_of(state), i, cell)
 		for (const char *const *side = ARGV("a", "b"); *side; side++)
 		{
-			const char *id = json_text_at(json_object_get(cell, "pair"), *side);
+			const char *id = json_text_at(cell_get(cell, pair), *side);
 			guint position;
 
 			if (g_ptr_array_find_with_equal_func((GPtrArray *) commits, id,
@@ -366,7 +363,7 @@ describe_commits(const BisectState *state)
 		for (const char *const *side = ARGV("a", "b");
 			 state->bisect->repository && *side; side++)
 		{
-			const char *id = json_text_at(json_object_get(cell, "pair"), *side);
+			const char *id = json_text_at(cell_get(cell, pair), *side);
 
 			if (!json_object_get(commits, id))
 				json_object_set_new(
@@ -410,7 +407,7 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 	count_stored_cells(&state);
 	console_note(
 		"if this is interrupted, continue with: pgdyno bisect --resume %s",
-		json_text_at(loop_result(loop), "id"));
+		result_get(loop_result(loop), id));
 	outcome = (bisect->repository || bisect->fixed
 				   ? bisect_between_ends
 				   : bisect_every_step)(&state.ops, bisect->commits, &rule);

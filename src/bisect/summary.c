@@ -16,11 +16,12 @@
 #include "common/text.h"
 #include "explain/explanation.h"
 #include "store/elapsed.h"
+#include "store/records.h"
 
 static const char *
 id_of(const json_t *cell, int side)
 {
-	return json_text_at(json_object_get(cell, "pair"), side == 0 ? "a" : "b");
+	return json_text_at(cell_get(cell, pair), side == 0 ? "a" : "b");
 }
 
 /* compare judges only tps, so another metric needs a bisect of the two. */
@@ -118,7 +119,7 @@ put_command(json_t *change, GPtrArray *words)
 static double
 mean_value(const json_t *cell, int side, const Metric *metric)
 {
-	const json_t *samples = json_object_get(cell, "samples");
+	const json_t *samples = cell_get(cell, samples);
 	double sum = 0;
 
 	for (size_t i = side; i < json_array_size(samples); i += 2)
@@ -177,12 +178,11 @@ path_step(const json_t *experiment, const json_t *cell, json_t *levels)
 		paired_test(&rule, paired_rounds(rounds), rounds->len).change);
 	json_t *step = json_object();
 
-	json_object_update(step, json_object_get(cell, "pair"));
+	json_object_update(step, cell_get(cell, pair));
 	json_put_number(step, "position",
 					json_number_at(json_object_get(experiment, "positions"),
 								   id_of(cell, 1)));
-	json_object_set_new(step, "failed",
-						json_boolean(json_object_get(cell, "failure")));
+	json_object_set_new(step, "failed", json_boolean(cell_get(cell, failure)));
 	json_put_number(step, "rounds", rounds->len);
 	rounds_put_ratio(step, ratio);
 	put_means(step, cell, &metric);
@@ -204,8 +204,7 @@ path_of(const json_t *experiment, const json_t *cells)
 	json_put_number(levels, json_text_at(experiment, "good"), 1);
 	json_array_foreach(cells, i, cell)
 	{
-		if (!streq(json_text_at(json_object_get(cell, "pair"), "purpose"),
-				   "explain"))
+		if (!streq(json_text_at(cell_get(cell, pair), "purpose"), "explain"))
 			json_array_append_new(path, path_step(experiment, cell, levels));
 	}
 	return path;
@@ -221,7 +220,7 @@ was_tested(const json_t *cells, const char *id)
 	json_array_foreach(cells, i, cell)
 	{
 		if ((streq(id_of(cell, 0), id) || streq(id_of(cell, 1), id)) &&
-			!json_object_get(cell, "failure") && elapsed_of(cell).rounds > 0)
+			!cell_get(cell, failure) && elapsed_of(cell).rounds > 0)
 			return true;
 	}
 	return false;
@@ -238,7 +237,7 @@ failed_builds(const json_t *cells, bool tested)
 
 	json_array_foreach(cells, i, cell)
 	{
-		const json_t *failure = json_object_get(cell, "failure");
+		const json_t *failure = cell_get(cell, failure);
 		const char *id = id_of(cell, json_number_at(failure, "side") == 1);
 
 		if (!failure || json_object_get(seen, id) ||
@@ -263,9 +262,9 @@ machines_of(const json_t *cells)
 	size_t j;
 
 	json_array_foreach(cells, i, cell)
-		json_array_foreach(json_object_get(cell, "sides"), j, side)
-			json_object_set(machines, json_text_at(side, "kernel"),
-							json_object_get(side, "machine"));
+		json_array_foreach(cell_get(cell, sides), j, side)
+			json_object_set(machines, side_get(side, kernel),
+							side_get(side, machine));
 	return machines;
 }
 
@@ -285,10 +284,8 @@ add_elapsed(json_t *document, const json_t *cells)
 
 		for (int side = 0; side < 2; side++)
 			json_object_set_new(builds, id_of(cell, side), json_true());
-		building +=
-			json_number_at(cell, "build_seconds") + elapsed.build_seconds;
-		measuring +=
-			fmax(json_number_at(cell, "trial_seconds"), 0) + elapsed.seconds;
+		building += cell_get(cell, build_seconds) + elapsed.build_seconds;
+		measuring += fmax(cell_get(cell, trial_seconds), 0) + elapsed.seconds;
 		rounds += elapsed.rounds;
 	}
 	json_put_number(document, "builds", (double) json_object_size(builds));
@@ -300,8 +297,8 @@ add_elapsed(json_t *document, const json_t *cells)
 void
 bisect_summarise(const json_t *result, json_t *document)
 {
-	const json_t *experiment = json_object_get(result, "plan");
-	const json_t *cells = json_object_get(result, "cells");
+	const json_t *experiment = result_get(result, plan);
+	const json_t *cells = result_get(result, cells);
 	Metric metric = metric_of_definition(experiment);
 	json_t *change;
 	json_t *step;

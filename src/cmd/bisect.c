@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "source/history.h"
 #include "stats/paired.h"
+#include "store/records.h"
 #include "workload/label.h"
 #include "workload/own_metrics.h"
 
@@ -387,7 +388,7 @@ static bool
 bisect(char **argv, Request *request, const MeasureOptions *measure,
 	   json_t *stored, GError **error)
 {
-	const json_t *before = json_object_get(stored, "plan");
+	const json_t *before = result_get(stored, plan);
 	g_autoptr(Experiment) experiment = NULL;
 	g_autoptr(Runner) runner = host_options_runner(&request->measure.where);
 	g_autoptr(json_t) result = NULL;
@@ -407,7 +408,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 		return refuse(error,
 					  "the workload, patches, builds or compiler have changed "
 					  "since %s began",
-					  json_text_at(stored, "id")) ||
+					  result_get(stored, id)) ||
 			   error_hint(error, "undo the change, or start a new bisect");
 	experiment->budget = measure->budget;
 	if (stored)
@@ -418,7 +419,7 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 			  &(Bisect){experiment, runner, request->measure.settings,
 						&request->build, request->share_data, request->commits,
 						request->repository, request->paths, request->fixed},
-			  json_text_at(stored, "id"), error)) ||
+			  result_get(stored, id), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;
 	return result_check_outcome(document, error);
@@ -430,7 +431,7 @@ resume(const Request *given, GError **error)
 {
 	g_autoptr(json_t) stored = load_result(given->resume, error);
 	g_autofree char *home = stored ? home_dir(".", error) : NULL;
-	const json_t *experiment = json_object_get(stored, "plan");
+	const json_t *experiment = result_get(stored, plan);
 	g_autofree char *dir =
 		json_to_bytes(json_object_get(experiment, "directory"));
 	g_autoptr(GPtrArray) argv = strlist_new(NULL);
@@ -440,13 +441,13 @@ resume(const Request *given, GError **error)
 
 	if (!home)
 		return false;
-	if (!streq(json_text_at(stored, "kind"), "bisect"))
-		return refuse(error, "%s is not a bisect", json_text_at(stored, "id"));
+	if (!streq(result_get(stored, kind), "bisect"))
+		return refuse(error, "%s is not a bisect", result_get(stored, id));
 
 	/* Its arguments could run any program, for example as the compiler. */
-	if (json_text_at(stored, "imported"))
+	if (result_get(stored, imported))
 		return refuse(error, "%s was imported, and so cannot be resumed",
-					  json_text_at(stored, "id")) ||
+					  result_get(stored, id)) ||
 			   error_hint(error, "resume it on the machine where it began");
 	g_setenv("PGDYNO_HOME", home, TRUE);
 	if (chdir(dir) != 0)

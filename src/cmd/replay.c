@@ -10,6 +10,7 @@
 #include "replay/estimate.h"
 #include "replay/findings.h"
 #include "result/document.h"
+#include "store/records.h"
 #include "store/store.h"
 #include "workload/lookup.h"
 
@@ -185,13 +186,12 @@ skip_finished(GPtrArray *names, const Request *request, GError **error)
 
 	if (!store || !store_load_latest(store, "replay", like, &stored, error))
 		return false;
-	if (!stored ||
-		!g_ptr_array_find_with_equal_func(
-			names, json_text_at(json_object_get(stored, "plan"), "name"),
-			g_str_equal, &index))
+	if (!stored || !g_ptr_array_find_with_equal_func(
+					   names, json_text_at(result_get(stored, plan), "name"),
+					   g_str_equal, &index))
 		return true;
-	index = (index + streq(json_text_at(stored, "status"), "complete")) %
-			names->len;
+	index =
+		(index + streq(result_get(stored, status), "complete")) % names->len;
 	if (index > 0)
 		console_note("resuming at %s, since the replays before it have "
 					 "finished; --restart runs them again",

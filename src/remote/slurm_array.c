@@ -17,6 +17,7 @@
 #include "remote/slurm_dir.h"
 #include "store/export.h"
 #include "store/machine.h"
+#include "store/records.h"
 #include "store/store.h"
 
 #define MEASURED "measured"
@@ -50,19 +51,19 @@ slurm_array_free(SlurmArray *array)
 static json_t *
 definition_of(const SlurmArray *array)
 {
-	return json_object_get(array->result, "plan");
+	return result_get(array->result, plan);
 }
 
 static json_t *
 cells_of(const SlurmArray *array)
 {
-	return json_object_get(array->result, "cells");
+	return result_get(array->result, cells);
 }
 
 static void
 set_names(SlurmArray *array)
 {
-	array->id = json_text_at(array->result, "id");
+	array->id = result_get(array->result, id);
 	array->name = g_strconcat("pgdyno-", array->id, NULL);
 	array->dir =
 		path_join(json_text_at(definition_of(array), "shared"), array->name);
@@ -115,7 +116,7 @@ slurm_array_open(const char *id, GError **error)
 
 	/* An imported one names a directory that we did not make. */
 	if (!json_text_at(definition_of(array), "shared") ||
-		json_text_at(array->result, "imported"))
+		result_get(array->result, imported))
 	{
 		if (id)
 			refuse(error, "result %s was not submitted to Slurm from here", id);
@@ -131,7 +132,7 @@ slurm_array_open(const char *id, GError **error)
 static bool
 is_measured(const json_t *cell)
 {
-	return json_object_get(cell, "job") != NULL;
+	return cell_get(cell, job) != NULL;
 }
 
 /* The job's builds are our copies, so the facts of the originals stay. */
@@ -139,7 +140,7 @@ static bool
 import_cell(SlurmArray *array, size_t number, const char *path, GError **error)
 {
 	g_autoptr(json_t) theirs = export_read(path, error);
-	json_t *measured = json_array_get(json_object_get(theirs, "cells"), 0);
+	json_t *measured = json_array_get(result_get(theirs, cells), 0);
 	json_t *cell = json_array_get(cells_of(array), number);
 	json_t *side;
 	size_t i;
@@ -148,9 +149,8 @@ import_cell(SlurmArray *array, size_t number, const char *path, GError **error)
 		return error_hint(error,
 						  "remove that file, and run: pgdyno slurm resume %s",
 						  array->id);
-	json_array_foreach(json_object_get(measured, "sides"), i, side)
-		json_copy_fields(side,
-						 json_array_get(json_object_get(cell, "sides"), i),
+	json_array_foreach(cell_get(measured, sides), i, side)
+		json_copy_fields(side, json_array_get(cell_get(cell, sides), i),
 						 ARGV("build"));
 	json_object_update(cell, measured);
 	json_copy_fields(cell, theirs, ARGV("machine"));
@@ -175,12 +175,12 @@ choose_machine(const SlurmArray *array, GError **error)
 
 		json_array_foreach(cells_of(array), j, other)
 			count += is_measured(cell) && is_measured(other) &&
-					 machines_are_alike(json_object_get(cell, "machine"),
-										json_object_get(other, "machine"));
+					 machines_are_alike(cell_get(cell, machine),
+										cell_get(other, machine));
 		if (count > most)
 		{
 			most = count;
-			commonest = json_object_get(cell, "machine");
+			commonest = cell_get(cell, machine);
 		}
 	}
 	return !commonest ||
@@ -233,7 +233,7 @@ refresh(SlurmArray *array, GError **error)
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(stored, "cells"), i, cell)
+	json_array_foreach(result_get(stored, cells), i, cell)
 		json_copy_fields(json_array_get(cells_of(array), i), cell,
 						 ARGV("job", "machine"));
 	return stored != NULL;

@@ -19,6 +19,7 @@
 #include "remote/slurm.h"
 #include "remote/slurm_dir.h"
 #include "store/export.h"
+#include "store/records.h"
 
 static Experiment *
 experiment_of(const json_t *description, int task, Deserializer *deserializer,
@@ -82,8 +83,8 @@ measure(const Experiment *experiment, const char *path, GError **error)
 
 	if (!result)
 		return false;
-	json_object_set_new(json_array_get(json_object_get(result, "cells"), 0),
-						"job", slurm_describe_job());
+	json_object_set_new(json_array_get(result_get(result, cells), 0), "job",
+						slurm_describe_job());
 	return export_write(draft, result, error) && tree_flush(draft, error) &&
 		   (rename(draft, path) == 0 || fail_errno(error, "create", path));
 }

@@ -22,6 +22,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "replay/curve_finding.h"
+#include "store/records.h"
 
 /* Work that reaches this share of a maximum rate is limited by it. */
 #define NEAR_CEILING 0.8
@@ -40,13 +41,13 @@ typedef struct Question
 static json_t *
 replay_of(const json_t *result)
 {
-	return json_object_get(json_object_get(result, "plan"), "replay");
+	return json_object_get(result_get(result, plan), "replay");
 }
 
 static const char *
 label_of(const Question *question, guint index)
 {
-	return json_text_at(question->cells->pdata[index], "label");
+	return cell_get(question->cells->pdata[index], label);
 }
 
 static const char *
@@ -341,12 +342,12 @@ find_scaling(const Question *question, json_t *finding, GString *detail)
 {
 	g_autofree char *topic = topic_of_curve(question);
 	g_autoptr(GArray) curve = curve_measured(
-		question->result, json_text_at(question->cells->pdata[0], "series"));
+		question->result, cell_get(question->cells->pdata[0], series));
 
 	return curve_finding(
 		topic, curve,
-		json_number_at(json_object_get(question->result, "machine"), "cpus"),
-		finding, detail);
+		json_number_at(result_get(question->result, machine), "cpus"), finding,
+		detail);
 }
 
 /* The same analysis, of a [curve] section */
@@ -364,7 +365,7 @@ find_published(const Question *question, json_t *finding, GString *detail)
 static char *
 find_stalls(const Question *question, json_t *finding, GString *detail)
 {
-	return stalls_describe(json_object_get(question->result, "cells"), finding);
+	return stalls_describe(result_get(question->result, cells), finding);
 }
 
 static const struct Kind
@@ -437,8 +438,8 @@ cell_named(const json_t *cells, const char *name)
 	{
 		json_t *cell = json_array_get(cells, i);
 
-		if (streq(json_text_at(cell, "label"), name) ||
-			streq(json_text_at(cell, "series"), name))
+		if (streq(cell_get(cell, label), name) ||
+			streq(cell_get(cell, series), name))
 			return cell;
 	}
 	return NULL;
@@ -450,10 +451,10 @@ add_cell(Question *question, json_t *cell, const char *name)
 {
 	g_ptr_array_add(question->cells, cell);
 	if (!name)
-		strlist_printf(question->names, "\"%s\"", json_text_at(cell, "label"));
-	else if (json_text_at(cell, "series"))
+		strlist_printf(question->names, "\"%s\"", cell_get(cell, label));
+	else if (cell_get(cell, series))
 		strlist_printf(question->names, "%s (%.0f clients)", name,
-					   json_number_at(cell, "clients"));
+					   cell_get(cell, clients));
 	else
 		strlist_add(question->names, ARGV(name));
 }
@@ -468,7 +469,7 @@ look_up_cells(Question *question, const struct Kind *kind)
 	for (guint i = 0; labels[i]; i++)
 	{
 		json_t *cell =
-			cell_named(json_object_get(question->result, "cells"), labels[i]);
+			cell_named(result_get(question->result, cells), labels[i]);
 
 		if (cell && (kind->find == find_scaling ||
 					 !nodes_cell_is_apart(question->result, cell)))
