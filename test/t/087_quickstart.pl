@@ -50,7 +50,9 @@ END
 	sudo => 'exec "$@"',
 	uname => 'echo 6.8.0-1-generic',
 	make => 'echo "$*" >>"$M/made"',
-	map { $_ => 'exit 1' } qw(cc perf perl pkg-config));
+
+	# As on Ubuntu without the kernel's own package
+	perf => 'exit 1');
 
 sub quickstart
 {
@@ -101,7 +103,7 @@ is_deeply([ @$job{qw(running enabled)} ], [ ('munge ssh') x 2 ], "the user's own
 
 for my $lacking (qw(apt-get sudo))
 {
-	$job = quickstart(without => [$lacking]);
+	$job = quickstart(without => [ $lacking, 'perf' ]);
 	is_deeply([ @$job{qw(status installed)} ], [ 1, '' ], "with no $lacking nothing is installed");
 	like($job->{err}, qr/install.* gcc .*linux-perf/, '... and the packages are listed');
 }
