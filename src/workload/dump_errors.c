@@ -14,6 +14,7 @@
 
 #define HEADER "(?m)^-- PostgreSQL database (cluster )?dump\\r?$"
 #define HEADER_BYTES 4096
+#define TRAILER " dump complete"
 #define OBJECT_MARK "\n-- Name: "
 
 #define PLACE "^psql:.*?:\\d+: "
@@ -51,6 +52,8 @@ static const struct
 	 "^(CREATE EXTENSION IF NOT EXISTS|COMMENT ON EXTENSION) "
 	 "\"?(pg_dyno|dyno_bench)\\b",
 	 NULL},
+	{"does not exist",
+	 "^(INSERT INTO |SELECT pg_catalog.setval\\(')dyno_bench\\.", NULL},
 	{"function pg_catalog.pg_restore_(relation|attribute)_stats.* does not "
 	 "exist",
 	 "^SELECT \\* FROM pg_catalog.pg_restore_",
@@ -74,6 +77,7 @@ dump_errors_new(const char *path)
 	errors = g_new0(DumpErrors, 1);
 	errors->pending = g_string_new(NULL);
 	errors->roles = json_object();
+	errors->lacks_trailer = !memmem(text, size, TRAILER, strlen(TRAILER));
 	object = memmem(text, size, OBJECT_MARK, strlen(OBJECT_MARK));
 	for (; object && text <= object; text++)
 		errors->first_object += *text == '\n';
@@ -169,6 +173,12 @@ dump_errors_report(const DumpErrors *errors, const char *name)
 		console_hint("if that matters, create the roles in a set-up before "
 					 "this one");
 	}
+
+	/* psql takes the end of the file for the end of a COPY. */
+	if (errors->lacks_trailer)
+		console_warn(
+			"%s lacks pg_dump's closing comment, so it may have been cut short",
+			name);
 	for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
 		if ((errors->passed & 1U << i) && harmless[i].warning)
 			console_warn("%s: %s", name, harmless[i].warning);

@@ -15,6 +15,7 @@ typedef struct DumpErrors
 	char *fatal;	  /* the first error that matters, with its statement */
 	guint passed;	  /* a bit for each kind that was passed over */
 	json_t *roles;	  /* an object whose keys are the roles that are missing */
+	bool lacks_trailer; /* the comment that pg_dump ends with */
 } DumpErrors;
 
 /* NULL unless pg_dump or pg_dumpall wrote this script. */

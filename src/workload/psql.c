@@ -13,6 +13,7 @@
 #include "common/text.h"
 #include "driver/hints.h"
 #include "workload/dump_errors.h"
+#include "workload/dump_filter.h"
 #include "workload/psql_session.h"
 
 #define CONVERTED_SUFFIX ".pgdyno-sql"
@@ -177,11 +178,17 @@ run_file(PsqlRun *run, SetupFile *file, GError **error)
 	if (!dir_make(parent, error) ||
 		!(script = setup_file_to_sql(file, run->in_place ? file->path : copy,
 									 converted, cluster->build,
-									 cluster->timeout, error)) ||
-		(script == converted && run->setup->files->len > 1 &&
-		 !make_copies(run, error)))
+									 cluster->timeout, error)))
 		return false;
 	run->errors = errors = dump_errors_new(script);
+	if (errors && !cluster->build->has_dyno &&
+		!(script = dump_without_bench_data(script, converted, error)))
+		return false;
+
+	/* \ir in a converted script looks beside the copy. */
+	if (script == converted && run->setup->files->len > 1 &&
+		!make_copies(run, error))
+		return false;
 	if (!run_script(run, script, state, error))
 	{
 		name_the_files(run, file, script, *error);

@@ -41,6 +41,7 @@
 #include "validate/diagnostics.h"
 #include "validate/uncompiled.h"
 #include "workload/dump_errors.h"
+#include "workload/dump_filter.h"
 #include "workload/workload_read.h"
 
 static bool
@@ -76,6 +77,7 @@ parse_setup(const char *path)
 	/* The same lines stand in for what psql says of a dump. */
 	for (char **line = lines; errors && *line; line++)
 		dump_errors_read(errors, *line);
+	g_assert_nonnull(dump_without_bench_data(path, path, NULL));
 	return whole->references->len > 0;
 }
 
