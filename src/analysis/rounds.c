@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "analysis/cell_summary.h"
+#include "analysis/records.h"
 #include "common/json.h"
 #include "workload/metric_table.h"
 
