@@ -113,10 +113,10 @@ double
 scratch_sweep(Sweep how)
 {
 	g_autofree char *parent = home_peek("tmp");
-	g_auto(Fd) turn =
+	g_auto(Fd) parent_lock =
 		parent && access(parent, W_OK) == 0 ? lock_try(parent) : -1;
 
-	return turn >= 0 ? sweep(parent, how) : 0;
+	return parent_lock >= 0 ? sweep(parent, how) : 0;
 }
 
 Scratch *
@@ -125,13 +125,13 @@ scratch_new(GError **error)
 	g_autofree char *parent = home_dir("tmp", error);
 	g_autofree char *prefix = own_prefix();
 	g_autofree char *dir = NULL;
-	g_auto(Fd) turn = -1;
+	g_auto(Fd) parent_lock = -1;
 	Scratch *scratch;
 	Fd lock;
 
 	/* Nobody may take our directory for abandoned before we have locked it. */
-	if (!parent ||
-		(turn = lock_take(parent, "another pgdyno to tidy up", error)) < 0)
+	if (!parent || (parent_lock = lock_take(parent, "another pgdyno to tidy up",
+											error)) < 0)
 		return NULL;
 	sweep(parent, SWEEP_OWN);
 

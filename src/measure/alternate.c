@@ -1,11 +1,11 @@
 /*
  * alternate.c
- *	  A round of any cell, on any runner.
+ *	  Running a round, with the sides together or one after the other.
  *
  * Sides that need different kernels or settings of the machine cannot be up
- * together, and take turns.  Every turn enters its state anew, even if the
- * machine is in it already: what a boot leaves to chance, such as where memory
- * lies, would otherwise be drawn once and then confirmed by each round.
+ * together, so they alternate.  The machine is booted or prepared for every
+ * sample, even if it is in the right state already.  Otherwise the random
+ * effects of one boot, such as the memory layout, would bias every round.
  */
 #include "measure/alternate.h"
 
@@ -63,33 +63,34 @@ alternate_choose_method(Runner *runner, RunRequest *run,
 }
 
 static json_t *
-take_turn(Runner *runner, RunRequest *run, int side, const StoredCell *stored,
-		  GError **error)
+run_side(Runner *runner, RunRequest *run, int side, const StoredCell *stored,
+		 GError **error)
 {
 	const Cell *cell = run->cell;
 	Cell alone = cell_side_alone(cell, side);
-	g_auto(RunRequest) turn = {.kind = RUN_SIDE_ALONE,
-							   .cell = &alone,
-							   .method = run->method,
-							   .seed = run->seed};
+	g_auto(RunRequest) request = {.kind = RUN_SIDE_ALONE,
+								  .cell = &alone,
+								  .method = run->method,
+								  .seed = run->seed};
 	g_autoptr(json_t) answer = NULL;
 	json_t *sample;
 
 	/* One program has one layout on both sides. */
-	turn.method.relink &= !has_one_build(cell);
-	if (!(answer = runner_ask(runner, &turn, stored, error)))
+	request.method.relink &= !has_one_build(cell);
+	if (!(answer = runner_ask(runner, &request, stored, error)))
 	{
-		/* A kernel that keeps hanging cannot be tested, and that is all. */
+		/* A kernel that keeps hanging is skipped, like one that does not build.
+		 */
 		if (alone.sides[0].kernel && error_is(*error, DYNO_ERROR_LOST))
 		{
 			error_recast(error, DYNO_ERROR_LOST, DYNO_ERROR_UNBUILDABLE);
-			turn.failed_side = 0;
+			request.failed_side = 0;
 		}
-		run->failed_side = turn.failed_side < 0 ? -1 : side;
+		run->failed_side = request.failed_side < 0 ? -1 : side;
 		return NULL;
 	}
 	if (!run->unprofiled)
-		run->unprofiled = g_steal_pointer(&turn.unprofiled);
+		run->unprofiled = g_steal_pointer(&request.unprofiled);
 	record_choice(stored, json_object_get(answer, "description"), side);
 	json_object_set(side_record(stored, side), "machine",
 					json_object_get(answer, "machine"));
@@ -112,13 +113,13 @@ alternate_run_round(Runner *runner, RunRequest *run, const StoredCell *stored,
 		return runner_ask(runner, run, stored, error);
 
 	run->seed = g_random_int() | 1;
-	if (!(earlier = take_turn(runner, run, first, stored, error)))
+	if (!(earlier = run_side(runner, run, first, stored, error)))
 		return NULL;
 
 	/* It is kept, though without its partner it will never count. */
 	json_append_at(stored->record, "unpaired", json_incref(earlier));
 	if (!store_update_cell(stored, error) ||
-		!(later = take_turn(runner, run, 1 - first, stored, error)))
+		!(later = run_side(runner, run, 1 - first, stored, error)))
 		return NULL;
 	unpaired = cell_get(stored->record, unpaired);
 	json_array_remove(unpaired, json_array_size(unpaired) - 1);

@@ -1,6 +1,6 @@
 /*
  * alternate.h
- *	  A round of any cell, on any runner.
+ *	  Running a round, with the sides together or one after the other.
  */
 #ifndef MEASURE_ALTERNATE_H
 #define MEASURE_ALTERNATE_H
@@ -9,13 +9,13 @@
 
 /*
  * Settles the method of request->cell, and adds the choice to its record.  For
- * sides with states of their own, their first turns do that instead.
+ * sides that alternate, the first round does that instead.
  */
 extern bool alternate_choose_method(Runner *runner, RunRequest *run,
 									const StoredCell *stored, GError **error);
 
 /*
- * Returns a sample for each side.  If the sides have states of their own, the
+ * Returns a sample for each side.  If the sides alternate, the cell's
  * record changes too, and is the caller's to store after the samples.
  */
 extern json_t *alternate_run_round(Runner *runner, RunRequest *run,

@@ -108,7 +108,7 @@ prepare_machine(const char *command, double timeout, GError **error)
 }
 
 static json_t *
-take_turn(const Workspace *workspace, RunRequest *run, GError **error)
+run_side_alone(const Workspace *workspace, RunRequest *run, GError **error)
 {
 	const char *command = run->cell->sides[0].prepare;
 	g_autoptr(json_t) description = NULL;
@@ -133,7 +133,7 @@ perform(Runner *runner, RunRequest *run, GError **error)
 	if (!workspace || !allow_open_files(run->cell, error))
 		return NULL;
 	answer = (run->kind == RUN_CHOOSE_METHOD ? choose
-			  : run->kind == RUN_SIDE_ALONE	 ? take_turn
+			  : run->kind == RUN_SIDE_ALONE	 ? run_side_alone
 											 : run_cell)(workspace, run, error);
 	if (!answer)
 		home_check_space(error);

@@ -3,9 +3,9 @@
  *	  Making a cell's clusters ready for a round.
  *
  * An interval holds only if nothing favours one side in every round.  So
- * whatever must differ between the sides is drawn afresh each time.  What can
- * be alike, such as the addresses of code and data, is drawn once for both:
- * it then adds no noise, and yet no single accident decides the result.
+ * whatever must differ between the sides is randomised in each round.  What can
+ * be the same, such as the addresses of code and data, is randomised once for
+ * both.  It then adds no noise, and no single layout decides the result.
  */
 #include "measure/workspace.h"
 
@@ -37,10 +37,10 @@ workspace_new(GError **error)
 	g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
 	const char *chosen = g_getenv("PGDYNO_LOCK");
 
-	workspace->turn =
+	workspace->lock =
 		lock_take(chosen && *chosen ? chosen : MEASURING_LOCK_FILE,
 				  "another pgdyno on this machine to finish measuring", error);
-	if (workspace->turn < 0 || !(workspace->scratch = scratch_new(error)))
+	if (workspace->lock < 0 || !(workspace->scratch = scratch_new(error)))
 		return NULL;
 	workspace->datasets = datasets_new(workspace->scratch);
 	return g_steal_pointer(&workspace);
@@ -51,8 +51,8 @@ workspace_free(Workspace *workspace)
 {
 	g_clear_pointer(&workspace->datasets, datasets_free);
 	g_clear_pointer(&workspace->scratch, scratch_free);
-	if (workspace->turn >= 0)
-		close(workspace->turn);
+	if (workspace->lock >= 0)
+		close(workspace->lock);
 	g_free(workspace);
 }
 

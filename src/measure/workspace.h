@@ -10,7 +10,7 @@
 
 typedef struct Workspace
 {
-	Fd turn; /* the machine's lock on measuring */
+	Fd lock; /* the machine's lock on measuring */
 	Scratch *scratch;
 	Datasets *datasets;
 } Workspace;
@@ -20,7 +20,7 @@ extern Workspace *workspace_new(GError **error);
 extern void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
-/* What was drawn for a round, and its clusters */
+/* One round of a cell: its random choices, and its clusters */
 typedef struct CellRun
 {
 	const Cell *cell;
@@ -29,8 +29,7 @@ typedef struct CellRun
 	int order[MAX_SIDES]; /* the sides, in the order in which they go */
 	int slots[MAX_SIDES]; /* each side's directory */
 	Cluster *clusters[MAX_SIDES];
-	int failed_side; /* after a failure, the side at fault; -1 if it was neither
-					  */
+	int failed_side;	/* after a failure, the side at fault, or -1 */
 	GError *unprofiled; /* why there is no profile, if one was wanted */
 } CellRun;
 

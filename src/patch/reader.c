@@ -1,6 +1,6 @@
 /*
  * reader.c
- *	  The state of reading the reader: the files found so far, and the limits.
+ *	  The state of reading the input: the files found so far, and the limits.
  */
 #include "patch/reader.h"
 
