@@ -1,6 +1,6 @@
 /*
  * noise.c
- *	  How small a change this machine can show.
+ *	  Measuring the smallest change that this machine can detect.
  */
 #include "admin/noise.h"
 

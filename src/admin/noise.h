@@ -1,6 +1,6 @@
 /*
  * noise.h
- *	  How small a change this machine can show.
+ *	  Measuring the smallest change that this machine can detect.
  */
 #ifndef ADMIN_NOISE_H
 #define ADMIN_NOISE_H

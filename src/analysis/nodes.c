@@ -1,6 +1,6 @@
 /*
  * nodes.c
- *	  What the machines of a result allow to be said.
+ *	  Whether the cells of a result were measured on comparable machines.
  */
 #include "analysis/nodes.h"
 

@@ -1,6 +1,6 @@
 /*
  * nodes.h
- *	  What the machines of a result allow to be said.
+ *	  Whether the cells of a result were measured on comparable machines.
  */
 #ifndef ANALYSIS_NODES_H
 #define ANALYSIS_NODES_H

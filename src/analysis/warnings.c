@@ -1,6 +1,6 @@
 /*
  * warnings.c
- *	  What might fool the reader of a result.
+ *	  The warnings of a result: reasons to doubt its verdicts.
  */
 #include "analysis/warnings.h"
 

@@ -1,6 +1,6 @@
 /*
  * warnings.h
- *	  What might fool the reader of a result.
+ *	  The warnings of a result: reasons to doubt its verdicts.
  */
 #ifndef ANALYSIS_WARNINGS_H
 #define ANALYSIS_WARNINGS_H

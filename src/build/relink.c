@@ -1,6 +1,6 @@
 /*
  * relink.c
- *	  The server's program, linked again in another order.
+ *	  Relinking postgres with its object files in a random order.
  *
  * The addresses of functions change a program's speed by about as much as the
  * effects that people want to measure, and any edit moves them.  More rounds on

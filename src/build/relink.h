@@ -1,6 +1,6 @@
 /*
  * relink.h
- *	  The server's program, linked again in another order.
+ *	  Relinking postgres with its object files in a random order.
  */
 #ifndef BUILD_RELINK_H
 #define BUILD_RELINK_H

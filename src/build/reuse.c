@@ -1,6 +1,6 @@
 /*
  * reuse.c
- *	  Making an installation out of the one before.
+ *	  Reusing the previous installation's unchanged files for a new build.
  *
  * After a small edit, installing takes longer than compiling.  So installations
  * share by hard links the files that make did not touch.  That is safe because

@@ -1,6 +1,6 @@
 /*
  * reuse.h
- *	  Making an installation out of the one before.
+ *	  Reusing the previous installation's unchanged files for a new build.
  */
 #ifndef BUILD_REUSE_H
 #define BUILD_REUSE_H

@@ -1,6 +1,6 @@
 /*
  * home.c
- *	  Where our own files are, and where the user's are kept.
+ *	  Finding the installed data files, and pgdyno's home directory.
  */
 #include "common/home.h"
 

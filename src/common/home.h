@@ -1,6 +1,6 @@
 /*
  * home.h
- *	  Where our own files are, and where the user's are kept.
+ *	  Finding the installed data files, and pgdyno's home directory.
  */
 #ifndef COMMON_HOME_H
 #define COMMON_HOME_H

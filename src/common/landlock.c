@@ -1,6 +1,6 @@
 /*
  * landlock.c
- *	  The kernel's way for a process to give up access to files.
+ *	  Restricting a process's access to files with Linux's Landlock.
  *
  * The C library has no functions for it, and the headers that we are built with
  * may be older than the kernel that we run on, so its interface is spelt out.

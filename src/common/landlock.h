@@ -1,6 +1,6 @@
 /*
  * landlock.h
- *	  The kernel's way for a process to give up access to files.
+ *	  Restricting a process's access to files with Linux's Landlock.
  */
 #ifndef COMMON_LANDLOCK_H
 #define COMMON_LANDLOCK_H

@@ -1,6 +1,6 @@
 /*
  * mirror.c
- *	  Making one tree a copy of another, with little writing.
+ *	  Copying a directory tree by writing only the blocks that differ.
  */
 #include "common/mirror.h"
 

@@ -1,6 +1,6 @@
 /*
  * mirror.h
- *	  Making one tree a copy of another, with little writing.
+ *	  Copying a directory tree by writing only the blocks that differ.
  */
 #ifndef COMMON_MIRROR_H
 #define COMMON_MIRROR_H

@@ -1,6 +1,6 @@
 /*
  * method.c
- *	  Choosing how to measure a cell.
+ *	  Choosing between slices and whole runs, and the length of each.
  *
  * The trial round never counts, so the choice cannot select for a result.
  * doc/method.md gives the reasons for these rules.

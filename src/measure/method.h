@@ -1,6 +1,6 @@
 /*
  * method.h
- *	  Choosing how to measure a cell.
+ *	  Choosing between slices and whole runs, and the length of each.
  */
 #ifndef MEASURE_METHOD_H
 #define MEASURE_METHOD_H

@@ -1,6 +1,6 @@
 /*
  * parts.c
- *	  What several kinds of report share.
+ *	  The paragraphs that several kinds of report share.
  */
 #include "report/parts.h"
 

@@ -1,6 +1,6 @@
 /*
  * writer.c
- *	  What a report is written on: a terminal, a pipe, a mail or HTML.
+ *	  Writing a report for a terminal, a pipe, a mail or an HTML page.
  */
 #include "report/writer.h"
 

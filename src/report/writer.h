@@ -1,6 +1,6 @@
 /*
  * writer.h
- *	  What a report is written on: a terminal, a pipe, a mail or HTML.
+ *	  Writing a report for a terminal, a pipe, a mail or an HTML page.
  *
  * Whatever goes in comes out as plain text: nothing of a user's can become a
  * control sequence or markup.

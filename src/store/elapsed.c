@@ -1,6 +1,6 @@
 /*
  * elapsed.c
- *	  How much measuring a stored cell has had.
+ *	  The rounds and seconds that a stored cell has been measured for.
  */
 #include "store/elapsed.h"
 

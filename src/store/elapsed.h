@@ -1,6 +1,6 @@
 /*
  * elapsed.h
- *	  How much measuring a stored cell has had.
+ *	  The rounds and seconds that a stored cell has been measured for.
  */
 #ifndef STORE_ELAPSED_H
 #define STORE_ELAPSED_H

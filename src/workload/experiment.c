@@ -1,6 +1,6 @@
 /*
  * experiment.c
- *	  What the measuring loop is to do.
+ *	  An experiment: its cells, their sides, and the method of measuring.
  */
 #include "workload/experiment.h"
 

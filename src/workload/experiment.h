@@ -1,6 +1,6 @@
 /*
  * experiment.h
- *	  What the measuring loop is to do.
+ *	  An experiment: its cells, their sides, and the method of measuring.
  */
 #ifndef WORKLOAD_EXPERIMENT_H
 #define WORKLOAD_EXPERIMENT_H

@@ -1,6 +1,6 @@
 /*
  * workload.c
- *	  What a server is asked to do.
+ *	  A workload: its data, its scripts or job, and its settings.
  */
 #include "workload/workload.h"
 
