@@ -99,7 +99,7 @@ if (has_bwrap())
 	fails_like([ qw(validate --no-measure --repo), $repo, patches({ 'src/include/postgres.h' => '1' }) ],
 		1, qr/no test passes, even on the base/, 'tests that cannot run in the sandbox');
 	is_deeply([ @{ pgdyno_json(qw(report --format json)) }{qw(status verdict)}, pgdyno_json(qw(report --format json))->{tests}{passed} ],
-		[ 'failed', 'builds', undef ], '... are kept, and blame nobody');
+		[ 'failed', 'not compiled', undef ], '... are kept, and blame nobody');
 	like(must_pgdyno('report'), qr/Failing, and not compared with the base/, '... as the reply says');
 	git(qw(checkout --quiet -b needs-file master));
 	commit('Need a file', configure => slurp("$repo/configure") . "test -e '$stock' || { echo configure: error: missing; exit 1; }\n");
