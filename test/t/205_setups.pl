@@ -145,7 +145,7 @@ is_deeply([ $job->{err} =~ /preparing the data of (\w+)/g ], [qw(explain explain
 
 # A bisect that ran out of time, and then an edit to a file that its set-up includes
 symlink $stock, $_ for qw(first second);
-$job = pgdyno(qw(bisect --builds ./first,./second --script one.sql --json), @brief, setups('table.sql', 'db/main.sql'));
+$job = pgdyno('bisect', '--builds', './first,./second', qw(--script one.sql --json), @brief, setups('table.sql', 'db/main.sql'));
 my $id = decode_json($job->{out})->{id};
 spew('db/part.sql', add_word('beside', 'edited'));
 fails_like([ qw(bisect --resume), $id ], 2, qr/workload.* changed/, '--resume after an edit to an included file');

@@ -36,10 +36,11 @@ for my $case (
 }
 
 # New tables leave hint bits to be set in the catalogs that our queries read.
+# A job has no warm-up, so with a column it would itself look up the type.
 spew("$dir/$_/setup.sql", "SELECT format('CREATE TABLE t%s ()', n) FROM generate_series(1, 300) n \\gexec\n") for qw(idle job);
 my @counters = qw(wal_bytes wal_records write_transactions rows_read buffer_requests data_bytes);
 for my $work ([ workload('idle', 'SELECT 1;', "scripts = work.sql\nsetup = setup.sql") ],
-	[ workload('job', 'SELECT 1;', "job = work.sql\nsetup = setup.sql") ])
+	[ workload('job', 'SELECT;', "job = work.sql\nsetup = setup.sql") ])
 {
 	my $cell = pgdyno_json('compare', $stock, $dyno, @$work, '--no-relink', @one_round)->{cells}[0];
 	is_deeply({ %{ $_->{metrics} }{@counters} }, { map { $_ => 0 } @counters }, "$cell->{label}: our own queries are not counted")
