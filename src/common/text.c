@@ -303,6 +303,8 @@ text_duration(double seconds)
 {
 	long whole = lround(seconds);
 
+	if (seconds > 0 && whole == 0)
+		return g_strdup_printf("%.0f ms", ceil(seconds * 1000));
 	if (whole < 120)
 		return g_strdup_printf("%ld s", whole);
 	if (whole < 3600)

@@ -87,7 +87,7 @@ must_run('cp', '-rL', "$home/sources", $own_home);
 fails_like([ 'compare', $stock, qw(stock -w select-only --check --accept-minor --patch-b), $misfit ],
 	125, qr/misfit\.patch/, 'a B that cannot be built');
 
-fails_like([qw(compare stock stock -w select-only -D sacle=9)], 2, qr/no variable "sacle"/, 'a misspelt variable');
+fails_like([qw(compare stock stock -w select-only -D sacle=9)], 2, qr/uses the variable "sacle"/, 'a misspelt variable');
 $job = compare('SELECT 1 / (max(aid) = :Scale * 100000)::int FROM pgbench_accounts;', qw(-D Scale=2 --budget 1ms));
 is_deeply([ $job->{status}, $job->{cell}{workload}{variables} ], [ 0, { scale => 2 } ], 'a variable in capitals sizes the tables too');
 fails_like([ 'compare', $stock, $stock, qw(-w copy-ring --steady) ], 2, qr/is a job/, 'a job is never steady');

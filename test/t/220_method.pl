@@ -78,7 +78,7 @@ $result = pgdyno_json('compare', $stock, $stock, qw(-w simple-update --method wh
 is_deeply([ map { "$_->{clients} $_->{sides}[1]{settings}{work_mem} $_->{method}" } @{ $result->{cells} } ],
 	[ '1 1MB whole', '2 1MB whole', '1 2MB whole', '2 2MB whole' ], 'a sweep, in whole runs');
 ok($result->{cells}[0]{foreground_only}, 'short rounds of writes are foreground only');
-like(must_pgdyno('report'), qr/foreground\s+only/, '... and say so');
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/No round included a complete checkpoint or vacuum/, '... and say so');
 
 my $cell = pgdyno_json('compare', $stock, $stock,
 	script("INSERT INTO t SELECT repeat('x', 1000) FROM generate_series(1, 1000);"),

@@ -22,7 +22,9 @@ my $both = must_run('taskset', '-c', $two, 'sed', '-n', 's/^Cpus_allowed_list:\s
 my $stock = build_prefix('stock');
 my $home = new_home(cold => 1);
 my $dir = temp_dir();
-my $script = spew("$dir/sleep.sql", 'SELECT pg_sleep(0.01);');
+
+# The command in a backend's title tells the clients from pgdyno's own sessions.
+my $script = spew("$dir/sleep.sql", q{DO 'BEGIN PERFORM pg_sleep(0.01); END';});
 
 # The CPUs of each kind of task, once the measured clients are all busy
 sub observe
@@ -38,7 +40,7 @@ sub observe
 			$job->{harness}->pumpable or die "pgdyno ended: $job->{err}\n";
 			my %postmasters = map { $_ => 1 } servers_in($home);
 			my @children = grep { $postmasters{ status_field($_, 'PPid') } } glob '/proc/[0-9]*';
-			$busy{$_} ||= (eval { slurp("$_/cmdline") } // '') =~ /\[local\][ ]SELECT/x for @children;
+			$busy{$_} ||= (eval { slurp("$_/cmdline") } // '') =~ /\[local\][ ]DO/x for @children;
 			my @backends = grep { $busy{$_} } @children;
 			my @threads = grep { $_ ne "/proc/$pid/task/$pid" } glob "/proc/$pid/task/*";
 			%seen = (

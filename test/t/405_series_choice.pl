@@ -142,7 +142,7 @@ takes('19devel', thread(sent('v3-0001-x.patch'), sent('v3-0001-x.patch v3-0002-y
 takes('19devel', thread(sent('v3-0001-x.patch'), other('0001-fixup.patch')), 'v3-0001-x.patch', "the author's own fixup");
 takes('19devel', thread(sent('v3-0001-x.patch'), other('0001-Tidy.patch')), '0001-Tidy.patch', "the author's new approach");
 takes('19devel', thread(sent('v3-0001-x.patch'), sent('v4-0001-x.patch', @reviewer)), 'v4-0001-x.patch', 'the next version from a co-author');
-takes('19devel', thread(sent('test.diff'), other('v1-0001-Tidy.patch', @reviewer)), 'v1-0001-Tidy.patch', "a series after a reporter's sketch");
+takes('19devel', thread(mail(files => [ 'test.diff', patch('sketch') =~ s/.*?^---\n//msr ]), other('v1-0001-Tidy.patch', @reviewer)), 'v1-0001-Tidy.patch', "a series after a reporter's sketch");
 takes('17.1', thread(sent('v3-0001-x.patch'), sent('v3-0001-x-pg17.patch', @reviewer)), 'v3-0001-x-pg17.patch', "another's back-patch");
 
 done_testing();

@@ -112,7 +112,7 @@ sub states
 sub arguments
 {
 	my ($result, $side) = @_;
-	return slurp("$result->{logs}/$side.log") =~ /^configured with .*frame-pointer (.*) --prefix/m ? $1 : '';
+	return slurp("$result->{logs}/$side.log") =~ /^configured with .*frame-pointer (.*?)(?: --enable-depend)? --prefix/m ? $1 : '';
 }
 
 sub not_compiled
