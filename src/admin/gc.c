@@ -157,9 +157,10 @@ is_ours_alone(const char *home)
 	g_autoptr(GPtrArray) names = dir_list(home);
 
 	for (guint i = 0; i < names->len; i++)
-		if (!text_matches("^(builds|campaigns|ccache|clusters|conda|links|logs|"
-						  "results\\.db.*|sources|tmp|traces)\\z",
-						  names->pdata[i]))
+		if (!text_matches(
+				"^(builds|campaigns|ccache|clusters|conda|counts|links|logs|"
+				"results\\.db.*|sources|tmp|traces)\\z",
+				names->pdata[i]))
 			return false;
 	return g_ptr_array_find_with_equal_func(names, "ccache", g_str_equal,
 											NULL) ||
@@ -206,7 +207,8 @@ gc_run(bool all, bool dry_run, GError **error)
 	in_use = collect_builds(&state) || (!dry_run && has_entries("tmp"));
 
 	/* ccache goes last: it may be all that shows the home to be ours. */
-	for (const char *const *name = ARGV("sources", "conda", "logs", "ccache");
+	for (const char *const *name =
+			 ARGV("sources", "conda", "counts", "logs", "ccache");
 		 all && *name; name++)
 		if (!collect_cache(&state, *name, in_use, error))
 			return NULL;

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "analysis/counters.h"
+#include "analysis/counts.h"
 #include "analysis/nodes.h"
 #include "analysis/rounds.h"
 #include "analysis/stalls.h"
@@ -58,10 +59,12 @@ cell_summarise(const json_t *result, const json_t *cell)
 					json_pack("[o, o]", summarise_side(cell, 0),
 							  summarise_side(cell, 1)));
 	}
+	summary_put(summary, counts, counts_summarise(cell));
 	summary_put(summary, writes, writes > 0);
 	summary_put(summary, checkpoints, round(checkpoints));
 	summary_put(summary, vacuums, round(vacuums));
 	summary_put(summary, foreground_only,
-				writes > 0 && checkpoints + vacuums == 0);
+				writes > 0 && checkpoints + vacuums == 0 &&
+					!cell_get(cell, counter));
 	return summary;
 }

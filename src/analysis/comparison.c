@@ -88,7 +88,7 @@ comparison_configure(Experiment *experiment, double margin, double budget)
 	rule = paired_rule_of_definition(experiment->definition,
 									 experiment->cells->len);
 	experiment->stop_check = is_settled;
-	experiment->interval_rounds = (int) stats_anytime_first_count(rule.alpha);
+	experiment->interval_rounds = (int) paired_first_interval(&rule);
 	experiment->budget = budget;
 	if (budget > 0)
 		json_put_number(experiment->definition, "budget", budget);
@@ -106,6 +106,12 @@ comparison_configure(Experiment *experiment, double margin, double budget)
 	if (budget == 0)
 		experiment->min_rounds =
 			MAX(experiment->min_rounds, (int) rule.rounds_for_same);
+	if (rule.is_counted)
+	{
+		experiment->min_rounds =
+			budget == 0 ? FEWEST_COUNTS + 1 : FEWEST_COUNTS;
+		experiment->max_rounds = MOST_COUNTS;
+	}
 }
 
 static double
@@ -134,7 +140,7 @@ static void
 add_estimate(json_t *fields, const json_t *result, const PairedTest *test)
 {
 	PairedRule rule = rule_of(result);
-	size_t for_interval = stats_anytime_first_count(rule.alpha);
+	size_t for_interval = paired_first_interval(&rule);
 
 	if (test->rounds < for_interval)
 		verdict_put(fields, rounds_for_interval, (double) for_interval);
@@ -153,6 +159,7 @@ comparison_of(const json_t *result, size_t number)
 	const json_t *failure = cell_get(cell, failure);
 	PairedTest test = test_cell(result, cell);
 	Verdict verdict = failure ? VERDICT_FAILED : test.verdict;
+	Metric metric = metric_of_definition(result_get(result, plan));
 	json_t *fields = json_object();
 
 	if (comparison_background(result, cell) != 0)
@@ -163,6 +170,8 @@ comparison_of(const json_t *result, size_t number)
 	verdict_put(fields, verdict, verdict_names[verdict]);
 	rounds_put_ratio(fields, failure ? (Estimate){NAN, NAN, NAN}
 									 : estimate_exp(test.change));
+	rounds_put_values(fields, cell, &metric);
+	rounds_drop_ratio_of_zero(fields);
 	verdict_put(fields, rounds, (double) test.rounds);
 	verdict_put(fields, round_sd, test.sd);
 	verdict_put(fields, seconds,

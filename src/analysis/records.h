@@ -25,7 +25,8 @@ typedef struct CellSummary
 	bool foreground_only;
 	double checkpoints;
 	double vacuums;
-	json_t *sides; /* of SideRecord, if there are two */
+	json_t *sides;	/* of SideRecord, if there are two */
+	json_t *counts; /* see counts.h */
 	json_t *explanation;
 	json_t *published;
 
@@ -45,6 +46,8 @@ typedef struct VerdictRecord
 	double speed_ratio;
 	double low;
 	double high;
+	double value_before; /* the mean of the metric on A */
+	double value_after;
 	double rounds;
 	double round_sd;
 	double seconds;

@@ -152,3 +152,34 @@ rounds_put_ratio(json_t *fields, Estimate ratio)
 	verdict_put(fields, low, isfinite(ratio.high) ? ratio.low : NAN);
 	verdict_put(fields, high, ratio.high);
 }
+
+static double
+mean_value(const json_t *cell, int side, const Metric *metric)
+{
+	g_autoptr(GArray) values =
+		metric->per ? quotients(cell, side, metric->name, metric->per)
+					: rounds_of(cell, side, metric->name);
+
+	return stats_mean(rounds_values(values), values->len);
+}
+
+void
+rounds_put_values(json_t *fields, const json_t *cell, const Metric *metric)
+{
+	double before = mean_value(cell, 0, metric);
+	double after = mean_value(cell, 1, metric);
+
+	if (isnan(before))
+		return;
+	verdict_put(fields, value_before, before);
+	verdict_put(fields, value_after, after);
+	json_put_number(fields, "difference", after - before);
+}
+
+void
+rounds_drop_ratio_of_zero(json_t *fields)
+{
+	if (verdict_get(fields, value_before) <= 0 ||
+		verdict_get(fields, value_after) <= 0)
+		rounds_put_ratio(fields, (Estimate){NAN, NAN, NAN});
+}

@@ -7,6 +7,7 @@
 
 #include "common/base.h"
 #include "stats/intervals.h"
+#include "workload/metric_table.h"
 
 /* Doubles, one a round, ending before the first round that lacks the metric */
 extern GArray *rounds_of(const json_t *cell, int side, const char *metric);
@@ -40,6 +41,13 @@ extern bool rounds_differ(const json_t *difference, double share);
 
 /* Adds "speed_ratio", and "low" and "high" if it has bounds. */
 extern void rounds_put_ratio(json_t *fields, Estimate ratio);
+
+/* Adds "value_before", "value_after" and "difference", if there are rounds. */
+extern void rounds_put_values(json_t *fields, const json_t *cell,
+							  const Metric *metric);
+
+/* A ratio to zero means nothing, so this makes it null. */
+extern void rounds_drop_ratio_of_zero(json_t *fields);
 
 /* Adds "rounds", "metrics" (the means) and "intervals" to a summary. */
 extern void rounds_summarise(const json_t *cell, int side, json_t *summary);

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "analysis/comparison.h"
+#include "analysis/counts.h"
 #include "analysis/nodes.h"
 #include "analysis/rounds.h"
 #include "common/json.h"
@@ -311,6 +312,24 @@ check_pair(json_t *warnings, json_t *subjects, const json_t *cell)
 						json_text_at(side_field(cell, side, "build"), "spec"));
 }
 
+/* Each cell gets a warning of its own, since each names other functions. */
+static void
+check_repeats(json_t *warnings, const json_t *cell)
+{
+	g_autoptr(json_t) counts = counts_summarise(cell);
+	g_autofree char *how = counts_describe_unsteady(counts);
+
+	if (*how)
+		json_array_append_new(
+			warnings,
+			json_pack("{s:s, s:o}", "kind", "unsteady", "text",
+					  json_sprintf(
+						  "The counts of %s do not repeat. %s The usual causes "
+						  "are a plan that depends on ANALYZE's sample, random "
+						  "data, timers and parallel workers.",
+						  cell_get(cell, label), how)));
+}
+
 /* The steps of a search have too few rounds to tell, and decide nothing. */
 static void
 check_bisect_background(json_t *warnings, const json_t *result,
@@ -434,6 +453,7 @@ common_warnings(const json_t *result)
 			check_side(warnings, subjects, cell, side);
 		if (nsides == 2)
 			check_pair(warnings, subjects, cell);
+		check_repeats(warnings, cell);
 		check_bisect_background(warnings, result, cell);
 	}
 	warn_of_subjects(warnings, subjects);

@@ -3,7 +3,7 @@
  *	  The probability, for each of a list of builds, that it caused a change.
  *
  * The model is a single step.  Position 0 is the reference, and a measurement
- *is one round's change from it.  Positions before the step show no change, and
+ * is one round's change from it.  Positions before the step show no change, and
  * the others show the step's size.  Neither the size nor the noise is known.
  */
 #ifndef BISECT_POSTERIOR_H

@@ -8,10 +8,10 @@
 
 #include "common/json.h"
 #include "common/text.h"
-#include "report/mail.h"
+#include "report/counts.h"
+#include "report/metric_words.h"
 #include "report/parts.h"
 #include "stats/intervals.h"
-#include "workload/metric_table.h"
 
 #define PATH_NAME_WIDTH 48
 
@@ -38,80 +38,11 @@ name_of(const json_t *document, const char *id, bool with_subject)
 			   : g_strconcat(prefix, brief, NULL);
 }
 
-/* As in "wal_bytes per transaction" */
-static char *
-metric_label(const json_t *document)
-{
-	Metric metric = metric_of_definition(document);
-
-	return g_strconcat(metric.name,
-					   !metric.per					  ? NULL
-					   : streq(metric.per, "seconds") ? " per second"
-													  : " per transaction",
-					   NULL);
-}
-
-/* Only wall-clock time says that a server is slower; WAL volume does not. */
-static bool
-is_speed(const json_t *document)
-{
-	return metric_of_definition(document).flags & METRIC_ELAPSED;
-}
-
-static bool
-higher_is_better(const json_t *document)
-{
-	return metric_of_definition(document).flags & METRIC_HIGHER_IS_BETTER;
-}
-
 static bool
 differs(const json_t *test)
 {
 	return streq(json_text_at(test, "verdict"), "slower") ||
 		   streq(json_text_at(test, "verdict"), "faster");
-}
-
-/* The verdict, with "higher" and "lower" for a metric that is not a speed */
-static const char *
-verdict_word(const json_t *document, const json_t *test)
-{
-	const char *verdict = json_text_at(test, "verdict");
-
-	if (is_speed(document) || !differs(test))
-		return verdict;
-	return streq(verdict, "faster") == higher_is_better(document) ? "higher"
-																  : "lower";
-}
-
-/* "is slower than", or as in "has higher wal_bytes per transaction than" */
-static char *
-relation_of(const json_t *document, const json_t *test)
-{
-	g_autofree char *metric = metric_label(document);
-
-	return is_speed(document)
-			   ? g_strdup_printf("is %s than", verdict_word(document, test))
-			   : g_strdup_printf("has %s %s than", verdict_word(document, test),
-								 metric);
-}
-
-/*
- * The later value of the metric over the earlier.  The document has speed
- * ratios, which are the inverse if lower is better.  NAN if a value is zero.
- */
-static Estimate
-metric_ratio(const json_t *document, const json_t *test)
-{
-	Estimate speed = {json_number_at(test, "speed_ratio"),
-					  json_number_at(test, "low"),
-					  json_number_at(test, "high")};
-
-	if (!(json_number_at(test, "value_before") > 0 &&
-		  json_number_at(test, "value_after") > 0))
-		return (Estimate){NAN, NAN, NAN};
-	return higher_is_better(document)
-			   ? speed
-			   : (Estimate){1 / speed.value, 1 / speed.high, 1 / speed.low};
 }
 
 static bool
@@ -128,6 +59,7 @@ figures_of(const json_t *document, const json_t *test)
 	g_autofree char *after = text_number(json_number_at(test, "value_after"));
 	g_autofree char *metric = metric_label(document);
 	Estimate ratio = metric_ratio(document, test);
+	int digits = metric_is_counted(document) ? 5 : 4;
 	double rounds = json_number_at(test, "rounds");
 	GString *text = g_string_new(NULL);
 
@@ -135,25 +67,9 @@ figures_of(const json_t *document, const json_t *test)
 					rounds, rounds == 1 ? "" : "s", metric, before, after);
 	if (has_interval(ratio))
 		g_string_append_printf(
-			text, " The ratio is %.4g (95%% confidence interval %.4g to %.4g).",
-			ratio.value, ratio.low, ratio.high);
+			text, " The ratio is %.*g (95%% confidence interval %.*g to %.*g).",
+			digits, ratio.value, digits, ratio.low, digits, ratio.high);
 	return g_string_free(text, FALSE);
-}
-
-/* If a mail folded the command like other text, it would no longer run. */
-static void
-add_command(const json_t *change, Writer *writer)
-{
-	g_autoptr(GString) folded = g_string_new(NULL);
-
-	paragraph(writer, "    ", "To repeat this comparison, run:");
-	if (writer->format != WRITER_MAIL)
-	{
-		verbatim(writer, "    ", json_text_at(change, "reproduce"));
-		return;
-	}
-	mail_command(json_object_get(change, "reproduce_argv"), folded);
-	verbatim(writer, "", folded->str);
 }
 
 static void
@@ -162,7 +78,8 @@ add_change(const json_t *document, const json_t *change, Writer *writer)
 	const char *kind = json_text_at(change, "kind");
 	const char *noun = noun_of(document);
 	bool is_one_commit = streq(kind, "step") && json_text_at(document, "repo");
-	g_autofree char *relation = relation_of(document, change);
+	g_autofree char *relation =
+		metric_relation(document, json_text_at(change, "verdict"));
 	g_autofree char *before =
 		name_of(document, json_text_at(change, "before"), false);
 	g_autofree char *first =
@@ -186,7 +103,9 @@ add_change(const json_t *document, const json_t *change, Writer *writer)
 		paragraph(writer, "    ", "The commit is by %s, dated %s.",
 				  json_text_at(change, "author"), json_text_at(change, "date"));
 	paragraph(writer, "    ", "%s", figures);
-	add_command(change, writer);
+	paragraph(writer, "    ", "To repeat this comparison, run:");
+	report_command(json_object_get(change, "reproduce_argv"), writer);
+	report_count_functions(json_object_get(change, "counts"), writer);
 	writer_section(writer, NULL);
 }
 
@@ -317,7 +236,9 @@ add_steps(const json_t *document, Writer *writer)
 		g_autofree char *first =
 			name_of(document, json_text_at(step, "first"), false);
 
-		table_row(table, ARGV(before, first, verdict_word(document, step)));
+		table_row(table, ARGV(before, first,
+							  metric_verdict(document,
+											 json_text_at(step, "verdict"))));
 		table_style(table, style_of(json_text_at(step, "verdict")));
 		add_ratio(table, document, step);
 		table_number(table, json_number_at(step, "observed_transactions"));
@@ -337,7 +258,8 @@ add_ends(const json_t *document, Writer *writer)
 		name_of(document, json_text_at(ends, "before"), false);
 	g_autofree char *newest =
 		name_of(document, json_text_at(ends, "first"), false);
-	g_autofree char *relation = relation_of(document, ends);
+	g_autofree char *relation =
+		metric_relation(document, json_text_at(ends, "verdict"));
 	g_autofree char *figures = figures_of(document, ends);
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -357,7 +279,7 @@ add_ends(const json_t *document, Writer *writer)
 			"it is not clear whether %s differs from %s by more than %g%%.",
 			newest, oldest, margin);
 	g_string_append_printf(text, " %s", figures);
-	if (streq(verdict, "same"))
+	if (streq(verdict, "same") && !metric_is_counted(document))
 		report_observed(ends, text);
 	paragraph(writer, "", "Over the whole range, %s", text->str);
 }
@@ -418,6 +340,21 @@ add_totals(const json_t *document, Writer *writer)
 			  rounds == 1 ? "" : "s", noun, measuring, building);
 }
 
+static void
+add_count_caveat(const json_t *document, Writer *writer)
+{
+	g_autoptr(json_t) tests =
+		json_pack("[O*]", json_object_get(document, "ends"));
+	const json_t *change =
+		json_array_get(json_object_get(document, "changes"), 0);
+
+	report_count_caveat(
+		tests,
+		json_object_get(change ? change : json_array_get(tests, 0),
+						"time_command"),
+		writer);
+}
+
 void
 report_bisect(const json_t *document, Writer *writer)
 {
@@ -442,6 +379,7 @@ report_bisect(const json_t *document, Writer *writer)
 				  json_text_at(document, "id"));
 	report_warnings(document, writer);
 	add_explanations(document, writer);
+	add_count_caveat(document, writer);
 
 	writer_section(writer, NULL);
 	add_totals(document, writer);

@@ -216,8 +216,11 @@ show_progress(const BisectState *state, const json_t *pair, const json_t *cell)
 {
 	const char *purpose = json_text_at(pair, "purpose");
 	int rounds = elapsed_of(cell).rounds;
-	g_autofree char *left = text_duration((MOST_TEST_ROUNDS - rounds) *
-										  state->spent / MAX(state->rounds, 1));
+	int most = state->bisect->experiment->method.kind == METHOD_COUNTS
+				   ? MOST_COUNTS
+				   : MOST_TEST_ROUNDS;
+	g_autofree char *left =
+		text_duration((most - rounds) * state->spent / MAX(state->rounds, 1));
 	g_autofree char *bound =
 		g_strdup_printf("; at most %s more for this pair", left);
 	g_autofree char *a = text_short_id(json_text_at(pair, "a"));
@@ -328,8 +331,7 @@ explain_changes(BisectState *state, const json_t *changes)
 	}
 }
 
-/* The position in the list of each build that was tried, if it is in the list
- */
+/* The position of each build that was tried, if it is in the list */
 static json_t *
 positions_of(const BisectState *state)
 {

@@ -12,6 +12,7 @@
 #include "bisect/strategy.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/rounds.h"
 #include "common/json.h"
@@ -196,6 +197,69 @@ search_for_candidate(Strategy *strategy, const GPtrArray *commits,
 	}
 }
 
+/* The position nearest to the middle of a gap that is not skipped, or -1 */
+static int
+middle_of(const PosteriorSummary *gap, const bool *skipped)
+{
+	int middle = (gap->before + gap->first) / 2;
+	int best = -1;
+
+	for (int i = gap->before + 1; i < gap->first; i++)
+		if (!skipped[i] && (best < 0 || abs(i - middle) < abs(best - middle)))
+			best = i;
+	return best;
+}
+
+/*
+ * Counts have so little noise that one of each commit is enough.  This finds
+ * where half of the change between the ends has been reached.
+ */
+static PosteriorSummary
+search_by_halving(Strategy *strategy, const GPtrArray *commits,
+				  const Test *ends)
+{
+	g_autofree bool *skipped = g_new0(bool, commits->len);
+	PosteriorSummary gap = {.first = (int) commits->len - 1, .probability = 1};
+	double change_before = 0;
+	double change_after = ends->change.value;
+
+	for (int skips = 0;;)
+	{
+		PairedRound round;
+		Answer answer;
+
+		gap.next = middle_of(&gap, skipped);
+		gap.is_narrowest = gap.next < 0;
+		gap.suspects = gap.first - gap.before;
+		gap.size = change_after - change_before;
+		gap.rounds_left = log2(gap.suspects) * (1 + strategy->ops->build_cost);
+		if (strategy->ops->report)
+			strategy->ops->report(strategy->ops, commits, &gap);
+		if (gap.is_narrowest || skips >= MOST_SKIPS)
+			return gap;
+
+		answer = measure(strategy, commits->pdata[0], commits->pdata[gap.next],
+						 "search", &round);
+		if (answer == ANSWER_B_FAILS)
+		{
+			skipped[gap.next] = true;
+			skips++;
+		}
+		else if (answer != ANSWER_MEASURED)
+			return gap;
+		else if (round.change / ends->change.value < 0.5)
+		{
+			gap.before = gap.next;
+			change_before = round.change;
+		}
+		else
+		{
+			gap.first = gap.next;
+			change_after = round.change;
+		}
+	}
+}
+
 static void find_changes(Strategy *strategy, const GPtrArray *commits,
 						 const Test *ends, bool split_before);
 
@@ -291,7 +355,9 @@ static void
 find_changes(Strategy *strategy, const GPtrArray *commits, const Test *ends,
 			 bool split_before)
 {
-	PosteriorSummary summary = search_for_candidate(strategy, commits, ends);
+	PosteriorSummary summary =
+		(strategy->rule->is_counted ? search_by_halving : search_for_candidate)(
+			strategy, commits, ends);
 	g_autoptr(GPtrArray) earlier = part_of(commits, 0, summary.before);
 	g_autoptr(GPtrArray) later =
 		part_of(commits, summary.first, (int) commits->len - 1);

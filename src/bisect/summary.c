@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+#include "analysis/counts.h"
 #include "analysis/rounds.h"
 #include "bisect/strategy.h"
 #include "common/json.h"
@@ -24,34 +25,27 @@ id_of(const json_t *cell, int side)
 	return json_text_at(cell_get(cell, pair), side == 0 ? "a" : "b");
 }
 
-/* compare judges only tps, so another metric needs a bisect of the two. */
-static bool
-reproduces_by_compare(const json_t *experiment)
-{
-	return streq(json_text_at(experiment, "metric"), "tps");
-}
-
-/* The start of a command that compares two builds or kernels */
+/* The command that times the two builds or kernels of a test */
 static GPtrArray *
-command_for_pair(const json_t *experiment, const char *before,
-				 const char *first)
+timing_command(const json_t *experiment, const json_t *test)
 {
 	const char *build = json_text_at(experiment, "fixed_build");
-	const char *metric = json_text_at(experiment, "metric");
 	const char *prefix =
 		json_text_at(experiment, "repo") && !build ? "git:" : "";
-	g_autofree char *a = g_strconcat(prefix, before, NULL);
-	g_autofree char *b = g_strconcat(prefix, first, NULL);
-	g_autofree char *both = g_strjoin(",", a, b, NULL);
+	g_autofree char *a =
+		g_strconcat(prefix, json_text_at(test, "before"), NULL);
+	g_autofree char *b = g_strconcat(prefix, json_text_at(test, "first"), NULL);
+	GPtrArray *words =
+		strlist_new(build ? ARGV("pgdyno", "compare", build, build,
+								 "--kernel-a", a, "--kernel-b", b)
+						  : ARGV("pgdyno", "compare", a, b));
+	json_t *option;
+	size_t i;
 
-	if (reproduces_by_compare(experiment))
-		return strlist_new(build ? ARGV("pgdyno", "compare", build, build,
-										"--kernel-a", a, "--kernel-b", b)
-								 : ARGV("pgdyno", "compare", a, b));
-	return strlist_new(
-		build ? ARGV("pgdyno", "bisect", "--kernels", both, "--build", build,
-					 "--metric", metric)
-			  : ARGV("pgdyno", "bisect", "--builds", both, "--metric", metric));
+	json_array_foreach(json_object_get(experiment, "compare_options"), i,
+					   option)
+		strlist_add(words, ARGV(json_string_value(option)));
+	return words;
 }
 
 /* The last cell that measured the two builds of a test, or NULL */
@@ -72,27 +66,23 @@ cell_of(const json_t *cells, const json_t *test)
 
 /*
  * The command repeats the test that confirmed the change: it has the same
- * margin, and time for as many rounds as that test was allowed.  A change that
- * was stored without its margin gets the defaults.
+ * metric and margin, and time for as many rounds as that test was allowed.  A
+ * change that was stored without its margin gets the defaults.
  */
 static GPtrArray *
 reproducing_command(const json_t *experiment, const json_t *cells,
 					const json_t *change)
 {
-	GPtrArray *words =
-		command_for_pair(experiment, json_text_at(change, "before"),
-						 json_text_at(change, "first"));
+	GPtrArray *words = timing_command(experiment, change);
+	Metric metric = metric_of_definition(experiment);
 	Elapsed elapsed = elapsed_of(cell_of(cells, change));
-	json_t *option;
-	size_t i;
 
-	json_array_foreach(json_object_get(experiment, "compare_options"), i,
-					   option)
-		strlist_add(words, ARGV(json_string_value(option)));
+	if (!streq(metric.name, METRIC(tps)))
+		strlist_add(words, ARGV("--metric", metric.name));
 	if (!json_object_get(change, "margin"))
 		return words;
 	strlist_printf(words, "--margin=%g", json_number_at(change, "margin"));
-	if (reproduces_by_compare(experiment) && elapsed.rounds > 0)
+	if (!(metric.flags & METRIC_COUNTED) && elapsed.rounds > 0)
 		strlist_printf(
 			words, "--budget=%.0fs",
 			ceil(MOST_TEST_ROUNDS * elapsed.seconds / elapsed.rounds));
@@ -116,41 +106,22 @@ put_command(json_t *change, GPtrArray *words)
 						json_from_strings(strlist_vector(words)));
 }
 
-static double
-mean_value(const json_t *cell, int side, const Metric *metric)
-{
-	const json_t *samples = cell_get(cell, samples);
-	double sum = 0;
-
-	for (size_t i = side; i < json_array_size(samples); i += 2)
-		sum += metric_value(
-			metric, json_object_get(json_array_get(samples, i), "metrics"));
-	return sum / elapsed_of(cell).rounds;
-}
-
+/* For a change or the ends */
 static void
-put_means(json_t *test, const json_t *cell, const Metric *metric)
+add_values(json_t *test, const json_t *experiment, const json_t *cells)
 {
-	double before = mean_value(cell, 0, metric);
-	double after = mean_value(cell, 1, metric);
+	Metric metric = metric_of_definition(experiment);
+	json_t *counts = counts_summarise(cell_of(cells, test));
+	g_autoptr(GPtrArray) timing =
+		counts ? timing_command(experiment, test) : NULL;
 
-	if (isnan(before))
+	rounds_put_values(test, cell_of(cells, test), &metric);
+	rounds_drop_ratio_of_zero(test);
+	if (!counts)
 		return;
-	json_put_number(test, "value_before", before);
-	json_put_number(test, "value_after", after);
-	json_put_number(test, "difference", after - before);
-}
-
-/* For a change or the ends.  A ratio to zero means nothing. */
-static void
-add_values(json_t *test, const json_t *cells, const Metric *metric)
-{
-	put_means(test, cell_of(cells, test), metric);
-	if (json_number_at(test, "value_before") <= 0 ||
-		json_number_at(test, "value_after") <= 0)
-		for (const char *const *key = ARGV("speed_ratio", "low", "high"); *key;
-			 key++)
-			json_object_set_new(test, *key, json_null());
+	json_object_set_new(test, "counts", counts);
+	json_object_set_new(test, "time_command",
+						json_from_strings(strlist_vector(timing)));
 }
 
 static void
@@ -185,7 +156,7 @@ path_step(const json_t *experiment, const json_t *cell, json_t *levels)
 	json_object_set_new(step, "failed", json_boolean(cell_get(cell, failure)));
 	json_put_number(step, "rounds", rounds->len);
 	rounds_put_ratio(step, ratio);
-	put_means(step, cell, &metric);
+	rounds_put_values(step, cell, &metric);
 	json_put_number(step, "level",
 					ratio.value * json_number_at(levels, id_of(cell, 0)));
 	if (isnan(json_number_at(levels, id_of(cell, 1))))
@@ -311,8 +282,8 @@ bisect_summarise(const json_t *result, json_t *document)
 	json_object_update_new(
 		document, json_deep_copy(json_object_get(experiment, "outcome")));
 	json_copy_fields(document, experiment,
-					 ARGV("label", "repo", "candidates", "metric", "margin",
-						  "commits", "fixed_build"));
+					 ARGV("label", "repo", "candidates", "margin", "commits",
+						  "fixed_build"));
 	if (json_text_at(experiment, "fixed_build"))
 		json_object_set_new(document, "machines", machines_of(cells));
 	json_array_foreach(json_object_get(document, "changes"), i, change)
@@ -320,18 +291,18 @@ bisect_summarise(const json_t *result, json_t *document)
 		g_autoptr(GPtrArray) command =
 			reproducing_command(experiment, cells, change);
 
-		add_values(change, cells, &metric);
+		add_values(change, experiment, cells);
 		add_explanation(change, cells);
 		json_object_update(
 			change, json_object_get(json_object_get(experiment, "commits"),
 									json_text_at(change, "first")));
 		put_command(change, command);
 	}
-	add_values(json_object_get(document, "ends"), cells, &metric);
+	add_values(json_object_get(document, "ends"), experiment, cells);
 	json_array_foreach(json_object_get(document, "steps"), i, step)
-		put_means(step, cell_of(cells, step), &metric);
+		rounds_put_values(step, cell_of(cells, step), &metric);
 
-	json_put_text(document, "metric_per", metric.per);
+	metric_put_in_definition(document, &metric);
 	json_object_set_new(document, "untested", failed_builds(cells, false));
 	json_object_set_new(document, "unreliable", failed_builds(cells, true));
 	json_object_set_new(document, "path", path_of(experiment, cells));

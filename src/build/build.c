@@ -30,6 +30,8 @@ build_clear(void *arg)
 	g_free(build->spec);
 	g_free(build->prefix);
 	json_decref(build->facts);
+	g_clear_pointer(&build->git_tree, git_tree_unref);
+	g_free(build->tree);
 	g_clear_pointer(&build->trusted, build_unref);
 }
 
@@ -37,6 +39,13 @@ void
 build_unref(Build *build)
 {
 	g_rc_box_release_full(build, build_clear);
+}
+
+void
+build_set_source(Build *build, GitTree *git_tree)
+{
+	build->git_tree = git_tree_ref(git_tree);
+	build->tree = g_strdup(git_tree->tree);
 }
 
 char *

@@ -6,6 +6,7 @@
 #define BUILD_BUILD_H
 
 #include "common/files.h"
+#include "source/git_tree.h"
 
 #define OLDEST_MAJOR 13
 
@@ -23,6 +24,10 @@ typedef struct Build
 	Fd hold;		 /* a lock that keeps it in the cache, or -1 */
 	json_t *facts;	 /* what a result records: version, compiler, flags... */
 
+	/* Its source, if that is in git and not in the cache; else both NULL */
+	GitTree *git_tree;
+	char *tree;
+
 	bool confined; /* its programs run in a sandbox */
 
 	/* The build whose client programs are used instead of its own, or NULL */
@@ -35,6 +40,9 @@ extern Build *build_open(const char *spec, const char *prefix, GError **error);
 /* The same for an untrusted build, which borrows the clients of "trusted" */
 extern Build *build_open_confined(const char *spec, const char *prefix,
 								  Build *trusted, GError **error);
+
+/* Notes that it was compiled from what the git tree holds now. */
+extern void build_set_source(Build *build, GitTree *git_tree);
 
 extern Build *build_ref(Build *build);
 extern void build_unref(Build *build);

@@ -126,5 +126,6 @@ revision_build(const char *spec, const char *revision,
 
 	json_object_set(build->facts, "recipe", config->description);
 	json_put_text(build->facts, "commit", git_tree->commit);
+	build_set_source(build, git_tree);
 	return build;
 }

@@ -59,6 +59,7 @@ cluster_free(Cluster *cluster)
 	g_free(cluster->port);
 	g_free(cluster->scratch);
 	g_free(cluster->program);
+	g_strfreev(cluster->wrapper);
 	g_clear_pointer(&cluster->build, build_unref);
 	json_decref(cluster->settings);
 	g_free(cluster);
@@ -168,6 +169,7 @@ verify_settings(const Cluster *cluster, GError **error)
 								   cluster->scratch != NULL, error);
 }
 
+/* Under valgrind, verifying the settings would take seconds. */
 static bool
 start(Cluster *cluster, bool is_new, GError **error)
 {
@@ -175,7 +177,7 @@ start(Cluster *cluster, bool is_new, GError **error)
 		(!is_new || !cluster->build->has_dyno ||
 		 (create_extensions(cluster, CLUSTER_DATABASE, error) &&
 		  create_extensions(cluster, "template1", error))) &&
-		verify_settings(cluster, error))
+		(cluster->wrapper || verify_settings(cluster, error)))
 		return true;
 	server_abort(cluster);
 	return false;

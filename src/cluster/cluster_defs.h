@@ -18,14 +18,16 @@ typedef struct Cluster
 	char *data;
 	char *log;
 	char *socket_dir;
-	char *port;		   /* names the socket, even without TCP */
-	bool tcp;		   /* listens on loopback too */
-	char *scratch;	   /* the scratch directory that holds it, if one does */
-	Build *build;	   /* may be NULL for a cluster that is only stopped */
-	char *program;	   /* runs in place of the build's postgres, if not NULL */
-	guint32 aslr_seed; /* if not 0, seeds where the server's memory lies */
-	json_t *settings;  /* as asked for */
-	double timeout;	   /* seconds until a step has hung, or 0 */
+	char *port;		/* names the socket, even without TCP */
+	bool tcp;		/* listens on loopback too */
+	char *scratch;	/* the scratch directory that holds it, if one does */
+	Build *build;	/* may be NULL for a cluster that is only stopped */
+	char *program;	/* runs in place of the build's postgres, if not NULL */
+	char **wrapper; /* a command to run postgres under, or NULL */
+	const char *preload; /* for LD_PRELOAD, or NULL */
+	guint32 aslr_seed;	 /* if not 0, seeds where the server's memory lies */
+	json_t *settings;	 /* as asked for */
+	double timeout;		 /* seconds until a step has hung, or 0 */
 	pid_t child; /* what we started: the postmaster or its sandbox; else 0 */
 } Cluster;
 

@@ -240,9 +240,11 @@ static char **
 server_env(const Cluster *cluster)
 {
 	g_autofree char *padding = g_strnfill(cluster->aslr_seed >> 20, 'x');
+	char **env = command_plain_env();
 
-	return g_environ_setenv(command_plain_env(), "PGDYNO_PADDING", padding,
-							TRUE);
+	if (cluster->preload)
+		env = g_environ_setenv(env, "LD_PRELOAD", cluster->preload, TRUE);
+	return g_environ_setenv(env, "PGDYNO_PADDING", padding, TRUE);
 }
 
 bool
@@ -251,6 +253,8 @@ server_start(Cluster *cluster, GError **error)
 	g_autofree char *postgres = build_program(cluster->build, "postgres");
 	g_autoptr(Account) account = NULL;
 	g_auto(GStrv) env = server_env(cluster);
+	g_autoptr(GPtrArray) args =
+		strlist_new((const char *const *) cluster->wrapper);
 	double deadline = clock_seconds() + SERVER_START_SECONDS;
 	struct stat log = {0};
 	pid_t pid;
@@ -261,8 +265,13 @@ server_start(Cluster *cluster, GError **error)
 	if (cluster->program)
 		sandbox_substitute(account, cluster->program, postgres);
 	stat(cluster->log, &log);
+
 	/* Whichever program runs, argv[0] tells it where its files are. */
-	pid = command_start(&(Command){.argv = ARGV(postgres, "-D", cluster->data),
+	strlist_add(args, ARGV(postgres, "-D", cluster->data));
+	pid = command_start(&(Command){.argv = strlist_vector(args),
+								   .dir = cluster->wrapper || cluster->preload
+											  ? cluster->data
+											  : NULL,
 								   .program = cluster->program,
 								   .aslr_seed = cluster->aslr_seed,
 								   .env = env,
@@ -336,7 +345,8 @@ kill_orphan(pid_t pid, void *data_dir)
 	g_autofree char *name =
 		process_works_in(pid, data_dir) ? process_file(pid, "comm") : NULL;
 
-	return streq(name, "postgres\n") && kill(pid, SIGKILL) == 0;
+	return text_matches("^(postgres$|callgrind-)", name) &&
+		   kill(pid, SIGKILL) == 0;
 }
 
 /*

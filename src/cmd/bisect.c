@@ -12,7 +12,6 @@
 #include "stats/paired.h"
 #include "store/records.h"
 #include "workload/label.h"
-#include "workload/own_metrics.h"
 
 /* Without relinking, a smaller change may be only the code's layout. */
 #define NO_RELINK_MARGIN "5"
@@ -28,7 +27,6 @@ typedef struct Request
 	gboolean kernel;
 	char *kernels;
 	char *spec; /* of the build to run on each kernel */
-	char *metric;
 	char *margin_text;
 	char *resume;
 	gboolean share_data;
@@ -52,7 +50,6 @@ request_clear(Request *request)
 	g_free(request->kernels);
 	g_free(request->spec);
 	g_clear_pointer(&request->fixed, build_unref);
-	g_free(request->metric);
 	g_free(request->margin_text);
 	g_free(request->resume);
 	g_strfreev(request->paths);
@@ -77,10 +74,8 @@ parse(char **argv, Request *request, GError **error)
 			   "Search this list of kernels; needs --boot-hook"),
 		OPTION("build", FILENAME, &request->spec, "SPEC",
 			   "The build to run on each kernel (default: dyno)"),
-		OPTION("metric", FILENAME, &request->metric, "NAME",
-			   "The metric to compare (default: tps)"),
 		OPTION("margin", FILENAME, &request->margin_text, "PCT",
-			   "Ignore changes up to this size (default: 2)"),
+			   "Ignore changes up to this size (default: 2, or 0.1)"),
 		OPTION("share-data", NONE, &request->share_data, NULL,
 			   "Reuse one build's data for others while searching"),
 		OPTION("resume", FILENAME, &request->resume, "ID",
@@ -99,7 +94,7 @@ parse(char **argv, Request *request, GError **error)
 		.measure = &request->measure,
 		.work = &request->work};
 
-	request->work.optional = true;
+	request->work.optional = request->work.compares = true;
 	request->measure.boots = request->measure.sequential = true;
 	request->sources = json_array();
 	if (!(request->paths = parse_arguments(argv, &syntax, error)))
@@ -153,7 +148,8 @@ list_builds(Request *request, GError **error)
 		if (!(build = build_get(*spec, &request->build, error)))
 			return false;
 		json_array_append(request->sources, build->facts);
-		if (!build->can_relink && !request->margin_text)
+		if (!build->can_relink && !request->margin_text &&
+			request->work.method.kind != METHOD_COUNTS)
 			request->margin_text = g_strdup(NO_RELINK_MARGIN);
 	}
 	return true;
@@ -274,7 +270,7 @@ add_values(json_t *words, const char *option, char *const *values)
 /*
  * The options that a command needs to repeat one of our comparisons.  A test
  * checks that this has every option that bisect shares with compare, except
- * for --budget, --json and --margin.
+ * for --budget, --json, --margin and --metric.
  */
 static json_t *
 compare_options(const Request *request)
@@ -318,14 +314,11 @@ compare_options(const Request *request)
 }
 
 static bool
-check_work(Request *request, GError **error)
+check_work(const Request *request, GError **error)
 {
 	const GPtrArray *workloads = request->work.workloads;
 	const Workload *workload = workloads->len == 1 ? workloads->pdata[0] : NULL;
-	g_autofree char *given = request->metric;
-	g_autoptr(GPtrArray) metrics = NULL;
 
-	request->metric = g_ascii_strdown(given ? given : "tps", -1);
 	if (!workload || workload->clients->len != 1 ||
 		json_object_size(workload->sweep) > 0)
 		return refuse(error, "a bisect needs one workload, with one number of "
@@ -333,8 +326,7 @@ check_work(Request *request, GError **error)
 			   error_hint(
 				   error,
 				   "give -w NAME or --script FILE, and --clients N if need be");
-	metrics = metrics_names(workload);
-	return metrics_check_name(metrics, request->metric, "--metric", error);
+	return true;
 }
 
 static Experiment *
@@ -345,7 +337,6 @@ make_experiment(char **argv, const Request *request, double margin)
 	g_autofree char *digest = NULL;
 	g_autofree char *label = NULL;
 	Workload *workload = request->work.workloads->pdata[0];
-	Metric metric = metrics_describe(workload, request->metric);
 	json_t *definition = experiment->definition;
 	int clients;
 
@@ -353,8 +344,8 @@ make_experiment(char **argv, const Request *request, double margin)
 	label = label_with_clients(workload->name, clients);
 	digest = workload_digest(workload);
 	experiment_add_cell(experiment, label, workload, clients);
-	experiment->method = request->work.method;
-	experiment->explains = request->work.explain;
+	work_configure(&request->work, experiment);
+	experiment->method.totals_only = !request->work.explain;
 
 	for (char **arg = argv; *arg; arg++)
 		json_append_at(definition, "arguments", json_from_bytes(*arg));
@@ -367,7 +358,6 @@ make_experiment(char **argv, const Request *request, double margin)
 								  workload->settings, workload->variables,
 								  workload->protocol, clients,
 								  request->sources));
-	metric_put_in_definition(definition, &metric);
 	paired_put_in_definition(definition, margin);
 	json_put_text(definition, "repo",
 				  request->repository ? request->repository->dir : NULL);
@@ -397,9 +387,11 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 
 	/* Bad input is found before any build, but builds can change the margin. */
 	if (!check_work(request, error) ||
-		!parse_margin(request->margin_text, &margin, error) ||
+		!parse_margin(request->margin_text, &request->work.metric, &margin,
+					  error) ||
 		!list_candidates(request, before, error) ||
-		!parse_margin(request->margin_text, &margin, error))
+		!parse_margin(request->margin_text, &request->work.metric, &margin,
+					  error))
 		return false;
 	experiment = make_experiment(argv, request, margin);
 	if (stored &&

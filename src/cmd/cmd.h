@@ -55,7 +55,14 @@ extern char **parse_arguments(char **argv, const Syntax *syntax,
 							  GError **error);
 
 /* Reads --margin, in percent.  "text" is NULL for the default. */
-extern bool parse_margin(const char *text, double *margin, GError **error);
+extern bool parse_margin(const char *text, const Metric *metric, double *margin,
+						 GError **error);
+
+/*
+ * If instructions are to be counted, records the command that would time the
+ * same work.  "command" is an array of our own command's words.
+ */
+extern void put_time_command(Experiment *experiment, const json_t *command);
 
 typedef struct MeasureOptions
 {

@@ -2,6 +2,8 @@
  * compare.c
  *	  pgdyno compare
  */
+#include <math.h>
+
 #include "analysis/cell_summary.h"
 #include "analysis/comparison.h"
 #include "cmd/cmd.h"
@@ -119,8 +121,18 @@ check_status(const json_t *document)
 
 	json_array_foreach(json_object_get(document, "cells"), i, cell)
 	{
+		const char *verdict = verdict_get(cell, verdict);
+
 		if (streq(verdict_get(cell, failed_side), "A"))
 			return CHECK_ABORT;
+
+		/* A metric that is zero on a side has a verdict, but no ratio. */
+		if (isnan(verdict_get(cell, speed_ratio)))
+		{
+			bad |= streq(verdict, "slower");
+			unsure |= !streq(verdict, "same") && !streq(verdict, "faster");
+			continue;
+		}
 		bad |= verdict_get(cell, high) < floor;
 		unsure |= !(verdict_get(cell, low) > floor) ||
 				  verdict_has(cell, rounds_for_same);
@@ -131,15 +143,18 @@ check_status(const json_t *document)
 }
 
 static bool
-compare(const Request *request, GError **error)
+compare(char **argv, const Request *request, GError **error)
 {
 	g_autoptr(Experiment) experiment =
 		work_experiment(&request->work, "compare", MAX_SIDES, request->builds,
 						request->settings, error);
+	g_autoptr(json_t) command = json_from_strings((const char *const *) argv);
 	g_autoptr(json_t) document = NULL;
 
 	if (!experiment)
 		return false;
+	json_array_insert_new(command, 0, json_string("pgdyno"));
+	put_time_command(experiment, command);
 	for (guint i = 0; i < experiment->cells->len; i++)
 		for (int side = 0; side < MAX_SIDES; side++)
 		{
@@ -159,7 +174,7 @@ compare(const Request *request, GError **error)
 bool
 cmd_compare(char **argv, GError **error)
 {
-	g_auto(Request) request = {.measure.boots = true};
+	g_auto(Request) request = {.measure.boots = true, .work.compares = true};
 	const GOptionEntry options[] = {
 		OPTION("set-a", FILENAME_ARRAY, &request.assignments[0], "NAME=VALUE",
 			   "Change a setting on A only (repeatable)"),
@@ -178,7 +193,7 @@ cmd_compare(char **argv, GError **error)
 		OPTION("prepare-b", FILENAME, &request.preparations[1], "CMD",
 			   "Run this command before each run of B"),
 		OPTION("margin", FILENAME, &request.margin_text, "PCT",
-			   "Call smaller changes \"same\" (default: 2)"),
+			   "Call smaller changes \"same\" (default: 2, or 0.1)"),
 		OPTION("check", NONE, &request.check, NULL,
 			   "Set the exit status for git bisect run"),
 		{0}};
@@ -202,8 +217,9 @@ cmd_compare(char **argv, GError **error)
 	if (g_strv_contains((const char *const *) argv, "--check"))
 		exit_with(CHECK_ABORT);
 	return (args = parse_arguments(argv, &syntax, error)) &&
-		   parse_margin(request.margin_text, &request.margin, error) &&
+		   parse_margin(request.margin_text, &request.work.metric,
+						&request.margin, error) &&
 		   check_states(&request, error) &&
 		   check_host(&request.measure, error) &&
-		   get_sides(&request, args, error) && compare(&request, error);
+		   get_sides(&request, args, error) && compare(argv, &request, error);
 }

@@ -6,8 +6,8 @@
 #include "cmd/cmd.h"
 #include "common/json.h"
 #include "common/text.h"
-
-#define DEFAULT_MARGIN "2"
+#include "measure/counter.h"
+#include "stats/paired.h"
 
 /* Options use FILENAME, not STRING: GLib then passes the bytes on as given. */
 
@@ -162,6 +162,16 @@ print_help(const char *help)
 	print_text(text->str, NULL);
 }
 
+/* Finds a missing valgrind before anything is built. */
+static bool
+check_counter(const Syntax *syntax, GError **error)
+{
+	Method method = syntax->work->method;
+
+	return method.kind != METHOD_COUNTS || syntax->measure->where.host ||
+		   syntax->measure->where.slurm || counter_choose(&method, error);
+}
+
 char **
 parse_arguments(char **argv, const Syntax *syntax, GError **error)
 {
@@ -209,22 +219,45 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	}
 	else if ((!syntax->measure ||
 			  check_measure_options(syntax->measure, error)) &&
-			 (!syntax->work || work_options_check(syntax->work, error)))
+			 (!syntax->work || (work_options_check(syntax->work, error) &&
+								check_counter(syntax, error))))
 		return g_steal_pointer(&operands);
 	return NULL;
 }
 
 bool
-parse_margin(const char *text, double *margin, GError **error)
+parse_margin(const char *text, const Metric *metric, double *margin,
+			 GError **error)
 {
 	char *rest;
 
-	*margin = g_ascii_strtod(text ? text : DEFAULT_MARGIN, &rest);
+	*margin = metric->flags & METRIC_COUNTED ? COUNT_MARGIN : TIME_MARGIN;
+	if (!text)
+		return true;
+	*margin = g_ascii_strtod(text, &rest);
 	return (*margin >= 0 && *margin < 100 && rest != text &&
 			(!*rest || streq(rest, "%"))) ||
 		   refuse(error,
 				  "the margin \"%s\" is not a percentage from 0 to under 100",
 				  text);
+}
+
+void
+put_time_command(Experiment *experiment, const json_t *command)
+{
+	if (experiment->method.kind != METHOD_COUNTS)
+		return;
+	for (size_t i = 0; i < json_array_size(command); i++)
+	{
+		json_t *word = json_array_get(command, i);
+
+		if (text_matches("^--(metric|margin|budget)$", json_string_value(word)))
+			i++;
+		else if (!text_matches("^--((metric|margin|budget)=|json$)",
+							   json_string_value(word)))
+			json_append_at(experiment->definition, "time_command",
+						   json_incref(word));
+	}
 }
 
 void

@@ -234,7 +234,8 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 	int index;
 
 	if (suites < 0 ||
-		!parse_margin(request->margin, &validation.margin, error) ||
+		!parse_margin(request->margin, &request->work.metric,
+					  &validation.margin, error) ||
 		!sandbox_expose(request->exposed, error) ||
 		(!request->apply_only && !request->no_measure &&
 		 !check_host(&request->measure, error)) ||
@@ -249,15 +250,17 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 				 json_text_at(base->facts, "reason"));
 	json_object_set_new(experiment->definition, "command",
 						repeating_command(argv, request, base, all, index));
-	experiment->method = request->work.method;
-	experiment->explains = request->work.explain;
+	work_configure(&request->work, experiment);
+	put_time_command(experiment,
+					 json_object_get(experiment->definition, "command"));
 	return validate_and_print(&validation, request->measure.json, error);
 }
 
 bool
 cmd_validate(char **argv, GError **error)
 {
-	g_auto(Request) request = {.work.defaults = standard_set};
+	g_auto(Request) request = {.work.defaults = standard_set,
+							   .work.compares = true};
 	const GOptionEntry options[] = {
 		OPTION("base", FILENAME, &request.base, "SPEC",
 			   "Apply the series to git:REV, stock or dyno"),
@@ -276,7 +279,7 @@ cmd_validate(char **argv, GError **error)
 		OPTION("no-counters", NONE, &request.no_counters, NULL,
 			   "Measure without pgdyno's lock-counting patches"),
 		OPTION("margin", FILENAME, &request.margin, "PCT",
-			   "Largest change that counts as \"same\" (default: 2)"),
+			   "Call smaller changes \"same\" (default: 2, or 0.1)"),
 		OPTION("expose", FILENAME_ARRAY, &request.exposed, "DIR",
 			   "Let the sandbox read this directory (repeatable)"),
 		{0}};

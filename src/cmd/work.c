@@ -7,6 +7,9 @@
 #include "cmd/option_entry.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "explain/explanation.h"
+#include "measure/counter.h"
+#include "workload/own_metrics.h"
 #include "workload/workload_read.h"
 
 /*
@@ -53,7 +56,13 @@ work_options_add(GOptionContext *context, WorkOptions *options)
 		OPTION("timeout", FILENAME, &options->timeout, "TIME",
 			   "Fail after this long without progress (default: 60s)"),
 		{0}};
+	const GOptionEntry metric[] = {
+		OPTION("metric", FILENAME, &options->metric_name, "NAME",
+			   "What to compare: tps (default), instructions, ..."),
+		{0}};
 
+	if (options->compares)
+		g_option_context_add_main_entries(context, metric, NULL);
 	g_option_context_add_main_entries(context, entries, NULL);
 }
 
@@ -90,7 +99,10 @@ read_method(const WorkOptions *options, Method *method, GError **error)
 	int pgbench = false;
 	int pin = true;
 
-	if (!choose(options->method_name, method_names, "method", &kind, error) ||
+	if (!choose(options->method_name,
+				ARGV(method_names[METHOD_AUTO], method_names[METHOD_SLICES],
+					 method_names[METHOD_WHOLE]),
+				"method", &kind, error) ||
 		!choose(options->driver, ARGV("pgdyno", "pgbench"), "driver", &pgbench,
 				error) ||
 		!choose(options->pin, ARGV("none", "auto"), "kind of pinning", &pin,
@@ -172,6 +184,60 @@ define_variables(const WorkOptions *options, GError **error)
 		   error_hint(error, "check its spelling, or leave out that --define");
 }
 
+/* One verdict rule covers all the cells, so all must mean one thing by it. */
+static bool
+read_metric(WorkOptions *options, GError **error)
+{
+	g_autofree char *given = options->metric_name;
+	const char *name = options->metric_name =
+		g_ascii_strdown(given ? given : METRIC(tps), -1);
+
+	options->metric = metric_named(name);
+	for (guint i = 0; i < options->workloads->len; i++)
+	{
+		g_autoptr(GPtrArray) names =
+			metrics_names(options->workloads->pdata[i]);
+		Metric metric;
+
+		if (!metrics_check_name(names, name, "--metric", error))
+			return false;
+		metric = metrics_describe(options->workloads->pdata[i], name);
+		if (i > 0 && (metric.flags != options->metric.flags ||
+					  g_strcmp0(metric.per, options->metric.per) != 0))
+			return refuse(error,
+						  "the workloads define the metric \"%s\" differently",
+						  name) ||
+				   error_hint(error,
+							  "give each workload to a command of its own");
+		options->metric = metric;
+	}
+	return true;
+}
+
+static bool
+check_counting(WorkOptions *options, GError **error)
+{
+	if (!(options->metric.flags & METRIC_COUNTED))
+		return true;
+	if (options->method.kind != METHOD_AUTO)
+		return refuse(
+				   error,
+				   "--method cannot be used when instructions are counted") ||
+			   error_hint(error, "leave it out");
+	options->method.kind = METHOD_COUNTS;
+	for (guint i = 0; i < options->workloads->len; i++)
+	{
+		const Workload *workload = options->workloads->pdata[i];
+		int most_clients =
+			g_array_index(workload->clients, int, workload->clients->len - 1);
+
+		if (!counter_check_work(workload, most_clients, &options->method,
+								error))
+			return false;
+	}
+	return true;
+}
+
 bool
 work_options_check(WorkOptions *options, GError **error)
 {
@@ -194,7 +260,8 @@ work_options_check(WorkOptions *options, GError **error)
 				workload_from_scripts(options->scripts, options->setups, error),
 				error)) &&
 		   define_variables(options, error) &&
-		   read_method(options, &options->method, error);
+		   read_method(options, &options->method, error) &&
+		   read_metric(options, error) && check_counting(options, error);
 }
 
 void
@@ -207,6 +274,7 @@ work_options_clear(WorkOptions *options)
 	g_free(options->protocol);
 	g_strfreev(options->definitions);
 	g_strfreev(options->sweeps);
+	g_free(options->metric_name);
 	g_free(options->method_name);
 	g_free(options->driver);
 	g_free(options->pin);
@@ -219,11 +287,26 @@ work_options_clear(WorkOptions *options)
 bool
 work_alternate(WorkOptions *options, GError **error)
 {
+	if (options->method.kind == METHOD_COUNTS)
+		return refuse(error, "instructions cannot be counted when each side "
+							 "needs its own kernel or --prepare command") ||
+			   error_detail(error, "a count leaves out the kernel") ||
+			   error_hint(error, "leave out --metric to compare times");
 	options->method.pin &= options->pin != NULL;
 	return options->method.kind != METHOD_SLICES ||
 		   refuse(error, "--method slices cannot be used when each side needs "
 						 "its own kernel or --prepare command") ||
 		   error_hint(error, "leave out --method");
+}
+
+void
+work_configure(const WorkOptions *options, Experiment *experiment)
+{
+	experiment->method = options->method;
+	experiment->explains = options->explain;
+	experiment->needs_counts = explanation_needs_counts;
+	if (options->compares)
+		metric_put_in_definition(experiment->definition, &options->metric);
 }
 
 Experiment *
@@ -232,8 +315,7 @@ work_experiment(const WorkOptions *options, const char *kind, int nsides,
 {
 	g_autoptr(Experiment) experiment = experiment_new(kind);
 
-	experiment->method = options->method;
-	experiment->explains = options->explain;
+	work_configure(options, experiment);
 	for (guint i = 0; i < options->workloads->len; i++)
 		if (!experiment_add_sweep(experiment, options->workloads->pdata[i],
 								  nsides, builds, settings, error))

@@ -6,10 +6,12 @@
 #define CMD_WORK_H
 
 #include "workload/experiment.h"
+#include "workload/metric_table.h"
 
 typedef struct WorkOptions
 {
 	bool optional;				 /* the command can do without any */
+	bool compares;				 /* it takes --metric */
 	const char *const *defaults; /* the workloads if none is given, or NULL */
 	char **names;
 	char **scripts;
@@ -18,6 +20,7 @@ typedef struct WorkOptions
 	char *protocol;
 	char **definitions;
 	char **sweeps;
+	char *metric_name;
 	char *method_name;
 	char *driver;
 	char *pin;
@@ -30,6 +33,7 @@ typedef struct WorkOptions
 	/* The same, once work_options_check() has read them */
 	GPtrArray *workloads;
 	Method method;
+	Metric metric;
 } WorkOptions;
 
 extern void work_options_add(GOptionContext *context, WorkOptions *options);
@@ -45,6 +49,9 @@ extern bool parse_assignments(json_t *object, char **assignments,
 
 /* Adjusts the method for sides with their own kernel or --prepare command. */
 extern bool work_alternate(WorkOptions *options, GError **error);
+
+/* Gives an experiment the method, the metric and --explain. */
+extern void work_configure(const WorkOptions *options, Experiment *experiment);
 
 /* "builds" and "settings" have an entry for each side. */
 extern Experiment *work_experiment(const WorkOptions *options, const char *kind,

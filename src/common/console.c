@@ -17,7 +17,14 @@
 #define LOG_PERIOD 15.0
 
 static bool line_open;
+static bool is_muted;
 static double last_progress;
+
+void
+console_mute(void)
+{
+	is_muted = true;
+}
 
 void
 console_progress_done(void)
@@ -33,7 +40,7 @@ print_message(const char *level, const char *message)
 	g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
 
 	console_progress_done();
-	for (int i = 0; lines[i]; i++)
+	for (int i = 0; lines[i] && !is_muted; i++)
 	{
 		g_autofree char *line = text_printable(lines[i]);
 
@@ -140,7 +147,8 @@ console_progress(const char *format, ...)
 
 	if (last_progress == 0 && !terminal)
 		last_progress = now;
-	if (now - last_progress < (terminal ? TERMINAL_PERIOD : LOG_PERIOD))
+	if (is_muted ||
+		now - last_progress < (terminal ? TERMINAL_PERIOD : LOG_PERIOD))
 		return;
 	last_progress = now;
 

@@ -27,4 +27,7 @@ extern bool console_confirm(const char *question);
 extern void console_progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
 extern void console_progress_done(void);
 
+/* From now on, this process prints no notes, warnings or progress. */
+extern void console_mute(void);
+
 #endif /* COMMON_CONSOLE_H */

@@ -58,6 +58,12 @@ interrupt_init(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
+void
+interrupt_reinit_after_fork(void)
+{
+	wakeup_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+}
+
 int
 interrupt_signal(void)
 {

@@ -10,6 +10,9 @@
 /* Also undoes what our parent may have done to the signals that we need. */
 extern void interrupt_init(void);
 
+/* For a forked child, whose signals must not wake its parent */
+extern void interrupt_reinit_after_fork(void);
+
 /* The signal that asked us to stop, or 0. */
 extern int interrupt_signal(void);
 

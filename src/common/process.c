@@ -100,6 +100,7 @@ process_read_stat(const char *text, ProcessStat *stat)
 		return false;
 	*stat = (ProcessStat){
 		.is_zombie = streq(fields[STAT_STATE], "Z"),
+		.is_sleeping = streq(fields[STAT_STATE], "S"),
 		.parent = pid_of(fields[STAT_PPID]),
 		.group = pid_of(fields[STAT_PGRP]),
 		.user = process_tick_seconds(fields[STAT_UTIME]),
@@ -115,6 +116,14 @@ process_stat(pid_t pid, ProcessStat *stat)
 	g_autofree char *text = process_file(pid, "stat");
 
 	return process_read_stat(text, stat);
+}
+
+bool
+process_is_sleeping(pid_t pid)
+{
+	ProcessStat stat;
+
+	return !process_stat(pid, &stat) || stat.is_sleeping;
 }
 
 char **

@@ -15,6 +15,7 @@
 typedef struct ProcessStat
 {
 	bool is_zombie;
+	bool is_sleeping; /* interruptibly, as in poll() */
 	pid_t parent;
 	pid_t group;
 
@@ -38,6 +39,9 @@ extern char *process_file(pid_t pid, const char *name);
 extern bool process_stat(pid_t pid, ProcessStat *stat);
 extern bool process_read_stat(const char *text, ProcessStat *stat);
 extern double process_tick_seconds(const char *ticks);
+
+/* True also if the process has gone */
+extern bool process_is_sleeping(pid_t pid);
 
 extern char **process_arguments(pid_t pid);
 extern bool process_works_in(pid_t pid, const char *dir);

@@ -31,6 +31,7 @@ typedef struct Client
 	ClientState state;
 	double wake_time;
 	char *conflict; /* why this transaction failed to serialize or deadlocked */
+	pid_t lockstep_backend; /* see Load; 0 if it waits for none */
 	bool digesting;
 	uint64_t digest; /* of this transaction's rows, in any order */
 

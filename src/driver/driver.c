@@ -134,6 +134,8 @@ add_client(Driver *driver, const Load *load, const Cluster *cluster, int side,
 	client = client_new(conn, load->program, load->protocol, load->variables,
 						id, load->seed);
 	client->digesting = id == 0;
+	if (load->lockstep)
+		client->lockstep_backend = server_backend(cluster, conn);
 	g_ptr_array_add(thread->worker.groups[side].clients, client);
 	driver->pinned = driver->pinned &&
 					 (backend = server_backend(cluster, conn)) > 0 &&
@@ -167,6 +169,14 @@ driver_new(const Load *load, Cluster *const *clusters, int nsides,
 				return NULL;
 			}
 	return g_steal_pointer(&driver);
+}
+
+PGconn *
+driver_connection(const Driver *driver)
+{
+	const Client *first = driver->threads[0].worker.groups[0].clients->pdata[0];
+
+	return first->conn;
 }
 
 void

@@ -18,6 +18,9 @@ extern Driver *driver_new(const Load *load, Cluster *const *clusters,
 extern void driver_free(Driver *driver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Driver, driver_free)
 
+/* That of the first side's first client, for use between runs */
+extern PGconn *driver_connection(const Driver *driver);
+
 typedef struct Run
 {
 	double seconds;	  /* for each side */

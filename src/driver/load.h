@@ -22,6 +22,12 @@ typedef struct Load
 	int clients;
 	int transactions; /* for each client, if the run is not to be timed */
 	bool pin;
+
+	/*
+	 * A client goes on only when its backend sleeps.  Otherwise it is a race
+	 * whether the backend finds the next message waiting, or must wait for it.
+	 */
+	bool lockstep;
 	double timeout; /* seconds without progress that count as a hang */
 	uint64_t seed;
 } Load;

@@ -8,10 +8,12 @@
 #include <time.h>
 
 #include "common/interrupt.h"
+#include "common/process.h"
 
 #define DIGESTS 20
 
 #define LONGEST_SLEEP 3600.0
+#define LOCKSTEP_POLL_NS 50000
 
 typedef struct Slice
 {
@@ -125,6 +127,20 @@ await_clients(const GPtrArray *clients, struct pollfd *fds)
 	return clock_seconds();
 }
 
+/* A hang-up ends the wait too, as that is how the watchdog stops a worker. */
+static ClientState
+resume_client(Client *client, GError **error)
+{
+	struct pollfd hang_up = {.fd = PQsocket(client->conn)};
+
+	while (client->lockstep_backend > 0 &&
+		   !process_is_sleeping(client->lockstep_backend))
+		if (ppoll(&hang_up, 1, &(struct timespec){0, LOCKSTEP_POLL_NS}, NULL) >
+			0)
+			break;
+	return client_resume(client, error);
+}
+
 bool
 worker_run_slice(Worker *worker, int side, double seconds, int transactions)
 {
@@ -168,7 +184,7 @@ worker_run_slice(Worker *worker, int side, double seconds, int transactions)
 			if ((fds[i].revents || (client->state == CLIENT_SLEEPING &&
 									client->wake_time <= now)) &&
 				!continue_client(&slice, i,
-								 client_resume(client, &worker->error)))
+								 resume_client(client, &worker->error)))
 				return false;
 		}
 	}

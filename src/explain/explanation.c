@@ -6,12 +6,14 @@
 
 #include <math.h>
 
+#include "analysis/counts.h"
 #include "collect/calltree.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "explain/differences.h"
 #include "explain/profile.h"
 #include "explain/quantities.h"
+#include "stats/paired.h"
 #include "store/records.h"
 
 #define LEADING_SENTENCES 3
@@ -135,10 +137,71 @@ describe(const json_t *differences, json_t *item, json_t *told)
 	json_put_text(item, "text", text->str);
 }
 
+bool
+explanation_needs_counts(const json_t *cell)
+{
+	g_autoptr(json_t) differences = differences_of(cell);
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(differences, i, item)
+	{
+		if (text_matches("^(function|plan)$", json_text_at(item, "kind")) &&
+			!json_flag_at(item, "doubtful") && !json_flag_at(item, "contrary"))
+			return false;
+	}
+	return true;
+}
+
+/* The first of the ranked functions that changed in the total's direction */
+static const char *
+leading_function(const json_t *counts, double sign)
+{
+	json_t *function;
+	size_t i;
+
+	json_array_foreach(counts_get(counts, functions), i, function)
+	{
+		if (sign * (json_number_at(function, "difference") -
+					json_number_at(function, "moved")) >
+			0)
+			return json_text_at(function, "name");
+	}
+	return NULL;
+}
+
+static char *
+describe_counts(const json_t *counted_cell, const json_t *counts)
+{
+	PairedRule rule = {
+		.alpha = ALPHA, .margin = COUNT_MARGIN / 100, .is_counted = true};
+	g_autoptr(GArray) rounds =
+		paired_rounds_of(counted_cell, metric_standard(METRIC(instructions)));
+	Verdict verdict =
+		paired_test(&rule, paired_rounds(rounds), rounds->len).verdict;
+	double change = counts_get(counts, b) / counts_get(counts, a) - 1;
+	const char *function = leading_function(counts, change);
+	g_autofree char *unsteady = counts_describe_unsteady(counts);
+
+	if (verdict == VERDICT_SAME)
+		return g_strdup_printf(
+			"A and B execute the same number of instructions, within %g%%.",
+			COUNT_MARGIN);
+	if (verdict == VERDICT_INCONCLUSIVE)
+		return g_strconcat("Counting instructions showed no clear difference.",
+						   *unsteady ? " " : "", unsteady, NULL);
+	return g_strdup_printf(
+		"B executes %.2f%% %s instructions than A%s%s.", 100 * fabs(change),
+		change > 0 ? "more" : "fewer",
+		function ? ", and the largest difference in that direction is in " : "",
+		function ? function : "");
+}
+
 static void
 explain_pair(const json_t *cell, json_t *explanation, json_t *summary)
 {
 	json_t *differences = differences_of(cell);
+	json_t *counts = counts_summarise(cell_get(cell, counts));
 	g_autoptr(json_t) told = json_object();
 	int functions = 0;
 	json_t *item;
@@ -172,6 +235,14 @@ explain_pair(const json_t *cell, json_t *explanation, json_t *summary)
 				? ", apart from possible effects of their different speeds"
 				: "");
 	json_object_set_new(explanation, "differences", differences);
+	if (counts)
+	{
+		g_autofree char *sentence =
+			describe_counts(cell_get(cell, counts), counts);
+
+		json_append_printf(summary, "%s", sentence);
+		json_object_set_new(explanation, "counts", counts);
+	}
 }
 
 static void
@@ -207,7 +278,8 @@ notes_of(const json_t *cell, const json_t *profile)
 	static const char *const leads[][2] = {
 		{"rounds", "A round of --explain failed, and no more were run"},
 		{"plans", "No query plans were recorded"},
-		{"profile", "There is no profile"}};
+		{"profile", "There is no profile"},
+		{"counts", "Instructions were not counted"}};
 	json_t *notes = json_array();
 	json_t *side;
 	size_t i;

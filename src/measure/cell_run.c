@@ -3,8 +3,8 @@
  *	  One round of one cell.
  *
  * A measurement is a stretch of work on the servers that are up together: all
- *sides in slices, or one at a time in whole runs.  A side's server has stopped,
- *and its writes are on disk, before another's measurement begins.
+ * sides in slices, or one at a time in whole runs.  A side's server has
+ *stopped, and its writes are on disk, before another's measurement begins.
  */
 #include "measure/cell_run.h"
 
@@ -277,8 +277,8 @@ measure(Measurement *measurement, GError **error)
 	return true;
 }
 
-static bool
-start_server(const CellRun *round, Cluster *cluster, GError **error)
+bool
+cell_run_start_server(const CellRun *round, Cluster *cluster, GError **error)
 {
 	const Cell *cell = round->cell;
 	const Setup *before = cell->workload->before;
@@ -292,9 +292,8 @@ start_server(const CellRun *round, Cluster *cluster, GError **error)
 			server_attach_log_if_lost(cluster, error));
 }
 
-/* Its variables are the caller's to free. */
-static Load
-load_of(const CellRun *round)
+Load
+cell_run_load(const CellRun *round)
 {
 	const Cell *cell = round->cell;
 	json_t *variables =
@@ -322,7 +321,7 @@ run_measurement(CellRun *round, int first, int count, json_t *samples,
 									   .count = count,
 									   .failed_side = -1,
 									   .lock_waits = json_array(),
-									   .load = load_of(round)};
+									   .load = cell_run_load(round)};
 
 	for (int i = 0; i < count; i++)
 	{
@@ -332,7 +331,7 @@ run_measurement(CellRun *round, int first, int count, json_t *samples,
 		measurement.clusters[i] = round->clusters[side];
 		measurement.metrics[i] = sample_get(sample, metrics);
 		measurement.details[i] = sample_get(sample, details);
-		if (!start_server(round, measurement.clusters[i], error))
+		if (!cell_run_start_server(round, measurement.clusters[i], error))
 		{
 			round->failed_side = side;
 			return false;
@@ -395,13 +394,30 @@ cell_run_measure(const Workspace *workspace, CellRun *round, GError **error)
 json_t *
 cell_run_query_plans(const Workspace *workspace, CellRun *round, GError **error)
 {
-	g_auto(Measurement) measurement = {.load = load_of(round)};
+	g_auto(Measurement) measurement = {.load = cell_run_load(round)};
 
 	if (!workspace_set_up(workspace, round, error))
 		return NULL;
 	for (int side = 0; side < round->cell->nsides; side++)
-		if (!start_server(round, round->clusters[side], error))
+		if (!cell_run_start_server(round, round->clusters[side], error))
 			return NULL;
 	return query_plans_take(&measurement.load, round->clusters,
 							round->cell->nsides, error);
+}
+
+/* pg_config names the compiler's command, but not its release. */
+json_t *
+cell_run_describe_server(PGconn *conn, GError **error)
+{
+	g_autoptr(json_t) rows =
+		sql_rows(conn,
+				 "SELECT substring(version() FROM 'compiled by (.*), "
+				 "\\d+-bit') AS compiler",
+				 NULL, error);
+	json_t *in_effect = rows ? settings_in_effect(conn, error) : NULL;
+
+	if (!in_effect)
+		return NULL;
+	json_object_set_new(json_array_get(rows, 0), "in_effect", in_effect);
+	return json_incref(json_array_get(rows, 0));
 }

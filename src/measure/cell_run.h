@@ -19,4 +19,14 @@ extern json_t *cell_run_measure(const Workspace *workspace, CellRun *round,
 extern json_t *cell_run_query_plans(const Workspace *workspace, CellRun *round,
 									GError **error);
 
+/* Starts one of the round's clusters, and runs the workload's "before". */
+extern bool cell_run_start_server(const CellRun *round, Cluster *cluster,
+								  GError **error);
+
+/* Its variables are the caller's to free. */
+extern Load cell_run_load(const CellRun *round);
+
+/* A server's "compiler", and its settings "in_effect" */
+extern json_t *cell_run_describe_server(PGconn *conn, GError **error);
+
 #endif /* MEASURE_CELL_RUN_H */

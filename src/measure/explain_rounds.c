@@ -24,6 +24,10 @@
 #define MOST_ROUNDS 10
 #define ENOUGH_SECONDS 90.0
 
+/* Under callgrind, a longer transaction would take minutes to count. */
+#define LONGEST_COUNTED_MS 250
+#define COUNT_REPEATS 2
+
 /* For each side in a round.  An odd rate keeps out of step with timers. */
 #define WANTED_SAMPLES 6000
 #define FASTEST_HERTZ 4999
@@ -34,7 +38,9 @@ typedef struct ExplainState
 	const StoredCell *stored;
 	const Cell *cell;
 	Method method;
-	json_t *gaps; /* why there are no "plans", "profile" or more "rounds" */
+	json_t *evidence; /* the samples so far */
+	json_t
+		*gaps; /* why there are no "plans", "profile", "counts" or "rounds" */
 } ExplainState;
 
 /* By any earlier round of the same work: a bisect's are in other cells. */
@@ -123,6 +129,7 @@ take_round(void *arg, ScheduledRound *round, GError **error)
 	}
 	json_array_foreach(samples, i, sample)
 		sample_put(sample, round, round->number);
+	json_array_extend(state->evidence, samples);
 	return store_add_samples(stored->store, stored->id, stored->number,
 							 STORE_EVIDENCE, samples, error);
 }
@@ -142,14 +149,97 @@ take_rounds(ExplainState *state, GError **error)
 	return schedule_run(&schedule, error);
 }
 
+static bool
+check_length(const ExplainState *state, GError **error)
+{
+	json_t *sample;
+	size_t i;
+
+	json_array_foreach(state->evidence, i, sample)
+	{
+		if (metrics_get(sample_get(sample, metrics), p50_ms) >
+			LONGEST_COUNTED_MS)
+			return fail(error, "the transactions are long") ||
+				   error_hint(error,
+							  "--metric instructions counts them anyway");
+	}
+	return true;
+}
+
+/* Returns a cell's record with only a counter and samples. */
+static json_t *
+count_cell(const ExplainState *state, GError **error)
+{
+	g_auto(RunRequest) run = {.kind = RUN_CHOOSE_METHOD,
+							  .cell = state->cell,
+							  .method = {.kind = METHOD_COUNTS}};
+	g_autoptr(json_t) description = NULL;
+	g_autoptr(json_t) counts = json_pack("{s:[]}", "samples");
+
+	if (!check_length(state, error) ||
+		!(description = runner_ask(state->runner, &run, state->stored, error)))
+		return NULL;
+	console_progress("counting the instructions of %s", state->cell->label);
+	cell_put(counts, counter, cell_get(description, counter));
+	run.kind = RUN_ROUND;
+	while (run.method.repeat++ < COUNT_REPEATS)
+	{
+		g_autoptr(json_t) samples =
+			runner_ask(state->runner, &run, state->stored, error);
+
+		if (!samples)
+			return NULL;
+		json_array_extend(cell_get(counts, samples), samples);
+	}
+	return g_steal_pointer(&counts);
+}
+
+static bool
+take_counts(const ExplainState *state, const Experiment *experiment,
+			GError **error)
+{
+	g_autoptr(json_t) record = json_copy(state->stored->record);
+	g_autoptr(GError) problem = NULL;
+	json_t *counts;
+
+	cell_put(record, evidence, json_incref(state->evidence));
+	if (state->cell->nsides == 1 || cell_must_alternate(state->cell) ||
+		cell_get(record, counter) || !experiment->needs_counts(record))
+		return true;
+	if (!(counts = count_cell(state, &problem)))
+		return note_failure(state, "counts", problem, error);
+	cell_put(state->stored->record, counts, counts);
+	return true;
+}
+
+/* A cell that was counted is explained by timed rounds too. */
+static bool
+choose_timed_method(ExplainState *state, const Experiment *experiment,
+					GError **error)
+{
+	g_auto(RunRequest) run = {.kind = RUN_CHOOSE_METHOD,
+							  .cell = state->cell,
+							  .method = experiment->method};
+	g_autoptr(json_t) description = NULL;
+
+	run.method.kind = METHOD_AUTO;
+	description = runner_ask(state->runner, &run, state->stored, error);
+	state->method = run.method;
+	return description != NULL;
+}
+
 bool
 explain_rounds_run(Runner *runner, const StoredCell *stored,
-				   const json_t *result, const Cell *cell, Method method,
-				   GError **error)
+				   const json_t *result, const Experiment *experiment,
+				   const Cell *cell, Method method, GError **error)
 {
 	g_autoptr(json_t) gaps = json_object();
-	ExplainState state = {runner, stored, cell, method, gaps};
+	g_autoptr(json_t) evidence = json_array();
+	ExplainState state = {runner, stored, cell, method, evidence, gaps};
 
+	if (method.kind == METHOD_COUNTS &&
+		!choose_timed_method(&state, experiment, error))
+		return false;
 	state.method.profile_hertz = choose_hertz(result, cell->label);
 
 	/*
@@ -160,7 +250,8 @@ explain_rounds_run(Runner *runner, const StoredCell *stored,
 		state.method.relink &= !cell->sides[side].build->confined;
 
 	console_progress("explaining %s", cell->label);
-	if (!take_plans(&state, error) || !take_rounds(&state, error))
+	if (!take_plans(&state, error) || !take_rounds(&state, error) ||
+		!take_counts(&state, experiment, error))
 		return false;
 	cell_put(stored->record, explained, true);
 	return store_update_cell(stored, error);

@@ -12,7 +12,8 @@
  * What cannot be had is noted in the cell, and is no error.
  */
 extern bool explain_rounds_run(Runner *runner, const StoredCell *stored,
-							   const json_t *result, const Cell *cell,
+							   const json_t *result,
+							   const Experiment *experiment, const Cell *cell,
 							   Method method, GError **error);
 
 #endif /* MEASURE_EXPLAIN_ROUNDS_H */

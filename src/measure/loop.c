@@ -249,6 +249,46 @@ learn_machine(Loop *loop, const json_t *record, GError **error)
 							 error);
 }
 
+/* A cell that is counted has no trial, so its first round describes it. */
+static bool
+learn_servers(const StoredCell *stored, json_t *samples, GError **error)
+{
+	bool is_changed = false;
+	json_t *sample;
+	size_t i;
+
+	json_array_foreach(samples, i, sample)
+	{
+		json_t *details = sample_get(sample, details);
+
+		json_object_update(json_array_get(cell_get(stored->record, sides), i),
+						   json_object_get(details, "server"));
+		is_changed |= json_object_del(details, "server") == 0;
+	}
+	return !is_changed || store_update_cell(stored, error);
+}
+
+/* No number of rounds would give a verdict on a metric that a side lacks. */
+static bool
+check_metric(const Loop *loop, const json_t *samples, GError **error)
+{
+	const json_t *definition = loop->experiment->definition;
+	const char *name = json_text_at(definition, "metric");
+	json_t *sample;
+	size_t i;
+
+	json_array_foreach(samples, i, sample)
+	{
+		g_autofree char *known = json_join_keys(sample_get(sample, metrics));
+
+		if (name &&
+			!json_is_number(json_object_get(sample_get(sample, metrics), name)))
+			return refuse(error, "the samples have no metric \"%s\"", name) ||
+				   error_hint(error, "they have: %s", known);
+	}
+	return true;
+}
+
 bool
 loop_run_round(Loop *loop, int number, GError **error)
 {
@@ -257,16 +297,22 @@ loop_run_round(Loop *loop, int number, GError **error)
 	CellState *state = &loop->states[number];
 	double start = clock_seconds();
 	g_auto(RunRequest) run = {.cell = state->cell, .method = state->method};
-	g_autoptr(json_t) samples =
-		alternate_run_round(loop->runner, &run, &stored, error);
-	double took = clock_seconds() - start;
+	g_autoptr(json_t) samples = NULL;
+	double took;
 	json_t *sample;
 	size_t i;
 
+	run.method.repeat = state->rounds + 1;
+	samples = alternate_run_round(loop->runner, &run, &stored, error);
+	took = clock_seconds() - start;
 	loop->boot_seconds = 0;
 	if (!samples)
 		return fail_cell(loop, &stored, &run, error) &&
 			   learn_machine(loop, state->record, error);
+	if (!check_metric(loop, samples, error) ||
+		!learn_servers(&stored, samples, error))
+		return false;
+	state->method.transactions = run.method.transactions;
 
 	/* Building is no part of measuring, even when a boot hook does it. */
 	json_array_foreach(samples, i, sample)
@@ -297,8 +343,9 @@ loop_explain(Loop *loop, int number, GError **error)
 	const StoredCell stored = stored_cell(loop, number);
 
 	return cell_get(state->record, failure) ||
-		   explain_rounds_run(loop->runner, &stored, loop->result, state->cell,
-							  state->method, error);
+		   explain_rounds_run(loop->runner, &stored, loop->result,
+							  loop->experiment, state->cell, state->method,
+							  error);
 }
 
 static bool
@@ -373,8 +420,7 @@ loop_open(const Experiment *experiment, Runner *runner, const char *id,
 	json_t *record;
 	size_t i;
 
-	/* It is read only now: while we waited for the machine, it may have grown.
-	 */
+	/* Read it only now: it may have grown while we waited for the machine. */
 	if (!loop || (id ? !(stored = store_load(loop->store, id, error))
 					 : !store_begin(loop->store, loop->result, error)))
 		return NULL;

@@ -13,6 +13,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "measure/cell_run.h"
+#include "measure/counter.h"
 #include "store/records.h"
 #include "workload/metric_table.h"
 
@@ -53,6 +54,7 @@
 
 #define LOAD_TIMEOUT 60.0
 #define JOB_TIMEOUT 3600.0
+#define CALLGRIND_SLOWDOWN 50
 
 /* The worse of the sides, in each respect */
 typedef struct Trial
@@ -61,24 +63,6 @@ typedef struct Trial
 	double background;
 	bool writes;
 } Trial;
-
-/* Only version() names the compiler's release; pg_config has just its command.
- */
-static json_t *
-describe_server(PGconn *conn, GError **error)
-{
-	g_autoptr(json_t) rows =
-		sql_rows(conn,
-				 "SELECT substring(version() FROM 'compiled by (.*), "
-				 "\\d+-bit') AS compiler",
-				 NULL, error);
-	json_t *in_effect = rows ? settings_in_effect(conn, error) : NULL;
-
-	if (!in_effect)
-		return NULL;
-	json_object_set_new(json_array_get(rows, 0), "in_effect", in_effect);
-	return json_incref(json_array_get(rows, 0));
-}
 
 static bool
 describe_servers(const Workspace *workspace, const Cell *cell, double timeout,
@@ -96,7 +80,7 @@ describe_servers(const Workspace *workspace, const Cell *cell, double timeout,
 		g_autoptr(PGconn) conn = cluster_start(cluster, error)
 									 ? cluster_connect(cluster, error)
 									 : NULL;
-		json_t *server = conn ? describe_server(conn, error) : NULL;
+		json_t *server = conn ? cell_run_describe_server(conn, error) : NULL;
 
 		json_array_append_new(json_object_get(description, "servers"), server);
 		if (!(success = server != NULL))
@@ -266,6 +250,8 @@ method_least_seconds(const Cell *cell, const Method *method)
 
 	if (cell->microbench != MICROBENCH_NONE)
 		return microbench_seconds(method->seconds);
+	if (method->kind == METHOD_COUNTS)
+		return 0;
 	if (method->kind == METHOD_AUTO && cell->nsides > 1)
 		shortest.kind = METHOD_SLICES;
 	choose_lengths(cell, &shortest);
@@ -280,6 +266,28 @@ method_brief(const Cell *cell, const Method *method)
 					.seconds = cell->workload->is_job ? 0 : TRIAL_SECONDS,
 					.transactions = 1,
 					.timeout = method->timeout};
+}
+
+/* No server is started, since the counts may all be in the cache. */
+static bool
+choose_for_counts(const Cell *cell, Method *method, json_t *description,
+				  GError **error)
+{
+	bool has_timeout = method->timeout > 0;
+
+	if (!counter_check_work(cell->workload, cell->clients, method, error) ||
+		!counter_choose(method, error))
+		return false;
+	method_fit(cell->workload, method);
+	if (!has_timeout && method->counter == COUNTER_CALLGRIND)
+		method->timeout *= CALLGRIND_SLOWDOWN;
+	cell_put(description, method, method_names[method->kind]);
+	cell_put(description, counter, counter_names[method->counter]);
+	cell_put(description, driver, "pgdyno");
+	cell_put(description, reason, "instructions are counted");
+	cell_put(description, slice, NAN);
+	cell_put(description, steady, false);
+	return true;
 }
 
 bool
@@ -297,6 +305,8 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 		return true;
 	}
 
+	if (method->kind == METHOD_COUNTS)
+		return choose_for_counts(cell, method, description, error);
 	if (method->steady && !check_steady(cell, error))
 		return false;
 	method_fit(workload, method);

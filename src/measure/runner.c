@@ -10,6 +10,7 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "measure/cell_run.h"
+#include "measure/count_round.h"
 #include "measure/method.h"
 #include "store/machine.h"
 
@@ -132,9 +133,10 @@ perform(Runner *runner, RunRequest *run, GError **error)
 
 	if (!workspace || !allow_open_files(run->cell, error))
 		return NULL;
-	answer = (run->kind == RUN_CHOOSE_METHOD ? choose
-			  : run->kind == RUN_SIDE_ALONE	 ? run_side_alone
-											 : run_cell)(workspace, run, error);
+	answer = (run->kind == RUN_CHOOSE_METHOD	  ? choose
+			  : run->method.kind == METHOD_COUNTS ? count_round_run
+			  : run->kind == RUN_SIDE_ALONE		  ? run_side_alone
+											: run_cell)(workspace, run, error);
 	if (!answer)
 		home_check_space(error);
 	return answer;

@@ -100,7 +100,7 @@ wants_relink(const CellRun *round)
 {
 	const Cell *cell = round->cell;
 
-	return round->method->relink &&
+	return round->method->relink && round->method->kind != METHOD_COUNTS &&
 		   (cell->nsides == 1 ||
 			!streq(cell->sides[0].build->prefix, cell->sides[1].build->prefix));
 }
@@ -179,5 +179,6 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 
 	/* The copies' write-back must not run on into the measurement. */
 	return run_tasks(tasks, cell->nsides, error) &&
-		   tree_flush(workspace->scratch->dir, error);
+		   (round->method->kind == METHOD_COUNTS ||
+			tree_flush(workspace->scratch->dir, error));
 }

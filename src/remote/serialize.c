@@ -8,7 +8,8 @@
 #include "common/json.h"
 #include "common/sandbox.h"
 
-#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i]"
+/* Job arrays of earlier versions lack the last three. */
+#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i, b, i, i]"
 
 struct Deserializer
 {
@@ -22,7 +23,8 @@ serialize_method(const Method *method)
 	return json_pack(METHOD_FORM, method->kind, method->pgbench, method->pin,
 					 method->relink, method->steady, method->seconds,
 					 method->transactions, method->warm_up, method->slice,
-					 method->timeout, method->profile_hertz);
+					 method->timeout, method->profile_hertz,
+					 method->totals_only, method->counter, method->repeat);
 }
 
 Method
@@ -30,17 +32,20 @@ deserialize_method(json_t *packed)
 {
 	Method method = {0};
 	int kind = 0;
-	int flags[4] = {0};
+	int counter = 0;
+	int flags[5] = {0};
 
 	json_unpack(packed, METHOD_FORM, &kind, &flags[0], &flags[1], &flags[2],
 				&flags[3], &method.seconds, &method.transactions,
 				&method.warm_up, &method.slice, &method.timeout,
-				&method.profile_hertz);
+				&method.profile_hertz, &flags[4], &counter, &method.repeat);
 	method.kind = kind;
 	method.pgbench = flags[0];
 	method.pin = flags[1];
 	method.relink = flags[2];
 	method.steady = flags[3];
+	method.totals_only = flags[4];
+	method.counter = counter;
 	return method;
 }
 

@@ -9,6 +9,7 @@
 #include "common/mirror.h"
 #include "remote/build_transfer.h"
 #include "remote/serialize.h"
+#include "workload/metric_table.h"
 
 char *
 slurm_dir_result(const char *dir, size_t cell)
@@ -67,6 +68,7 @@ slurm_dir_write(const char *dir, const Experiment *experiment, GError **error)
 		"max_rounds", experiment->max_rounds, "budget",
 		experiment->budget / experiment->cells->len);
 
+	metric_copy_definition(description, experiment->definition);
 	if (!dir_make(dir, error))
 		return false;
 	for (guint i = 0; i < experiment->cells->len; i++)

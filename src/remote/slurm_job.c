@@ -14,12 +14,14 @@
 #include "common/console.h"
 #include "common/files.h"
 #include "common/json.h"
+#include "explain/explanation.h"
 #include "measure/loop.h"
 #include "remote/serialize.h"
 #include "remote/slurm.h"
 #include "remote/slurm_dir.h"
 #include "store/export.h"
 #include "store/records.h"
+#include "workload/metric_table.h"
 
 static Experiment *
 experiment_of(const json_t *description, int task, Deserializer *deserializer,
@@ -38,6 +40,7 @@ experiment_of(const json_t *description, int task, Deserializer *deserializer,
 	if (!deserialize_cell(deserializer, experiment, json_array_get(cells, task),
 						  error))
 		return NULL;
+	metric_copy_definition(experiment->definition, description);
 	if (json_is_number(json_object_get(description, "margin")))
 		comparison_configure(experiment, json_number_at(description, "margin"),
 							 0);
@@ -47,6 +50,7 @@ experiment_of(const json_t *description, int task, Deserializer *deserializer,
 		deserialize_method(json_object_get(description, "method"));
 	experiment->explains =
 		json_is_true(json_object_get(description, "explains"));
+	experiment->needs_counts = explanation_needs_counts;
 	experiment->min_rounds = (int) json_number_at(description, "min_rounds");
 	experiment->max_rounds = (int) json_number_at(description, "max_rounds");
 	experiment->budget = json_number_at(description, "budget");

@@ -7,6 +7,8 @@
 #include "analysis/cell_summary.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "report/counts.h"
+#include "report/metric_words.h"
 #include "report/parts.h"
 
 static const char *const side_names[] = {"A", "B"};
@@ -49,33 +51,50 @@ add_side(const json_t *cell, int side, Writer *writer)
 }
 
 static void
-add_verdict(Table *table, const json_t *cell)
+add_verdict(Table *table, const json_t *document, const json_t *cell)
 {
+	Estimate ratio = metric_ratio(document, cell);
+	int digits = metric_is_counted(document) ? 4 : 3;
+
 	table_row(table,
-			  ARGV(summary_get(cell, label), verdict_get(cell, verdict)));
+			  ARGV(summary_get(cell, label),
+				   metric_verdict(document, verdict_get(cell, verdict))));
 	table_style(table, style_of(verdict_get(cell, verdict)));
-	if (isnan(verdict_get(cell, speed_ratio)))
+	if (isnan(ratio.value))
 		return;
-	table_printf(table, "%.3fx", verdict_get(cell, speed_ratio));
-	table_plot_ratio(table, cell);
-	if (isnan(verdict_get(cell, high)))
+	table_printf(table, "%.*fx", digits, ratio.value);
+	table_plot(table, PLOT_RATIO,
+			   (double[]){ratio.value, ratio.low, ratio.high}, 3);
+	if (isnan(ratio.high))
 		table_text(table, "too few rounds");
 	else
-		table_printf(table, "%.3f to %.3f", verdict_get(cell, low),
-					 verdict_get(cell, high));
+		table_printf(table, "%.*f to %.*f", digits, ratio.low, digits,
+					 ratio.high);
 	table_number(table, verdict_get(cell, rounds));
 }
 
+char *
+report_ratio_legend(const json_t *document)
+{
+	g_autofree char *label = metric_label(document);
+
+	return metric_is_tps(document)
+			   ? g_strdup("A speed below 1 means that B is slower than A.")
+			   : g_strdup_printf("A ratio is B's %s divided by A's.", label);
+}
+
 void
-report_verdicts(const json_t *cells, const char *heading, Writer *writer)
+report_verdicts(const json_t *document, const char *heading, Writer *writer)
 {
 	g_autoptr(Table) table = table_new("llr");
 	json_t *cell;
 	size_t i;
 
-	table_head(table, ARGV("", heading, "speed B/A", "95% interval", "rounds"));
-	json_array_foreach(cells, i, cell)
-		add_verdict(table, cell);
+	table_head(table, ARGV("", heading,
+						   metric_is_tps(document) ? "speed B/A" : "ratio B/A",
+						   "95% interval", "rounds"));
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+		add_verdict(table, document, cell);
 	table_render(table, writer);
 }
 
@@ -111,7 +130,7 @@ report_doubt(const json_t *cell, double margin, GString *text)
 			"Interleaving spreads that cost over both sides; to measure it, "
 			"use --method whole or --steady.",
 			side_names[background > 0], 100 * fabs(background));
-	if (streq(verdict, "same"))
+	if (streq(verdict, "same") && !summary_get(cell, counts))
 		report_observed(cell, text);
 	if (verdict_has(cell, rounds_for_interval))
 		g_string_append_printf(
@@ -136,55 +155,102 @@ report_doubt(const json_t *cell, double margin, GString *text)
 							   margin);
 }
 
+/* The start of a headline, which goes on with " in" and the cells */
+static char *
+headline_start(const json_t *document, const char *verdict)
+{
+	g_autofree char *label = metric_label(document);
+	g_autofree char *relation = metric_relation(document, verdict);
+
+	if (streq(verdict, "failed"))
+		return g_strdup("Measuring failed");
+	if (streq(verdict, "inconclusive"))
+		return metric_is_tps(document)
+				   ? g_strdup("It is not clear whether B differs from A")
+				   : g_strdup_printf(
+						 "It is not clear whether B's %s differ%s from A's",
+						 label, metric_is_counted(document) ? "" : "s");
+	if (!streq(verdict, "same"))
+		return g_strdup_printf("B %s A", relation);
+	return metric_is_tps(document) ? g_strdup("B is as fast as A")
+		   : metric_is_counted(document)
+			   ? g_strdup("B executes as many instructions as A")
+			   : g_strdup_printf("B has the same %s as A", label);
+}
+
+/* As in "B ran at 0.65x the speed of A" */
+static char *
+describe_size(const json_t *document, const json_t *cell, const char *runs)
+{
+	g_autofree char *label = metric_label(document);
+	g_autofree char *a = text_number(verdict_get(cell, value_before));
+	g_autofree char *b = text_number(verdict_get(cell, value_after));
+	double ratio = metric_ratio(document, cell).value;
+
+	if (metric_is_tps(document))
+		return g_strdup_printf("%s at %.3gx the speed of A", runs, ratio);
+	if (metric_is_counted(document))
+		return g_strdup_printf("%s against %s per transaction (%+.2f%%)", b, a,
+							   100 * (ratio - 1));
+	return g_strdup_printf("%s is %s on B and %s on A", label, b, a);
+}
+
+/* "cell" is the first of "count" cells that have the verdict. */
+static char *
+headline_of(const json_t *document, const json_t *cell, size_t count)
+{
+	const char *verdict = verdict_get(cell, verdict);
+	g_autofree char *start = headline_start(document, verdict);
+	GString *text = g_string_new(start);
+	g_autofree char *size = NULL;
+
+	if (count > 1)
+		g_string_append_printf(
+			text, " in %zu of %zu cells", count,
+			json_array_size(json_object_get(document, "cells")));
+	else
+		g_string_append_printf(text, " in %s", summary_get(cell, label));
+	if (streq(verdict, "same"))
+		g_string_append_printf(text, ", within %g%%",
+							   json_number_at(document, "margin"));
+	else if (count == 1 && verdict_get(cell, rounds) > 0 &&
+			 verdict_has(cell, rounds_for_interval))
+		g_string_printf(text,
+						"Too few rounds for a verdict on %s: %s, but only %.0f "
+						"of the %.0f rounds that are needed were run",
+						summary_get(cell, label),
+						size = describe_size(document, cell, "B ran"),
+						verdict_get(cell, rounds),
+						verdict_get(cell, rounds_for_interval));
+	else if (count == 1 && text_matches("slower|faster", verdict))
+		g_string_append_printf(text, ": %s",
+							   size = describe_size(document, cell, "it runs"));
+	return g_string_free(text, FALSE);
+}
+
 /* The headline is for the first verdict in this list that any cell has. */
 static void
-add_headline(const json_t *cells, double margin, Writer *writer)
+add_headline(const json_t *document, Writer *writer)
 {
-	static const char *const headlines[][2] = {
-		{"failed", "Measuring failed"},
-		{"slower", "B is slower than A"},
-		{"faster", "B is faster than A"},
-		{"inconclusive", "It is not clear whether B differs from A"},
-		{"same", "B is as fast as A"}};
-
-	for (size_t s = 0; s < G_N_ELEMENTS(headlines); s++)
+	for (const char *const *verdict =
+			 ARGV("failed", "slower", "faster", "inconclusive", "same");
+		 *verdict; verdict++)
 	{
-		g_autoptr(GString) text = g_string_new(headlines[s][1]);
-		const json_t *found = NULL;
+		g_autofree char *text = NULL;
+		const json_t *first = NULL;
 		size_t count = 0;
 		json_t *cell;
 		size_t i;
 
-		json_array_foreach(cells, i, cell)
+		json_array_foreach(json_object_get(document, "cells"), i, cell)
 		{
-			if (streq(verdict_get(cell, verdict), headlines[s][0]) &&
-				count++ == 0)
-				found = cell;
+			if (streq(verdict_get(cell, verdict), *verdict) && count++ == 0)
+				first = cell;
 		}
 		if (count == 0)
 			continue;
-		if (count > 1)
-			g_string_append_printf(text, " in %zu of %zu cells", count,
-								   json_array_size(cells));
-		else
-			g_string_append_printf(text, " in %s",
-								   json_text_at(found, "label"));
-		if (streq(headlines[s][0], "same"))
-			g_string_append_printf(text, ", within %g%%", margin);
-		else if (count == 1 && verdict_get(found, rounds) > 0 &&
-				 verdict_has(found, rounds_for_interval))
-			g_string_printf(text,
-							"Too few rounds for a verdict on %s: B ran at "
-							"%.3gx the speed of A, but only %.0f of the %.0f "
-							"rounds that are needed were run",
-							json_text_at(found, "label"),
-							verdict_get(found, speed_ratio),
-							verdict_get(found, rounds),
-							verdict_get(found, rounds_for_interval));
-		else if (count == 1 && text_matches("slower|faster", headlines[s][0]))
-			g_string_append_printf(text, ": it runs at %.3gx the speed of A",
-								   verdict_get(found, speed_ratio));
-		writer_headline(writer, style_of(headlines[s][0]), "%s", text->str);
+		text = headline_of(document, first, count);
+		writer_headline(writer, style_of(*verdict), "%s", text);
 		return;
 	}
 }
@@ -203,6 +269,15 @@ add_details(const json_t *cell, double margin, Writer *writer)
 		return;
 	}
 
+	if (summary_get(cell, counts))
+	{
+		report_counted_cell(cell, writer);
+		report_doubt(cell, margin, text);
+		if (text->len > 0)
+			paragraph(writer, "", "%s", text->str + 1);
+		return;
+	}
+
 	report_method(cell, text);
 	report_doubt(cell, margin, text);
 	paragraph(writer, "", "%s:%s", summary_get(cell, label), text->str);
@@ -216,15 +291,16 @@ report_compare(const json_t *document, Writer *writer)
 {
 	const json_t *cells = json_object_get(document, "cells");
 	double margin = json_number_at(document, "margin");
+	g_autofree char *legend = report_ratio_legend(document);
 	json_t *cell;
 	size_t i;
 
-	add_headline(cells, margin, writer);
+	add_headline(document, writer);
 	writer_section(writer, NULL);
 	for (int side = 0; side < 2; side++)
 		add_side(json_array_get(cells, 0), side, writer);
 	writer_section(writer, NULL);
-	report_verdicts(cells, "B is", writer);
+	report_verdicts(document, "B is", writer);
 
 	report_explanations(document, writer);
 
@@ -234,10 +310,10 @@ report_compare(const json_t *document, Writer *writer)
 		add_details(cell, margin, writer);
 	}
 	report_warnings(document, writer);
+	report_count_caveat(cells, json_object_get(document, "time_command"),
+						writer);
 	writer_section(writer, NULL);
-	paragraph(writer, "",
-			  "A speed below 1 means that B is slower than A. A change of less "
-			  "than %g%% counts as \"same\".",
-			  margin);
+	paragraph(writer, "", "%s A change of less than %g%% counts as \"same\".",
+			  legend, margin);
 	report_conditions(document, json_array_get(cells, 0), writer);
 }

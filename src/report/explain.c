@@ -7,6 +7,7 @@
 #include "analysis/cell_summary.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "report/counts.h"
 #include "report/parts.h"
 
 /* The JSON has all of each. */
@@ -144,6 +145,7 @@ report_explanation(const json_t *explanation, const char *subject,
 	json_array_foreach(json_object_get(explanation, "summary"), i, sentence)
 		paragraph(writer, "- ", "%s", json_string_value(sentence));
 	add_differences(json_object_get(explanation, "differences"), writer);
+	report_count_functions(json_object_get(explanation, "counts"), writer);
 	add_functions(json_object_get(explanation, "functions"), writer);
 	add_plans(json_object_get(explanation, "plans"), writer);
 	json_array_foreach(json_object_get(explanation, "notes"), i, sentence)

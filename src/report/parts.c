@@ -9,6 +9,7 @@
 #include "analysis/cell_summary.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "report/mail.h"
 #include "workload/metric_table.h"
 
 /* The JSON has all of them. */
@@ -56,6 +57,28 @@ report_excerpt(const char *text, Writer *writer)
 		verbatim(writer, "    ",
 				 rest =
 					 g_strdup_printf("[%u more lines]", count - SHOWN_LINES));
+}
+
+/* If a mail folded the command like other text, it would no longer run. */
+void
+report_command(const json_t *words, Writer *writer)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	json_t *word;
+	size_t i;
+
+	if (!words)
+		return;
+	if (writer->format == WRITER_MAIL)
+		mail_command(words, text);
+	else
+		json_array_foreach(words, i, word)
+		{
+			g_autofree char *quoted = text_shell_word(json_string_value(word));
+
+			g_string_append_printf(text, "%s%s", i > 0 ? " " : "    ", quoted);
+		}
+	verbatim(writer, "", text->str);
 }
 
 /* One paragraph on the build, the size of the work and the machine. */

@@ -18,8 +18,14 @@ extern const json_t *report_side(const json_t *cell, int side);
 /* "A: title", if the cell has two sides */
 extern char *report_side_title(const char *name, const json_t *cell, int side);
 
-extern void report_verdicts(const json_t *cells, const char *heading,
+extern void report_verdicts(const json_t *document, const char *heading,
 							Writer *writer);
+
+/* Says what the ratios in that table are. */
+extern char *report_ratio_legend(const json_t *document);
+
+/* A command that the reader can paste, from an array of its words or NULL */
+extern void report_command(const json_t *words, Writer *writer);
 
 extern void report_warnings(const json_t *document, Writer *writer);
 extern void report_stalls(const json_t *document, Writer *writer);

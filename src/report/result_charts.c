@@ -7,6 +7,7 @@
 #include "analysis/cell_summary.h"
 #include "analysis/counters.h"
 #include "analysis/curve.h"
+#include "analysis/records.h"
 #include "analysis/rounds.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -288,7 +289,9 @@ draw_sweep(const json_t *document, Charts *charts)
 	const json_t *first = json_array_get(cells, 0);
 	const char *column = json_text_at(
 		json_array_get(json_object_get(document, "columns"), 0), "metric");
-	const char *metric = column ? column : "tps";
+	const char *metric = column						  ? column
+						 : summary_get(first, counts) ? "instructions"
+													  : "tps";
 	g_autoptr(json_t) swept = sweep_settings(document, first);
 	const char *setting = json_object_iter_key(json_object_iter(swept));
 	const char *across =

@@ -21,6 +21,7 @@
 #include "trace/report.h"
 #include "validate/report.h"
 #include "validate/summary.h"
+#include "workload/metric_table.h"
 
 static void
 summarise_cells(const json_t *result, json_t *document)
@@ -43,7 +44,10 @@ summarise_cells(const json_t *result, json_t *document)
 		summary_put(summary, explanation, explanation_of(cell));
 		json_array_append_new(summaries, summary);
 	}
-	json_copy_fields(document, result_get(result, plan), ARGV("margin"));
+	json_copy_fields(document, result_get(result, plan),
+					 ARGV("margin", "time_command"));
+	if (json_object_get(document, "margin"))
+		metric_copy_definition(document, result_get(result, plan));
 	json_object_set_new(document, "cells", summaries);
 	json_object_set_new(document, "warnings", warnings_of(result));
 }

@@ -11,14 +11,27 @@
 #include "patch/input.h"
 #include "source/patch_queue.h"
 
-void
-git_tree_free(GitTree *git_tree)
+static void
+git_tree_clear(void *arg)
 {
+	GitTree *git_tree = arg;
+
 	g_clear_pointer(&git_tree->scratch, scratch_free);
 	g_strfreev(git_tree->env);
 	g_free(git_tree->commit);
 	g_free(git_tree->tree);
-	g_free(git_tree);
+}
+
+GitTree *
+git_tree_ref(GitTree *git_tree)
+{
+	return g_rc_box_acquire(git_tree);
+}
+
+void
+git_tree_unref(GitTree *git_tree)
+{
+	g_rc_box_release_full(git_tree, git_tree_clear);
 }
 
 /* "work_tree" may be NULL, and so may "output". */
@@ -87,7 +100,7 @@ add_work_tree(const GitTree *git_tree, const Repository *repository,
 GitTree *
 git_tree_new(const Repository *repository, const char *revision, GError **error)
 {
-	g_autoptr(GitTree) git_tree = g_new0(GitTree, 1);
+	g_autoptr(GitTree) git_tree = g_rc_box_new0(GitTree);
 	bool is_work_tree = streq(revision, ".");
 
 	if (!(git_tree->commit = repository_commit(

@@ -19,8 +19,9 @@ typedef struct GitTree
 /* The revision "." is the work tree as it stands, less what git ignores. */
 extern GitTree *git_tree_new(const Repository *repository, const char *revision,
 							 GError **error);
-extern void git_tree_free(GitTree *git_tree);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(GitTree, git_tree_free)
+extern GitTree *git_tree_ref(GitTree *git_tree);
+extern void git_tree_unref(GitTree *git_tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GitTree, git_tree_unref)
 
 /* "paths" is a NULL-terminated list of patches. */
 extern bool git_tree_patch(GitTree *git_tree, const char *const *paths,

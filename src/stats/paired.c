@@ -35,6 +35,13 @@
 
 #define MOST_ROUNDS 1000000
 
+/*
+ * Two builds of one source differ by up to this share of their instructions,
+ * because libc's string functions depend on the alignment of their arguments.
+ * Repeats of one build cannot show that.
+ */
+#define COUNT_FLOOR 0.0005
+
 void
 paired_put_in_definition(json_t *definition, double margin)
 {
@@ -46,7 +53,9 @@ PairedRule
 paired_rule_of_definition(const json_t *definition, double tests)
 {
 	PairedRule rule = {.alpha = ALPHA / tests,
-					   .margin = json_number_at(definition, "margin") / 100};
+					   .margin = json_number_at(definition, "margin") / 100,
+					   .is_counted = metric_of_definition(definition).flags &
+									 METRIC_COUNTED};
 
 	if (!json_object_get(definition, "rule") ||
 		!(metric_of_definition(definition).flags & METRIC_TIMED))
@@ -123,6 +132,40 @@ hidden_cost(const PairedRound *total)
 	return all > 0 ? (background[1] - background[0]) / all : 0;
 }
 
+size_t
+paired_first_interval(const PairedRule *rule)
+{
+	return rule->is_counted ? FEWEST_COUNTS
+							: stats_anytime_first_count(rule->alpha);
+}
+
+/*
+ * Counts have too few rounds for a confidence sequence.  They get Student's
+ * interval, and each look at it spends half of the risk that is left.
+ */
+static double
+count_scatter(const PairedRule *rule, const PairedTest *test, size_t rounds)
+{
+	if (rounds < FEWEST_COUNTS)
+		return INFINITY;
+	return stats_t_critical(ldexp(rule->alpha, 1 - (int) rounds), rounds - 1) *
+		   test->sd / sqrt((double) rounds);
+}
+
+static PairedTest
+conclude_counts(const PairedRule *rule, PairedTest test)
+{
+	double scatter = count_scatter(rule, &test, test.rounds);
+
+	test.change.low = test.change.value - hypot(scatter, COUNT_FLOOR);
+	test.change.high = test.change.value + hypot(scatter, COUNT_FLOOR);
+	test.verdict = decision_final(test.change, rule->margin);
+	test.is_settled =
+		decision_settled(test.change, rule->margin) != VERDICT_INCONCLUSIVE ||
+		scatter < COUNT_FLOOR / 4 || test.rounds >= MOST_COUNTS;
+	return test;
+}
+
 /* The hidden cost may have used an idle CPU, or cost in full: cover both. */
 static Estimate
 interval_after(const PairedRule *rule, const PairedTest *test, size_t rounds)
@@ -168,6 +211,8 @@ paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
 	test.transactions = fmin(total.transactions[0], total.transactions[1]);
 	test.change.value = stats_mean(changes, count);
 	test.sd = stats_sd(changes, count);
+	if (rule->is_counted)
+		return conclude_counts(rule, test);
 	test.hidden_cost = hidden_cost(&total);
 	test.change = interval_after(rule, &test, count);
 	test.verdict = verdict_after(rule, &test, count);
@@ -182,6 +227,8 @@ paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
 double
 paired_rounds_needed(const PairedRule *rule, const PairedTest *test)
 {
+	if (rule->is_counted)
+		return NAN;
 	for (size_t count = 2; count <= MOST_ROUNDS; count += 1 + count / 20)
 		if (verdict_after(rule, test, count) != VERDICT_INCONCLUSIVE)
 			return (double) count;

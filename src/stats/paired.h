@@ -8,6 +8,14 @@
 #include "stats/decision.h"
 #include "workload/metric_table.h"
 
+/* The default margins, in percent */
+#define TIME_MARGIN 2.0
+#define COUNT_MARGIN 0.1
+
+/* How often a count is repeated */
+#define FEWEST_COUNTS 2
+#define MOST_COUNTS 6
+
 /* What the test takes from one round.  The arrays have A and then B. */
 typedef struct PairedRound
 {
@@ -24,6 +32,7 @@ typedef struct PairedRule
 	double margin;			/* a fraction */
 	size_t rounds_for_same; /* with fewer, no change is "inconclusive" */
 	double transactions_to_stop_at_same;
+	bool is_counted; /* the rounds are repeats of a count of instructions */
 } PairedRule;
 
 typedef struct PairedTest
@@ -52,6 +61,9 @@ paired_rounds(const GArray *rounds)
 {
 	return (const PairedRound *) (const void *) rounds->data;
 }
+
+/* The fewest rounds that have an interval */
+extern size_t paired_first_interval(const PairedRule *rule);
 
 extern PairedTest paired_test(const PairedRule *rule, const PairedRound *rounds,
 							  size_t count);

@@ -31,6 +31,7 @@ typedef struct CellRecord
 
 	/* How it was measured */
 	const char *method;
+	const char *counter; /* only if instructions were counted */
 	const char *driver;
 	const char *reason;
 	double slice;
@@ -47,7 +48,8 @@ typedef struct CellRecord
 	/* From --explain */
 	json_t *evidence; /* of SampleRecord */
 	json_t *plans;
-	json_t *gaps; /* why a part of the explanation is missing */
+	json_t *counts; /* a CellRecord with only a counter and samples */
+	json_t *gaps;	/* why a part of the explanation is missing */
 	bool explained;
 
 	/* From a bisect */

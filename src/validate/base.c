@@ -16,7 +16,7 @@
 void
 base_free(Base *base)
 {
-	g_clear_pointer(&base->git_tree, git_tree_free);
+	g_clear_pointer(&base->git_tree, git_tree_unref);
 	json_decref(base->facts);
 	g_free(base->spec);
 	g_free(base->tree);

@@ -8,7 +8,9 @@
 
 #include "common/json.h"
 
+#include "report/counts.h"
 #include "report/mail.h"
+#include "report/metric_words.h"
 #include "report/parts.h"
 
 /* The JSON is never cut short. */
@@ -422,13 +424,16 @@ add_method(const json_t *document, Writer *writer)
 	const json_t *a =
 		report_side(json_array_get(json_object_get(document, "cells"), 0), 0);
 	const json_t *build = json_object_get(a, "build");
+	g_autofree char *label =
+		metric_is_tps(document) ? g_strdup("speed") : metric_label(document);
 
 	paragraph(writer, "",
-			  "Each ratio is the speed of the patched server (B) divided by "
-			  "the speed of the unpatched server (A).%s "
+			  "Each ratio is the %s of the patched server (B) divided by "
+			  "the %s of the unpatched server (A).%s "
 			  "\"Same\" means that they differ by less than %g%%. "
 			  "The intervals are widened so that, with 95%% confidence, all of "
 			  "them contain the true ratio.",
+			  label, label,
 			  json_is_true(json_object_get(document, "each"))
 				  ? " A row marked #N compares the series up to patch N with "
 					"the series before that patch."
@@ -438,13 +443,15 @@ add_method(const json_t *document, Writer *writer)
 	paragraph(
 		writer, "",
 		"Both servers were built with the same compiler and options, and with "
-		"assertions %s.%s "
-		"They were measured alternately, so that noise on the machine affects "
-		"both alike.",
+		"assertions %s.%s%s",
 		has_assertions(build) ? "enabled" : "disabled",
 		json_is_true(json_object_get(build, "pg_dyno"))
 			? " Both also include pgdyno's own patches, which count lock waits."
-			: "");
+			: "",
+		metric_is_counted(document)
+			? ""
+			: " They were measured alternately, so that noise on the machine "
+			  "affects both alike.");
 }
 
 static void
@@ -455,7 +462,7 @@ add_speed(const json_t *document, Writer *writer)
 	size_t i;
 
 	writer_section(writer, "Speed");
-	report_verdicts(cells, "verdict", writer);
+	report_verdicts(document, "verdict", writer);
 	json_array_foreach(cells, i, cell)
 	{
 		g_autoptr(GString) remarks = g_string_new(NULL);
@@ -475,9 +482,19 @@ add_speed(const json_t *document, Writer *writer)
 					  remarks->str);
 		report_excerpt(json_text_at(cell, "error"), writer);
 	}
-	add_counters(cells, writer);
+	json_array_foreach(cells, i, cell)
+	{
+		if (!json_object_get(cell, "counts"))
+			continue;
+		writer_section(writer, NULL);
+		report_counted_cell(cell, writer);
+	}
+	if (!metric_is_counted(document))
+		add_counters(cells, writer);
 	report_explanations(document, writer);
 	report_warnings(document, writer);
+	report_count_caveat(cells, json_object_get(document, "time_command"),
+						writer);
 	writer_section(writer, NULL);
 	add_method(document, writer);
 }
@@ -506,11 +523,39 @@ describe_uncompiled(const json_t *build)
 		   "build, so they were not tested.";
 }
 
+/* NULL unless the verdict is on a metric other than tps */
+static char *
+headline_for_metric(const json_t *document, const char *verdict)
+{
+	g_autofree char *label = metric_label(document);
+	g_autofree char *relation = metric_relation(document, verdict);
+	const char *untimed =
+		metric_is_counted(document) ? " Its speed was not measured." : "";
+
+	if (metric_is_tps(document))
+		return NULL;
+	if (streq(verdict, "slower") || streq(verdict, "faster"))
+		return g_strdup_printf("The patched server %s the unpatched one in at "
+							   "least one of the workloads below.%s",
+							   relation, untimed);
+	if (streq(verdict, "same"))
+		return g_strdup_printf(
+			"The series does not change the %s of the workloads below.%s",
+			label, untimed);
+	if (streq(verdict, "inconclusive"))
+		return g_strdup_printf(
+			"No change in %s was found, but the measurements are not precise "
+			"enough to rule one out.%s",
+			label, untimed);
+	return NULL;
+}
+
 /* The verdict, followed by any caveat that would make it misleading alone */
 static void
 add_headline(const json_t *document, Writer *writer)
 {
 	const char *verdict = json_text_at(document, "verdict");
+	g_autofree char *own = headline_for_metric(document, verdict);
 	g_autoptr(json_t) flaky = names_with(
 		json_object_get(json_object_get(document, "tests"), "failures"),
 		"flaky");
@@ -518,7 +563,8 @@ add_headline(const json_t *document, Writer *writer)
 	for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
 		if (streq(headlines[i][0], verdict))
 			writer_headline(
-				writer, style_of(verdict), "%s%s%s", headlines[i][1],
+				writer, style_of(verdict), "%s%s%s",
+				own ? own : headlines[i][1],
 				describe_uncompiled(json_object_get(document, "build")),
 				json_array_size(flaky) > 0
 					? " Some tests failed in one of two runs; the series may "

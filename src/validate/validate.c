@@ -389,7 +389,8 @@ build_to_measure(ValidateState *state, const char *what, const char *tree,
 		(streq(tree, state->tree) &&
 		 !record_warnings(state, build_dirs, variant, &base_dirs, error)))
 		return NULL;
-	build = build_open_confined(what, prefix, base, error);
+	if ((build = build_open_confined(what, prefix, base, error)))
+		build_set_source(build, state->validation->base->git_tree);
 	error_recast(error, DYNO_ERROR_USAGE, DYNO_ERROR_UNBUILDABLE);
 	return build;
 }

@@ -8,7 +8,9 @@
 #include "common/json.h"
 #include "workload/label.h"
 
-const char *const method_names[] = {"auto", "slices", "whole", NULL};
+const char *const method_names[] = {"auto", "slices", "whole", "counts", NULL};
+const char *const counter_names[] = {"callgrind", "hardware", "task-clock",
+									 NULL};
 
 static void
 cell_free(void *arg)

@@ -44,9 +44,19 @@ typedef enum MethodKind
 	METHOD_AUTO,
 	METHOD_SLICES,
 	METHOD_WHOLE,
+	METHOD_COUNTS, /* instructions are counted, and nothing is timed */
 } MethodKind;
 
 extern const char *const method_names[];
+
+typedef enum Counter
+{
+	COUNTER_CALLGRIND,
+	COUNTER_HARDWARE,
+	COUNTER_TASK_CLOCK, /* lets tests run the code for the hardware anywhere */
+} Counter;
+
+extern const char *const counter_names[];
 
 /* How rounds are run.  What is left at 0 is chosen for each cell. */
 typedef struct Method
@@ -62,6 +72,11 @@ typedef struct Method
 	double slice;
 	double timeout;
 	int profile_hertz; /* if not 0, perf samples the servers */
+
+	/* For METHOD_COUNTS */
+	bool totals_only; /* nobody will ask which functions differ */
+	Counter counter;
+	int repeat; /* the number of the round, from 1 */
 } Method;
 
 /* What counts as a hang outside the measured work: in a set-up, say */
@@ -86,6 +101,10 @@ typedef struct Experiment
 	StopCheck stop_check; /* may be NULL */
 	bool resumes;		  /* goes on with an earlier try that was cut short */
 	bool explains; /* adds rounds that say why, once the verdicts are in */
+
+	/* Whether those rounds left a cell unexplained, so that it is counted */
+	bool (*needs_counts)(const json_t *cell);
+
 	int min_rounds;
 	int max_rounds;
 	int interval_rounds; /* that a verdict needs at least; 0 if there is none */

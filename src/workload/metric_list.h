@@ -59,3 +59,9 @@ STANDARD_METRIC(lwlock_wait_seconds, "seconds", TOTAL, METRIC_TIMED)
 STANDARD_METRIC(wal_insert_wait_seconds, "seconds", TOTAL, METRIC_TIMED)
 STANDARD_METRIC(buffer_mapping_wait_seconds, "seconds", TOTAL, METRIC_TIMED)
 STANDARD_METRIC(procarray_wait_seconds, "seconds", TOTAL, METRIC_TIMED)
+
+/* From counting instructions */
+STANDARD_METRIC(instructions, "count", NULL, METRIC_UNRESERVED)
+STANDARD_METRIC(system_calls_per_transaction, "count", NULL, METRIC_UNRESERVED)
+STANDARD_METRIC(allocated_bytes_per_transaction, "bytes", NULL,
+				METRIC_UNRESERVED)

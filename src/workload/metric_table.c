@@ -51,6 +51,8 @@ metric_of_definition(const json_t *definition)
 	Metric metric = metric_named(name ? name : "tps");
 
 	metric.per = json_text_at(definition, "metric_per");
+	if (json_flag_at(definition, "counted"))
+		metric.flags |= METRIC_COUNTED;
 	return metric;
 }
 
@@ -59,6 +61,15 @@ metric_put_in_definition(json_t *definition, const Metric *metric)
 {
 	json_put_text(definition, "metric", metric->name);
 	json_put_text(definition, "metric_per", metric->per);
+	json_put_flag(definition, "counted", metric->flags & METRIC_COUNTED);
+}
+
+void
+metric_copy_definition(json_t *to, const json_t *from)
+{
+	Metric metric = metric_of_definition(from);
+
+	metric_put_in_definition(to, &metric);
 }
 
 double

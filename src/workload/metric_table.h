@@ -16,6 +16,10 @@ typedef enum MetricFlag
 
 	/* Workloads could define this name before we did, and they still may. */
 	METRIC_UNRESERVED = 1 << 4,
+
+	/* It is our count of instructions, and no workload's metric of that name.
+	 */
+	METRIC_COUNTED = 1 << 5,
 } MetricFlag;
 
 typedef struct Metric
@@ -60,6 +64,9 @@ extern Metric metric_named(const char *name);
 /* The metric that decides a result's verdicts, from its stored definition */
 extern Metric metric_of_definition(const json_t *definition);
 extern void metric_put_in_definition(json_t *definition, const Metric *metric);
+
+/* Makes another object, such as a document, name the same metric. */
+extern void metric_copy_definition(json_t *to, const json_t *from);
 
 /* The value that is compared, from a sample's metrics; NAN if it is missing. */
 extern double metric_value(const Metric *metric, const json_t *metrics);

@@ -84,7 +84,11 @@ metrics_describe(const Workload *workload, const char *name)
 	int totals = 0;
 
 	if (!terms && !json_object_get(workload->metrics, name))
+	{
+		if (streq(name, METRIC(instructions)))
+			metric.flags |= METRIC_COUNTED;
 		return metric;
+	}
 	for (char **term = terms; term && *term; term++)
 	{
 		/* The name can only be that of a standard metric, which it replaces. */

@@ -1,0 +1,114 @@
+/*
+ * count_cache.c
+ *	  The cache of counts, which lets a base be counted once.
+ *
+ * Each repeat of each count is a file in the home's counts/.  The key includes
+ * pgdyno's own source, so no version reads what another wrote.
+ */
+#include "measure/count_cache.h"
+
+#include <fcntl.h>
+
+#include "common/command.h"
+#include "common/home.h"
+#include "common/json.h"
+#include "config.h"
+#include "store/machine.h"
+
+#define CACHE_FORMAT 1
+#define CACHE_LIMIT_BYTES (512.0 * 1024 * 1024)
+
+static bool
+add_file(const char *path, const struct stat *status, void *checksum)
+{
+	g_autofree char *line = g_strdup_printf(
+		"%s %jd %jd.%ld\n", path, (intmax_t) status->st_size,
+		(intmax_t) status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+
+	g_checksum_update(checksum, (const guchar *) line, -1);
+	return true;
+}
+
+char *
+count_cache_key(const Cell *cell, const Method *method)
+{
+	const Side *side = &cell->sides[0];
+	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+	g_autofree char *digest = workload_digest(cell->workload);
+	g_autofree char *valgrind = g_find_program_in_path("valgrind");
+
+	/* libc chooses its string functions by the CPU. */
+	g_autoptr(json_t) machine = machine_describe("/");
+	g_autoptr(json_t) inputs = json_pack(
+		"[s, s?, o, s, O, O, O, i, i, i, i]", PGDYNO_SOURCE,
+		json_text_at(machine, "cpu"), workload_pack(cell->workload), digest,
+		cell->variables, side->base_settings, side->settings, cell->cache,
+		method->counter, method->transactions, method->repeat);
+	g_autofree char *text = json_dumps(inputs, JSON_SORT_KEYS);
+
+	g_checksum_update(checksum, (const guchar *) text, -1);
+	tree_walk(side->build->prefix, add_file, checksum);
+
+	/* This is rewritten whenever a system library is installed or upgraded. */
+	tree_walk("/etc/ld.so.cache", add_file, checksum);
+	if (valgrind)
+		tree_walk(valgrind, add_file, checksum);
+	return g_strdup(g_checksum_get_string(checksum));
+}
+
+json_t *
+count_cache_get(const char *key)
+{
+	g_autofree char *dir = home_peek("counts");
+	g_autofree char *path = dir ? path_join(dir, key) : NULL;
+
+	/* The time of a file is that of its last use. */
+	return path && utimensat(AT_FDCWD, path, NULL, 0) == 0
+			   ? json_read_versioned(path, CACHE_FORMAT, NULL)
+			   : NULL;
+}
+
+static bool
+list_entry(const char *path, const struct stat *status, void *entries)
+{
+	return json_array_append_new(entries,
+								 json_pack("{s:o, s:I, s:I}", "path",
+										   json_from_bytes(path), "bytes",
+										   (json_int_t) status->st_size, "used",
+										   (json_int_t) status->st_mtime)) == 0;
+}
+
+static void
+evict_oldest(const char *dir)
+{
+	g_autoptr(json_t) entries = json_array();
+	g_autoptr(json_t) newest_first = NULL;
+	double bytes = 0;
+	json_t *entry;
+	size_t i;
+
+	tree_walk(dir, list_entry, entries);
+	newest_first = json_largest(entries, "used", json_array_size(entries));
+	json_array_foreach(newest_first, i, entry)
+	{
+		g_autofree char *path = json_to_bytes(json_object_get(entry, "path"));
+
+		if ((bytes += json_number_at(entry, "bytes")) > CACHE_LIMIT_BYTES)
+			unlink(path);
+	}
+}
+
+bool
+count_cache_put(const char *key, json_t *count, GError **error)
+{
+	g_autofree char *dir = home_dir("counts", error);
+	g_autofree char *path = dir ? path_join(dir, key) : NULL;
+	g_autofree char *text = NULL;
+
+	json_put_number(count, "format", CACHE_FORMAT);
+	text = json_dumps(count, JSON_COMPACT);
+	if (!path || !file_write(path, text, 0600, error))
+		return false;
+	evict_oldest(dir);
+	return true;
+}
