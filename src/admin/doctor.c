@@ -42,6 +42,7 @@ static const struct
 	{"ccache", "ccache", "fast rebuilds"},
 	{"patch", "patch", "applying patches with fuzz"},
 	{"gnuplot", "gnuplot-nox", "charts"},
+	{"valgrind", "valgrind", "counting instructions by function"},
 	{"fio", "fio", "the storage benchmarks of replays"},
 	{"ssh", "openssh-client", "--host"},
 };

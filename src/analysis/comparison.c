@@ -72,6 +72,10 @@ is_settled(const json_t *result, size_t cell, GString *status)
 	g_autofree char *low = comparison_percent(ratio.low);
 	g_autofree char *high = comparison_percent(ratio.high);
 
+	/* The sign is that of a speed, and would mislead for another metric. */
+	if (!streq(metric_of_definition(result_get(result, plan)).name,
+			   METRIC(tps)))
+		return test.is_settled;
 	g_string_assign(status, value);
 	if (isfinite(ratio.high))
 		g_string_append_printf(status, " (%s to %s)", low, high);

@@ -70,7 +70,7 @@ add_move(Diff *diff, const char *from, const char *to, double at_most)
 	double moved = fmin(at_most, fmin(-number_or_zero(diff->unexplained, from),
 									  number_or_zero(diff->unexplained, to)));
 
-	if (moved < diff->least)
+	if (moved <= diff->least)
 		return;
 	json_add_number(diff->unexplained, from, moved);
 	json_add_number(diff->unexplained, to, -moved);
@@ -108,7 +108,10 @@ find_renames(Diff *diff)
 	}
 }
 
-/* A call that only "side" makes may have been inlined on the other side. */
+/*
+ * A call that only "side" makes may have been inlined on the other side.  It
+ * was not if the other side makes it from somewhere else instead.
+ */
 static void
 find_inlining(Diff *diff, int side)
 {
@@ -119,17 +122,21 @@ find_inlining(Diff *diff, int side)
 
 	json_object_foreach(profile_get(diff->profiles[side], callers), callee,
 						callers)
+	{
+		double all_calls = calls_of(diff, side, callee);
+		double lost_calls = all_calls - calls_of(diff, 1 - side, callee);
+
 		json_object_foreach(callers, caller, calls)
 		{
-			if (json_object_get(callers_of(diff, 1 - side, callee), caller) ||
-				cost_of(diff, 1 - side, caller) == 0 ||
-				json_number_value(calls) == 0)
-				continue;
-			add_move(diff, side == 0 ? callee : caller,
-					 side == 0 ? caller : callee,
-					 cost_of(diff, side, callee) * json_number_value(calls) /
-						 calls_of(diff, side, callee));
+			double inlined = fmin(json_number_value(calls), lost_calls);
+
+			if (inlined > 0 && cost_of(diff, 1 - side, caller) > 0 &&
+				!json_object_get(callers_of(diff, 1 - side, callee), caller))
+				add_move(diff, side == 0 ? callee : caller,
+						 side == 0 ? caller : callee,
+						 cost_of(diff, side, callee) * inlined / all_calls);
 		}
+	}
 }
 
 /* NULL if the side's source cannot be had */
@@ -241,7 +248,7 @@ lines_of_top_functions(const Diff *diff)
 
 	json_object_foreach(diff->unexplained, function, value)
 	{
-		if (fabs(json_number_value(value)) >= diff->least)
+		if (fabs(json_number_value(value)) > diff->least)
 			json_put_number(sizes, function, fabs(json_number_value(value)));
 	}
 	largest = json_largest_fields(sizes, MOST_FUNCTIONS);

@@ -39,8 +39,9 @@ typedef struct ExplainState
 	const Cell *cell;
 	Method method;
 	json_t *evidence; /* the samples so far */
-	json_t
-		*gaps; /* why there are no "plans", "profile", "counts" or "rounds" */
+
+	/* Why there are no "plans", "profile", "counts" or more "rounds" */
+	json_t *gaps;
 } ExplainState;
 
 /* By any earlier round of the same work: a bisect's are in other cells. */

@@ -18,6 +18,9 @@
 /* Larger data stays in one directory, to be spared a copy of all of it. */
 #define MOVABLE_BYTES (512.0 * 1024 * 1024)
 
+/* The cost of libc's string functions depends on addresses, so fix them. */
+#define COUNTING_ASLR_SEED 1
+
 #define DEFAULT_MAX_CONNECTIONS 100
 #define SPARE_CONNECTIONS 10
 
@@ -169,7 +172,9 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 							  round->slots[side]);
 		cluster = round->clusters[side] =
 			cluster_new(dir, workspace->scratch->dir, build, settings);
-		cluster->aslr_seed = round->seed;
+		cluster->aslr_seed = round->method->kind == METHOD_COUNTS
+								 ? COUNTING_ASLR_SEED
+								 : round->seed;
 		cluster->timeout = method_setup_timeout(round->method);
 		if (wants_relink(round) && build->can_relink)
 			cluster->program = path_join(dir, "linked/postgres");

@@ -274,7 +274,10 @@ add_details(const json_t *cell, double margin, Writer *writer)
 		report_counted_cell(cell, writer);
 		report_doubt(cell, margin, text);
 		if (text->len > 0)
+		{
+			writer_section(writer, NULL);
 			paragraph(writer, "", "%s", text->str + 1);
+		}
 		return;
 	}
 

@@ -5,6 +5,7 @@
 use strict;
 use warnings FATAL => 'all';
 
+use DynoHistory;
 use DynoPlant;
 use DynoTest;
 use List::Util qw(sum0);
@@ -14,8 +15,7 @@ my $COMMITS = 120;
 my %HEADERS = (30 => 'utils/guc.h', 60 => 'utils/lsyscache.h', 90 => 'executor/executor.h');
 
 new_home();
-my $repo = temp_dir() . '/postgresql';
-must_pgdyno('tree', $repo, '--accept-minor');
+my $repo = new_history();
 my @work = ('--repo', $repo, qw(-w select-only --json));
 
 # pgdyno runs this in place of make, so that make's own time is known.
@@ -40,41 +40,12 @@ sub seconds_in_make
 	return $seconds;
 }
 
-sub git
-{
-	return must_run('git', '-C', $repo, qw(-c gc.auto=0 -c user.name=Generated -c user.email=test@localhost), @_);
-}
-
-# Takes paths, each with a function that edits $_.
-sub commit
-{
-	my ($subject, %edits) = @_;
-	for my $path (keys %edits)
-	{
-		local $_ = slurp("$repo/$path");
-		$edits{$path}->() or die "there is no place for the change in $path";
-		spew("$repo/$path", $_);
-	}
-	git(qw(commit --quiet -m), $subject, '--', keys %edits);
-	return git(qw(rev-parse HEAD));
-}
-
-git(qw(checkout --quiet --detach upstream));
-my @sources = split /\n/, git('ls-files',
-	map { ":(glob)src/backend/$_/*.c" } qw(access/heap access/nbtree catalog commands executor
-	  optimizer/* storage/buffer storage/lmgr tcop utils/cache));
-
 # The same in every history. Each moves code, or has much of it compiled again.
 sub harmless
 {
 	my ($number) = @_;
-	my $declaration = "\nextern void unused_$number(void);\n";
-	return commit("Declare $number", "src/include/$HEADERS{$number}" => sub { $_ .= $declaration })
-	  if $HEADERS{$number};
-	srand $number;
-	my $bytes = 1 + int rand 2000;
-	return commit("Define $number", $sources[ rand @sources ] =>
-		  sub { $_ .= qq{${declaration}void unused_$number(void) { __asm__ volatile(".skip $bytes"); }\n} });
+	return add_unused_function($number) unless $HEADERS{$number};
+	return commit("Declare $number", "src/include/$HEADERS{$number}" => sub { $_ .= "\nextern void unused_$number(void);\n" });
 }
 
 sub burn
@@ -84,7 +55,6 @@ sub burn
 		  sub { s/^($function\([^;{]*\{.*?\n\n)/$1 . spin_code($spins)/mse });
 }
 
-git(qw(checkout --quiet --detach upstream));
 my $trial_spins = 20000;
 my $trial = pgdyno_json('compare', 'git:upstream', 'git:' . burn('standard_ExecutorEnd', $trial_spins),
 	@work, qw(--round 2s))->{cells}[0]{speed_ratio};

@@ -7,7 +7,7 @@ use warnings FATAL => 'all';
 use DynoTest;
 use Exporter qw(import);
 
-our @EXPORT = qw(make_patch unused_function_patch burner_patch spin_code);
+our @EXPORT = qw(make_patch unused_function_patch burner_patch spin_code add_instructions);
 
 # Takes paths in the source, each with a function that edits $_.
 sub make_patch
@@ -53,6 +53,13 @@ sub spin_code
 		__asm__ volatile("":"+r"(state));
 	}
 END
+}
+
+# Edits $_: one new line makes a function execute that many more instructions.
+sub add_instructions
+{
+	my ($function, $count) = @_;
+	return s/^($function\([^;{]*\{.*?\n\n)/$1\t__asm__ volatile(".rept $count; nop; .endr");\n/ms;
 }
 
 # The settings plant.query and plant.checkpoint are the number of spins that

@@ -55,7 +55,7 @@ my ($mailed) = must_pgdyno(qw(report --format mail)) =~ /^ *(pgdyno (?:.*\\\n)*.
 is(must_run('sh', '-c', "printf '%s\\n' $mailed"), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), 'a mail keeps its command whole');
 is(join("\n", @{ $change->{reproduce_argv} }), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), '... and so does the JSON');
 reports_ok('bisect', "Speed relative to the good end");
-like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^Build git:\w+ has higher knob than/, 'its command reproduces it');
+like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^B has higher knob than A/, 'its command reproduces it');
 like($change->{reproduce}, qr/ --margin=$change->{margin}$/, '... at the margin that confirmed it');
 
 $result = pgdyno_json('bisect', @work, qw(--margin 50 --json --builds), join ',', map { "git:$_" } $good, $broken, $bad, 'master');
@@ -110,7 +110,7 @@ is(store_query(q{SELECT count(DISTINCT plan ->> '$.rule'), count(plan ->> '$.rul
 my %in_compare = map { $_ => 1 } must_pgdyno(qw(compare --help)) =~ /^  (--?[\w-]+)/mg;
 my %repeated = map { $_ => 1 } slurp("$TOP/src/cmd/bisect.c") =~ /add_\w+\(words, "(.*?)"/g;
 is_deeply([ sort grep { $in_compare{$_} && !$repeated{$_} } must_pgdyno(qw(bisect --help)) =~ /^  (--?[\w-]+)/mg ],
-	[qw(--budget --json --margin -h)], '... and with every option that the two commands share');
+	[qw(--budget --json --margin --metric -h)], '... and with every option that the two commands share');
 
 my $files = temp_dir();
 spew("$files/setup.sql", "\\ir tables.sql\n");

@@ -8,6 +8,7 @@
 #ifndef PARSERS_H
 #define PARSERS_H
 
+#include "collect/callgrind.h"
 #include "collect/calltree.h"
 #include "collect/os_stats.h"
 #include "collect/server_log.h"
@@ -18,10 +19,10 @@
 #include "driver/pgbench.h"
 #include "exercise.h"
 #include "explain/plan_diff.h"
+#include "measure/count_diff.h"
 #include "patch/choice.h"
 #include "patch/diff.h"
 #include "patch/input.h"
-
 #include "remote/lines.h"
 #include "remote/serialize.h"
 #include "remote/slurm.h"
@@ -191,6 +192,22 @@ parse_output(const char *path)
 		   json_number_at(profile, "samples") > 0;
 }
 
+/* A profile that is compared with itself shows no cost that moved. */
+static bool
+parse_callgrind(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	g_autoptr(json_t) profile = callgrind_new_profile();
+	g_autoptr(json_t) diff = NULL;
+
+	if (!callgrind_add_dump(profile, valid))
+		return false;
+	diff = count_diff(NULL, profile, profile);
+	g_assert_cmpuint(json_array_size(json_object_get(diff, "moves")), ==, 0);
+	return profile_get(profile, instructions) > 0;
+}
+
 /* A patched C file, or what the compiler says that one depends on */
 static bool
 parse_source(const char *path)
@@ -256,7 +273,7 @@ parse_wire(const char *path)
 	json_t *packed = json_object_get(request, "cell");
 	Method method = deserialize_method(json_object_get(request, "method"));
 	g_autoptr(Deserializer) deserializer = deserializer_new();
-	g_autoptr(Experiment) experiment = experiment_new("errand");
+	g_autoptr(Experiment) experiment = experiment_new("compare");
 	g_autoptr(GError) error = NULL;
 	const Cell *cell;
 
@@ -305,6 +322,7 @@ static const Parser parsers[] = {{"script", "script.sql", parse_script},
 								 {"patches", "input", parse_patches},
 								 {"export", "input", parse_export},
 								 {"output", "input", parse_output},
+								 {"callgrind", "input", parse_callgrind},
 								 {"source", "input.c", parse_source},
 								 {"tools", "log", parse_tools},
 								 {"proc", "stat", parse_proc},
