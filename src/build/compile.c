@@ -26,7 +26,8 @@
 #define ERROR_CONTEXT_LINES 3
 #define FILES_FOR_ESTIMATE 40
 
-/* Failures of the machine.  Indented lines are source quoted by the compiler.
+/*
+ * Failures of the machine.  Indented lines are source quoted by the compiler.
  */
 #define MACHINE_TROUBLE                                                        \
 	"^(?=\\S).*(\\b(Killed|Terminated)\\b|: out of memory|Cannot allocate "    \

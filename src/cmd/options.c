@@ -167,9 +167,11 @@ static bool
 check_counter(const Syntax *syntax, GError **error)
 {
 	Method method = syntax->work->method;
+	const MeasureOptions *measure = syntax->measure;
+	bool is_remote = measure && (measure->where.host || measure->where.slurm);
 
-	return method.kind != METHOD_COUNTS || syntax->measure->where.host ||
-		   syntax->measure->where.slurm || counter_choose(&method, error);
+	return method.kind != METHOD_COUNTS || is_remote ||
+		   counter_choose(&method, error);
 }
 
 char **

@@ -32,11 +32,14 @@ typedef struct Reader
 char **
 callgrind_wrapper(void)
 {
+	const char *out_file = "--callgrind-out-file=" DUMP_PREFIX "%p";
+	const char *dump_before = "--dump-before=" MARKER;
+
 	return g_strdupv((char **) ARGV(
 		"valgrind", "--command-line-only=yes", "--quiet", "--vgdb=no",
-		"--tool=callgrind", "--callgrind-out-file=" DUMP_PREFIX "%p",
-		"--compress-strings=no", "--compress-pos=no", "--separate-recs=1",
-		"--collect-systime=yes", "--dump-before=" MARKER,
+		"--tool=callgrind", out_file, "--compress-strings=no",
+		"--compress-pos=no", "--separate-recs=1", "--collect-systime=yes",
+		dump_before,
 
 		/* A child inherits the postmaster's counts.  Either may be inlined. */
 		"--zero-before=fork_process", "--zero-before=InitPostmasterChild",

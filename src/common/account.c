@@ -24,7 +24,8 @@
 
 #define MAX_MOUNTS 32
 
-/* Makes "dir" reachable although the user may not enter its ancestor "closed"
+/*
+ * Makes "dir" reachable although the user may not enter its ancestor "closed"
  */
 typedef struct BindMount
 {
@@ -52,7 +53,8 @@ find_user(GError **error)
 	const char *chosen = g_getenv("PGDYNO_USER");
 	const struct passwd *user;
 
-	/* Remembered, because getpwnam() is not safe in the threads started later.
+	/*
+	 * Remembered, because getpwnam() is not safe in the threads started later.
 	 */
 	if (found.pw_name)
 		return &found;

@@ -79,7 +79,8 @@ run_side(Runner *runner, RunRequest *run, int side, const StoredCell *stored,
 	request.method.relink &= !has_one_build(cell);
 	if (!(answer = runner_ask(runner, &request, stored, error)))
 	{
-		/* A kernel that keeps hanging is skipped, like one that does not build.
+		/*
+		 * A kernel that keeps hanging is skipped, like one that does not build.
 		 */
 		if (alone.sides[0].kernel && error_is(*error, DYNO_ERROR_LOST))
 		{

@@ -4,7 +4,7 @@
  *
  * A measurement is a stretch of work on the servers that are up together: all
  * sides in slices, or one at a time in whole runs.  A side's server has
- *stopped, and its writes are on disk, before another's measurement begins.
+ * stopped, and its writes are on disk, before another's measurement begins.
  */
 #include "measure/cell_run.h"
 

@@ -14,8 +14,7 @@
 extern json_t *cell_run_measure(const Workspace *workspace, CellRun *round,
 								GError **error);
 
-/* The same, but returns what query_plans_take() does, with an entry for each
- * side. */
+/* The same, but returns the result of query_plans_take() for each side. */
 extern json_t *cell_run_query_plans(const Workspace *workspace, CellRun *round,
 									GError **error);
 

@@ -198,9 +198,9 @@ sample_of(const CountedSide *side)
 }
 
 json_t *
-count_round_run(const Workspace *workspace, RunRequest *run, GError **error)
+count_round_run(const Workspace *workspace, const Cell *cell, Method *method,
+				int *failed_side, GError **error)
 {
-	const Cell *cell = run->cell;
 	g_auto(CountedSides) sides = {.count = cell->nsides};
 	json_t *samples;
 
@@ -209,19 +209,19 @@ count_round_run(const Workspace *workspace, RunRequest *run, GError **error)
 		sides.each[i] = (CountedSide){.workspace = workspace,
 									  .number = i,
 									  .cell = cell_side_alone(cell, i),
-									  .method = run->method};
+									  .method = *method};
 		add_quiet_settings(cell, &sides.each[i].cell.sides[0]);
 	}
-	if (!fill_counts(&sides, &run->failed_side, error))
+	if (!fill_counts(&sides, failed_side, error))
 		return NULL;
-	run->method.transactions = agree_on_transactions(&sides);
-	if (!fill_counts(&sides, &run->failed_side, error))
+	method->transactions = agree_on_transactions(&sides);
+	if (!fill_counts(&sides, failed_side, error))
 		return NULL;
 
 	samples = json_array();
 	for (int i = 0; i < cell->nsides; i++)
 		json_array_append_new(samples, sample_of(&sides.each[i]));
-	if (run->method.repeat == 1 && run->method.counter == COUNTER_CALLGRIND)
+	if (method->repeat == 1 && method->counter == COUNTER_CALLGRIND)
 		json_object_update_new(
 			json_object_get(json_array_get(samples, 1), "details"),
 			count_diff(cell, count_get(sides.each[0].count, profile),

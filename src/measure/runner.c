@@ -133,10 +133,15 @@ perform(Runner *runner, RunRequest *run, GError **error)
 
 	if (!workspace || !allow_open_files(run->cell, error))
 		return NULL;
-	answer = (run->kind == RUN_CHOOSE_METHOD	  ? choose
-			  : run->method.kind == METHOD_COUNTS ? count_round_run
-			  : run->kind == RUN_SIDE_ALONE		  ? run_side_alone
-											: run_cell)(workspace, run, error);
+	if (run->kind == RUN_CHOOSE_METHOD)
+		answer = choose(workspace, run, error);
+	else if (run->method.kind == METHOD_COUNTS)
+		answer = count_round_run(workspace, run->cell, &run->method,
+								 &run->failed_side, error);
+	else if (run->kind == RUN_SIDE_ALONE)
+		answer = run_side_alone(workspace, run, error);
+	else
+		answer = run_cell(workspace, run, error);
 	if (!answer)
 		home_check_space(error);
 	return answer;

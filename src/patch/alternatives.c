@@ -95,7 +95,8 @@ alternatives_resolve(GPtrArray *posting)
 			 j++)
 			file->is_discussion |= is_variant_of(file, posting->pdata[j]);
 
-		/* Back-branch versions are often named nocfbot or .txt, and are kept.
+		/*
+		 * Back-branch versions are often named nocfbot or .txt, and are kept.
 		 */
 		if (file->label.branches)
 			continue;

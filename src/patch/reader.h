@@ -21,7 +21,8 @@ typedef struct Reader
 					 GError **error);
 } Reader;
 
-/* Counts a file, mail or MIME part against the limits, and adds to its depth.
+/*
+ * Counts a file, mail or MIME part against the limits, and adds to its depth.
  */
 extern bool reader_enter(Reader *reader, Origin *origin, GError **error);
 

@@ -200,7 +200,8 @@ verify_release(const char *revision, const char *announced, const char *release,
 	return false;
 }
 
-/* Two commits may have the same release string, but their build times differ.
+/*
+ * Two commits may have the same release string, but their build times differ.
  */
 static bool
 verify_distinct(const char *revision, const json_t *kernel, json_t *seen,

@@ -7,7 +7,8 @@
 
 #include "workload/experiment.h"
 
-/* Makes a build available on the other machine, and returns its prefix there.
+/*
+ * Makes a build available on the other machine, and returns its prefix there.
  */
 typedef char *(*BuildSender)(const Build *build, void *arg, GError **error);
 

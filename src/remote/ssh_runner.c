@@ -39,7 +39,8 @@ lock_host(SshRunner *remote, GError **error)
 				path, "another pgdyno to finish with that host", error)) >= 0;
 }
 
-/* With a boot hook the machine may be down, and the answer is an empty object.
+/*
+ * With a boot hook the machine may be down, and the answer is an empty object.
  */
 static json_t *
 connect_and_ask(SshRunner *remote, const char *what, GError **error)

@@ -122,7 +122,8 @@ put_ratio(json_t *finding, Estimate logarithm, const char *other)
 		ratio.value, other, digits, ratio.low, digits, ratio.high);
 }
 
-/* Concludes with the file's sentence for the outcome, or else with "figures".
+/*
+ * Concludes with the file's sentence for the outcome, or else with "figures".
  */
 static char *
 conclude(const Question *question, const char *outcome, const char *figures,

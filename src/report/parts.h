@@ -7,7 +7,8 @@
 
 #include "report/table.h"
 
-/* The reports of two kinds of result.  The other kinds have their own folders.
+/*
+ * The reports of two kinds of result.  The other kinds have their own folders.
  */
 extern void report_compare(const json_t *document, Writer *writer);
 extern void report_run(const json_t *document, Writer *writer);

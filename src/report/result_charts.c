@@ -238,7 +238,8 @@ draw_over_clients(const json_t *result, const json_t *document, json_t *groups,
 		}
 }
 
-/* A cell of a sweep is named by its swept values, and any other by its label.
+/*
+ * A cell of a sweep is named by its swept values, and any other by its label.
  */
 static void
 name_cells(Chart *chart, const json_t *document)

@@ -51,7 +51,8 @@ scratch_path(const ApplyState *state, const char *name)
 	return path_join(state->git_tree->scratch->dir, name);
 }
 
-/* A file that the tree has counts double, and a new one by its top directory.
+/*
+ * A file that the tree has counts double, and a new one by its top directory.
  */
 static int
 score_name(GHashTable *paths, const char *name)

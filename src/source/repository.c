@@ -194,7 +194,8 @@ repository_seek(const Repository *repository, const char *name, char **commit,
 
 	*commit = known_file && *known_file ? g_steal_pointer(&id) : NULL;
 
-	/* For a name that is merely unknown, git exits with 1 and prints nothing.
+	/*
+	 * For a name that is merely unknown, git exits with 1 and prints nothing.
 	 */
 	return !problem ||
 		   (error_fields(problem)->exit_status == 1 &&

@@ -17,7 +17,8 @@ typedef enum MetricFlag
 	/* Workloads could define this name before we did, and they still may. */
 	METRIC_UNRESERVED = 1 << 4,
 
-	/* It is our count of instructions, and no workload's metric of that name.
+	/*
+	 * It is our count of instructions, and no workload's metric of that name.
 	 */
 	METRIC_COUNTED = 1 << 5,
 } MetricFlag;

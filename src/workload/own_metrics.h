@@ -19,7 +19,8 @@ extern bool metrics_check_name(GPtrArray *names, const char *name,
 /* One of those metrics.  It borrows "name". */
 extern Metric metrics_describe(const Workload *workload, const char *name);
 
-/* Finds what is wrong with its names, ratios and expectations before any round.
+/*
+ * Finds what is wrong with its names, ratios and expectations before any round.
  */
 extern bool metrics_check(const Workload *workload, const char *path,
 						  GError **error);

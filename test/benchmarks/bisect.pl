@@ -5,7 +5,7 @@
 use strict;
 use warnings FATAL => 'all';
 
-use DynoHistory;
+use DynoHistory qw(new_history git commit add_unused_function);
 use DynoPlant;
 use DynoTest;
 use List::Util qw(sum0);

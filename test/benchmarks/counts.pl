@@ -6,7 +6,7 @@
 use strict;
 use warnings FATAL => 'all';
 
-use DynoHistory;
+use DynoHistory qw(new_history git commit add_unused_function);
 use DynoPlant;
 use DynoTest;
 use File::Path qw(remove_tree);

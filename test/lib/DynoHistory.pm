@@ -7,7 +7,7 @@ use warnings FATAL => 'all';
 use DynoTest;
 use Exporter qw(import);
 
-our @EXPORT = qw(new_history git commit add_unused_function);
+our @EXPORT_OK = qw(new_history git commit add_unused_function);
 
 my ($repo, @sources);
 
