@@ -71,6 +71,7 @@ sub suite
 	return ("src/test/$name/Makefile" => <<"END");
 bin = \$(CURDIR)/tmp_install/usr/local/pgsql/bin
 check:
+	rm -rf tmp_install
 	\$(MAKE) -C ../../.. 'DESTDIR=\$(CURDIR)/tmp_install' install-world-bin
 	cp '$stock/bin/pg_ctl' '\$(bin)'
 	'$stock/lib/pgxs/src/test/regress/pg_regress' --temp-instance=tmp_check '--bindir=\$(bin)' @tests

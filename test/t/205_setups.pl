@@ -58,7 +58,7 @@ is($job->{rows}, join('', map { "$_=53c3a36f " } qw(latin1 crlf bom utf16 cp1252
 	'every file runs, in order and in its own encoding, and \ir and \i find what psql would');
 is_deeply([ $job->{err} =~ /(\S+) is not valid UTF-8/g ], ['cp1252.sql'], 'an encoding that had to be assumed gets a warning');
 like($job->{err}, qr/set\.sql sets enable_seqscan.*--set enable_seqscan=off/s, 'a SET gets a warning');
-unlike($job->{err}, qr/work_mem|client_encoding/, '... unless it was reset, or is for reading the file');
+unlike($job->{err}, qr/ sets (work_mem|client_encoding)/, '... unless it was reset, or is for reading the file');
 
 # Dumps of a pgdyno cluster, which has extensions and a role that stock lacks
 my %format = (plain => ['-Fp'], custom => ['-Fc'], directory => ['-Fd'], tar => ['-Ft'], gzip => [qw(-Z 1)],
@@ -76,7 +76,7 @@ sql('source', q{CALL dyno_bench.scaling('{snapshot}', '{1}', operations => 1, ro
 	must_run("$dyno/bin/pg_dump", '--no-sync', @{ $format{$_} }, '-n', $_, '-f', "$_.dump", 'shop') for @formats;
 	must_run("$dyno/bin/pg_dump", qw(--no-sync -Fc -f whole.dump postgres));
 	must_run("$dyno/bin/pg_dump", qw(--no-sync --create --clean -f create.dump shop));
-	must_run("$dyno/bin/pg_dumpall", qw(--no-sync -f all.dump));
+	must_run("$dyno/bin/pg_dumpall", qw(--no-sync --exclude-database=postgres -f all.dump));
 }
 must_pgdyno(qw(cluster destroy source));
 

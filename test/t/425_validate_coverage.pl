@@ -176,7 +176,7 @@ sub fails_in_run
 }
 
 commit('Add tests', suite('regress', qw(encoding skipper first second old)), 'src/test/isolation/Makefile' => "check:\n",
-	test('regress', 'encoding', "SELECT getdatabaseencoding() AS e \\gset\n\\echo :e", "UTF8\n"), test('regress', 'skipper', '\quit', ''),
+	test('regress', 'encoding', "SELECT getdatabaseencoding() AS e \\gset\n\\echo :e", "UTF8\n"), test('regress', 'skipper', "-- Not here.\n\\quit", ''),
 	fails_in_run('first', 0), fails_in_run('second', 0), fails_in_run('old', 1));
 $result = validate({ fails_in_run('first', 1), fails_in_run('second', 2), 'contrib/zstd/sql/zstd.sql' => "SELECT;\n" });
 is_deeply($result->{tests}{suites}, { 'src/test/regress' => { passed => 1, failed => 3 } }, 'tests run in UTF-8');
