@@ -25,23 +25,33 @@ id_of(const json_t *cell, int side)
 	return json_text_at(cell_get(cell, pair), side == 0 ? "a" : "b");
 }
 
-/* The command that times the two builds or kernels of a test */
+/* With "as_bisect", it is a bisect of a list that has only the two. */
 static GPtrArray *
-timing_command(const json_t *experiment, const json_t *test)
+command_for_pair(const json_t *experiment, const json_t *test, bool as_bisect)
 {
 	const char *build = json_text_at(experiment, "fixed_build");
+	const char *metric = json_text_at(experiment, "metric");
 	const char *prefix =
 		json_text_at(experiment, "repo") && !build ? "git:" : "";
 	g_autofree char *a =
 		g_strconcat(prefix, json_text_at(test, "before"), NULL);
 	g_autofree char *b = g_strconcat(prefix, json_text_at(test, "first"), NULL);
-	GPtrArray *words =
-		strlist_new(build ? ARGV("pgdyno", "compare", build, build,
-								 "--kernel-a", a, "--kernel-b", b)
-						  : ARGV("pgdyno", "compare", a, b));
+	g_autofree char *both = g_strjoin(",", a, b, NULL);
+	GPtrArray *words = strlist_new(ARGV("pgdyno"));
 	json_t *option;
 	size_t i;
 
+	if (as_bisect && build)
+		strlist_add(words, ARGV("bisect", "--kernels", both, "--build", build,
+								"--metric", metric));
+	else if (as_bisect)
+		strlist_add(words,
+					ARGV("bisect", "--builds", both, "--metric", metric));
+	else if (build)
+		strlist_add(words, ARGV("compare", build, build, "--kernel-a", a,
+								"--kernel-b", b));
+	else
+		strlist_add(words, ARGV("compare", a, b));
 	json_array_foreach(json_object_get(experiment, "compare_options"), i,
 					   option)
 		strlist_add(words, ARGV(json_string_value(option)));
@@ -67,20 +77,22 @@ cell_of(const json_t *cells, const json_t *test)
 /*
  * The command repeats the test that confirmed the change: it has the same
  * metric and margin, and time for as many rounds as that test was allowed.  A
- * change that was stored without its margin gets the defaults.
+ * change that was stored without its margin keeps the command that it had then.
  */
 static GPtrArray *
 reproducing_command(const json_t *experiment, const json_t *cells,
 					const json_t *change)
 {
-	GPtrArray *words = timing_command(experiment, change);
 	Metric metric = metric_of_definition(experiment);
+	bool is_tps = streq(metric.name, METRIC(tps));
 	Elapsed elapsed = elapsed_of(cell_of(cells, change));
+	GPtrArray *words;
 
-	if (!streq(metric.name, METRIC(tps)))
-		strlist_add(words, ARGV("--metric", metric.name));
 	if (!json_object_get(change, "margin"))
-		return words;
+		return command_for_pair(experiment, change, !is_tps);
+	words = command_for_pair(experiment, change, false);
+	if (!is_tps)
+		strlist_add(words, ARGV("--metric", metric.name));
 	strlist_printf(words, "--margin=%g", json_number_at(change, "margin"));
 	if (!(metric.flags & METRIC_COUNTED) && elapsed.rounds > 0)
 		strlist_printf(
@@ -113,7 +125,7 @@ add_values(json_t *test, const json_t *experiment, const json_t *cells)
 	Metric metric = metric_of_definition(experiment);
 	json_t *counts = counts_summarise(cell_of(cells, test));
 	g_autoptr(GPtrArray) timing =
-		counts ? timing_command(experiment, test) : NULL;
+		counts ? command_for_pair(experiment, test, false) : NULL;
 
 	rounds_put_values(test, cell_of(cells, test), &metric);
 	rounds_drop_ratio_of_zero(test);

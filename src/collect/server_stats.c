@@ -19,6 +19,7 @@ struct ServerStats
 {
 	PGconn *conn;
 	double timeout;
+	double poll_timeout; /* for server_stats_lock_waits() */
 	int major;
 	bool has_dyno;
 	bool can_report_now; /* its statistics, on request */
@@ -147,7 +148,7 @@ server_stats_connection(const ServerStats *stats)
 }
 
 json_t *
-server_stats_lock_waits(ServerStats *stats, double timeout, GError **error)
+server_stats_lock_waits(ServerStats *stats, GError **error)
 {
 	g_autoptr(json_t) rows = NULL;
 	json_t *waits;
@@ -156,7 +157,7 @@ server_stats_lock_waits(ServerStats *stats, double timeout, GError **error)
 
 	if (!stats->has_dyno)
 		return json_object();
-	sql_set_timeout(stats->conn, timeout);
+	sql_set_timeout(stats->conn, stats->poll_timeout);
 	if (!(rows = sql_rows(
 			  stats->conn,
 			  "SELECT lock, sum(wait_time) AS wait_time"
@@ -245,8 +246,7 @@ static bool
 run_all_queries_once(ServerStats *stats, GError **error)
 {
 	g_autoptr(json_t) unused = json_object();
-	g_autoptr(json_t) waits =
-		server_stats_lock_waits(stats, stats->timeout, error);
+	g_autoptr(json_t) waits = server_stats_lock_waits(stats, error);
 	double others;
 
 	json_object_clear(stats->lock_times);
@@ -260,7 +260,8 @@ run_all_queries_once(ServerStats *stats, GError **error)
 }
 
 ServerStats *
-server_stats_begin(const Cluster *cluster, bool flushes, GError **error)
+server_stats_begin(const Cluster *cluster, bool flushes, double poll_timeout,
+				   GError **error)
 {
 	g_autoptr(ServerStats) stats = g_new0(ServerStats, 1);
 	g_autoptr(json_t) rows = NULL;
@@ -268,6 +269,7 @@ server_stats_begin(const Cluster *cluster, bool flushes, GError **error)
 	stats->before = json_object();
 	stats->lock_times = json_object();
 	stats->timeout = cluster->timeout;
+	stats->poll_timeout = poll_timeout;
 	stats->major = cluster->build->major;
 	stats->flushes = flushes;
 	if (!(stats->conn = cluster_connect(cluster, error)) ||

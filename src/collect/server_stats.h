@@ -12,10 +12,10 @@ typedef struct ServerStats ServerStats;
 /*
  * Connects, and notes where the counters stand.  If it "flushes", the pages
  * that the work leaves dirty are written out at the end, and count as its
- * writes.
+ * writes.  "poll_timeout" limits each call of server_stats_lock_waits().
  */
 extern ServerStats *server_stats_begin(const Cluster *cluster, bool flushes,
-									   GError **error);
+									   double poll_timeout, GError **error);
 extern void server_stats_free(ServerStats *stats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServerStats, server_stats_free)
 
@@ -23,8 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServerStats, server_stats_free)
 extern PGconn *server_stats_connection(const ServerStats *stats);
 
 /* By lock, the milliseconds of the waits that have ended since the last call */
-extern json_t *server_stats_lock_waits(ServerStats *stats, double timeout,
-									   GError **error);
+extern json_t *server_stats_lock_waits(ServerStats *stats, GError **error);
 
 /*
  * Adds pg_dyno's counters to "metrics", and its views to "details".  Call it

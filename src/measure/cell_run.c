@@ -74,9 +74,10 @@ static bool
 start_meters(Measurement *measurement, GError **error)
 {
 	for (int i = 0; i < measurement->count; i++)
-		if (!(measurement->server_stats[i] = server_stats_begin(
-				  measurement->clusters[i],
-				  measurement->round->cell->workload->is_job, error)))
+		if (!(measurement->server_stats[i] =
+				  server_stats_begin(measurement->clusters[i],
+									 measurement->round->cell->workload->is_job,
+									 measurement->load.timeout, error)))
 			return blame(measurement, i);
 	for (int i = 0; i < measurement->count && wants_profile(measurement->round);
 		 i++)
@@ -180,8 +181,8 @@ note_lock_waits(const Measurement *measurement, GError **error)
 		   json_array_size(measurement->lock_waits) < elapsed)
 		if (json_array_append_new(
 				measurement->lock_waits,
-				server_stats_lock_waits(measurement->server_stats[0],
-										measurement->load.timeout, error)) != 0)
+				server_stats_lock_waits(measurement->server_stats[0], error)) !=
+			0)
 			return false;
 	return true;
 }

@@ -251,7 +251,8 @@ count_resources(const CellRun *round, Fd allocations, json_t *count,
 	if (!connect_client(&counting, round, error) ||
 		!run_transactions(&counting, warm_up, error) ||
 		!driver_flush_statistics(counting.driver, &failed_side, error) ||
-		!(stats = server_stats_begin(counting.cluster, false, error)))
+		!(stats = server_stats_begin(counting.cluster, false,
+									 counting.load.timeout, error)))
 		return false;
 	allocated = allocations_total(allocations);
 	if (!run_transactions(&counting, transactions, error))

@@ -28,7 +28,7 @@ has_fields($why, 'summary notes rounds differences', 'an explanation');
 has_fields($why->{differences}[0], 'kind name label text contrary doubtful diff only_a only_b', 'a plan');
 like(must_pgdyno('report'), qr/^ +- +Index Only Scan.*^ +\+ +Seq Scan/ms, '... as a diff');
 ok((grep { $_->{name} eq 'rows_read' && $_->{b} > 19000 } @{ $why->{differences} }), '... and the rows that it reads');
-is($why->{verdict_rounds}, 1, 'the explaining rounds do not count');
+is(store_query('SELECT count(*) FROM sample'), 2 * $why->{verdict_rounds}, 'the explaining rounds do not count');
 is(scalar(grep { /,explain,/ } split /\n/, must_pgdyno(qw(report --format csv))), 2 * $why->{rounds}, '... and are marked in the CSV');
 reports_ok('explained');
 

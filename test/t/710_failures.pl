@@ -66,7 +66,7 @@ SKIP:
 	must_run('cp', $store, $ENV{PGDYNO_HOME});
 	must_run('chmod', '-R', 'a+rX,a-w', $ENV{PGDYNO_HOME});
 	is(must_run(as_ordinary_user($program, 'report', $id)), $report, 'a read-only home can be read');
-	for my $args (\@run, [qw(cluster create x)], [ 'import', spew("$dir/export.json", slurp("$TOP/test/formats/export-1.json")) ])
+	for my $args (\@run, [qw(cluster create x)], [ 'import', spew("$dir/export.json", slurp("$TOP/test/formats/export-1.json") =~ s/\d{8}-\d{6}-\K\w{4}/0000/gr) ])
 	{
 		my $job = run(as_ordinary_user('env', '-C', '/', $program, @$args));
 		like("$job->{status} $job->{err}", qr/^1 .*set PGDYNO_HOME to a directory you can write/s, "... and $args->[0] says what to do");
