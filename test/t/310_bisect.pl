@@ -56,7 +56,7 @@ is(must_run('sh', '-c', "printf '%s\\n' $mailed"), must_run('sh', '-c', "printf 
 is(join("\n", @{ $change->{reproduce_argv} }), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), '... and so does the JSON');
 reports_ok('bisect', "Speed relative to the good end");
 like(must_run('sh', '-c', $change->{reproduce} =~ s/^pgdyno/'$PGDYNO'/r), qr/^B has higher knob than A/, 'its command reproduces it');
-like($change->{reproduce}, qr/ --margin=$change->{margin}$/, '... at the margin that confirmed it');
+like($change->{reproduce}, qr/ --margin=$change->{margin} /, '... at the margin that confirmed it');
 
 $result = pgdyno_json('bisect', @work, qw(--margin 50 --json --builds), join ',', map { "git:$_" } $good, $broken, $bad, 'master');
 is_deeply(found($result), [ "range slower git:$good git:$bad", "step faster git:$bad git:master" ],
