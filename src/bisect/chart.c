@@ -7,12 +7,13 @@
 #include <math.h>
 
 #include "common/json.h"
+#include "store/records.h"
 
 void
 bisect_draw(const json_t *result, const json_t *document, Charts *charts)
 {
 	const json_t *positions =
-		json_object_get(json_object_get(result, "plan"), "positions");
+		json_object_get(result_get(result, plan), "positions");
 	g_autoptr(Chart) chart =
 		chart_new("Speed relative to the good end", SCALE_LOG,
 				  json_text_at(document, "repo") ? "commits after the good end"

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "analysis/records.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/counts.h"
@@ -41,8 +42,8 @@ name_of(const json_t *document, const char *id, bool with_subject)
 static bool
 differs(const json_t *test)
 {
-	return streq(json_text_at(test, "verdict"), "slower") ||
-		   streq(json_text_at(test, "verdict"), "faster");
+	return streq(verdict_get(test, verdict), "slower") ||
+		   streq(verdict_get(test, verdict), "faster");
 }
 
 static bool
@@ -55,12 +56,12 @@ has_interval(Estimate ratio)
 static char *
 figures_of(const json_t *document, const json_t *test)
 {
-	g_autofree char *before = text_number(json_number_at(test, "value_before"));
-	g_autofree char *after = text_number(json_number_at(test, "value_after"));
+	g_autofree char *before = text_number(verdict_get(test, value_before));
+	g_autofree char *after = text_number(verdict_get(test, value_after));
 	g_autofree char *metric = metric_label(document);
 	Estimate ratio = metric_ratio(document, test);
 	int digits = metric_is_counted(document) ? 5 : 4;
-	double rounds = json_number_at(test, "rounds");
+	double rounds = verdict_get(test, rounds);
 	GString *text = g_string_new(NULL);
 
 	g_string_printf(text, "In %.0f round%s, the mean of %s went from %s to %s.",
@@ -156,7 +157,7 @@ add_ratio(Table *table, const json_t *document, const json_t *test)
 		table_printf(table, "%.4g to %.4g", ratio.low, ratio.high);
 	else
 		table_text(table, NULL);
-	table_number(table, json_number_at(test, "rounds"));
+	table_number(table, verdict_get(test, rounds));
 }
 
 static void

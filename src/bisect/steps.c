@@ -306,8 +306,7 @@ is_explained(const BisectState *state, const json_t *pair)
 
 	json_array_foreach(cells_of(state), i, cell)
 	{
-		if (json_equal(cell_get(cell, pair), pair) &&
-			json_is_true(json_object_get(cell, "explained")))
+		if (json_equal(cell_get(cell, pair), pair) && cell_get(cell, explained))
 			return true;
 	}
 	return false;

@@ -14,6 +14,7 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/process.h"
+#include "workload/metric_table.h"
 
 /* Fields of a CPU's line in /proc/stat */
 enum
@@ -123,18 +124,18 @@ os_stats_now(pid_t postmaster, const char *log)
 void
 os_stats_report(const OsStats *before, const OsStats *after, json_t *metrics)
 {
-	json_put_number(metrics, "user_seconds", after->user - before->user);
-	json_put_number(metrics, "system_seconds", after->system - before->system);
-	json_put_number(metrics, "cpu_seconds", after->server - before->server);
+	metrics_put(metrics, user_seconds, after->user - before->user);
+	metrics_put(metrics, system_seconds, after->system - before->system);
+	metrics_put(metrics, cpu_seconds, after->server - before->server);
 
-	json_put_number(metrics, "storage_read_bytes",
-					after->read_bytes - before->read_bytes);
+	metrics_put(metrics, storage_read_bytes,
+				after->read_bytes - before->read_bytes);
 
 	/* The log has a worker's time only to 10 ms for each table. */
-	json_put_number(metrics, "background_seconds",
-					MAX(after->background - before->background, 0));
-	json_put_number(metrics, "context_switches",
-					MAX(after->switches - before->switches, 0));
+	metrics_put(metrics, background_seconds,
+				MAX(after->background - before->background, 0));
+	metrics_put(metrics, context_switches,
+				MAX(after->switches - before->switches, 0));
 }
 
 void
@@ -145,7 +146,7 @@ os_stats_report_machine(const OsStats *before, const OsStats *after,
 	double others = all - (after->idle - before->idle) -
 					(after->own - before->own) - servers;
 
-	json_put_number(metrics, "io_wait_share",
-					MAX(after->io_wait - before->io_wait, 0) / all);
-	json_put_number(metrics, "other_load_share", MAX(others, 0) / all);
+	metrics_put(metrics, io_wait_share,
+				MAX(after->io_wait - before->io_wait, 0) / all);
+	metrics_put(metrics, other_load_share, MAX(others, 0) / all);
 }

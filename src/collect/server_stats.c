@@ -11,6 +11,7 @@
 
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "workload/metric_table.h"
 
 #define EXIT_WAIT_SECONDS 60
 #define RESET_DYNO "SELECT public.pg_dyno_reset()"
@@ -311,8 +312,8 @@ server_stats_end(ServerStats *stats, json_t *metrics, GError **error)
 		json_put_number(metrics, name,
 						json_number_at(after, name) -
 							json_number_at(stats->before, name));
-	json_put_number(metrics, "written_bytes",
-					json_number_at(metrics, "wal_bytes") +
-						json_number_at(metrics, "data_bytes"));
+	metrics_put(metrics, written_bytes,
+				metrics_get(metrics, wal_bytes) +
+					metrics_get(metrics, data_bytes));
 	return true;
 }

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "analysis/records.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"
@@ -51,9 +52,9 @@ static void
 add_metric(Table *table, const json_t *cell, const json_t *column)
 {
 	const char *metric = json_text_at(column, "metric");
-	double mean = json_number_at(json_object_get(cell, "metrics"), metric);
+	double mean = json_number_at(summary_get(cell, metrics), metric);
 	const json_t *high = json_array_get(
-		json_object_get(json_object_get(cell, "intervals"), metric), 1);
+		json_object_get(summary_get(cell, intervals), metric), 1);
 	double factor = streq(json_text_at(column, "unit"), "%") ? 100 : 1;
 	const char *digits = json_text_at(column, "decimals");
 	int decimals =
@@ -61,9 +62,9 @@ add_metric(Table *table, const json_t *cell, const json_t *column)
 
 	mean *= factor;
 	if (streq(metric, "top_lock"))
-		table_text(table, json_text_at(
-							  json_array_get(json_object_get(cell, "locks"), 0),
-							  "lock"));
+		table_text(
+			table,
+			json_text_at(json_array_get(summary_get(cell, locks), 0), "lock"));
 	else if (isnan(mean) || decimals == 0)
 		table_number(table, round(mean));
 	else if (streq(json_text_at(column, "interval"), "yes") &&
@@ -95,16 +96,15 @@ static void
 add_label(Table *table, const json_t *cell, const json_t *previous,
 		  bool with_clients)
 {
-	const char *series = json_text_at(cell, "series");
+	const char *series = summary_get(cell, series);
 
 	table_row(table,
-			  ARGV(!series ? json_text_at(cell, "label")
+			  ARGV(!series ? summary_get(cell, label)
 				   : streq(series, json_text_at(previous, "series")) ? ""
 																	 : series));
 	if (with_clients)
-		table_printf(
-			table, "%.0f%s", json_number_at(cell, "clients"),
-			json_is_true(json_object_get(cell, "oversubscribed")) ? "*" : " ");
+		table_printf(table, "%.0f%s", summary_get(cell, clients),
+					 summary_get(cell, oversubscribed) ? "*" : " ");
 }
 
 /* The first finding is the replay's conclusion. */
@@ -149,8 +149,8 @@ add_table(const json_t *document, Writer *writer)
 				  with_clients);
 		json_array_foreach(json_object_get(document, "columns"), j, column)
 			add_metric(table, cell, column);
-		add_published(table, json_object_get(cell, "published"));
-		oversubscribed |= json_is_true(json_object_get(cell, "oversubscribed"));
+		add_published(table, summary_get(cell, published));
+		oversubscribed |= summary_get(cell, oversubscribed);
 	}
 	table_render(table, writer);
 	if (oversubscribed)
@@ -185,8 +185,8 @@ add_method(const json_t *document, Writer *writer)
 
 	json_array_foreach(json_object_get(document, "cells"), i, cell)
 	{
-		fewest = fmin(fewest, json_number_at(cell, "rounds"));
-		most = fmax(most, json_number_at(cell, "rounds"));
+		fewest = fmin(fewest, summary_get(cell, rounds));
+		most = fmax(most, summary_get(cell, rounds));
 		ran_in_jobs |= json_object_get(cell, "job") != NULL;
 	}
 	if (most == 0)

@@ -14,6 +14,7 @@
 #include "common/ini.h"
 #include "common/json.h"
 #include "replay/findings.h"
+#include "store/records.h"
 
 static json_t *
 published_figures(const json_t *replay, const json_t *section,
@@ -22,7 +23,7 @@ published_figures(const json_t *replay, const json_t *section,
 	g_auto(GStrv) items = ini_list(section, "published");
 	g_autoptr(GArray) curve =
 		curve_published(replay, json_text_at(section, "curve"));
-	double speed_up = curve_speed_up(curve, json_number_at(cell, "clients"));
+	double speed_up = curve_speed_up(curve, cell_get(cell, clients));
 	json_t *figures =
 		isnan(speed_up) ? json_array() : json_pack("[f]", speed_up);
 
@@ -39,11 +40,11 @@ baseline_of(const json_t *result, const char *name, double clients)
 	json_t *cell;
 	size_t i;
 
-	json_array_foreach(json_object_get(result, "cells"), i, cell)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
-		if (streq(json_text_at(cell, "label"), name) ||
-			(streq(json_text_at(cell, "series"), name) &&
-			 json_number_at(cell, "clients") == clients))
+		if (streq(cell_get(cell, label), name) ||
+			(streq(cell_get(cell, series), name) &&
+			 cell_get(cell, clients) == clients))
 			return nodes_cell_is_apart(result, cell) ? NULL : cell;
 	}
 	return NULL;
@@ -55,9 +56,8 @@ add_speed_up(json_t *metrics, const json_t *result, const json_t *section,
 			 const json_t *cell)
 {
 	const char *baseline = json_text_at(section, "baseline");
-	g_autoptr(GArray) curve =
-		curve_measured(result, json_text_at(cell, "series"));
-	double clients = json_number_at(cell, "clients");
+	g_autoptr(GArray) curve = curve_measured(result, cell_get(cell, series));
+	double clients = cell_get(cell, clients);
 
 	if (nodes_cell_is_apart(result, cell))
 		return;
@@ -97,8 +97,8 @@ replay_columns(json_t *replay)
 void
 replay_summarise(const json_t *result, json_t *document)
 {
-	const json_t *definition = json_object_get(result, "plan");
-	const json_t *cells = json_object_get(result, "cells");
+	const json_t *definition = result_get(result, plan);
+	const json_t *cells = result_get(result, cells);
 	json_t *replay = json_object_get(definition, "replay");
 	const json_t *head = json_object_get(replay, "replay");
 	json_t *summaries = json_array();

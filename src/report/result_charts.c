@@ -165,7 +165,7 @@ wait_rates(const json_t *cell, int side)
 	json_t *sample;
 	size_t i;
 
-	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+	json_array_foreach(cell_get(cell, samples), i, sample)
 	{
 		g_autoptr(json_t) waits = sample_get(sample, side) == side
 									  ? counters_lock_seconds(sample)

@@ -7,6 +7,7 @@
  */
 #include "report/sweep.h"
 
+#include "analysis/records.h"
 #include "common/json.h"
 #include "report/parts.h"
 #include "workload/label.h"
@@ -33,7 +34,7 @@ build_name(const json_t *cell)
 static bool
 same_workload(const json_t *cell, const json_t *other)
 {
-	return json_equal(json_object_get(cell, "workload"),
+	return json_equal(summary_get(cell, workload),
 					  json_object_get(other, "workload"));
 }
 
@@ -82,16 +83,15 @@ sweep_values(const json_t *document, const json_t *cell)
 char *
 sweep_curve_name(const json_t *document, const json_t *cell)
 {
-	const char *series = json_text_at(cell, "series");
-	const char *workload =
-		json_text_at(json_object_get(cell, "workload"), "name");
+	const char *series = summary_get(cell, series);
+	const char *workload = json_text_at(summary_get(cell, workload), "name");
 	g_autoptr(json_t) swept = NULL;
 	g_autofree char *name = NULL;
 	json_t *other;
 	size_t i;
 
 	if (is_replay(document) || !workload)
-		return g_strconcat("", series ? series : json_text_at(cell, "label"),
+		return g_strconcat("", series ? series : summary_get(cell, label),
 						   NULL);
 	swept = sweep_settings(document, cell);
 	name = label_with_settings(workload, swept);

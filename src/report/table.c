@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+#include "analysis/records.h"
 #include "common/json.h"
 #include "common/text.h"
 
@@ -151,9 +152,8 @@ void
 table_plot_ratio(Table *table, const json_t *test)
 {
 	table_plot(table, PLOT_RATIO,
-			   (double[]){json_number_at(test, "speed_ratio"),
-						  json_number_at(test, "low"),
-						  json_number_at(test, "high")},
+			   (double[]){verdict_get(test, speed_ratio),
+						  verdict_get(test, low), verdict_get(test, high)},
 			   3);
 }
 

@@ -12,6 +12,7 @@
 #include "common/console.h"
 #include "common/home.h"
 #include "common/json.h"
+#include "store/records.h"
 
 #define BUSY_TIMEOUT_MS 60000
 
@@ -288,10 +289,10 @@ put_cell(const StoredCell *cell, GError **error)
 {
 	return store_update_cell(cell, error) &&
 		   store_add_samples(cell->store, cell->id, cell->number, STORE_SAMPLES,
-							 json_object_get(cell->record, "samples"), error) &&
+							 cell_get(cell->record, samples), error) &&
 		   store_add_samples(cell->store, cell->id, cell->number,
-							 STORE_EVIDENCE,
-							 json_object_get(cell->record, "evidence"), error);
+							 STORE_EVIDENCE, cell_get(cell->record, evidence),
+							 error);
 }
 
 bool

@@ -8,6 +8,7 @@
 
 #include "common/json.h"
 
+#include "analysis/records.h"
 #include "report/counts.h"
 #include "report/mail.h"
 #include "report/metric_words.h"
@@ -383,7 +384,7 @@ add_counters(const json_t *cells, Writer *writer)
 			if (!json_is_true(json_object_get(counter, "changed")))
 				continue;
 			if (is_first)
-				table_row(table, ARGV(json_text_at(cell, "label")));
+				table_row(table, ARGV(summary_get(cell, label)));
 			table_row(table, NULL);
 			table_printf(table, "  %s", json_text_at(counter, "name"));
 			table_printf(table, "%.4g", json_number_at(counter, "a"));
@@ -423,7 +424,7 @@ add_method(const json_t *document, Writer *writer)
 {
 	const json_t *a =
 		report_side(json_array_get(json_object_get(document, "cells"), 0), 0);
-	const json_t *build = json_object_get(a, "build");
+	const json_t *build = side_get(a, build);
 	g_autofree char *label =
 		metric_is_tps(document) ? g_strdup("speed") : metric_label(document);
 
@@ -467,24 +468,24 @@ add_speed(const json_t *document, Writer *writer)
 	{
 		g_autoptr(GString) remarks = g_string_new(NULL);
 
-		if (json_text_at(cell, "error"))
+		if (verdict_get(cell, error))
 			g_string_printf(remarks, "%s failed.",
-							streq(json_text_at(cell, "failed_side"), "A")
+							streq(verdict_get(cell, failed_side), "A")
 								? "the unpatched server"
 								: "the patched server");
-		else if (json_is_true(json_object_get(cell, "foreground_only")))
+		else if (summary_get(cell, foreground_only))
 			g_string_assign(remarks,
 							"the measurement covers no complete checkpoint or "
 							"vacuum, so their cost is not included.");
 		report_doubt(cell, json_number_at(document, "margin"), remarks);
 		if (remarks->len > 0)
-			paragraph(writer, "  ", "%s: %s", json_text_at(cell, "label"),
+			paragraph(writer, "  ", "%s: %s", summary_get(cell, label),
 					  remarks->str);
-		report_excerpt(json_text_at(cell, "error"), writer);
+		report_excerpt(verdict_get(cell, error), writer);
 	}
 	json_array_foreach(cells, i, cell)
 	{
-		if (!json_object_get(cell, "counts"))
+		if (!summary_get(cell, counts))
 			continue;
 		writer_section(writer, NULL);
 		report_counted_cell(cell, writer);

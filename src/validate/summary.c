@@ -6,6 +6,7 @@
 
 #include "analysis/counters.h"
 #include "common/json.h"
+#include "store/records.h"
 
 static bool
 any_has(const json_t *objects, const char *key, const char *value)
@@ -93,9 +94,8 @@ verdict_of(const json_t *document)
 void
 validate_summarise(const json_t *result, json_t *document)
 {
-	const json_t *cells = json_object_get(result, "cells");
-	g_autoptr(json_t) experiment =
-		json_deep_copy(json_object_get(result, "plan"));
+	const json_t *cells = result_get(result, cells);
+	g_autoptr(json_t) experiment = json_deep_copy(result_get(result, plan));
 	json_t *tests;
 	json_t *cell;
 	size_t i;

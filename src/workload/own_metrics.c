@@ -9,6 +9,7 @@
 #include "common/ini.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "workload/metric_table.h"
 
 static void
 add_keys(GPtrArray *names, json_t *section)
@@ -232,13 +233,12 @@ bool
 metrics_complete(const Cell *cell, PGconn *conn, json_t *metrics,
 				 GError **error)
 {
-	double transactions = json_number_at(metrics, "transactions");
+	double transactions = metrics_get(metrics, transactions);
 
-	json_put_number(metrics, "cpu_us_per_transaction",
-					1e6 * json_number_at(metrics, "cpu_seconds") /
-						transactions);
-	json_put_number(metrics, "wal_bytes_per_transaction",
-					json_number_at(metrics, "wal_bytes") / transactions);
+	metrics_put(metrics, cpu_us_per_transaction,
+				1e6 * metrics_get(metrics, cpu_seconds) / transactions);
+	metrics_put(metrics, wal_bytes_per_transaction,
+				metrics_get(metrics, wal_bytes) / transactions);
 	if (!run_queries(cell->workload, conn, metrics, error))
 		return false;
 	add_ratios(cell->workload, metrics);
