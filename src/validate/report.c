@@ -37,7 +37,7 @@ static const char *const headlines[][2] = {
 			   "None was found to be slower."},
 	{"inconclusive", "No change in speed was found, but the measurements are "
 					 "not precise enough to rule one out."},
-	{"same", "The series does not change the speed of the workloads below."},
+	{"same", NULL}, /* see headline_for_metric() */
 };
 
 static const char *
@@ -524,7 +524,7 @@ describe_uncompiled(const json_t *build)
 		   "build, so they were not tested.";
 }
 
-/* NULL unless the verdict is on a metric other than tps */
+/* NULL if the verdict's fixed sentence will do */
 static char *
 headline_for_metric(const json_t *document, const char *verdict)
 {
@@ -533,16 +533,18 @@ headline_for_metric(const json_t *document, const char *verdict)
 	const char *untimed =
 		metric_is_counted(document) ? " Its speed was not measured." : "";
 
+	if (streq(verdict, "same"))
+		return g_strdup_printf(
+			"The series changes the %s of the workloads below by less than "
+			"%g%%, if at all.%s",
+			metric_is_tps(document) ? "speed" : label,
+			json_number_at(document, "margin"), untimed);
 	if (metric_is_tps(document))
 		return NULL;
 	if (streq(verdict, "slower") || streq(verdict, "faster"))
 		return g_strdup_printf("The patched server %s the unpatched one in at "
 							   "least one of the workloads below.%s",
 							   relation, untimed);
-	if (streq(verdict, "same"))
-		return g_strdup_printf(
-			"The series does not change the %s of the workloads below.%s",
-			label, untimed);
 	if (streq(verdict, "inconclusive"))
 		return g_strdup_printf(
 			"No change in %s was found, but the measurements are not precise "

@@ -497,8 +497,8 @@ add_measuring(ValidateState *state, GError **error)
 			return true;
 		if (!is_unbuildable(*error))
 			return false;
-		console_note("measuring without lock counters, because a build with "
-					 "pgdyno's patches failed");
+		console_note("measuring without lock counters, because pgdyno's own "
+					 "patches do not apply to both sides, or do not build");
 		g_clear_error(error);
 		g_ptr_array_set_size(validation->experiment->cells, 0);
 	}
