@@ -130,8 +130,8 @@ describe(const json_t *differences, json_t *item, json_t *told)
 		const Quantity *quantity = quantity_of(name);
 
 		json_put_text(item, "label", quantity->label);
-		g_string_printf(text, "B %s %s %s, against %s in A.", quantity->verb, b,
-						quantity->object, a);
+		g_string_printf(text, "B %s %s %s, against %s in A.", quantity->verb,
+						streq(b, "1") ? "1.00" : b, quantity->object, a);
 		add_companions(differences, quantity, told, text);
 	}
 	json_put_text(item, "text", text->str);
@@ -240,7 +240,11 @@ explain_pair(const json_t *cell, json_t *explanation, json_t *summary)
 		g_autofree char *sentence =
 			describe_counts(cell_get(cell, counts), counts);
 
-		json_append_printf(summary, "%s", sentence);
+		json_append_printf(summary,
+						   "%s The count covers only %.0f transaction%s, on a "
+						   "server that has just started.",
+						   sentence, counts_get(counts, transactions),
+						   counts_get(counts, transactions) == 1 ? "" : "s");
 		json_object_set_new(explanation, "counts", counts);
 	}
 }

@@ -148,6 +148,8 @@ report_explanation(const json_t *explanation, const char *subject,
 	report_count_functions(json_object_get(explanation, "counts"), writer);
 	add_functions(json_object_get(explanation, "functions"), writer);
 	add_plans(json_object_get(explanation, "plans"), writer);
+	if (json_array_size(json_object_get(explanation, "notes")) > 0)
+		writer_section(writer, NULL);
 	json_array_foreach(json_object_get(explanation, "notes"), i, sentence)
 		paragraph(writer, "Note: ", "%s", json_string_value(sentence));
 }
