@@ -70,6 +70,7 @@ like($by_name{non_hot_updates}{text}, qr/non-HOT.*index buffer.*WAL/, '... which
 $why = why(qw(-w select-only));
 is_deeply([ grep { $_->{kind} eq 'plan' || $_->{unit} ne 'seconds' && $_->{name} ne 'context_switches' } @{ $why->{differences} } ],
 	[], 'one build has the plans and counts of itself');
+ok($why->{counts} || grep({ $_->{kind} eq 'function' } @{ $why->{differences} }), '... and instructions are counted if the profile names no function');
 
 {
 	my $bin = temp_dir();
