@@ -11,7 +11,7 @@
 #include "analysis/cell_summary.h"
 #include "analysis/rounds.h"
 #include "common/json.h"
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 #include "store/elapsed.h"
 #include "workload/metric_table.h"
 

@@ -8,7 +8,7 @@
 
 #include "analysis/rounds.h"
 #include "common/text.h"
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 #include "store/records.h"
 #include "workload/metric_table.h"
 

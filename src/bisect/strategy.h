@@ -11,7 +11,7 @@
 
 #include "bisect/posterior.h"
 #include "common/base.h"
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 
 /* For one comparison of two builds */
 #define MOST_TEST_ROUNDS 60

@@ -9,7 +9,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "source/history.h"
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 #include "store/records.h"
 #include "workload/label.h"
 

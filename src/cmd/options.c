@@ -7,7 +7,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "measure/counter.h"
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 
 /* Options use FILENAME, not STRING: GLib then passes the bytes on as given. */
 

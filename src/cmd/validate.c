@@ -9,7 +9,7 @@
 #include "common/sandbox.h"
 #include "common/text.h"
 #include "patch/choice.h"
-#include "patch/input.h"
+#include "patch/unpack.h"
 #include "result/document.h"
 
 static const char *const standard_set[] = {"select-only", "tpcb-like",
@@ -300,7 +300,7 @@ cmd_validate(char **argv, GError **error)
 		.measure = &request.measure,
 		.work = &request.work};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(GPtrArray) input_files = args ? input_read(args, error) : NULL;
+	g_autoptr(GPtrArray) input_files = args ? unpack_input(args, error) : NULL;
 	g_autoptr(GPtrArray) all = input_files ? series_group(input_files) : NULL;
 
 	if (!all)

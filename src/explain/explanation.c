@@ -13,7 +13,7 @@
 #include "explain/differences.h"
 #include "explain/profile.h"
 #include "explain/quantities.h"
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 #include "store/records.h"
 
 #define LEADING_SENTENCES 3

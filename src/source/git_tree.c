@@ -8,7 +8,7 @@
 #include "source/git_tree.h"
 
 #include "common/command.h"
-#include "patch/input.h"
+#include "patch/unpack.h"
 #include "source/patch_queue.h"
 
 static void
@@ -128,7 +128,7 @@ git_tree_patch(GitTree *git_tree, const char *const *paths, GError **error)
 {
 	for (; *paths; paths++)
 	{
-		g_autofree char *diff = input_read_diff(*paths, error);
+		g_autofree char *diff = unpack_diff(*paths, error);
 
 		if (diff &&
 			command_run(&(Command){.argv = ARGV("git", "apply", "--cached",

@@ -12,7 +12,7 @@
 
 #include "common/home.h"
 #include "common/lock.h"
-#include "patch/input.h"
+#include "patch/unpack.h"
 
 GPtrArray *
 patch_queue_patches(const char *major, GError **error)
@@ -121,7 +121,7 @@ git(const char *tree, const char *const *more, GError **error)
 bool
 patch_apply(const char *patch, const char *tree, GError **error)
 {
-	g_autofree char *diff = input_read_diff(patch, error);
+	g_autofree char *diff = unpack_diff(patch, error);
 
 	if (diff &&
 		git_with(diff, tree, ARGV("apply", "--whitespace=nowarn"), error))

@@ -22,7 +22,7 @@
 #include "measure/count_diff.h"
 #include "patch/choice.h"
 #include "patch/diff.h"
-#include "patch/input.h"
+#include "patch/unpack.h"
 #include "remote/lines.h"
 #include "remote/serialize.h"
 #include "remote/slurm.h"
@@ -117,13 +117,14 @@ static bool
 parse_patches(const char *path)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GPtrArray) input_files = input_read((char **) ARGV(path), &error);
+	g_autoptr(GPtrArray) input_files =
+		unpack_input((char **) ARGV(path), &error);
 	g_autoptr(GPtrArray) all = input_files ? series_group(input_files) : NULL;
 	int index = all ? series_choose(all, NULL, &error) : -1;
 	const Series *series = index >= 0 ? all->pdata[index] : NULL;
 
 	g_assert_true(!series != !error);
-	g_free(input_read_diff(path, NULL));
+	g_free(unpack_diff(path, NULL));
 	if (!series)
 		return false;
 	g_free(series_describe(series));

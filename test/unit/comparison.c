@@ -8,7 +8,7 @@
 
 #include "analysis/warnings.h"
 #include "common/json.h"
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 #include "workload/workload_read.h"
 
 #define ROUNDS 20

@@ -5,7 +5,7 @@
 #include "collect/callgrind.h"
 #include "common/json.h"
 #include "measure/count_diff.h"
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 
 static json_t *
 profile_of(const char *body)

@@ -1,8 +1,8 @@
 /*
- * decision.c
+ * margin.c
  *	  From an interval to a verdict.
  */
-#include "stats/decision.h"
+#include "stats/margin.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@ const char *const verdict_names[] = {"inconclusive", "same", "faster", "slower",
 									 "failed"};
 
 Verdict
-decision_settled(Estimate change, double margin)
+margin_verdict(Estimate change, double margin)
 {
 	double floor = log1p(-margin);
 	double ceiling = log1p(margin);
@@ -24,10 +24,10 @@ decision_settled(Estimate change, double margin)
 }
 
 Verdict
-decision_final(Estimate change, double margin)
+margin_or_direction(Estimate change, double margin)
 {
-	Verdict verdict = decision_settled(change, margin);
+	Verdict verdict = margin_verdict(change, margin);
 
 	return verdict != VERDICT_INCONCLUSIVE ? verdict
-										   : decision_settled(change, 0);
+										   : margin_verdict(change, 0);
 }

@@ -1,11 +1,11 @@
 /*
- * paired.h
+ * paired_rule.h
  *	  The paired test of B against A, which every command's verdicts come from.
  */
-#ifndef STATS_PAIRED_H
-#define STATS_PAIRED_H
+#ifndef STATS_PAIRED_RULE_H
+#define STATS_PAIRED_RULE_H
 
-#include "stats/decision.h"
+#include "stats/margin.h"
 #include "workload/metric_table.h"
 
 /* The default margins, in percent */
@@ -75,4 +75,4 @@ extern PairedTest paired_test(const PairedRule *rule, const PairedRound *rounds,
 extern double paired_rounds_needed(const PairedRule *rule,
 								   const PairedTest *test);
 
-#endif /* STATS_PAIRED_H */
+#endif /* STATS_PAIRED_RULE_H */

@@ -1,10 +1,10 @@
 /*
- * decision.c
+ * verdicts.c
  *	  Simulations of the verdict, looked at after every round.
  *
  * Run with --verbose to see the rates.
  */
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 
 #include <math.h>
 
@@ -155,8 +155,8 @@ compare_by_fixed_interval(const Scenario *scenario, Machine *machine)
 		 count <= scenario->rounds && verdict == VERDICT_INCONCLUSIVE; count++)
 	{
 		changes[count - 1] = draw_change(scenario, machine);
-		verdict = decision_settled(stats_fixed_interval(changes, count, ALPHA),
-								   scenario->margin);
+		verdict = margin_verdict(stats_fixed_interval(changes, count, ALPHA),
+								 scenario->margin);
 	}
 	return verdict;
 }

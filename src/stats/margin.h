@@ -1,11 +1,11 @@
 /*
- * decision.h
+ * margin.h
  *	  From an interval to a verdict.
  *
  * A change is ln(speed of B / speed of A), and a margin is a fraction.
  */
-#ifndef STATS_DECISION_H
-#define STATS_DECISION_H
+#ifndef STATS_MARGIN_H
+#define STATS_MARGIN_H
 
 #include <stdbool.h>
 
@@ -23,9 +23,9 @@ typedef enum Verdict
 extern const char *const verdict_names[];
 
 /* The verdict that ends measuring; inconclusive means "go on". */
-extern Verdict decision_settled(Estimate change, double margin);
+extern Verdict margin_verdict(Estimate change, double margin);
 
 /* The verdict when no more rounds will come. */
-extern Verdict decision_final(Estimate change, double margin);
+extern Verdict margin_or_direction(Estimate change, double margin);
 
-#endif /* STATS_DECISION_H */
+#endif /* STATS_MARGIN_H */

@@ -1,11 +1,11 @@
 /*
- * input.c
+ * unpack.c
  *	  Opening files, directories and archives, down to the patches in them.
  *
  * A file is known by its contents.  Archives are read in memory, and nothing
  * is written, so no name in one can lead anywhere.
  */
-#include "patch/input.h"
+#include "patch/unpack.h"
 
 #include <archive_entry.h>
 #include <locale.h>
@@ -32,7 +32,7 @@ is_packed(GBytes *bytes)
 }
 
 char *
-input_read_diff(const char *path, GError **error)
+unpack_diff(const char *path, GError **error)
 {
 	g_autoptr(GBytes) bytes = file_read(path, TEXT_FILE_LIMIT_MB, error);
 	g_autoptr(GBytes) plain = bytes ? bytes_normalize_text(bytes) : NULL;
@@ -214,7 +214,7 @@ add_path(Reader *reader, Origin origin, const char *path, GError **error)
 }
 
 GPtrArray *
-input_read(char **paths, GError **error)
+unpack_input(char **paths, GError **error)
 {
 	g_autoptr(GPtrArray) input_files =
 		g_ptr_array_new_with_free_func((GDestroyNotify) input_file_free);

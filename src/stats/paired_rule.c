@@ -1,5 +1,5 @@
 /*
- * paired.c
+ * paired_rule.c
  *	  The paired test of B against A, which every command's verdicts come from.
  *
  * The unit is the round, since the slices of one server's life are not
@@ -12,7 +12,7 @@
  * a new version here.  Results of version 1 name no version, and did not wait
  * for stalls.
  */
-#include "stats/paired.h"
+#include "stats/paired_rule.h"
 
 #include <math.h>
 
@@ -159,9 +159,9 @@ conclude_counts(const PairedRule *rule, PairedTest test)
 
 	test.change.low = test.change.value - hypot(scatter, COUNT_FLOOR);
 	test.change.high = test.change.value + hypot(scatter, COUNT_FLOOR);
-	test.verdict = decision_final(test.change, rule->margin);
+	test.verdict = margin_or_direction(test.change, rule->margin);
 	test.is_settled =
-		decision_settled(test.change, rule->margin) != VERDICT_INCONCLUSIVE ||
+		margin_verdict(test.change, rule->margin) != VERDICT_INCONCLUSIVE ||
 		scatter < COUNT_FLOOR / 4 || test.rounds >= MOST_COUNTS;
 	return test;
 }
@@ -182,7 +182,7 @@ static Verdict
 verdict_after(const PairedRule *rule, const PairedTest *test, size_t rounds)
 {
 	Verdict verdict =
-		decision_final(interval_after(rule, test, rounds), rule->margin);
+		margin_or_direction(interval_after(rule, test, rounds), rule->margin);
 
 	if ((rounds < TIED_ROUNDS && test->sd < TIED_SD) ||
 		(verdict == VERDICT_SAME && rounds < rule->rounds_for_same))
@@ -218,7 +218,7 @@ paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
 	test.verdict = verdict_after(rule, &test, count);
 	test.is_settled =
 		test.verdict != VERDICT_INCONCLUSIVE &&
-		test.verdict == decision_settled(test.change, rule->margin) &&
+		test.verdict == margin_verdict(test.change, rule->margin) &&
 		!(test.verdict == VERDICT_SAME &&
 		  test.transactions < rule->transactions_to_stop_at_same);
 	return test;
