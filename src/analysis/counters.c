@@ -11,9 +11,6 @@
 
 #define TOP_LOCKS 8
 
-/* A faster side spreads fixed costs, such as full-page images, more thinly. */
-#define NOTABLE_CHANGE 0.05
-
 static const char *const compared[] = {"buffer_requests",
 									   "buffer_reads",
 									   "wal_bytes",

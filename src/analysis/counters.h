@@ -8,6 +8,9 @@
 #include "common/base.h"
 #include "stats/intervals.h"
 
+/* A faster side spreads fixed costs, such as full-page images, more thinly. */
+#define NOTABLE_CHANGE 0.05
+
 /* The locks and modes with the most waiting: waits, wait_time, max_wait_time */
 extern json_t *counters_top_locks(const json_t *cell, int side);
 

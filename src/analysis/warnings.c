@@ -69,8 +69,9 @@ warn_of_subjects(json_t *warnings, json_t *subjects)
 		 "Assertions distort performance, and they are enabled in"},
 		{"unoptimised", "Compiling without optimisation distorts performance, "
 						"and it was done for"},
-		{"layout", "A change of a few percent may be due to code layout alone, "
-				   "because the link order could not be randomised for"}};
+		{"layout", "A change of a few percent may be due to code layout alone. "
+				   "To average that out, pgdyno relinks a server in each "
+				   "round, but it did not relink"}};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(leads); i++)
 	{

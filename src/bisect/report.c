@@ -104,7 +104,7 @@ add_change(const json_t *document, const json_t *change, Writer *writer)
 		paragraph(writer, "    ", "The commit is by %s, dated %s.",
 				  json_text_at(change, "author"), json_text_at(change, "date"));
 	paragraph(writer, "    ", "%s", figures);
-	paragraph(writer, "    ", "To repeat this comparison, run:");
+	paragraph(writer, "    ", "To measure just these two again, run:");
 	report_command(json_object_get(change, "reproduce_argv"), writer);
 	report_count_functions(json_object_get(change, "counts"), writer);
 	writer_section(writer, NULL);
@@ -282,7 +282,8 @@ add_ends(const json_t *document, Writer *writer)
 	g_string_append_printf(text, " %s", figures);
 	if (streq(verdict, "same") && !metric_is_counted(document))
 		report_observed(ends, text);
-	paragraph(writer, "", "Over the whole range, %s", text->str);
+	paragraph(writer, "", "In a separate test of the range's two ends, %s",
+			  text->str);
 }
 
 static void

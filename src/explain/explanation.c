@@ -117,7 +117,7 @@ describe(const json_t *differences, json_t *item, json_t *told)
 
 		json_object_set_new(
 			item, "label",
-			json_sprintf("%s %s", callees ? "total time in" : "self time in",
+			json_sprintf("%s %s", callees ? "CPU in and under" : "CPU in",
 						 function));
 		g_string_printf(text,
 						"B spends %s of CPU time per transaction in %s %s, "
@@ -312,8 +312,9 @@ notes_of(const json_t *cell, const json_t *profile)
 			continue;
 		json_append_printf(
 			notes,
-			"Lock waits and forced WAL flushes were not counted. To count "
-			"them, use the build \"dyno\", or git:REV with --instrument.");
+			"Lock waits, and WAL flushes caused by reusing a dirty buffer, "
+			"were not counted. That needs pgdyno's patched server on both "
+			"sides: the build \"dyno\", or git:REV with --instrument.");
 		break;
 	}
 	return notes;

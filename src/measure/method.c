@@ -182,7 +182,7 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 	return g_strdup_printf(
 		"a transaction takes about %s ms%s", latency,
 		trial->latency > method->slice
-			? " (so in effect the sides switch after every transaction)"
+			? " (the sides switch after every transaction at the earliest)"
 			: "");
 }
 

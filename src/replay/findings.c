@@ -187,9 +187,10 @@ find_cause(const Question *question, json_t *finding, GString *detail)
 
 	if (isnan(extra))
 		return NULL;
-	g_string_append_printf(detail, " In total they take %.2f s and %.2f s.",
-						   rounds_mean(slow, 0, time),
-						   rounds_mean(fast, 0, time));
+	g_string_append_printf(detail,
+						   " They take %.2f s with %s, and %.2f s with %s.",
+						   rounds_mean(slow, 0, time), cell_get(slow, label),
+						   rounds_mean(fast, 0, time), cell_get(fast, label));
 	if (extra > 0 && gap > 0 && log_ratio(question, 0, 1, 1).low > 0)
 	{
 		json_put_number(finding, "share", extra / gap);
@@ -241,7 +242,7 @@ find_plateau(const Question *question, json_t *finding, GString *detail)
 	{
 		g_autofree char *ratio =
 			put_ratio(finding, log_ratio(question, level, level + 1, last),
-					  "the mean of the later cells");
+					  "the mean of the table's rows below it");
 
 		verb = earliest < latest ? "appears to level out" : "levels out";
 		g_string_append_printf(detail, " There it is %s.", ratio);

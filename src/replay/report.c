@@ -191,7 +191,7 @@ add_method(const json_t *document, Writer *writer)
 	}
 	if (most == 0)
 		return;
-	g_string_append(text, "Each row was measured in ");
+	g_string_append(text, "Each row of the table was measured in ");
 	if (fewest < most)
 		g_string_append_printf(text, "%.0f to ", fewest);
 	g_string_append_printf(text, "%.0f round%s", most, most == 1 ? "" : "s");
@@ -201,7 +201,7 @@ add_method(const json_t *document, Writer *writer)
 			? ", and shows their means (or, for a maximum, the largest value)."
 			: ".");
 	if (!ran_in_jobs)
-		g_string_append(text, " Each round ran the rows in random order.");
+		g_string_append(text, " Each round took them in random order.");
 	if (most > 1 && shows_intervals(document))
 		g_string_append(text, " \"+-\" gives the 95% confidence interval.");
 	paragraph(writer, "", "%s", text->str);

@@ -109,10 +109,10 @@ report_observed(const json_t *test, GString *text)
 	if (transactions > 0)
 		g_string_append_printf(
 			text,
-			" The verdict is based on %.0f rounds, with at least %s "
-			"transactions on each side in total. It could have missed a stall "
-			"that hits fewer than 1 in %s transactions, or one that only comes "
-			"after a server has run for longer than a round.",
+			" In %.0f rounds, each side ran at least %s transactions. A pause "
+			"could have been missed if it is rarer than 1 in %s transactions, "
+			"or if it comes only after a server has run for longer than a "
+			"round.",
 			verdict_get(test, rounds), count, rarity);
 }
 
@@ -149,10 +149,11 @@ report_doubt(const json_t *cell, double margin, GString *text)
 		 verdict_get(cell, high) >= 1 - margin / 100) ||
 		(streq(verdict, "faster") &&
 		 verdict_get(cell, low) <= 1 + margin / 100))
-		g_string_append_printf(text,
-							   " The direction of the change is clear, but its "
-							   "size may be under the margin of %g%%.",
-							   margin);
+		g_string_append_printf(
+			text,
+			" The direction of the change is clear, but its size may be under "
+			"%g%%, the smallest change that matters (--margin).",
+			margin);
 }
 
 /* The start of a headline, which goes on with " in" and the cells */
@@ -316,7 +317,8 @@ report_compare(const json_t *document, Writer *writer)
 	report_count_caveat(cells, json_object_get(document, "time_command"),
 						writer);
 	writer_section(writer, NULL);
-	paragraph(writer, "", "%s A change of less than %g%% counts as \"same\".",
-			  legend, margin);
+	paragraph(writer, "",
+			  "%s \"Same\" means that any change is smaller than %g%%.", legend,
+			  margin);
 	report_conditions(document, json_array_get(cells, 0), writer);
 }

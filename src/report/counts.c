@@ -117,7 +117,7 @@ report_count_functions(const json_t *counts, Writer *writer)
 	size_t shown;
 
 	table_head(table, ARGV("instructions per transaction", "A", "B",
-						   "difference", "of all"));
+						   "difference", "of A's total"));
 	for (shown = 0; shown < MIN(json_array_size(functions), SHOWN_FUNCTIONS);
 		 shown++)
 	{
@@ -154,7 +154,7 @@ add_totals(const json_t *cell, Writer *writer)
 		{"instructions", METRIC(instructions)},
 		{"system calls", METRIC(system_calls_per_transaction)},
 		{"bytes from malloc", METRIC(allocated_bytes_per_transaction)},
-		{"buffers used", METRIC(buffer_requests)},
+		{"buffer accesses", METRIC(buffer_requests)},
 		{"buffers read", METRIC(buffer_reads)},
 		{"WAL bytes", METRIC(wal_bytes)}};
 	g_autoptr(Table) table = table_new("lr");

@@ -50,7 +50,7 @@ add_difference(Table *table, const json_t *item)
 	table_amount(table, a, json_text_at(item, "unit"));
 	table_amount(table, b, json_text_at(item, "unit"));
 	if (a == 0 || b == 0)
-		table_text(table, a == 0 ? "new" : "gone");
+		table_text(table, a == 0 ? "only in B" : "only in A");
 	else if (b > 2 * a)
 		table_printf(table, "%.*fx", b < 10 * a, b / a);
 	else

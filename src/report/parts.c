@@ -121,7 +121,7 @@ report_speed_table(void)
 	Table *table = table_new("lr");
 
 	table_head(table, ARGV("", "tps", "p50 ms", "p99 ms", "max ms", "CPU us/tx",
-						   "WAL B/tx"));
+						   "WAL bytes/tx"));
 	return table;
 }
 
@@ -146,10 +146,10 @@ report_method(const json_t *cell, GString *text)
 	if (!summary_get(cell, method))
 		g_string_append(text, " It was not measured.");
 	else if (streq(summary_get(cell, method), "slices"))
-		g_string_append_printf(
-			text,
-			" A and B ran interleaved, switching every %.0f ms, because %s.",
-			1000 * summary_get(cell, slice), reason);
+		g_string_append_printf(text,
+							   " A and B could run interleaved, because %s. "
+							   "They switched every %.0f ms.",
+							   reason, 1000 * summary_get(cell, slice));
 	else if (report_sides(cell) == 2)
 		g_string_append_printf(
 			text, " A and B ran one after the other, because %s.", reason);

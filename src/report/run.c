@@ -94,7 +94,7 @@ report_run(const json_t *document, Writer *writer)
 
 		report_method(cell, text);
 		writer_section(writer, i == 0 ? "Measurements" : NULL);
-		paragraph(writer, "", "%s: %.0f round%s of %.1f s.%s",
+		paragraph(writer, "", "%s: %.0f round%s of %.2f s.%s",
 				  summary_get(cell, label), summary_get(cell, rounds),
 				  summary_get(cell, rounds) == 1 ? "" : "s",
 				  metrics_get(metrics, seconds), text->str);

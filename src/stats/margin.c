@@ -1,6 +1,6 @@
 /*
  * margin.c
- *	  From an interval to a verdict.
+ *	  Where a confidence interval lies, relative to the margin.
  */
 #include "stats/margin.h"
 

@@ -1,6 +1,6 @@
 /*
  * margin.h
- *	  From an interval to a verdict.
+ *	  Where a confidence interval lies, relative to the margin.
  *
  * A change is ln(speed of B / speed of A), and a margin is a fraction.
  */
@@ -22,10 +22,10 @@ typedef enum Verdict
 
 extern const char *const verdict_names[];
 
-/* The verdict that ends measuring; inconclusive means "go on". */
+/* Inconclusive unless the interval is wholly inside or outside the margin */
 extern Verdict margin_verdict(Estimate change, double margin);
 
-/* The verdict when no more rounds will come. */
+/* The same, but an interval that excludes zero is enough for a direction. */
 extern Verdict margin_or_direction(Estimate change, double margin);
 
 #endif /* STATS_MARGIN_H */

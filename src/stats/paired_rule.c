@@ -1,6 +1,6 @@
 /*
  * paired_rule.c
- *	  The paired test of B against A, which every command's verdicts come from.
+ *	  The paired test of B against A: its verdict, and when it stops measuring.
  *
  * The unit is the round, since the slices of one server's life are not
  * independent.  The interval assumes Gaussian noise.  A side that stalls now

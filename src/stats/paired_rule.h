@@ -1,6 +1,6 @@
 /*
  * paired_rule.h
- *	  The paired test of B against A, which every command's verdicts come from.
+ *	  The paired test of B against A: its verdict, and when it stops measuring.
  */
 #ifndef STATS_PAIRED_RULE_H
 #define STATS_PAIRED_RULE_H

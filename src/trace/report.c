@@ -119,12 +119,13 @@ report_trace(const json_t *document, Writer *writer)
 	g_autofree char *lost = text_number(json_number_at(document, "lost"));
 	g_autofree char *file = text_printable(json_text_at(document, "file"));
 
-	writer_headline(
-		writer, STYLE_PLAIN,
-		"Recorded %s LWLock wait%s in %.1f s on PostgreSQL %s, and lost %s.",
-		waits, streq(waits, "1") ? "" : "s",
-		json_number_at(document, "seconds"), json_text_at(document, "version"),
-		streq(lost, "0") ? "none" : lost);
+	writer_headline(writer, STYLE_PLAIN,
+					"Recorded %s LWLock wait%s in %.3g s on PostgreSQL %s. The "
+					"trace missed %s.",
+					waits, streq(waits, "1") ? "" : "s",
+					json_number_at(document, "seconds"),
+					json_text_at(document, "version"),
+					streq(lost, "0") ? "none" : lost);
 	add_filters(document, writer);
 	if (json_array_size(json_object_get(document, "locks")) > 0)
 	{

@@ -62,7 +62,7 @@ static const Feature known[] = {
 	 "curl|libpq-oauth", .is_common = true,
 	 .suite = "src/test/modules/oauth_validator"},
 	{"readline", "--with-readline", "libreadline-dev", "readline", "readline",
-	 .is_common = false},
+	 .is_common = true},
 	{"llvm", "--with-llvm", "llvm-dev and clang", "bin/llvm-config bin/clang",
 	 "llvm|clang", .is_common = false},
 	{"perl", "--with-perl", "libperl-dev", "libperl.so", "plperl|libperl",

@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-#include "common/json.h"
-
+#include "analysis/counters.h"
 #include "analysis/records.h"
+#include "common/json.h"
 #include "report/counts.h"
 #include "report/mail.h"
 #include "report/metric_words.h"
@@ -222,13 +222,13 @@ add_build(const json_t *build, Writer *writer)
 		paragraph(writer, "Build: ", "fails; the compiler is %s",
 				  json_text_at(build, "compiler"));
 	else if (count == 0)
-		paragraph(
-			writer, "Build: ",
-			"no new warnings%s, with assertions enabled; the compiler is %s",
-			json_array_size(json_object_get(build, "not_compiled")) > 0
-				? " in the code that was compiled"
-				: "",
-			json_text_at(build, "compiler"));
+		paragraph(writer, "Build: ",
+				  "no new warnings%s, in a test build with assertions; the "
+				  "compiler is %s",
+				  json_array_size(json_object_get(build, "not_compiled")) > 0
+					  ? " in the code that was compiled"
+					  : "",
+				  json_text_at(build, "compiler"));
 	else
 		paragraph(writer, "Build: ", "%zu new warning%s; the compiler is %s",
 				  count, plural((double) count),
@@ -401,7 +401,8 @@ add_counters(const json_t *cells, Writer *writer)
 	else
 		paragraph(writer, "",
 				  "None of the server's counters, such as WAL bytes and buffer "
-				  "reads per transaction, changed clearly.");
+				  "reads per transaction, clearly changed by more than %g%%.",
+				  100 * NOTABLE_CHANGE);
 }
 
 static bool
@@ -432,8 +433,7 @@ add_method(const json_t *document, Writer *writer)
 			  "Each ratio is the %s of the patched server (B) divided by "
 			  "the %s of the unpatched server (A).%s "
 			  "\"Same\" means that they differ by less than %g%%. "
-			  "The intervals are widened so that, with 95%% confidence, all of "
-			  "them contain the true ratio.",
+			  "The 95%% confidence applies to all the intervals together.",
 			  label, label,
 			  json_is_true(json_object_get(document, "each"))
 				  ? " A row marked #N compares the series up to patch N with "
@@ -443,8 +443,9 @@ add_method(const json_t *document, Writer *writer)
 	writer_section(writer, NULL);
 	paragraph(
 		writer, "",
-		"Both servers were built with the same compiler and options, and with "
-		"assertions %s.%s%s",
+		"The servers that were measured are separate from the test build. Both "
+		"were built with the same compiler and options, and with assertions "
+		"%s.%s%s",
 		has_assertions(build) ? "enabled" : "disabled",
 		json_is_true(json_object_get(build, "pg_dyno"))
 			? " Both also include pgdyno's own patches, which count lock waits."

@@ -71,7 +71,7 @@ is($cell->{verdict}, 'slower', 'a verdict comes before an explanation');
 $cell = pgdyno_json('compare', $stock, $stock, @counting, qw(--round 50ms --margin 90 --json))->{cells}[0];
 is($cell->{verdict}, 'same', 'no change');
 my $observed = reverse((reverse $cell->{observed_transactions}) =~ s/(\d{3})(?=\d)/$1,/gr);
-like(must_pgdyno('report') =~ s/\s+/ /gr, qr/based on $cell->{rounds} rounds, with at least $observed transactions/,
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/In $cell->{rounds} rounds, each side ran at least $observed transactions/,
 	'... says how much was observed');
 
 done_testing();
