@@ -79,7 +79,8 @@ is_deeply(found($result), ["step $commits[3] $commits[4]"], 'resumed, it finds t
 is($result->{changes}[0]{subject}, 'Change 4', '... with its subject');
 like($result->{machines}{ $commits[4] }{kernel}, qr/^6\.9\.0-g/, '... and its release');
 is(store_query(q{SELECT count(*) - count(DISTINCT details ->> '$.boot_id') FROM sample}), 0, 'no boot gives two samples');
-like($result->{changes}[0]{reproduce}, qr/^pgdyno bisect --kernels $commits[3],$commits[4] --build .*--boot-hook/, '... and a command repeats it');
+like($result->{changes}[0]{reproduce},
+	qr/^pgdyno compare \S+ \S+ --kernel-a $commits[3] --kernel-b $commits[4] .*--boot-hook .*--metric minor/, '... and a command repeats it');
 reports_ok('kernels', "Speed relative to the good end");
 
 my %troubles = (
