@@ -346,6 +346,7 @@ make_experiment(char **argv, const Request *request, double margin)
 	experiment_add_cell(experiment, label, workload, clients);
 	work_configure(&request->work, experiment);
 	experiment->method.totals_only = !request->work.explain;
+	experiment->method.counted_once = true;
 
 	for (char **arg = argv; *arg; arg++)
 		json_append_at(definition, "arguments", json_from_bytes(*arg));

@@ -95,8 +95,9 @@ static json_t *
 count_in_subprocess(void *arg, GError **error)
 {
 	const CountedSide *side = arg;
-	g_autofree char *dir = g_strdup_printf(
-		"%s/side%d", side->workspace->scratch->dir, side->number);
+	g_autofree char *dir =
+		g_strdup_printf("%s/side%d-%d", side->workspace->scratch->dir,
+						side->number, side->method.repeat);
 	Scratch scratch = {dir, -1};
 	g_autoptr(Datasets) datasets = datasets_new(&scratch);
 	json_t *count;
@@ -114,46 +115,87 @@ count_in_subprocess(void *arg, GError **error)
 	return count;
 }
 
-/* Gives a count to each side that has none. */
+/*
+ * If one side was in the cache, a CPU is free for the other side's second
+ * repeat.  The next round will find that in the cache.
+ */
 static bool
-fill_counts(CountedSides *sides, int *failed_side, GError **error)
+plan_second_repeat(const CountedSide *side, const CountedSide *other,
+				   CountedSide *second)
+{
+	if (!other->was_cached || side->method.repeat != 1 ||
+		side->method.counted_once || g_get_num_processors() < 2)
+		return false;
+	*second = *side;
+	second->method.repeat = 2;
+	second->method.transactions = (int) count_get(other->count, transactions);
+	return true;
+}
+
+/* Counts these at the same time, and puts the counts in the cache. */
+static bool
+count_together(CountedSide *const *wanted, int nwanted, int *failed_side,
+			   GError **error)
 {
 	g_autoptr(GPtrArray) keys = strlist_new(NULL);
 	Subprocess subprocesses[MAX_SIDES] = {0};
 	bool success;
 
-	for (int i = 0; i < sides->count; i++)
+	for (int i = 0; i < nwanted; i++)
 	{
-		CountedSide *side = &sides->each[i];
-
-		g_ptr_array_add(
-			keys,
-			side->count ? NULL : count_cache_key(&side->cell, &side->method));
-		if (side->count)
-			continue;
-		side->count = count_cache_get(keys->pdata[i]);
-		if (!(side->was_cached = side->count != NULL))
-			subprocesses[i] =
-				(Subprocess){.function = count_in_subprocess, .arg = side};
+		g_ptr_array_add(keys,
+						count_cache_key(&wanted[i]->cell, &wanted[i]->method));
+		subprocesses[i] =
+			(Subprocess){.function = count_in_subprocess, .arg = wanted[i]};
 	}
-	success = subprocess_run_all(subprocesses, sides->count, error);
-	for (int i = 0; i < sides->count; i++)
+	success = subprocess_run_all(subprocesses, nwanted, error);
+	for (int i = 0; i < nwanted; i++)
 	{
 		g_autoptr(GError) problem = subprocesses[i].error;
 
 		if (subprocesses[i].answer)
 		{
-			sides->each[i].count = subprocesses[i].answer;
-			success = success && count_cache_put(keys->pdata[i],
-												 sides->each[i].count, error);
+			wanted[i]->count = subprocesses[i].answer;
+			success = success &&
+					  count_cache_put(keys->pdata[i], wanted[i]->count, error);
 		}
 		else if (problem && success)
 		{
-			*failed_side = i;
+			*failed_side = wanted[i]->number;
 			g_propagate_error(error, g_steal_pointer(&problem));
 			success = false;
 		}
 	}
+	return success;
+}
+
+/* Gives a count to each side that has none. */
+static bool
+fill_counts(CountedSides *sides, int *failed_side, GError **error)
+{
+	CountedSide *wanted[MAX_SIDES];
+	int nwanted = 0;
+	CountedSide second = {0};
+	bool success;
+
+	for (int i = 0; i < sides->count; i++)
+	{
+		CountedSide *side = &sides->each[i];
+		g_autofree char *key = NULL;
+
+		if (side->count)
+			continue;
+		key = count_cache_key(&side->cell, &side->method);
+		side->count = count_cache_get(key);
+		if (!(side->was_cached = side->count != NULL))
+			wanted[nwanted++] = side;
+	}
+	if (nwanted == 1 &&
+		plan_second_repeat(wanted[0], &sides->each[1 - wanted[0]->number],
+						   &second))
+		wanted[nwanted++] = &second;
+	success = count_together(wanted, nwanted, failed_side, error);
+	json_decref(second.count);
 	return success;
 }
 

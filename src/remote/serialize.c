@@ -8,8 +8,8 @@
 #include "common/json.h"
 #include "common/sandbox.h"
 
-/* Job arrays of earlier versions lack the last three. */
-#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i, b, i, i]"
+/* Job arrays of earlier versions lack the last four. */
+#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i, b, i, i, b]"
 
 struct Deserializer
 {
@@ -24,7 +24,8 @@ serialize_method(const Method *method)
 					 method->relink, method->steady, method->seconds,
 					 method->transactions, method->warm_up, method->slice,
 					 method->timeout, method->profile_hertz,
-					 method->totals_only, method->counter, method->repeat);
+					 method->totals_only, method->counter, method->repeat,
+					 method->counted_once);
 }
 
 Method
@@ -33,18 +34,20 @@ deserialize_method(json_t *packed)
 	Method method = {0};
 	int kind = 0;
 	int counter = 0;
-	int flags[5] = {0};
+	int flags[6] = {0};
 
 	json_unpack(packed, METHOD_FORM, &kind, &flags[0], &flags[1], &flags[2],
 				&flags[3], &method.seconds, &method.transactions,
 				&method.warm_up, &method.slice, &method.timeout,
-				&method.profile_hertz, &flags[4], &counter, &method.repeat);
+				&method.profile_hertz, &flags[4], &counter, &method.repeat,
+				&flags[5]);
 	method.kind = kind;
 	method.pgbench = flags[0];
 	method.pin = flags[1];
 	method.relink = flags[2];
 	method.steady = flags[3];
 	method.totals_only = flags[4];
+	method.counted_once = flags[5];
 	method.counter = counter;
 	return method;
 }

@@ -74,7 +74,8 @@ typedef struct Method
 	int profile_hertz; /* if not 0, perf samples the servers */
 
 	/* For METHOD_COUNTS */
-	bool totals_only; /* nobody will ask which functions differ */
+	bool totals_only;  /* nobody will ask which functions differ */
+	bool counted_once; /* most cells will get no second round */
 	Counter counter;
 	int repeat; /* the number of the round, from 1 */
 } Method;

@@ -46,6 +46,8 @@ reports_ok('counts');
 $cell = pgdyno_json('compare', $stock, $stock, qw(-w select-only --set-b geqo=off), @counted)->{cells}[0];
 is($cell->{verdict}, 'same', 'a setting that the work does not use changes nothing');
 is_deeply([ map { 0 + $_ } @{ $cell->{counts}{cached} } ], [ 1, 0 ], '... and the base is not counted again');
+is(scalar(grep { $_->{side} == 1 && $_->{details}{cached} } @{ exported()->{pgdyno_result}{cells}[0]{samples} }),
+	must_run('nproc') > 1 ? 1 : 0, "... which frees a CPU for B's second repeat");
 
 $cell = pgdyno_json('compare', $stock, $stock, script('SELECT count(*) FROM generate_series(1, 100000);'),
 	qw(--set-b debug_parallel_query=on), @counted)->{cells}[0];
