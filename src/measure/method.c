@@ -180,7 +180,7 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 	method->slice =
 		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : ONE_CLIENT_SLICE;
 	return g_strdup_printf(
-		"a transaction takes about %s ms%s", latency,
+		"a transaction takes about %s ms on the slower side%s", latency,
 		trial->latency > method->slice
 			? " (the sides switch after every transaction at the earliest)"
 			: "");

@@ -147,9 +147,9 @@ report_method(const json_t *cell, GString *text)
 		g_string_append(text, " It was not measured.");
 	else if (streq(summary_get(cell, method), "slices"))
 		g_string_append_printf(text,
-							   " A and B could run interleaved, because %s. "
-							   "They switched every %.0f ms.",
-							   reason, 1000 * summary_get(cell, slice));
+							   " A and B ran interleaved, in slices of at "
+							   "least %.0f ms; %s.",
+							   1000 * summary_get(cell, slice), reason);
 	else if (report_sides(cell) == 2)
 		g_string_append_printf(
 			text, " A and B ran one after the other, because %s.", reason);
