@@ -9,6 +9,7 @@
  */
 #include "collect/server_stats.h"
 
+#include "cluster/pgstat.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "workload/metric_table.h"
@@ -23,7 +24,7 @@ struct ServerStats
 	double poll_timeout; /* for server_stats_lock_waits() */
 	int major;
 	bool has_dyno;
-	bool can_report_now; /* its statistics, on request */
+	bool prompt; /* see pgstat_is_prompt() */
 	bool flushes;
 	json_t *before;
 	json_t *lock_times; /* at the last look, by lock */
@@ -256,8 +257,7 @@ run_all_queries_once(ServerStats *stats, GError **error)
 		   read_counters(stats, STAGE_EXITED, unused, error) &&
 		   read_counters(stats, STAGE_FLUSHED, unused, error) &&
 		   (!stats->has_dyno || sql_run(stats->conn, RESET_DYNO, error)) &&
-		   (!stats->can_report_now ||
-			sql_run(stats->conn, "SELECT pg_stat_force_next_flush()", error));
+		   pgstat_report(stats->prompt, &stats->conn, 1, error);
 }
 
 ServerStats *
@@ -275,19 +275,17 @@ server_stats_begin(const Cluster *cluster, bool flushes, double poll_timeout,
 	stats->flushes = flushes;
 	if (!(stats->conn = cluster_connect(cluster, error)) ||
 		!sql_run(stats->conn, "SET track_counts = off", error) ||
+		!pgstat_is_prompt(stats->conn, &stats->prompt, error) ||
 		!(rows = sql_rows(
 			  stats->conn,
 			  "SELECT EXISTS (SELECT FROM pg_settings WHERE name LIKE 'dyno.%')"
-			  "         AS has_dyno,"
-			  "       to_regproc('pg_stat_force_next_flush') IS NOT NULL"
-			  "         AS can_report_now",
+			  "         AS has_dyno",
 			  NULL, error)))
 		return NULL;
 	stats->has_dyno =
 		json_is_true(json_object_get(json_array_get(rows, 0), "has_dyno"));
-	stats->can_report_now = json_is_true(
-		json_object_get(json_array_get(rows, 0), "can_report_now"));
 	if (!run_all_queries_once(stats, error) || !flush_buffers(stats, error) ||
+		!pgstat_await(stats->prompt, error) ||
 		!read_counters(stats, STAGE_FLUSHED, stats->before, error) ||
 		!read_counters(stats, STAGE_EXITED, stats->before, error) ||
 		(stats->has_dyno && !sql_run(stats->conn, RESET_DYNO, error)))
@@ -303,8 +301,10 @@ server_stats_end(ServerStats *stats, json_t *metrics, GError **error)
 	json_t *value;
 
 	if (!await_other_clients_exit(stats, error) ||
+		!pgstat_await(stats->prompt, error) ||
 		!read_counters(stats, STAGE_EXITED, after, error) ||
 		!flush_buffers(stats, error) ||
+		(stats->flushes && !pgstat_await(stats->prompt, error)) ||
 		!read_counters(stats, STAGE_FLUSHED, after, error))
 		return false;
 

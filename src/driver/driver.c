@@ -24,6 +24,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
+#include "cluster/pgstat.h"
 #include "cluster/server.h"
 #include "common/files.h"
 #include "common/interrupt.h"
@@ -364,28 +365,32 @@ driver_run(Driver *driver, const Run *run, int *failed_side, GError **error)
 	return success;
 }
 
+static bool
+flush_side_statistics(const Driver *driver, int side, GError **error)
+{
+	g_autoptr(GPtrArray) conns = g_ptr_array_new();
+	bool prompt;
+
+	for (int i = 0; i < driver->nthreads; i++)
+	{
+		const GPtrArray *clients =
+			driver->threads[i].worker.groups[side].clients;
+
+		for (guint j = 0; j < clients->len; j++)
+			g_ptr_array_add(conns, ((Client *) clients->pdata[j])->conn);
+	}
+	return pgstat_is_prompt(conns->pdata[0], &prompt, error) &&
+		   pgstat_report(prompt, (PGconn **) conns->pdata, conns->len, error);
+}
+
 bool
 driver_flush_statistics(Driver *driver, int *failed_side, GError **error)
 {
 	for (int side = 0; side < driver->nsides; side++)
-		for (int i = 0; i < driver->nthreads; i++)
+		if (!flush_side_statistics(driver, side, error))
 		{
-			const GPtrArray *clients =
-				driver->threads[i].worker.groups[side].clients;
-
-			for (guint j = 0; j < clients->len; j++)
-			{
-				PGconn *conn = ((Client *) clients->pdata[j])->conn;
-
-				if (PQserverVersion(conn) >= 150000 &&
-					!sql_run(conn,
-							 "SELECT pg_catalog.pg_stat_force_next_flush()",
-							 error))
-				{
-					*failed_side = side;
-					return false;
-				}
-			}
+			*failed_side = side;
+			return false;
 		}
 	return true;
 }

@@ -43,7 +43,7 @@ typedef struct Run
 extern bool driver_run(Driver *driver, const Run *run, int *failed_side,
 					   GError **error);
 
-/* Has each client's backend report its statistics now, if it is able to. */
+/* Has each client's backend report its statistics now. */
 extern bool driver_flush_statistics(Driver *driver, int *failed_side,
 									GError **error);
 
