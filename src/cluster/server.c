@@ -17,6 +17,7 @@
 #include "common/console.h"
 #include "common/files.h"
 #include "common/interrupt.h"
+#include "common/json.h"
 #include "common/process.h"
 #include "common/sandbox.h"
 #include "common/text.h"
@@ -247,6 +248,23 @@ server_env(const Cluster *cluster)
 	return g_environ_setenv(env, "PGDYNO_PADDING", padding, TRUE);
 }
 
+/*
+ * With EXEC_BACKEND, a child cannot attach shared memory if the kernel has put
+ * something else at its address.  pg_ctl turns ASLR off for that reason too.
+ */
+static guint32
+aslr_seed_of(const Cluster *cluster)
+{
+	for (const char *const *fact = ARGV("cflags", "configure"); *fact; fact++)
+	{
+		const char *flags = json_text_at(cluster->build->facts, *fact);
+
+		if (flags && strstr(flags, "-DEXEC_BACKEND"))
+			return MAX(cluster->aslr_seed, 1);
+	}
+	return cluster->aslr_seed;
+}
+
 bool
 server_start(Cluster *cluster, GError **error)
 {
@@ -273,7 +291,7 @@ server_start(Cluster *cluster, GError **error)
 											  ? cluster->data
 											  : NULL,
 								   .program = cluster->program,
-								   .aslr_seed = cluster->aslr_seed,
+								   .aslr_seed = aslr_seed_of(cluster),
 								   .env = env,
 								   .log = cluster->log,
 								   .account = account,
