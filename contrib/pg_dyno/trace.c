@@ -49,6 +49,7 @@ static int buffer_kb = 16 * 1024;
 static double min_duration_ms = 0;
 static char *traced_locks;
 
+/* With EXEC_BACKEND, a process takes LWLocks before it has found this. */
 static SharedTrace *shared;
 static int ring_entries;
 static Size ring_size;
@@ -81,8 +82,11 @@ myself(void)
 static void
 stamp_waker(PGPROC *waiter)
 {
-	TraceRing *ring = ring_at(GetNumberFromPGProc(waiter));
+	TraceRing *ring;
 
+	if (shared == NULL)
+		return;
+	ring = ring_at(GetNumberFromPGProc(waiter));
 	ring->waker = myself();
 	ring->woken = dyno_now();
 }
@@ -155,9 +159,9 @@ trace_begin_wait(const Wait *wait)
 {
 	const BufferDesc *buffer;
 
-	tracing_wait =
-		trace_enabled && (traced_locks[0] == '\0' ||
-						  tranche_is_listed(wait->lock->tranche, traced_locks));
+	tracing_wait = trace_enabled && shared != NULL &&
+				   (traced_locks[0] == '\0' ||
+					tranche_is_listed(wait->lock->tranche, traced_locks));
 	if (!tracing_wait)
 		return;
 
