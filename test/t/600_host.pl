@@ -38,6 +38,9 @@ is_deeply([ grep { !exists $result->{machine}{$_} }
 is($result->{machine}{kernel}, must_run(qw(uname -r)), '... truly');
 is_deeply([ glob "$there/home/tmp/* $there/home/results.d[b]" ], [], 'nothing is left there');
 
+$result = pgdyno_json('compare', $stock, $stock, '-w', "$dir/work", qw(--host bench1 --metric instructions --json));
+is_deeply([ $result->{cells}[0]{verdict}, -d "$there/home/counts" ], [ 'same', 1 ], 'instructions are counted there');
+
 my $labels = sub { [ map { "$_->{label} $_->{rounds}" } @{ pgdyno_json(qw(replay copy-ring --size quick -D rows=1000 -D rounds=1 --json), @_)->{cells} } ] };
 is_deeply($labels->(qw(--host bench1)), $labels->(), 'a replay has the cells of a local one');
 

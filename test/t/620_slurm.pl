@@ -101,6 +101,8 @@ my @compare = ('compare', $stock, $stock, '-w', knob_workload(), qw(--round 20ms
 $result = pgdyno_json(@compare, qw(--json --set-b default_statistics_target=10000 --sweep), 'geqo=on,off');
 is_deeply([ map { "$_->{verdict} $_->{job}{node}" } @{ $result->{cells} } ], [ ('slower node1') x 2 ], 'both sides of a comparison share a job');
 has_fields($result->{cells}[0]{job}, 'id node restarts', 'a job');
+$result = pgdyno_json(@compare[ 0 .. 2 ], qw(--slurm --metric instructions --json --script), spew("$dir/one.sql", 'SELECT 1;'));
+is("$result->{cells}[0]{verdict} $result->{cells}[0]{job}{node}", 'same node1', 'a job counts instructions');
 fails_like($_, 1, qr/division by zero|failed/, "a side that fails, for $_->[0]")
   for [ @compare[ 0 .. 2 ], qw(--slurm --set-b geqo=off --script), spew("$dir/fails.sql", "SELECT 1 / current_setting('geqo')::bool::int;") ], [qw(slurm wait)];
 fails_like([ @compare, qw(--set work_mem=lots) ], 1, qr/is FAILED.*invalid value/s, 'a job that fails says why');
