@@ -1,0 +1,1 @@
+SELECT count(*), sum(quantity), avg(quantity), sum(cents), min(cents), max(product) FROM item;

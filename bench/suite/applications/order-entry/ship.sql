@@ -1,0 +1,1 @@
+CALL ship_order();

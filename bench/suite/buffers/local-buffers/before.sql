@@ -1,0 +1,1 @@
+ALTER DATABASE postgres SET temp_buffers = 100;

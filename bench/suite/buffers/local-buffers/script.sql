@@ -1,0 +1,10 @@
+CREATE TEMPORARY TABLE staged AS SELECT * FROM parcels WHERE id <= 1200;
+CREATE INDEX ON staged (k);
+SET enable_seqscan = off;
+SET enable_indexscan = off;
+SELECT sum(n) FROM staged WHERE k <= 600;
+RESET enable_seqscan;
+RESET enable_indexscan;
+DELETE FROM staged WHERE id > 900;
+VACUUM staged;
+DROP TABLE staged;

@@ -1,0 +1,4 @@
+TRUNCATE arrivals;
+INSERT INTO arrivals SELECT id, k, n, padding FROM parcels WHERE id <= 800;
+CREATE TABLE loaded AS TABLE arrivals;
+DROP TABLE loaded;

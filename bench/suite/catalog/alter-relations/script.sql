@@ -1,0 +1,20 @@
+CREATE TABLE drafts (id serial PRIMARY KEY, pages int CONSTRAINT positive CHECK (pages > 0));
+CREATE TABLE papers (pages int CONSTRAINT positive CHECK (pages > 0));
+CREATE TYPE paper AS (pages int);
+ALTER TABLE drafts INHERIT papers;
+ALTER TABLE drafts NO INHERIT papers;
+ALTER TABLE papers OF paper;
+ALTER TABLE papers NOT OF;
+ALTER TABLE papers SET UNLOGGED;
+ALTER TABLE papers SET ACCESS METHOD plain_heap;
+ALTER TABLE drafts SET (fillfactor = 80, parallel_workers = 0), CLUSTER ON drafts_pkey,
+    REPLICA IDENTITY USING INDEX drafts_pkey;
+ALTER TABLE drafts RESET (fillfactor), SET WITHOUT CLUSTER, REPLICA IDENTITY FULL;
+ALTER INDEX drafts_pkey SET (fillfactor = 70);
+ALTER INDEX drafts_pkey RENAME TO sketches_pkey;
+GRANT SELECT (pages), INSERT ON drafts TO visitor;
+ALTER TABLE drafts OWNER TO keeper;
+ALTER TABLE drafts RENAME TO sketches;
+ALTER TABLE sketches SET SCHEMA attic;
+DROP TABLE attic.sketches, papers;
+DROP TYPE paper;

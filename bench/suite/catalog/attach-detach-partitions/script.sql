@@ -1,0 +1,12 @@
+CREATE TABLE sales (id int PRIMARY KEY, book int REFERENCES books) PARTITION BY RANGE (id);
+CREATE TRIGGER passing BEFORE INSERT ON sales FOR EACH ROW EXECUTE FUNCTION pass_row();
+CREATE TABLE sales_old PARTITION OF sales FOR VALUES FROM (MINVALUE) TO (100);
+CREATE TABLE refunds (sale int REFERENCES sales);
+CREATE TABLE sales_new (id int PRIMARY KEY, book int REFERENCES books);
+ALTER TABLE sales ATTACH PARTITION sales_new FOR VALUES FROM (100) TO (200);
+CREATE INDEX sales_book ON ONLY sales (book);
+CREATE INDEX sales_old_book ON sales_old (book);
+ALTER INDEX sales_book ATTACH PARTITION sales_old_book;
+ALTER TABLE sales DETACH PARTITION sales_new CONCURRENTLY;
+REINDEX TABLE sales;
+DROP TABLE refunds, sales, sales_new;

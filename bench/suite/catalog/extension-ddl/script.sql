@@ -1,0 +1,25 @@
+CREATE EXTENSION pg_freespacemap VERSION '1.1';
+ALTER EXTENSION pg_freespacemap UPDATE TO '1.2';
+ALTER EXTENSION pg_freespacemap SET SCHEMA attic;
+ALTER EXTENSION pg_freespacemap ADD TABLE books;
+ALTER EXTENSION pg_freespacemap DROP TABLE books;
+SET ROLE keeper;
+CREATE EXTENSION lo CASCADE;
+RESET ROLE;
+SELECT count(*) FROM pg_extension_update_paths('pg_freespacemap');
+DROP EXTENSION pg_freespacemap, lo;
+
+CREATE FOREIGN DATA WRAPPER files HANDLER file_fdw_handler VALIDATOR file_fdw_validator;
+CREATE FOREIGN DATA WRAPPER inert OPTIONS (mode 'a');
+ALTER FOREIGN DATA WRAPPER inert OPTIONS (SET mode 'b', ADD level '1');
+ALTER FOREIGN DATA WRAPPER inert OWNER TO CURRENT_USER;
+CREATE SERVER depot TYPE 'plain' VERSION '1' FOREIGN DATA WRAPPER inert OPTIONS (place 'north');
+ALTER SERVER depot VERSION '2' OPTIONS (DROP place);
+ALTER SERVER depot OWNER TO keeper;
+CREATE USER MAPPING FOR visitor SERVER depot OPTIONS (name 'guest');
+ALTER USER MAPPING FOR visitor SERVER depot OPTIONS (SET name 'reader');
+CREATE FOREIGN TABLE crates (id int OPTIONS (width '4'), label text) SERVER depot;
+ALTER FOREIGN TABLE crates OPTIONS (ADD floor '1'), ALTER id OPTIONS (SET width '8');
+SELECT pg_options_to_table(ftoptions) FROM pg_foreign_table WHERE ftrelid = 'crates'::regclass;
+DROP USER MAPPING FOR visitor SERVER depot;
+DROP FOREIGN DATA WRAPPER files, inert CASCADE;

@@ -1,0 +1,25 @@
+CREATE ROLE editors NOLOGIN CREATEDB;
+CREATE ROLE editor LOGIN CONNECTION LIMIT 5 VALID UNTIL '2100-01-01' IN ROLE editors
+    PASSWORD 'md500000000000000000000000000000000';
+CREATE ROLE intern;
+GRANT editors TO intern WITH ADMIN OPTION;
+REVOKE ADMIN OPTION FOR editors FROM intern;
+ALTER GROUP editors DROP USER intern;
+ALTER ROLE editor NOINHERIT CREATEROLE PASSWORD NULL;
+ALTER ROLE editor SET work_mem = '8MB';
+ALTER ROLE editor IN DATABASE postgres SET search_path = attic;
+ALTER ROLE editor RESET ALL;
+ALTER ROLE intern RENAME TO trainee;
+COMMENT ON ROLE trainee IS 'new here';
+CREATE SCHEMA desk AUTHORIZATION editor
+    CREATE TABLE notes (id int)
+    CREATE VIEW recent AS SELECT id FROM notes
+    GRANT SELECT ON recent TO trainee;
+ALTER DEFAULT PRIVILEGES FOR ROLE editor GRANT EXECUTE ON FUNCTIONS TO trainee;
+CREATE POLICY own ON desk.notes TO trainee, editors USING (true);
+ALTER SCHEMA desk RENAME TO bureau;
+ALTER SCHEMA bureau OWNER TO editors;
+REASSIGN OWNED BY editor TO editors;
+DROP OWNED BY trainee;
+DROP OWNED BY editor, editors CASCADE;
+DROP ROLE editor, editors, trainee;

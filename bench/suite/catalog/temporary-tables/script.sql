@@ -1,0 +1,10 @@
+BEGIN;
+CREATE TEMPORARY TABLE basket (id serial PRIMARY KEY, book int, note text) ON COMMIT DROP;
+INSERT INTO basket (book) SELECT id FROM books WHERE id <= 10;
+SELECT count(*) FROM basket JOIN books ON books.id = book;
+COMMIT;
+CREATE TEMPORARY TABLE picks (book int UNIQUE) ON COMMIT DELETE ROWS;
+INSERT INTO picks VALUES (1);
+SELECT id, title INTO TEMPORARY titles FROM books;
+SELECT pg_is_other_temp_schema(pg_my_temp_schema());
+DISCARD TEMP;

@@ -1,0 +1,23 @@
+CREATE TEXT SEARCH PARSER tokens (start = prsd_start, gettoken = prsd_nexttoken, end = prsd_end,
+                                  lextypes = prsd_lextype, headline = prsd_headline);
+CREATE TEXT SEARCH TEMPLATE plain (init = dsimple_init, lexize = dsimple_lexize);
+CREATE TEXT SEARCH DICTIONARY plain (template = plain, accept = false);
+ALTER TEXT SEARCH DICTIONARY plain (accept = true, stopwords = english);
+CREATE TEXT SEARCH CONFIGURATION titles (parser = tokens);
+ALTER TEXT SEARCH CONFIGURATION titles ADD MAPPING FOR asciiword, word WITH plain, simple;
+ALTER TEXT SEARCH CONFIGURATION titles ALTER MAPPING REPLACE simple WITH english_stem;
+ALTER TEXT SEARCH CONFIGURATION titles DROP MAPPING FOR word;
+CREATE TEXT SEARCH CONFIGURATION blurbs (copy = english);
+ALTER TEXT SEARCH CONFIGURATION blurbs RENAME TO summaries;
+DROP TEXT SEARCH CONFIGURATION titles, summaries;
+DROP TEXT SEARCH DICTIONARY plain;
+DROP TEXT SEARCH TEMPLATE plain;
+DROP TEXT SEARCH PARSER tokens;
+CREATE COLLATION plain (locale = 'C');
+ALTER COLLATION plain REFRESH VERSION;
+SELECT pg_collation_actual_version('plain'::regcollation);
+ALTER COLLATION plain SET SCHEMA attic;
+DROP COLLATION attic.plain;
+CREATE DEFAULT CONVERSION eastern FOR 'LATIN2' TO 'UTF8' FROM iso8859_to_utf8;
+ALTER CONVERSION eastern RENAME TO central;
+DROP CONVERSION central;

@@ -1,0 +1,11 @@
+BEGIN;
+SELECT count(*) FROM (SELECT FROM counters WHERE id <= 200 FOR KEY SHARE) AS locked;
+SAVEPOINT sharing;
+SELECT count(*) FROM (SELECT FROM counters WHERE id <= 200 FOR SHARE) AS locked;
+SAVEPOINT updating;
+UPDATE counters SET n = n + 1 WHERE id <= 100;
+SELECT count(*) FROM pgrowlocks('counters');
+SELECT sum(n) FROM counters;
+COMMIT;
+SELECT sum(n) FROM counters;
+VACUUM (FREEZE) counters;

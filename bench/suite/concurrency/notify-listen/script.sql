@@ -1,0 +1,14 @@
+LISTEN orders;
+LISTEN alerts;
+BEGIN;
+SELECT count(pg_notify('orders', label)) FROM samples WHERE id <= 200;
+SAVEPOINT maybe;
+NOTIFY alerts, 'kept';
+RELEASE maybe;
+SAVEPOINT maybe;
+NOTIFY alerts, 'dropped';
+ROLLBACK TO maybe;
+COMMIT;
+SELECT count(*), pg_notification_queue_usage() < 1 FROM pg_listening_channels();
+UNLISTEN alerts;
+UNLISTEN *;

@@ -1,0 +1,10 @@
+\set k random(1, 19000)
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT sum(day) FROM entries WHERE k BETWEEN :k AND :k + 199;
+SELECT sum(day) FROM entries WHERE id BETWEEN :k AND :k + 199;
+UPDATE counters SET n = n + 1 WHERE id <= 20;
+SELECT count(*) FROM pg_locks WHERE mode = 'SIReadLock';
+COMMIT;
+BEGIN ISOLATION LEVEL SERIALIZABLE, READ ONLY, DEFERRABLE;
+SELECT sum(n) FROM counters;
+COMMIT;

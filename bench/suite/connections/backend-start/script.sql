@@ -1,0 +1,1 @@
+SELECT * FROM dblink(this_server(), 'SELECT k FROM entries WHERE id = 1') AS answer (k int);

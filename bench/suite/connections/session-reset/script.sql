@@ -1,0 +1,13 @@
+SET application_name = 'pooled';
+SET search_path = public, pg_catalog;
+SET statement_timeout = '1h';
+SET idle_in_transaction_session_timeout = '1h';
+SET TIME ZONE 'UTC';
+SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ;
+SET SESSION AUTHORIZATION pg_read_all_data;
+PREPARE lookup (int) AS SELECT k FROM entries WHERE id = $1;
+BEGIN;
+EXECUTE lookup (1);
+COMMIT;
+SHOW search_path;
+DISCARD ALL;

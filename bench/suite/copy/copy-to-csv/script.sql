@@ -1,0 +1,1 @@
+COPY (SELECT * FROM mixed) TO STDOUT (FORMAT csv, HEADER, FORCE_QUOTE (token));

@@ -1,0 +1,1 @@
+COPY integers TO '/dev/null';

@@ -1,0 +1,9 @@
+BEGIN;
+SELECT count(*) FROM (SELECT FROM counter FOR KEY SHARE) AS s;
+SELECT count(*) FROM (SELECT FROM counter WHERE id <= 300 FOR SHARE NOWAIT) AS s;
+SELECT count(*) FROM (SELECT FROM counter JOIN incoming USING (id) FOR UPDATE OF counter) AS s;
+SELECT id FROM task ORDER BY due LIMIT 10 FOR NO KEY UPDATE SKIP LOCKED;
+DECLARE place CURSOR FOR SELECT id FROM counter WHERE id = 7;
+FETCH place;
+UPDATE counter SET hits = hits + 1 WHERE CURRENT OF place;
+COMMIT;

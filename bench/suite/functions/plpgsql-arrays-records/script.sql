@@ -1,0 +1,1 @@
+SELECT shuffle(600);

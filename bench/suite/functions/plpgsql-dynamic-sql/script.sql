@@ -1,0 +1,1 @@
+SELECT dynamic_lookups(30);

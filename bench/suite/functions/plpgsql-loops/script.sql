@@ -1,0 +1,1 @@
+SELECT collatz_steps(120);

@@ -1,0 +1,1 @@
+SELECT count(*) FROM purchases_of(1, 50);

@@ -1,0 +1,1 @@
+REINDEX INDEX brin_multi_index;

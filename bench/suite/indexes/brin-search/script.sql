@@ -1,0 +1,14 @@
+SET enable_seqscan = off;
+SELECT count(*) FROM brin_minmax WHERE c_int4 BETWEEN 2000 AND 2100;
+SELECT count(*) FROM brin_minmax WHERE c_text = '003000' AND c_numeric > 100;
+SELECT count(*) FROM brin_minmax WHERE c_date < '2020-06-01';
+SELECT count(*) FROM brin_minmax WHERE c_uuid IS NULL;
+SELECT count(*) FROM brin_minmax WHERE c_inet <<= '10.0.3.0/24';
+SELECT count(*) FROM brin_minmax WHERE c_range && int4range(100, 200);
+SELECT count(*) FROM brin_minmax WHERE c_box @> point '(500,500)';
+SELECT count(*) FROM brin_multi WHERE c_int4 = 2500;
+SELECT count(*) FROM brin_multi WHERE c_float8 < 300 AND c_interval > '1 minute';
+SELECT count(*) FROM brin_multi WHERE c_timestamp >= '2020-01-01 01:30';
+SELECT count(*) FROM brin_bloom WHERE c_int4 = 2500;
+SELECT count(*) FROM brin_bloom WHERE c_text = '003000';
+SELECT count(*) FROM brin_bloom WHERE c_numeric IN (100, 200, 300);

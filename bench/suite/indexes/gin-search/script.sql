@@ -1,0 +1,15 @@
+SET enable_seqscan = off;
+SELECT count(*) FROM gin_read WHERE tags @> '{1, 11}';
+SELECT count(*) FROM gin_read WHERE tags && '{100, 200, 300, 400, 12}';
+SELECT count(*) FROM gin_read WHERE tags <@ '{11, 500}';
+SELECT count(*) FROM gin_read WHERE tags = '{1, 11, 500}';
+SELECT count(*) FROM gin_read WHERE doc @> '{"kind": 3, "k3": ["v3"]}';
+SELECT count(*) FROM gin_read WHERE doc ? 'k7';
+SELECT count(*) FROM gin_read WHERE doc ?| '{k1, none}';
+SELECT count(*) FROM gin_read WHERE doc ?& '{k1, kind}';
+SELECT count(*) FROM gin_read WHERE doc @? '$.k5[*] ? (@ == "v5" || @ == "v25")';
+SELECT count(*) FROM gin_read WHERE doc @@ '$.kind == 2 && exists($.k2)';
+SELECT count(*) FROM gin_read WHERE lexemes @@ 'all & w3 & !x5';
+SELECT count(*) FROM gin_read WHERE lexemes @@ 'w3 <-> x13:B';
+SELECT count(*) FROM gin_read WHERE lexemes @@ 'y12:* | x96';
+SELECT count(*) FROM gin_read WHERE lexemes @@ 'al:* & x7';

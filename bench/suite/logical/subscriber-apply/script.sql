@@ -1,0 +1,3 @@
+\set id random(1, 2000)
+UPDATE accounts SET balance = balance + 1 WHERE id = :id;
+CALL churn_journal(15);

@@ -1,0 +1,2 @@
+\set id random(0, 49)
+SELECT amount FROM ledger WHERE id = :id;

@@ -1,0 +1,2 @@
+\set id random(1, 4000)
+SELECT day, status, total FROM purchase WHERE id = :id;

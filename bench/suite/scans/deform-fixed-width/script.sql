@@ -1,0 +1,1 @@
+SELECT sum(c16) FROM fixed;

@@ -1,0 +1,2 @@
+SELECT max(c200) FROM wide;
+SELECT *, c1 + 1 FROM wide OFFSET 800;

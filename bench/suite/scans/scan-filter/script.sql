@@ -1,0 +1,1 @@
+SELECT c2 FROM fixed WHERE c1 < 0;

@@ -1,0 +1,1 @@
+ALTER TABLE incoming ALTER body SET COMPRESSION lz4;

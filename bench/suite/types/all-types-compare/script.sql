@@ -1,0 +1,1 @@
+SELECT count(c) FROM comparisons c;

@@ -1,0 +1,2 @@
+ANALYZE assorted, halves;
+VACUUM pg_statistic, pg_statistic_ext_data;

@@ -1,0 +1,4 @@
+TRUNCATE unindexed;
+INSERT INTO unindexed SELECT id, label FROM samples WHERE id <= 1500;
+VACUUM (FREEZE) unindexed;
+VACUUM (FREEZE, DISABLE_PAGE_SKIPPING, PARALLEL 0) entries;

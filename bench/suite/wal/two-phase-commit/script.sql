@@ -1,0 +1,12 @@
+BEGIN;
+UPDATE accounts SET balance = balance + 1 WHERE id <= 5;
+SAVEPOINT locking;
+SELECT balance FROM accounts WHERE id = 6 FOR SHARE;
+PREPARE TRANSACTION 'first';
+BEGIN;
+SELECT balance FROM accounts WHERE id = 6 FOR SHARE;
+CREATE TABLE undone (id int);
+PREPARE TRANSACTION 'second';
+SELECT count(*) FROM pg_prepared_xacts;
+COMMIT PREPARED 'first';
+ROLLBACK PREPARED 'second';

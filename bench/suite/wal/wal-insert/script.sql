@@ -1,0 +1,1 @@
+SELECT count(pg_logical_emit_message(false, 'suite', note)) FROM accounts;
