@@ -9,14 +9,18 @@ _pgdyno_choices() {
 	case $COMP_CWORD:${command[*]}:$2:$1 in
 	1:*) "$pgdyno" --help | sed -n 's/^  \([a-z]*\) .*/\1/p' ;;
 	*:*:*:-*) "$pgdyno" "${command[@]}" --help | sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p' ;;
-	*:-w:* | *:--workload:*) "$pgdyno" list --workloads ;;
+	*:-w:* | *:--workload:*) "$pgdyno" list --workloads && "$pgdyno" workloads | grep -o '^ \{0,2\}[a-z][^ ]*' ;;
+	*:--area:*) "$pgdyno" workloads | grep '^[a-z]' ;;
 	*:--resume:*) "$pgdyno" list | awk '$2 == "bisect" { print $1 }' ;;
 	*:--format:*) echo text mail json csv html folded ;;
 	*:--size:*) echo quick fit published ;;
 	*:--method:*) echo auto slices whole ;;
 	*:--protocol:*) echo simple extended prepared ;;
 	*:--tests:*) echo standard world none ;;
-	*:--build:* | *:--base:* | 2:build:* | 2:run:* | [23]:compare:*) echo dyno stock ;;
+	*:--measure:*) echo load recovery replay decoding apply ;;
+	*:--standby:*) echo async sync ;;
+	*:--auth:*) echo trust scram-sha-256 ;;
+	*:--build:* | *:--base:* | 2:build:* | 2:run:* | [23]:compare:* | [23]:survey:*) echo dyno stock ;;
 	*:-*:*) ;;
 	2:cluster:*) "$pgdyno" cluster --help | sed -n 's/^  pgdyno cluster \([a-z]*\).*/\1/p' ;;
 	3:cluster\ * | 2:trace:*) "$pgdyno" cluster list | awk 'NR > 1 { print $1 }' ;;

@@ -20,9 +20,9 @@ summarise_side(const json_t *cell, int side)
 {
 	json_t *summary = json_object();
 
-	json_copy_fields(
-		summary, json_array_get(cell_get(cell, sides), side),
-		ARGV("build", "compiler", "settings", "kernel", "prepare", "machine"));
+	json_copy_fields(summary, json_array_get(cell_get(cell, sides), side),
+					 ARGV("build", "compiler", "settings", "initdb_args",
+						  "kernel", "prepare", "machine"));
 	rounds_summarise(cell, side, summary);
 	summary_put(summary, locks, counters_top_locks(cell, side));
 	return summary;
@@ -39,7 +39,8 @@ cell_summarise(const json_t *result, const json_t *cell)
 	json_copy_fields(summary, cell,
 					 ARGV("label", "series", "workload", "instrument",
 						  "clients", "method", "driver", "slice", "reason",
-						  "steady", "job", "machine", "incidents"));
+						  "steady", "job", "machine", "incidents", "timed",
+						  "load_transactions", "names", "subject", "rival"));
 	if (nodes_cell_is_apart(result, cell))
 		summary_put(summary, unlike_node, true);
 	summary_put(summary, oversubscribed,

@@ -19,11 +19,16 @@
 
 /* For each cell, when no budget is given */
 #define DEFAULT_BUDGET 60.0
+#define WHOLE_RUNS_BUDGET 100.0
 #define STEADY_BUDGET 300.0
 #define BOOTING_BUDGET 3600.0
 
 /* The first intervals are too wide to decide much. */
 #define ROUNDS_TO_NARROW 3
+
+/* For the suite's workloads, whose transactions are short */
+#define BRIEF_ROUND_SECONDS 0.2
+#define BRIEF_WARM_UP_SECONDS 0.05
 
 /* A Slurm job has only one of the cells that share the risk. */
 static PairedRule
@@ -37,13 +42,25 @@ rule_of(const json_t *result)
 }
 
 static PairedTest
-test_cell(const json_t *result, const json_t *cell)
+test_metric(const json_t *result, const json_t *cell, Metric metric)
 {
 	PairedRule rule = rule_of(result);
-	Metric metric = metric_of_definition(result_get(result, plan));
 	g_autoptr(GArray) rounds = paired_rounds_of(cell, &metric);
 
 	return paired_test(&rule, paired_rounds(rounds), rounds->len);
+}
+
+static PairedTest
+test_cell(const json_t *result, const json_t *cell)
+{
+	return test_metric(result, cell,
+					   metric_of_definition(result_get(result, plan)));
+}
+
+Estimate
+comparison_by(const json_t *result, const json_t *cell, const char *name)
+{
+	return estimate_exp(test_metric(result, cell, metric_named(name)).change);
 }
 
 double
@@ -82,10 +99,22 @@ is_settled(const json_t *result, size_t cell, GString *status)
 	return test.is_settled;
 }
 
+static double
+default_budget(const Experiment *experiment, const Cell *cell)
+{
+	if (cell->sides[0].kernel)
+		return BOOTING_BUDGET;
+	if (experiment->method.steady || cell_must_alternate(cell))
+		return STEADY_BUDGET;
+	return workload_runs_once(cell->workload) ||
+				   workload_would_run_on(cell->workload)
+			   ? WHOLE_RUNS_BUDGET
+			   : DEFAULT_BUDGET;
+}
+
 void
 comparison_configure(Experiment *experiment, double margin, double budget)
 {
-	const Cell *cell = experiment->cells->pdata[0];
 	PairedRule rule;
 
 	paired_put_in_definition(experiment->definition, margin);
@@ -96,13 +125,9 @@ comparison_configure(Experiment *experiment, double margin, double budget)
 	experiment->budget = budget;
 	if (budget > 0)
 		json_put_number(experiment->definition, "budget", budget);
-	else
-		experiment->budget =
-			experiment->cells->len *
-			(cell->sides[0].kernel ? BOOTING_BUDGET
-			 : experiment->method.steady || cell_must_alternate(cell)
-				 ? STEADY_BUDGET
-				 : DEFAULT_BUDGET);
+	for (guint i = 0; budget == 0 && i < experiment->cells->len; i++)
+		experiment->budget +=
+			default_budget(experiment, experiment->cells->pdata[i]);
 
 	/* --explain must not spend its rounds on a cell that has no verdict yet. */
 	if (budget == 0 || experiment->explains)
@@ -115,6 +140,27 @@ comparison_configure(Experiment *experiment, double margin, double budget)
 		experiment->min_rounds =
 			budget == 0 ? FEWEST_COUNTS + 1 : FEWEST_COUNTS;
 		experiment->max_rounds = MOST_COUNTS;
+	}
+}
+
+void
+comparison_configure_brief(Experiment *experiment, double margin, double budget,
+						   double default_limit)
+{
+	Method *method = &experiment->method;
+
+	comparison_configure(experiment, margin, budget);
+	if (method->kind == METHOD_COUNTS)
+		return;
+	if (method->seconds == 0)
+	{
+		method->seconds = BRIEF_ROUND_SECONDS;
+		method->warm_up = BRIEF_WARM_UP_SECONDS;
+	}
+	if (budget == 0)
+	{
+		experiment->budget = fmin(experiment->budget, default_limit);
+		experiment->min_rounds = experiment->interval_rounds + 1;
 	}
 }
 

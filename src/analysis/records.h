@@ -13,6 +13,11 @@ typedef struct CellSummary
 	const char *label;
 	const char *series;
 	json_t *workload;
+	const char *timed;
+	double load_transactions;
+	json_t *names;
+	const char *subject;
+	double rival;
 	double clients;
 	bool oversubscribed;
 	bool unlike_node;

@@ -8,6 +8,7 @@
 
 #include "analysis/comparison.h"
 #include "analysis/counts.h"
+#include "analysis/defaults.h"
 #include "analysis/nodes.h"
 #include "analysis/rounds.h"
 #include "common/json.h"
@@ -19,7 +20,10 @@
 #define SATURATED_DRIVER 0.5
 #define BUSY_MACHINE 0.15
 #define WAITING_FOR_DISK 0.01
-#define LISTED_SETTINGS 12
+
+/* A server is behind if it has done this share of so many arrivals, or less. */
+#define BEHIND_SCHEDULE 0.9
+#define ENOUGH_ARRIVALS 1000
 
 /* The last round starts if it is expected to fit, and may then not quite. */
 #define NOTABLE_OVERRUN 1.25
@@ -65,6 +69,24 @@ warn_of_subjects(json_t *warnings, json_t *subjects)
 		 "A read-only workload returned different rows on A and B in"},
 		{"failures", "Some transactions ended in a serialization failure or a "
 					 "deadlock, and do not count toward TPS, in"},
+		{"skipped", "Transactions that were already over --latency-limit were "
+					"skipped, and the latencies leave them out, in"},
+		{"tail",
+		 "The verdict is on the median latency, but the mean differs in "
+		 "a way that the median does not. Use --metric mean_ms or "
+		 "p99_ms for"},
+		{"behind", "A server did not keep up with --rate, so its latency "
+				   "depends on the length of a round, in"},
+		{"together",
+		 "The queries were measured together, so a change in a short "
+		 "one may be hidden. \"pgdyno compare --queries\" gives each "
+		 "a verdict. This concerns"},
+		{"shell", "The commands of \\shell ran the base's client programs on "
+				  "both sides, since the patched ones may run only in the "
+				  "sandbox. Use --program to measure those. This concerns"},
+		{"extension",
+		 "Extensions are not relinked, so a change of a few percent may be due "
+		 "to code layout alone in"},
 		{"assertions",
 		 "Assertions distort performance, and they are enabled in"},
 		{"unoptimised", "Compiling without optimisation distorts performance, "
@@ -112,6 +134,21 @@ is_unoptimised(const json_t *build)
 					  g_str_has_prefix(last, " -Og"));
 }
 
+static bool
+is_behind_schedule(const json_t *cell, int side)
+{
+	const char *rate = json_text_at(
+		json_object_get(cell_get(cell, workload), "options"), "rate");
+	double arrivals = (rate ? g_ascii_strtod(rate, NULL) : 0) *
+					  rounds_total(cell, side, METRIC(seconds));
+
+	return arrivals >= ENOUGH_ARRIVALS &&
+		   rounds_total(cell, side, METRIC(transactions)) +
+				   rounds_total(cell, side, METRIC(failed_transactions)) +
+				   rounds_total(cell, side, METRIC(skipped_transactions)) <
+			   BEHIND_SCHEDULE * arrivals;
+}
+
 static void
 check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 {
@@ -128,6 +165,10 @@ check_side(json_t *warnings, json_t *subjects, const json_t *cell, int side)
 		add_subject(subjects, "unoptimised", spec);
 	if (rounds_total(cell, side, METRIC(failed_transactions)) > 0)
 		add_subject(subjects, "failures", cell_get(cell, label));
+	if (rounds_total(cell, side, METRIC(skipped_transactions)) > 0)
+		add_subject(subjects, "skipped", cell_get(cell, label));
+	if (is_behind_schedule(cell, side))
+		add_subject(subjects, "behind", cell_get(cell, label));
 	if (driver > SATURATED_DRIVER)
 		warn(warnings, "driver",
 			 "The load driver was busy for %.0f%% of the time, so a change in "
@@ -216,50 +257,15 @@ check_build_options(json_t *warnings, const json_t *cell)
 			 "The builds were made with different options.%s", text->str);
 }
 
-/* Leaves out what the user chose, and what only describes the build. */
-static void
-check_defaults(json_t *warnings, const json_t *cell)
-{
-	g_autoptr(GString) list = g_string_new(NULL);
-	json_t *a = (json_t *) side_field(cell, 0, "in_effect");
-	const char *prefix = json_text_at(side_field(cell, 1, "build"), "prefix");
-	int count = 0;
-	const char *name;
-	json_t *value;
-
-	json_object_foreach(a, name, value)
-	{
-		const char *other =
-			json_text_at(side_field(cell, 1, "in_effect"), name);
-
-		if (!other || streq(other, json_string_value(value)) ||
-			(prefix && strstr(other, prefix)) ||
-			json_object_get(side_field(cell, 0, "settings"), name) ||
-			json_object_get(side_field(cell, 1, "settings"), name) ||
-			g_regex_match_simple("^(server_version|shared_memory_size|num_os_"
-								 "semaphores|dyno\\.)",
-								 name, 0, 0))
-			continue;
-		if (count++ < LISTED_SETTINGS)
-			g_string_append_printf(list, "%s%s ('%s', '%s')",
-								   count > 1 ? ", " : "", name,
-								   json_string_value(value), other);
-	}
-	if (count > LISTED_SETTINGS)
-		g_string_append_printf(list, " and %d more", count - LISTED_SETTINGS);
-	if (count > 0)
-		warn(warnings, "defaults",
-			 "Some default settings differ between A and B, shown as (A, B): "
-			 "%s.",
-			 list->str);
-}
-
 /* A disk's stalls are long and few, so no length of slice evens them out. */
 static void
 check_commits(json_t *warnings, const json_t *cell)
 {
 	const json_t *in_effect = side_field(cell, 0, "in_effect");
 
+	/* With a synchronous standby, the waiting is what is measured. */
+	if (text_matches(".", json_text_at(in_effect, "synchronous_standby_names")))
+		return;
 	if (rounds_total(cell, 0, METRIC(write_transactions)) > 0 &&
 		rounds_mean(cell, 0, METRIC(io_wait_share)) > WAITING_FOR_DISK &&
 		!streq(json_text_at(in_effect, "synchronous_commit"), "off"))
@@ -287,26 +293,77 @@ results_differ(const json_t *cell)
 	return false;
 }
 
+/* With several Bs, each may differ from A in its own way. */
+static void
+check_builds(json_t *warnings, const json_t *cell)
+{
+	const char *name =
+		json_string_value(json_array_get(cell_get(cell, names), 1));
+	json_t *own = cell_has(cell, rival) ? json_array() : json_incref(warnings);
+	g_autofree char *defaults =
+		defaults_describe(cell, cell_has(cell, rival) ? name : "B");
+	json_t *warning;
+	size_t i;
+
+	check_compilers(own, cell);
+	check_build_options(own, cell);
+	if (defaults)
+		warn(own, "defaults", "%s", defaults);
+	json_array_foreach(own, i, warning)
+	{
+		bool is_known = false;
+
+		for (size_t j = 0; j < json_array_size(warnings); j++)
+			is_known |= json_equal(warning, json_array_get(warnings, j));
+		if (!is_known)
+			json_array_append(warnings, warning);
+	}
+	json_decref(own);
+}
+
+/* Two values that are both missing are equal too. */
+static bool
+are_equal(const json_t *a, const json_t *b)
+{
+	return a == b || json_equal(a, b);
+}
+
 static void
 check_pair(json_t *warnings, json_t *subjects, const json_t *cell)
 {
+	const json_t *extensions[] = {
+		json_object_get(side_field(cell, 0, "build"), "extensions"),
+		json_object_get(side_field(cell, 1, "build"), "extensions")};
+	bool same_extensions = are_equal(extensions[0], extensions[1]);
 	bool same_build =
 		streq(json_text_at(side_field(cell, 0, "build"), "prefix"),
 			  json_text_at(side_field(cell, 1, "build"), "prefix"));
 
-	check_compilers(warnings, cell);
-	check_build_options(warnings, cell);
-	check_defaults(warnings, cell);
+	check_builds(warnings, cell);
+	if (cell_get(cell, pair) && streq(cell_get(cell, timed), "query") &&
+		json_object_get(json_object_get(cell_get(cell, workload), "options"),
+						"in_turn"))
+		add_subject(subjects, "together", cell_get(cell, label));
+	if (cell_get(cell, borrows_clients))
+		add_subject(subjects, "shell", cell_get(cell, label));
+	if (extensions[0] && extensions[1] && !same_extensions &&
+		!cell_get(cell, counter))
+		add_subject(subjects, "extension", cell_get(cell, label));
 	check_commits(warnings, cell);
 	if (results_differ(cell))
 		add_subject(subjects, "results", cell_get(cell, label));
 	if (same_build && !cell_get(cell, pair) && !side_field(cell, 0, "kernel") &&
-		!side_field(cell, 0, "prepare") &&
+		!side_field(cell, 0, "prepare") && same_extensions &&
+		are_equal(side_field(cell, 0, "initdb_args"),
+				  side_field(cell, 1, "initdb_args")) &&
 		json_equal(side_field(cell, 0, "settings"),
 				   side_field(cell, 1, "settings")))
 		warn(warnings, "identical",
-			 "A and B are the same build with the same settings. To change "
-			 "only B, use --patch-b or --set-b.");
+			 "A and %s are the same build with the same settings. To change "
+			 "only B, use --patch-b or --set-b.",
+			 cell_has(cell, rival)
+				 ? json_string_value(json_array_get(cell_get(cell, names), 1))
+				 : "B");
 	for (int side = 0; side < 2 && !same_build; side++)
 		if (json_is_null(json_object_get(first_details(cell, side), "layout")))
 			add_subject(subjects, "layout",
@@ -329,6 +386,23 @@ check_repeats(json_t *warnings, const json_t *cell)
 						  "are a plan that depends on ANALYZE's sample, random "
 						  "data, timers and parallel workers.",
 						  cell_get(cell, label), how)));
+}
+
+/* The median is blind to a stall that delays under half of the transactions. */
+static void
+check_mean_latency(json_t *subjects, const json_t *result, const json_t *cell)
+{
+	Estimate median;
+	Estimate mean;
+
+	if (!streq(metric_of_definition(result_get(result, plan)).name,
+			   METRIC(p50_ms)))
+		return;
+	median = comparison_by(result, cell, METRIC(p50_ms));
+	mean = comparison_by(result, cell, METRIC(mean_ms));
+	if ((mean.high < 1 && !(median.high < 1)) ||
+		(mean.low > 1 && !(median.low > 1)))
+		add_subject(subjects, "tail", cell_get(cell, label));
 }
 
 /* The steps of a search have too few rounds to tell, and decide nothing. */
@@ -434,6 +508,39 @@ check_nodes(json_t *warnings, const json_t *result)
 			 apart->str);
 }
 
+/* Workloads with the same need share a sentence. */
+static void
+check_skipped(json_t *warnings, const json_t *result)
+{
+	const json_t *skipped =
+		json_object_get(result_get(result, plan), "skipped");
+	g_autoptr(json_t) by_need = json_object();
+	g_autoptr(GString) text = g_string_new(NULL);
+	const char *need;
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(skipped, i, item)
+	{
+		if (json_text_at(item, "needs") && json_text_at(item, "name"))
+			add_subject(by_need, json_text_at(item, "needs"),
+						json_text_at(item, "name"));
+	}
+	json_object_foreach(by_need, need, item)
+	{
+		g_autofree char *names = json_join_keys(item);
+		g_autoptr(GString) list = g_string_new(names);
+
+		g_string_replace(list, " ", ", ", 0);
+		g_string_append_printf(text, " %s need%s %s.", list->str,
+							   json_object_size(item) == 1 ? "s" : "", need);
+	}
+	if (text->len > 0)
+		warn(warnings, "unsupported",
+			 "Some workloads were skipped, because a build cannot run them.%s",
+			 text->str);
+}
+
 static json_t *
 common_warnings(const json_t *result)
 {
@@ -446,6 +553,7 @@ common_warnings(const json_t *result)
 	check_incidents(warnings, result);
 	check_totals(warnings, result);
 	check_budget(warnings, result);
+	check_skipped(warnings, result);
 	json_array_foreach(result_get(result, cells), i, cell)
 	{
 		int nsides = (int) json_array_size(cell_get(cell, sides));
@@ -453,7 +561,10 @@ common_warnings(const json_t *result)
 		for (int side = 0; side < nsides; side++)
 			check_side(warnings, subjects, cell, side);
 		if (nsides == 2)
+		{
 			check_pair(warnings, subjects, cell);
+			check_mean_latency(subjects, result, cell);
+		}
 		check_repeats(warnings, cell);
 		check_bisect_background(warnings, result, cell);
 	}

@@ -12,6 +12,7 @@
 #include "report/counts.h"
 #include "report/metric_words.h"
 #include "report/parts.h"
+#include "report/repeat.h"
 #include "stats/intervals.h"
 
 #define PATH_NAME_WIDTH 48
@@ -52,24 +53,37 @@ has_interval(Estimate ratio)
 	return isfinite(ratio.low) && isfinite(ratio.high);
 }
 
+static char *
+value_text(double value, bool as_time)
+{
+	return as_time ? text_amount(1 / value, "seconds") : text_number(value);
+}
+
 /* The sentences that give the figures of a test */
 static char *
 figures_of(const json_t *document, const json_t *test)
 {
-	g_autofree char *before = text_number(verdict_get(test, value_before));
-	g_autofree char *after = text_number(verdict_get(test, value_after));
+	bool is_time = json_text_at(document, "timed") && metric_is_tps(document);
+	g_autofree char *before =
+		value_text(verdict_get(test, value_before), is_time);
+	g_autofree char *after =
+		value_text(verdict_get(test, value_after), is_time);
 	g_autofree char *metric = metric_label(document);
 	Estimate ratio = metric_ratio(document, test);
 	int digits = metric_is_counted(document) ? 5 : 4;
 	double rounds = verdict_get(test, rounds);
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, "In %.0f round%s, the mean of %s went from %s to %s.",
-					rounds, rounds == 1 ? "" : "s", metric, before, after);
+	g_string_printf(text, "In %.0f round%s, the %s%s went from %s to %s.",
+					rounds, rounds == 1 ? "" : "s",
+					is_time ? "time" : "mean of ", is_time ? "" : metric,
+					before, after);
 	if (has_interval(ratio))
 		g_string_append_printf(
-			text, " The ratio is %.*g (95%% confidence interval %.*g to %.*g).",
-			digits, ratio.value, digits, ratio.low, digits, ratio.high);
+			text,
+			" The ratio%s is %.*g (95%% confidence interval %.*g to %.*g).",
+			is_time ? " of speeds" : "", digits, ratio.value, digits, ratio.low,
+			digits, ratio.high);
 	return g_string_free(text, FALSE);
 }
 
@@ -386,4 +400,5 @@ report_bisect(const json_t *document, Writer *writer)
 	writer_section(writer, NULL);
 	add_totals(document, writer);
 	report_conditions(document, NULL, writer);
+	report_repeat(document, writer);
 }

@@ -12,6 +12,7 @@
 #include <math.h>
 
 #include "bisect/strategy.h"
+#include "build/extension.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -32,8 +33,9 @@ typedef struct BisectState
 	const Bisect *bisect;
 	Loop *loop;
 	size_t stored_cells; /* from before --resume; they get no new rounds */
-	GArray *given;	/* of int: the rounds of each cell that the strategy had */
-	json_t *broken; /* why a build cannot be made, by id */
+	GArray *given; /* of int: the rounds of each cell that the strategy had */
+	GHashTable *builds; /* by id, so that none is made or looked up twice */
+	json_t *broken;		/* why a build cannot be made, by id */
 	double spent;
 	int rounds;
 	double spent_before; /* the budget is for this command alone */
@@ -47,39 +49,39 @@ cells_of(const BisectState *state)
 	return result_get(loop_result(state->loop), cells);
 }
 
-static char *
-spec_of(const BisectState *state, const char *id)
+/* The extension that is searched comes last, after any that it needs. */
+static Build *
+build_extension_at(const Bisect *bisect, const char *commit, GError **error)
 {
-	return g_strconcat(state->bisect->repository ? "git:" : "", id, NULL);
+	g_auto(GStrv) specs = g_strdupv(bisect->options->extensions);
+	char **last = &specs[g_strv_length(specs) - 1];
+
+	g_free(*last);
+	*last = g_strconcat(bisect->extension, "@", commit, NULL);
+	return extensions_install(bisect->fixed, specs, error);
 }
 
-/* Earlier cells keep their builds, so none is looked up twice. */
 static Build *
-find_used_build(const Experiment *experiment, const char *spec)
+make_build(const Bisect *bisect, const char *id, GError **error)
 {
-	for (guint i = 0; i < experiment->cells->len; i++)
-	{
-		const Cell *cell = experiment->cells->pdata[i];
+	g_autofree char *spec =
+		g_strconcat(bisect->repository ? "git:" : "", id, NULL);
 
-		for (int side = 0; side < cell->nsides; side++)
-			if (cell->sides[side].build &&
-				streq(cell->sides[side].build->spec, spec))
-				return build_ref(cell->sides[side].build);
-	}
-	return NULL;
+	if (bisect->extension)
+		return build_extension_at(bisect, id, error);
+	return bisect->fixed ? build_ref(bisect->fixed)
+						 : build_get(spec, bisect->options, error);
 }
 
 /* A source that does not build is a finding; any other failure is an error. */
 static Build *
 get_build(BisectState *state, const char *id, int side, json_t *record)
 {
-	g_autofree char *spec = spec_of(state, id);
-	Build *build = state->bisect->fixed
-					   ? build_ref(state->bisect->fixed)
-					   : find_used_build(state->bisect->experiment, spec);
+	Build *build = g_hash_table_lookup(state->builds, id);
 
-	if (!build && !json_object_get(state->broken, id))
-		build = build_get(spec, state->bisect->options, &state->error);
+	if (!build && !json_object_get(state->broken, id) &&
+		(build = make_build(state->bisect, id, &state->error)))
+		g_hash_table_insert(state->builds, g_strdup(id), build);
 	if (error_is(state->error, DYNO_ERROR_UNBUILDABLE))
 	{
 		g_autofree char *name = text_short_id(id);
@@ -103,9 +105,9 @@ add_cell(BisectState *state, json_t *pair)
 	const char *purpose = json_text_at(pair, "purpose");
 	g_autoptr(json_t) record = json_pack("{s:O}", "pair", pair);
 	double start = clock_seconds();
-	g_autoptr(Build) a = get_build(state, json_text_at(pair, "a"), 0, record);
-	g_autoptr(Build) b =
-		a ? get_build(state, json_text_at(pair, "b"), 1, record) : NULL;
+	bool boots = bisect->fixed && !bisect->extension;
+	Build *a = get_build(state, json_text_at(pair, "a"), 0, record);
+	Build *b = a ? get_build(state, json_text_at(pair, "b"), 1, record) : NULL;
 	Cell *cell = NULL;
 
 	if (state->error ||
@@ -119,8 +121,8 @@ add_cell(BisectState *state, json_t *pair)
 		cell->shares_data = bisect->share_data && streq(purpose, "search");
 		cell_add_side(cell, a, bisect->settings, NULL);
 		cell_add_side(cell, b, bisect->settings, NULL);
-		cell->sides[0].kernel = bisect->fixed ? json_text_at(pair, "a") : NULL;
-		cell->sides[1].kernel = bisect->fixed ? json_text_at(pair, "b") : NULL;
+		cell->sides[0].kernel = boots ? json_text_at(pair, "a") : NULL;
+		cell->sides[1].kernel = boots ? json_text_at(pair, "b") : NULL;
 
 		/* Confirm on new data: ANALYZE's sample could be the cause. */
 		cell->most_datasets = streq(purpose, "confirm") ? 0 : MOST_DATASETS;
@@ -391,6 +393,8 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 	g_autoptr(Loop) loop =
 		loop_open(bisect->experiment, bisect->runner, id, error);
 	g_autoptr(GArray) given = g_array_new(FALSE, TRUE, sizeof(int));
+	g_autoptr(GHashTable) builds = g_hash_table_new_full(
+		g_str_hash, g_str_equal, g_free, (GDestroyNotify) build_unref);
 	g_autoptr(json_t) broken = json_object();
 	BisectState state = {.ops = {measure, GUESSED_BUILD_COST,
 								 bisect->repository ? parent : NULL,
@@ -398,6 +402,7 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 						 .bisect = bisect,
 						 .loop = loop,
 						 .given = given,
+						 .builds = builds,
 						 .broken = broken};
 	PairedRule rule =
 		paired_rule_of_definition(bisect->experiment->definition, 1);

@@ -22,7 +22,8 @@ typedef struct Bisect
 	const GPtrArray *commits;
 	const Repository *repository; /* NULL unless commits are searched */
 	char **paths;
-	Build *fixed; /* in a search of kernels, the build to run on each */
+	Build *fixed; /* the server, if kernels or an extension are searched */
+	const char *extension; /* the directory of that extension, or NULL */
 } Bisect;
 
 /*

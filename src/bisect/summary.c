@@ -25,6 +25,19 @@ id_of(const json_t *cell, int side)
 	return json_text_at(cell_get(cell, pair), side == 0 ? "a" : "b");
 }
 
+static void
+add_extension_pair(GPtrArray *words, const json_t *extension,
+				   const json_t *test)
+{
+	const char *build = json_text_at(extension, "build");
+	const char *dir = json_text_at(extension, "directory");
+
+	strlist_add(words, ARGV("compare", build, build, "--extension-a"));
+	strlist_printf(words, "%s@%s", dir, json_text_at(test, "before"));
+	strlist_add(words, ARGV("--extension-b"));
+	strlist_printf(words, "%s@%s", dir, json_text_at(test, "first"));
+}
+
 /* With "as_bisect", it is a bisect of a list that has only the two. */
 static GPtrArray *
 command_for_pair(const json_t *experiment, const json_t *test, bool as_bisect)
@@ -41,7 +54,10 @@ command_for_pair(const json_t *experiment, const json_t *test, bool as_bisect)
 	json_t *option;
 	size_t i;
 
-	if (as_bisect && build)
+	if (json_object_get(experiment, "extension"))
+		add_extension_pair(words, json_object_get(experiment, "extension"),
+						   test);
+	else if (as_bisect && build)
 		strlist_add(words, ARGV("bisect", "--kernels", both, "--build", build,
 								"--metric", metric));
 	else if (as_bisect)
@@ -295,7 +311,7 @@ bisect_summarise(const json_t *result, json_t *document)
 		document, json_deep_copy(json_object_get(experiment, "outcome")));
 	json_copy_fields(document, experiment,
 					 ARGV("label", "repo", "candidates", "margin", "commits",
-						  "fixed_build"));
+						  "fixed_build", "extension", "timed"));
 	if (json_text_at(experiment, "fixed_build"))
 		json_object_set_new(document, "machines", machines_of(cells));
 	json_array_foreach(json_object_get(document, "changes"), i, change)

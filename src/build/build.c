@@ -33,6 +33,8 @@ build_clear(void *arg)
 	g_clear_pointer(&build->git_tree, git_tree_unref);
 	g_free(build->tree);
 	g_clear_pointer(&build->trusted, build_unref);
+	g_clear_pointer(&build->original, build_unref);
+	g_clear_pointer(&build->scratch, scratch_free);
 }
 
 void
@@ -58,6 +60,16 @@ char *
 build_client(const Build *build, const char *name)
 {
 	return build_program(build->trusted ? build->trusted : build, name);
+}
+
+char **
+build_put_first_in_path(const Build *build, char **env)
+{
+	const char *others = g_environ_getenv(env, "PATH");
+	g_autofree char *path = g_strconcat(
+		build->prefix, "/bin:", others ? others : "/usr/bin:/bin", NULL);
+
+	return g_environ_setenv(env, "PATH", path, TRUE);
 }
 
 char *

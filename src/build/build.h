@@ -5,7 +5,7 @@
 #ifndef BUILD_BUILD_H
 #define BUILD_BUILD_H
 
-#include "common/files.h"
+#include "common/scratch.h"
 #include "source/git_tree.h"
 
 #define OLDEST_MAJOR 13
@@ -32,6 +32,10 @@ typedef struct Build
 
 	/* The build whose client programs are used instead of its own, or NULL */
 	struct Build *trusted;
+
+	/* If it is a copy with extensions: of what, and where; else both NULL */
+	struct Build *original;
+	Scratch *scratch;
 } Build;
 
 /* Describes a prefix that is already installed. */
@@ -52,6 +56,9 @@ extern char *build_program(const Build *build, const char *name);
 
 /* A client program that may run with our own rights */
 extern char *build_client(const Build *build, const char *name);
+
+/* Changes "env" so that a shell finds the build's programs before others. */
+extern char **build_put_first_in_path(const Build *build, char **env);
 
 /* The trimmed output of one of its programs, or NULL if that fails */
 extern char *build_ask(const Build *build, const char *name,

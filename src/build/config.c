@@ -141,6 +141,9 @@ build_config_begin(const BuildOptions *options, GError **error)
 	config->user_patches = strlist_new((const char *const *) options->patches);
 	config->configure_args = configure_args(options);
 	choose_compiler(config);
+
+	/* Only some builds need it, but ccache shares no objects across it. */
+	strlist_add(config->configure_args, ARGV("--enable-depend"));
 	return describe_compiler(config, error) ? g_steal_pointer(&config) : NULL;
 }
 
@@ -192,7 +195,6 @@ build_config_for_work_tree(const BuildOptions *options, GError **error)
 
 	if (!config)
 		return NULL;
-	strlist_add(config->configure_args, ARGV("--enable-depend"));
 	make_key(config);
 	return describe_patches(config, "patches", config->user_patches, error)
 			   ? g_steal_pointer(&config)

@@ -14,6 +14,7 @@ typedef struct BuildOptions
 	char **configure_args;
 	char *cflags;
 	char **patches;
+	char **extensions; /* see extension.h; only for commands that measure */
 
 	/* For git:REV */
 	char *repo;

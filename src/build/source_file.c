@@ -12,17 +12,10 @@
 char *
 source_file_name(const char *path)
 {
-	return text_capture("^.*/((?:contrib|src/(?:backend|common|include|"
-						"interfaces|pl|port|test|timezone))/.*)",
-						path);
-}
-
-static char *
-read_from_git(const Build *build, const char *name)
-{
-	g_autofree char *blob = g_strconcat(build->tree, ":", name, NULL);
-
-	return git_tree_ask(build->git_tree, ARGV("cat-file", "blob", blob), NULL);
+	return text_capture(
+		"^.*/((?:contrib|src/(?:backend|bin|common|fe_utils|include|"
+		"interfaces|pl|port|test|timezone))/.*)",
+		path);
 }
 
 /* The user may have edited the tree since it was compiled. */
@@ -46,10 +39,12 @@ source_file_read(const Build *build, const char *path)
 	g_autofree char *recipe = path_join(build->prefix, "../recipe.json");
 	g_autofree char *cached = path_join(build->prefix, "../source", name);
 
+	if (build->original)
+		return source_file_read(build->original, path);
 	if (!name)
 		return NULL;
 	if (build->git_tree)
-		return read_from_git(build, name);
+		return git_tree_read(build->git_tree, build->tree, name, NULL);
 	if (path_exists(recipe))
 		return file_peek(cached);
 

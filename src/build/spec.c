@@ -5,6 +5,7 @@
 #include "build/spec.h"
 
 #include "build/cache.h"
+#include "build/extension.h"
 #include "build/release.h"
 #include "build/revision.h"
 #include "common/text.h"
@@ -59,8 +60,8 @@ build_check_spec(const char *spec, GError **error)
 					  "release:X.Y, or a directory that holds bin/postgres");
 }
 
-Build *
-build_get(const char *spec, const BuildOptions *options, GError **error)
+static Build *
+get_server(const char *spec, const BuildOptions *options, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(spec, ":", 2);
 
@@ -87,4 +88,13 @@ build_get(const char *spec, const BuildOptions *options, GError **error)
 	else
 		return from_directory(spec, error);
 	return NULL;
+}
+
+Build *
+build_get(const char *spec, const BuildOptions *options, GError **error)
+{
+	g_autoptr(Build) server = get_server(spec, options, error);
+
+	return server ? extensions_install(server, options->extensions, error)
+				  : NULL;
 }

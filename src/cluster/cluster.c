@@ -11,6 +11,13 @@
 #include "common/files.h"
 #include "common/json.h"
 #include "common/sandbox.h"
+#include "common/text.h"
+
+/*
+ * For authentication methods that need one.  It is no secret: only a cluster in
+ * scratch space has it, and that listens only on a private socket.
+ */
+#define SCRATCH_PASSWORD "pgdyno"
 
 /* A signal in its first phase would leave shared memory behind. */
 #define INITDB_SECONDS 10.0
@@ -91,10 +98,58 @@ write_settings(const Cluster *cluster, GError **error)
 	return file_write(path, conf, 0644, error);
 }
 
+bool
+cluster_check_initdb_arg(const char *arg, GError **error)
+{
+	if (!g_utf8_validate(arg, -1, NULL))
+		return refuse(error, "an argument of initdb must be in UTF-8");
+	return !text_matches("^(-[dgkNn]*[DUWXSsV?]|--(pg|us|pw|wald|sync-o|sh|ve|"
+						 "he))",
+						 arg) ||
+		   refuse(error, "initdb cannot be given \"%s\"", arg) ||
+		   error_hint(error, "pgdyno chooses the directories, the superuser "
+							 "and its password");
+}
+
+/* The user's arguments come last, and so override ours. */
+static bool
+add_initdb_args(const Cluster *cluster, GPtrArray *args, GError **error)
+{
+	g_autofree char *password = path_join(cluster->dir, "password");
+	json_t *arg;
+	size_t i;
+
+	if (json_array_size(cluster->initdb_args) == 0)
+		return true;
+
+	/* We read the server's log, so it must stay in English. */
+	strlist_add(args, ARGV("--lc-messages=C", "--pwfile", password));
+	json_array_foreach(cluster->initdb_args, i, arg)
+		strlist_add(args, ARGV(json_string_value(arg)));
+	return file_write(password, SCRATCH_PASSWORD "\n", 0644, error);
+}
+
+static bool
+hint_for_initdb(const Cluster *cluster, GError **error)
+{
+	if (json_array_size(cluster->initdb_args) == 0)
+		return false;
+	if (error_matches(*error, "ICU is not supported"))
+		return error_hint(error, "build with --configure-arg=--with-icu");
+	return error_hint(error,
+					  "check that the initdb of %s takes each "
+					  "--initdb-arg; -a and -b give one to one side",
+					  cluster->build->spec);
+}
+
 static bool
 run_initdb(const Cluster *cluster, GError **error)
 {
 	g_autofree char *initdb = build_program(cluster->build, "initdb");
+	g_autoptr(GPtrArray) args = strlist_new(
+		ARGV(initdb, "--pgdata", cluster->data, "--username", CLUSTER_USER,
+			 "--auth-local=trust", "--auth-host=scram-sha-256",
+			 "--encoding=UTF8", "--locale=C", "--no-sync"));
 	g_autofree char *conf_path = path_join(cluster->data, "postgresql.conf");
 	g_autofree char *stock_conf = NULL;
 	g_autofree char *conf = NULL;
@@ -104,18 +159,15 @@ run_initdb(const Cluster *cluster, GError **error)
 	if (!dir_make(cluster->data, error) ||
 		!account_give(cluster->data, error) ||
 		!(account = server_account(cluster, error)) ||
-		!command_run(
-			&(Command){.argv =
-						   ARGV(initdb, "--pgdata", cluster->data, "--username",
-								CLUSTER_USER, "--auth-local=trust",
-								"--auth-host=scram-sha-256", "--encoding=UTF8",
-								"--locale=C", "--no-sync"),
-					   .env = env,
-					   .grace_seconds = INITDB_SECONDS,
-					   .timeout = SERVER_START_SECONDS,
-					   .account = account},
-			NULL, error))
+		!add_initdb_args(cluster, args, error))
 		return false;
+	if (!command_run(&(Command){.argv = strlist_vector(args),
+								.env = env,
+								.grace_seconds = INITDB_SECONDS,
+								.timeout = SERVER_START_SECONDS,
+								.account = account},
+					 NULL, error))
+		return hint_for_initdb(cluster, error);
 	if (cluster->build->confined)
 		sandbox_sanitize(cluster->data);
 	if (!g_file_get_contents(conf_path, &stock_conf, NULL, error))
@@ -133,8 +185,9 @@ static PGconn *
 connect_to(const Cluster *cluster, const char *database, GError **error)
 {
 	PGconn *conn = sql_connect(
-		ARGV("host", "port", "user", "dbname", "connect_timeout"),
-		ARGV(cluster->socket_dir, cluster->port, CLUSTER_USER, database, "60"),
+		ARGV("host", "port", "user", "dbname", "connect_timeout", "password"),
+		ARGV(cluster->socket_dir, cluster->port, CLUSTER_USER, database, "60",
+			 cluster->scratch ? SCRATCH_PASSWORD : ""),
 		error);
 
 	if (conn)
@@ -183,10 +236,25 @@ start(Cluster *cluster, bool is_new, GError **error)
 	return false;
 }
 
+/* Scripts are sent as UTF-8, whatever the encoding of the database. */
+static bool
+expect_utf8(PGconn *conn, GError **error)
+{
+	return sql_run(conn,
+				   "ALTER DATABASE " CLUSTER_DATABASE
+				   " SET client_encoding TO 'UTF8'",
+				   error);
+}
+
 bool
 cluster_create(Cluster *cluster, GError **error)
 {
-	return run_initdb(cluster, error) && start(cluster, true, error);
+	g_autoptr(PGconn) conn = NULL;
+
+	return run_initdb(cluster, error) && start(cluster, true, error) &&
+		   (conn = cluster_connect(cluster, error)) &&
+		   (streq(PQparameterStatus(conn, "server_encoding"), "UTF8") ||
+			expect_utf8(conn, error));
 }
 
 bool
@@ -229,21 +297,37 @@ cluster_adopt_database(const Cluster *cluster, const char *database,
 	rename = g_strdup_printf(
 		"ALTER DATABASE \"%s\" RENAME TO " CLUSTER_DATABASE, quoted->str);
 
-	/* Scripts are sent as UTF-8, whatever the encoding of this database. */
 	return (conn = connect_to(cluster, "template1", error)) &&
 		   sql_run(conn, "DROP DATABASE " CLUSTER_DATABASE, error) &&
-		   sql_run(conn, rename, error) &&
-		   sql_run(conn,
-				   "ALTER DATABASE " CLUSTER_DATABASE
-				   " SET client_encoding TO 'UTF8'",
-				   error) &&
+		   sql_run(conn, rename, error) && expect_utf8(conn, error) &&
 		   (!cluster->build->has_dyno ||
 			create_extensions(cluster, CLUSTER_DATABASE, error));
+}
+
+char *
+cluster_conninfo(const Cluster *cluster)
+{
+	g_autoptr(GString) host = g_string_new(cluster->socket_dir);
+
+	g_string_replace(host, "\\", "\\\\", 0);
+	g_string_replace(host, "'", "\\'", 0);
+	return g_strdup_printf("host='%s' port=%s user=" CLUSTER_USER
+						   " dbname=" CLUSTER_DATABASE
+						   " password=" SCRATCH_PASSWORD,
+						   host->str, cluster->port);
 }
 
 char **
 cluster_client_env(const Cluster *cluster, char **env)
 {
+	const Build *build = cluster->build;
+
+	if (cluster->scratch)
+	{
+		env = build_put_first_in_path(build->trusted ? build->trusted : build,
+									  env);
+		env = g_environ_setenv(env, "PGPASSWORD", SCRATCH_PASSWORD, TRUE);
+	}
 	env = g_environ_setenv(env, "PGHOST", cluster->socket_dir, TRUE);
 	env = g_environ_setenv(env, "PGPORT", cluster->port, TRUE);
 	env = g_environ_setenv(env, "PGUSER", CLUSTER_USER, TRUE);

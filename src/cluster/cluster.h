@@ -35,7 +35,16 @@ extern PGconn *cluster_connect(const Cluster *cluster, GError **error);
 extern bool cluster_adopt_database(const Cluster *cluster, const char *database,
 								   bool *adopted, GError **error);
 
-/* Adds to "env" the PG* variables that lead a client here. */
+/* Refuses an argument of initdb that would not leave the cluster usable. */
+extern bool cluster_check_initdb_arg(const char *arg, GError **error);
+
+/* A connection string for another server to reach this one */
+extern char *cluster_conninfo(const Cluster *cluster);
+
+/*
+ * Adds to "env" the PG* variables that lead a client here.  In scratch space,
+ * PATH then leads to the programs that build_client() names.
+ */
 extern char **cluster_client_env(const Cluster *cluster, char **env);
 
 #endif /* CLUSTER_CLUSTER_H */

@@ -27,7 +27,8 @@ typedef struct Cluster
 	const char *preload; /* for LD_PRELOAD, or NULL */
 	guint32 aslr_seed;	 /* if not 0, seeds where the server's memory lies */
 	json_t *settings;	 /* as asked for */
-	double timeout;		 /* seconds until a step has hung, or 0 */
+	const json_t *initdb_args; /* the user's, as an array; may be NULL */
+	double timeout;			   /* seconds until a step has hung, or 0 */
 	pid_t child; /* what we started: the postmaster or its sandbox; else 0 */
 } Cluster;
 

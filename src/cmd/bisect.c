@@ -3,8 +3,9 @@
  *	  pgdyno bisect
  */
 #include "bisect/steps.h"
+#include "build/extension.h"
 #include "build/revision.h"
-#include "cmd/cmd.h"
+#include "cmd/option_words.h"
 #include "common/home.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -12,6 +13,7 @@
 #include "stats/paired_rule.h"
 #include "store/records.h"
 #include "workload/label.h"
+#include "workload/work_record.h"
 
 /* Without relinking, a smaller change may be only the code's layout. */
 #define NO_RELINK_MARGIN "5"
@@ -26,7 +28,7 @@ typedef struct Request
 	char *builds;
 	gboolean kernel;
 	char *kernels;
-	char *spec; /* of the build to run on each kernel */
+	char *spec; /* of the server, if kernels or an extension are searched */
 	char *margin_text;
 	char *resume;
 	gboolean share_data;
@@ -34,6 +36,7 @@ typedef struct Request
 
 	Repository *repository;
 	Build *fixed;
+	const char *extension; /* the one that is searched, or NULL */
 	GPtrArray *commits;
 	json_t *sources; /* the builds' inputs, which --resume checks */
 } Request;
@@ -73,7 +76,7 @@ parse(char **argv, Request *request, GError **error)
 		OPTION("kernels", FILENAME, &request->kernels, "REV,REV...",
 			   "Search this list of kernels; needs --boot-hook"),
 		OPTION("build", FILENAME, &request->spec, "SPEC",
-			   "The build to run on each kernel (default: dyno)"),
+			   "Keep this server, and search kernels or --extension"),
 		OPTION("margin", FILENAME, &request->margin_text, "PCT",
 			   "Ignore changes up to this size (default: 2, or 0.1)"),
 		OPTION("share-data", NONE, &request->share_data, NULL,
@@ -95,6 +98,7 @@ parse(char **argv, Request *request, GError **error)
 		.work = &request->work};
 
 	request->work.optional = request->work.compares = true;
+	request->work.sources.joins_queries = true;
 	request->measure.boots = request->measure.sequential = true;
 	request->sources = json_array();
 	if (!(request->paths = parse_arguments(argv, &syntax, error)))
@@ -168,9 +172,13 @@ list_commits(Request *request, const json_t *stored, GError **error)
 	if (!request->good || !request->bad)
 		return refuse(error, "there is nothing to search") ||
 			   error_hint(error, "give --good and --bad, or --builds");
-	if (!(request->repository = repository_open(request->build.repo, error)))
+	if (!(request->repository = repository_open(
+			  request->extension ? request->extension : request->build.repo,
+			  error)))
 		return false;
-	request->repository->is_linux = request->kernel;
+	request->repository->project = request->extension ? PROJECT_EXTENSION
+								   : request->kernel  ? PROJECT_LINUX
+													  : PROJECT_POSTGRESQL;
 	if (!(good = repository_commit(
 			  request->repository,
 			  stored ? json_text_at(stored, "good") : request->good, error)) ||
@@ -180,8 +188,9 @@ list_commits(Request *request, const json_t *stored, GError **error)
 		!(request->commits = history_commits(request->repository, good, bad,
 											 request->paths, error)))
 		return false;
-	return request->kernel || (check_revision(request, good, error) &&
-							   check_revision(request, bad, error));
+	return request->repository->project != PROJECT_POSTGRESQL ||
+		   (check_revision(request, good, error) &&
+			check_revision(request, bad, error));
 }
 
 static bool
@@ -210,16 +219,61 @@ list_kernels(Request *request, GError **error)
 	return true;
 }
 
+/* With --build and no kernels, the history is that of the last --extension. */
+static bool
+choose_extension(Request *request, GError **error)
+{
+	char **extensions = request->build.extensions;
+
+	if (!extensions || request->builds)
+		return refuse(error, "--build requires --kernel or --kernels, or an "
+							 "--extension to search with --good and --bad") ||
+			   error_hint(
+				   error,
+				   "to search a list of PostgreSQL builds, use --builds");
+	request->extension = extensions[g_strv_length(extensions) - 1];
+	return (g_file_test(request->extension, G_FILE_TEST_IS_DIR) &&
+			g_utf8_validate(request->extension, -1, NULL)) ||
+		   refuse(error, "the extension to search must be a directory, with "
+						 "a name in UTF-8") ||
+		   error_hint(error, "give its revisions with --good and --bad");
+}
+
+/* A resumed bisect must have the same extensions, but for the searched one. */
+static bool
+note_extensions(Request *request, GError **error)
+{
+	g_autoptr(json_t) extensions =
+		extensions_describe(request->build.extensions, error);
+
+	if (request->extension)
+		json_array_remove(extensions, json_array_size(extensions) - 1);
+	json_array_extend(request->sources, extensions);
+	return extensions != NULL;
+}
+
+static bool
+get_fixed_build(Request *request, GError **error)
+{
+	BuildOptions options = request->build;
+
+	if (request->extension)
+		options.extensions = NULL;
+	if (!(request->fixed = build_get(request->spec ? request->spec : "dyno",
+									 &options, error)))
+		return false;
+	json_array_append(request->sources, request->fixed->facts);
+	return true;
+}
+
 static bool
 list_candidates(Request *request, const json_t *stored, GError **error)
 {
 	bool boots = request->kernel || request->kernels;
 
-	if (!boots && request->spec)
-		return refuse(error, "--build requires --kernel or --kernels") ||
-			   error_hint(
-				   error,
-				   "to search a list of PostgreSQL builds, use --builds");
+	if ((!boots && request->spec && !choose_extension(request, error)) ||
+		!note_extensions(request, error))
+		return false;
 	if (boots != (request->measure.where.boot_hook != NULL))
 		return refuse(error, "a search of kernels needs both --boot-hook and "
 							 "one of --kernel and --kernels") ||
@@ -234,83 +288,22 @@ list_candidates(Request *request, const json_t *stored, GError **error)
 		  : request->kernels ? list_kernels(request, error)
 							 : list_commits(request, stored, error)))
 		return false;
-	if (!boots)
-		return true;
-	if (!work_alternate(&request->work, error) ||
-		!(request->fixed = build_get(request->spec ? request->spec : "dyno",
-									 &request->build, error)))
+	if (boots && !work_alternate(&request->work, error))
 		return false;
-	json_array_append(request->sources, request->fixed->facts);
-	return true;
+	return !(boots || request->extension) || get_fixed_build(request, error);
 }
 
-static void
-add_flag(json_t *words, const char *option, bool is_set)
-{
-	if (is_set)
-		json_append_printf(words, "%s", option);
-}
-
-static void
-add_value(json_t *words, const char *option, const char *value)
-{
-	if (!value)
-		return;
-	json_append_printf(words, "%s", option);
-	json_append_printf(words, "%s", value);
-}
-
-static void
-add_values(json_t *words, const char *option, char *const *values)
-{
-	for (; values && *values; values++)
-		add_value(words, option, *values);
-}
-
-/*
- * The options that a command needs to repeat one of our comparisons.  A test
- * checks that this has every option that bisect shares with compare, except
- * for --budget, --json, --margin and --metric.
- */
+/* The searched extension is left for each comparison to name. */
 static json_t *
 compare_options(const Request *request)
 {
-	const WorkOptions *work = &request->work;
-	const HostOptions *where = &request->measure.where;
-	const BuildOptions *build = &request->build;
-	json_t *words = json_array();
+	g_auto(GStrv) extensions = g_strdupv(request->build.extensions);
+	BuildOptions build = request->build;
 
-	add_values(words, "-w", work->names);
-	add_values(words, "--script", work->scripts);
-	add_values(words, "--setup", work->setups);
-	add_value(words, "--clients", work->clients);
-	add_value(words, "--protocol", work->protocol);
-	add_values(words, "-D", work->definitions);
-	add_values(words, "--sweep", work->sweeps);
-	add_flag(words, "--explain", work->explain);
-	add_flag(words, "--steady", work->steady);
-	add_value(words, "--method", work->method_name);
-	add_value(words, "--driver", work->driver);
-	add_value(words, "--pin", work->pin);
-	add_flag(words, "--no-relink", work->no_relink);
-	add_value(words, "--round", work->round);
-	add_value(words, "--timeout", work->timeout);
-
-	add_values(words, "--set", request->measure.assignments);
-	add_value(words, "--host", where->host);
-	add_value(words, "--boot-timeout", where->boot_timeout_text);
-	add_value(words, "--boot-hook", where->boot_hook);
-	add_value(words, "--hook-timeout", where->hook_timeout_text);
-
-	add_flag(words, "--assert", build->assertions);
-	add_value(words, "--cflags", build->cflags);
-	add_values(words, "--configure-arg", build->configure_args);
-	add_values(words, "--patch", build->patches);
-	add_value(words, "--repo", build->repo);
-	add_flag(words, "--instrument", build->instrument);
-	add_value(words, "--tarball", build->fetch.tarball);
-	add_flag(words, "--accept-minor", build->fetch.accept_minor);
-	return words;
+	if (request->extension)
+		g_clear_pointer(&extensions[g_strv_length(extensions) - 1], g_free);
+	build.extensions = extensions;
+	return option_words(&request->work, &request->measure, &build);
 }
 
 static bool
@@ -341,7 +334,7 @@ make_experiment(char **argv, const Request *request, double margin)
 	int clients;
 
 	clients = g_array_index(workload->clients, int, 0);
-	label = label_with_clients(workload->name, clients);
+	label = label_of_sweep(workload, clients, NULL);
 	digest = workload_digest(workload);
 	experiment_add_cell(experiment, label, workload, clients);
 	work_configure(&request->work, experiment);
@@ -354,6 +347,13 @@ make_experiment(char **argv, const Request *request, double margin)
 						compare_options(request));
 	json_object_set_new(definition, "directory", json_from_bytes(dir));
 	json_put_text(definition, "label", label);
+
+	/* Only then is the time of one run the inverse of the rate. */
+	if (workload_timed_unit(workload) &&
+		(clients == 1 || workload->measured != MEASURED_LOAD))
+		json_put_text(definition, "timed", workload_timed_unit(workload));
+	work_record_add_patches(request->work.record,
+							(const char *const *) request->build.patches);
 	json_object_set_new(definition, "inputs",
 						json_pack("[s, O, O, i, i, O]", digest,
 								  workload->settings, workload->variables,
@@ -363,7 +363,13 @@ make_experiment(char **argv, const Request *request, double margin)
 	json_put_text(definition, "repo",
 				  request->repository ? request->repository->dir : NULL);
 	json_put_text(definition, "fixed_build",
-				  request->fixed ? request->fixed->spec : NULL);
+				  request->fixed && !request->extension ? request->fixed->spec
+														: NULL);
+	if (request->fixed && request->extension)
+		json_object_set_new(definition, "extension",
+							json_pack("{s:s, s:s}", "directory",
+									  request->extension, "build",
+									  request->fixed->spec));
 	json_put_text(definition, "good", request->commits->pdata[0]);
 	json_put_text(definition, "bad",
 				  request->commits->pdata[request->commits->len - 1]);
@@ -411,7 +417,8 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 	if (!(result = bisect_run(
 			  &(Bisect){experiment, runner, request->measure.settings,
 						&request->build, request->share_data, request->commits,
-						request->repository, request->paths, request->fixed},
+						request->repository, request->paths, request->fixed,
+						request->extension},
 			  result_get(stored, id), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;

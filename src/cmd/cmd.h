@@ -27,9 +27,20 @@ extern bool cmd_replay(char **argv, GError **error);
 extern bool cmd_report(char **argv, GError **error);
 extern bool cmd_run(char **argv, GError **error);
 extern bool cmd_slurm(char **argv, GError **error);
+extern bool cmd_survey(char **argv, GError **error);
 extern bool cmd_trace(char **argv, GError **error);
 extern bool cmd_tree(char **argv, GError **error);
 extern bool cmd_validate(char **argv, GError **error);
+extern bool cmd_workloads(char **argv, GError **error);
+
+/* What git bisect run makes of an exit status */
+enum
+{
+	CHECK_GOOD = 0,
+	CHECK_BAD = 1,
+	CHECK_SKIP = 125,
+	CHECK_ABORT = 128,
+};
 
 /* Has pgdyno exit with this status, whether or not the command fails. */
 extern void exit_with(int status);
@@ -47,7 +58,8 @@ typedef struct Syntax
 	FetchOptions *fetch;
 	BuildOptions *build;
 	struct MeasureOptions *measure;
-	WorkOptions *work;
+	WorkOptions *work; /* needs "build" and "measure" */
+	struct SideOptions *sides;
 } Syntax;
 
 /* Returns the arguments that are not options.  --help prints and exits. */
@@ -57,6 +69,10 @@ extern char **parse_arguments(char **argv, const Syntax *syntax,
 /* Reads --margin, in percent.  "text" is NULL for the default. */
 extern bool parse_margin(const char *text, const Metric *metric, double *margin,
 						 GError **error);
+
+/* A copy of an array of a command's words, less some options */
+extern json_t *command_without(const json_t *command, const char *const *flags,
+							   const char *const *with_values);
 
 /*
  * If instructions are to be counted, records the command that would time the

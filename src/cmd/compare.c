@@ -6,33 +6,23 @@
 
 #include "analysis/cell_summary.h"
 #include "analysis/comparison.h"
-#include "cmd/cmd.h"
-#include "common/json.h"
+#include "cmd/sides.h"
+#include "workload/work_record.h"
 
-/* What git bisect run makes of an exit status */
-enum
-{
-	CHECK_GOOD = 0,
-	CHECK_BAD = 1,
-	CHECK_SKIP = 125,
-	CHECK_ABORT = 128,
-};
+#define MOST_SPECS 26
 
 typedef struct Request
 {
 	BuildOptions build;
 	MeasureOptions measure;
 	WorkOptions work;
-	char **assignments[MAX_SIDES];
-	char **patches[MAX_SIDES];
+	SideOptions sides;
 	char *kernels[MAX_SIDES];
 	char *preparations[MAX_SIDES];
 	char *margin_text;
 	gboolean check;
 
 	double margin;
-	json_t *settings[MAX_SIDES];
-	Build *builds[MAX_SIDES];
 } Request;
 
 static void
@@ -42,33 +32,14 @@ request_clear(Request *request)
 	measure_options_clear(&request->measure);
 	work_options_clear(&request->work);
 	g_free(request->margin_text);
+	side_options_clear(&request->sides);
 	for (int side = 0; side < MAX_SIDES; side++)
 	{
-		g_strfreev(request->assignments[side]);
-		g_strfreev(request->patches[side]);
 		g_free(request->kernels[side]);
 		g_free(request->preparations[side]);
-		json_decref(request->settings[side]);
-		g_clear_pointer(&request->builds[side], build_unref);
 	}
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
-
-static bool
-get_build(Request *request, int side, const char *spec, GError **error)
-{
-	g_autoptr(GPtrArray) patches =
-		strlist_new((const char *const *) request->build.patches);
-	BuildOptions options = request->build;
-
-	strlist_add(patches, (const char *const *) request->patches[side]);
-	options.patches =
-		patches->len > 0 ? (char **) strlist_vector(patches) : NULL;
-	request->builds[side] = build_get(spec, &options, error);
-	if (request->check && side == 1 && error_is(*error, DYNO_ERROR_UNBUILDABLE))
-		exit_with(CHECK_SKIP);
-	return request->builds[side] != NULL;
-}
 
 static bool
 check_states(Request *request, GError **error)
@@ -93,21 +64,6 @@ check_states(Request *request, GError **error)
 			 !g_utf8_validate(preparations[side], -1, NULL)))
 			return refuse(error, "kernels and commands must be given in UTF-8");
 	return work_alternate(&request->work, error);
-}
-
-static bool
-get_sides(Request *request, char **specs, GError **error)
-{
-	for (int side = 0; side < MAX_SIDES; side++)
-	{
-		request->settings[side] = json_copy(request->measure.settings);
-		if (!settings_parse(request->settings[side], request->assignments[side],
-							error))
-			return false;
-	}
-	return build_check_spec(specs[1], error) &&
-		   get_build(request, 0, specs[0], error) &&
-		   get_build(request, 1, specs[1], error);
 }
 
 static int
@@ -143,18 +99,15 @@ check_status(const json_t *document)
 }
 
 static bool
-compare(char **argv, const Request *request, GError **error)
+compare(const Request *request, GError **error)
 {
-	g_autoptr(Experiment) experiment =
-		work_experiment(&request->work, "compare", MAX_SIDES, request->builds,
-						request->settings, error);
-	g_autoptr(json_t) command = json_from_strings((const char *const *) argv);
+	g_autoptr(Experiment) experiment = experiment_new("compare");
 	g_autoptr(json_t) document = NULL;
 
-	if (!experiment)
+	work_configure(&request->work, experiment);
+	put_time_command(experiment, work_get(request->work.record, command));
+	if (!sides_add_cells(&request->sides, &request->work, experiment, error))
 		return false;
-	json_array_insert_new(command, 0, json_string("pgdyno"));
-	put_time_command(experiment, command);
 	for (guint i = 0; i < experiment->cells->len; i++)
 		for (int side = 0; side < MAX_SIDES; side++)
 		{
@@ -176,14 +129,6 @@ cmd_compare(char **argv, GError **error)
 {
 	g_auto(Request) request = {.measure.boots = true, .work.compares = true};
 	const GOptionEntry options[] = {
-		OPTION("set-a", FILENAME_ARRAY, &request.assignments[0], "NAME=VALUE",
-			   "Change a setting on A only (repeatable)"),
-		OPTION("set-b", FILENAME_ARRAY, &request.assignments[1], "NAME=VALUE",
-			   "Change a setting on B only (repeatable)"),
-		OPTION("patch-a", FILENAME_ARRAY, &request.patches[0], "FILE",
-			   "Apply a patch to A only (repeatable)"),
-		OPTION("patch-b", FILENAME_ARRAY, &request.patches[1], "FILE",
-			   "Apply a patch to B only (repeatable)"),
 		OPTION("kernel-a", FILENAME, &request.kernels[0], "REV",
 			   "Run A on this kernel (needs --boot-hook)"),
 		OPTION("kernel-b", FILENAME, &request.kernels[1], "REV",
@@ -198,19 +143,23 @@ cmd_compare(char **argv, GError **error)
 			   "Set the exit status for git bisect run"),
 		{0}};
 	const Syntax syntax = {
-		.usage = "compare SPEC_A SPEC_B (-w NAME | --script FILE)",
-		.summary = "Says whether server B is faster than server A, slower, or "
-				   "the same. It stops\nas soon as it has a verdict. A SPEC "
-				   "names a build: stock, dyno, git:REV,\nrelease:X.Y, or the "
-				   "directory of an installed server.",
+		.usage =
+			"compare SPEC_A SPEC_B... (-w NAME | --script FILE | -c SQL | ...)",
+		.summary =
+			"Says whether server B is faster than server A, slower, or "
+			"the same. It stops\nas soon as it has a verdict. A SPEC "
+			"names a build: stock, dyno, git:REV,\nrelease:X.Y, or the "
+			"directory of an installed server. Each SPEC after the\n"
+			"first is a B. NAME=SPEC names one, and SPEC+FILE patches it.",
 		.example =
 			"pgdyno compare stock stock --patch-b my.patch -w select-only",
 		.min_args = 2,
-		.max_args = 2,
+		.max_args = MOST_SPECS,
 		.own_options = options,
 		.build = &request.build,
 		.measure = &request.measure,
-		.work = &request.work};
+		.work = &request.work,
+		.sides = &request.sides};
 	g_auto(GStrv) args = NULL;
 
 	/* Before parsing: a mistyped option must not have git blame a commit. */
@@ -221,5 +170,6 @@ cmd_compare(char **argv, GError **error)
 						&request.margin, error) &&
 		   check_states(&request, error) &&
 		   check_host(&request.measure, error) &&
-		   get_sides(&request, args, error) && compare(argv, &request, error);
+		   sides_build(&syntax, args, request.check, error) &&
+		   compare(&request, error);
 }

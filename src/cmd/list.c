@@ -17,7 +17,10 @@
 static char *
 subject_of(const json_t *document)
 {
-	const json_t *cell = json_array_get(json_object_get(document, "cells"), 0);
+	const json_t *cell =
+		json_object_get(document, "sides")
+			? document
+			: json_array_get(json_object_get(document, "cells"), 0);
 	const char *series =
 		json_text_at(json_object_get(document, "series"), "description");
 	const char *specs[2] = {0};

@@ -33,6 +33,9 @@ static const struct
 	{"run", cmd_run, "measure one server, and show its lock waits", false},
 	{"compare", cmd_compare,
 	 "say whether one server is faster or slower than another", false},
+	{"survey", cmd_survey, "find the workloads in which two servers differ",
+	 false},
+	{"workloads", cmd_workloads, "list the suite of workloads", false},
 	{"bisect", cmd_bisect, "find the commit or release that changed the speed",
 	 false},
 	{"validate", cmd_validate,
@@ -73,7 +76,7 @@ print_help(GError **error)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 	{
-		g_autofree char *lead = g_strdup_printf("  %-10s", commands[i].name);
+		g_autofree char *lead = g_strdup_printf("  %-11s", commands[i].name);
 
 		paragraph(writer, lead, "%s", commands[i].summary);
 	}

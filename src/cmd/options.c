@@ -2,12 +2,15 @@
  * options.c
  *	  Parsing a subcommand's arguments, and the options that several take.
  */
+#include "build/extension.h"
 #include "cluster/settings.h"
 #include "cmd/cmd.h"
+#include "cmd/sides.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "measure/counter.h"
 #include "stats/paired_rule.h"
+#include "workload/work_record.h"
 
 /* Options use FILENAME, not STRING: GLib then passes the bytes on as given. */
 
@@ -44,6 +47,17 @@ add_build_options(GOptionContext *context, BuildOptions *options)
 
 	g_option_context_add_main_entries(context, entries, NULL);
 	add_fetch_options(context, &options->fetch);
+}
+
+static void
+add_extension_option(GOptionContext *context, BuildOptions *options)
+{
+	const GOptionEntry entries[] = {
+		OPTION("extension", FILENAME_ARRAY, &options->extensions, "DIR[@REV]",
+			   "Build this extension with PGXS (repeatable)"),
+		{0}};
+
+	g_option_context_add_main_entries(context, entries, NULL);
 }
 
 static void
@@ -168,10 +182,27 @@ check_counter(const Syntax *syntax, GError **error)
 {
 	Method method = syntax->work->method;
 	const MeasureOptions *measure = syntax->measure;
-	bool is_remote = measure && (measure->where.host || measure->where.slurm);
+	bool is_remote = measure->where.host || measure->where.slurm;
 
 	return method.kind != METHOD_COUNTS || is_remote ||
 		   counter_choose(&method, error);
+}
+
+static bool
+check_work(char **argv, const Syntax *syntax, GError **error)
+{
+	g_autoptr(json_t) extensions = NULL;
+
+	g_assert(syntax->build && syntax->measure);
+	if (!work_options_check(syntax->work, error) ||
+		!check_counter(syntax, error) ||
+		!(extensions = extensions_describe(syntax->build->extensions, error)))
+		return false;
+	syntax->work->record = work_record_new(argv);
+	if (!syntax->work->screens)
+		work_record_add_workloads(syntax->work->record, syntax->work->workloads,
+								  syntax->measure->settings);
+	return true;
 }
 
 char **
@@ -194,8 +225,13 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	g_option_context_set_description(context, example);
 	if (syntax->own_options)
 		g_option_context_add_main_entries(context, syntax->own_options, NULL);
+	if (syntax->sides)
+		side_options_add(context, syntax->sides);
 	if (syntax->work)
+	{
 		work_options_add(context, syntax->work);
+		add_extension_option(context, syntax->build);
+	}
 	if (syntax->measure)
 		add_measure_options(context, syntax->measure);
 	if (syntax->build)
@@ -221,8 +257,7 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	}
 	else if ((!syntax->measure ||
 			  check_measure_options(syntax->measure, error)) &&
-			 (!syntax->work || (work_options_check(syntax->work, error) &&
-								check_counter(syntax, error))))
+			 (!syntax->work || check_work(argv, syntax, error)))
 		return g_steal_pointer(&operands);
 	return NULL;
 }
@@ -244,22 +279,33 @@ parse_margin(const char *text, const Metric *metric, double *margin,
 				  text);
 }
 
+json_t *
+command_without(const json_t *command, const char *const *flags,
+				const char *const *with_values)
+{
+	json_t *words = json_array();
+
+	for (size_t i = 0; i < json_array_size(command); i++)
+	{
+		const char *word = json_string_value(json_array_get(command, i));
+		g_autofree char *option = g_strndup(word, strcspn(word, "="));
+
+		if (g_strv_contains(with_values, option))
+			i += streq(option, word);
+		else if (!g_strv_contains(flags, word))
+			json_array_append(words, json_array_get(command, i));
+	}
+	return words;
+}
+
 void
 put_time_command(Experiment *experiment, const json_t *command)
 {
-	if (experiment->method.kind != METHOD_COUNTS)
-		return;
-	for (size_t i = 0; i < json_array_size(command); i++)
-	{
-		json_t *word = json_array_get(command, i);
-
-		if (text_matches("^--(metric|margin|budget)$", json_string_value(word)))
-			i++;
-		else if (!text_matches("^--((metric|margin|budget)=|json$)",
-							   json_string_value(word)))
-			json_append_at(experiment->definition, "time_command",
-						   json_incref(word));
-	}
+	if (experiment->method.kind == METHOD_COUNTS)
+		json_object_set_new(
+			experiment->definition, "time_command",
+			command_without(command, ARGV("--json"),
+							ARGV("--metric", "--margin", "--budget")));
 }
 
 void
@@ -274,6 +320,7 @@ build_options_clear(BuildOptions *options)
 	fetch_options_clear(&options->fetch);
 	g_strfreev(options->configure_args);
 	g_strfreev(options->patches);
+	g_strfreev(options->extensions);
 	g_free(options->cflags);
 	g_free(options->repo);
 }

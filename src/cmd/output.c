@@ -8,7 +8,9 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "result/document.h"
+#include "result/redact.h"
 #include "store/store.h"
+#include "workload/work_record.h"
 
 bool
 print_text(const char *text, GError **error)
@@ -34,9 +36,23 @@ load_result(const char *id, GError **error)
 	return store ? store_load(store, id, error) : NULL;
 }
 
+/* The user may want to paste one of the report's commands. */
+static void
+note_shortened_paths(const json_t *document, const json_t *shown)
+{
+	const json_t *command =
+		work_get(json_object_get(document, "work"), command);
+
+	if (command && isatty(STDOUT_FILENO) &&
+		!json_equal(command, work_get(json_object_get(shown, "work"), command)))
+		console_note("the report shortens paths and hides hosts; "
+					 "\"pgdyno report --local-details\" shows them");
+}
+
 json_t *
 print_result(const json_t *result, bool as_json, GError **error)
 {
+	g_autoptr(json_t) shown = NULL;
 	g_autoptr(json_t) document = document_of(result, error);
 	g_autofree char *text = NULL;
 
@@ -47,8 +63,17 @@ print_result(const json_t *result, bool as_json, GError **error)
 	else if (streq(result_get(result, status), "unfinished"))
 		text = g_strconcat(result_get(result, id), "\n", NULL);
 	else
-		text = report_text(document, WRITER_STDOUT);
-	return print_text(text, error) ? g_steal_pointer(&document) : NULL;
+	{
+		/* The user must still find the file that a trace has just written. */
+		shown = redact(result, document);
+		json_copy_fields(shown, document, ARGV("file"));
+		text = report_text(shown, WRITER_STDOUT);
+	}
+	if (!print_text(text, error))
+		return NULL;
+	if (shown)
+		note_shortened_paths(document, shown);
+	return g_steal_pointer(&document);
 }
 
 json_t *

@@ -9,6 +9,8 @@
 #include "result/csv.h"
 #include "result/document.h"
 #include "result/html.h"
+#include "result/redact.h"
+#include "result/reproduction.h"
 
 typedef enum Format
 {
@@ -37,12 +39,9 @@ choose_format(const char *name, const char *output, GError **error)
 }
 
 static char *
-render(const json_t *result, Format format, WriterFormat medium, GError **error)
+render(const json_t *result, const json_t *document, Format format,
+	   WriterFormat medium, GError **error)
 {
-	g_autoptr(json_t) document = document_of(result, error);
-
-	if (!document)
-		return NULL;
 	switch (format)
 	{
 		case FORMAT_JSON:
@@ -64,11 +63,17 @@ cmd_report(char **argv, GError **error)
 {
 	g_autofree char *format_name = NULL;
 	g_autofree char *output = NULL;
+	g_autofree char *reproduce = NULL;
+	gboolean local = false;
 	const GOptionEntry options[] = {
 		OPTION("format", FILENAME, &format_name, "FORMAT",
 			   "text, mail, json, csv, html or folded"),
 		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
 		 "Write to this file, by default in the format of its name", "FILE"},
+		OPTION("reproduce", FILENAME, &reproduce, "DIR",
+			   "Write files that repeat it with psql and pgbench"),
+		OPTION("local-details", NONE, &local, NULL,
+			   "Show paths, hosts and the kernel's command line"),
 		{0}};
 	const Syntax syntax = {
 		.usage = "report [ID]",
@@ -80,12 +85,23 @@ cmd_report(char **argv, GError **error)
 		.own_options = options};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
 	int format = args ? choose_format(format_name, output, error) : -1;
-	g_autoptr(json_t) result = format >= 0 ? load_result(args[0], error) : NULL;
-	g_autofree char *text =
-		result ? render(result, format, output ? WRITER_FILE : WRITER_STDOUT,
-						error)
-			   : NULL;
+	g_autoptr(json_t) stored = format >= 0 ? load_result(args[0], error) : NULL;
+	g_autoptr(json_t) whole = stored ? document_of(stored, error) : NULL;
+	bool keeps_all = local || format == FORMAT_JSON || format == FORMAT_CSV;
+	g_autoptr(json_t) result = NULL;
+	g_autoptr(json_t) document = NULL;
+	g_autofree char *text = NULL;
 
+	if (!whole)
+		return false;
+	if (reproduce && (format_name || output))
+		return refuse(error, "--reproduce cannot be used with --format or -o");
+	result = keeps_all ? json_incref(stored) : redact(stored, stored);
+	document = keeps_all ? json_incref(whole) : redact(stored, whole);
+	if (reproduce)
+		return reproduction_write(result, document, reproduce, error);
+	text = render(result, document, format,
+				  output ? WRITER_FILE : WRITER_STDOUT, error);
 	return text && (output ? file_save(output, text, strlen(text), error)
 						   : print_text(text, error));
 }

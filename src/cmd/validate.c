@@ -224,10 +224,13 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 		.experiment = experiment,
 		.where = &request->measure.where,
 		.workloads = request->no_measure ? NULL : request->work.workloads,
+		.from_suite = request->work.screens,
 		.settings = request->measure.settings,
+		.extensions = request->build.extensions,
 		.budget = request->measure.budget,
 		.each = request->each,
-		.counters = !request->no_counters};
+		.counters = !request->no_counters,
+		.checks_coverage = !request->work.no_coverage};
 	int suites = request->tests ? text_choose(request->tests, suites_names,
 											  "set of tests", error)
 								: SUITES_STANDARD;
@@ -278,6 +281,8 @@ cmd_validate(char **argv, GError **error)
 			   "Stop after the tests"),
 		OPTION("no-counters", NONE, &request.no_counters, NULL,
 			   "Measure without pgdyno's lock-counting patches"),
+		OPTION("no-coverage", NONE, &request.work.no_coverage, NULL,
+			   "Do not check which of the changed lines run"),
 		OPTION("margin", FILENAME, &request.margin, "PCT",
 			   "Call smaller changes \"same\" (default: 2, or 0.1)"),
 		OPTION("expose", FILENAME_ARRAY, &request.exposed, "DIR",

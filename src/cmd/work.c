@@ -9,8 +9,11 @@
 #include "common/text.h"
 #include "explain/explanation.h"
 #include "measure/counter.h"
+#include "measure/probe.h"
+#include "measure/screen.h"
 #include "workload/own_metrics.h"
-#include "workload/workload_read.h"
+#include "workload/suite.h"
+#include "workload/workload_options.h"
 
 /*
  * With stock settings, a round would take ten minutes to see two checkpoints.
@@ -24,13 +27,50 @@ static const char *const steady_settings[] = {"max_wal_size=32MB",
 void
 work_options_add(GOptionContext *context, WorkOptions *options)
 {
-	const GOptionEntry entries[] = {
+	WorkSources *sources = &options->sources;
+	const GOptionEntry named[] = {
 		{"workload", 'w', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->names,
-		 "A workload's name or folder (repeatable)", "NAME"},
-		OPTION("script", FILENAME_ARRAY, &options->scripts, "FILE[@WEIGHT]",
+		 "A workload's name, area or folder (repeatable)", "NAME"},
+		OPTION("suite", FILENAME_ARRAY, &options->suites, "DIR",
+			   "Add these workloads to the suite (repeatable)"),
+		{0}};
+	const GOptionEntry areas[] = {
+		OPTION("area", FILENAME_ARRAY, &options->areas, "NAME",
+			   "Use only this area of the suite (repeatable)"),
+		{0}};
+	const GOptionEntry entries[] = {
+		OPTION("script", FILENAME_ARRAY, &sources->scripts, "FILE[@WEIGHT]",
 			   "A pgbench script, or builtin:NAME (repeatable)"),
-		OPTION("setup", FILENAME_ARRAY, &options->setups, "FILE",
+		{"query", 'c', 0, G_OPTION_ARG_FILENAME_ARRAY, &sources->queries,
+		 "A query to time (repeatable)", "SQL"},
+		OPTION("queries", FILENAME_ARRAY, &sources->query_dirs, "DIR",
+			   "Time each .sql file in this directory"),
+		OPTION("job", FILENAME_ARRAY, &sources->jobs, "FILE",
+			   "A script to time once per round (repeatable)"),
+		OPTION("program", FILENAME_ARRAY, &sources->programs, "COMMAND",
+			   "Time each build's own pg_dump, psql or the like"),
+		OPTION("setup", FILENAME_ARRAY, &sources->setups, "FILE",
 			   "A psql script or a dump to load (repeatable)"),
+		OPTION("before", FILENAME_ARRAY, &sources->befores, "FILE",
+			   "A psql script to run, untimed, in each round"),
+		OPTION("plan-only", NONE, &options->plan_only, NULL,
+			   "Only plan the queries, and time the planner"),
+		{"connect", 'C', 0, G_OPTION_ARG_NONE, &options->connect,
+		 "Connect anew for each transaction", NULL},
+		OPTION("auth", FILENAME, &options->auth, "METHOD",
+			   "How clients log in: trust or scram-sha-256"),
+		{"rate", 'R', 0, G_OPTION_ARG_FILENAME, &options->rate,
+		 "Start this many transactions per second", "N"},
+		{"latency-limit", 'L', 0, G_OPTION_ARG_FILENAME,
+		 &options->latency_limit, "Count slower transactions as late", "MS"},
+		OPTION("max-tries", FILENAME, &options->max_tries, "N",
+			   "Tries after a serialization failure or deadlock"),
+		OPTION("measure", FILENAME, &options->measured, "WHAT",
+			   "Time recovery, replay, decoding or apply of its WAL"),
+		{"transactions", 't', 0, G_OPTION_ARG_FILENAME, &options->transactions,
+		 "How many each client runs to write that WAL", "N"},
+		OPTION("standby", FILENAME, &options->standby, "HOW",
+			   "Stream to a standby meanwhile: async or sync"),
 		OPTION("clients", FILENAME, &options->clients, "N[,N...]",
 			   "Numbers of clients to try"),
 		OPTION("protocol", FILENAME, &options->protocol, "NAME",
@@ -39,14 +79,18 @@ work_options_add(GOptionContext *context, WorkOptions *options)
 		 "Set a variable, such as scale (repeatable)", "NAME=VALUE"},
 		OPTION("sweep", FILENAME_ARRAY, &options->sweeps, "NAME=V,V...",
 			   "Try a setting at each value (repeatable)"),
-		OPTION("explain", NONE, &options->explain, NULL,
-			   "Also collect profiles, query plans and counters"),
 		OPTION("steady", NONE, &options->steady, NULL,
 			   "Make each round span two checkpoints"),
 		OPTION("method", FILENAME, &options->method_name, "NAME",
 			   "How A and B alternate: auto, slices or whole"),
 		OPTION("driver", FILENAME, &options->driver, "NAME",
 			   "The load driver: pgdyno or pgbench"),
+		{0}};
+	const GOptionEntry common[] = {
+		OPTION("initdb-arg", FILENAME_ARRAY, &options->initdb_args, "ARG",
+			   "Pass this argument to initdb (repeatable)"),
+		OPTION("explain", NONE, &options->explain, NULL,
+			   "Also collect profiles, query plans and counters"),
 		OPTION("pin", FILENAME, &options->pin, "HOW",
 			   "Pin clients and backends to CPUs: auto or none"),
 		OPTION("no-relink", NONE, &options->no_relink, NULL,
@@ -61,9 +105,14 @@ work_options_add(GOptionContext *context, WorkOptions *options)
 			   "What to compare: tps (default), instructions, ..."),
 		{0}};
 
-	if (options->compares)
+	if (options->compares && !options->suite_only)
 		g_option_context_add_main_entries(context, metric, NULL);
-	g_option_context_add_main_entries(context, entries, NULL);
+	if (options->suite_only || options->defaults)
+		g_option_context_add_main_entries(context, areas, NULL);
+	g_option_context_add_main_entries(context, named, NULL);
+	if (!options->suite_only)
+		g_option_context_add_main_entries(context, entries, NULL);
+	g_option_context_add_main_entries(context, common, NULL);
 }
 
 bool
@@ -123,15 +172,50 @@ read_method(const WorkOptions *options, Method *method, GError **error)
 			text_to_seconds(options->timeout, &method->timeout, error));
 }
 
-/* Takes over the workload, which is NULL if it could not be read. */
 static bool
-add_workload(WorkOptions *options, Workload *workload, GError **error)
+asks_for_planning(const WorkOptions *options, const Workload *workload)
+{
+	const char *name = METRIC(planning_ms);
+
+	return options->plan_only ||
+		   (options->metric_name &&
+			g_ascii_strcasecmp(options->metric_name, name) == 0 &&
+			!json_object_get(workload->metrics, name) &&
+			!json_object_get(workload->ratios, name));
+}
+
+static bool
+set_options(const WorkOptions *options, Workload *workload, GError **error)
+{
+	g_autoptr(json_t) given = json_object();
+
+	json_put_text(given, "connect", options->connect ? "yes" : NULL);
+	json_put_text(given, "plan_only",
+				  asks_for_planning(options, workload) ? "yes" : NULL);
+	json_put_text(given, "auth", options->auth);
+	json_put_text(given, "rate", options->rate);
+	json_put_text(given, "latency_limit", options->latency_limit);
+	json_put_text(given, "max_tries", options->max_tries);
+	json_put_text(given, "measure", options->measured);
+	json_put_text(given, "transactions", options->transactions);
+	json_put_text(given, "standby", options->standby);
+	return workload_set_options(workload, given, error) &&
+		   initdb_args_add(workload->initdb_args, options->initdb_args,
+						   error) &&
+		   workload_settle_options(workload, options->method.pgbench, error);
+}
+
+static bool
+adjust_workload(const WorkOptions *options, Workload *workload, GError **error)
 {
 	g_autoptr(json_t) steady = json_object();
 
-	if (!workload)
-		return false;
-	g_ptr_array_add(options->workloads, workload);
+	/* A steady round is there to include vacuums, and shares no servers. */
+	if (options->steady && workload->shares_servers)
+	{
+		workload->shares_servers = false;
+		json_object_del(workload->settings, "autovacuum");
+	}
 	if (options->steady &&
 		settings_parse(steady, (char **) steady_settings, NULL))
 		json_object_update_missing(workload->settings, steady);
@@ -141,6 +225,7 @@ add_workload(WorkOptions *options, Workload *workload, GError **error)
 			workload_set_protocol(workload, options->protocol, error)) &&
 		   parse_assignments(workload->sweep, options->sweeps, "--sweep",
 							 error) &&
+		   set_options(options, workload, error) &&
 		   experiment_check_sweep(workload, error);
 }
 
@@ -184,13 +269,48 @@ define_variables(const WorkOptions *options, GError **error)
 		   error_hint(error, "check its spelling, or leave out that --define");
 }
 
+/*
+ * At a fixed rate, a slower server has the same throughput.  The mean latency
+ * follows every stall of the machine, and is far noisier than the median.
+ */
+static const char *
+default_metric(const GPtrArray *workloads)
+{
+	guint planned = 0;
+
+	for (guint i = 0; i < workloads->len; i++)
+		planned +=
+			((const Workload *) workloads->pdata[i])->program->plans_only;
+	if (planned > 0 && planned == workloads->len)
+		return METRIC(planning_ms);
+	for (guint i = 0; i < workloads->len; i++)
+		if (((const Workload *) workloads->pdata[i])->client_options.rate > 0)
+			return METRIC(p50_ms);
+	return METRIC(tps);
+}
+
+static bool
+check_metric_at_rate(const Workload *workload, const char *name, GError **error)
+{
+	return workload->client_options.rate == 0 ||
+		   !g_strv_contains(
+			   ARGV(METRIC(tps), METRIC(transactions), METRIC(seconds)),
+			   name) ||
+		   refuse(error, "--rate fixes the metric \"%s\" of %s", name,
+				  workload->name) ||
+		   error_hint(error, "compare mean_ms, p50_ms or p99_ms");
+}
+
 /* One verdict rule covers all the cells, so all must mean one thing by it. */
 static bool
 read_metric(WorkOptions *options, GError **error)
 {
 	g_autofree char *given = options->metric_name;
 	const char *name = options->metric_name =
-		g_ascii_strdown(given ? given : METRIC(tps), -1);
+		g_ascii_strdown(given			   ? given
+						: options->screens ? METRIC(tps)
+										   : default_metric(options->workloads),
+						-1);
 
 	options->metric = metric_named(name);
 	for (guint i = 0; i < options->workloads->len; i++)
@@ -199,7 +319,8 @@ read_metric(WorkOptions *options, GError **error)
 			metrics_names(options->workloads->pdata[i]);
 		Metric metric;
 
-		if (!metrics_check_name(names, name, "--metric", error))
+		if (!metrics_check_name(names, name, "--metric", error) ||
+			!check_metric_at_rate(options->workloads->pdata[i], name, error))
 			return false;
 		metric = metrics_describe(options->workloads->pdata[i], name);
 		if (i > 0 && (metric.flags != options->metric.flags ||
@@ -231,36 +352,92 @@ check_counting(WorkOptions *options, GError **error)
 		int most_clients =
 			g_array_index(workload->clients, int, workload->clients->len - 1);
 
-		if (!counter_check_work(workload, most_clients, &options->method,
-								error))
+		if (options->screens &&
+			(most_clients > 1 || !counter_can_count(workload)))
+			g_ptr_array_remove_index(options->workloads, i--);
+		else if (!counter_check_work(workload, most_clients, &options->method,
+									 error))
 			return false;
 	}
+	return true;
+}
+
+/* The suite's scripts were not written for these. */
+static bool
+changes_the_work(const WorkOptions *options)
+{
+	return options->connect || options->plan_only || options->auth ||
+		   options->rate || options->latency_limit || options->max_tries ||
+		   options->measured || options->transactions || options->standby ||
+		   options->clients || options->protocol || options->definitions ||
+		   options->sweeps || options->steady || options->driver ||
+		   text_matches("(?i)^planning_ms$", options->metric_name);
+}
+
+static bool
+check_sources(WorkOptions *options, GError **error)
+{
+	const WorkSources *sources = &options->sources;
+	bool has_own = work_sources_have_work(sources);
+
+	for (char **query = sources->queries; query && *query; query++)
+		if (text_matches("^[\\d,]+$", *query))
+			return refuse(error, "-c takes SQL, as in psql, and not \"%s\"",
+						  *query) ||
+				   error_hint(error,
+							  "give the number of clients with --clients");
+	if ((sources->setups || sources->befores) && !has_own)
+		return refuse(error,
+					  "%s can only be used with --script, -c, --queries, --job "
+					  "or --program",
+					  sources->setups ? "--setup" : "--before");
+	if (options->areas && !screen_check(error))
+		return false;
+	if (!options->suite_only && !options->names && !has_own &&
+		(changes_the_work(options) || options->no_coverage ||
+		 !screen_check(NULL)))
+		options->names = g_strdupv((char **) options->defaults);
+	options->screens = options->suite_only ||
+					   (options->defaults && !options->names && !has_own);
+	if (options->areas && !options->screens)
+		return refuse(error,
+					  "--area cannot be used with --no-coverage, or with "
+					  "options that name or change the work") ||
+			   error_hint(error, "-w takes an area too");
+	return options->names || has_own || options->optional || options->screens ||
+		   refuse(error, "no workload or script was given") ||
+		   error_hint(error, "add -w select-only, --script FILE or -c SQL") ||
+		   error_hint(error, "\"pgdyno survey A B\" finds what to measure");
+}
+
+static bool
+read_workloads(WorkOptions *options, GError **error)
+{
+	g_autoptr(Suite) suite = suite_open(options->suites, error);
+
+	if (!suite)
+		return false;
+	for (char **name = options->names; name && *name; name++)
+		if (!suite_load_named(suite, *name, options->workloads, error))
+			return false;
+	if (options->screens && (options->areas || !options->names) &&
+		!suite_load_areas(suite, options->areas, options->workloads, error))
+		return false;
+	if (!workloads_from_sources(&options->sources, options->workloads, error))
+		return false;
+	for (guint i = 0; i < options->workloads->len; i++)
+		if (!adjust_workload(options, options->workloads->pdata[i], error))
+			return false;
 	return true;
 }
 
 bool
 work_options_check(WorkOptions *options, GError **error)
 {
-	options->workloads =
-		g_ptr_array_new_with_free_func((GDestroyNotify) workload_unref);
-	if (options->setups && !options->scripts)
-		return refuse(error, "--setup can only be used with --script");
-	if (!options->names && !options->scripts)
-		options->names = g_strdupv((char **) options->defaults);
-	if (!options->names && !options->scripts && !options->optional)
-		return refuse(error, "no workload or script was given") ||
-			   error_hint(error, "add -w select-only, or --script FILE");
-
-	for (char **name = options->names; name && *name; name++)
-		if (!add_workload(options, workload_load(*name, error), error))
-			return false;
-	return (!options->scripts ||
-			add_workload(
-				options,
-				workload_from_scripts(options->scripts, options->setups, error),
-				error)) &&
-		   define_variables(options, error) &&
+	options->workloads = workloads_new(NULL);
+	return check_sources(options, error) &&
 		   read_method(options, &options->method, error) &&
+		   read_workloads(options, error) && define_variables(options, error) &&
 		   read_metric(options, error) && check_counting(options, error);
 }
 
@@ -268,8 +445,24 @@ void
 work_options_clear(WorkOptions *options)
 {
 	g_strfreev(options->names);
-	g_strfreev(options->scripts);
-	g_strfreev(options->setups);
+	g_strfreev(options->areas);
+	g_strfreev(options->suites);
+	g_strfreev(options->sources.setups);
+	g_strfreev(options->sources.befores);
+	g_strfreev(options->sources.scripts);
+	g_strfreev(options->sources.query_dirs);
+	g_strfreev(options->sources.queries);
+	g_strfreev(options->sources.jobs);
+	g_strfreev(options->sources.programs);
+	g_strfreev(options->initdb_args);
+	g_free(options->auth);
+	g_free(options->rate);
+	g_free(options->latency_limit);
+	g_free(options->max_tries);
+	g_free(options->measured);
+	g_free(options->transactions);
+	g_free(options->standby);
+	json_decref(options->record);
 	g_free(options->clients);
 	g_free(options->protocol);
 	g_strfreev(options->definitions);
@@ -305,20 +498,21 @@ work_configure(const WorkOptions *options, Experiment *experiment)
 	experiment->method = options->method;
 	experiment->explains = options->explain;
 	experiment->needs_counts = explanation_needs_counts;
+	json_object_set(experiment->definition, "work", options->record);
 	if (options->compares)
 		metric_put_in_definition(experiment->definition, &options->metric);
 }
 
-Experiment *
-work_experiment(const WorkOptions *options, const char *kind, int nsides,
-				Build *const *builds, json_t *const *settings, GError **error)
+bool
+work_add_cells(const WorkOptions *options, Experiment *experiment, int nsides,
+			   Build *const *builds, json_t *const *settings, GError **error)
 {
-	g_autoptr(Experiment) experiment = experiment_new(kind);
+	g_autoptr(GPtrArray) workloads = probe_workloads(
+		options->workloads, nsides, builds, experiment->definition, error);
 
-	work_configure(options, experiment);
-	for (guint i = 0; i < options->workloads->len; i++)
-		if (!experiment_add_sweep(experiment, options->workloads->pdata[i],
-								  nsides, builds, settings, error))
-			return NULL;
-	return g_steal_pointer(&experiment);
+	for (guint i = 0; workloads && i < workloads->len; i++)
+		if (!experiment_add_sweep(experiment, workloads->pdata[i], nsides,
+								  builds, settings, error))
+			return false;
+	return workloads != NULL;
 }

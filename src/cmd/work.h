@@ -7,15 +7,35 @@
 
 #include "workload/experiment.h"
 #include "workload/metric_table.h"
+#include "workload/workload_read.h"
 
 typedef struct WorkOptions
 {
-	bool optional;				 /* the command can do without any */
-	bool compares;				 /* it takes --metric */
-	const char *const *defaults; /* the workloads if none is given, or NULL */
+	bool optional; /* the command can do without any */
+	bool compares; /* it takes --metric */
+
+	/*
+	 * If not NULL, the command chooses from the suite when no work is given.
+	 * These take the suite's place if an option says how the work is to run.
+	 */
+	const char *const *defaults;
+
+	bool suite_only; /* the suite is the default, and no option changes its work
+					  */
 	char **names;
-	char **scripts;
-	char **setups;
+	char **areas;
+	char **suites;
+	WorkSources sources;
+	char **initdb_args;
+	gboolean connect;
+	gboolean plan_only;
+	char *auth;
+	char *rate;
+	char *latency_limit;
+	char *max_tries;
+	char *measured;
+	char *transactions;
+	char *standby;
 	char *clients;
 	char *protocol;
 	char **definitions;
@@ -28,12 +48,16 @@ typedef struct WorkOptions
 	char *timeout;
 	gboolean steady;
 	gboolean no_relink;
+	gboolean no_coverage;
 	gboolean explain;
 
 	/* The same, once work_options_check() has read them */
 	GPtrArray *workloads;
+	bool screens; /* they are the suite's, and the command will choose among
+					 them */
 	Method method;
 	Metric metric;
+	json_t *record; /* a WorkRecord, once parse_arguments() has returned */
 } WorkOptions;
 
 extern void work_options_add(GOptionContext *context, WorkOptions *options);
@@ -50,12 +74,15 @@ extern bool parse_assignments(json_t *object, char **assignments,
 /* Adjusts the method for sides with their own kernel or --prepare command. */
 extern bool work_alternate(WorkOptions *options, GError **error);
 
-/* Gives an experiment the method, the metric and --explain. */
+/* Gives an experiment the method, the metric, the record and --explain. */
 extern void work_configure(const WorkOptions *options, Experiment *experiment);
 
-/* "builds" and "settings" have an entry for each side. */
-extern Experiment *work_experiment(const WorkOptions *options, const char *kind,
-								   int nsides, Build *const *builds,
-								   json_t *const *settings, GError **error);
+/*
+ * Adds the cells of all the work that the builds can run.  "builds" and
+ * "settings" have an entry for each side.
+ */
+extern bool work_add_cells(const WorkOptions *options, Experiment *experiment,
+						   int nsides, Build *const *builds,
+						   json_t *const *settings, GError **error);
 
 #endif /* CMD_WORK_H */

@@ -57,14 +57,6 @@ callgrind_new_profile(void)
 					 "callers");
 }
 
-static json_t *
-object_at(json_t *parent, const char *key)
-{
-	if (!json_object_get(parent, key))
-		json_object_set_new(parent, key, json_object());
-	return json_object_get(parent, key);
-}
-
 /* Clones such as f.isra.0, and versions such as f@@GLIBC_2.29, count as f. */
 static const char *
 function_name(char *symbol)
@@ -96,9 +88,10 @@ read_cost(Reader *reader, char *line)
 	{
 		g_autofree char *path = g_canonicalize_filename(reader->file, "/");
 
-		reader->lines = object_at(
-			object_at(profile_get(reader->profile, lines), reader->function),
-			path);
+		reader->lines =
+			json_object_at(json_object_at(profile_get(reader->profile, lines),
+										  reader->function),
+						   path);
 	}
 	json_add_number(reader->lines, line, instructions);
 }
@@ -128,9 +121,10 @@ read_line(Reader *reader, char *line)
 	else if (streq(line, "calls"))
 	{
 		reader->follows_call = true;
-		json_add_number(
-			object_at(profile_get(reader->profile, callers), reader->callee),
-			reader->function, (double) g_ascii_strtoull(value, NULL, 10));
+		json_add_number(json_object_at(profile_get(reader->profile, callers),
+									   reader->callee),
+						reader->function,
+						(double) g_ascii_strtoull(value, NULL, 10));
 	}
 }
 

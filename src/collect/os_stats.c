@@ -41,17 +41,9 @@ is_background(pid_t pid)
 	g_autofree char *title = process_file(pid, "cmdline");
 
 	return title && strstr(title, ": ") &&
-		   !g_regex_match_simple("\\[local\\]|: (parallel|io) worker", title,
-								 G_REGEX_RAW, 0);
-}
-
-static double
-counter_of(pid_t pid, const char *file, const char *label)
-{
-	g_autofree char *text = process_file(pid, file);
-	const char *line = text ? strstr(text, label) : NULL;
-
-	return line ? g_ascii_strtod(line + strlen(label), NULL) : NAN;
+		   (strstr(title, ": walsender ") ||
+			!g_regex_match_simple("\\[local\\]|: (parallel|io) worker", title,
+								  G_REGEX_RAW, 0));
 }
 
 static void
@@ -65,11 +57,11 @@ add_process(OsStats *os_stats, pid_t pid)
 	os_stats->user += stat.user + stat.reaped_user;
 	os_stats->system += stat.system + stat.reaped_system;
 	os_stats->server += own + stat.reaped_user + stat.reaped_system;
-	os_stats->read_bytes += counter_of(pid, "io", "\nread_bytes:");
-	os_stats->switches +=
-		fmax(counter_of(pid, "status", "\nvoluntary_ctxt_switches:") +
-				 counter_of(pid, "status", "\nnonvoluntary_ctxt_switches:"),
-			 0);
+	os_stats->read_bytes += process_counter(pid, "io", "\nread_bytes:");
+	os_stats->switches += fmax(
+		process_counter(pid, "status", "\nvoluntary_ctxt_switches:") +
+			process_counter(pid, "status", "\nnonvoluntary_ctxt_switches:"),
+		0);
 	os_stats->background += is_background(pid) ? own : 0;
 }
 

@@ -1,6 +1,6 @@
 /*
  * server_log.c
- *	  Checkpoints and vacuums, as a server's log tells of them.
+ *	  Checkpoints, vacuums and recovery, as a server's log tells of them.
  *
  * The log is the one source that is alike in all releases, and that says when.
  * The statistics views lag, and before 18 count checkpoints that were skipped.
@@ -11,6 +11,7 @@
 
 #include "common/files.h"
 #include "common/json.h"
+#include "common/text.h"
 
 /* A vacuum is logged as it ends, with its length some lines further on. */
 #define EVENT_PATTERN                                                          \
@@ -21,6 +22,8 @@
 #define WORKER_PATTERN                                                         \
 	"^\\S+ \\S+ UTC \\[(\\d+)\\] LOG:  automatic (?s:.*?)"                     \
 	"CPU: user: ([\\d.]+) s, system: ([\\d.]+) s"
+
+#define STAMPED_LINE "(?m)^(\\S+ \\S+) UTC \\[\\d+\\] LOG:  "
 
 static double
 seconds_from(const char *stamp, gint64 origin)
@@ -68,6 +71,30 @@ server_log_events_since(const char *log_path, gint64 origin)
 		if (json_number_at(json_array_get(events, i), "end") < 0)
 			json_array_remove(events, i);
 	return events;
+}
+
+double
+server_log_redo_seconds(const char *log_path)
+{
+	g_autofree char *log = file_peek(log_path);
+	g_autofree char *start = text_capture(STAMPED_LINE "redo starts at", log);
+	g_autofree char *end = text_capture(
+		STAMPED_LINE "(?:redo done at|recovery stopping at restore point)",
+		log);
+	gint64 now = g_get_real_time();
+
+	return start && end ? seconds_from(end, now) - seconds_from(start, now)
+						: NAN;
+}
+
+char *
+server_log_first_error(const char *log_path)
+{
+	g_autofree char *log = file_peek(log_path);
+
+	return text_capture("(?m)\\b((?:ERROR|FATAL|PANIC):  .*|LOG:  .* was "
+						"terminated by .*)$",
+						log);
 }
 
 int

@@ -1,6 +1,6 @@
 /*
  * server_log.h
- *	  Checkpoints and vacuums, as a server's log tells of them.
+ *	  Checkpoints, vacuums and recovery, as a server's log tells of them.
  */
 #ifndef COLLECT_SERVER_LOG_H
 #define COLLECT_SERVER_LOG_H
@@ -21,5 +21,11 @@ extern int server_log_count_events(const json_t *events, const char *kind,
 /* The CPU seconds of autovacuum workers whose pids are not "living" */
 extern double server_log_past_workers(const char *log_path,
 									  const char *const *living);
+
+/* From the start of redo to its end or its target; NAN until it is there */
+extern double server_log_redo_seconds(const char *log_path);
+
+/* The first line that tells of an error or a crash, or NULL */
+extern char *server_log_first_error(const char *log_path);
 
 #endif /* COLLECT_SERVER_LOG_H */

@@ -226,3 +226,11 @@ json_write_file(const char *path, const json_t *value, GError **error)
 
 	return file_write(path, text, 0644, error);
 }
+
+json_t *
+json_object_at(json_t *object, const char *key)
+{
+	if (!json_object_get(object, key))
+		json_object_set_new_nocheck(object, key, json_object());
+	return json_object_get(object, key);
+}

@@ -40,6 +40,9 @@ extern void json_append_printf(json_t *array, const char *format, ...)
  */
 extern void json_append_at(json_t *object, const char *key, json_t *value);
 
+/* The object at "key", which is made if need be.  The key may be any bytes. */
+extern json_t *json_object_at(json_t *object, const char *key);
+
 /* An object's keys, with spaces between them */
 extern char *json_join_keys(json_t *object);
 

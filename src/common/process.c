@@ -4,6 +4,8 @@
  */
 #include "common/process.h"
 
+#include <math.h>
+
 #include <sys/fsuid.h>
 
 #include "common/files.h"
@@ -116,6 +118,15 @@ process_stat(pid_t pid, ProcessStat *stat)
 	g_autofree char *text = process_file(pid, "stat");
 
 	return process_read_stat(text, stat);
+}
+
+double
+process_counter(pid_t pid, const char *file, const char *label)
+{
+	g_autofree char *text = process_file(pid, file);
+	const char *line = text ? strstr(text, label) : NULL;
+
+	return line ? g_ascii_strtod(line + strlen(label), NULL) : NAN;
 }
 
 bool

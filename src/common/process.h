@@ -36,6 +36,9 @@ extern GArray *process_family(pid_t parent);
 /* One of the files in /proc/PID, or NULL */
 extern char *process_file(pid_t pid, const char *name);
 
+/* The number after "label" in such a file, or NAN */
+extern double process_counter(pid_t pid, const char *file, const char *label);
+
 extern bool process_stat(pid_t pid, ProcessStat *stat);
 extern bool process_read_stat(const char *text, ProcessStat *stat);
 extern double process_tick_seconds(const char *ticks);

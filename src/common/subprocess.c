@@ -94,16 +94,51 @@ reap(Subprocess *subprocesses, int count, int signo)
 }
 
 bool
+subprocess_run_pool(Subprocess *subprocesses, int count, int at_once,
+					void (*on_poll)(void *arg), void *arg, GError **error)
+{
+	int started = 0;
+	int running = 0;
+
+	do
+	{
+		for (; started < count && running < at_once; started++)
+		{
+			/* A child would inherit the progress line and unwritten output. */
+			console_progress_done();
+			fflush(NULL);
+			if (subprocesses[started].function)
+				start(&subprocesses[started]);
+			running += subprocesses[started].pid != 0;
+		}
+		if (!interrupt_wait(-1, POLL_SECONDS, NULL))
+		{
+			reap(subprocesses, started, SIGTERM);
+			break;
+		}
+		if (on_poll)
+			on_poll(arg);
+	} while ((running = reap(subprocesses, started, 0)) > 0 || started < count);
+	return interrupt_check(error);
+}
+
+bool
 subprocess_run_all(Subprocess *subprocesses, int count, GError **error)
 {
-	/* A child would inherit the open progress line and any unwritten output. */
-	console_progress_done();
-	fflush(NULL);
+	return subprocess_run_pool(subprocesses, count, count, NULL, NULL, error);
+}
+
+bool
+subprocess_finish_all(Subprocess *subprocesses, int count, bool success,
+					  GError **error)
+{
 	for (int i = 0; i < count; i++)
-		if (subprocesses[i].function)
-			start(&subprocesses[i]);
-	while (reap(subprocesses, count, 0) > 0)
-		if (!interrupt_wait(-1, POLL_SECONDS, NULL))
-			reap(subprocesses, count, SIGTERM);
-	return interrupt_check(error);
+	{
+		json_decref(subprocesses[i].answer);
+		if (!subprocesses[i].error)
+			continue;
+		g_propagate_error(success ? error : NULL, subprocesses[i].error);
+		success = false;
+	}
+	return success;
 }

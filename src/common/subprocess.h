@@ -28,4 +28,16 @@ typedef struct Subprocess
 extern bool subprocess_run_all(Subprocess *subprocesses, int count,
 							   GError **error);
 
+/* The same, with a limit.  "on_poll" is called often meanwhile, or is NULL. */
+extern bool subprocess_run_pool(Subprocess *subprocesses, int count,
+								int at_once, void (*on_poll)(void *arg),
+								void *arg, GError **error);
+
+/*
+ * Frees the answers and errors once they have been read.  If "success" is true
+ * and one of them failed, gives the first error and returns false.
+ */
+extern bool subprocess_finish_all(Subprocess *subprocesses, int count,
+								  bool success, GError **error);
+
 #endif /* COMMON_SUBPROCESS_H */

@@ -5,12 +5,15 @@
 #include "driver/client.h"
 
 #include <math.h>
+#include <poll.h>
 
 #include "common/interrupt.h"
 #include "driver/hints.h"
 
 #define SERIALIZATION_FAILURE "40001"
 #define DEADLOCK_DETECTED "40P01"
+
+#define PLANNING_TIME "Planning Time: "
 
 const char *const protocol_names[] = {"simple", "extended", "prepared", NULL};
 
@@ -74,6 +77,7 @@ client_free(Client *client)
 {
 	for (guint i = 0; i < g_hash_table_size(client->program->variables); i++)
 		variable_clear(&client->variables[i]);
+	g_clear_pointer(&client->copy, copy_stream_free);
 	PQclear(client->last_result);
 	PQfinish(client->conn);
 	g_string_free(client->text, TRUE);
@@ -83,6 +87,21 @@ client_free(Client *client)
 	g_free(client->variables);
 	g_free(client->prepared);
 	g_free(client);
+}
+
+void
+client_replace_connection(Client *client, PGconn *conn)
+{
+	PQfinish(client->conn);
+	client->conn = conn;
+	memset(client->prepared, 0, client->program->steps->len * sizeof(bool));
+}
+
+short
+client_events(const Client *client)
+{
+	return client->copy && copy_stream_sends(client->copy) ? POLLIN | POLLOUT
+														   : POLLIN;
 }
 
 static const Step *
@@ -260,6 +279,17 @@ run_steps(Client *client, GError **error)
 }
 
 ClientState
+client_retry(Client *client, GError **error)
+{
+	client->prng = client->prng_at_start;
+	client->at = client->entry->first_step;
+	client->digest = 0;
+	client->planning_ms = 0;
+	g_clear_pointer(&client->conflict, g_free);
+	return run_steps(client, error);
+}
+
+ClientState
 client_begin(Client *client, GError **error)
 {
 	const Entry *entry = &g_array_index(client->program->entries, Entry, 0);
@@ -269,10 +299,9 @@ client_begin(Client *client, GError **error)
 				 &client->chooser, client->program->total_weight);
 			 lot >= entry->weight; entry++)
 			lot -= entry->weight;
-	client->at = entry->first_step;
-	client->digest = 0;
-	g_clear_pointer(&client->conflict, g_free);
-	return run_steps(client, error);
+	client->entry = entry;
+	client->prng_at_start = client->prng;
+	return client_retry(client, error);
 }
 
 static void
@@ -304,6 +333,15 @@ digest_rows(Client *client, const PGresult *result)
 								hash + PQgetisnull(result, row, column));
 		client->digest += hash;
 	}
+}
+
+static void
+add_planning_time(Client *client, const PGresult *plan)
+{
+	for (int row = 0; row < PQntuples(plan); row++)
+		if (g_str_has_prefix(PQgetvalue(plan, row, 0), PLANNING_TIME))
+			client->planning_ms += g_ascii_strtod(
+				PQgetvalue(plan, row, 0) + strlen(PLANNING_TIME), NULL);
 }
 
 /* The step that this result was to prepare, or -1 */
@@ -350,7 +388,9 @@ take_result(Client *client, PGresult *result, GError **error)
 				capture_last_row(client, result);
 
 			/* A plan has times in it, and may rightly differ on two servers. */
-			if (client->digesting && !streq(PQcmdStatus(result), "EXPLAIN"))
+			if (streq(PQcmdStatus(result), "EXPLAIN"))
+				add_planning_time(client, result);
+			else if (client->digesting)
 				digest_rows(client, result);
 			return true;
 		case PGRES_PIPELINE_SYNC:
@@ -361,7 +401,12 @@ take_result(Client *client, PGresult *result, GError **error)
 			return true;
 		case PGRES_COPY_IN:
 		case PGRES_COPY_OUT:
-			return fail(error, "a script cannot COPY from or to the client");
+			if (in_pipeline(client))
+				return fail(error, "COPY cannot be used in a pipeline");
+			client->copy = copy_stream_open(
+				client->conn, current_step(client),
+				PQresultStatus(result) == PGRES_COPY_IN, error);
+			return client->copy != NULL;
 		default:
 			if (prepares >= 0)
 				client->prepared[prepares] = false;
@@ -389,6 +434,21 @@ finish_statement(Client *client, GError **error)
 	return true;
 }
 
+static bool
+continue_copy(Client *client, bool connected, GError **error)
+{
+	bool ended;
+
+	if (!libpq_ok(client, connected, error) ||
+		!copy_stream_continue(client->copy,
+							  client->digesting ? &client->digest : NULL,
+							  &ended, error))
+		return false;
+	if (ended)
+		g_clear_pointer(&client->copy, copy_stream_free);
+	return true;
+}
+
 /* Takes what has arrived, and leaves the state idle if that was everything. */
 static bool
 read_results(Client *client, GError **error)
@@ -396,9 +456,15 @@ read_results(Client *client, GError **error)
 	/* If this fails, the server's last words may still be there to read. */
 	bool connected = PQconsumeInput(client->conn);
 
-	while (!connected || !PQisBusy(client->conn))
+	for (;;)
 	{
-		PGresult *result = PQgetResult(client->conn);
+		PGresult *result;
+
+		if (client->copy && !continue_copy(client, connected, error))
+			return false;
+		if (client->copy || (connected && PQisBusy(client->conn)))
+			return true;
+		result = PQgetResult(client->conn);
 
 		if (result && !take_result(client, result, error))
 			return false;
@@ -407,7 +473,6 @@ read_results(Client *client, GError **error)
 		if (in_pipeline(client) ? client->syncs_due == 0 : !result)
 			return finish_statement(client, error);
 	}
-	return true;
 }
 
 /* Called after a conflict, and again once its ROLLBACK has been answered */

@@ -5,8 +5,7 @@
 #ifndef DRIVER_CLIENT_H
 #define DRIVER_CLIENT_H
 
-#include "cluster/sql.h"
-#include "driver/program.h"
+#include "driver/copy_stream.h"
 
 typedef enum Protocol
 {
@@ -20,26 +19,31 @@ extern const char *const protocol_names[];
 typedef enum ClientState
 {
 	CLIENT_IDLE,	 /* between transactions */
-	CLIENT_WAITING,	 /* until its socket is readable */
+	CLIENT_WAITING,	 /* until its socket has one of client_events() */
 	CLIENT_SLEEPING, /* until wake_time */
 	CLIENT_FAILED,
 } ClientState;
 
 typedef struct Client
 {
-	PGconn *conn;
+	PGconn *conn;  /* NULL while it is disconnected */
+	pid_t backend; /* of its first connection, or 0 if that is not known */
 	ClientState state;
 	double wake_time;
 	char *conflict; /* why this transaction failed to serialize or deadlocked */
 	pid_t lockstep_backend; /* see Load; 0 if it waits for none */
 	bool digesting;
-	uint64_t digest; /* of this transaction's rows, in any order */
+	uint64_t digest;	/* of this transaction's rows, in any order */
+	double planning_ms; /* that its EXPLAINs have told of */
 
 	/* The rest is client.c's. */
 	const Program *program;
 	Protocol protocol;
 	Prng prng;
 	Prng chooser;
+	const Entry *entry; /* the script of this transaction */
+	Prng prng_at_start;
+	CopyStream *copy;
 	Variable *variables;
 	bool *prepared; /* by step */
 	int at;			/* the step */
@@ -65,5 +69,15 @@ extern void client_free(Client *client);
  */
 extern ClientState client_begin(Client *client, GError **error);
 extern ClientState client_resume(Client *client, GError **error);
+
+/* Begins the last transaction again, with the same random numbers. */
+extern ClientState client_retry(Client *client, GError **error);
+
+/* What a waiting client needs poll() to look for */
+extern short client_events(const Client *client);
+
+/* Closes an idle client's connection, and gives it "conn", which may be NULL.
+ */
+extern void client_replace_connection(Client *client, PGconn *conn);
 
 #endif /* DRIVER_CLIENT_H */

@@ -7,11 +7,23 @@
  */
 #include "driver/compiler.h"
 
+#include "common/text.h"
+
 /* Evaluation recurses this deep at most. */
 #define MAX_DEPTH 500
 
 /* The protocol has 16 bits to count a statement's parameters. */
 #define MAX_PLACEHOLDERS 65535
+
+/* How the statements start that EXPLAIN takes, after any comments */
+#define PLANNABLE                                                              \
+	"(?is)^(?:\\s|\\(|/\\*.*?\\*/)*+"                                          \
+	"(select|with|values|table|insert|update|delete|merge|execute)\\b"
+
+/* A table or a query, the direction, the file, and the options */
+#define COPY_ARGUMENTS                                                         \
+	"(?i)^\\s*(\\(.*\\)|[^(].*?)\\s*\\b(from|to)\\b\\s*"                       \
+	"('(?:[^']|'')*'|[^\\s;']+)(.*)"
 
 Program *
 program_new(void)
@@ -63,6 +75,11 @@ program_add(Program *program, const Script *script, GError **error)
 	Compiler compiler = {
 		.program = program, .line = 1, .command_line = 1, .sql = sql};
 	Entry entry = {(int) program->steps->len, script->weight};
+	bool continues = program->in_turn && program->entries->len > 0;
+
+	/* A jump to the end of the last script then leads to this one. */
+	if (continues)
+		g_array_set_size(program->steps, program->steps->len - 1);
 
 	compiler.script = compiler_keep(&compiler, script->name);
 	compiler_parse(&compiler, script->text);
@@ -75,6 +92,8 @@ program_add(Program *program, const Script *script, GError **error)
 	}
 
 	emit(&compiler, (Step){.kind = STEP_END});
+	if (continues)
+		return true;
 	g_array_append_val(program->entries, entry);
 	program->total_weight += script->weight;
 	return true;
@@ -222,8 +241,8 @@ missing_endif(Compiler *compiler, int jump)
 }
 
 /* As pgbench does, this finds variables even inside quotes. */
-void
-emit_sql(Compiler *compiler, const char *sql)
+static void
+emit_statement(Compiler *compiler, const char *sql)
 {
 	GArray *found = g_array_new(FALSE, FALSE, sizeof(Placeholder));
 	GString *numbered = g_string_new(NULL);
@@ -258,6 +277,82 @@ emit_sql(Compiler *compiler, const char *sql)
 	step.placeholders = own(compiler, g_array_free(found, FALSE));
 	step.numbered_sql = own(compiler, g_string_free(numbered, FALSE));
 	emit(compiler, step);
+}
+
+static Step *
+last_step(const Compiler *compiler)
+{
+	GArray *steps = compiler->program->steps;
+
+	return &g_array_index(steps, Step, steps->len - 1);
+}
+
+/* A script may have a million statements, so most are spared the regex. */
+static bool
+is_copy(const char *command, const char *pattern)
+{
+	return g_ascii_strncasecmp(command + (*command == '\\'), "copy", 4) == 0 &&
+		   text_matches(pattern, command);
+}
+
+bool
+has_inline_rows(const char *command)
+{
+	return is_copy(command, "(?i)\\bfrom\\s+stdin\\b");
+}
+
+void
+emit_sql(Compiler *compiler, const char *sql)
+{
+	if (compiler->program->plans_only && text_matches(PLANNABLE, sql))
+		sql = own(compiler, g_strconcat("EXPLAIN (SUMMARY) ", sql, NULL));
+	compiler->program->copies |=
+		is_copy(sql, "(?i)\\b(from\\s+stdin|to\\s+stdout)\\b");
+	emit_statement(compiler, sql);
+}
+
+static const char *
+unquote(Compiler *compiler, const char *word)
+{
+	GString *text;
+
+	if (*word != '\'')
+		return compiler_keep(compiler, word);
+	text = g_string_new_len(word + 1, (gssize) strlen(word) - 2);
+	g_string_replace(text, "''", "'", 0);
+	return own(compiler, g_string_free(text, FALSE));
+}
+
+void
+emit_copy(Compiler *compiler, const char *arguments)
+{
+	g_auto(GStrv) parts =
+		g_regex_split_simple(COPY_ARGUMENTS, arguments, G_REGEX_RAW, 0);
+	bool is_valid = g_strv_length(parts) >= 5 &&
+					!text_matches("(?i)^(program|pstdin)$", parts[3]);
+	bool is_in = is_valid && g_ascii_strcasecmp(parts[2], "from") == 0;
+
+	if (!is_valid ||
+		(!is_in && !text_matches("(?i)^(p?stdout|'?/dev/null'?)$", parts[3])))
+	{
+		compiler_error(compiler,
+					   "\\copy in a script takes \"from FILE\", \"from stdin\" "
+					   "or \"to stdout\"; for more, run psql with --program");
+		emit_statement(compiler, "");
+		return;
+	}
+	emit_sql(compiler,
+			 own(compiler, g_strdup_printf("COPY %s %s %s", parts[1],
+										   is_in ? "FROM STDIN" : "TO STDOUT",
+										   parts[4])));
+	if (is_in && g_ascii_strcasecmp(parts[3], "stdin") != 0)
+		last_step(compiler)->copy_file = unquote(compiler, parts[3]);
+}
+
+void
+attach_rows(Compiler *compiler, const char *rows)
+{
+	last_step(compiler)->copy_rows = rows;
 }
 
 void
@@ -302,9 +397,11 @@ emit_sleep(Compiler *compiler, const char *amount, const char *unit)
 void
 capture_results(Compiler *compiler, const char *prefix, bool all)
 {
-	GArray *steps = compiler->program->steps;
-	Step *step = &g_array_index(steps, Step, steps->len - 1);
+	Step *step = last_step(compiler);
 
+	if (compiler->program->plans_only)
+		compiler_error(compiler, "\\gset and \\aset get no rows when queries "
+								 "are only planned; use \\set or -D instead");
 	step->capture = prefix;
 	step->capture_all = all;
 }

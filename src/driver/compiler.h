@@ -39,10 +39,15 @@ extern Expr *resolve_call(Compiler *compiler, const char *name, Expr *call);
 
 extern int emit(Compiler *compiler, Step step);
 extern void emit_sql(Compiler *compiler, const char *sql);
+extern void emit_copy(Compiler *compiler, const char *arguments);
+extern void attach_rows(Compiler *compiler, const char *rows);
 extern void emit_set(Compiler *compiler, const char *name, const Expr *expr);
 extern void emit_sleep(Compiler *compiler, const char *amount,
 					   const char *unit);
 extern void capture_results(Compiler *compiler, const char *prefix, bool all);
+
+/* Is this a COPY or a \copy whose rows follow it in the script? */
+extern bool has_inline_rows(const char *command);
 
 /* Makes a jump that was emitted earlier lead to the next step. */
 extern void land_jump(Compiler *compiler, int jump);

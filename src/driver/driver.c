@@ -13,12 +13,14 @@
  * charged for a worker that waits for another or wakes late.
  *
  * The calling thread is the watchdog.  To stop the workers at once, it shuts
- * down their sockets.
+ * down their sockets.  With --connect those keep changing, so the workers watch
+ * an eventfd instead.
  */
 #include "driver/driver.h"
 
 #include <fcntl.h>
 #include <float.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/eventfd.h>
@@ -29,6 +31,7 @@
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/json.h"
+#include "common/process.h"
 #include "driver/worker.h"
 
 #define WATCHDOG_SECONDS 0.25
@@ -52,6 +55,9 @@ struct Driver
 	int nthreads;
 	Thread *threads;
 	GArray *sockets; /* our own duplicates: libpq closes its own on failure */
+	Fd stop;		 /* see Worker */
+	ClientProgram *programs[MAX_SIDES];
+	ClientOptions options;
 	bool pinned;
 	double timeout;
 	Prng prng;
@@ -107,6 +113,9 @@ make_threads(Driver *driver, int clients)
 		thread->driver = driver;
 		thread->cpu = cpus[order[i]];
 		thread->worker.side = -1;
+		thread->worker.stop = driver->stop;
+		thread->worker.options = driver->options;
+		thread->worker.options.rate = 0; /* each client adds its share */
 		thread->worker.go_on = driver->nsides == 1 ? &driver->go_on : NULL;
 		for (int side = 0; side < driver->nsides; side++)
 		{
@@ -126,8 +135,8 @@ add_client(Driver *driver, const Load *load, const Cluster *cluster, int side,
 {
 	Thread *thread = &driver->threads[id % driver->nthreads];
 	PGconn *conn = cluster_connect(cluster, error);
+	ClientGroup *group = &thread->worker.groups[side];
 	Client *client;
-	pid_t backend;
 	Fd socket;
 
 	if (!conn)
@@ -135,13 +144,22 @@ add_client(Driver *driver, const Load *load, const Cluster *cluster, int side,
 	client = client_new(conn, load->program, load->protocol, load->variables,
 						id, load->seed);
 	client->digesting = id == 0;
-	if (load->lockstep)
-		client->lockstep_backend = server_backend(cluster, conn);
-	g_ptr_array_add(thread->worker.groups[side].clients, client);
-	driver->pinned = driver->pinned &&
-					 (backend = server_backend(cluster, conn)) > 0 &&
-					 pin(backend, thread->cpu);
+	g_ptr_array_add(group->clients, client);
+	group->cluster = cluster;
+	group->program = driver->programs[side];
+	if (side == 0)
+		thread->worker.options.rate += load->options.rate / load->clients;
+	if (load->options.connect)
+	{
+		client_replace_connection(client, NULL);
+		return true;
+	}
 
+	client->backend = server_backend(cluster, conn);
+	if (load->lockstep)
+		client->lockstep_backend = client->backend;
+	driver->pinned = driver->pinned && client->backend > 0 &&
+					 pin(client->backend, thread->cpu);
 	if ((socket = fcntl(PQsocket(conn), F_DUPFD_CLOEXEC, 0)) < 0)
 		return fail_errno(error, "open a socket to", cluster->socket_dir);
 	g_array_append_val(driver->sockets, socket);
@@ -160,7 +178,14 @@ driver_new(const Load *load, Cluster *const *clusters, int nsides,
 	driver->prng = prng_seeded(~load->seed);
 	driver->sockets = g_array_new(FALSE, FALSE, sizeof(Fd));
 	driver->attention = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	driver->options = load->options;
+	driver->stop = load->options.connect ? eventfd(0, EFD_CLOEXEC) : -1;
 	make_threads(driver, load->clients);
+
+	for (int side = 0; load->client_program && side < nsides; side++)
+		if (!(driver->programs[side] = client_program_new(
+				  clusters[side], load->client_program, load->timeout, error)))
+			return NULL;
 
 	for (int id = 0; id < load->clients; id++)
 		for (int side = 0; side < nsides; side++)
@@ -197,6 +222,10 @@ driver_free(Driver *driver)
 	}
 	for (guint i = 0; i < driver->sockets->len; i++)
 		close(g_array_index(driver->sockets, Fd, i));
+	for (int side = 0; side < driver->nsides; side++)
+		g_clear_pointer(&driver->programs[side], client_program_free);
+	if (driver->stop >= 0)
+		close(driver->stop);
 	close(driver->attention);
 	g_array_unref(driver->sockets);
 	g_free(driver->threads);
@@ -322,7 +351,7 @@ check_successes(const Driver *driver, int side, int *failed_side,
 		driver->threads[0].worker.groups[side].clients->pdata[0];
 
 	for (int i = 0; i < driver->nthreads; i++)
-		if (driver->threads[i].worker.groups[side].latencies.count > 0)
+		if (driver->threads[i].worker.groups[side].tally.latencies.count > 0)
 			return true;
 	*failed_side = side;
 	return fail(error, ALL_FAILED) ||
@@ -338,8 +367,12 @@ driver_run(Driver *driver, const Run *run, int *failed_side, GError **error)
 	if (!consult_watcher(driver, error))
 		return false;
 	for (int i = 0; i < driver->nthreads; i++)
+	{
+		uint64_t seed = prng_next(&driver->prng);
+
 		for (int side = 0; side < driver->nsides; side++)
-			client_group_reset(&driver->threads[i].worker.groups[side]);
+			client_group_reset(&driver->threads[i].worker.groups[side], seed);
+	}
 
 	driver->deadline = clock_seconds() + run->seconds * driver->nsides;
 	driver->running = driver->nthreads;
@@ -354,6 +387,8 @@ driver_run(Driver *driver, const Run *run, int *failed_side, GError **error)
 	if (!(success = watch(driver, failed_side, error)))
 	{
 		driver->failed = true;
+		if (driver->stop >= 0)
+			eventfd_write(driver->stop, 1);
 		for (guint i = 0; i < driver->sockets->len; i++)
 			shutdown(g_array_index(driver->sockets, Fd, i), SHUT_RDWR);
 	}
@@ -386,7 +421,9 @@ flush_side_statistics(const Driver *driver, int side, GError **error)
 bool
 driver_flush_statistics(Driver *driver, int *failed_side, GError **error)
 {
-	for (int side = 0; side < driver->nsides; side++)
+	/* With --connect, each backend has reported as it exited. */
+	for (int side = 0; !driver->options.connect && side < driver->nsides;
+		 side++)
 		if (!flush_side_statistics(driver, side, error))
 		{
 			*failed_side = side;
@@ -407,14 +444,38 @@ digests_of(const Driver *driver, int side)
 	return list;
 }
 
+/*
+ * The kernel's peak of resident memory includes the shared buffers that a
+ * backend has touched.  Its peak of address space does not depend on those,
+ * and all that it inherited can be subtracted.
+ */
+static double
+peak_memory(const Driver *driver, int side)
+{
+	const Cluster *cluster = driver->threads[0].worker.groups[side].cluster;
+	double peak = NAN;
+
+	for (int i = 0; i < driver->nthreads; i++)
+	{
+		const GPtrArray *clients =
+			driver->threads[i].worker.groups[side].clients;
+
+		for (guint j = 0; j < clients->len; j++)
+			peak = fmax(peak,
+						process_counter(((Client *) clients->pdata[j])->backend,
+										"status", "\nVmPeak:"));
+	}
+	return 1024 * (peak - process_counter(server_postmaster(cluster), "status",
+										  "\nVmSize:"));
+}
+
 void
 driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 {
-	g_autofree Latencies *latencies = g_new0(Latencies, 1);
+	g_autofree Tally *tally = g_new0(Tally, 1);
 	g_autoptr(GArray) timeline = timeline_new();
 	json_t *cpus = json_array();
 	double tps = 0;
-	double failures = 0;
 	double seconds = 0;
 	double longest = 0;
 	double cpu_seconds = 0;
@@ -423,26 +484,27 @@ driver_report(const Driver *driver, int side, json_t *metrics, json_t *details)
 	{
 		const ClientGroup *group = &driver->threads[i].worker.groups[side];
 
-		tps += (double) group->latencies.count / group->seconds;
-		failures += (double) group->failures;
+		tps += (double) group->tally.latencies.count / group->seconds;
 		seconds += group->seconds;
 		longest = MAX(longest, group->seconds);
 		cpu_seconds += group->cpu_seconds;
-		latencies_merge(latencies, &group->latencies);
+		tally_merge(tally, &group->tally);
 		if (group->timeline)
 			timeline_merge(timeline, group->timeline);
 		if (driver->pinned)
 			json_array_append_new(cpus, json_integer(driver->threads[i].cpu));
 	}
-	json_put_number(metrics, "tps",
-					driver->nsides == 1 ? (double) latencies->count / longest
-										: tps);
+	json_put_number(
+		metrics, "tps",
+		driver->nsides == 1 ? (double) tally->latencies.count / longest : tps);
 	json_put_number(metrics, "seconds",
 					driver->nsides == 1 ? longest : seconds / driver->nthreads);
 	json_put_number(metrics, "driver_seconds", cpu_seconds);
 	json_put_number(metrics, "driver_share", cpu_seconds / seconds);
-	latencies_report(latencies, metrics);
-	json_put_number(metrics, "failed_transactions", failures);
+	tally_report(tally, &driver->options, metrics);
+	if (!driver->options.connect && !driver->programs[side])
+		json_put_number(metrics, "peak_memory_bytes",
+						peak_memory(driver, side));
 	json_object_set_new(details, "cpus", cpus);
 	json_object_set_new(details, "digests", digests_of(driver, side));
 	if (driver->nsides == 1)

@@ -37,8 +37,9 @@ typedef struct Run
 
 /*
  * Works and measures, forgetting any earlier run.  Every side gets as many
- * slices, and at least one; every client runs at least one transaction in each.
- * It is an error if none of a side's transactions succeeds.
+ * slices, and at least one.  Every client runs at least one transaction in
+ * each, unless there is a rate. It is an error if none of a side's transactions
+ * succeeds.
  */
 extern bool driver_run(Driver *driver, const Run *run, int *failed_side,
 					   GError **error);

@@ -46,6 +46,7 @@ script_error(void *scanner, Compiler *compiler, const char *message)
 %token IF "\\if" ELIF "\\elif" ELSE "\\else" ENDIF "\\endif"
 %token STARTPIPELINE "\\startpipeline" SYNCPIPELINE "\\syncpipeline"
 %token ENDPIPELINE "\\endpipeline"
+%token <const char *> COPY "\\copy" ROWS "rows of a COPY"
 %token CASE WHEN THEN OTHERWISE "ELSE" END
 
 %left OR
@@ -69,19 +70,26 @@ commands: %empty | commands command;
 
 command:
 	  statement
+	| statement ROWS				{ attach_rows(compiler, $2); }
 	| statement GSET prefix EOL		{ capture_results(compiler, $3, false); }
 	| statement ASET prefix EOL		{ capture_results(compiler, $3, true); }
 	| SET WORD expr EOL				{ emit_set(compiler, $2, $3); }
 	| SLEEP WORD EOL				{ emit_sleep(compiler, $2, NULL); }
 	| SLEEP WORD WORD EOL			{ emit_sleep(compiler, $2, $3); }
-	| SHELL words EOL				{ compiler_unsupported(compiler, "the shell"); }
+	| SHELL words EOL				{
+										compiler_unsupported(compiler, "the shell");
+										compiler->program->uses_shell = true;
+									}
 	| STARTPIPELINE EOL				{ EMIT(.kind = STEP_PIPELINE_START); }
 	| SYNCPIPELINE EOL				{ EMIT(.kind = STEP_PIPELINE_SYNC); }
 	| ENDPIPELINE EOL				{ EMIT(.kind = STEP_PIPELINE_END); }
 	| IF branches
 	;
 
-statement: SQL						{ emit_sql(compiler, $1); };
+statement:
+	  SQL							{ emit_sql(compiler, $1); }
+	| COPY							{ emit_copy(compiler, $1); }
+	;
 
 prefix: %empty { $$ = ""; } | WORD;
 

@@ -22,6 +22,7 @@ latencies_add(Latencies *latencies, double seconds)
 
 	latencies->buckets[MIN(bucket, LATENCY_BUCKETS - 1)]++;
 	latencies->count++;
+	latencies->total += seconds;
 	latencies->longest = MAX(latencies->longest, seconds);
 }
 
@@ -31,6 +32,7 @@ latencies_merge(Latencies *into, const Latencies *from)
 	for (int i = 0; i < LATENCY_BUCKETS; i++)
 		into->buckets[i] += from->buckets[i];
 	into->count += from->count;
+	into->total += from->total;
 	into->longest = MAX(into->longest, from->longest);
 }
 
@@ -56,6 +58,8 @@ void
 latencies_report(const Latencies *latencies, json_t *metrics)
 {
 	json_put_number(metrics, "transactions", (double) latencies->count);
+	json_put_number(metrics, "mean_ms",
+					1000 * latencies->total / (double) latencies->count);
 	json_put_number(metrics, "p50_ms", 1000 * percentile(latencies, 0.5));
 	json_put_number(metrics, "p99_ms", 1000 * percentile(latencies, 0.99));
 	json_put_number(metrics, "max_ms", 1000 * latencies->longest);

@@ -14,14 +14,15 @@
 typedef struct Latencies
 {
 	guint64 count;
-	double longest; /* seconds */
+	double total; /* seconds */
+	double longest;
 	guint64 buckets[LATENCY_BUCKETS];
 } Latencies;
 
 extern void latencies_add(Latencies *latencies, double seconds);
 extern void latencies_merge(Latencies *into, const Latencies *from);
 
-/* Adds transactions, p50_ms, p99_ms and max_ms. */
+/* Adds transactions, mean_ms, p50_ms, p99_ms and max_ms. */
 extern void latencies_report(const Latencies *latencies, json_t *metrics);
 
 #endif /* DRIVER_LATENCY_H */

@@ -13,10 +13,21 @@
 #define ALL_FAILED                                                             \
 	"every transaction failed with a serialization error or a deadlock"
 
+/* pgbench's options of these names.  All zeroes are its defaults. */
+typedef struct ClientOptions
+{
+	bool connect;
+	double rate;		  /* transactions per second, of all clients together */
+	double latency_limit; /* in seconds */
+	int max_retries;	  /* --max-tries less one; INT_MAX for no limit */
+} ClientOptions;
+
 typedef struct Load
 {
-	const GPtrArray *scripts; /* of Script */
-	const Program *program;	  /* the same, compiled */
+	const GPtrArray *scripts;	 /* of Script */
+	const Program *program;		 /* the same, compiled */
+	char *const *client_program; /* if not NULL, it runs in their place */
+	ClientOptions options;
 	json_t *variables;
 	Protocol protocol;
 	int clients;

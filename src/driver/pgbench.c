@@ -11,7 +11,7 @@
 #include "common/files.h"
 #include "common/json.h"
 #include "driver/hints.h"
-#include "driver/latency.h"
+#include "driver/tally.h"
 
 /* Larger tables get more time, in proportion. */
 #define SCALE_PER_TIMEOUT 1000
@@ -73,9 +73,41 @@ add_scripts(GPtrArray *args, const Load *load, const char *dir, GError **error)
 	return true;
 }
 
-/* A line of the log starts: client, transaction, microseconds or "failed" */
+/* The fields of a line of pgbench's log */
+enum
+{
+	LOG_LATENCY = 2, /* in microseconds, or "failed" or "skipped" */
+	LOG_LAG = 6,	 /* only with --rate; any retries come last */
+};
+
 static bool
-read_log(const char *path, Latencies *latencies, double *failures,
+read_log_line(const char *line, const ClientOptions *options, Tally *tally)
+{
+	g_auto(GStrv) fields = g_strsplit(line, " ", -1);
+	guint count = g_strv_length(fields);
+	bool has_lag = options->rate > 0;
+	bool has_retries = options->max_retries > 0;
+
+	if (count < (guint) LOG_LAG + has_lag + has_retries)
+		return false;
+	if (has_retries)
+		tally_add_retries(tally,
+						  (int) g_ascii_strtoll(fields[count - 1], NULL, 10));
+	if (streq(fields[LOG_LATENCY], "failed"))
+		tally->failed++;
+	else if (streq(fields[LOG_LATENCY], "skipped"))
+		tally->skipped++;
+	else if (g_ascii_isdigit(fields[LOG_LATENCY][0]))
+		tally_add_success(
+			tally, options, g_ascii_strtod(fields[LOG_LATENCY], NULL) / 1e6,
+			has_lag ? g_ascii_strtod(fields[LOG_LAG], NULL) / 1e6 : 0);
+	else
+		return false;
+	return true;
+}
+
+static bool
+read_log(const char *path, const ClientOptions *options, Tally *tally,
 		 GError **error)
 {
 	FILE *log = fopen(path, "re");
@@ -85,31 +117,24 @@ read_log(const char *path, Latencies *latencies, double *failures,
 	if (!log)
 		return fail_errno(error, "read", path);
 	while (success && fgets(line, sizeof(line), log))
-	{
-		g_auto(GStrv) fields = g_strsplit(line, " ", 4);
-
-		if (g_strv_length(fields) == 4 && streq(fields[2], "failed"))
-			(*failures)++;
-		else if ((success = g_strv_length(fields) == 4 &&
-							g_ascii_isdigit(fields[2][0])))
-			latencies_add(latencies, g_ascii_strtod(fields[2], NULL) / 1e6);
-	}
+		success = read_log_line(line, options, tally);
 	fclose(log);
 	return success || fail(error, "pgbench's log \"%s\" is damaged", path);
 }
 
 bool
-pgbench_read_results(const char *output, const char *dir, json_t *metrics,
+pgbench_read_results(const char *output, const char *dir,
+					 const ClientOptions *options, json_t *metrics,
 					 GError **error)
 {
 	g_autoptr(GPtrArray) names = dir_list(dir);
-	g_autofree Latencies *latencies = g_new0(Latencies, 1);
-	double failures = 0;
+	g_autofree Tally *tally = g_new0(Tally, 1);
 
 	/*
 	 * Before 14 there are two such lines, and the last leaves out connecting.
 	 */
-	const char *line = g_strrstr(output, "\ntps = ");
+	const char *line = options->connect ? strstr(output, "\ntps = ")
+										: g_strrstr(output, "\ntps = ");
 	double tps = line ? g_ascii_strtod(line + strlen("\ntps = "), NULL) : 0;
 
 	for (guint i = 0; i < names->len; i++)
@@ -117,19 +142,34 @@ pgbench_read_results(const char *output, const char *dir, json_t *metrics,
 		g_autofree char *path = path_join(dir, names->pdata[i]);
 
 		if (g_str_has_prefix(names->pdata[i], "log") &&
-			!read_log(path, latencies, &failures, error))
+			!read_log(path, options, tally, error))
 			return false;
 	}
-	if (failures > 0 && latencies->count == 0)
+	if (tally->failed > 0 && tally->latencies.count == 0)
 		return fail(error, ALL_FAILED);
 	if (!(tps > 0))
 		return fail(error, "pgbench ran no transaction") ||
 			   error_detail(error, "%s", output);
 	json_put_number(metrics, "tps", tps);
-	json_put_number(metrics, "seconds", (double) latencies->count / tps);
-	latencies_report(latencies, metrics);
-	json_put_number(metrics, "failed_transactions", failures);
+	json_put_number(metrics, "seconds", (double) tally->latencies.count / tps);
+	tally_report(tally, options, metrics);
 	return true;
+}
+
+void
+pgbench_add_options(GPtrArray *args, const ClientOptions *options)
+{
+	if (options->connect)
+		strlist_add(args, ARGV("--connect"));
+	if (options->rate > 0)
+		strlist_printf(args, "--rate=%.15g", options->rate);
+	if (options->latency_limit > 0)
+		strlist_printf(args, "--latency-limit=%.15g",
+					   1000 * options->latency_limit);
+	if (options->max_retries > 0)
+		strlist_printf(
+			args, "--max-tries=%d",
+			options->max_retries == INT_MAX ? 0 : options->max_retries + 1);
 }
 
 bool
@@ -146,6 +186,7 @@ pgbench_run(const Build *build, const Load *load, const Cluster *cluster,
 	const char *name;
 	json_t *value;
 
+	pgbench_add_options(args, &load->options);
 	strlist_printf(args, "--client=%d", load->clients);
 	strlist_printf(args, "--jobs=%d", MIN(load->clients, cpu_count()));
 	if (load->transactions > 0 && metrics)
@@ -177,5 +218,5 @@ pgbench_run(const Build *build, const Load *load, const Cluster *cluster,
 		return true;
 	json_put_number(metrics, "driver_seconds",
 					command_cpu_seconds() - cpu_start);
-	return pgbench_read_results(output, dir, metrics, error);
+	return pgbench_read_results(output, dir, &load->options, metrics, error);
 }

@@ -12,10 +12,12 @@ extern bool pgbench_initialize(const Cluster *cluster, const char *scale,
 extern char *pgbench_builtin(const Build *build, const char *name,
 							 GError **error);
 
+/* Appends the arguments that give pgbench these options. */
+extern void pgbench_add_options(GPtrArray *args, const ClientOptions *options);
+
 /*
  * Runs the pgbench of "build" on a cluster for whole seconds.  Unless "metrics"
- * is NULL, adds tps, seconds, driver_seconds, failed_transactions and the
- * latencies.
+ * is NULL, adds tps, seconds, driver_seconds and those of tally_report().
  */
 extern bool pgbench_run(const Build *build, const Load *load,
 						const Cluster *cluster, double seconds, json_t *metrics,
@@ -23,6 +25,7 @@ extern bool pgbench_run(const Build *build, const Load *load,
 
 /* The metrics in its output, and in the files "log*" of a directory */
 extern bool pgbench_read_results(const char *output, const char *dir,
-								 json_t *metrics, GError **error);
+								 const ClientOptions *options, json_t *metrics,
+								 GError **error);
 
 #endif /* DRIVER_PGBENCH_H */

@@ -55,6 +55,10 @@ typedef struct Step
 	int nplaceholders;
 	const char *capture; /* the prefix of \gset or \aset, or NULL */
 	bool capture_all;	 /* \aset */
+
+	/* What COPY FROM STDIN is sent: at most one of these */
+	const char *copy_rows;
+	const char *copy_file;
 } Step;
 
 typedef struct Entry
@@ -70,7 +74,13 @@ typedef struct Program
 	uint64_t total_weight;
 	GHashTable *variables; /* from name to index + 1 */
 	char *unsupported;	   /* what only pgbench can run, or NULL */
-	GPtrArray *memory;	   /* all that steps point to */
+	bool uses_shell;
+	bool copies;	   /* through the client, which pgbench cannot do */
+	GPtrArray *memory; /* all that steps point to */
+
+	/* These apply to the scripts that are added while they are set. */
+	bool plans_only; /* their queries are planned, and not run */
+	bool in_turn;	 /* each continues the one before */
 } Program;
 
 extern Program *program_new(void);

@@ -8,6 +8,8 @@
  */
 #include "driver/query_plans.h"
 
+#include <poll.h>
+
 #include "common/interrupt.h"
 #include "common/json.h"
 
@@ -15,6 +17,9 @@
 #define TRANSACTIONS_PER_SCRIPT 20
 #define ENOUGH_SECONDS 5.0
 #define MOST_STATEMENTS 100
+
+/* interrupt_wait() cannot wait until a socket has room. */
+#define SEND_POLL_SECONDS 0.001
 
 #define QUERY_MARK "Query Text: "
 
@@ -83,7 +88,10 @@ run_transaction(Client *client, double timeout, GError **error)
 		 state = client_resume(client, error))
 	{
 		bool sleeps = state == CLIENT_SLEEPING;
-		double until = sleeps ? client->wake_time : deadline;
+		double until = sleeps ? client->wake_time
+					   : client_events(client) & POLLOUT
+						   ? clock_seconds() + SEND_POLL_SECONDS
+						   : deadline;
 
 		if (state == CLIENT_FAILED ||
 			!interrupt_wait(sleeps ? -1 : PQsocket(client->conn),
@@ -105,6 +113,11 @@ query_plans_take(const Load *load, Cluster *const *clusters, int nsides,
 	int transactions = TRANSACTIONS_PER_SCRIPT * (int) load->scripts->len;
 	double deadline = clock_seconds() + ENOUGH_SECONDS;
 
+	if (load->client_program)
+	{
+		fail(error, "the statements come from a client program");
+		return NULL;
+	}
 	if (load->program->unsupported)
 	{
 		fail(error, "%s, which only pgbench can run",

@@ -25,6 +25,7 @@
 #define COMMAND(token, state) \
 	(yyextra->command_line = yyextra->line, BEGIN(state), T_##token)
 #define STATEMENT() (BEGIN(INITIAL), TEXT_TOKEN(SQL, g_strchomp(yyextra->sql->str)))
+#define ROWS() (BEGIN(INITIAL), TEXT_TOKEN(ROWS, yyextra->sql->str))
 #define FAILURE(...) (compiler_error(yyextra, __VA_ARGS__), BEGIN(INITIAL), T_UNKNOWN)
 
 /* The same, where the script was probably written for psql */
@@ -44,7 +45,7 @@ count_lines(Compiler *compiler, const char *text)
 %option noinput nounput noyywrap reentrant warn prefix="script_"
 
 %x STATEMENT_TEXT QUOTED ESCAPED_QUOTED DOUBLE_QUOTED DOLLAR_QUOTED COMMENT
-%x WORDS TARGET EXPRESSION
+%x WORDS TARGET EXPRESSION BEFORE_ROWS COPY_ROWS
 
 blank		[ \t\r\f\v]
 letter		[a-z_\x80-\xff]
@@ -67,6 +68,13 @@ dollar_tag	\$({letter}{alnum}*)?\$
 \\startpipeline		return COMMAND(STARTPIPELINE, WORDS);
 \\syncpipeline		return COMMAND(SYNCPIPELINE, WORDS);
 \\endpipeline		return COMMAND(ENDPIPELINE, WORDS);
+\\copy({blank}|\().*	{
+						yyextra->command_line = yyextra->line;
+						g_string_truncate(yyextra->sql, 0);
+						if (has_inline_rows(yytext))
+							BEGIN(BEFORE_ROWS);
+						return TEXT_TOKEN(COPY, yytext + strlen("\\copy"));
+					}
 \\{alnum}*			{
 						yyextra->command_line = yyextra->line;
 						return PSQL_FAILURE(HINT_SPLIT_SCRIPT, "there is no command %s", yytext);
@@ -90,7 +98,18 @@ dollar_tag	\$({letter}{alnum}*)?\$
 <INITIAL><<EOF>>	return T_END_OF_FILE;
 
 <STATEMENT_TEXT>{
-	;				{ KEEP(); if (yyextra->parentheses <= 0) return STATEMENT(); }
+	;				{
+						KEEP();
+						if (yyextra->parentheses <= 0)
+						{
+							int			token = STATEMENT();
+
+							if (has_inline_rows(yyextra->sql->str))
+								BEGIN(BEFORE_ROWS);
+							g_string_truncate(yyextra->sql, 0);
+							return token;
+						}
+					}
 	\\[;:]			g_string_append_c(yyextra->sql, yytext[1]);
 	\\				{ yyless(0); return STATEMENT(); }
 	<<EOF>>			return STATEMENT();
@@ -133,6 +152,12 @@ dollar_tag	\$({letter}{alnum}*)?\$
 <QUOTED,ESCAPED_QUOTED,DOUBLE_QUOTED,DOLLAR_QUOTED,COMMENT><<EOF>> {
 						return FAILURE("a quotation or comment is never closed");
 					}
+
+<BEFORE_ROWS>{blank}*(--.*)?\n?	BEGIN(COPY_ROWS);
+<BEFORE_ROWS>.		return FAILURE("the rows of a COPY must start on the next line");
+<COPY_ROWS>\\\.\n?	return ROWS();
+<COPY_ROWS>.*\n|.+	KEEP();
+<BEFORE_ROWS,COPY_ROWS><<EOF>>	return ROWS();
 
 <WORDS,TARGET,EXPRESSION>{
 	{blank}+|\\\n	;

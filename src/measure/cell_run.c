@@ -9,6 +9,7 @@
 #include "measure/cell_run.h"
 
 #include "cluster/server.h"
+#include "cluster/standby.h"
 #include "collect/os_stats.h"
 #include "collect/perf.h"
 #include "collect/server_log.h"
@@ -34,6 +35,8 @@ typedef struct Measurement
 	Load load;
 	int count;
 	Cluster *clusters[MAX_SIDES];
+	Cluster *standby; /* of the only cluster, or NULL */
+	double standby_cpu;
 	json_t *metrics[MAX_SIDES];
 	json_t *details[MAX_SIDES];
 	ServerStats *server_stats[MAX_SIDES];
@@ -70,6 +73,31 @@ wants_profile(const CellRun *round)
 	return round->method->profile_hertz > 0 && !round->unprofiled;
 }
 
+static double
+standby_cpu_seconds(const Measurement *measurement)
+{
+	const Cluster *standby = measurement->standby;
+
+	return standby
+			   ? os_stats_now(server_postmaster(standby), standby->log).server
+			   : 0;
+}
+
+static bool
+report_standby(const Measurement *measurement, double cpu_seconds,
+			   GError **error)
+{
+	double lag;
+
+	if (!standby_lag(measurement->standby,
+					 server_stats_connection(measurement->server_stats[0]),
+					 &lag, error))
+		return false;
+	metrics_put(measurement->metrics[0], standby_lag_bytes, lag);
+	metrics_put(measurement->metrics[0], standby_cpu_seconds, cpu_seconds);
+	return true;
+}
+
 static bool
 start_meters(Measurement *measurement, GError **error)
 {
@@ -93,6 +121,7 @@ start_meters(Measurement *measurement, GError **error)
 		measurement->os_stats[i] =
 			os_stats_now(server_postmaster(measurement->clusters[i]),
 						 measurement->clusters[i]->log);
+	measurement->standby_cpu = standby_cpu_seconds(measurement);
 	measurement->origin = g_get_real_time();
 	return true;
 }
@@ -102,7 +131,9 @@ static bool
 stop_meters(Measurement *measurement, GError **error)
 {
 	OsStats after[MAX_SIDES];
-	double servers = 0;
+	double standby =
+		standby_cpu_seconds(measurement) - measurement->standby_cpu;
+	double servers = standby;
 
 	for (int i = 0; i < measurement->count; i++)
 	{
@@ -112,6 +143,8 @@ stop_meters(Measurement *measurement, GError **error)
 	}
 	for (int i = 0; i < measurement->count && measurement->profilers[i]; i++)
 		profiler_stop(measurement->profilers[i]);
+	if (measurement->standby && !report_standby(measurement, standby, error))
+		return blame(measurement, 0);
 	for (int i = 0; i < measurement->count; i++)
 	{
 		json_t *events = server_log_events_since(measurement->clusters[i]->log,
@@ -219,8 +252,15 @@ work_with_driver(Measurement *measurement, GError **error)
 		return false;
 
 	for (int i = 0; i < measurement->count; i++)
+	{
 		driver_report(driver, i, measurement->metrics[i],
 					  measurement->details[i]);
+
+		/* The backends have gone, and their counts with them. */
+		if (measurement->load.options.connect ||
+			measurement->load.client_program)
+			json_object_del(measurement->metrics[i], METRIC(context_switches));
+	}
 
 	/* No second of a job but its last would show a transaction. */
 	if (measurement->round->cell->workload->is_job)
@@ -279,16 +319,21 @@ measure(Measurement *measurement, GError **error)
 }
 
 bool
-cell_run_start_server(const CellRun *round, Cluster *cluster, GError **error)
+cell_run_start_server(const CellRun *round, int side, GError **error)
 {
 	const Cell *cell = round->cell;
+	Cluster *cluster = round->clusters[side];
 	const Setup *before = cell->workload->before;
 	g_autoptr(json_t) variables =
 		workload_spell(cell->workload, cell->variables);
 
+	if (cluster->child)
+		return true;
 	return (cell->cache == CACHE_ANY ||
 			tree_set_cached(cluster->data, cell->cache == CACHE_WARM, error)) &&
 		   cluster_start(cluster, error) &&
+		   (!round->replicas[side] ||
+			standby_start(round->replicas[side], cluster, error)) &&
 		   (!before || psql_run(cluster, before, variables, error) ||
 			server_attach_log_if_lost(cluster, error));
 }
@@ -304,6 +349,8 @@ cell_run_load(const CellRun *round)
 						   workload_spell(cell->workload, cell->variables));
 	return (Load){.scripts = cell->workload->scripts,
 				  .program = cell->workload->program,
+				  .client_program = cell->workload->client_program,
+				  .options = cell->workload->client_options,
 				  .variables = variables,
 				  .protocol = cell->workload->protocol,
 				  .clients = cell->clients,
@@ -330,9 +377,10 @@ run_measurement(CellRun *round, int first, int count, json_t *samples,
 		json_t *sample = json_array_get(samples, side);
 
 		measurement.clusters[i] = round->clusters[side];
+		measurement.standby = round->replicas[side];
 		measurement.metrics[i] = sample_get(sample, metrics);
 		measurement.details[i] = sample_get(sample, details);
-		if (!cell_run_start_server(round, measurement.clusters[i], error))
+		if (!cell_run_start_server(round, side, error))
 		{
 			round->failed_side = side;
 			return false;
@@ -347,10 +395,43 @@ run_measurement(CellRun *round, int first, int count, json_t *samples,
 								 error);
 	}
 
-	for (int i = 0; i < count; i++)
-		server_abort(measurement.clusters[i]);
-	return first + count == round->cell->nsides ||
-		   tree_flush(measurement.clusters[0]->data, error);
+	if (first + count == round->cell->nsides)
+		return true;
+	if (measurement.standby)
+		server_abort(measurement.standby);
+	server_abort(measurement.clusters[0]);
+	return tree_flush(measurement.clusters[0]->data, error);
+}
+
+static bool
+has_written(const json_t *samples)
+{
+	json_t *sample;
+	size_t i;
+
+	json_array_foreach(samples, i, sample)
+	{
+		if (metrics_get(sample_get(sample, metrics), write_transactions) > 0)
+			return true;
+	}
+	return false;
+}
+
+json_t *
+cell_run_new_samples(const CellRun *round)
+{
+	json_t *samples = json_array();
+
+	for (int side = 0; side < round->cell->nsides; side++)
+		json_array_append_new(
+			samples,
+			json_pack(
+				"{s:i, s:{}, s:{s:I, s:b, s:i, s:o}}", "side", side, "metrics",
+				"details", "seed", (json_int_t) round->seed, "first",
+				round->order[0] == side, "slot", round->slots[side], "layout",
+				round->clusters[side]->program ? json_integer(round->layout)
+											   : json_null()));
+	return samples;
 }
 
 static json_t *
@@ -371,24 +452,18 @@ cell_run_measure(const Workspace *workspace, CellRun *round, GError **error)
 {
 	int nsides = round->cell->nsides;
 	int together = round->method->kind == METHOD_SLICES ? nsides : 1;
-	g_autoptr(json_t) samples = json_array();
+	g_autoptr(json_t) samples = NULL;
 
 	if (round->cell->microbench != MICROBENCH_NONE)
 		return run_microbench(workspace, round, error);
 	if (!workspace_set_up(workspace, round, error))
 		return NULL;
-	for (int side = 0; side < nsides; side++)
-		json_array_append_new(
-			samples,
-			json_pack("{s:i, s:{}, s:{s:I, s:b, s:i, s:o}}", "side", side,
-					  "metrics", "details", "seed", (json_int_t) round->seed,
-					  "first", round->order[0] == side, "slot",
-					  round->slots[side], "layout",
-					  round->clusters[side]->program ? json_integer(round->seed)
-													 : json_null()));
+	samples = cell_run_new_samples(round);
 	for (int first = 0; first < nsides; first += together)
 		if (!run_measurement(round, first, together, samples, error))
 			return NULL;
+	if (cell_run_shares_servers(round) && !has_written(samples))
+		workspace_keep_servers(workspace, round, true);
 	return g_steal_pointer(&samples);
 }
 
@@ -400,7 +475,7 @@ cell_run_query_plans(const Workspace *workspace, CellRun *round, GError **error)
 	if (!workspace_set_up(workspace, round, error))
 		return NULL;
 	for (int side = 0; side < round->cell->nsides; side++)
-		if (!cell_run_start_server(round, round->clusters[side], error))
+		if (!cell_run_start_server(round, side, error))
 			return NULL;
 	return query_plans_take(&measurement.load, round->clusters,
 							round->cell->nsides, error);

@@ -18,8 +18,14 @@ extern json_t *cell_run_measure(const Workspace *workspace, CellRun *round,
 extern json_t *cell_run_query_plans(const Workspace *workspace, CellRun *round,
 									GError **error);
 
-/* Starts one of the round's clusters, and runs the workload's "before". */
-extern bool cell_run_start_server(const CellRun *round, Cluster *cluster,
+/* A sample for each side, with the round's random choices and no metrics */
+extern json_t *cell_run_new_samples(const CellRun *round);
+
+/*
+ * Starts a side's server and any standby, and runs the workload's "before".
+ * Does nothing to a shared server that is running.
+ */
+extern bool cell_run_start_server(const CellRun *round, int side,
 								  GError **error);
 
 /* Its variables are the caller's to free. */

@@ -28,6 +28,7 @@
 
 /* About a second's work under callgrind */
 #define WANTED_INSTRUCTIONS 64e6
+#define SCREENED_INSTRUCTIONS 12e6
 #define MOST_TRANSACTIONS 256
 
 /* Few sizes, so that two similar builds nearly always choose the same. */
@@ -97,14 +98,17 @@ fewest_transactions(const Program *program)
 }
 
 static int
-choose_transactions(const Workload *workload, double instructions)
+choose_transactions(const Workload *workload, const Method *method,
+					double instructions)
 {
+	double wanted =
+		method->screens ? SCREENED_INSTRUCTIONS : WANTED_INSTRUCTIONS;
 	int transactions = 1;
 
 	while (!workload->is_job &&
 		   (transactions < fewest_transactions(workload->program) ||
 			(transactions < MOST_TRANSACTIONS &&
-			 SIZE_STEP * transactions * instructions <= WANTED_INSTRUCTIONS)))
+			 SIZE_STEP * transactions * instructions <= wanted)))
 		transactions *= SIZE_STEP;
 	return transactions;
 }
@@ -207,8 +211,8 @@ count_instructions(const CellRun *round, json_t *count, GError **error)
 			  count_transactions(&counting, first_warm_up(workload), 1, error)))
 		return false;
 	if (transactions == 0)
-		transactions =
-			choose_transactions(workload, profile_get(alone, instructions));
+		transactions = choose_transactions(workload, round->method,
+										   profile_get(alone, instructions));
 	count_put(count, transactions, transactions);
 	count_put(count, profile,
 			  transactions == 1
@@ -283,7 +287,7 @@ run_with_counter(const Workspace *workspace, const Cell *cell,
 		return false;
 	if (method->counter == COUNTER_CALLGRIND)
 		round.clusters[0]->wrapper = callgrind_wrapper();
-	return cell_run_start_server(&round, round.clusters[0], error) &&
+	return cell_run_start_server(&round, 0, error) &&
 		   (count_instructions(&round, count, error) ||
 			server_attach_log(round.clusters[0], error));
 }
@@ -297,7 +301,7 @@ run_without_counter(const Workspace *workspace, const Cell *cell,
 
 	return workspace_set_up(workspace, &round, error) &&
 		   (allocations = allocations_set_up(round.clusters[0], error)) >= 0 &&
-		   cell_run_start_server(&round, round.clusters[0], error) &&
+		   cell_run_start_server(&round, 0, error) &&
 		   (count_resources(&round, allocations, count, error) ||
 			server_attach_log(round.clusters[0], error));
 }
@@ -319,7 +323,7 @@ count_side(const Workspace *workspace, const Cell *cell, const Method *method,
 		return NULL;
 	}
 	return run_with_counter(workspace, cell, method, count, error) &&
-				   (method->repeat > 1 ||
+				   (method->repeat > 1 || method->screens ||
 					run_without_counter(workspace, cell, method, count, error))
 			   ? g_steal_pointer(&count)
 			   : NULL;

@@ -14,6 +14,7 @@
 #include "common/json.h"
 #include "config.h"
 #include "store/machine.h"
+#include "workload/workload_pack.h"
 
 #define CACHE_FORMAT 1
 #define CACHE_LIMIT_BYTES (512.0 * 1024 * 1024)
@@ -33,6 +34,7 @@ char *
 count_cache_key(const Cell *cell, const Method *method)
 {
 	const Side *side = &cell->sides[0];
+	const GArray *steps = cell->workload->program->steps;
 	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autofree char *digest = workload_digest(cell->workload);
 	g_autofree char *valgrind = g_find_program_in_path("valgrind");
@@ -40,14 +42,19 @@ count_cache_key(const Cell *cell, const Method *method)
 	/* libc chooses its string functions by the CPU. */
 	g_autoptr(json_t) machine = machine_describe("/");
 	g_autoptr(json_t) inputs = json_pack(
-		"[s, s?, o, s, O, O, O, i, i, i, i]", PGDYNO_SOURCE,
-		json_text_at(machine, "cpu"), workload_pack(cell->workload), digest,
-		cell->variables, side->base_settings, side->settings, cell->cache,
-		method->counter, method->transactions, method->repeat);
+		"[s, O, s?, o, s, O, O, O, i, i, i, i, b]", PGDYNO_SOURCE,
+		side->initdb_args, json_text_at(machine, "cpu"),
+		workload_pack(cell->workload), digest, cell->variables,
+		side->base_settings, side->settings, cell->cache, method->counter,
+		method->transactions, method->repeat, method->screens);
 	g_autofree char *text = json_dumps(inputs, JSON_SORT_KEYS);
 
 	g_checksum_update(checksum, (const guchar *) text, -1);
 	tree_walk(side->build->prefix, add_file, checksum);
+	for (guint i = 0; i < steps->len; i++)
+		if (g_array_index(steps, Step, i).copy_file)
+			tree_walk(g_array_index(steps, Step, i).copy_file, add_file,
+					  checksum);
 
 	/* This is rewritten whenever a system library is installed or upgraded. */
 	tree_walk("/etc/ld.so.cache", add_file, checksum);
@@ -56,16 +63,32 @@ count_cache_key(const Cell *cell, const Method *method)
 	return g_strdup(g_checksum_get_string(checksum));
 }
 
-json_t *
-count_cache_get(const char *key)
+/* NULL if it is not there.  The time of a file is that of its last use. */
+static char *
+use_entry(const char *key)
 {
 	g_autofree char *dir = home_peek("counts");
 	g_autofree char *path = dir ? path_join(dir, key) : NULL;
 
-	/* The time of a file is that of its last use. */
 	return path && utimensat(AT_FDCWD, path, NULL, 0) == 0
-			   ? json_read_versioned(path, CACHE_FORMAT, NULL)
+			   ? g_steal_pointer(&path)
 			   : NULL;
+}
+
+bool
+count_cache_has(const char *key)
+{
+	g_autofree char *path = use_entry(key);
+
+	return path != NULL;
+}
+
+json_t *
+count_cache_get(const char *key)
+{
+	g_autofree char *path = use_entry(key);
+
+	return path ? json_read_versioned(path, CACHE_FORMAT, NULL) : NULL;
 }
 
 static bool

@@ -10,6 +10,8 @@
 /* A checksum of all that decides the count of a cell's only side */
 extern char *count_cache_key(const Cell *cell, const Method *method);
 
+extern bool count_cache_has(const char *key);
+
 /* NULL if the count is not there */
 extern json_t *count_cache_get(const char *key);
 

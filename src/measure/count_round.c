@@ -11,93 +11,29 @@
  */
 #include "measure/count_round.h"
 
-#include "collect/callgrind.h"
 #include "common/console.h"
 #include "common/subprocess.h"
 #include "measure/count.h"
 #include "measure/count_cache.h"
-#include "measure/count_diff.h"
-#include "workload/metric_table.h"
+#include "measure/counted_sides.h"
+
+static char *
+dir_of_repeat(const CountedSide *side, int repeat)
+{
+	return g_strdup_printf("%s/side%d-%d", side->workspace->scratch->dir,
+						   side->number, repeat);
+}
 
 /*
- * These stop the background work that runs on timers.  The workload's and the
- * user's settings take precedence.
+ * This runs in a subprocess, with a part of the scratch space to itself.  One
+ * of several queries leaves its data there, for the same repeat of the others.
  */
-static const char *const quiet_settings[][2] = {
-	{"autovacuum", "off"},		  {"bgwriter_lru_maxpages", "0"},
-	{"checkpoint_timeout", "1d"}, {"fsync", "off"},
-	{"io_method", "sync"},		  {"max_logical_replication_workers", "0"},
-	{"max_wal_size", "1TB"},	  {"wal_writer_delay", "10s"}};
-
-/* One side, and its count once there is one */
-typedef struct CountedSide
-{
-	const Workspace *workspace;
-	int number;
-	Cell cell; /* with this side alone, and with settings of its own */
-	Method method;
-	json_t *count;
-	bool was_cached;
-} CountedSide;
-
-typedef struct CountedSides
-{
-	int count;
-	CountedSide each[MAX_SIDES];
-} CountedSides;
-
-static void
-counted_sides_clear(CountedSides *sides)
-{
-	for (int i = 0; i < sides->count; i++)
-	{
-		json_decref(sides->each[i].cell.sides[0].base_settings);
-		json_decref(sides->each[i].cell.sides[0].settings);
-		json_decref(sides->each[i].count);
-	}
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CountedSides, counted_sides_clear)
-
-static void
-add_quiet_settings(const Cell *cell, Side *side)
-{
-	g_autofree char *known =
-		build_ask(side->build, "postgres", ARGV("--describe-config"));
-	g_autoptr(json_t) quiet = json_object();
-
-	for (size_t i = 0; known && i < G_N_ELEMENTS(quiet_settings); i++)
-	{
-		g_autofree char *start =
-			g_strconcat("\n", quiet_settings[i][0], "\t", NULL);
-
-		if (strstr(known, start))
-			json_put_text(quiet, quiet_settings[i][0], quiet_settings[i][1]);
-	}
-	side->base_settings = json_copy(side->base_settings);
-	side->settings = json_copy(side->settings);
-	json_object_update_missing(side->base_settings, quiet);
-	json_object_update_missing(side->settings, quiet);
-
-	/*
-	 * After an asynchronous commit, hint bits wait for the WAL writer's timer.
-	 * The setting is kept only if it is what the sides are compared on.
-	 */
-	if (streq(json_text_at(cell->sides[0].settings, "synchronous_commit"),
-			  "off") &&
-		streq(json_text_at(cell->sides[cell->nsides - 1].settings,
-						   "synchronous_commit"),
-			  "off"))
-		json_put_text(side->settings, "synchronous_commit", "on");
-}
-
-/* This runs in a subprocess, with a part of the scratch space to itself. */
 static json_t *
 count_in_subprocess(void *arg, GError **error)
 {
 	const CountedSide *side = arg;
-	g_autofree char *dir =
-		g_strdup_printf("%s/side%d-%d", side->workspace->scratch->dir,
-						side->number, side->method.repeat);
+	g_autofree char *dir = dir_of_repeat(side, side->method.repeat);
+	g_autofree char *finished = dir_of_repeat(side, side->method.repeat - 2);
 	Scratch scratch = {dir, -1};
 	g_autoptr(Datasets) datasets = datasets_new(&scratch);
 	json_t *count;
@@ -107,11 +43,11 @@ count_in_subprocess(void *arg, GError **error)
 		console_mute();
 	if (!dir_make(dir, error))
 		return NULL;
-	count = count_side(&(Workspace){-1, &scratch, datasets}, &side->cell,
+	count = count_side(&(Workspace){-1, &scratch, datasets, NULL}, &side->cell,
 					   &side->method, error);
 	if (!count)
 		home_check_space(error);
-	tree_remove(dir, NULL);
+	tree_remove(side->cell.workload->shares_servers ? finished : dir, NULL);
 	return count;
 }
 
@@ -199,74 +135,16 @@ fill_counts(CountedSides *sides, int *failed_side, GError **error)
 	return success;
 }
 
-/*
- * The sides must run the same transactions.  If they chose differently, this
- * drops the longer count.  Returns the number that is left.
- */
-static int
-agree_on_transactions(CountedSides *sides)
-{
-	double fewest = G_MAXINT;
-
-	for (int i = 0; i < sides->count; i++)
-		fewest = MIN(fewest, count_get(sides->each[i].count, transactions));
-	for (int i = 0; i < sides->count; i++)
-	{
-		sides->each[i].method.transactions = (int) fewest;
-		if (count_get(sides->each[i].count, transactions) != fewest)
-			g_clear_pointer(&sides->each[i].count, json_decref);
-	}
-	return (int) fewest;
-}
-
-static json_t *
-sample_of(const CountedSide *side)
-{
-	const json_t *profile = count_get(side->count, profile);
-	double transactions = count_get(side->count, transactions);
-	json_t *metrics = json_object();
-	json_t *details = json_pack("{s:b}", "cached", side->was_cached);
-
-	json_object_update(metrics, count_get(side->count, metrics));
-	metrics_put(metrics, transactions, transactions);
-	metrics_put(metrics, instructions,
-				profile_get(profile, instructions) / transactions);
-	metrics_put(metrics, system_calls_per_transaction,
-				profile_get(profile, system_calls) / transactions);
-	json_copy_fields(details, side->count, ARGV("digests", "server"));
-	json_copy_fields(details, profile, ARGV("functions", "processes"));
-	return json_pack("{s:i, s:o, s:o}", "side", side->number, "metrics",
-					 metrics, "details", details);
-}
-
 json_t *
 count_round_run(const Workspace *workspace, const Cell *cell, Method *method,
 				int *failed_side, GError **error)
 {
-	g_auto(CountedSides) sides = {.count = cell->nsides};
-	json_t *samples;
+	g_auto(CountedSides) sides = counted_sides_of(workspace, cell, method);
 
-	for (int i = 0; i < cell->nsides; i++)
-	{
-		sides.each[i] = (CountedSide){.workspace = workspace,
-									  .number = i,
-									  .cell = cell_side_alone(cell, i),
-									  .method = *method};
-		add_quiet_settings(cell, &sides.each[i].cell.sides[0]);
-	}
 	if (!fill_counts(&sides, failed_side, error))
 		return NULL;
-	method->transactions = agree_on_transactions(&sides);
-	if (!fill_counts(&sides, failed_side, error))
-		return NULL;
-
-	samples = json_array();
-	for (int i = 0; i < cell->nsides; i++)
-		json_array_append_new(samples, sample_of(&sides.each[i]));
-	if (method->repeat == 1 && method->counter == COUNTER_CALLGRIND)
-		json_object_update_new(
-			json_object_get(json_array_get(samples, 1), "details"),
-			count_diff(cell, count_get(sides.each[0].count, profile),
-					   count_get(sides.each[1].count, profile)));
-	return samples;
+	method->transactions = counted_sides_agree(&sides);
+	return fill_counts(&sides, failed_side, error)
+			   ? counted_sides_samples(&sides, cell)
+			   : NULL;
 }

@@ -8,10 +8,27 @@
 #include "common/command.h"
 #include "common/text.h"
 
+/* A count is of one server, while one connection runs its transactions. */
+static const char *
+uncountable_option(const Workload *workload)
+{
+	if (workload->measured != MEASURED_LOAD)
+		return "--measure";
+	return workload->client_program			   ? "--program"
+		   : workload->standby != STANDBY_NONE ? "--standby"
+		   : workload->client_options.connect  ? "--connect"
+		   : workload->client_options.rate > 0 ? "--rate"
+											   : NULL;
+}
+
 bool
 counter_check_work(const Workload *workload, int clients, const Method *method,
 				   GError **error)
 {
+	if (uncountable_option(workload))
+		return refuse(error, "instructions cannot be counted with %s",
+					  uncountable_option(workload)) ||
+			   error_hint(error, "leave out --metric to compare times");
 	if (clients > 1)
 		return refuse(error,
 					  "instructions can only be counted with one client, and "
@@ -32,6 +49,20 @@ counter_check_work(const Workload *workload, int clients, const Method *method,
 						 "used when instructions are counted") ||
 		   error_hint(error, "leave them out: a count covers a fixed number "
 							 "of transactions");
+}
+
+bool
+counter_can_count(const Workload *workload)
+{
+	return counter_check_work(workload, 1, &(Method){0}, NULL);
+}
+
+bool
+counter_misses_cost(const Workload *workload)
+{
+	return workload->always_timed || !counter_can_count(workload) ||
+		   g_array_index(workload->clients, int, workload->clients->len - 1) >
+			   1;
 }
 
 static bool

@@ -11,12 +11,24 @@
 #include "driver/pgbench.h"
 #include "workload/psql.h"
 
+/* In a dataset's directory, once it is whole.  A subprocess may have made it.
+ */
+#define READY_FILE "ready"
+
 struct Datasets
 {
 	const Scratch *scratch;
-	GHashTable *made; /* by what went into each */
-	int attempts;
+	GHashTable *made; /* by directory, which is named after the inputs */
 };
+
+/* What a set-up is run with */
+typedef struct Preparation
+{
+	const Scratch *scratch;
+	const Cell *cell;
+	const Side *side;
+	double timeout;
+} Preparation;
 
 static void
 dataset_free(void *arg)
@@ -48,46 +60,43 @@ datasets_free(Datasets *datasets)
 void
 datasets_limit(Datasets *datasets, guint limit)
 {
-	g_autoptr(GList) all = g_hash_table_get_values(datasets->made);
+	g_autoptr(GList) dirs = g_hash_table_get_keys(datasets->made);
 
 	if (g_hash_table_size(datasets->made) <= limit)
 		return;
-	for (const GList *each = all; each; each = each->next)
-	{
-		g_autofree char *dir =
-			g_path_get_dirname(((const Dataset *) each->data)->data);
-
-		tree_remove(dir, NULL);
-	}
+	for (const GList *dir = dirs; dir; dir = dir->next)
+		tree_remove(dir->data, NULL);
 	g_hash_table_remove_all(datasets->made);
 }
 
 /*
  * Input files are shared by all rounds and never copied.  A link in the data
- * directory lets SQL name them as 'files/...'.
+ * directory lets SQL name them as 'files/...'.  A sandbox can write only to
+ * directories that exist when it starts.
  */
 static bool
-make_files_dir(const Cluster *cluster, const char *files, GError **error)
+create_with_files(Cluster *cluster, const char *files, GError **error)
 {
 	g_autofree char *link = path_join(cluster->data, "files");
 
 	return dir_make(files, error) && account_give(files, error) &&
+		   cluster_create(cluster, error) &&
 		   (symlink(files, link) == 0 ||
 			fail_errno(error, "create link", link));
 }
 
 static bool
-prepare(Cluster *cluster, const Cell *cell, GError **error)
+run_setup(Cluster *cluster, const Cell *cell, GError **error)
 {
 	const Workload *workload = cell->workload;
 	g_autofree char *files = path_join(cluster->dir, "files");
 	g_autoptr(json_t) variables = workload_spell(workload, cell->variables);
 
 	json_put_text(variables, "files", files);
-	console_note("preparing the data of %s with %s", workload->name,
+	console_note("preparing the data of %s with %s",
+				 workload->shares_servers ? "the queries" : workload->name,
 				 cluster->build->spec);
-	return cluster_create(cluster, error) &&
-		   make_files_dir(cluster, files, error) &&
+	return create_with_files(cluster, files, error) &&
 		   (!workload->pgbench_tables ||
 			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
 							   error)) &&
@@ -114,42 +123,77 @@ setup_variables(const Cell *cell)
 	return used;
 }
 
-const Dataset *
-datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
-			 double timeout, GError **error)
+static bool
+prepare(const char *dir, void *arg, GError **error)
 {
-	g_autoptr(json_t) inputs =
-		json_pack("[b, o, o, O]", cell->workload->pgbench_tables,
-				  setup_contents(cell->workload->setup), setup_variables(cell),
-				  side->base_settings);
+	const Preparation *preparation = arg;
+	const Side *side = preparation->side;
+	g_autoptr(Cluster) cluster = cluster_new(dir, preparation->scratch->dir,
+											 side->build, side->base_settings);
+
+	cluster->initdb_args = side->initdb_args;
+	cluster->timeout = preparation->timeout;
+	return run_setup(cluster, preparation->cell, error) ||
+		   server_attach_log_if_lost(cluster, error);
+}
+
+const Dataset *
+datasets_make(Datasets *datasets, const json_t *inputs, DatasetMaker make,
+			  void *arg, GError **error)
+{
 	g_autofree char *dumped = json_dumps(inputs, JSON_SORT_KEYS);
-	g_autofree char *format =
-		cell->shares_data ? build_data_format(side->build) : NULL;
-	g_autofree char *key =
-		g_strdup_printf("%s %s", dumped, format ? format : side->build->prefix);
-	Dataset *dataset = g_hash_table_lookup(datasets->made, key);
-	g_autofree char *dir = NULL;
-	g_autoptr(Cluster) cluster = NULL;
+	g_autofree char *hash =
+		g_compute_checksum_for_string(G_CHECKSUM_SHA256, dumped, -1);
+	g_autofree char *dir =
+		g_strdup_printf("%s/set%.12s", datasets->scratch->dir, hash);
+	g_autofree char *ready = path_join(dir, READY_FILE);
+	Dataset *dataset = g_hash_table_lookup(datasets->made, dir);
 
 	if (dataset)
 		return dataset;
-	dir = g_strdup_printf("%s/set%d", datasets->scratch->dir,
-						  datasets->attempts++);
-	cluster = cluster_new(dir, datasets->scratch->dir, side->build,
-						  side->base_settings);
-	cluster->timeout = timeout;
-	if (!prepare(cluster, cell, error))
+	if (!path_exists(ready) &&
+		!(make(dir, arg, error) && file_overwrite(ready, "", error)))
 	{
-		server_attach_log_if_lost(cluster, error);
 		home_check_space(error);
-		server_abort(cluster);
 		tree_remove(dir, NULL);
 		return NULL;
 	}
 	dataset = g_new(Dataset, 1);
-	*dataset = (Dataset){g_strdup(cluster->data), tree_bytes(cluster->data)};
-	g_hash_table_insert(datasets->made, g_steal_pointer(&key), dataset);
+	dataset->data = path_join(dir, "data");
+	dataset->bytes = tree_bytes(dataset->data);
+	g_hash_table_insert(datasets->made, g_steal_pointer(&dir), dataset);
 	return dataset;
+}
+
+static json_t *
+inputs_of(const Cell *cell, const Side *side)
+{
+	g_autofree char *format =
+		cell->shares_data ? build_data_format(side->build) : NULL;
+
+	return json_pack("[b, o, o, O, O, s]", cell->workload->pgbench_tables,
+					 setup_contents(cell->workload->setup),
+					 setup_variables(cell), side->base_settings,
+					 side->initdb_args, format ? format : side->build->prefix);
+}
+
+char *
+dataset_key(const Cell *cell, const Side *side)
+{
+	g_autoptr(json_t) inputs = inputs_of(cell, side);
+
+	return json_dumps(inputs, JSON_SORT_KEYS);
+}
+
+const Dataset *
+datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
+			 double timeout, GError **error)
+{
+	g_autoptr(json_t) inputs = inputs_of(cell, side);
+
+	return datasets_make(datasets, inputs, prepare,
+						 &(Preparation){datasets->scratch, cell, side, timeout},
+						 error);
 }
 
 bool

@@ -9,7 +9,7 @@
 #include "common/scratch.h"
 #include "workload/experiment.h"
 
-/* A cleanly stopped cluster that holds a workload's data */
+/* A stopped cluster that holds a workload's data */
 typedef struct Dataset
 {
 	char *data;
@@ -35,6 +35,17 @@ extern void datasets_limit(Datasets *datasets, guint limit);
 extern const Dataset *datasets_get(Datasets *datasets, const Cell *cell,
 								   const Side *side, double timeout,
 								   GError **error);
+
+/* Equal for the sides that datasets_get() gives the same data */
+extern char *dataset_key(const Cell *cell, const Side *side);
+
+/* Leaves a stopped cluster in the directory "dir", which does not exist yet. */
+typedef bool (*DatasetMaker)(const char *dir, void *arg, GError **error);
+
+/* Has "make" called, unless a dataset was made of equal "inputs" before. */
+extern const Dataset *datasets_make(Datasets *datasets, const json_t *inputs,
+									DatasetMaker make, void *arg,
+									GError **error);
 
 /* Makes a stopped cluster's data the same as the dataset's. */
 extern bool dataset_restore(const Dataset *dataset, const Cluster *cluster,

@@ -399,9 +399,11 @@ run_rounds(Loop *loop, GError **error)
 	for (int i = 0; i < loop->count; i++)
 	{
 		Elapsed elapsed = elapsed_of(loop->states[i].record);
+		g_autofree char *servers = cell_servers_key(loop->states[i].cell);
 
 		cells[i] = (CellProgress){elapsed.rounds, elapsed.seconds,
-								  loop->states[i].closed};
+								  loop->states[i].closed,
+								  (int) g_quark_from_string(servers)};
 	}
 	if (!schedule_run(&schedule, error))
 		return false;

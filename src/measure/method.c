@@ -14,6 +14,7 @@
 #include "common/text.h"
 #include "measure/cell_run.h"
 #include "measure/counter.h"
+#include "measure/wal_load.h"
 #include "store/records.h"
 #include "workload/metric_table.h"
 
@@ -25,6 +26,9 @@
 #define ONE_CLIENT_SLICE 0.002
 #define SHORTEST_SLICE 0.01
 #define LONGEST_SLICE 0.5
+
+/* A backend exits while the next one starts, so a slice needs several. */
+#define CONNECTING_SLICE 0.02
 
 /* Clients drop out one by one as a slice ends; this keeps that part small. */
 #define TRANSACTIONS_PER_SLICE 8
@@ -45,12 +49,26 @@
 #define WHOLE_SECONDS 1.0
 #define WHOLE_WARM_UP 0.25
 
+/*
+ * On shared servers a round costs little to set up, and only the backends are
+ * new.  Many cells need many rounds before they have intervals.
+ */
+#define SHARED_SECONDS 0.4
+#define SHARED_WARM_UP 0.01
+
 /* A boot costs far more, and leaves the machine busy for a while. */
 #define BOOTED_SECONDS 10.0
 #define BOOTED_WARM_UP 2.0
 
 /* Two timed checkpoints take this long at the shortest checkpoint_timeout. */
 #define PGBENCH_STEADY_SECONDS 90.0
+
+/* A round at a fixed rate is long enough to expect this many transactions. */
+#define FEWEST_ARRIVALS 20
+
+/* Unless --transactions says otherwise, the load of --measure takes this long.
+ */
+#define WAL_LOAD_SECONDS 4.0
 
 #define LOAD_TIMEOUT 60.0
 #define JOB_TIMEOUT 3600.0
@@ -70,6 +88,7 @@ describe_servers(const Workspace *workspace, const Cell *cell, double timeout,
 {
 	const Method as_installed = {.timeout = timeout};
 	g_auto(CellRun) round = cell_run_randomize(cell, &as_installed);
+	bool is_shared = cell_run_shares_servers(&round);
 	bool success = workspace_set_up(workspace, &round, error);
 
 	*failed_side = round.failed_side;
@@ -77,15 +96,17 @@ describe_servers(const Workspace *workspace, const Cell *cell, double timeout,
 	for (int side = 0; success && side < cell->nsides; side++)
 	{
 		Cluster *cluster = round.clusters[side];
-		g_autoptr(PGconn) conn = cluster_start(cluster, error)
-									 ? cluster_connect(cluster, error)
-									 : NULL;
+		bool is_up = is_shared ? cell_run_start_server(&round, side, error)
+							   : cluster_start(cluster, error);
+		g_autoptr(PGconn) conn = is_up ? cluster_connect(cluster, error) : NULL;
 		json_t *server = conn ? cell_run_describe_server(conn, error) : NULL;
 
 		json_array_append_new(json_object_get(description, "servers"), server);
 		if (!(success = server != NULL))
 			*failed_side = side;
 	}
+	if (success && is_shared)
+		workspace_keep_servers(workspace, &round, false);
 	return success;
 }
 
@@ -93,12 +114,17 @@ static bool
 run_one_trial(const Workspace *workspace, const Cell *cell, const Method *wish,
 			  Trial *trial, int *failed_side, GError **error)
 {
-	const Method method = {.kind = wish->pgbench ? METHOD_WHOLE : METHOD_SLICES,
-						   .pgbench = wish->pgbench,
-						   .pin = wish->pin,
-						   .seconds = TRIAL_SECONDS,
-						   .slice = SHORTEST_SLICE,
-						   .timeout = wish->timeout};
+	const Method method = {
+		.kind = wish->pgbench || workload_would_run_on(cell->workload)
+					? METHOD_WHOLE
+					: METHOD_SLICES,
+		.pgbench = wish->pgbench,
+		.pin = wish->pin,
+		.seconds = TRIAL_SECONDS,
+		.warm_up =
+			cell->workload->measured == MEASURED_LOAD ? 0 : WHOLE_WARM_UP,
+		.slice = SHORTEST_SLICE,
+		.timeout = wish->timeout};
 	g_auto(CellRun) round = cell_run_randomize(cell, &method);
 	g_autoptr(json_t) samples = cell_run_measure(workspace, &round, error);
 	json_t *sample;
@@ -152,12 +178,18 @@ reason_for_whole_runs(const Cell *cell, const Method *method,
 		return g_strdup("the machine must be prepared for each side");
 	if (cell->nsides == 1)
 		return g_strdup("there is one server");
-	if (cell->workload->is_job)
-		return g_strdup("the workload is a job that runs once per round");
+	if (workload_runs_once(cell->workload))
+		return g_strdup(cell->workload->measured == MEASURED_LOAD
+							? "the workload is a job that runs once per round"
+							: "a server can take in the same WAL only once");
+	if (workload_would_run_on(cell->workload))
+		return g_strdup(workload_would_run_on(cell->workload));
 	if (method->kind != METHOD_AUTO)
 		return method->kind == METHOD_WHOLE
 				   ? g_strdup("--method whole was given")
 				   : NULL;
+	if (cell->workload->measured == MEASURED_DECODING)
+		return NULL;
 	if (method->steady)
 		return g_strdup(
 			"--steady must charge each side for its own checkpoints");
@@ -177,8 +209,15 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 	g_autofree char *latency = text_number(1000 * trial->latency);
 	double wanted = TRANSACTIONS_PER_SLICE * trial->latency;
 
+	if (cell->workload->measured == MEASURED_DECODING)
+	{
+		method->slice = ONE_CLIENT_SLICE;
+		return g_strdup("each decodes all of its WAL in a slice");
+	}
 	method->slice =
 		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : ONE_CLIENT_SLICE;
+	if (cell->workload->client_options.connect)
+		method->slice = MAX(method->slice, CONNECTING_SLICE);
 	return g_strdup_printf(
 		"a transaction takes about %s ms on the slower side%s", latency,
 		trial->latency > method->slice
@@ -191,8 +230,11 @@ choose_lengths(const Cell *cell, Method *method)
 {
 	bool sliced = method->kind == METHOD_SLICES;
 	bool booted = cell->sides[0].kernel != NULL;
+	bool shared = sliced && cell->workload->shares_servers &&
+				  cell->workload->measured == MEASURED_LOAD;
+	double rate = cell->workload->client_options.rate;
 
-	if (cell->workload->is_job)
+	if (workload_runs_once(cell->workload))
 	{
 		method->transactions = 1;
 		method->seconds = method->warm_up = 0;
@@ -200,12 +242,17 @@ choose_lengths(const Cell *cell, Method *method)
 	}
 	if (method->transactions > 0)
 		method->seconds = 0;
+	else if (method->seconds == 0 && rate > 0 && !booted && !method->steady)
+		method->seconds = MAX(WHOLE_SECONDS, FEWEST_ARRIVALS / rate);
 	else if (method->seconds == 0)
-		method->seconds = sliced ? SLICED_SECONDS
+		method->seconds = shared   ? SHARED_SECONDS
+						  : sliced ? SLICED_SECONDS
 						  : method->pgbench && method->steady
 							  ? PGBENCH_STEADY_SECONDS
 						  : booted ? BOOTED_SECONDS
 								   : WHOLE_SECONDS;
+	if (method->warm_up == 0 && shared)
+		method->warm_up = SHARED_WARM_UP;
 	if (method->warm_up == 0)
 		method->warm_up =
 			sliced	 ? SLICED_WARM_UP
@@ -213,14 +260,10 @@ choose_lengths(const Cell *cell, Method *method)
 					 : WHOLE_WARM_UP;
 }
 
-/* A steady round ends when the server's log tells of enough checkpoints. */
+/* "use" says what the server's log is read for. */
 static bool
-check_steady(const Cell *cell, GError **error)
+check_log_settings(const Cell *cell, const char *use, GError **error)
 {
-	if (cell->workload->is_job)
-		return refuse(error, "%s is a job, which runs once per round",
-					  cell->workload->name) ||
-			   error_hint(error, "leave out --steady");
 	for (int side = 0; side < cell->nsides; side++)
 		for (const char *const *name =
 				 ARGV("logging_collector", "log_destination", "log_checkpoints",
@@ -229,18 +272,81 @@ check_steady(const Cell *cell, GError **error)
 			 *name; name++)
 			if (json_object_get(cell->sides[side].settings, *name))
 				return refuse(error,
-							  "--steady reads checkpoints from the server's "
-							  "log, so \"%s\" cannot be set with it",
-							  *name);
+							  "%s from the server's log, so \"%s\" cannot be "
+							  "set with it",
+							  use, *name);
 	return true;
+}
+
+/* A steady round ends when the server's log tells of enough checkpoints. */
+static bool
+check_steady(const Cell *cell, GError **error)
+{
+	if (cell->workload->is_job || cell->workload->measured != MEASURED_LOAD)
+		return refuse(error, "%s is a job, which runs once per round",
+					  cell->workload->name) ||
+			   error_hint(error, "leave out --steady");
+	return check_log_settings(cell, "--steady reads checkpoints", error);
+}
+
+/* To one significant digit, so that a repeated command tends to choose alike */
+static bool
+choose_load_size(const Workspace *workspace, const Cell *cell, Method *method,
+				 int *failed_side, GError **error)
+{
+	const Workload *workload = cell->workload;
+	Trial trial = {0};
+	double wanted;
+	double unit;
+
+	method->load_transactions =
+		workload->is_job ? 1 : workload->load_transactions;
+	if (method->load_transactions > 0)
+		return true;
+	if (!run_one_trial(workspace, cell, method, &trial, failed_side, error))
+		return false;
+	wanted = fmax(WAL_LOAD_SECONDS / trial.latency, 1);
+	unit = pow(10, floor(log10(wanted)));
+	method->load_transactions = (int) (round(wanted / unit) * unit);
+	return true;
+}
+
+/* It is part of preparing the data, and must not be charged to a round. */
+static bool
+write_wal(const Workspace *workspace, const Cell *cell, Method *method,
+		  int *failed_side, GError **error)
+{
+	g_auto(CellRun) round = cell_run_randomize(cell, method);
+	double bytes[MAX_SIDES];
+
+	if (!choose_load_size(workspace, cell, method, failed_side, error))
+		return false;
+	if (wal_load_get(workspace, &round, bytes, error))
+		return true;
+	*failed_side = round.failed_side;
+	return false;
+}
+
+static bool
+needs_trial(const Cell *cell, const Method *method)
+{
+	return !cell->workload->is_job &&
+		   (method->steady || (cell->nsides > 1 && !method->pgbench &&
+							   !workload_would_run_on(cell->workload)));
 }
 
 void
 method_fit(const Workload *workload, Method *method)
 {
 	method->pgbench |= workload->program->unsupported != NULL;
+
+	/* Their backends come and go, and cannot be pinned in time. */
+	if (workload->client_options.connect || workload->client_program)
+		method->pin = false;
 	if (method->timeout == 0)
-		method->timeout = workload->is_job ? JOB_TIMEOUT : LOAD_TIMEOUT;
+		method->timeout = workload_timed_unit(workload) && !workload->is_query
+							  ? JOB_TIMEOUT
+							  : LOAD_TIMEOUT;
 }
 
 double
@@ -265,6 +371,7 @@ method_brief(const Cell *cell, const Method *method)
 					.pgbench = method->pgbench,
 					.seconds = cell->workload->is_job ? 0 : TRIAL_SECONDS,
 					.transactions = 1,
+					.load_transactions = method->load_transactions,
 					.timeout = method->timeout};
 }
 
@@ -295,6 +402,7 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 			  json_t *description, int *failed_side, GError **error)
 {
 	const Workload *workload = cell->workload;
+	bool reads_wal = workload->measured != MEASURED_LOAD;
 	g_autofree char *reason = NULL;
 	Trial trial = {0};
 
@@ -307,14 +415,17 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 
 	if (method->kind == METHOD_COUNTS)
 		return choose_for_counts(cell, method, description, error);
-	if (method->steady && !check_steady(cell, error))
+	if ((method->steady && !check_steady(cell, error)) ||
+		(reads_wal &&
+		 !check_log_settings(cell, "--measure reads its progress", error)))
 		return false;
 	method_fit(workload, method);
 	if (!describe_servers(workspace, cell, method->timeout, description,
 						  failed_side, error) ||
-		(!workload->is_job &&
-		 (method->steady || (cell->nsides > 1 && !method->pgbench)) &&
-		 !run_trial(workspace, cell, method, &trial, failed_side, error)))
+		(reads_wal ? !write_wal(workspace, cell, method, failed_side, error)
+				   : needs_trial(cell, method) &&
+						 !run_trial(workspace, cell, method, &trial,
+									failed_side, error)))
 		return false;
 
 	/* Work that writes nothing would wait for a checkpoint for ever. */
@@ -335,6 +446,14 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 	cell_put(description, slice,
 			 method->kind == METHOD_SLICES ? method->slice : NAN);
 	cell_put(description, steady, method->steady);
-	cell_put(description, pin, method->pin && !method->pgbench);
+	cell_put(description, pin,
+			 method->pin && !method->pgbench &&
+				 !(reads_wal && workload_runs_once(workload)));
+	if (workload->program->uses_shell &&
+		cell->sides[cell->nsides - 1].build->trusted)
+		cell_put(description, borrows_clients, true);
+	if (reads_wal)
+		cell_put(description, load_transactions,
+				 (double) method->load_transactions * cell->clients);
 	return true;
 }

@@ -12,6 +12,7 @@
 #include "measure/cell_run.h"
 #include "measure/count_round.h"
 #include "measure/method.h"
+#include "measure/wal_run.h"
 #include "store/machine.h"
 
 /* For everything but the clients' sockets */
@@ -82,13 +83,19 @@ static json_t *
 run_cell(const Workspace *workspace, RunRequest *run, GError **error)
 {
 	g_auto(CellRun) round = cell_run_randomize(run->cell, &run->method);
+	bool reads_wal = run->method.load_transactions > 0;
 	json_t *answer;
 
 	if (run->seed != 0)
 		round.seed = run->seed;
-	answer = (run->kind == RUN_QUERY_PLANS
-				  ? cell_run_query_plans
-				  : cell_run_measure)(workspace, &round, error);
+	if (run->kind == RUN_QUERY_PLANS && reads_wal)
+	{
+		fail(error, "reading WAL runs no queries");
+		return NULL;
+	}
+	answer = (run->kind == RUN_QUERY_PLANS ? cell_run_query_plans
+			  : reads_wal				   ? wal_run_measure
+						  : cell_run_measure)(workspace, &round, error);
 	run->failed_side = round.failed_side;
 	if (round.unprofiled)
 		run->unprofiled = error_text(round.unprofiled);
@@ -133,6 +140,8 @@ perform(Runner *runner, RunRequest *run, GError **error)
 
 	if (!workspace || !allow_open_files(run->cell, error))
 		return NULL;
+	if (run->method.kind == METHOD_COUNTS)
+		workspace_stop_servers(workspace);
 	if (run->kind == RUN_CHOOSE_METHOD)
 		answer = choose(workspace, run, error);
 	else if (run->method.kind == METHOD_COUNTS)

@@ -88,6 +88,24 @@ run_cell(const Schedule *schedule, int number, GError **error)
 	return true;
 }
 
+/* Runs the cell at "place" in the order, and then the rest of its group. */
+static bool
+run_group(const Schedule *schedule, const int *order, int place, int round,
+		  GError **error)
+{
+	int group = schedule->cells[order[place]].group;
+
+	for (int i = place; i < (group ? schedule->count : place + 1); i++)
+	{
+		const CellProgress *cell = &schedule->cells[order[i]];
+
+		if (cell->group == group && !cell->closed && cell->rounds < round &&
+			!run_cell(schedule, order[i], error))
+			return false;
+	}
+	return true;
+}
+
 bool
 schedule_run(const Schedule *schedule, GError **error)
 {
@@ -98,13 +116,8 @@ schedule_run(const Schedule *schedule, GError **error)
 	{
 		prng_order(&prng, order, schedule->count);
 		for (int i = 0; i < schedule->count; i++)
-		{
-			const CellProgress *cell = &schedule->cells[order[i]];
-
-			if (!cell->closed && cell->rounds < round &&
-				!run_cell(schedule, order[i], error))
+			if (!run_group(schedule, order, i, round, error))
 				return false;
-		}
 		if (round == 1 && schedule->report_pace)
 			schedule->report_pace(schedule->arg, seconds_until(schedule, 2));
 	}

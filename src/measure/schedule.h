@@ -12,6 +12,7 @@ typedef struct CellProgress
 	int rounds;
 	double seconds; /* that those took */
 	bool closed;	/* it gets no more rounds */
+	int group;		/* if not 0, the cells of a group run one after another */
 } CellProgress;
 
 /* One round of one cell */

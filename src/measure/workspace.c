@@ -6,10 +6,14 @@
  * whatever must differ between the sides is randomised in each round.  What can
  * be the same, such as the addresses of code and data, is randomised once for
  * both.  It then adds no noise, and no single layout decides the result.
+ *
+ * Queries on one set-up take turns on the same servers.  No cell works twice on
+ * them, so the rounds of each cell are still independent.
  */
 #include "measure/workspace.h"
 
 #include "build/relink.h"
+#include "common/json.h"
 #include "common/lock.h"
 
 /* Not in the home: other homes and other users share the same CPUs. */
@@ -24,12 +28,20 @@
 #define DEFAULT_MAX_CONNECTIONS 100
 #define SPARE_CONNECTIONS 10
 
+struct SharedServers
+{
+	char *key;		/* NULL if none are running */
+	json_t *labels; /* of the cells that have worked on them, as keys */
+	guint32 layout;
+	int slots[MAX_SIDES];
+	Cluster *clusters[MAX_SIDES];
+};
+
 /* One side's share of the set-up, done in a thread of its own */
 typedef struct SetupTask
 {
-	const Dataset *dataset;
-	Cluster *cluster;
-	guint32 seed;
+	const CellRun *round;
+	int side;
 	GThread *thread;
 	GError *error;
 } SetupTask;
@@ -46,12 +58,28 @@ workspace_new(GError **error)
 	if (workspace->lock < 0 || !(workspace->scratch = scratch_new(error)))
 		return NULL;
 	workspace->datasets = datasets_new(workspace->scratch);
+	workspace->shared = g_new0(SharedServers, 1);
 	return g_steal_pointer(&workspace);
+}
+
+void
+workspace_stop_servers(const Workspace *workspace)
+{
+	SharedServers *shared = workspace->shared;
+
+	if (!shared)
+		return;
+	for (int side = 0; side < MAX_SIDES; side++)
+		g_clear_pointer(&shared->clusters[side], cluster_free);
+	g_clear_pointer(&shared->key, g_free);
+	g_clear_pointer(&shared->labels, json_decref);
 }
 
 void
 workspace_free(Workspace *workspace)
 {
+	workspace_stop_servers(workspace);
+	g_free(workspace->shared);
 	g_clear_pointer(&workspace->datasets, datasets_free);
 	g_clear_pointer(&workspace->scratch, scratch_free);
 	if (workspace->lock >= 0)
@@ -77,18 +105,26 @@ void
 cell_run_clear(CellRun *round)
 {
 	for (int side = 0; side < MAX_SIDES; side++)
+	{
+		g_clear_pointer(&round->replicas[side], cluster_free);
 		g_clear_pointer(&round->clusters[side], cluster_free);
+	}
 	g_clear_error(&round->unprofiled);
 }
 
-/* The side's settings, over those that measuring needs */
-static json_t *
-server_settings(const CellRun *round, const Side *side)
+json_t *
+cell_run_settings(const Cell *cell, const Side *side)
 {
 	json_t *settings =
 		json_pack("{s:s, s:s, s:s}", "log_checkpoints", "on",
 				  "log_autovacuum_min_duration", "0", "log_timezone", "UTC");
-	int connections = round->cell->clients + SPARE_CONNECTIONS;
+	int connections = cell->clients + SPARE_CONNECTIONS;
+
+	/* A client's last backend may still be there as the next one starts. */
+	if (cell->workload->client_options.connect)
+		connections += cell->clients;
+	if (cell->workload->standby == STANDBY_SYNC)
+		json_put_text(settings, "synchronous_standby_names", "*");
 
 	if (connections > DEFAULT_MAX_CONNECTIONS)
 		json_object_set_new(settings, "max_connections",
@@ -108,15 +144,77 @@ wants_relink(const CellRun *round)
 			!streq(cell->sides[0].build->prefix, cell->sides[1].build->prefix));
 }
 
+bool
+cell_run_shares_servers(const CellRun *round)
+{
+	g_autofree char *key = cell_servers_key(round->cell);
+	MethodKind kind = round->method->kind;
+
+	return key && kind != METHOD_COUNTS &&
+		   (kind != METHOD_WHOLE || round->cell->nsides == 1);
+}
+
+static char *
+servers_key(const CellRun *round)
+{
+	g_autofree char *key = cell_servers_key(round->cell);
+
+	return g_strdup_printf("%d %s", wants_relink(round), key);
+}
+
+void
+workspace_keep_servers(const Workspace *workspace, CellRun *round,
+					   bool has_worked)
+{
+	SharedServers *shared = workspace->shared;
+
+	g_free(shared->key);
+	shared->key = servers_key(round);
+	shared->layout = round->layout;
+	if (!shared->labels)
+		shared->labels = json_object();
+	if (has_worked)
+		json_put_flag(shared->labels, round->cell->label, true);
+	for (int side = 0; side < round->cell->nsides; side++)
+	{
+		shared->slots[side] = round->slots[side];
+		shared->clusters[side] = g_steal_pointer(&round->clusters[side]);
+	}
+}
+
+/* Until they are given back, the workspace has only the labels. */
+static bool
+take_shared_servers(SharedServers *shared, CellRun *round)
+{
+	g_autofree char *key = NULL;
+
+	if (!cell_run_shares_servers(round) ||
+		!streq(shared->key, key = servers_key(round)) ||
+		json_flag_at(shared->labels, round->cell->label))
+		return false;
+	g_clear_pointer(&shared->key, g_free);
+	round->layout = shared->layout;
+	for (int side = 0; side < round->cell->nsides; side++)
+	{
+		round->slots[side] = shared->slots[side];
+		round->clusters[side] = g_steal_pointer(&shared->clusters[side]);
+	}
+	return true;
+}
+
 static void *
 run_task(void *arg)
 {
 	SetupTask *task = arg;
-	const Cluster *cluster = task->cluster;
+	const CellRun *round = task->round;
+	const Cluster *cluster = round->clusters[task->side];
+	const Cluster *replica = round->replicas[task->side];
 
-	if (dataset_restore(task->dataset, cluster, &task->error) &&
+	if (dataset_restore(round->data[task->side], cluster, &task->error) &&
+		(!replica || dataset_restore(round->replica_data[task->side], replica,
+									 &task->error)) &&
 		cluster->program)
-		relink_server(cluster->build, task->seed, cluster->program,
+		relink_server(cluster->build, round->layout, cluster->program,
 					  &task->error);
 	return NULL;
 }
@@ -138,48 +236,65 @@ run_tasks(SetupTask *tasks, int count, GError **error)
 	return success;
 }
 
+/* A replica runs the same program as its primary. */
+static Cluster *
+new_cluster(const Workspace *workspace, const CellRun *round, int side,
+			const char *role)
+{
+	const Side *wanted = &round->cell->sides[side];
+	const char *scratch = workspace->scratch->dir;
+	g_autoptr(json_t) settings = cell_run_settings(round->cell, wanted);
+	g_autofree char *dir =
+		g_strdup_printf("%s/%s%d", scratch, role, round->slots[side]);
+	Cluster *cluster = cluster_new(dir, scratch, wanted->build, settings);
+
+	cluster->aslr_seed = round->method->kind == METHOD_COUNTS
+							 ? COUNTING_ASLR_SEED
+							 : round->layout;
+	cluster->timeout = method_setup_timeout(round->method);
+	if (wants_relink(round) && wanted->build->can_relink)
+		cluster->program = g_strdup_printf("%s/slot%d/linked/postgres", scratch,
+										   round->slots[side]);
+	return cluster;
+}
+
 bool
 workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 {
 	const Cell *cell = round->cell;
-	const Dataset *datasets[MAX_SIDES];
 	SetupTask tasks[MAX_SIDES] = {0};
 	bool movable = true;
 
+	if (take_shared_servers(workspace->shared, round))
+		return true;
+	workspace_stop_servers(workspace);
+	round->layout = round->seed;
 	for (int side = 0; side < cell->nsides; side++)
 	{
-		if (!(datasets[side] =
+		if (!round->data[side] &&
+			!(round->data[side] =
 				  datasets_get(workspace->datasets, cell, &cell->sides[side],
 							   method_setup_timeout(round->method), error)))
 		{
 			round->failed_side = side;
 			return false;
 		}
-		movable = movable && datasets[side]->bytes <= MOVABLE_BYTES;
+		if (cell->workload->standby != STANDBY_NONE)
+			round->replica_data[side] = round->data[side];
+		movable = movable && round->data[side]->bytes <= MOVABLE_BYTES;
 	}
 
 	for (int i = 0; i < cell->nsides; i++)
 	{
 		int side = round->order[i];
-		Build *build = cell->sides[side].build;
-		g_autoptr(json_t) settings = server_settings(round, &cell->sides[side]);
-		g_autofree char *dir = NULL;
-		Cluster *cluster;
 
-		if (!movable && datasets[0] != datasets[cell->nsides - 1])
+		if (!movable && round->data[0] != round->data[cell->nsides - 1])
 			round->slots[side] = side;
-		dir = g_strdup_printf("%s/slot%d", workspace->scratch->dir,
-							  round->slots[side]);
-		cluster = round->clusters[side] =
-			cluster_new(dir, workspace->scratch->dir, build, settings);
-		cluster->aslr_seed = round->method->kind == METHOD_COUNTS
-								 ? COUNTING_ASLR_SEED
-								 : round->seed;
-		cluster->timeout = method_setup_timeout(round->method);
-		if (wants_relink(round) && build->can_relink)
-			cluster->program = path_join(dir, "linked/postgres");
-		tasks[i] = (SetupTask){
-			.dataset = datasets[side], .cluster = cluster, .seed = round->seed};
+		round->clusters[side] = new_cluster(workspace, round, side, "slot");
+		if (round->replica_data[side])
+			round->replicas[side] =
+				new_cluster(workspace, round, side, "replica");
+		tasks[i] = (SetupTask){.round = round, .side = side};
 	}
 
 	/* The copies' write-back must not run on into the measurement. */

@@ -59,7 +59,7 @@ build_transfer_stamp(const char *prefix)
 const char *
 build_transfer_release(const Build *build)
 {
-	return g_str_has_prefix(build->spec, "release:")
+	return g_str_has_prefix(build->spec, "release:") && !build->original
 			   ? build->spec + strlen("release:")
 			   : NULL;
 }

@@ -7,9 +7,10 @@
 #include "common/command.h"
 #include "common/json.h"
 #include "common/sandbox.h"
+#include "workload/workload_pack.h"
 
-/* Job arrays of earlier versions lack the last four. */
-#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i, b, i, i, b]"
+/* Job arrays of earlier versions lack the last five. */
+#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i, b, i, i, b, i]"
 
 struct Deserializer
 {
@@ -25,7 +26,7 @@ serialize_method(const Method *method)
 					 method->transactions, method->warm_up, method->slice,
 					 method->timeout, method->profile_hertz,
 					 method->totals_only, method->counter, method->repeat,
-					 method->counted_once);
+					 method->counted_once, method->load_transactions);
 }
 
 Method
@@ -40,7 +41,7 @@ deserialize_method(json_t *packed)
 				&flags[3], &method.seconds, &method.transactions,
 				&method.warm_up, &method.slice, &method.timeout,
 				&method.profile_hertz, &flags[4], &counter, &method.repeat,
-				&flags[5]);
+				&flags[5], &method.load_transactions);
 	method.kind = kind;
 	method.pgbench = flags[0];
 	method.pin = flags[1];
@@ -77,7 +78,8 @@ serialize_cell(const Cell *cell, const json_t *prefixes)
 	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
 		 side++)
 		json_append_at(packed, "sides",
-					   json_pack("{s:o, s:O, s:O, s:s*, s:s*}", "build",
+					   json_pack("{s:O, s:o, s:O, s:O, s:s*, s:s*}",
+								 "initdb_args", side->initdb_args, "build",
 								 from_build(side->build, prefixes),
 								 "base_settings", side->base_settings,
 								 "settings", side->settings, "kernel",
@@ -199,6 +201,9 @@ deserialize_cell(Deserializer *deserializer, Experiment *experiment,
 			return NULL;
 		cell_add_side(cell, build, json_object_get(side, "base_settings"),
 					  json_object_get(side, "settings"));
+		json_array_clear(cell->sides[i].initdb_args);
+		json_array_extend(cell->sides[i].initdb_args,
+						  json_object_get(side, "initdb_args"));
 		cell->sides[i].kernel = json_text_at(side, "kernel");
 		cell->sides[i].prepare = json_text_at(side, "prepare");
 	}

@@ -8,19 +8,23 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "report/counts.h"
-#include "report/metric_words.h"
+#include "report/measurements.h"
 #include "report/parts.h"
+#include "report/repeat.h"
+#include "report/verdicts.h"
+#include "workload/metric_table.h"
 
 static const char *const side_names[] = {"A", "B"};
 
-/* The build, and what sets this side apart from the other. */
-static void
-add_side(const json_t *cell, int side, Writer *writer)
+void
+report_side_build(const json_t *document, const json_t *cell, int side,
+				  Writer *writer)
 {
 	const json_t *build = side_get(report_side(cell, side), build);
 	const json_t *others = side_get(report_side(cell, 1 - side), settings);
-	size_t patches = json_array_size(
-		json_object_get(json_object_get(build, "recipe"), "patches"));
+	const char *spec = json_text_at(build, "spec");
+	bool is_named =
+		summary_get(cell, names) && !streq(report_side_name(cell, side), spec);
 	const char *kernel = side_get(report_side(cell, side), kernel);
 	const char *release =
 		json_text_at(side_get(report_side(cell, side), machine), "kernel");
@@ -30,9 +34,9 @@ add_side(const json_t *cell, int side, Writer *writer)
 	const char *name;
 	json_t *value;
 
-	if (patches > 0)
-		g_string_printf(more, " with %zu patch%s", patches,
-						patches == 1 ? "" : "es");
+	report_additions(document, report_side(cell, side),
+					 side == 0 ? 0 : (size_t) fmax(summary_get(cell, rival), 1),
+					 more);
 	json_object_foreach(side_get(report_side(cell, side), settings), name,
 						value)
 	{
@@ -46,56 +50,26 @@ add_side(const json_t *cell, int side, Writer *writer)
 		g_string_append_printf(more, " (%s)", release);
 	if (prepare)
 		g_string_append_printf(more, ", after running: %s", prepare);
-	paragraph(writer, lead, "%s (PostgreSQL %s)%s", json_text_at(build, "spec"),
-			  json_text_at(build, "version"), more->str);
+	paragraph(writer, lead, "%s%s%s (PostgreSQL %s)%s",
+			  is_named ? report_side_name(cell, side) : "",
+			  is_named ? " = " : "", spec, json_text_at(build, "version"),
+			  more->str);
 }
 
 static void
-add_verdict(Table *table, const json_t *document, const json_t *cell)
+add_sides(const json_t *document, Writer *writer)
 {
-	Estimate ratio = metric_ratio(document, cell);
-	int digits = metric_is_counted(document) ? 4 : 3;
-
-	table_row(table,
-			  ARGV(summary_get(cell, label),
-				   metric_verdict(document, verdict_get(cell, verdict))));
-	table_style(table, style_of(verdict_get(cell, verdict)));
-	if (isnan(ratio.value))
-		return;
-	table_printf(table, "%.*fx", digits, ratio.value);
-	table_plot(table, PLOT_RATIO,
-			   (double[]){ratio.value, ratio.low, ratio.high}, 3);
-	if (isnan(ratio.high))
-		table_text(table, "too few rounds");
-	else
-		table_printf(table, "%.*f to %.*f", digits, ratio.low, digits,
-					 ratio.high);
-	table_number(table, verdict_get(cell, rounds));
-}
-
-char *
-report_ratio_legend(const json_t *document)
-{
-	g_autofree char *label = metric_label(document);
-
-	return metric_is_tps(document)
-			   ? g_strdup("A speed below 1 means that B is slower than A.")
-			   : g_strdup_printf("A ratio is B's %s divided by A's.", label);
-}
-
-void
-report_verdicts(const json_t *document, const char *heading, Writer *writer)
-{
-	g_autoptr(Table) table = table_new("llr");
+	const json_t *cells = json_object_get(document, "cells");
 	json_t *cell;
 	size_t i;
 
-	table_head(table, ARGV("", heading,
-						   metric_is_tps(document) ? "speed B/A" : "ratio B/A",
-						   "95% interval", "rounds"));
-	json_array_foreach(json_object_get(document, "cells"), i, cell)
-		add_verdict(table, document, cell);
-	table_render(table, writer);
+	report_side_build(document, json_array_get(cells, 0), 0, writer);
+	json_array_foreach(cells, i, cell)
+	{
+		if (i == 0 || summary_get(cell, rival) >
+						  summary_get(json_array_get(cells, i - 1), rival))
+			report_side_build(document, cell, 1, writer);
+	}
 }
 
 /* With no event in N tries, its rate is under 3 / N with 95% confidence. */
@@ -114,6 +88,17 @@ report_observed(const json_t *test, GString *text)
 			"or if it comes only after a server has run for longer than a "
 			"round.",
 			verdict_get(test, rounds), count, rarity);
+}
+
+static bool
+may_be_under_margin(const json_t *cell, double margin)
+{
+	const char *verdict = verdict_get(cell, verdict);
+
+	return (streq(verdict, "slower") &&
+			verdict_get(cell, high) >= 1 - margin / 100) ||
+		   (streq(verdict, "faster") &&
+			verdict_get(cell, low) <= 1 + margin / 100);
 }
 
 void
@@ -145,10 +130,7 @@ report_doubt(const json_t *cell, double margin, GString *text)
 		g_string_append_printf(
 			text, " A --budget of about %.0fs would probably give a verdict.",
 			ceil(settle));
-	if ((streq(verdict, "slower") &&
-		 verdict_get(cell, high) >= 1 - margin / 100) ||
-		(streq(verdict, "faster") &&
-		 verdict_get(cell, low) <= 1 + margin / 100))
+	if (may_be_under_margin(cell, margin))
 		g_string_append_printf(
 			text,
 			" The direction of the change is clear, but its size may be under "
@@ -156,110 +138,11 @@ report_doubt(const json_t *cell, double margin, GString *text)
 			margin);
 }
 
-/* The start of a headline, which goes on with " in" and the cells */
-static char *
-headline_start(const json_t *document, const char *verdict)
-{
-	g_autofree char *label = metric_label(document);
-	g_autofree char *relation = metric_relation(document, verdict);
-
-	if (streq(verdict, "failed"))
-		return g_strdup("Measuring failed");
-	if (streq(verdict, "inconclusive"))
-		return metric_is_tps(document)
-				   ? g_strdup("It is not clear whether B differs from A")
-				   : g_strdup_printf(
-						 "It is not clear whether B's %s differ%s from A's",
-						 label, metric_is_counted(document) ? "" : "s");
-	if (!streq(verdict, "same"))
-		return g_strdup_printf("B %s A", relation);
-	return metric_is_tps(document) ? g_strdup("B is as fast as A")
-		   : metric_is_counted(document)
-			   ? g_strdup("B executes as many instructions as A")
-			   : g_strdup_printf("B has the same %s as A", label);
-}
-
-/* As in "B ran at 0.65x the speed of A" */
-static char *
-describe_size(const json_t *document, const json_t *cell, const char *runs)
-{
-	g_autofree char *label = metric_label(document);
-	g_autofree char *a = text_number(verdict_get(cell, value_before));
-	g_autofree char *b = text_number(verdict_get(cell, value_after));
-	double ratio = metric_ratio(document, cell).value;
-
-	if (metric_is_tps(document))
-		return g_strdup_printf("%s at %.3gx the speed of A", runs, ratio);
-	if (metric_is_counted(document))
-		return g_strdup_printf("%s against %s per transaction (%+.2f%%)", b, a,
-							   100 * (ratio - 1));
-	return g_strdup_printf("%s is %s on B and %s on A", label, b, a);
-}
-
-/* "cell" is the first of "count" cells that have the verdict. */
-static char *
-headline_of(const json_t *document, const json_t *cell, size_t count)
-{
-	const char *verdict = verdict_get(cell, verdict);
-	g_autofree char *start = headline_start(document, verdict);
-	GString *text = g_string_new(start);
-	g_autofree char *size = NULL;
-
-	if (count > 1)
-		g_string_append_printf(
-			text, " in %zu of %zu cells", count,
-			json_array_size(json_object_get(document, "cells")));
-	else
-		g_string_append_printf(text, " in %s", summary_get(cell, label));
-	if (streq(verdict, "same"))
-		g_string_append_printf(text, ", within %g%%",
-							   json_number_at(document, "margin"));
-	else if (count == 1 && verdict_get(cell, rounds) > 0 &&
-			 verdict_has(cell, rounds_for_interval))
-		g_string_printf(text,
-						"Too few rounds for a verdict on %s: %s, but only %.0f "
-						"of the %.0f rounds that are needed were run",
-						summary_get(cell, label),
-						size = describe_size(document, cell, "B ran"),
-						verdict_get(cell, rounds),
-						verdict_get(cell, rounds_for_interval));
-	else if (count == 1 && text_matches("slower|faster", verdict))
-		g_string_append_printf(text, ": %s",
-							   size = describe_size(document, cell, "it runs"));
-	return g_string_free(text, FALSE);
-}
-
-/* The headline is for the first verdict in this list that any cell has. */
 static void
-add_headline(const json_t *document, Writer *writer)
+add_details(const json_t *document, const json_t *cell, Writer *writer)
 {
-	for (const char *const *verdict =
-			 ARGV("failed", "slower", "faster", "inconclusive", "same");
-		 *verdict; verdict++)
-	{
-		g_autofree char *text = NULL;
-		const json_t *first = NULL;
-		size_t count = 0;
-		json_t *cell;
-		size_t i;
-
-		json_array_foreach(json_object_get(document, "cells"), i, cell)
-		{
-			if (streq(verdict_get(cell, verdict), *verdict) && count++ == 0)
-				first = cell;
-		}
-		if (count == 0)
-			continue;
-		text = headline_of(document, first, count);
-		writer_headline(writer, style_of(*verdict), "%s", text);
-		return;
-	}
-}
-
-static void
-add_details(const json_t *cell, double margin, Writer *writer)
-{
-	g_autoptr(Table) table = report_speed_table();
+	double margin = json_number_at(document, "margin");
+	g_autoptr(Table) table = measurements_table(summary_get(cell, timed));
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (verdict_get(cell, error))
@@ -282,12 +165,73 @@ add_details(const json_t *cell, double margin, Writer *writer)
 		return;
 	}
 
+	if (summary_get(cell, timed) && !streq(verdict_get(cell, verdict), "same"))
+		g_string_printf(text, " %.0f round%s.", verdict_get(cell, rounds),
+						verdict_get(cell, rounds) == 1 ? "" : "s");
 	report_method(cell, text);
 	report_doubt(cell, margin, text);
 	paragraph(writer, "", "%s:%s", summary_get(cell, label), text->str);
 	for (int side = 0; side < 2; side++)
-		report_speed_row(table, side_names[side], report_side(cell, side));
+		measurements_add_row(table, side_names[side], cell, side);
 	table_render(table, writer);
+	measurements_render_others(document, cell, writer);
+}
+
+/* One of several queries, about which there is nothing to say but its figures
+ */
+static bool
+is_plain_query(const json_t *document, const json_t *cell)
+{
+	return json_array_size(json_object_get(document, "geometric_means")) > 0 &&
+		   streq(summary_get(cell, timed), "query") &&
+		   streq(summary_get(cell, method), "slices") &&
+		   !json_object_get(summary_get(cell, workload), "options") &&
+		   !summary_get(cell, writes) &&
+		   !may_be_under_margin(cell, json_number_at(document, "margin")) &&
+		   !verdict_has(cell, background_difference);
+}
+
+/* A paragraph and a table for each would fill pages. */
+static void
+add_plain_queries(const json_t *document, Writer *writer)
+{
+	g_autoptr(Table) table = table_new("lr");
+	double settle = NAN;
+	bool any = false;
+	json_t *cell;
+	size_t i;
+
+	table_head(table, ARGV("", "rounds", "runs", "A max ms", "B max ms",
+						   "A memory", "B memory"));
+	json_array_foreach(json_object_get(document, "cells"), i, cell)
+	{
+		if (!is_plain_query(document, cell))
+			continue;
+		table_row(table, ARGV(summary_get(cell, label)));
+		table_number(table, verdict_get(cell, rounds));
+		table_number(table, verdict_get(cell, observed_transactions));
+		for (int column = 0; column < 4; column++)
+			table_amount(
+				table,
+				json_number_at(side_get(report_side(cell, column % 2), metrics),
+							   column < 2 ? METRIC(max_ms)
+										  : METRIC(peak_memory_bytes)),
+				column < 2 ? "ms" : "bytes");
+		settle = fmax(settle, verdict_get(cell, seconds_to_settle));
+		any = true;
+	}
+	if (!any)
+		return;
+	paragraph(writer, "",
+			  "A and B ran these queries interleaved. \"Runs\" is for the side "
+			  "that ran fewer; a pause that is rarer than 3 in that many could "
+			  "have been missed. The memory is a backend's peak.");
+	table_render(table, writer);
+	if (!isnan(settle))
+		paragraph(writer, "",
+				  "A --budget of about %.0fs would probably give a verdict on "
+				  "each.",
+				  ceil(settle));
 }
 
 void
@@ -299,19 +243,23 @@ report_compare(const json_t *document, Writer *writer)
 	json_t *cell;
 	size_t i;
 
-	add_headline(document, writer);
+	report_headlines(document, writer);
 	writer_section(writer, NULL);
-	for (int side = 0; side < 2; side++)
-		add_side(json_array_get(cells, 0), side, writer);
+	add_sides(document, writer);
 	writer_section(writer, NULL);
 	report_verdicts(document, "B is", writer);
 
 	report_explanations(document, writer);
 
+	writer_section(writer, "Measurements");
+	add_plain_queries(document, writer);
 	json_array_foreach(cells, i, cell)
 	{
-		writer_section(writer, i == 0 ? "Measurements" : NULL);
-		add_details(cell, margin, writer);
+		if (is_plain_query(document, cell))
+			continue;
+		if (i > 0 || is_plain_query(document, json_array_get(cells, 1)))
+			writer_section(writer, NULL);
+		add_details(document, cell, writer);
 	}
 	report_warnings(document, writer);
 	report_count_caveat(cells, json_object_get(document, "time_command"),
@@ -321,4 +269,5 @@ report_compare(const json_t *document, Writer *writer)
 			  "%s \"Same\" means that any change is smaller than %g%%.", legend,
 			  margin);
 	report_conditions(document, json_array_get(cells, 0), writer);
+	report_repeat(document, writer);
 }

@@ -10,6 +10,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "report/mail.h"
+#include "report/measurements.h"
 #include "workload/metric_table.h"
 
 /* The JSON has all of them. */
@@ -38,6 +39,15 @@ report_side_title(const char *name, const json_t *cell, int side)
 	return report_sides(cell) == 1
 			   ? g_strdup(name)
 			   : g_strdup_printf("%c: %s", 'A' + side, name);
+}
+
+const char *
+report_side_name(const json_t *cell, int side)
+{
+	const char *name =
+		json_string_value(json_array_get(summary_get(cell, names), side));
+
+	return name ? name : side == 0 ? "A" : "B";
 }
 
 void
@@ -115,34 +125,12 @@ report_conditions(const json_t *document, const json_t *cell, Writer *writer)
 	paragraph(writer, "", "%s", text->str);
 }
 
-Table *
-report_speed_table(void)
-{
-	Table *table = table_new("lr");
-
-	table_head(table, ARGV("", "tps", "p50 ms", "p99 ms", "max ms", "CPU us/tx",
-						   "WAL bytes/tx"));
-	return table;
-}
-
-void
-report_speed_row(Table *table, const char *label, const json_t *side)
-{
-	table_row(table, ARGV(label));
-	for (const char *const *metric =
-			 ARGV("tps", "p50_ms", "p99_ms", "max_ms", "cpu_us_per_transaction",
-				  "wal_bytes_per_transaction");
-		 *metric; metric++)
-		table_number(table, json_number_at(side_get(side, metrics), *metric));
-	table_plot(table, PLOT_BAR,
-			   (double[]){metrics_get(side_get(side, metrics), tps)}, 1);
-}
-
 void
 report_method(const json_t *cell, GString *text)
 {
 	const char *reason = summary_get(cell, reason);
 
+	measurements_describe(cell, text);
 	if (!summary_get(cell, method))
 		g_string_append(text, " It was not measured.");
 	else if (streq(summary_get(cell, method), "slices"))
@@ -159,9 +147,13 @@ report_method(const json_t *cell, GString *text)
 			reason);
 
 	if (summary_get(cell, foreground_only))
-		g_string_append(
-			text, " No round included a complete checkpoint or vacuum, so "
-				  "their cost is left out. Use --steady to include it.");
+		g_string_append_printf(
+			text,
+			" No round included a complete checkpoint or vacuum, so their cost "
+			"is left out.%s",
+			streq(summary_get(cell, timed), "job")
+				? ""
+				: " Use --steady to include it.");
 	else if (summary_get(cell, writes))
 		g_string_append_printf(text,
 							   " Complete checkpoints during the rounds: %.0f. "

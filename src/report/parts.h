@@ -19,11 +19,12 @@ extern const json_t *report_side(const json_t *cell, int side);
 /* "A: title", if the cell has two sides */
 extern char *report_side_title(const char *name, const json_t *cell, int side);
 
-extern void report_verdicts(const json_t *document, const char *heading,
-							Writer *writer);
+/* The name that the user gave a side, or else "A" or "B" */
+extern const char *report_side_name(const json_t *cell, int side);
 
-/* Says what the ratios in that table are. */
-extern char *report_ratio_legend(const json_t *document);
+/* A line on a side's build, and on what sets that side apart from the other */
+extern void report_side_build(const json_t *document, const json_t *cell,
+							  int side, Writer *writer);
 
 /* A command that the reader can paste, from an array of its words or NULL */
 extern void report_command(const json_t *words, Writer *writer);
@@ -36,9 +37,6 @@ extern void report_method(const json_t *cell, GString *text);
 extern void report_observed(const json_t *test, GString *text);
 extern void report_doubt(const json_t *cell, double margin, GString *text);
 
-extern Table *report_speed_table(void);
-extern void report_speed_row(Table *table, const char *label,
-							 const json_t *side);
 extern void report_wait_totals(Table *table, const json_t *group);
 extern void report_locks(const json_t *locks, Writer *writer);
 extern void report_conditions(const json_t *document, const json_t *cell,

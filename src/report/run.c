@@ -8,7 +8,9 @@
 #include "analysis/rounds.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "report/measurements.h"
 #include "report/parts.h"
+#include "report/repeat.h"
 #include "workload/metric_table.h"
 
 #define SHORTEST_TREND 10
@@ -17,14 +19,56 @@ static void
 add_headline(const json_t *cells, Writer *writer)
 {
 	const json_t *cell = json_array_get(cells, 0);
-	g_autofree char *rate =
-		text_number(metrics_get(summary_get(cell, metrics), tps));
+	const json_t *metrics = summary_get(cell, metrics);
+	bool is_planned =
+		metrics_has(metrics, planning_ms) &&
+		json_object_get(json_object_get(summary_get(cell, workload), "options"),
+						"plan_only");
+	g_autofree char *figure =
+		text_number(is_planned ? metrics_get(metrics, planning_ms)
+					: summary_get(cell, timed) ? measurements_time_ms(cell, 0)
+											   : metrics_get(metrics, tps));
 	size_t others = json_array_size(cells) - 1;
 	g_autofree char *more = g_strdup_printf(", and %zu more cell%s", others,
 											others == 1 ? "" : "s");
 
-	writer_headline(writer, STYLE_PLAIN, "%s transactions per second in %s%s",
-					rate, summary_get(cell, label), others > 0 ? more : "");
+	writer_headline(writer, STYLE_PLAIN, "%s %s %s%s", figure,
+					is_planned				   ? "ms to plan"
+					: summary_get(cell, timed) ? "ms for"
+											   : "transactions per second in",
+					summary_get(cell, label), others > 0 ? more : "");
+}
+
+static void
+add_table(const json_t *cells, bool is_timed, Writer *writer)
+{
+	g_autoptr(Table) table = measurements_table(is_timed);
+	bool any = false;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(cells, i, cell)
+	{
+		if ((summary_get(cell, timed) != NULL) != is_timed)
+			continue;
+		measurements_add_row(table, summary_get(cell, label), cell, 0);
+		any = true;
+	}
+	if (!any)
+		return;
+	writer_section(writer, NULL);
+	table_render(table, writer);
+}
+
+static void
+add_build(const json_t *document, const json_t *cell, Writer *writer)
+{
+	g_autoptr(GString) more = g_string_new(NULL);
+
+	report_additions(document, cell, 0, more);
+	if (more->len > 0)
+		paragraph(writer, "", "The server is %s%s.",
+				  json_text_at(summary_get(cell, build), "spec"), more->str);
 }
 
 /* A row with the course of each cell's rate, if its rounds were long enough */
@@ -74,16 +118,14 @@ void
 report_run(const json_t *document, Writer *writer)
 {
 	const json_t *cells = json_object_get(document, "cells");
-	g_autoptr(Table) table = report_speed_table();
 	json_t *cell;
 	size_t i;
 
 	add_headline(cells, writer);
 	report_conditions(document, json_array_get(cells, 0), writer);
-	json_array_foreach(cells, i, cell)
-		report_speed_row(table, summary_get(cell, label), cell);
-	writer_section(writer, NULL);
-	table_render(table, writer);
+	add_build(document, json_array_get(cells, 0), writer);
+	add_table(cells, false, writer);
+	add_table(cells, true, writer);
 	add_trends(cells, writer);
 	report_explanations(document, writer);
 
@@ -100,7 +142,9 @@ report_run(const json_t *document, Writer *writer)
 				  metrics_get(metrics, seconds), text->str);
 		if (metrics_has(metrics, lwlock_waits))
 			report_locks(summary_get(cell, locks), writer);
+		measurements_render_others(document, cell, writer);
 	}
 	report_stalls(document, writer);
 	report_warnings(document, writer);
+	report_repeat(document, writer);
 }

@@ -28,7 +28,9 @@ field_of_last_side(const json_t *cell, const char *key)
 static const char *
 build_name(const json_t *cell)
 {
-	return json_text_at(field_of_last_side(cell, "build"), "spec");
+	return summary_has(cell, rival)
+			   ? report_side_name(cell, 1)
+			   : json_text_at(field_of_last_side(cell, "build"), "spec");
 }
 
 static bool

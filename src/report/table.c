@@ -16,6 +16,7 @@
 
 #define COLUMN_GAP 2
 #define SHORT_LABEL 24
+#define SHORTEST_LABEL 4
 
 typedef struct Row
 {
@@ -28,6 +29,7 @@ typedef struct Row
 struct Table
 {
 	char *alignment;
+	bool keeps_whole;
 	guint keys;		/* the number of key columns */
 	GArray *rows;	/* of Row */
 	GArray *widths; /* of int */
@@ -46,7 +48,7 @@ row_clear(void *arg)
 Table *
 table_new(const char *alignment)
 {
-	Table *table = g_new(Table, 1);
+	Table *table = g_new0(Table, 1);
 	g_auto(GStrv) parts = g_strsplit(alignment, "|", 2);
 
 	table->alignment = g_strjoinv("", parts);
@@ -157,6 +159,12 @@ table_plot_ratio(Table *table, const json_t *test)
 			   3);
 }
 
+void
+table_keep_whole(Table *table)
+{
+	table->keeps_whole = true;
+}
+
 static int
 width_of(const Table *table, guint column)
 {
@@ -259,6 +267,8 @@ render_text(const Table *table, Writer *writer)
 		room -= width_of(table, c) + COLUMN_GAP;
 	block.label_width =
 		MIN(width_of(table, 0), MAX(room, MIN(SHORT_LABEL, writer->width / 3)));
+	if (table->keeps_whole && room >= SHORTEST_LABEL)
+		block.label_width = MIN(block.label_width, room);
 	block.has_plots = writer->format != WRITER_MAIL &&
 					  room - width_of(table, 0) >= COLUMN_GAP + PLOT_COLUMNS;
 	do

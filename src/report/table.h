@@ -41,6 +41,9 @@ extern void table_plot(Table *table, PlotKind kind, const double *values,
 /* The same for an object's speed_ratio, low and high */
 extern void table_plot_ratio(Table *table, const json_t *test);
 
+/* Has long labels go on lines of their own, if that avoids a split. */
+extern void table_keep_whole(Table *table);
+
 extern void table_render(const Table *table, Writer *writer);
 
 #endif /* REPORT_TABLE_H */

@@ -53,6 +53,7 @@ fit_terminal(Writer *writer)
 								  window.ws_col);
 	if (columns > 0)
 		writer->width = CLAMP(columns - 1, NARROWEST, WIDEST);
+	writer->is_terminal = true;
 	writer->colour = !is_dumb && !variable("NO_COLOR");
 	writer->unicode = !is_dumb && locale_is_utf8();
 }

@@ -32,6 +32,7 @@ typedef struct Writer
 	GString *text;
 	GString *headlines; /* all of them, on one line */
 	int width;
+	bool is_terminal;
 	bool colour;
 	bool unicode;
 } Writer;

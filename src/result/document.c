@@ -34,5 +34,6 @@ document_of(const json_t *result, GError **error)
 	json_object_set_new(document, "meaningless",
 						json_boolean(nodes_times_are_meaningless(result)));
 	kind->summarise(result, document);
+	json_copy_fields(document, json_object_get(result, "plan"), ARGV("work"));
 	return document;
 }

@@ -50,12 +50,14 @@ add_cells(const json_t *result, const json_t *document, Charts *charts)
 	size_t section_start = writer->text->len;
 	int before_section = charts->charts;
 	int shown = 0;
-	json_t *summary;
+	json_t *cell;
 	size_t i;
 
 	writer_section(writer, "In detail");
-	json_array_foreach(json_object_get(document, "cells"), i, summary)
+	json_array_foreach(result_get(result, cells), i, cell)
 	{
+		const json_t *summary =
+			json_array_get(json_object_get(document, "cells"), i);
 		size_t start = writer->text->len;
 		int before = charts->charts;
 
@@ -63,8 +65,8 @@ add_cells(const json_t *result, const json_t *document, Charts *charts)
 					  shown < OPEN_CELLS ? " open" : "");
 		writer_put(writer, STYLE_PLAIN, summary_get(summary, label));
 		writer_markup(writer, "</summary><div class=\"charts\">\n");
-		cell_charts_draw(json_array_get(result_get(result, cells), i), summary,
-						 charts);
+		if (summary)
+			cell_charts_draw(cell, summary, charts);
 		end_charts(charts, start, before, "</div></details>\n");
 		shown += charts->charts > before;
 	}
@@ -114,6 +116,7 @@ add_build(json_t *build, Writer *writer)
 
 	json_object_update(facts, build);
 	json_copy_fields(facts, json_object_get(build, "recipe"), ARGV("compiler"));
+
 	add_facts(table, facts);
 	add_folded(title, table, false, writer);
 }

@@ -8,6 +8,7 @@
 
 #include "analysis/cell_summary.h"
 #include "analysis/comparison.h"
+#include "analysis/geometric_mean.h"
 #include "analysis/warnings.h"
 #include "bisect/chart.h"
 #include "bisect/report.h"
@@ -18,6 +19,8 @@
 #include "replay/summary.h"
 #include "report/parts.h"
 #include "report/result_charts.h"
+#include "survey/report.h"
+#include "survey/summary.h"
 #include "trace/report.h"
 #include "validate/report.h"
 #include "validate/summary.h"
@@ -45,9 +48,14 @@ summarise_cells(const json_t *result, json_t *document)
 		json_array_append_new(summaries, summary);
 	}
 	json_copy_fields(document, result_get(result, plan),
-					 ARGV("margin", "time_command"));
+					 ARGV("margin", "time_command", "skipped"));
 	if (json_object_get(document, "margin"))
+	{
 		metric_copy_definition(document, result_get(result, plan));
+		json_object_set_new(
+			document, "geometric_means",
+			geometric_means(summaries, json_number_at(document, "margin")));
+	}
 	json_object_set_new(document, "cells", summaries);
 	json_object_set_new(document, "warnings", warnings_of(result));
 }
@@ -57,6 +65,13 @@ summarise_validation(const json_t *result, json_t *document)
 {
 	summarise_cells(result, document);
 	validate_summarise(result, document);
+}
+
+static void
+summarise_survey(const json_t *result, json_t *document)
+{
+	summarise_cells(result, document);
+	survey_summarise(result, document);
 }
 
 static void
@@ -105,6 +120,8 @@ static const ResultKind kinds[] = {
 	{"replay", replay_summarise, report_replay, result_charts_draw,
 	 .check_outcome = check_cells},
 	{"run", summarise_cells, report_run, result_charts_draw,
+	 .check_outcome = check_cells},
+	{"survey", summarise_survey, report_survey, survey_draw,
 	 .check_outcome = check_cells},
 	{"trace", summarise_trace, report_trace, result_charts_draw,
 	 .csv_rows = trace_rows},

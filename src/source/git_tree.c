@@ -260,3 +260,12 @@ git_tree_changes(const GitTree *git_tree, const char *since, GError **error)
 
 	return names ? g_strsplit(names, "\n", -1) : NULL;
 }
+
+char *
+git_tree_read(const GitTree *git_tree, const char *tree, const char *path,
+			  GError **error)
+{
+	g_autofree char *blob = g_strconcat(tree, ":", path, NULL);
+
+	return git_tree_ask(git_tree, ARGV("cat-file", "blob", blob), error);
+}

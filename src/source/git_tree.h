@@ -55,6 +55,10 @@ extern bool git_tree_reset(GitTree *git_tree, const char *tree, GError **error);
 extern char *git_tree_ask(const GitTree *git_tree, const char *const *args,
 						  GError **error);
 
+/* The text of a file in any tree, or NULL if that has none */
+extern char *git_tree_read(const GitTree *git_tree, const char *tree,
+						   const char *path, GError **error);
+
 /* The paths in which it differs from a tree or commit */
 extern char **git_tree_changes(const GitTree *git_tree, const char *since,
 							   GError **error);

@@ -40,7 +40,8 @@ add_commits(GPtrArray *commits, const Repository *repository, const char *base,
 
 	strlist_add(
 		args, *paths ? (const char *const *) paths
-			  : repository->is_linux
+			  : repository->project == PROJECT_EXTENSION ? ARGV(".")
+			  : repository->project == PROJECT_LINUX
 				  ? ARGV(":/", ":(top,exclude)Documentation",
 						 ":(top,exclude)tools/testing")
 				  : ARGV(":/", ":(top,exclude)doc", ":(top,exclude)src/test"));

@@ -27,8 +27,9 @@ patch_queue_patches(const char *major, GError **error)
 			g_ptr_array_add(patches, path_join(dir, names->pdata[i]));
 	if (patches->len > 0)
 		return g_steal_pointer(&patches);
-	fail(error, "there are no patches in \"%s\"", dir);
-	error_hint(error, "install pgdyno again");
+	fail(error, "pgdyno has no patches for PostgreSQL %s", major);
+	error_detail(error, "there are none in \"%s\"", dir);
+	error_hint(error, "use stock:%s, which needs none", major);
 	return NULL;
 }
 

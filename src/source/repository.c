@@ -152,8 +152,12 @@ repository_commit(const Repository *repository, const char *revision,
 		g_strconcat(object ? object : "", "^{commit}", NULL);
 	g_autofree char *commit =
 		object ? repository_resolve(repository, peeled) : NULL;
-	const char *project = repository->is_linux ? "Linux" : "PostgreSQL";
-	const char *file = repository->is_linux ? "init/main.c" : POSTGRES_HEADER;
+	static const char *const projects[][2] = {
+		[PROJECT_POSTGRESQL] = {"PostgreSQL", POSTGRES_HEADER},
+		[PROJECT_LINUX] = {"Linux", "init/main.c"},
+		[PROJECT_EXTENSION] = {"an extension", "./Makefile"}};
+	const char *project = projects[repository->project][0];
+	const char *file = projects[repository->project][1];
 	g_autofree char *known_file = g_strconcat(commit, ":", file, NULL);
 	g_autofree char *found =
 		commit ? repository_resolve(repository, known_file) : NULL;
@@ -164,7 +168,8 @@ repository_commit(const Repository *repository, const char *revision,
 	{
 		refuse(error, "\"%s\" is not %s: %s has no %s", repository->dir,
 			   project, revision, file);
-		error_hint(error, "name a clone of %s with --repo", project);
+		if (repository->project != PROJECT_EXTENSION)
+			error_hint(error, "name a clone of %s with --repo", project);
 		return NULL;
 	}
 	refuse(error, "there is no commit \"%s\" in \"%s\"", revision,

@@ -7,12 +7,19 @@
 
 #include "common/base.h"
 
+typedef enum Project
+{
+	PROJECT_POSTGRESQL,
+	PROJECT_LINUX,
+	PROJECT_EXTENSION, /* in the repository's directory "dir" */
+} Project;
+
 typedef struct Repository
 {
 	char *dir;		 /* any directory in it */
 	char *objects;	 /* its object directory */
 	char *work_tree; /* NULL if it is bare */
-	bool is_linux;	 /* it is to hold the kernel, and not PostgreSQL */
+	Project project; /* whose source it is to hold */
 } Repository;
 
 /* "dir" is NULL for the current directory. */

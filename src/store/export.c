@@ -34,7 +34,9 @@
 #define SHAPE                                                                  \
 	"{'id': '', 'kind': '', 'created': '', 'status': '', '?error': '',"        \
 	" 'machine': {}, 'plan': {'?good': '', '?metric': '',"                     \
-	"   '?command': [''], '?outcome': {'changes': [{}]}},"                     \
+	"   '?command': [''], '?outcome': {'changes': [{}]},"                      \
+	"   '?work': {'command': [''], 'files': {}, 'patches': [['']],"            \
+	"     'workloads': [{'name': '', 'settings': {}}]}},"                      \
 	" 'cells': [{'?label': '', '?pair': {'a': '', 'b': '', 'purpose': ''},"    \
 	"   '?failure': {'side': 0, 'error': ''}, '?sides': [{}],"                 \
 	"   'samples': [" SAMPLE "], 'evidence': [" SAMPLE "]}]}"

@@ -27,7 +27,13 @@ typedef struct CellRecord
 	const char *instrument;
 	json_t *workload;
 	double clients;
-	json_t *sides; /* of SideRecord */
+	json_t *sides;	   /* of SideRecord */
+	const char *timed; /* see workload_timed_unit() */
+
+	/* If the sides have names, or there is more than one B */
+	json_t *names;		 /* of A and of B */
+	const char *subject; /* the label, less B's name */
+	double rival;		 /* B's place among the SPECs, from 1 */
 
 	/* How it was measured */
 	const char *method;
@@ -38,6 +44,8 @@ typedef struct CellRecord
 	bool steady;
 	bool pin;
 	double trial_seconds;
+	double load_transactions;
+	bool borrows_clients; /* B's \shell commands ran the programs of the base */
 
 	/* What came of that */
 	json_t *samples; /* of SampleRecord, round by round, A before B */
@@ -67,6 +75,7 @@ typedef struct SideRecord
 	const char *compiler;
 	json_t *settings; /* that the user or the workload chose */
 	json_t *in_effect;
+	json_t *initdb_args;
 	const char *kernel;
 	const char *prepare;
 	json_t *machine;

@@ -140,8 +140,8 @@ open_release(Base *base, GError **error)
 static Branch
 read_branch(const Base *base)
 {
-	g_autofree char *configure = git_tree_ask(
-		base->git_tree, ARGV("cat-file", "blob", ":configure"), NULL);
+	g_autofree char *configure =
+		git_tree_read(base->git_tree, base->tree, "configure", NULL);
 	g_autofree char *version =
 		text_capture("(?m)^PACKAGE_VERSION='(.*)'", configure);
 	g_autoptr(Repository) repository =

@@ -15,6 +15,7 @@ change_free(void *arg)
 
 	g_clear_pointer(&change->branches, g_ptr_array_unref);
 	g_clear_pointer(&change->ranges, g_array_unref);
+	g_clear_pointer(&change->hunks, g_array_unref);
 	g_free(change->path);
 	g_free(change->text);
 	g_free(change);
@@ -39,30 +40,21 @@ static bool
 read_source(Change *change, const GitTree *git_tree, const char *since,
 			GError **error)
 {
-	g_autofree char *blob =
-		g_strconcat(git_tree->tree, ":", change->path, NULL);
-	g_autofree char *diff = git_tree_ask(
-		git_tree,
-		ARGV("--literal-pathspecs", "diff-tree", "--patch", "--text",
-			 "--unified=0", since, git_tree->tree, "--", change->path),
-		error);
-	g_auto(GStrv) hunks = text_capture_all("\n@@ \\S+ \\+([\\d,]+) @@", diff);
-
-	if (!diff || !(change->text = git_tree_ask(
-					   git_tree, ARGV("cat-file", "blob", blob), error)))
+	if (!(change->hunks = file_diff(git_tree, since, git_tree->tree,
+									change->path, error)) ||
+		!(change->text =
+			  git_tree_read(git_tree, git_tree->tree, change->path, error)))
 		return false;
 	change->branches = conditionals_read(change->text);
 	change->ranges = g_array_new(FALSE, FALSE, sizeof(LineRange));
-	for (char **hunk = hunks; *hunk; hunk++)
+	for (guint i = 0; i < change->hunks->len; i++)
 	{
-		int start = text_capture_number("^(\\d+)", *hunk, 0);
-		int count = text_capture_number(",(\\d+)", *hunk, 1);
+		LineSpan span = g_array_index(change->hunks, Hunk, i).after;
 
-		/* An empty range is named by the line before it. */
-		if (count == 0)
-			add_line(change, start + 1, true);
-		for (int i = 0; i < count; i++)
-			add_line(change, start + i, false);
+		if (span.count == 0)
+			add_line(change, span.first, true);
+		for (int j = 0; j < span.count; j++)
+			add_line(change, span.first + j, false);
 	}
 	return true;
 }

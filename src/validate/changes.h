@@ -5,7 +5,7 @@
 #ifndef VALIDATE_CHANGES_H
 #define VALIDATE_CHANGES_H
 
-#include "source/git_tree.h"
+#include "source/file_diff.h"
 #include "validate/conditionals.h"
 
 /* Neighbouring lines of the patched file that lie in one branch */
@@ -22,6 +22,7 @@ typedef struct Change
 
 	/* These are NULL unless it is C, or is made into C. */
 	char *text;
+	GArray *hunks;
 	GPtrArray *branches;
 	GArray *ranges;
 } Change;

@@ -157,7 +157,7 @@ names_option(const char *text, const char *option)
 
 json_t *
 features_choose(const char *configure, char **users_args,
-				const GPtrArray *changes)
+				const GPtrArray *changes, bool with_common)
 {
 	g_autofree char *given = users_args ? g_strjoinv("\n", users_args) : NULL;
 	json_t *features = json_array();
@@ -176,7 +176,7 @@ features_choose(const char *configure, char **users_args,
 		if (names_option(given, feature->option) ||
 			names_option(given, feature->older_option))
 			state = "given";
-		else if (!needed && !feature->is_common)
+		else if (!needed && !(with_common && feature->is_common))
 			state = "not needed";
 		else if (!is_installed(feature))
 			state = "not installed";

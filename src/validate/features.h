@@ -10,10 +10,11 @@
 /*
  * Decides whether to enable each feature that the script "configure" offers,
  * unless the user's own arguments decide it.  Returns "build.features" as
- * described in doc/validate.md.
+ * described in doc/validate.md.  "with_common" also enables the common
+ * libraries where the series does not need them.
  */
 extern json_t *features_choose(const char *configure, char **users_args,
-							   const GPtrArray *changes);
+							   const GPtrArray *changes, bool with_common);
 
 /* Adds configure's arguments for those that are on, or on and needed. */
 extern void features_add_args(const json_t *features, bool only_needed,

@@ -11,12 +11,16 @@
 #include "common/json.h"
 #include "report/counts.h"
 #include "report/mail.h"
+#include "report/measurements.h"
 #include "report/metric_words.h"
 #include "report/parts.h"
+#include "report/repeat.h"
+#include "report/verdicts.h"
+#include "validate/coverage_report.h"
+#include "validate/lists.h"
 
 /* The JSON is never cut short. */
 #define SHOWN_DIFFS 3
-#define SHOWN_ITEMS 12
 
 static const char *const headlines[][2] = {
 	{"does not apply", "The series does not apply."},
@@ -37,43 +41,14 @@ static const char *const headlines[][2] = {
 			   "None was found to be slower."},
 	{"inconclusive", "No change in speed was found, but the measurements are "
 					 "not precise enough to rule one out."},
-	{"same", NULL}, /* see headline_for_metric() */
+	{"same", NULL},			/* see headline_for_metric() */
+	{"not measured", NULL}, /* see coverage_headline() */
 };
-
-static const char *
-plural(double count)
-{
-	return count == 1 ? "" : "s";
-}
-
-static char *
-joined(const json_t *strings, const char *separator, size_t most)
-{
-	GString *text = g_string_new(NULL);
-	size_t count = json_array_size(strings);
-
-	for (size_t i = 0; i < MIN(count, most); i++)
-		g_string_append_printf(text, "%s%s", i ? separator : "",
-							   json_string_value(json_array_get(strings, i)));
-	if (count > most)
-		g_string_append_printf(text, "%sand %zu more", separator, count - most);
-	return g_string_free(text, FALSE);
-}
-
-/* Says nothing if the list is empty. */
-static void
-add_list(Writer *writer, const char *title, const json_t *strings)
-{
-	g_autofree char *text = joined(strings, "; ", SHOWN_ITEMS);
-
-	if (*text)
-		paragraph(writer, "  ", "%s: %s.", title, text);
-}
 
 static void
 add_lines(Writer *writer, const json_t *strings)
 {
-	g_autofree char *text = joined(strings, "\n", G_MAXSIZE);
+	g_autofree char *text = list_join(strings, "\n", G_MAXSIZE);
 
 	report_excerpt(text, writer);
 }
@@ -89,12 +64,12 @@ add_subject(const json_t *document, Writer *writer)
 	paragraph(writer, "Series: ", "%s", json_text_at(series, "description"));
 	if (json_text_at(series, "branch_warning"))
 		paragraph(writer, "  ", "%s", json_text_at(series, "branch_warning"));
-	add_list(writer, "These versions for other branches were not tried",
-			 json_object_get(series, "alternatives"));
-	add_list(writer, "These were sent later, but were not tried",
-			 json_object_get(series, "newer"));
-	add_list(writer, "These scripts came with the series, and were not run",
-			 json_object_get(series, "scripts"));
+	list_write(writer, "These versions for other branches were not tried",
+			   json_object_get(series, "alternatives"));
+	list_write(writer, "These were sent later, but were not tried",
+			   json_object_get(series, "newer"));
+	list_write(writer, "These scripts came with the series, and were not run",
+			   json_object_get(series, "scripts"));
 	if (commit)
 		paragraph(writer, "Base: ", "%s%.12s (%s, %s), chosen because %s",
 				  streq(json_text_at(base, "spec"), "git:.") ? "a work tree on "
@@ -155,7 +130,7 @@ add_features(const json_t *build, const char *state, const char *title,
 		if (streq(json_text_at(feature, "state"), state))
 			json_append_printf(names, "%s", json_text_at(feature, "name"));
 	}
-	if (*(text = joined(names, ", ", G_MAXSIZE)))
+	if (*(text = list_join(names, ", ", G_MAXSIZE)))
 		paragraph(writer, "  ", "%s: %s.", title, text);
 }
 
@@ -164,18 +139,8 @@ add_uncompiled(const json_t *uncompiled, Writer *writer)
 {
 	g_autoptr(GString) text = g_string_new(json_text_at(uncompiled, "file"));
 	const json_t *lines = json_object_get(uncompiled, "lines");
-	json_t *range;
-	size_t i;
 
-	json_array_foreach(lines, i, range)
-	{
-		double first = json_number_value(json_array_get(range, 0));
-		double last = json_number_value(json_array_get(range, 1));
-
-		g_string_append_printf(text, "%s%.0f", i ? ", " : ":", first);
-		if (last > first)
-			g_string_append_printf(text, "-%.0f", last);
-	}
+	list_append_ranges(text, lines);
 	if (json_text_at(uncompiled, "condition"))
 		g_string_append_printf(text, ", under %s",
 							   json_text_at(uncompiled, "condition"));
@@ -192,6 +157,20 @@ add_uncompiled(const json_t *uncompiled, Writer *writer)
 	paragraph(writer, "  - ", "%s", text->str);
 }
 
+/* Results from before this was recorded all had such a build. */
+static bool
+is_assert_build(const json_t *build)
+{
+	return !json_is_false(json_object_get(build, "assertions"));
+}
+
+static const char *
+build_kind(const json_t *build)
+{
+	return is_assert_build(build) ? "the assert-enabled build"
+								  : "the build without assertions";
+}
+
 /* Unlike other lists, this one is never cut short. */
 static void
 add_all_uncompiled(const json_t *build, Writer *writer)
@@ -201,15 +180,15 @@ add_all_uncompiled(const json_t *build, Writer *writer)
 	size_t i;
 
 	if (json_array_size(not_compiled) > 0)
-		paragraph(
-			writer, "  ",
-			"This changed code was NOT COMPILED in the assert-enabled build:");
+		paragraph(writer, "  ", "This changed code was NOT COMPILED in %s:",
+				  build_kind(build));
 	json_array_foreach(not_compiled, i, uncompiled)
 		add_uncompiled(uncompiled, writer);
-	add_list(writer,
-			 "These changed files are not used by \"make world-bin\", and were "
-			 "not checked",
-			 json_object_get(build, "not_built"));
+	list_write(
+		writer,
+		"These changed files are not used by \"make world-bin\", and were "
+		"not checked",
+		json_object_get(build, "not_built"));
 }
 
 static void
@@ -222,12 +201,13 @@ add_build(const json_t *build, Writer *writer)
 		paragraph(writer, "Build: ", "fails; the compiler is %s",
 				  json_text_at(build, "compiler"));
 	else if (count == 0)
-		paragraph(writer, "Build: ",
-				  "no new warnings%s, in a test build with assertions; the "
-				  "compiler is %s",
+		paragraph(writer,
+				  "Build: ", "no new warnings%s, in %s; the compiler is %s",
 				  json_array_size(json_object_get(build, "not_compiled")) > 0
 					  ? " in the code that was compiled"
 					  : "",
+				  is_assert_build(build) ? "a test build with assertions"
+										 : "a build without assertions",
 				  json_text_at(build, "compiler"));
 	else
 		paragraph(writer, "Build: ", "%zu new warning%s; the compiler is %s",
@@ -281,9 +261,10 @@ add_flaky(const json_t *failures, Writer *writer)
 	g_autoptr(json_t) with_series = names_with(failures, "flaky");
 	g_autoptr(json_t) on_base = names_with(failures, "flaky_on_base");
 
-	add_list(writer, "Flaky with the series (failed in one of two runs)",
-			 with_series);
-	add_list(writer, "Flaky on the base (failed in one of two runs)", on_base);
+	list_write(writer, "Flaky with the series (failed in one of two runs)",
+			   with_series);
+	list_write(writer, "Flaky on the base (failed in one of two runs)",
+			   on_base);
 }
 
 static void
@@ -308,7 +289,7 @@ add_failures(const json_t *tests, const char *on_base, const char *title,
 		paragraph(details, "  ", "%s:", json_string_value(name));
 		report_excerpt(json_text_at(failure, "diff"), details);
 	}
-	add_list(writer, title, names);
+	list_write(writer, title, names);
 	g_string_append(writer->text, details->text->str);
 }
 
@@ -338,12 +319,12 @@ add_tests(const json_t *tests, Writer *writer)
 			  streq(json_text_at(tests, "run"), "world")
 				  ? "make check-world"
 				  : "the regression and isolation suites");
-	add_list(writer, "Not run, because they send SIGSTOP",
-			 json_object_get(tests, "left_out"));
-	add_list(writer, "These tests skipped themselves, and are not counted",
-			 skipped);
-	add_list(writer, "These suites cover changed code, but were not run",
-			 json_object_get(tests, "not_run"));
+	list_write(writer, "Not run, because they send SIGSTOP",
+			   json_object_get(tests, "left_out"));
+	list_write(writer, "These tests skipped themselves, and are not counted",
+			   skipped);
+	list_write(writer, "These suites cover changed code, but were not run",
+			   json_object_get(tests, "not_run"));
 	add_flaky(json_object_get(tests, "failures"), writer);
 	if (has_crashed)
 		paragraph(writer, "  ", "The server crashed:");
@@ -443,9 +424,8 @@ add_method(const json_t *document, Writer *writer)
 	writer_section(writer, NULL);
 	paragraph(
 		writer, "",
-		"The servers that were measured are separate from the test build. Both "
-		"were built with the same compiler and options, and with assertions "
-		"%s.%s%s",
+		"The servers that were measured were built with the same compiler and "
+		"options, and with assertions %s.%s%s",
 		has_assertions(build) ? "enabled" : "disabled",
 		json_is_true(json_object_get(build, "pg_dyno"))
 			? " Both also include pgdyno's own patches, which count lock waits."
@@ -478,11 +458,14 @@ add_speed(const json_t *document, Writer *writer)
 			g_string_assign(remarks,
 							"the measurement covers no complete checkpoint or "
 							"vacuum, so their cost is not included.");
+		measurements_describe(cell, remarks);
 		report_doubt(cell, json_number_at(document, "margin"), remarks);
 		if (remarks->len > 0)
 			paragraph(writer, "  ", "%s: %s", summary_get(cell, label),
 					  remarks->str);
 		report_excerpt(verdict_get(cell, error), writer);
+		if (!summary_get(cell, counts))
+			measurements_render_others(document, cell, writer);
 	}
 	json_array_foreach(cells, i, cell)
 	{
@@ -502,7 +485,7 @@ add_speed(const json_t *document, Writer *writer)
 }
 
 /* A sentence for the headline about code that was not compiled, or "" */
-static const char *
+static char *
 describe_uncompiled(const json_t *build)
 {
 	const json_t *not_compiled = json_object_get(build, "not_compiled");
@@ -513,16 +496,18 @@ describe_uncompiled(const json_t *build)
 	json_array_foreach(not_compiled, i, uncompiled)
 		certain += json_is_true(json_object_get(uncompiled, "certain"));
 	if (certain == 0)
-		return json_array_size(not_compiled) == 0
-				   ? ""
-				   : " Some of its changes may not have been compiled or "
-					 "tested.";
-	if (certain == json_array_size(not_compiled) &&
-		json_array_size(json_object_get(build, "compiled")) == 0)
-		return " None of its changes to C code were compiled in the "
-			   "assert-enabled build, so they were not tested.";
-	return " Some of its changes were not compiled in the assert-enabled "
-		   "build, so they were not tested.";
+		return g_strdup(
+			json_array_size(not_compiled) == 0
+				? ""
+				: " Some of its changes may not have been compiled or "
+				  "tested.");
+	return g_strdup_printf(
+		" %s compiled in %s, so they were not tested.",
+		certain == json_array_size(not_compiled) &&
+				json_array_size(json_object_get(build, "compiled")) == 0
+			? "None of its changes to C code were"
+			: "Some of its changes were not",
+		build_kind(build));
 }
 
 /* NULL if the verdict's fixed sentence will do */
@@ -559,17 +544,21 @@ static void
 add_headline(const json_t *document, Writer *writer)
 {
 	const char *verdict = json_text_at(document, "verdict");
-	g_autofree char *own = headline_for_metric(document, verdict);
+	g_autofree char *own = coverage_headline(document);
+	g_autofree char *caveat = coverage_caveat(document);
+	g_autofree char *uncompiled =
+		describe_uncompiled(json_object_get(document, "build"));
 	g_autoptr(json_t) flaky = names_with(
 		json_object_get(json_object_get(document, "tests"), "failures"),
 		"flaky");
 
+	if (!own)
+		own = headline_for_metric(document, verdict);
 	for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
 		if (streq(headlines[i][0], verdict))
 			writer_headline(
-				writer, style_of(verdict), "%s%s%s",
-				own ? own : headlines[i][1],
-				describe_uncompiled(json_object_get(document, "build")),
+				writer, style_of(verdict), "%s%s%s%s",
+				own ? own : headlines[i][1], caveat, uncompiled,
 				json_array_size(flaky) > 0
 					? " Some tests failed in one of two runs; the series may "
 					  "or may not be the cause."
@@ -597,9 +586,12 @@ report_validate(const json_t *document, Writer *writer)
 		writer_section(writer, NULL);
 		add_build(build, writer);
 		add_tests(json_object_get(document, "tests"), writer);
+		report_coverage(document, writer);
 	}
 	if (json_array_size(json_object_get(document, "cells")) > 0)
 		add_speed(document, writer);
+	else
+		report_warnings(document, writer);
 	if (build)
 	{
 		writer_section(writer, NULL);
@@ -609,4 +601,6 @@ report_validate(const json_t *document, Writer *writer)
 	paragraph(writer, "", "To repeat this:");
 	mail_command(json_object_get(document, "command"), command);
 	verbatim(writer, "", command->str);
+	if (json_array_size(json_object_get(document, "cells")) > 0)
+		report_work(document, writer);
 }

@@ -4,8 +4,11 @@
  */
 #include "validate/summary.h"
 
+#include <math.h>
+
 #include "analysis/counters.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "store/records.h"
 
 static bool
@@ -59,6 +62,53 @@ passes_tests(const json_t *tests)
 			   : json_null();
 }
 
+/* Did measured workloads run all that the series changes in the server? */
+static bool
+is_all_measured(const json_t *document)
+{
+	const json_t *coverage = json_object_get(document, "coverage");
+	bool any = false;
+	json_t *item;
+	size_t i;
+
+	if (json_array_size(json_object_get(json_object_get(document, "build"),
+										"not_compiled")) > 0)
+		return false;
+	if (json_flag_at(coverage, "identical"))
+		return true;
+	json_array_foreach(json_object_get(coverage, "other_files"), i, item)
+	{
+		if (!text_matches("\\.sample$", json_string_value(item)))
+			return false;
+	}
+	json_array_foreach(json_object_get(coverage, "functions"), i, item)
+	{
+		if (json_flag_at(item, "needs_measuring") &&
+			!json_flag_at(item, "measured"))
+			return false;
+		any |= json_flag_at(item, "measured");
+	}
+	return any;
+}
+
+static bool
+has_untimed_move(const json_t *document)
+{
+	json_t *counted;
+	size_t i;
+
+	json_array_foreach(
+		json_object_get(json_object_get(document, "coverage"), "counted"), i,
+		counted)
+	{
+		if (!json_flag_at(counted, "timed") &&
+			100 * fabs(json_number_at(counted, "instructions_ratio") - 1) >=
+				json_number_at(document, "margin"))
+			return true;
+	}
+	return false;
+}
+
 /* The most serious finding, or else how far the series got */
 static const char *
 verdict_of(const json_t *document)
@@ -69,6 +119,8 @@ verdict_of(const json_t *document)
 	const json_t *build = json_object_get(document, "build");
 	bool has_uncompiled =
 		json_array_size(json_object_get(build, "not_compiled")) > 0;
+	const json_t *coverage = json_object_get(document, "coverage");
+	bool is_identical = json_flag_at(coverage, "identical");
 	const char *verdict;
 
 	if (!json_is_true(json_object_get(document, "applied")))
@@ -81,13 +133,21 @@ verdict_of(const json_t *document)
 		return json_array_size(json_object_get(tests, "crash")) > 0
 				   ? "crashes"
 				   : "fails tests";
-	if ((verdict = first_of_cells(cells, ARGV("failed", "slower", "faster"))))
+
+	/* Between identical builds, a difference can only be noise. */
+	if ((verdict = first_of_cells(
+			 cells, is_identical ? ARGV("failed")
+								 : ARGV("failed", "slower", "faster"))))
 		return verdict;
 	if (has_uncompiled &&
 		json_array_size(json_object_get(build, "compiled")) == 0)
 		return "not compiled";
+	if (json_is_false(json_object_get(coverage, "complete")))
+		return "not measured";
+	if (is_identical)
+		return "same";
 	if ((verdict = first_of_cells(cells, ARGV("inconclusive", "same"))))
-		return verdict;
+		return has_untimed_move(document) ? "inconclusive" : verdict;
 	return !build ? "applies" : has_uncompiled ? "partly compiled" : "builds";
 }
 
@@ -104,7 +164,11 @@ validate_summarise(const json_t *result, json_t *document)
 	json_copy_fields(document, experiment,
 					 ARGV("applied", "tree", "series", "base", "patches",
 						  "build", "tests", "notes", "sandboxed", "sandbox",
-						  "each", "logs", "command"));
+						  "each", "logs", "command", "coverage", "from_suite"));
+	json_object_set_new(json_object_get(document, "coverage"), "complete",
+						json_flag_at(experiment, "measures")
+							? json_boolean(is_all_measured(document))
+							: json_null());
 	tests = json_object_get(document, "tests");
 	json_object_set_new(tests, "passed", passes_tests(tests));
 	json_array_foreach(cells, i, cell)
@@ -120,7 +184,8 @@ validate_check_outcome(const json_t *document, GError **error)
 	const char *verdict = json_text_at(document, "verdict");
 
 	return g_strv_contains(ARGV("applies", "builds", "same", "faster", "slower",
-								"inconclusive", "partly compiled"),
+								"inconclusive", "not measured",
+								"partly compiled"),
 						   verdict) ||
 		   fail(error, "the verdict on the series is: %s", verdict);
 }

@@ -2,7 +2,7 @@
  * uncompiled.c
  *	  Which of a series' changes the compiler did not see.
  *
- * The compiler's dependency files say which files it read, and for which
+ * dependencies.c knows which files it read, and for which
  * objects.  To learn which branches of #if it took, we put a probe (a numbered
  * #warning) into each changed branch, and have make syntax-check those objects
  * again.  One more probe goes before the outermost #if.  If even that one is
@@ -14,6 +14,7 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "validate/dependencies.h"
 #include "validate/features.h"
 
 #define PROBE "pgdyno_probe_"
@@ -26,15 +27,14 @@
 typedef struct Source
 {
 	const Change *change;
-	bool is_compiled;
-	json_t *objects;	/* for each directory, those that it went into */
+	json_t
+		*objects; /* borrowed from dependencies_find(); NULL if not compiled */
 	GHashTable *probes; /* maps a line to the number of the probe before it */
 } Source;
 
 typedef struct Scan
 {
 	GPtrArray *sources;
-	GHashTable *by_inode; /* since make links files into other directories */
 	GHashTable *reported; /* the probes that the compiler has printed */
 	int probes;
 } Scan;
@@ -44,7 +44,6 @@ source_free(void *arg)
 {
 	Source *source = arg;
 
-	json_decref(source->objects);
 	g_hash_table_unref(source->probes);
 	g_free(source);
 }
@@ -53,91 +52,19 @@ static void
 scan_clear(Scan *scan)
 {
 	g_ptr_array_unref(scan->sources);
-	g_hash_table_unref(scan->by_inode);
 	g_hash_table_unref(scan->reported);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scan, scan_clear)
 
 static void
-add_source(Scan *scan, const BuildDirs *build_dirs, const Change *change)
+add_source(Scan *scan, const Change *change, const json_t *dependencies)
 {
 	Source *source = g_new(Source, 1);
-	g_autofree char *path = path_join(build_dirs->tree, change->path);
-	g_autofree char *stem = text_capture("(?s)^(.*?)(\\.in)?\\.\\w+$", path);
-	g_autofree char *object = g_strconcat(stem, ".o", NULL);
-	g_autofree char *bitcode = g_strconcat(stem, ".bc", NULL);
-	g_autofree char *seen = text_matches("\\.(y|l|pgc|xs|in\\.c)$", path)
-								? g_strconcat(stem, ".c", NULL)
-								: g_strdup(path);
-	struct stat status;
 
-	/* A few rules of the makefiles write no dependency file. */
-	*source =
-		(Source){.change = change,
-				 .is_compiled = !g_str_has_suffix(path, ".h") &&
-								(path_exists(object) || path_exists(bitcode)),
-				 .objects = json_object(),
-				 .probes = g_hash_table_new(NULL, NULL)};
+	*source = (Source){.change = change,
+					   .objects = json_object_get(dependencies, change->path),
+					   .probes = g_hash_table_new(NULL, NULL)};
 	g_ptr_array_add(scan->sources, source);
-	if (stat(seen, &status) == 0)
-		g_hash_table_insert(
-			scan->by_inode,
-			g_memdup2(&(gint64){(gint64) status.st_ino}, sizeof(gint64)),
-			source);
-}
-
-char **
-uncompiled_read_rule(const char *text)
-{
-	g_autoptr(GString) joined = g_string_new(text);
-
-	g_string_replace(joined, "\\\n", " ", 0);
-	g_string_truncate(joined, strcspn(joined->str, "\n"));
-	return text_capture_all("([^\\s:]+)", joined->str);
-}
-
-/* src/common and src/port compile each file up to three times. */
-static void
-add_object(Source *source, const char *dir, const char *object)
-{
-	g_autofree char *stem = text_capture("^(\\w[\\w./-]*)\\.o$", object);
-
-	source->is_compiled = true;
-	for (const char *const *ending = ARGV(".o", "_shlib.o", "_srv.o");
-		 stem && *ending; ending++)
-	{
-		g_autofree char *name = g_strconcat(stem, *ending, NULL);
-		g_autofree char *path = path_join(dir, name);
-
-		if (path_exists(path))
-			json_append_at(source->objects, dir, json_string(name));
-	}
-}
-
-static bool
-read_dependencies(const char *path, const struct stat *status, void *arg)
-{
-	const Scan *scan = arg;
-	g_autofree char *dir = text_capture("^(.*)/\\.deps/[^/]+\\.Po$", path);
-	g_autofree char *text = dir ? file_head(path) : NULL;
-	g_auto(GStrv) rule = text ? uncompiled_read_rule(text) : NULL;
-
-	for (int i = 1; rule && rule[0] && rule[i]; i++)
-	{
-		g_autofree char *file = g_path_is_absolute(rule[i])
-									? g_strdup(rule[i])
-									: path_join(dir, rule[i]);
-		struct stat found;
-		Source *source =
-			stat(file, &found) == 0 && found.st_dev == status->st_dev
-				? g_hash_table_lookup(scan->by_inode,
-									  &(gint64){(gint64) found.st_ino})
-				: NULL;
-
-		if (source)
-			add_object(source, dir, rule[0]);
-	}
-	return true;
 }
 
 static void
@@ -219,25 +146,15 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 
 	json_object_foreach(source->objects, dir, objects)
 	{
-		g_autoptr(GPtrArray) args = NULL;
-
 		if (all_are_reported(scan, source))
 			break;
 		console_progress("checking which parts of %s were compiled",
 						 source->change->path);
-		args = strlist_new(ARGV("-C", dir, "--keep-going",
-								"--output-sync=target", "CCACHE_DISABLE=1",
-								"COPT=-fsyntax-only -Wno-error"));
-		for (size_t i = 0; i < json_array_size(objects); i++)
-			strlist_add(args,
-						ARGV(json_string_value(json_array_get(objects, i))));
 
 		/* A failure shows as probes that are not reported. */
-		compile_make(build_dirs,
-					 (Command){.argv = strlist_vector(args),
-							   .on_line = collect_probes,
-							   .arg = scan},
-					 NULL);
+		dependencies_remake(
+			build_dirs, dir, objects, "-fsyntax-only -Wno-error",
+			(Command){.on_line = collect_probes, .arg = scan}, NULL);
 		if (!interrupt_check(error))
 			return false;
 	}
@@ -284,7 +201,7 @@ record_source(const Scan *scan, const Source *source, json_t *build)
 	bool is_any_seen = change->ranges->len == 0;
 	json_t *uncompiled = NULL;
 
-	if (!source->is_compiled)
+	if (!source->objects)
 	{
 		add_uncompiled(build, change->path, NULL, true);
 		return;
@@ -322,9 +239,8 @@ uncompiled_find(const BuildDirs *build_dirs, const GPtrArray *changes,
 				json_t *build, GError **error)
 {
 	g_auto(Scan) scan = {.sources = g_ptr_array_new_with_free_func(source_free),
-						 .by_inode = g_hash_table_new_full(
-							 g_int64_hash, g_int64_equal, g_free, NULL),
 						 .reported = g_hash_table_new(NULL, NULL)};
+	g_autoptr(json_t) dependencies = dependencies_find(build_dirs, changes);
 	g_autoptr(json_t) not_built = json_array();
 	GPtrArray *sources = scan.sources;
 
@@ -333,14 +249,12 @@ uncompiled_find(const BuildDirs *build_dirs, const GPtrArray *changes,
 		const Change *change = changes->pdata[i];
 
 		if (change->text)
-			add_source(&scan, build_dirs, change);
+			add_source(&scan, change, dependencies);
 		else if (text_matches(NOT_BUILT, change->path))
 			json_append_printf(not_built, "%s", change->path);
 	}
-	if (sources->len > 0)
-		tree_walk(build_dirs->tree, read_dependencies, &scan);
 	for (guint i = 0; i < sources->len; i++)
-		if (((Source *) sources->pdata[i])->is_compiled &&
+		if (((Source *) sources->pdata[i])->objects &&
 			!write_probes(&scan, sources->pdata[i], build_dirs, error))
 			return false;
 	for (guint i = 0; i < sources->len; i++)

@@ -17,7 +17,4 @@ extern bool uncompiled_find(const BuildDirs *build_dirs,
 							const GPtrArray *changes, json_t *build,
 							GError **error);
 
-/* The target of a dependency file's first rule, then what it depends on */
-extern char **uncompiled_read_rule(const char *text);
-
 #endif /* VALIDATE_UNCOMPILED_H */

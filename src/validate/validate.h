@@ -5,28 +5,7 @@
 #ifndef VALIDATE_VALIDATE_H
 #define VALIDATE_VALIDATE_H
 
-#include "patch/series.h"
-#include "remote/host_options.h"
-#include "validate/base.h"
-#include "validate/suites.h"
-
-typedef struct Validation
-{
-	const Series *series;
-	Base *base;
-	bool apply_only;
-	Suites suites;
-
-	/* It has no cells yet.  The findings are stored in its definition. */
-	Experiment *experiment;
-	const HostOptions *where;
-	GPtrArray *workloads; /* NULL to measure nothing */
-	json_t *settings;
-	double margin;
-	double budget;
-	bool each;
-	bool counters;
-} Validation;
+#include "validate/validation.h"
 
 /* Returns the stored result.  A fault of the patches is not an error. */
 extern json_t *validate_run(const Validation *validation, GError **error);

@@ -7,6 +7,7 @@
 #include "common/ini.h"
 #include "common/json.h"
 #include "workload/label.h"
+#include "workload/workload_options.h"
 
 const char *const method_names[] = {"auto", "slices", "whole", "counts", NULL};
 const char *const counter_names[] = {"callgrind", "hardware", "task-clock",
@@ -22,9 +23,11 @@ cell_free(void *arg)
 		g_clear_pointer(&cell->sides[i].build, build_unref);
 		json_decref(cell->sides[i].base_settings);
 		json_decref(cell->sides[i].settings);
+		json_decref(cell->sides[i].initdb_args);
 	}
 	workload_unref(cell->workload);
 	json_decref(cell->variables);
+	json_decref(cell->notes);
 	g_free(cell->label);
 	g_free(cell->series);
 	g_free(cell);
@@ -58,6 +61,7 @@ experiment_add_cell(Experiment *experiment, const char *label,
 	Cell *cell = g_new0(Cell, 1);
 
 	cell->label = g_strdup(label);
+	cell->notes = json_object();
 	cell->workload = workload_ref(workload);
 	cell->variables = json_copy(workload->variables);
 	cell->cache = workload->cache;
@@ -79,12 +83,33 @@ cell_add_side(Cell *cell, Build *build, json_t *settings, json_t *varied)
 	json_object_update(side->base_settings, settings);
 	side->settings = json_copy(side->base_settings);
 	json_object_update(side->settings, varied);
+	side->initdb_args = workload_initdb_args(cell->workload);
 }
 
 bool
 cell_must_alternate(const Cell *cell)
 {
 	return cell->sides[0].kernel || cell->sides[0].prepare;
+}
+
+char *
+cell_servers_key(const Cell *cell)
+{
+	const Workload *workload = cell->workload;
+	g_autoptr(json_t) key = NULL;
+
+	if (!workload->shares_servers || workload->measured != MEASURED_LOAD ||
+		workload->standby != STANDBY_NONE || cell_must_alternate(cell))
+		return NULL;
+
+	/* A command has one set-up for all the workloads that share. */
+	key = json_pack("[i]", cell->clients);
+	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
+		 side++)
+		json_array_append_new(key,
+							  json_pack("[s, O, O]", side->build->prefix,
+										side->settings, side->initdb_args));
+	return json_dumps(key, JSON_COMPACT | JSON_SORT_KEYS);
 }
 
 Cell
@@ -118,25 +143,39 @@ describe_scripts(const Workload *workload)
 	return scripts;
 }
 
+static json_t *
+unless_empty(json_t *container)
+{
+	return json_array_size(container) + json_object_size(container) > 0
+			   ? container
+			   : NULL;
+}
+
 json_t *
 cell_describe(const Cell *cell)
 {
-	g_autofree char *digest = workload_digest(cell->workload);
+	const Workload *workload = cell->workload;
+	g_autofree char *digest = workload_digest(workload);
 	json_t *sides = json_array();
+	json_t *record;
 
 	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
 		 side++)
 		json_array_append_new(
-			sides, json_pack("{s:O, s:O, s:s*, s:s*}", "build",
+			sides, json_pack("{s:O, s:O, s:s*, s:s*, s:O*}", "build",
 							 side->build->facts, "settings", side->settings,
-							 "kernel", side->kernel, "prepare", side->prepare));
-	return json_pack(
-		"{s:s, s:s*, s:{s:s, s:s, s:O, s:s, s:o*}, s:i, s:o, s:[]}", "label",
-		cell->label, "series", cell->series, "workload", "name",
-		cell->workload->name, "protocol",
-		protocol_names[cell->workload->protocol], "variables", cell->variables,
-		"digest", digest, "scripts", describe_scripts(cell->workload),
-		"clients", cell->clients, "sides", sides, "samples");
+							 "kernel", side->kernel, "prepare", side->prepare,
+							 "initdb_args", unless_empty(side->initdb_args)));
+	record = json_pack(
+		"{s:s, s:s*, s:{s:s, s:s, s:O, s:s, s:o*, s:O*}, s:s*, s:i, s:o, s:[]}",
+		"label", cell->label, "series", cell->series, "workload", "name",
+		workload->name, "protocol", protocol_names[workload->protocol],
+		"variables", cell->variables, "digest", digest, "scripts",
+		describe_scripts(workload), "options", unless_empty(workload->options),
+		"timed", workload_timed_unit(workload), "clients", cell->clients,
+		"sides", sides, "samples");
+	json_object_update(record, cell->notes);
+	return record;
 }
 
 /* Each of the combinations so far, with each value of one more setting */
@@ -229,8 +268,7 @@ experiment_add_sweep(Experiment *experiment, Workload *workload, int nsides,
 		for (guint j = 0; j < workload->clients->len; j++)
 		{
 			int clients = g_array_index(workload->clients, int, j);
-			g_autofree char *label =
-				label_of_sweep(workload->name, clients, varied);
+			g_autofree char *label = label_of_sweep(workload, clients, varied);
 			Cell *cell =
 				experiment_add_cell(experiment, label, workload, clients);
 

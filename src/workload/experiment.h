@@ -8,14 +8,13 @@
 #include "driver/microbench.h"
 #include "workload/workload.h"
 
-#define MAX_CELLS 1000
-
 /* A server to measure */
 typedef struct Side
 {
 	Build *build;
 	json_t *base_settings; /* the data is prepared with these */
 	json_t *settings;	   /* the same, and those that the cell varies */
+	json_t *initdb_args;   /* an array */
 
 	/* The state that it needs the machine in.  Borrowed; either may be NULL. */
 	const char *kernel;
@@ -26,7 +25,8 @@ typedef struct Side
 typedef struct Cell
 {
 	char *label;
-	char *series; /* of cells that differ only in clients; may be NULL */
+	char *series;  /* of cells that differ only in clients; may be NULL */
+	json_t *notes; /* further fields of its record, for reports alone */
 	Workload *workload;
 	Microbench
 		microbench; /* if there is one, it runs in place of the workload */
@@ -65,9 +65,10 @@ typedef struct Method
 	bool pgbench; /* drives the load, in place of our own driver */
 	bool pin;
 	bool relink;
-	bool steady;	  /* a round spans two checkpoints */
-	double seconds;	  /* of work for each side in a round */
-	int transactions; /* for each client, in place of that */
+	bool steady;		   /* a round spans two checkpoints */
+	double seconds;		   /* of work for each side in a round */
+	int transactions;	   /* for each client, in place of that */
+	int load_transactions; /* for each client, to write the WAL of --measure */
 	double warm_up;
 	double slice;
 	double timeout;
@@ -76,6 +77,7 @@ typedef struct Method
 	/* For METHOD_COUNTS */
 	bool totals_only;  /* nobody will ask which functions differ */
 	bool counted_once; /* most cells will get no second round */
+	bool screens;	   /* a short count, with no run for the other metrics */
 	Counter counter;
 	int repeat; /* the number of the round, from 1 */
 } Method;
@@ -125,6 +127,9 @@ extern void cell_add_side(Cell *cell, Build *build, json_t *settings,
 
 /* Do its sides need the machine in different states? */
 extern bool cell_must_alternate(const Cell *cell);
+
+/* Equal for cells that can run on the same servers; NULL if it shares none */
+extern char *cell_servers_key(const Cell *cell);
 
 /* The cell with one of its sides, for as long as the cell itself lasts */
 extern Cell cell_side_alone(const Cell *cell, int side);

@@ -25,9 +25,18 @@ label_with_settings(const char *start, json_t *settings)
 }
 
 char *
-label_of_sweep(const char *workload, int clients, json_t *varied)
+label_of_sweep(const Workload *workload, int clients, json_t *varied)
 {
-	g_autofree char *start = label_with_clients(workload, clients);
+	bool is_single =
+		workload->from_options && clients == 1 &&
+		(workload->is_query || workload->is_job || workload->client_program);
+	g_autofree char *name =
+		workload->measured == MEASURED_LOAD
+			? g_strdup(workload->name)
+			: g_strdup_printf("%s of %s", measured_names[workload->measured],
+							  workload->name);
+	g_autofree char *start =
+		is_single ? g_strdup(name) : label_with_clients(name, clients);
 
 	return label_with_settings(start, varied);
 }

@@ -15,13 +15,31 @@ STANDARD_METRIC(seconds, "seconds", TOTAL, LATENCY)
 STANDARD_METRIC(transactions, "count", "seconds", THROUGHPUT)
 STANDARD_METRIC(failed_transactions, "count", TOTAL, METRIC_UNRESERVED)
 STANDARD_METRIC(tps, "count", NULL, THROUGHPUT)
+STANDARD_METRIC(mean_ms, "ms", NULL, LATENCY | METRIC_UNRESERVED)
 STANDARD_METRIC(p50_ms, "ms", NULL, LATENCY)
 STANDARD_METRIC(p99_ms, "ms", NULL, LATENCY)
 STANDARD_METRIC(max_ms, "ms", NULL, LATENCY | METRIC_MAXIMUM)
 STANDARD_METRIC(driver_seconds, "seconds", TOTAL, METRIC_TIMED)
 STANDARD_METRIC(driver_share, "share", NULL, METRIC_TIMED)
 
+/* The same, but only with the options that they are about */
+STANDARD_METRIC(planning_ms, "ms", NULL, LATENCY | METRIC_UNRESERVED)
+STANDARD_METRIC(connect_ms, "ms", NULL, LATENCY | METRIC_UNRESERVED)
+STANDARD_METRIC(lag_ms, "ms", NULL, LATENCY | METRIC_UNRESERVED)
+STANDARD_METRIC(retried_transactions, "count", TOTAL, METRIC_UNRESERVED)
+STANDARD_METRIC(retries, "count", TOTAL, METRIC_UNRESERVED)
+STANDARD_METRIC(load_wal_bytes, "bytes", NULL, METRIC_UNRESERVED)
+STANDARD_METRIC(late_transactions, "count", TOTAL,
+				METRIC_TIMED | METRIC_UNRESERVED)
+STANDARD_METRIC(skipped_transactions, "count", TOTAL,
+				METRIC_TIMED | METRIC_UNRESERVED)
+STANDARD_METRIC(standby_lag_bytes, "bytes", NULL,
+				METRIC_TIMED | METRIC_UNRESERVED)
+STANDARD_METRIC(standby_cpu_seconds, "seconds", TOTAL,
+				METRIC_TIMED | METRIC_UNRESERVED)
+
 /* From the kernel and the server's log */
+STANDARD_METRIC(peak_memory_bytes, "bytes", NULL, METRIC_UNRESERVED)
 STANDARD_METRIC(cpu_seconds, "seconds", TOTAL, METRIC_TIMED)
 STANDARD_METRIC(cpu_us_per_transaction, "us", NULL, METRIC_TIMED)
 STANDARD_METRIC(user_seconds, "seconds", TOTAL, METRIC_TIMED)

@@ -22,7 +22,7 @@ add_keys(GPtrArray *names, json_t *section)
 }
 
 static GPtrArray *
-measured_names(const Workload *workload)
+names_before_ratios(const Workload *workload)
 {
 	GPtrArray *names = strlist_new(NULL);
 
@@ -35,7 +35,7 @@ measured_names(const Workload *workload)
 GPtrArray *
 metrics_names(const Workload *workload)
 {
-	GPtrArray *names = measured_names(workload);
+	GPtrArray *names = names_before_ratios(workload);
 
 	add_keys(names, workload->ratios);
 	return names;
@@ -125,7 +125,7 @@ check_new_name(const Workload *workload, const char *name, const char *path,
 bool
 metrics_check(const Workload *workload, const char *path, GError **error)
 {
-	g_autoptr(GPtrArray) known = measured_names(workload);
+	g_autoptr(GPtrArray) known = names_before_ratios(workload);
 	const char *name;
 	json_t *value;
 

@@ -36,7 +36,7 @@ static bool follow(Search *search, const SetupFile *file, GError **error);
 static Setup *
 setup_new(const char *name)
 {
-	Setup *setup = g_new0(Setup, 1);
+	Setup *setup = g_rc_box_new0(Setup);
 
 	setup->name = g_strdup(name);
 	setup->files =
@@ -45,14 +45,27 @@ setup_new(const char *name)
 	return setup;
 }
 
-void
-setup_free(Setup *setup)
+static void
+setup_clear(void *arg)
 {
+	Setup *setup = arg;
+
 	g_free(setup->name);
 	g_ptr_array_unref(setup->files);
 	g_free(setup->directory);
 	json_decref(setup->variables);
-	g_free(setup);
+}
+
+Setup *
+setup_ref(Setup *setup)
+{
+	return setup ? g_rc_box_acquire(setup) : NULL;
+}
+
+void
+setup_unref(Setup *setup)
+{
+	g_rc_box_release_full(setup, setup_clear);
 }
 
 static SetupFile *

@@ -28,10 +28,12 @@ typedef struct Setup
 
 /* "names" is a NULL-terminated list of at least one file. */
 extern Setup *setup_read(const char *const *names, GError **error);
-extern void setup_free(Setup *setup);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_free)
+extern void setup_unref(Setup *setup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Setup, setup_unref)
 
 /* For the functions below, "setup" may be NULL. */
+
+extern Setup *setup_ref(Setup *setup);
 
 /* Might it use this variable? */
 extern bool setup_reads(const Setup *setup, const char *variable);

@@ -8,6 +8,9 @@
 #include "common/text.h"
 #include "driver/pgbench.h"
 
+const char *const measured_names[] = {"load",	  "recovery", "replay",
+									  "decoding", "apply",	  NULL};
+
 static void
 script_free(void *arg)
 {
@@ -24,8 +27,16 @@ workload_clear(void *arg)
 	Workload *workload = arg;
 
 	g_free(workload->name);
-	g_clear_pointer(&workload->setup, setup_free);
-	g_clear_pointer(&workload->before, setup_free);
+	g_free(workload->file);
+	g_free(workload->title);
+	g_free(workload->area);
+	g_free(workload->needs);
+	g_free(workload->probe);
+	g_clear_pointer(&workload->setup, setup_unref);
+	g_clear_pointer(&workload->before, setup_unref);
+	json_decref(workload->options);
+	g_strfreev(workload->client_program);
+	json_decref(workload->initdb_args);
 	g_ptr_array_unref(workload->scripts);
 	program_free(workload->program);
 	g_array_unref(workload->clients);
@@ -49,6 +60,17 @@ workload_unref(Workload *workload)
 	g_rc_box_release_full(workload, workload_clear);
 }
 
+GPtrArray *
+workloads_new(const GPtrArray *others)
+{
+	GPtrArray *workloads =
+		g_ptr_array_new_with_free_func((GDestroyNotify) workload_unref);
+
+	for (guint i = 0; others && i < others->len; i++)
+		g_ptr_array_add(workloads, workload_ref(others->pdata[i]));
+	return workloads;
+}
+
 static json_t *
 section_or_empty(const json_t *ini, const char *name)
 {
@@ -68,6 +90,8 @@ workload_new(const char *path, const json_t *ini)
 	workload->program = program_new();
 	workload->clients = g_array_new(FALSE, FALSE, sizeof(int));
 	g_array_append_vals(workload->clients, &(int){1}, 1);
+	workload->options = json_object();
+	workload->initdb_args = json_array();
 	workload->settings = json_object();
 	workload->variables = section_or_empty(ini, "variables");
 	workload->sweep = section_or_empty(ini, "sweep");
@@ -157,8 +181,15 @@ workload_digest(const Workload *workload)
 	g_autoptr(json_t) rest =
 		json_pack("[i, O, O, O]", workload->cache, workload->metrics,
 				  workload->ratios, workload->expect);
-	g_autofree char *dumped = json_dumps(rest, JSON_COMPACT);
-	g_autoptr(GString) all = g_string_new(dumped);
+	g_autofree char *dumped = NULL;
+	g_autoptr(GString) all = NULL;
+
+	/* Stored results need the digest of a workload with neither to stay. */
+	if (json_object_size(workload->options) > 0)
+		json_array_append(rest, workload->options);
+	if (json_array_size(workload->initdb_args) > 0)
+		json_array_append(rest, workload->initdb_args);
+	all = g_string_new(dumped = json_dumps(rest, JSON_COMPACT));
 
 	setup_describe(workload->setup, all);
 	g_string_append_c(all, '\f');
@@ -173,6 +204,35 @@ workload_digest(const Workload *workload)
 								   : script->text);
 	}
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1);
+}
+
+const char *
+workload_timed_unit(const Workload *workload)
+{
+	if (workload->measured != MEASURED_LOAD)
+		return measured_names[workload->measured];
+	return workload->client_program ? "program"
+		   : workload->is_job		? "job"
+		   : workload->is_query		? "query"
+									: NULL;
+}
+
+bool
+workload_runs_once(const Workload *workload)
+{
+	return workload->measured == MEASURED_LOAD
+			   ? workload->is_job
+			   : workload->measured != MEASURED_DECODING;
+}
+
+const char *
+workload_would_run_on(const Workload *workload)
+{
+	if (workload->standby != STANDBY_NONE)
+		return "one side's standby would work on in the other's time";
+	if (workload->client_options.rate > 0)
+		return "one side's schedule would run on into the other's time";
+	return NULL;
 }
 
 bool
@@ -225,91 +285,4 @@ workload_spell(const Workload *workload, json_t *variables)
 	for (guint i = 0; i < workload->scripts->len; i++)
 		add_script_spellings(all, workload->scripts->pdata[i]);
 	return all;
-}
-
-static json_t *
-script_pack(const Script *script)
-{
-	json_t *packed = json_pack("{s:i}", "weight", script->weight);
-
-	json_put_text(packed, "name", script->name);
-	json_put_text(packed, "text", script->text);
-	return packed;
-}
-
-/* NULL if there is none */
-static Script *
-script_unpack(json_t *packed)
-{
-	Script script;
-
-	if (json_unpack(packed, "{s:s, s:s, s:i}", "name", &script.name, "text",
-					&script.text, "weight", &script.weight) != 0)
-		return NULL;
-	script.name = g_strdup(script.name);
-	script.text = g_strdup(script.text);
-	return g_memdup2(&script, sizeof(script));
-}
-
-json_t *
-workload_pack(const Workload *workload)
-{
-	json_t *packed = json_pack(
-		"{s:s, s:b, s:b, s:i, s:i, s:o, s:o, s:O, s:O, s:O}", "name",
-		workload->name, "pgbench_tables", workload->pgbench_tables, "is_job",
-		workload->is_job, "protocol", workload->protocol, "cache",
-		workload->cache, "setup", setup_pack(workload->setup), "before",
-		setup_pack(workload->before), "metrics", workload->metrics, "ratios",
-		workload->ratios, "expect", workload->expect);
-
-	json_object_set_new(packed, "from_options",
-						json_boolean(workload->from_options));
-	for (guint i = 0; i < workload->scripts->len; i++)
-		json_append_at(packed, "scripts",
-					   script_pack(workload->scripts->pdata[i]));
-	return packed;
-}
-
-Workload *
-workload_unpack(json_t *packed, GError **error)
-{
-	g_autoptr(Workload) workload = NULL;
-	const char *name;
-	int has_tables, is_job, protocol, cache;
-	json_t *item;
-	size_t i;
-
-	if (json_unpack(packed, "{s:s, s:b, s:b, s:i, s:i}", "name", &name,
-					"pgbench_tables", &has_tables, "is_job", &is_job,
-					"protocol", &protocol, "cache", &cache) != 0)
-	{
-		fail(error, "a workload was damaged in transfer");
-		return NULL;
-	}
-	workload = workload_new(name, packed);
-	workload->pgbench_tables = has_tables;
-	workload->is_job = is_job;
-	workload->protocol = protocol;
-	workload->cache = cache;
-	workload->from_options =
-		json_is_true(json_object_get(packed, "from_options"));
-	if (!setup_unpack(json_object_get(packed, "setup"), &workload->setup,
-					  error) ||
-		!setup_unpack(json_object_get(packed, "before"), &workload->before,
-					  error))
-		return NULL;
-	json_array_foreach(json_object_get(packed, "scripts"), i, item)
-	{
-		Script *script = script_unpack(item);
-
-		if (!script)
-		{
-			fail(error, "a script of %s was damaged in transfer", name);
-			return NULL;
-		}
-		g_ptr_array_add(workload->scripts, script);
-		if (!program_add(workload->program, script, error))
-			return NULL;
-	}
-	return g_steal_pointer(&workload);
 }

@@ -45,7 +45,7 @@ my @parts = (
 		validate('same', qr/no new warnings.* 0 failed/s, insert($main, 'standard_ExecutorEnd', "\t/* A comment */\n"));
 	},
 	slowdown => sub {
-		validate('slower', qr/select-only, 1 client +slower/, qw(--tests none), insert($main, 'standard_ExecutorEnd', spin_code(3000)));
+		validate('slower', qr/- standard_ExecutorEnd: from.*1 client +slower/s, qw(--tests none), insert($main, 'standard_ExecutorEnd', spin_code(3000)));
 	},
 
 	'speed-up' => sub {

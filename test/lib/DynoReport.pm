@@ -84,7 +84,7 @@ sub damage_is_survived
 		my $copy = decode_json($text);
 		my $what = damage($copy->{pgdyno_result});
 		spew($file, encode_json($copy));
-		for my $args ([ 'import', $file ], [qw(report --format html)], [qw(report --format csv)], [qw(list -n 1)])
+		for my $args ([ 'import', $file ], [qw(report --format html)], [qw(report --format csv)], [qw(list -n 1)], [ qw(report --reproduce), temp_dir() ])
 		{
 			my $job = pgdyno(@$args);
 			push @crashes, "$what: @$args: $job->{status} $job->{err}" if $job->{status} > 2 || $job->{err} =~ /CRITICAL|Sanitizer|runtime error/;

@@ -17,7 +17,7 @@ fails_like([], 2, qr/no command/, 'no command');
 fails_like(['biuld'], 2, qr/did you mean "build"/, 'misspelt command');
 fails_like(['build'], 2, qr/too few.*\n.*usage/, 'missing argument');
 fails_like([qw(build dyno --bogus)], 2, qr/--bogus/, 'unknown option');
-fails_like([qw(build dyno:12)], 2, qr/pinned major versions are: 18 15/,
+fails_like([qw(build dyno:12)], 2, qr/pinned major versions are: 18 17 15/,
 	'unknown major');
 fails_like([qw(build nonsense)], 2, qr/is not a build/, 'unknown build');
 fails_like([ 'build', temp_dir() ], 2, qr{bin/postgres" is missing},

@@ -24,7 +24,7 @@ sub complete
 mkdir "$ENV{PGDYNO_HOME}/$_" for qw(clusters clusters/mine);
 is(complete(@$_[ 1 .. $#$_ ]), $_->[0], "completing @$_[1 .. $#$_]")
   for [ 'replay report', 'rep' ], [ '--patch --patch-a --patch-b', qw(compare --pat) ], [ '--port', qw(cluster create --po) ],
-  [ 'select-only', qw(run dyno -w sel) ], [ 'copy-ring', qw(replay co) ], [ 'start stop', qw(cluster st) ],
+  [ 'select-one select-only', qw(run dyno -w sel) ], [ 'scans sorts', qw(survey a b --area s) ], [ 'copy-ring', qw(replay co) ], [ 'start stop', qw(cluster st) ],
   [ 'mine', qw(cluster psql m) ], [ 'html', qw(report --format h) ], [ '', qw(run dyno --script d) ];
 
 fails_like([qw(compare --marjin=1)], 2, qr/did you mean "--margin"/, 'a misspelt option');

@@ -301,7 +301,7 @@ both_fail(2, "\nSELEC 1;", 2, 'syntax error', -M => 'prepared');
 both_fail(2, "SELECT 1 AS a WHERE false \\gset", 1, 'one row, and got 0');
 both_fail(2, "VALUES (1), (2) \\gset", 1, 'one row, and got 2');
 both_fail(2, "SELECT 1 AS a \\; RESET ALL \\gset", 1, 'one row, and got 0');
-both_fail(2, "COPY seen TO STDOUT;", 1, 'cannot COPY');
+both_fail(2, "COPY seen FROM STDIN;", 1, 'no rows to send');
 both_fail(2, "BEGIN;", 1, 'transaction or pipeline open');
 both_fail(2, "SELECT pg_terminate_backend(pg_backend_pid());", 1, 'terminating connection');
 both_fail(2, "\\startpipeline\nSELECT 1;\n\\endpipeline", 1, 'another protocol');

@@ -51,7 +51,7 @@ is(store_query("SELECT count(*) FROM sample JOIN cell USING (result, cell) WHERE
 like(must_pgdyno('report'), qr/\ACommit @{[ substr $culprit, 0, 12 ]} "Count "further"" has higher knob than its parent,\s+@{[ substr $parent, 0, 12 ]}\.\n.* by A test/,
 	'as text');
 like(sentences(), qr/knob went from 100 to 10,000\. The ratio is 100 \(/, "... with the metric's own ratio");
-my ($mailed) = must_pgdyno(qw(report --format mail)) =~ /^ *(pgdyno (?:.*\\\n)*.*)/m;
+my ($mailed) = must_pgdyno(qw(report --format mail --local-details)) =~ /^ *(pgdyno (?:.*\\\n)*.*)/m;
 is(must_run('sh', '-c', "printf '%s\\n' $mailed"), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), 'a mail keeps its command whole');
 is(join("\n", @{ $change->{reproduce_argv} }), must_run('sh', '-c', "printf '%s\\n' $change->{reproduce}"), '... and so does the JSON');
 reports_ok('bisect', "Speed relative to the good end");
@@ -107,10 +107,11 @@ my $again = pgdyno_json(@argv, '--json');
 is("$again->{cells}[0]{verdict} $again->{margin}", 'slower 30', '... with the same verdict');
 is(store_query(q{SELECT count(DISTINCT plan ->> '$.rule'), count(plan ->> '$.rule') FROM (SELECT plan FROM result ORDER BY number DESC LIMIT 2)}), '1|2', '... by the same rule');
 
-my %in_compare = map { $_ => 1 } must_pgdyno(qw(compare --help)) =~ /^  (--?[\w-]+)/mg;
-my %repeated = map { $_ => 1 } slurp("$TOP/src/cmd/bisect.c") =~ /add_\w+\(words, "(.*?)"/g;
-is_deeply([ sort grep { $in_compare{$_} && !$repeated{$_} } must_pgdyno(qw(bisect --help)) =~ /^  (--?[\w-]+)/mg ],
-	[qw(--budget --json --margin --metric -h)], '... and with every option that the two commands share');
+my $option = qr/^  (?:-\w, )?(--[\w-]+)/m;
+my %in_compare = map { $_ => 1 } must_pgdyno(qw(compare --help)) =~ /$option/g;
+my %repeated = map { $_ => 1 } slurp("$TOP/src/cmd/option_words.c") =~ /add_\w+\(words, "(.*?)"/g;
+is_deeply([ sort grep { $in_compare{$_} && !$repeated{$_} } must_pgdyno(qw(bisect --help)) =~ /$option/g ],
+	[qw(--budget --define --help --json --margin --metric --query --workload)], '... and with every option that the two commands share, some by their short names');
 
 my $files = temp_dir();
 spew("$files/setup.sql", "\\ir tables.sql\n");

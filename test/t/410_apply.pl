@@ -154,7 +154,7 @@ note 'the reply';
 my $odd = spew("caf\xc3\xa9 it's " . 'long' x 40 . '.diff', slurp($patch));
 my $reply = must_pgdyno(qw(validate --apply-only --repo), $repo, $odd);
 is_deeply([ grep { !/^[ -~]{0,72}$/ } split /\n/, $reply ], [], 'it is ASCII in 72 columns');
-my ($command) = $reply =~ /To repeat this:\n(.*?)\n\n/s;
+my ($command) = must_pgdyno(qw(report --local-details)) =~ /To repeat this:\n(.*?)\n\n/s;
 is(must_run('bash', '-c', qq{pgdyno() { "\$0" "\$@"; }\n$command}, $PGDYNO) =~ s/,\schosen\s.*?\n\n|Result.*//sgr,
 	$reply =~ s/,\schosen\s.*?\n\n|Result.*//sgr, 'its command repeats it');
 

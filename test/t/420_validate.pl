@@ -91,7 +91,7 @@ like(slurp("$result->{logs}/2.log"), qr{^ls \S+\n2.pl\n}m, '... and is gone');
 
 git(qw(checkout --quiet -b only-cassert master));
 commit('Need assertions', configure => slurp("$repo/configure") . qq{case "\$*" in *cassert*) ;; *) echo configure: error: no; exit 1 ;; esac\n});
-fails_like([ qw(validate --base git:only-cassert --tests none --repo), $repo, '--expose', $stock, @work, patches(knob_is(7)) ],
+fails_like([ qw(validate --base git:only-cassert --repo), $repo, '--expose', $stock, @work, patches(knob_is(7)) ],
 	1, qr/the base itself does not build/, 'a base that builds only with assertions');
 is(pgdyno_json(qw(report --format json))->{status}, 'failed', '... and what was found until then is kept');
 if (has_bwrap())

@@ -70,7 +70,7 @@ like(on_terminal(), qr/\e\[1;33mCommit/, 'a terminal gets colour');
 unlike(on_terminal(@$_), qr/\e/, "... but not with $_->[0]") for [ NO_COLOR => 1 ], [ TERM => 'dumb' ];
 
 $ENV{PGDYNO_HOME} = $home;
-is_deeply([ grep { length > 40 && / \S+ / } split /\n/, on_terminal(COLUMNS => 40, NO_COLOR => 1) ], [], 'a narrow window');
+is_deeply([ grep { length > 40 && s/'.*'/quoted/r =~ / \S+ (?!\\$)/ } split /\n/, on_terminal(COLUMNS => 40, NO_COLOR => 1) ], [], 'a narrow window');
 
 my @listed = @{ pgdyno_json(qw(list --json))->{results} };
 is_deeply([ map { "$_->{kind} $_->{status}" } @listed ], [ 'compare complete', 'run complete' ], 'list has the newest first');

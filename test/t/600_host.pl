@@ -41,6 +41,10 @@ is_deeply([ glob "$there/home/tmp/* $there/home/results.d[b]" ], [], 'nothing is
 $result = pgdyno_json('compare', $stock, $stock, '-w', "$dir/work", qw(--host bench1 --metric instructions --json));
 is_deeply([ $result->{cells}[0]{verdict}, -d "$there/home/counts" ], [ 'same', 1 ], 'instructions are counted there');
 
+$result = pgdyno_json('survey', $stock, $stock, qw(-w select-one -w connect-scram -w crash-recovery -w psql-describe --host bench1 --round 20ms --budget 1ms --json));
+is_deeply([ $result->{machine}{host}, map { "$_->{workload}{name} $_->{rounds}" } @{ $result->{cells} } ],
+	[ 'bench1', 'connect-scram 1', 'crash-recovery 1', 'psql-describe 1', 'select-one 0' ], 'a survey times connecting, recovery and psql there');
+
 my $labels = sub { [ map { "$_->{label} $_->{rounds}" } @{ pgdyno_json(qw(replay copy-ring --size quick -D rows=1000 -D rounds=1 --json), @_)->{cells} } ] };
 is_deeply($labels->(qw(--host bench1)), $labels->(), 'a replay has the cells of a local one');
 

@@ -96,7 +96,7 @@ like($why{$_}, $troubles{$_}[1], "... and the trouble with $_ is named") for sor
 
 my @compare = ('compare', $stock, $stock, @work, qw(--kernel-a 6.1.1 --kernel-b));
 kernel('6.5.0', 'boots=no');
-like(pgdyno(@compare, '6.5.0')->{out}, qr/B failed.*bench1 has not rebooted/s, 'a machine that stays up');
+like(pgdyno(@compare, '6.5.0')->{out}, qr/B failed.*HOST has not rebooted/s, 'a machine that stays up');
 kernel('6.5.1', 'sleep 600');
 fails_like([ @compare[ 0 .. $#compare - 2 ], qw(6.5.1 --kernel-b 6.5.1 --hook-timeout 1s) ], 1, qr/the boot hook failed for 6\.5\.1: .*has not ended after 1 s/, 'a hook that hangs');
 kernel('vague', 'release=6.7.0');

@@ -118,6 +118,10 @@ must_pgdyno(qw(slurm cancel));
 wait_until('they have ended', sub { !jobs() });
 is_deeply([ pgdyno_json(qw(report --format json))->{status}, servers_in($scratch), glob "$scratch/*" ], ['interrupted'], 'cancel ends them');
 
+is_deeply([ map { "$_->{workload}{name} $_->{rounds}" }
+		  @{ pgdyno_json('survey', $stock, $stock, qw(-w select-one -w connect-scram -w crash-recovery --slurm --round 20ms --budget 1ms --json))->{cells} } ],
+	[ 'connect-scram 1', 'crash-recovery 1', 'select-one 0' ], 'a survey times in jobs');
+
 my $repo = new_repo();
 commit('Count further', knob(10000));
 $job = pgdyno(qw(validate --base git:master~ --tests none --slurm --round 20ms --repo), $repo, '--expose', $stock, '-w', knob_workload(),

@@ -8,6 +8,7 @@
 #ifndef PARSERS_H
 #define PARSERS_H
 
+#include "build/contender.h"
 #include "collect/callgrind.h"
 #include "collect/calltree.h"
 #include "collect/os_stats.h"
@@ -33,14 +34,17 @@
 #include "result/csv.h"
 #include "result/document.h"
 #include "result/html.h"
+#include "result/redact.h"
 #include "result/text.h"
 #include "source/debian.h"
 #include "source/hunks.h"
 #include "store/export.h"
+#include "validate/c_source.h"
 #include "validate/check_output.h"
 #include "validate/conditionals.h"
+#include "validate/dependencies.h"
 #include "validate/diagnostics.h"
-#include "validate/uncompiled.h"
+#include "validate/disassembly.h"
 #include "workload/dump_errors.h"
 #include "workload/dump_filter.h"
 #include "workload/workload_read.h"
@@ -152,6 +156,7 @@ parse_export(const char *path)
 	if (!document)
 		return false;
 	g_free(report_text(document, WRITER_MAIL));
+	json_decref(redact(result, document));
 	g_free(csv_render(result));
 	g_free(flame_folded(result, NULL));
 	report_findings(document, writer);
@@ -215,8 +220,18 @@ parse_source(const char *path)
 {
 	g_autofree char *text = file_peek(path);
 	g_autoptr(GPtrArray) branches = conditionals_read(text);
+	g_autoptr(CSource) source = c_source_read(text);
 
-	g_strfreev(uncompiled_read_rule(text));
+	g_strfreev(dependencies_read_rule(text));
+	for (guint i = 0; i < source->functions->len; i++)
+	{
+		const CFunction *function =
+			&g_array_index(source->functions, CFunction, i);
+
+		g_assert_cmpint(function->first, <=, function->last);
+		g_assert_true(c_source_has_code(source, function->last));
+		g_assert_nonnull(c_source_function_at(source, function->first));
+	}
 	for (guint i = 0; i < branches->len; i++)
 	{
 		const Conditional *branch = branches->pdata[i];
@@ -226,6 +241,21 @@ parse_source(const char *path)
 					  branch);
 	}
 	return branches->len > 0;
+}
+
+static bool
+parse_objdump(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	g_autoptr(json_t) files = json_pack("{s:b}", "src/backend/a.c", true);
+	Disassembly *disassembly = disassembly_new(files);
+	g_autoptr(json_t) record = NULL;
+
+	for (char **line = lines; *line; line++)
+		disassembly_read_line(*line, disassembly);
+	record = disassembly_finish(disassembly);
+	return json_object_size(disassembly_get(record, lines)) > 0;
 }
 
 /* What pgbench, git, patch, apt, squeue and gnuplot say */
@@ -246,8 +276,11 @@ parse_tools(const char *path)
 	debian_choose_offer(&(Pin){.major = "18", .sha256 = ""}, text, &offer);
 	if (strstr(text, "<svg"))
 		charts_put_drawing(writer, words, text);
-	return pgbench_read_results(text, dir, metrics, NULL) || offer ||
-		   *refused || json_array_size(moved) > 0 ||
+	pgbench_read_results(text, dir, &(ClientOptions){true, 1, 1, 1}, metrics,
+						 NULL);
+	return pgbench_read_results(text, dir, &(ClientOptions){0}, metrics,
+								NULL) ||
+		   offer || *refused || json_array_size(moved) > 0 ||
 		   json_object_size(states) > 0;
 }
 
@@ -301,10 +334,12 @@ parse_values(const char *path)
 	{
 		g_autoptr(GArray) clients = clients_parse(*line, NULL);
 		g_autofree char *printable = text_printable(*line);
+		g_autoptr(GPtrArray) contenders =
+			contenders_parse((char **) ARGV(*line), NULL);
 		double seconds;
 
 		g_assert_true(g_utf8_validate(printable, -1, NULL));
-		any |= text_to_seconds(*line, &seconds, NULL) || clients;
+		any |= text_to_seconds(*line, &seconds, NULL) || clients || contenders;
 	}
 	return any;
 }
@@ -325,6 +360,7 @@ static const Parser parsers[] = {{"script", "script.sql", parse_script},
 								 {"output", "input", parse_output},
 								 {"callgrind", "input", parse_callgrind},
 								 {"source", "input.c", parse_source},
+								 {"objdump", "input", parse_objdump},
 								 {"tools", "log", parse_tools},
 								 {"proc", "stat", parse_proc},
 								 {"wire", "input", parse_wire},

@@ -81,7 +81,9 @@ run_transaction(Client *client, GError **error)
 	while (state == CLIENT_WAITING || state == CLIENT_SLEEPING)
 	{
 		if (state == CLIENT_WAITING)
-			poll(&(struct pollfd){PQsocket(client->conn), POLLIN, 0}, 1, -1);
+			poll(&(struct pollfd){PQsocket(client->conn), client_events(client),
+								  0},
+				 1, -1);
 		else
 			while (clock_seconds() < client->wake_time)
 				g_usleep(100);

@@ -122,7 +122,7 @@ sub not_compiled
 		  @{ $result->{build}{not_compiled} } ];
 }
 
-my $common = '--enable-depend --enable-injection-points --with-ssl=openssl --with-lz4';
+my $common = '--enable-injection-points --with-ssl=openssl --with-lz4';
 my $result = build({ 'be-secure-openssl.c' => "not C\n" });
 is_deeply([ @$result{qw(verdict exit)} ], [ 'does not build', 1 ], 'invalid C that only SSL compiles');
 is(arguments($result, $_), $common, "side $_ gets what is installed and offered, and no more") for 1, 2;
