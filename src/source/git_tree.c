@@ -269,3 +269,22 @@ git_tree_read(const GitTree *git_tree, const char *tree, const char *path,
 
 	return git_tree_ask(git_tree, ARGV("cat-file", "blob", blob), error);
 }
+
+bool
+git_tree_write(GitTree *git_tree, const char *path, const char *text,
+			   GError **error)
+{
+	g_autofree char *blob = NULL;
+
+	return command_run(
+			   &(Command){.argv = ARGV("git", "hash-object", "-w", "--stdin"),
+						  .dir = "/",
+						  .env = git_tree->env,
+						  .input = text},
+			   &blob, error) &&
+		   git(git_tree->env, NULL,
+			   ARGV("update-index", "--cacheinfo", "100644", g_strchomp(blob),
+					path),
+			   NULL, error) &&
+		   git_tree_save(git_tree, error);
+}

@@ -59,6 +59,10 @@ extern char *git_tree_ask(const GitTree *git_tree, const char *const *args,
 extern char *git_tree_read(const GitTree *git_tree, const char *tree,
 						   const char *path, GError **error);
 
+/* Gives one of its files this text. */
+extern bool git_tree_write(GitTree *git_tree, const char *path,
+						   const char *text, GError **error);
+
 /* The paths in which it differs from a tree or commit */
 extern char **git_tree_changes(const GitTree *git_tree, const char *since,
 							   GError **error);

@@ -12,6 +12,7 @@
 typedef struct Scanner
 {
 	CSource *source;
+	const char *text;
 	const char *at;
 	int braces;
 	GArray *braces_at_if; /* each branch of an #if may open the same block */
@@ -23,6 +24,7 @@ typedef struct Scanner
 	const char *word;
 	const char *name; /* the word before the last list in parentheses */
 	bool is_function;
+	size_t body;
 } Scanner;
 
 static int
@@ -115,7 +117,7 @@ end_declaration(Scanner *scanner)
 	{
 		CFunction function = {
 			g_strndup(scanner->name, strspn(scanner->name, WORD_CHARACTERS)),
-			scanner->first_line, line_of(scanner)};
+			scanner->first_line, line_of(scanner), scanner->body};
 
 		g_array_append_val(scanner->source->functions, function);
 	}
@@ -138,6 +140,7 @@ read_top_token(Scanner *scanner, char first)
 	else if (first == '{')
 	{
 		scanner->braces = 1;
+		scanner->body = scanner->at + 1 - scanner->text;
 		scanner->is_function = scanner->previous == ')' && scanner->name &&
 							   scanner->parentheses == 0;
 	}
@@ -170,8 +173,10 @@ c_source_read(const char *text)
 {
 	CSource *source = g_new(CSource, 1);
 	g_autoptr(GArray) braces_at_if = g_array_new(FALSE, FALSE, sizeof(int));
-	Scanner scanner = {
-		.source = source, .at = text, .braces_at_if = braces_at_if};
+	Scanner scanner = {.source = source,
+					   .text = text,
+					   .at = text,
+					   .braces_at_if = braces_at_if};
 
 	source->functions = g_array_new(FALSE, FALSE, sizeof(CFunction));
 	g_array_set_clear_func(source->functions, function_clear);

@@ -12,6 +12,7 @@ typedef struct CFunction
 	char *name;
 	int first; /* the line of its return type */
 	int last;
+	size_t body; /* the offset after its opening brace */
 } CFunction;
 
 typedef struct CSource

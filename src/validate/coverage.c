@@ -48,6 +48,7 @@ coverage_free(Coverage *coverage)
 	json_decref(coverage->other_files);
 	json_decref(coverage->counted);
 	json_decref(coverage->failed_on_base);
+	json_decref(coverage->test_search);
 	g_free(coverage->tests_unchecked);
 	g_free(coverage->workloads_unchecked);
 	g_free(coverage);
@@ -508,6 +509,9 @@ coverage_describe(const Coverage *coverage, bool has_tests)
 					   describe_function(
 						   coverage, coverage->functions->pdata[i], has_tests));
 	json_object_set(record, "failed_on_base", coverage->failed_on_base);
+	json_object_set(record, "test_search",
+					coverage->test_search ? coverage->test_search
+										  : json_null());
 	json_put_text(record, "tests_unchecked", coverage->tests_unchecked);
 	json_put_text(record, "workloads_unchecked", coverage->workloads_unchecked);
 	if (coverage->tests_unchecked)

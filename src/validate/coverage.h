@@ -58,8 +58,9 @@ typedef struct Coverage
 
 	bool is_identical; /* the object code, and all else that is installed */
 	json_t *other_files;
-	json_t *counted; /* these two are as in doc/coverage.md */
+	json_t *counted; /* these three are as in doc/coverage.md */
 	json_t *failed_on_base;
+	json_t *test_search; /* or NULL */
 
 	/* If it is not known what the tests or the workloads ran, the reason */
 	char *tests_unchecked;

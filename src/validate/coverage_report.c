@@ -316,6 +316,18 @@ add_functions(const json_t *coverage, Writer *writer)
 				  json_array_size(counted) - SHOWN_ITEMS);
 }
 
+static const char *
+origin_of(const json_t *counted)
+{
+	/* Those from the tests are counted last. */
+	return json_text_at(json_array_get(counted, json_array_size(counted) - 1),
+						"test")
+			   ? "Each workload named test-... repeats a statement of the "
+				 "regression tests, and any others are from pgdyno's suite. "
+			   : "These workloads were chosen from pgdyno's suite for this "
+				 "series. ";
+}
+
 static void
 add_counted(const json_t *document, Writer *writer)
 {
@@ -359,10 +371,7 @@ add_counted(const json_t *document, Writer *writer)
 	paragraph(writer, "",
 			  "%sEach was counted once on each side, with one client. "
 			  "A count is not a time.",
-			  json_flag_at(document, "from_suite")
-				  ? "These workloads were chosen from pgdyno's suite for this "
-					"series. "
-				  : "");
+			  json_flag_at(document, "from_suite") ? origin_of(counted) : "");
 }
 
 static void
@@ -376,6 +385,42 @@ add_failed_on_base(const json_t *coverage, Writer *writer)
 		json_append_printf(names, "%s", name);
 	list_write(writer, "These workloads could not be counted on the base",
 			   names);
+}
+
+static void
+add_test_search(const json_t *search, Writer *writer)
+{
+	g_autofree char *dirs =
+		list_join(json_object_get(search, "searched"), ", ", SHOWN_ITEMS);
+	double found = json_number_at(search, "found");
+	double failed = json_number_at(search, "failed");
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (!json_is_object(search))
+		return;
+	if (json_text_at(search, "error"))
+	{
+		paragraph(writer, "  ",
+				  "The tests were not searched for the functions that pgdyno's "
+				  "suite misses, because %s.",
+				  json_text_at(search, "error"));
+		return;
+	}
+	g_string_printf(text,
+					"For functions that pgdyno's suite misses, the tests in %s "
+					"were searched, and ",
+					dirs);
+	if (found == 0)
+		g_string_append(text, "gave no usable statement.");
+	else
+		g_string_append_printf(
+			text, "gave %.0f statement%s. pgdyno tried %.0f.", found,
+			plural(found), json_number_at(search, "tried"));
+	if (failed > 0)
+		g_string_append_printf(
+			text, " Of those, %.0f could not be repeated on both builds.",
+			failed);
+	paragraph(writer, "  ", "%s", text->str);
 }
 
 void
@@ -406,6 +451,7 @@ report_coverage(const json_t *document, Writer *writer)
 			   "the workloads use the changes",
 			   json_object_get(coverage, "other_files"));
 	add_failed_on_base(coverage, writer);
+	add_test_search(json_object_get(coverage, "test_search"), writer);
 	add_functions(coverage, writer);
 	add_counted(document, writer);
 }

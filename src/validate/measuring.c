@@ -200,12 +200,14 @@ add_extensions(GArray *pairs, char *const *extensions, GError **error)
 }
 
 static GPtrArray *
-choose_workloads(const ValidateState *state, const Pair *whole, GError **error)
+choose_workloads(ValidateState *state, const Pair *whole, GError **error)
 {
 	const Validation *validation = state->validation;
 	Coverage *coverage = state->coverage;
+	g_autoptr(TestSearch) search =
+		test_search_new(state, whole->builds[1]->tree);
 	const Selection selection = {coverage, whole->builds, validation->settings,
-								 validation->margin};
+								 validation->margin, search};
 	g_autoptr(GPtrArray) runnable =
 		probe_workloads(validation->workloads, MAX_SIDES, whole->builds,
 						state->findings, error);

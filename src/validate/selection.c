@@ -328,14 +328,21 @@ record_counts(const Screened *screened, void *arg)
 	const Chooser *chooser = arg;
 	const Coverage *coverage = chooser->selection->coverage;
 	Candidate *candidate = candidate_of(chooser, screened->cell->workload);
+	const char *origin =
+		test_search_origin(chooser->selection->search, candidate->workload);
 	g_auto(FunctionCosts) before = {0};
 	g_auto(FunctionCosts) after = {0};
 	json_t *record;
 
-	if (screened->error && screened->failed_side == 0)
+	/* Taken out of its test, a statement may fail through no fault of the
+	 * series. */
+	if (screened->error && (screened->failed_side == 0 || origin))
 	{
-		json_put_text(coverage->failed_on_base, candidate->workload->name,
-					  screened->error);
+		if (origin)
+			test_search_reject(chooser->selection->search, candidate->workload);
+		else
+			json_put_text(coverage->failed_on_base, candidate->workload->name,
+						  screened->error);
 		candidate->is_chosen = false;
 		g_clear_pointer(&candidate->shares, g_free);
 		candidate->weight = 0;
@@ -345,6 +352,7 @@ record_counts(const Screened *screened, void *arg)
 					   "timed", false);
 
 	json_put_text(record, "name", candidate->workload->name);
+	json_put_text(record, "test", origin);
 	json_put_text(record, "error", screened->error);
 	json_array_append_new(coverage->counted, candidate->record = record);
 	if (screened->error)
@@ -379,7 +387,7 @@ urgency_of(const json_t *record, double margin)
 static GPtrArray *
 choose_timed(const Chooser *chooser)
 {
-	GPtrArray *timed = g_ptr_array_new();
+	GPtrArray *timed = workloads_new(NULL);
 
 	while (timed->len < MOST_TIMED)
 	{
@@ -400,7 +408,7 @@ choose_timed(const Chooser *chooser)
 		if (!best)
 			break;
 		json_put_flag(best->record, "timed", true);
-		g_ptr_array_add(timed, best->workload);
+		g_ptr_array_add(timed, workload_ref(best->workload));
 	}
 	return timed;
 }
@@ -423,6 +431,25 @@ count_all(Chooser *chooser, GError **error)
 	return screen_candidates(chooser, MAX_SIDES, record_counts, error);
 }
 
+static bool
+count_test_statements(Chooser *chooser, GError **error)
+{
+	for (;;)
+	{
+		g_autoptr(GPtrArray) next =
+			test_search_next(chooser->selection->search, error);
+
+		if (!next || next->len == 0)
+			return next != NULL;
+		for (guint i = 0; i < next->len; i++)
+			g_array_append_vals(
+				chooser->candidates,
+				&(Candidate){.workload = next->pdata[i], .is_chosen = true}, 1);
+		if (!screen_candidates(chooser, MAX_SIDES, record_counts, error))
+			return false;
+	}
+}
+
 GPtrArray *
 selection_choose(const Selection *selection, const GPtrArray *suite,
 				 GError **error)
@@ -443,7 +470,8 @@ selection_choose(const Selection *selection, const GPtrArray *suite,
 	if (!screen_candidates(&chooser, MAX_SIDES, record_counts, error))
 		return NULL;
 	choose_for_missed(&chooser);
-	return screen_candidates(&chooser, MAX_SIDES, record_counts, error)
+	return screen_candidates(&chooser, MAX_SIDES, record_counts, error) &&
+				   count_test_statements(&chooser, error)
 			   ? choose_timed(&chooser)
 			   : NULL;
 }

@@ -5,7 +5,7 @@
 #ifndef VALIDATE_SELECTION_H
 #define VALIDATE_SELECTION_H
 
-#include "validate/coverage.h"
+#include "validate/test_search.h"
 #include "workload/experiment.h"
 
 typedef struct Selection
@@ -14,6 +14,7 @@ typedef struct Selection
 	Build *const *builds; /* the base and the series */
 	json_t *settings;
 	double margin;
+	TestSearch *search; /* for what the suite misses */
 } Selection;
 
 /* Counts some of the suite's workloads, and returns those that are worth

@@ -302,6 +302,33 @@ suites_run(Suites suites, const BuildDirs *build_dirs, const GitTree *git_tree,
 			   : NULL;
 }
 
+char *
+suites_log(const BuildDirs *build_dirs, const char *dir, const char *settings,
+		   GError **error)
+{
+	g_autofree char *config = path_join(build_dirs->writable_dir, "tests.conf");
+	g_autofree char *variable = g_strconcat("TEMP_CONFIG=", config, NULL);
+	g_autofree char *path =
+		path_join(build_dirs->tree, dir, "log/postmaster.log");
+	BuildDirs in_utf8 = *build_dirs;
+	char *log;
+
+	in_utf8.locale = TEST_LOCALE;
+	console_progress("testing: %s", dir);
+	if (!file_write(config, settings, 0644, error))
+		return NULL;
+
+	/* Whether the tests pass does not matter here. */
+	if (!compile_make(&in_utf8,
+					  (Command){.argv = ARGV("-C", dir, variable, "TAP_TESTS=",
+											 "ISOLATION=", "check"),
+								.timeout = SUITE_SECONDS},
+					  NULL) &&
+		!(interrupt_check(error) && home_check_space(error)))
+		return NULL;
+	return (log = file_head(path)) ? log : g_strdup("");
+}
+
 static bool
 has_tests(const BuildDirs *build_dirs, const char *dir)
 {

@@ -28,6 +28,13 @@ extern json_t *suites_run(Suites suites, const BuildDirs *build_dirs,
 						  GError **error);
 
 /*
+ * Runs the SQL tests of one directory with more lines in postgresql.conf, and
+ * returns the server's log, which is empty if there is none.
+ */
+extern char *suites_log(const BuildDirs *build_dirs, const char *dir,
+						const char *settings, GError **error);
+
+/*
  * Finds the nearest directory with tests above each of the paths, and lists in
  * "not_run" those whose tests did not run.
  */

@@ -9,7 +9,7 @@ use warnings FATAL => 'all';
 use DynoTest;
 use Exporter qw(import);
 
-our @EXPORT = qw(new_repo git commit knob knob_workload catalog suite test);
+our @EXPORT = qw(new_repo git commit knob knob_workload catalog check_rule suite test);
 
 my $repo;
 
@@ -63,19 +63,26 @@ END
 	return $repo;
 }
 
+# The part of a makefile that has pg_regress run tests. "top" leads to the top of the tree.
+sub check_rule
+{
+	my ($top, @tests) = @_;
+	my $stock = build_prefix('stock');
+	return <<"END";
+bin = \$(CURDIR)/tmp_install/usr/local/pgsql/bin
+check:
+	rm -rf tmp_install
+	\$(MAKE) -C $top 'DESTDIR=\$(CURDIR)/tmp_install' install-world-bin
+	cp '$stock/bin/pg_ctl' '\$(bin)'
+	'$stock/lib/pgxs/src/test/regress/pg_regress' --temp-instance=tmp_check '--bindir=\$(bin)' \$(TEMP_CONFIG:%=--temp-config=%) @tests
+END
+}
+
 # These two give files for a commit: a suite that pg_regress runs, and a test of it.
 sub suite
 {
 	my ($name, @tests) = @_;
-	my $stock = build_prefix('stock');
-	return ("src/test/$name/Makefile" => <<"END");
-bin = \$(CURDIR)/tmp_install/usr/local/pgsql/bin
-check:
-	rm -rf tmp_install
-	\$(MAKE) -C ../../.. 'DESTDIR=\$(CURDIR)/tmp_install' install-world-bin
-	cp '$stock/bin/pg_ctl' '\$(bin)'
-	'$stock/lib/pgxs/src/test/regress/pg_regress' --temp-instance=tmp_check '--bindir=\$(bin)' @tests
-END
+	return ("src/test/$name/Makefile" => check_rule('../../..', @tests));
 }
 
 sub test

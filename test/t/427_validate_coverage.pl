@@ -29,7 +29,7 @@ HEADER
 PG_MODULE_MAGIC;
 PG_FUNCTION_INFO_V1(common);
 PG_FUNCTION_INFO_V1(other);
-PG_FUNCTION_INFO_V1(rare);
+PG_FUNCTION_INFO_V1(rare); PG_FUNCTION_INFO_V1(tested);
 
 static volatile int sink;
 int first_step = 1;
@@ -62,13 +62,30 @@ rare(PG_FUNCTION_ARGS)
 	sink = 3;
 	PG_RETURN_VOID();
 }
+
+Datum
+tested(PG_FUNCTION_ARGS)
+{
+	sink = PG_GETARG_INT32(0);
+	PG_RETURN_VOID();
+}
 SOURCE
 
-my $create = join "\n", map { "CREATE FUNCTION $_(int) RETURNS void LANGUAGE c AS 'toy';" } qw(common other rare);
+my $create = join "\n", map { "CREATE FUNCTION $_(int) RETURNS void LANGUAGE c AS 'toy';" } qw(common other rare tested);
 commit('Add a module', %sources, suite('regress', 'toy'), 'src/test/isolation/Makefile' => "check:\n",
 	test('regress', 'toy', "$create\nSELECT common(1) AS x \\gset", q{}),
 	Makefile => slurp("$repo/Makefile") =~ s{\z}{\tcp contrib/toy/toy.so '\$(to)/lib'\n}r =~ s/^world-bin: knob\n\K/\t\$(MAKE) -C contrib\/toy\n/mr,
-	'contrib/toy/Makefile' => <<"END");
+	'contrib/toy/data/numbers.data' => join(q{}, map { "$_\n" } 1 .. 2000),
+	'contrib/toy/sql/shared.sql' => "$create\nCREATE TABLE numbers (n int);\n\\copy numbers from 'data/numbers.data'\nCREATE TABLE unused ();\n",
+	'contrib/toy/sql/calls.sql' => <<'TEST',
+SET work_mem = '1MB';
+CREATE TEMP VIEW evens AS SELECT 2 * n AS n FROM numbers;
+SELECT tested(1);
+SELECT count(tested(n)) FROM evens;
+SELECT count(tested(n / (5000 - n))) FROM generate_series(1, 5000) n;
+TEST
+	(map { ("contrib/toy/expected/$_.out" => q{}) } qw(shared calls)),
+	'contrib/toy/Makefile' => <<"END" . check_rule('../..', qw(shared calls)));
 -include ../../src/Makefile.custom
 toy.so: toy.o
 	cc -shared \$(LDFLAGS) toy.o -o \$@
@@ -92,7 +109,7 @@ my @brief = qw(--tests none --budget 1ms --round 10ms);
 sub validate
 {
 	my ($edit, @args) = @_;
-	my %edited = %sources;
+	my %edited = (%sources, 'contrib/toy/sql/calls.sql' => git(qw(show master:contrib/toy/sql/calls.sql)) . "\n");
 	$edit->() for values %edited;
 	git(qw(checkout --quiet --detach master));
 	commit('Change', %edited);
@@ -132,7 +149,7 @@ like($result->{reply}, $_, "the reply has $_")
   for qr/^[^:]*It adds [\d.]+% to the instructions of heavy[^:]* common adds most\. Not all of its changes are known to have run/, qr{No test ran these changed lines: - contrib/toy/toy.c:38 },
   qr/NOT MEASURED: rare \(toy.c\)/, qr/could not be counted on the base: broken\./, qr/- common: from [\d,]+ to [\d,]+ \(\+[\d.]+%\); [\d.]+% of heavy/;
 has_fields($result->{functions}{common}, 'name file compiled tested workloads edited needs_measuring measured unmeasured_lines instructions', 'a function');
-has_fields($result->{coverage}{counted}[0], 'name instructions_ratio share timed error', 'a counted workload');
+has_fields($result->{coverage}{counted}[0], 'name test instructions_ratio share timed error', 'a counted workload');
 reports_ok('coverage');
 
 $result = validate(sub { s/sink = 3;/sink = 4;/ }, @suite, @brief);
@@ -140,6 +157,23 @@ is_deeply([ @{$result}{qw(verdict timed)} ], [ 'not measured', q{} ], 'code that
 like($result->{reply}, qr/^The series was not measured\. No measured workload ran rare\./, '... is named in the headline');
 unlike($result->{said}, qr/with assertions/, '--tests none makes no build with assertions');
 like($result->{reply}, qr/no new warnings, in a build without assertions/, '... and the reply says so');
+like($result->{reply}, qr{the tests in contrib/toy were searched, and gave no usable statement\.}, '... as it does of the search in the tests');
+
+my $spin = sub { s/sink = PG_GETARG_INT32\(0\);/for (int i = 0; i < 2000; i++) sink++;/ };
+$result = validate($spin, @suite, qw(--tests none --round 20ms));
+is_deeply([ @{$result}{qw(verdict timed)} ], [ 'slower', 'test-calls-1' ], 'a function that only a regression test runs is measured with a statement of it');
+is_deeply($result->{coverage}{test_search}, { searched => ['contrib/toy'], found => 2, tried => 1, failed => 0, error => undef }, '... one that does not fail');
+is($result->{coverage}{counted}[0]{test}, 'contrib/toy/sql/calls.sql', '... whose script is named');
+my %text = map { $_->{role} => $_->{text} } values %{ $result->{work}{files} };
+is($text{script}, "-- From contrib/toy/sql/calls.sql\nBEGIN;\nSET work_mem = '1MB';\nSELECT count(tested(n)) FROM evens;\nROLLBACK;\n", '... the one that calls it most');
+like($text{'set-up'}, qr/\ACREATE FUNCTION tested.*\nCREATE TABLE numbers.*\nCOPY numbers FROM stdin;\n(?:\d+\n){2000}\\\.\nCREATE VIEW evens.*\n\z/, '... after just what it needs');
+
+$result = validate(sub { s/sink = 7;/sink = 8;/ || s/^SET work_mem.*\n\K/SELECT common(7);\nSELECT common(2) FROM numbers;\n/m }, @suite, @brief);
+is_deeply([ $result->{verdict}, 0 + $result->{coverage}{complete} ], [ 'inconclusive', 1 ], "the series' own test runs a branch that the suite misses");
+
+$result = validate(sub { $spin->() || s/^SET work_mem.*\n\K/DO 'BEGIN CREATE TABLE hidden AS SELECT 1 n; END';\nSELECT tested(n) FROM hidden;\n/m }, @suite, @brief);
+is_deeply([ $result->{timed}, @{ $result->{coverage}{test_search} }{qw(tried failed)} ], [ 'test-calls-2', 2, 1 ], 'a statement that fails apart from its test is passed over');
+like($result->{reply}, qr/pgdyno tried 2\. Of those, 1 could not be repeated on both builds\./, '... as the reply says');
 
 $result = validate(sub { s/sink = 7;/sink = 8;/; s/elog\(ERROR, "negative"/elog(ERROR, "below zero"/ }, @suite, @brief);
 is($result->{verdict}, 'not measured', 'a branch that is not taken, in a function that runs');

@@ -45,6 +45,8 @@
 #include "validate/dependencies.h"
 #include "validate/diagnostics.h"
 #include "validate/disassembly.h"
+#include "validate/prerequisites.h"
+#include "validate/statement_workload.h"
 #include "workload/dump_errors.h"
 #include "workload/dump_filter.h"
 #include "workload/workload_read.h"
@@ -221,8 +223,10 @@ parse_source(const char *path)
 	g_autofree char *text = file_peek(path);
 	g_autoptr(GPtrArray) branches = conditionals_read(text);
 	g_autoptr(CSource) source = c_source_read(text);
+	g_autoptr(json_t) names = json_pack("{s:s}", "f", "0");
 
 	g_strfreev(dependencies_read_rule(text));
+	g_free(statement_log_mark(text, names));
 	for (guint i = 0; i < source->functions->len; i++)
 	{
 		const CFunction *function =
@@ -256,6 +260,20 @@ parse_objdump(const char *path)
 		disassembly_read_line(*line, disassembly);
 	record = disassembly_finish(disassembly);
 	return json_object_size(disassembly_get(record, lines)) > 0;
+}
+
+/* The server's log of regression tests */
+static bool
+parse_statements(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_autoptr(GPtrArray) statements = statement_log_read(text);
+
+	if (statements->len == 0)
+		return false;
+	g_ptr_array_unref(prerequisites_objects(statements, statements->len - 1));
+	g_ptr_array_unref(prerequisites_settings(statements, statements->len - 1));
+	return statement_can_repeat(statements->pdata[statements->len - 1]);
 }
 
 /* What pgbench, git, patch, apt, squeue and gnuplot say */
@@ -361,6 +379,7 @@ static const Parser parsers[] = {{"script", "script.sql", parse_script},
 								 {"callgrind", "input", parse_callgrind},
 								 {"source", "input.c", parse_source},
 								 {"objdump", "input", parse_objdump},
+								 {"statements", "log", parse_statements},
 								 {"tools", "log", parse_tools},
 								 {"proc", "stat", parse_proc},
 								 {"wire", "input", parse_wire},
