@@ -35,6 +35,8 @@ build_clear(void *arg)
 	g_clear_pointer(&build->trusted, build_unref);
 	g_clear_pointer(&build->original, build_unref);
 	g_clear_pointer(&build->scratch, scratch_free);
+	g_free(build->listing);
+	g_free(build->settings);
 }
 
 void
@@ -84,6 +86,23 @@ build_ask(const Build *build, const char *name, const char *const *options)
 		return NULL;
 	strlist_add(args, options);
 	return command_ask_as(account, strlist_vector(args));
+}
+
+const char *
+build_listing(Build *build)
+{
+	if (!build->listing)
+		build->listing = tree_listing(build->prefix);
+	return build->listing;
+}
+
+const char *
+build_settings(Build *build)
+{
+	if (!build->settings)
+		build->settings =
+			build_ask(build, "postgres", ARGV("--describe-config"));
+	return build->settings;
 }
 
 char *

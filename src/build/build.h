@@ -36,6 +36,10 @@ typedef struct Build
 	/* If it is a copy with extensions: of what, and where; else both NULL */
 	struct Build *original;
 	Scratch *scratch;
+
+	/* What these were when first asked for; a screen asks hundreds of times. */
+	char *listing;
+	char *settings;
 } Build;
 
 /* Describes a prefix that is already installed. */
@@ -63,6 +67,12 @@ extern char **build_put_first_in_path(const Build *build, char **env);
 /* The trimmed output of one of its programs, or NULL if that fails */
 extern char *build_ask(const Build *build, const char *name,
 					   const char *const *options);
+
+/* Its files, as tree_listing() gives them */
+extern const char *build_listing(Build *build);
+
+/* The output of "postgres --describe-config", or NULL */
+extern const char *build_settings(Build *build);
 
 /*
  * The versions of its catalog, control file and WAL, which must all agree for

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <linux/magic.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -321,4 +322,22 @@ tree_flush(const char *path, GError **error)
 	g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	return (fd >= 0 && syncfs(fd) == 0) || fail_errno(error, "flush", path);
+}
+
+static bool
+list_file(const char *path, const struct stat *status, void *listing)
+{
+	g_string_append_printf(
+		listing, "%s %jd %jd.%ld\n", path, (intmax_t) status->st_size,
+		(intmax_t) status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+	return true;
+}
+
+char *
+tree_listing(const char *path)
+{
+	GString *listing = g_string_new(NULL);
+
+	tree_walk(path, list_file, listing);
+	return g_string_free(listing, FALSE);
 }

@@ -75,6 +75,9 @@ typedef bool (*FileVisitor)(const char *path, const struct stat *status,
 							void *arg);
 extern bool tree_walk(const char *path, FileVisitor visit, void *arg);
 
+/* A line with the path, size and time of each file in a tree */
+extern char *tree_listing(const char *path);
+
 /* The sizes of the files in a tree, added up. */
 extern double tree_bytes(const char *path);
 

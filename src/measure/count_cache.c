@@ -19,15 +19,12 @@
 #define CACHE_FORMAT 1
 #define CACHE_LIMIT_BYTES (512.0 * 1024 * 1024)
 
-static bool
-add_file(const char *path, const struct stat *status, void *checksum)
+static void
+add_files(GChecksum *checksum, const char *path)
 {
-	g_autofree char *line = g_strdup_printf(
-		"%s %jd %jd.%ld\n", path, (intmax_t) status->st_size,
-		(intmax_t) status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+	g_autofree char *listing = tree_listing(path);
 
-	g_checksum_update(checksum, (const guchar *) line, -1);
-	return true;
+	g_checksum_update(checksum, (const guchar *) listing, -1);
 }
 
 char *
@@ -50,16 +47,16 @@ count_cache_key(const Cell *cell, const Method *method)
 	g_autofree char *text = json_dumps(inputs, JSON_SORT_KEYS);
 
 	g_checksum_update(checksum, (const guchar *) text, -1);
-	tree_walk(side->build->prefix, add_file, checksum);
+	g_checksum_update(checksum, (const guchar *) build_listing(side->build),
+					  -1);
 	for (guint i = 0; i < steps->len; i++)
 		if (g_array_index(steps, Step, i).copy_file)
-			tree_walk(g_array_index(steps, Step, i).copy_file, add_file,
-					  checksum);
+			add_files(checksum, g_array_index(steps, Step, i).copy_file);
 
 	/* This is rewritten whenever a system library is installed or upgraded. */
-	tree_walk("/etc/ld.so.cache", add_file, checksum);
+	add_files(checksum, "/etc/ld.so.cache");
 	if (valgrind)
-		tree_walk(valgrind, add_file, checksum);
+		add_files(checksum, valgrind);
 	return g_strdup(g_checksum_get_string(checksum));
 }
 

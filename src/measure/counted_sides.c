@@ -22,8 +22,7 @@ static const char *const quiet_settings[][2] = {
 static void
 add_quiet_settings(const Cell *cell, Side *side)
 {
-	g_autofree char *known =
-		build_ask(side->build, "postgres", ARGV("--describe-config"));
+	const char *known = build_settings(side->build);
 	g_autoptr(json_t) quiet = json_object();
 
 	for (size_t i = 0; known && i < G_N_ELEMENTS(quiet_settings); i++)

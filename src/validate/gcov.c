@@ -15,8 +15,10 @@
 #include "common/text.h"
 #include "validate/dependencies.h"
 
+#define CUSTOM_MAKEFILE "src/Makefile.custom"
+
 /* The second line turns off the check that libpq does not call exit(). */
-#define CUSTOM_MAKEFILE "LDFLAGS += --coverage\nenable_coverage = yes\n"
+#define COVERAGE_LINES "LDFLAGS += --coverage\nenable_coverage = yes\n"
 
 /* A header that changes no function could bring in the whole tree for nothing.
  */
@@ -47,8 +49,7 @@ static bool
 rebuild(const BuildDirs *build_dirs, json_t *all, const char *flags,
 		const char *custom, GError **error)
 {
-	g_autofree char *makefile =
-		path_join(build_dirs->tree, "src/Makefile.custom");
+	g_autofree char *makefile = path_join(build_dirs->tree, CUSTOM_MAKEFILE);
 	const char *dir;
 	json_t *objects;
 
@@ -77,16 +78,19 @@ gcov_instrument(const BuildDirs *build_dirs, const GPtrArray *changes,
 {
 	g_autoptr(json_t) dependencies = dependencies_find(build_dirs, changes);
 	g_autoptr(json_t) objects = objects_to_instrument(dependencies, coverage);
+	g_autofree char *makefile = path_join(build_dirs->tree, CUSTOM_MAKEFILE);
+	g_autofree char *own = file_head(makefile);
+	g_autofree char *custom = g_strconcat(COVERAGE_LINES, own, NULL);
 
 	if (json_object_size(objects) == 0)
 		return json_object();
 	console_progress("compiling the changed files for gcov");
-	if (rebuild(build_dirs, objects, "--coverage -Wno-error", CUSTOM_MAKEFILE,
-				NULL))
+	if (rebuild(build_dirs, objects, "--coverage -Wno-error", custom, NULL))
 		return g_steal_pointer(&objects);
 	coverage->tests_unchecked =
 		g_strdup("the changed files do not build with --coverage");
-	return interrupt_check(error) && rebuild(build_dirs, objects, "", "", error)
+	return interrupt_check(error) &&
+				   rebuild(build_dirs, objects, "", own ? own : "", error)
 			   ? json_object()
 			   : NULL;
 }

@@ -31,6 +31,7 @@ typedef struct Binary
 	const Build *build;
 	const char *name;
 	const json_t *files;
+	const Scratch *scratch;
 } Binary;
 
 /* The digest of each file that a build installs, by its name */
@@ -71,14 +72,14 @@ static json_t *
 read_binary(void *arg, GError **error)
 {
 	const Binary *binary = arg;
-	g_autoptr(Scratch) scratch = scratch_new(error);
 	g_autofree char *path = path_join(binary->build->prefix, binary->name);
-	g_autofree char *dir = scratch ? path_join(scratch->dir, "out") : NULL;
-	g_autofree char *data = scratch ? path_join(dir, "data") : NULL;
-	g_autofree char *log = scratch ? path_join(scratch->dir, "log") : NULL;
+	g_autofree char *dir =
+		g_strdup_printf("%s/%d", binary->scratch->dir, (int) getpid());
+	g_autofree char *data = path_join(dir, "data");
+	g_autofree char *log = g_strconcat(dir, ".log", NULL);
 	g_auto(GStrv) env = command_plain_env();
 	g_autoptr(Account) account =
-		scratch && dir_make(dir, error) && account_give(dir, error)
+		dir_make(dir, error) && account_give(dir, error)
 			? sandbox_account(ARGV(binary->build->prefix), ARGV(dir), error)
 			: NULL;
 	Command command = {.dir = dir, .env = env, .account = account};
@@ -133,13 +134,16 @@ static bool
 compare_file(json_t *record, Build *const *builds, const char *name,
 			 const json_t *files, GError **error)
 {
+	g_autoptr(Scratch) scratch = scratch_new(error);
 	Binary binaries[SIDES];
 	Subprocess readers[SIDES] = {0};
 	bool success;
 
+	if (!scratch)
+		return false;
 	for (int side = 0; side < SIDES; side++)
 	{
-		binaries[side] = (Binary){builds[side], name, files};
+		binaries[side] = (Binary){builds[side], name, files, scratch};
 		if (is_binary(builds[side], name))
 			readers[side] =
 				(Subprocess){.function = read_binary, .arg = &binaries[side]};

@@ -1,5 +1,5 @@
 SET deadlock_timeout = '1ms';
-SET log_lock_waits = off;
+SET log_lock_waits = on;
 -- A prepared transaction keeps its locks, so one client is enough.
 BEGIN;
 UPDATE accounts SET balance = balance + 1 WHERE id = 1;

@@ -1,0 +1,5 @@
+COPY (SELECT * FROM integers LIMIT 2000) TO PROGRAM 'cat >/dev/null';
+BEGIN;
+CREATE TEMP TABLE piped (n int) ON COMMIT DROP;
+COPY piped FROM PROGRAM 'seq 2000';
+COMMIT;

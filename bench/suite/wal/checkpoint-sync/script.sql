@@ -1,0 +1,2 @@
+UPDATE accounts SET balance = balance + 1 WHERE id % 20 = 0;
+CHECKPOINT;
