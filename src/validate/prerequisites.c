@@ -18,8 +18,8 @@
 #define KIND                                                                   \
 	"\\s+(?:(?:OR|REPLACE|GLOBAL|LOCAL|TEMP|TEMPORARY|UNLOGGED|UNIQUE|"        \
 	"MATERIALIZED|RECURSIVE|FOREIGN|DATA|CONSTRAINT|DEFAULT|TEXT|SEARCH|"      \
-	"EVENT|ACCESS|OPERATOR)\\s+)*\\w+\\s+(?:CONCURRENTLY\\s+)?"                \
-	"(?:IF\\s+(?:NOT\\s+)?EXISTS\\s+)?"
+	"EVENT|ACCESS|OPERATOR)\\s+)*+\\w+\\s+(?:CONCURRENTLY\\s+)?+"              \
+	"(?:IF\\s+(?:NOT\\s+)?EXISTS\\s+)?+"
 
 #define CREATED                                                                \
 	"(?is)^(?:CREATE" KIND "(?!ON\\s)|ALTER\\s.*\\sRENAME\\s+TO\\s+|"          \
@@ -43,7 +43,17 @@
 	"(?:VACUUM|ANALYZE)(?:\\s*\\(.*?\\)|\\s+(?:FULL|FREEZE|ANALYZE))*)\\s+"    \
 	")" NAME
 
-/* Tests leave tables such as "a" behind, which others use as column names. */
+/*
+ * Where a name is likely to be an object's.  Other tests leave objects behind
+ * whose names this one uses for columns, or as data.
+ */
+#define OBJECT_PLACES                                                          \
+	"(?i)(\\b(?:FROM|JOIN|INTO|UPDATE|TABLE|REFERENCES|LIKE|OF|ANALYZE|"       \
+	"VACUUM|COPY|LOCK)\\s[\\w\\s,.]+|"                                         \
+	"\\b(?:ON|INHERITS)[\\s(]+\\w+|::\\w+|\\w+(?=[.(]|'::reg)|(?<=[\\w\"] "    \
+	")\\w+(?=\\s*[,)]))"
+
+/* Nor are names shared that are shorter, or are quoted, such as "integer". */
 #define SHORTEST_SHARED_NAME 3
 
 /* Without these, all objects are simply made in one schema, by one role. */
@@ -107,10 +117,10 @@ note_creation(json_t *objects, const char *name,
 {
 	json_t *object = object_for(objects, name, statement->test, false);
 
-	if (object ||
-		(!is_own && (json_object_get(objects, name) ||
-					 strlen(name) < SHORTEST_SHARED_NAME ||
-					 text_matches("(?i)^CREATE\\s+TEMP", statement->text))))
+	if (object || (!is_own && (json_object_get(objects, name) ||
+							   strlen(name) < SHORTEST_SHARED_NAME ||
+							   text_matches("(?i)^CREATE(\\s+TEMP|" KIND "\")",
+											statement->text))))
 		return object;
 	object = json_pack("{s:s}", "test", statement->test);
 	json_object_set_new(objects, name, object);
@@ -167,6 +177,20 @@ need_object(json_t *objects, const char *name, GArray *needed)
 		need_object(objects, json_string_value(item), needed);
 }
 
+static void
+need_named(json_t *objects, const LoggedStatement *statement, GArray *needed)
+{
+	g_auto(GStrv) places = text_capture_all(OBJECT_PLACES, statement->text);
+	g_autofree char *joined = g_strjoinv(" ", places);
+	g_auto(GStrv) likely = words_of(joined);
+	g_auto(GStrv) words = words_of(statement->text);
+
+	for (char **word = words; *word; word++)
+		if (object_for(objects, *word, statement->test,
+					   g_strv_contains((const char *const *) likely, *word)))
+			need_object(objects, *word, needed);
+}
+
 GPtrArray *
 prerequisites_objects(const GPtrArray *statements, guint position)
 {
@@ -193,12 +217,9 @@ prerequisites_objects(const GPtrArray *statements, guint position)
 	for (guint i = 0; i < needed->len; i++)
 	{
 		guint at = g_array_index(needed, guint, i);
-		g_auto(GStrv) words =
-			words_of(((const LoggedStatement *) statements->pdata[at])->text);
 
 		is_needed[at] = true;
-		for (char **word = words; *word; word++)
-			need_object(objects, *word, needed);
+		need_named(objects, statements->pdata[at], needed);
 	}
 	for (guint i = 0; i < position; i++)
 		if (is_needed[i])

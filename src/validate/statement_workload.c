@@ -61,7 +61,7 @@ rows_of(const TestRun *run, const LoggedStatement *copy, const char *table)
 	g_autofree char *from_file =
 		g_strdup_printf("(?im)^\\\\copy\\s+%s\\s+from\\s+'" DATA_FILE, table);
 	g_autofree char *from_script = g_strdup_printf(
-		"(?ims)^copy\\s+%s\\s+from\\s+stdin;\n(.*?)\n\\\\\\.$", table);
+		"(?ims)^\\\\?copy\\s+%s\\s+from\\s+stdin;?\n(.*?)\n\\\\\\.$", table);
 	g_autofree char *file = text_capture("/" DATA_FILE, copy->text);
 	g_autofree char *data = NULL;
 
