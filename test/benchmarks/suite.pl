@@ -16,6 +16,7 @@ use Time::HiRes qw(time);
 my $SEED = 202_612;
 my $PLANTS = 30;
 my $FEWEST_CALLS = 1000;
+my $LEAST_EFFECT = 0.01;
 
 my $home = new_home();
 chdir temp_dir() or die "chdir: $!\n";
@@ -36,14 +37,21 @@ sub insert
 	return make_patch($path => sub { s/^$function\([^;{]*\{\n\K/\tint planted pg_attribute_unused() = ({\n$code\t0; });\n/m });
 }
 
-# The first validation fills the caches, and is not timed.
-my $is_cached;
+# A first validation fills the caches, and is not timed.
+my %is_cached;
+
+sub fill_caches
+{
+	my ($tests) = @_;
+	return $is_cached{$tests} //=
+	  must_pgdyno(qw(validate --base stock --budget 1ms --tests), $tests, insert('src/backend/utils/adt/cash.c', 'cash_words', spin_code(1)));
+}
 
 sub validate
 {
-	my @args = @_;
-	$is_cached //= must_pgdyno(qw(validate --base stock --budget 1ms), insert('src/backend/utils/adt/cash.c', 'cash_words', spin_code(1)), grep { !-e } @args);
-	return timed_json(qw(validate --base stock), @args);
+	my ($tests, @args) = @_;
+	fill_caches($tests);
+	return timed_json(qw(validate --base stock --tests), $tests, @args);
 }
 
 # From the counts that validate has cached. The functions are the text symbols of postgres. Clones such as f.isra.0 count as f.
@@ -117,10 +125,19 @@ sub plants
 	for my $drawn (@functions[ 0 .. $PLANTS - 1 ])
 	{
 		my ($path, $name) = @{$drawn};
-		my ($result, $took) = validate(qw(--tests none), insert($path, $name, spin_code(20_000)));
-		my $function = first { $_->{name} eq $name } @{ $result->{coverage}{functions} };
-		my $effect = $function->{instructions}{effect} // 0;
-		$pointed += $effect >= 0.01;
+		my $patch = insert($path, $name, spin_code(20_000));
+
+		# Counts point to the function, so the timing is done in full only if they do not.
+		my ($result, $took, $function, $effect);
+		for my $budget ([qw(--budget 1ms)], [])
+		{
+			($result, $took) = validate('none', $patch, @{$budget});
+			$function = first { $_->{name} eq $name } @{ $result->{coverage}{functions} };
+			$effect = $function->{instructions}{effect} // 0;
+			last if $effect >= $LEAST_EFFECT;
+		}
+		$pointed += $effect >= $LEAST_EFFECT;
+		print must_pgdyno('report'), "\n" if $effect < $LEAST_EFFECT;
 		printf "  %-45s %-13s %+9.1f%% of the instructions of %s, %.0f s\n", $name, $result->{verdict}, 100 * $effect,
 		  $function->{instructions}{workload} // 'no workload', $took;
 	}
@@ -144,7 +161,7 @@ sub null
 		'utils/adt/jsonpath_exec.c' => 'executeJsonPath');
 	for my $path (sort keys %places)
 	{
-		my ($result, $took) = validate(qw(--tests none), insert("src/backend/$path", $places{$path}, qq{\t__asm__ volatile("nop; nop");\n}));
+		my ($result, $took) = validate('none', insert("src/backend/$path", $places{$path}, qq{\t__asm__ volatile("nop; nop");\n}));
 		printf "  %-25s %-13s %s, %.0f s\n", $places{$path}, $result->{verdict},
 		  join(', ', map { sprintf '%s %.3f', $_->{workload}{name}, $_->{speed_ratio} } @{ $result->{cells} }), $took;
 	}
@@ -156,15 +173,19 @@ sub gin_patch
 	return insert('src/backend/access/gin/gininsert.c', 'ginEntryInsert', spin_code(2000));
 }
 
+# "coverage" must come first, since it takes every count in the cache for the suite's.
 run_parts(
+	coverage => sub {
+		fill_caches('none');
+		coverage(build_prefix('dyno'));
+	},
 	survey => sub {
 		survey($stock, build_prefix('stock', '--patch', $_)) for gin_patch(), unused_function_patch();
 	},
 	releases => \&releases,
 	reply => sub {
-		my ($result, $took) = validate(gin_patch());
+		my ($result, $took) = validate('standard', gin_patch());
 		printf "%s\n\n=> %s, in %.0f s\n\n", must_pgdyno('report'), $result->{verdict}, $took;
-		coverage(build_prefix('dyno'));
 	},
 	null => \&null,
 	plants => \&plants);
