@@ -27,6 +27,23 @@ add_files(GChecksum *checksum, const char *path)
 	g_checksum_update(checksum, (const guchar *) listing, -1);
 }
 
+/* The same suite must be found again from any current directory. */
+static json_t *
+workload_inputs(const Workload *workload)
+{
+	json_t *packed = workload_pack(workload);
+
+	for (const char *const *key = ARGV("setup", "before"); *key; key++)
+	{
+		json_t *setup = json_object_get(packed, *key);
+
+		if (!json_flag_at(setup, "uses_directory") &&
+			!json_flag_at(setup, "is_incomplete"))
+			json_object_del(setup, "directory");
+	}
+	return packed;
+}
+
 char *
 count_cache_key(const Cell *cell, const Method *method)
 {
@@ -41,7 +58,7 @@ count_cache_key(const Cell *cell, const Method *method)
 	g_autoptr(json_t) inputs = json_pack(
 		"[s, O, s?, o, s, O, O, O, i, i, i, i, b]", PGDYNO_SOURCE,
 		side->initdb_args, json_text_at(machine, "cpu"),
-		workload_pack(cell->workload), digest, cell->variables,
+		workload_inputs(cell->workload), digest, cell->variables,
 		side->base_settings, side->settings, cell->cache, method->counter,
 		method->transactions, method->repeat, method->screens);
 	g_autofree char *text = json_dumps(inputs, JSON_SORT_KEYS);

@@ -65,9 +65,10 @@ sub coverage
 	my $places = must_run(qw(addr2line --addresses --inlines -e), "$build/bin/postgres", map { $_->[0] } @symbols);
 	my %file_at = $places =~ /^0x(\w+)\n(?:(?!0x)(.*)\n?)+/mg;
 	$files{ $_->[1] } = $file_at{ $_->[0] } for @symbols;
-	for my $count (map { decode_json(slurp($_)) } glob "'$home'/counts/*")
+	for my $path (glob "'$home'/counts/*")
 	{
-		$ran{$_} = 1 for keys %{ $count->{profile}{functions} };
+		# JSON::PP would need minutes for the whole of each.
+		$ran{$_} = 1 for keys %{ decode_json(slurp($path) =~ /"functions":(\{[^}]*\})/ ? $1 : die "$path has no functions\n") };
 	}
 	for my $dir (q{}, qw(executor/ optimizer/ access/ storage/))
 	{
@@ -102,7 +103,8 @@ sub often_called
 {
 	must_run(qw(cp -R), "$stock/../source", 'source');
 	give_to_ordinary_user(q{.});
-	must_run(as_ordinary_user(qw(env -C source), @{$_})) for [qw(./configure --without-icu CFLAGS=--coverage)], [qw(make -j2)], [qw(make check)];
+	# --enable-coverage would need lcov. The variable alone lets libpq call exit(), as gcov does.
+	must_run(as_ordinary_user(qw(env -C source), @{$_})) for [qw(./configure --without-icu CFLAGS=--coverage)], [qw(make -j2 enable_coverage=yes)], [qw(make check enable_coverage=yes)];
 	my @found;
 	for my $data (split /\n/, must_run(qw(find source/src/backend -name *.gcda)))
 	{

@@ -40,7 +40,8 @@ sub add_workload
 my $repeat = q{current_setting('default_statistics_target')::int};
 add_workload('digest', "SELECT length(sha256(repeat('x', 500 * $repeat)::bytea));");
 add_workload('digest-again', "SELECT length(sha256(repeat('y', 400 * $repeat)::bytea));");
-add_workload('steady', 'SELECT count(*) FROM generate_series(1, 2000);');
+add_workload('steady', 'SELECT count(*) FROM generate_series(1, 2000);', "setup = setup.sql\n");
+spew("$suite/Mine/steady/setup.sql", 'CREATE TABLE unread ();');
 add_workload('waits', 'SELECT 1;', "always_timed = yes\n");
 add_workload('future', 'SELECT future();', "needs = a function of the future\nprobe = SELECT future()\n");
 add_workload('rowless', 'SELECT future();', "needs = a row\nprobe = SELECT true WHERE false\n");
@@ -66,8 +67,9 @@ my (undef, @words) = @{ $cells{digest}{command} };
 is(pgdyno_json(@words, '--json')->{cells}[0]{verdict}, 'slower', "a workload's command confirms it");
 
 my @counts = glob "'$home'/counts/*";
+chdir temp_dir() or die "chdir: $!\n";
 is(pgdyno(@survey, '--check')->{status}, 1, '--check fails on a slowdown');
-is_deeply([ glob "'$home'/counts/*" ], \@counts, '... and the counts came from the cache');
+is_deeply([ glob "'$home'/counts/*" ], \@counts, '... and the counts came from the cache, in another directory too');
 is(pgdyno('survey', $stock, $stock, '--suite', $suite, qw(-w steady --check))->{status}, 0, '--check passes if nothing moved');
 like(must_pgdyno('report'), qr/\ANo workload was timed/, '... and the report claims no speed');
 
