@@ -367,6 +367,15 @@ kill_orphan(pid_t pid, void *data_dir)
 		   kill(pid, SIGKILL) == 0;
 }
 
+/* command_run() would start nothing after an interrupt. */
+static bool
+run_despite_interrupt(const Command *command)
+{
+	pid_t pid = command_start(command, NULL);
+
+	return pid > 0 && command_end(pid, ABORT_SECONDS) == 0;
+}
+
 /*
  * A postmaster that was killed leaves its pid file, its shared memory and its
  * busy backends, which would slow or stop the next server.  A new postgres
@@ -381,7 +390,7 @@ clean_up_after_kill(const Cluster *cluster)
 	g_autoptr(Account) account = NULL;
 	g_auto(GStrv) env = command_plain_env();
 	double deadline = clock_seconds() + ABORT_SECONDS;
-	pid_t pid;
+	Command command = {.env = env, .log = cluster->log};
 
 	if (!path_exists(pidfile) || !(account = server_account(cluster, NULL)))
 		return;
@@ -389,18 +398,13 @@ clean_up_after_kill(const Cluster *cluster)
 		   clock_seconds() < deadline)
 		g_usleep(POLL_SECONDS * G_USEC_PER_SEC);
 
-	/* command_run() would start nothing after an interrupt. */
-	pid = command_start(
-		&(Command){
-			.argv = cluster->build->major >= 15
-						? ARGV(postgres, "--check", "-D", cluster->data)
-						: ARGV(postgres, "--boot", "-x0", "-D", cluster->data),
-			.env = env,
-			.log = cluster->log,
-			.account = account},
-		NULL);
-	if (pid > 0)
-		command_end(pid, ABORT_SECONDS);
+	/* The mode was renamed during 15's development.  Each refuses the other. */
+	command.account = account;
+	command.argv = ARGV(postgres, "--check", "-D", cluster->data);
+	if (run_despite_interrupt(&command))
+		return;
+	command.argv = ARGV(postgres, "--boot", "-x0", "-D", cluster->data);
+	run_despite_interrupt(&command);
 }
 
 void

@@ -22,7 +22,7 @@ struct ServerStats
 	PGconn *conn;
 	double timeout;
 	double poll_timeout; /* for server_stats_lock_waits() */
-	int major;
+	json_t *columns;	 /* see read_columns() */
 	bool has_dyno;
 	bool prompt; /* see pgstat_is_prompt() */
 	bool flushes;
@@ -38,64 +38,85 @@ typedef enum Stage
 	STAGE_FLUSHED, /* when a job's dirty pages have been written out too */
 } Stage;
 
-/* Each gives one row of cumulative counters, named as the metrics are. */
+/*
+ * Each gives one row of cumulative counters, named as the metrics are.  Where
+ * two give the same counter, the later one stands.  A version number does not
+ * tell which of them a development commit can run, so each names the columns
+ * that some servers lack.
+ */
 static const struct
 {
-	int first_major;
-	int last_major;
 	Stage stage;
 	const char *query;
+	const char *needs[4];
 } sources[] = {
-	{0, INT_MAX, STAGE_EXITED,
-	 "SELECT pg_current_wal_insert_lsn() - '0/0' AS wal_bytes,"
-	 "       pg_snapshot_xmax(pg_current_snapshot())::text::bigint"
-	 "         AS write_transactions"},
-	{14, INT_MAX, STAGE_EXITED, "SELECT wal_records FROM pg_stat_wal"},
-	{0, INT_MAX, STAGE_EXITED,
-	 "SELECT sum(blks_hit) AS buffer_hits, sum(blks_read) AS buffer_reads,"
-	 "       sum(blks_hit + blks_read) AS buffer_requests"
-	 "  FROM pg_stat_database"},
-	{0, INT_MAX, STAGE_EXITED,
-	 "SELECT sum(temp_bytes) AS temp_bytes, sum(tup_returned) AS rows_read"
-	 "  FROM pg_stat_database"},
-	{0, INT_MAX, STAGE_EXITED,
-	 "SELECT coalesce(sum(pg_stat_get_tuples_updated(oid) -"
-	 "                    pg_stat_get_tuples_hot_updated(oid)), 0)"
-	 "         AS non_hot_updates,"
-	 "       coalesce(sum(pg_stat_get_blocks_fetched(oid))"
-	 "                  FILTER (WHERE relkind = 'i'), 0)"
-	 "         AS index_buffer_requests"
-	 "  FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'i', 'm', 't')"},
+	{.stage = STAGE_EXITED,
+	 .query = "SELECT pg_current_wal_insert_lsn() - '0/0' AS wal_bytes,"
+			  "       pg_snapshot_xmax(pg_current_snapshot())::text::bigint"
+			  "         AS write_transactions"},
+	{.stage = STAGE_EXITED,
+	 .query = "SELECT wal_records FROM pg_stat_wal",
+	 .needs = {"pg_stat_wal.wal_records"}},
+	{.stage = STAGE_EXITED,
+	 .query =
+		 "SELECT sum(blks_hit) AS buffer_hits, sum(blks_read) AS buffer_reads,"
+		 "       sum(blks_hit + blks_read) AS buffer_requests"
+		 "  FROM pg_stat_database"},
+	{.stage = STAGE_EXITED,
+	 .query =
+		 "SELECT sum(temp_bytes) AS temp_bytes, sum(tup_returned) AS rows_read"
+		 "  FROM pg_stat_database"},
+	{.stage = STAGE_EXITED,
+	 .query =
+		 "SELECT coalesce(sum(pg_stat_get_tuples_updated(oid) -"
+		 "                    pg_stat_get_tuples_hot_updated(oid)), 0)"
+		 "         AS non_hot_updates"
+		 "  FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'm', 't')"},
 
-	{16, INT_MAX, STAGE_EXITED,
-	 "SELECT sum(evictions) AS evictions,"
-	 "       sum(write_time) FILTER (WHERE backend_type = 'client backend')"
-	 "         / 1000 AS eviction_write_seconds"
-	 "  FROM pg_stat_io WHERE object = 'relation'"},
-	{16, INT_MAX, STAGE_FLUSHED,
-	 "SELECT sum(writes) * current_setting('block_size')::int AS data_bytes"
-	 "  FROM pg_stat_io WHERE object = 'relation'"},
+	/* The view knows which functions this server has for an index. */
+	{.stage = STAGE_EXITED,
+	 .query = "SELECT coalesce(sum(idx_blks_hit + idx_blks_read), 0)"
+			  "         AS index_buffer_requests"
+			  "  FROM pg_statio_all_indexes WHERE indexrelid >= 16384"},
+	{.stage = STAGE_EXITED,
+	 .query =
+		 "SELECT sum(evictions) AS evictions,"
+		 "       sum(write_time) FILTER (WHERE backend_type = 'client backend')"
+		 "         / 1000 AS eviction_write_seconds"
+		 "  FROM pg_stat_io WHERE object = 'relation'",
+	 .needs = {"pg_stat_io.evictions", "pg_stat_io.write_time",
+			   "pg_stat_io.object"}},
+
 	/* Before 16, a backend writes out each new page as it adds it. */
-	{0, 15, STAGE_FLUSHED,
-	 "SELECT (buffers_checkpoint + buffers_clean + buffers_backend) *"
-	 "       current_setting('block_size')::int AS data_bytes"
-	 "  FROM pg_stat_bgwriter"},
-	{0, INT_MAX, STAGE_DYNO,
-	 "SELECT sum(wal_flushes) AS forced_wal_flushes,"
-	 "       sum(wal_flush_time) / 1000 AS forced_wal_flush_seconds"
-	 "  FROM public.pg_dyno_rings"},
-	{0, INT_MAX, STAGE_DYNO,
-	 "SELECT coalesce(sum(waits), 0) AS lwlock_waits,"
-	 "       coalesce(sum(wait_time), 0) / 1000 AS lwlock_wait_seconds,"
-	 "       coalesce(sum(wait_time) FILTER (WHERE lock = 'WALInsert'), 0)"
-	 "         / 1000 AS wal_insert_wait_seconds,"
-	 "       coalesce(sum(wait_time) FILTER (WHERE lock = 'BufferMapping'), 0)"
-	 "         / 1000 AS buffer_mapping_wait_seconds"
-	 "  FROM public.pg_dyno_lwlocks"},
-	{0, INT_MAX, STAGE_DYNO,
-	 "SELECT (sum(wait_time) + sum(follower_wait_time)) / 1000"
-	 "         AS procarray_wait_seconds"
-	 "  FROM public.pg_dyno_procarray"},
+	{.stage = STAGE_FLUSHED,
+	 .query = "SELECT (buffers_checkpoint + buffers_clean + buffers_backend) *"
+			  "       current_setting('block_size')::int AS data_bytes"
+			  "  FROM pg_stat_bgwriter",
+	 .needs = {"pg_stat_bgwriter.buffers_checkpoint",
+			   "pg_stat_bgwriter.buffers_backend"}},
+	{.stage = STAGE_FLUSHED,
+	 .query =
+		 "SELECT sum(writes) * current_setting('block_size')::int AS data_bytes"
+		 "  FROM pg_stat_io WHERE object = 'relation'",
+	 .needs = {"pg_stat_io.writes", "pg_stat_io.object"}},
+	{.stage = STAGE_DYNO,
+	 .query = "SELECT sum(wal_flushes) AS forced_wal_flushes,"
+			  "       sum(wal_flush_time) / 1000 AS forced_wal_flush_seconds"
+			  "  FROM public.pg_dyno_rings"},
+	{.stage = STAGE_DYNO,
+	 .query =
+		 "SELECT coalesce(sum(waits), 0) AS lwlock_waits,"
+		 "       coalesce(sum(wait_time), 0) / 1000 AS lwlock_wait_seconds,"
+		 "       coalesce(sum(wait_time) FILTER (WHERE lock = 'WALInsert'), 0)"
+		 "         / 1000 AS wal_insert_wait_seconds,"
+		 "       coalesce(sum(wait_time)"
+		 "                  FILTER (WHERE lock = 'BufferMapping'), 0)"
+		 "         / 1000 AS buffer_mapping_wait_seconds"
+		 "  FROM public.pg_dyno_lwlocks"},
+	{.stage = STAGE_DYNO,
+	 .query = "SELECT (sum(wait_time) + sum(follower_wait_time)) / 1000"
+			  "         AS procarray_wait_seconds"
+			  "  FROM public.pg_dyno_procarray"},
 };
 
 /* These are kept whole, beside the sample. */
@@ -116,6 +137,31 @@ static const struct
 	{"rings", "SELECT * FROM public.pg_dyno_rings"},
 };
 
+/* The set of "view.column" for the views that "sources" may need */
+static json_t *
+read_columns(PGconn *conn, GError **error)
+{
+	g_autoptr(json_t) rows = sql_rows(
+		conn,
+		"SELECT json_object_agg(attrelid::regclass || '.' || attname, true)"
+		"         AS columns"
+		"  FROM pg_attribute"
+		" WHERE attrelid IN (to_regclass('pg_catalog.pg_stat_wal'),"
+		"                    to_regclass('pg_catalog.pg_stat_io'),"
+		"                    to_regclass('pg_catalog.pg_stat_bgwriter'))",
+		NULL, error);
+
+	return json_incref(json_object_get(json_array_get(rows, 0), "columns"));
+}
+
+static bool
+has_columns(const ServerStats *stats, const char *const *names)
+{
+	while (*names && json_flag_at(stats->columns, *names))
+		names++;
+	return !*names;
+}
+
 static bool
 read_counters(const ServerStats *stats, Stage stage, json_t *counters,
 			  GError **error)
@@ -124,8 +170,7 @@ read_counters(const ServerStats *stats, Stage stage, json_t *counters,
 	{
 		g_autoptr(json_t) rows = NULL;
 
-		if (stats->major < sources[i].first_major ||
-			stats->major > sources[i].last_major || sources[i].stage != stage)
+		if (sources[i].stage != stage || !has_columns(stats, sources[i].needs))
 			continue;
 		if (!(rows = sql_rows(stats->conn, sources[i].query, NULL, error)))
 			return false;
@@ -138,6 +183,7 @@ void
 server_stats_free(ServerStats *stats)
 {
 	PQfinish(stats->conn);
+	json_decref(stats->columns);
 	json_decref(stats->before);
 	json_decref(stats->lock_times);
 	g_free(stats);
@@ -271,11 +317,11 @@ server_stats_begin(const Cluster *cluster, bool flushes, double poll_timeout,
 	stats->lock_times = json_object();
 	stats->timeout = cluster->timeout;
 	stats->poll_timeout = poll_timeout;
-	stats->major = cluster->build->major;
 	stats->flushes = flushes;
 	if (!(stats->conn = cluster_connect(cluster, error)) ||
 		!sql_run(stats->conn, "SET track_counts = off", error) ||
 		!pgstat_is_prompt(stats->conn, &stats->prompt, error) ||
+		!(stats->columns = read_columns(stats->conn, error)) ||
 		!(rows = sql_rows(
 			  stats->conn,
 			  "SELECT EXISTS (SELECT FROM pg_settings WHERE name LIKE 'dyno.%')"
