@@ -186,6 +186,36 @@ compile_make(const BuildDirs *build_dirs, Command command, GError **error)
 	return run_at(build_dirs, command, error);
 }
 
+/*
+ * make's arguments for the target "world" or "install-world", without the
+ * documentation.  Commits before July 2021 have no target for that.
+ */
+static GPtrArray *
+without_docs(const BuildDirs *build_dirs, const char *target)
+{
+	g_autofree char *path = path_join(build_dirs->tree, "GNUmakefile.in");
+	g_autofree char *makefile = file_peek(path);
+	GPtrArray *args = strlist_new(NULL);
+
+	if (!makefile || strstr(makefile, "world-bin"))
+		strlist_printf(args, "%s-bin", target);
+	else
+	{
+		strlist_printf(args, "--assume-old=%s-doc-recurse", target);
+		strlist_add(args, ARGV(target));
+	}
+	return args;
+}
+
+bool
+compile_world(const BuildDirs *build_dirs, GError **error)
+{
+	g_autoptr(GPtrArray) args = without_docs(build_dirs, "world");
+
+	return compile_make(build_dirs, (Command){.argv = strlist_vector(args)},
+						error);
+}
+
 static bool
 run_step(Compilation *compilation, const char *step,
 		 bool (*run)(const BuildDirs *, Command, GError **),
@@ -257,16 +287,16 @@ install(Compilation *compilation, CompileMode mode, char **prefix,
 		GError **error)
 {
 	const BuildDirs *build_dirs = compilation->build_dirs;
-	g_autofree char *destdir =
-		g_strconcat("DESTDIR=", build_dirs->staging, NULL);
+	g_autoptr(GPtrArray) args = without_docs(build_dirs, "install-world");
 	bool installed = false;
 
+	strlist_printf(args, "DESTDIR=%s", build_dirs->staging);
 	*prefix = path_join(build_dirs->staging, NOMINAL_PREFIX);
 	return (mode != COMPILE_AGAIN ||
 			reuse_installation(build_dirs->tree, build_dirs->last, *prefix,
 							   &installed, error)) &&
 		   (installed || run_step(compilation, "installing", compile_make,
-								  ARGV(destdir, "install-world-bin"), error)) &&
+								  strlist_vector(args), error)) &&
 		   prepare_relink(compilation, *prefix, error);
 }
 
@@ -290,6 +320,7 @@ compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 			 CompileMode mode, char **prefix, GError **error)
 {
 	g_autoptr(GPtrArray) configure = configure_command(config);
+	g_autoptr(GPtrArray) world = without_docs(build_dirs, "world");
 	g_autoptr(GString) first_error = g_string_new(NULL);
 	g_autoptr(GString) link_line = g_string_new(NULL);
 	Compilation compilation = {.build_dirs = build_dirs,
@@ -301,8 +332,8 @@ compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 		   (mode == COMPILE_AGAIN ||
 			run_step(&compilation, "configuring", run_at,
 					 strlist_vector(configure), error)) &&
-		   run_step(&compilation, "compiling", compile_make, ARGV("world-bin"),
-					error) &&
+		   run_step(&compilation, "compiling", compile_make,
+					strlist_vector(world), error) &&
 		   (!build_dirs->staging ||
 			install(&compilation, mode, prefix, error)) &&
 		   (mode != COMPILE_ONCE ||

@@ -35,6 +35,9 @@ typedef struct BuildDirs
 extern bool compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 						 CompileMode mode, char **prefix, GError **error);
 
+/* Brings a configured tree up to date, all but its documentation. */
+extern bool compile_world(const BuildDirs *build_dirs, GError **error);
+
 /* Then builds a directory that "make world-bin" leaves out, if it is there. */
 extern bool compile_directory(const BuildDirs *build_dirs, const char *dir,
 							  GError **error);

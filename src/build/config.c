@@ -17,6 +17,8 @@
 /* Frame pointers give profilers call graphs, and Debian builds with them. */
 #define BASE_CFLAGS "-O2 -fno-omit-frame-pointer"
 
+#define C17_STDC_VERSION 201710
+
 void
 build_config_free(BuildConfig *config)
 {
@@ -70,19 +72,45 @@ choose_compiler(BuildConfig *config)
 	}
 }
 
-static bool
-describe_compiler(BuildConfig *config, GError **error)
+/* NULL if it does not run */
+static char *
+ask_compiler(const char *cc, const char *const *more)
 {
 	g_auto(GStrv) words = NULL;
 	g_autoptr(GPtrArray) args = NULL;
-	g_autofree char *version = NULL;
 
-	if (g_shell_parse_argv(config->cc, NULL, &words, NULL))
-	{
-		args = strlist_new((const char *const *) words);
-		strlist_add(args, ARGV("--version"));
-		version = command_ask(strlist_vector(args));
-	}
+	if (!g_shell_parse_argv(cc, NULL, &words, NULL))
+		return NULL;
+	args = strlist_new((const char *const *) words);
+	strlist_add(args, more);
+	return command_ask(strlist_vector(args));
+}
+
+/*
+ * Commits before November 2024 do not compile as C23, which is GCC 15's
+ * default.  Later ones get C17 too, so that two sides never differ in it.  As a
+ * part of CC, the flag comes before any that the user gives.
+ */
+static void
+choose_standard(BuildConfig *config)
+{
+	g_autofree char *macros =
+		ask_compiler(config->cc, ARGV("-dM", "-E", "-xc", "/dev/null"));
+	char *cc = config->cc;
+
+	if (strstr(cc, "-std=") ||
+		text_capture_number("__STDC_VERSION__ (\\d+)", macros, 0) <=
+			C17_STDC_VERSION)
+		return;
+	config->cc = g_strconcat(cc, " -std=gnu17", NULL);
+	g_free(cc);
+}
+
+static bool
+describe_compiler(BuildConfig *config, GError **error)
+{
+	g_autofree char *version = ask_compiler(config->cc, ARGV("--version"));
+
 	if (!version)
 		return interrupt_check(error) &&
 			   (fail(error, "the C compiler \"%s\" does not run", config->cc) ||
@@ -141,6 +169,7 @@ build_config_begin(const BuildOptions *options, GError **error)
 	config->user_patches = strlist_new((const char *const *) options->patches);
 	config->configure_args = configure_args(options);
 	choose_compiler(config);
+	choose_standard(config);
 
 	/* Only some builds need it, but ccache shares no objects across it. */
 	strlist_add(config->configure_args, ARGV("--enable-depend"));

@@ -68,8 +68,7 @@ rebuild(const BuildDirs *build_dirs, json_t *all, const char *flags,
 								 error))
 			return false;
 	}
-	return compile_make(build_dirs, (Command){.argv = ARGV("world-bin")},
-						error);
+	return compile_world(build_dirs, error);
 }
 
 json_t *
@@ -150,8 +149,9 @@ read_report(const char *tree, const char *dir, const char *text,
 static char *
 gcov_for(const char *compiler)
 {
-	g_autofree char *start = text_capture("(\\S*)gcc[\\d.-]*$", compiler);
-	g_autofree char *end = text_capture("gcc([\\d.-]*)$", compiler);
+	g_autofree char *start =
+		text_capture("(\\S*)gcc[\\d.-]*( -.*)?$", compiler);
+	g_autofree char *end = text_capture("gcc([\\d.-]*)( -.*)?$", compiler);
 
 	return g_strconcat(start ? start : "", "gcov", end, NULL);
 }
