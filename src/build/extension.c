@@ -16,7 +16,7 @@
 #include "common/mirror.h"
 #include "common/sandbox.h"
 #include "common/text.h"
-#include "source/repository.h"
+#include "source/partial_clone.h"
 
 #define MAKE_TIMEOUT 3600.0
 
@@ -172,6 +172,8 @@ pack_source(const Extension *extension, const char *archive, GError **error)
 									"--exclude=.git", "-f", archive, "."),
 					   .dir = extension->dir},
 			NULL, error);
+	if (!partial_clone_fetch(extension->repository, extension->commit, error))
+		return false;
 	output = repository_ask(
 		extension->repository,
 		ARGV("archive", "--format=tar", "-o", archive, extension->commit),

@@ -9,6 +9,7 @@
 
 #include "common/command.h"
 #include "patch/unpack.h"
+#include "source/partial_clone.h"
 #include "source/patch_queue.h"
 
 static void
@@ -105,6 +106,7 @@ git_tree_new(const Repository *repository, const char *revision, GError **error)
 
 	if (!(git_tree->commit = repository_commit(
 			  repository, is_work_tree ? "HEAD" : revision, error)) ||
+		!partial_clone_fetch(repository, git_tree->commit, error) ||
 		!(git_tree->scratch = scratch_new(error)))
 		return NULL;
 	git_tree->env = g_environ_unsetenv(command_plain_env(), "HOME");

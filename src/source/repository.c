@@ -1,6 +1,6 @@
 /*
  * repository.c
- *	  The user's git repository, which we only ever read.
+ *	  The user's git repository, which these functions only read.
  */
 #include "source/repository.h"
 
@@ -26,6 +26,7 @@ repository_free(Repository *repository)
 	g_free(repository->dir);
 	g_free(repository->objects);
 	g_free(repository->work_tree);
+	g_free(repository->promisor);
 	g_free(repository);
 }
 
@@ -71,6 +72,27 @@ refuse_unreadable(const Repository *repository, const GError *problem,
 				"fix the repository, or name another clone with --repo"));
 }
 
+/* Listing the commits to bisect takes the directories of every one of them. */
+static bool
+find_promisor(Repository *repository, GError **error)
+{
+	g_autofree char *settings =
+		repository_ask(repository,
+					   ARGV("config", "--get-regexp",
+							"^remote\\..*\\.(promisor|partialclonefilter)$"),
+					   NULL);
+
+	repository->promisor =
+		text_capture("(?m)^remote\\.(.*)\\.promisor true$", settings);
+	return !text_matches("partialclonefilter .*\\btree:", settings) ||
+		   refuse(error,
+				  "\"%s\" is a partial clone that lacks the directories of "
+				  "older commits",
+				  repository->dir) ||
+		   error_hint(error,
+					  "use a full clone, or one made with --filter=blob:none");
+}
+
 Repository *
 repository_open(const char *dir, GError **error)
 {
@@ -85,7 +107,6 @@ repository_find(const char *dir, bool *is_absent, GError **error)
 	g_autoptr(Repository) repository = g_new0(Repository, 1);
 	g_autoptr(GError) problem = NULL;
 	g_autofree char *objects = NULL;
-	g_autofree char *promisor = NULL;
 
 	*is_absent = false;
 	repository->dir = g_canonicalize_filename(dir ? dir : ".", NULL);
@@ -107,18 +128,8 @@ repository_find(const char *dir, bool *is_absent, GError **error)
 			refuse_unreadable(repository, problem, error);
 		return NULL;
 	}
-	if ((promisor = repository_ask(
-			 repository,
-			 ARGV("config", "--get-regexp", "^remote\\..*\\.promisor$", "true"),
-			 NULL)))
-	{
-		refuse(error,
-			   "\"%s\" is a partial clone, and lacks the files of older "
-			   "commits",
-			   repository->dir);
-		error_hint(error, "use a full clone");
+	if (!find_promisor(repository, error))
 		return NULL;
-	}
 	repository->objects = g_canonicalize_filename(objects, repository->dir);
 	repository->work_tree =
 		repository_ask(repository, ARGV("rev-parse", "--show-toplevel"), NULL);

@@ -1,6 +1,6 @@
 /*
  * repository.h
- *	  The user's git repository, which we only ever read.
+ *	  The user's git repository, which these functions only read.
  */
 #ifndef SOURCE_REPOSITORY_H
 #define SOURCE_REPOSITORY_H
@@ -19,6 +19,7 @@ typedef struct Repository
 	char *dir;		 /* any directory in it */
 	char *objects;	 /* its object directory */
 	char *work_tree; /* NULL if it is bare */
+	char *promisor;	 /* the remote of a partial clone, or NULL */
 	Project project; /* whose source it is to hold */
 } Repository;
 

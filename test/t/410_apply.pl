@@ -120,7 +120,7 @@ my %faults = (
 	'a broken master' => [ sub { spew('.git/refs/heads/master', "nonsense\n") }, qr/broken ref/ ],
 	'lost objects' => [ sub { spew('.git/refs/heads/master', 'a' x 40 . "\n") }, qr/git cannot read the repository/ ],
 	'a lost main work tree' => [ sub { must_run(qw(rm -rf .git)); spew('.git', "gitdir: $dir/gone\n") }, qr/git cannot read the repository/ ],
-	'a partial clone' => [ sub { must_run(qw(git config remote.origin.promisor true)) }, qr/partial clone/ ]);
+	'a clone without trees' => [ sub { must_run(qw(git config remote.origin.partialclonefilter tree:0)) }, qr/partial clone.*blob:none/s ]);
 for my $name (sort keys %faults)
 {
 	chdir temp_dir();
