@@ -45,6 +45,9 @@ callgrind_wrapper(void)
 		"--zero-before=fork_process", "--zero-before=InitPostmasterChild",
 		"--zero-before=CreateCheckPoint", "--dump-after=CreateCheckPoint",
 
+		/* It spins for as long as a worker takes to start. */
+		"--toggle-collect=WaitForParallelWorkersToAttach",
+
 		/* It flushes statistics once a second, however much work was done. */
 		"--toggle-collect=pgstat_report_stat", "--collect-atstart=yes"));
 }

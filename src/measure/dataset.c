@@ -123,13 +123,29 @@ setup_variables(const Cell *cell)
 	return used;
 }
 
+/*
+ * VACUUM marks no page all-visible until the commit of its rows is flushed, so
+ * with asynchronous commits two loads of the same data can differ.  Without
+ * fsync, nothing is gained by them.
+ */
+static json_t *
+setup_settings(const Side *side)
+{
+	json_t *settings = json_copy(side->base_settings);
+
+	if (streq(json_text_at(settings, "fsync"), "off"))
+		json_put_text(settings, "synchronous_commit", "local");
+	return settings;
+}
+
 static bool
 prepare(const char *dir, void *arg, GError **error)
 {
 	const Preparation *preparation = arg;
 	const Side *side = preparation->side;
-	g_autoptr(Cluster) cluster = cluster_new(dir, preparation->scratch->dir,
-											 side->build, side->base_settings);
+	g_autoptr(json_t) settings = setup_settings(side);
+	g_autoptr(Cluster) cluster =
+		cluster_new(dir, preparation->scratch->dir, side->build, settings);
 
 	cluster->initdb_args = side->initdb_args;
 	cluster->timeout = preparation->timeout;

@@ -61,6 +61,16 @@ pgdyno_json('compare', $stock, $stock, '-w', "$dir/job", qw(--budget 1ms), @coun
 my $functions = exported()->{pgdyno_result}{cells}[0]{samples}[0]{details}{functions};
 ok($functions->{$_}, "a job's count includes $_") for qw(heap_page_prune_and_freeze CheckPointBuffers);
 
+# The division fails unless the set-up's VACUUM has marked the pages all-visible.
+spew("$dir/job/setup.sql", "CREATE TABLE t AS SELECT generate_series(1, 2000) AS n;\nALTER TABLE t SET (parallel_workers = 1);\nVACUUM t;\n");
+spew("$dir/job/before.sql", "SELECT 1 / relallvisible FROM pg_class WHERE relname = 't';\n");
+spew("$dir/job/job.sql", "CREATE INDEX ON t (n);\n");
+is(pgdyno('compare', $stock, $stock, '-w', "$dir/job", qw(--set synchronous_commit=off --budget 1ms), @counted)->{status},
+	0, 'the data does not depend on when the WAL writer wakes up');
+$functions = exported()->{pgdyno_result}{cells}[0]{samples}[0]{details}{functions};
+is_deeply([ grep { $functions->{$_} } qw(_bt_parallel_build_main WaitForParallelWorkersToAttach) ],
+	['_bt_parallel_build_main'], 'a parallel worker is counted, and the spinning until it starts is not');
+
 $result = pgdyno_json('compare', $stock, $stock, script('SELECT count(*) FROM generate_series(1, 50000 + (random() * 50000)::int);'),
 	qw(--set-b geqo=off --budget 15s), @counted);
 isnt($result->{cells}[0]{verdict}, 'same', 'work that does not repeat is not called the same');
