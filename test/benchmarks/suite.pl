@@ -104,9 +104,6 @@ sub often_called
 	must_run(qw(cp -R), "$stock/../source", 'source');
 	give_to_ordinary_user(q{.});
 
-	# Only a make that is not called by another generates PostgreSQL's headers.
-	delete local @ENV{qw(MAKELEVEL MAKEFLAGS)};
-
 	# --enable-coverage would need lcov. The variable alone lets libpq call exit(), as gcov does.
 	must_run(as_ordinary_user(qw(env -C source), @{$_})) for [qw(./configure --without-icu CFLAGS=--coverage)], [qw(make -j2 enable_coverage=yes)], [qw(make check enable_coverage=yes)];
 	my @found;

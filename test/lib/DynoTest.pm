@@ -23,6 +23,9 @@ our $TOP = abs_path(dirname(__FILE__) . '/../..');
 our $PGDYNO = $ENV{PGDYNO} // "$TOP/pgdyno";
 our @MAJORS = reverse sort map { m{(\d+)$} } glob "'$TOP'/patches/*";
 
+# A test's make must not take ours for its parent. PostgreSQL's would then generate no headers.
+delete @ENV{qw(MAKEFLAGS MAKELEVEL)};
+
 my %users_env = %ENV;
 my $owner = $$;
 my (@homes, @running);

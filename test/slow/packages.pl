@@ -6,7 +6,6 @@ use warnings FATAL => 'all';
 use DynoTest;
 use Test::More;
 
-delete @ENV{qw(MAKEFLAGS MAKELEVEL)};
 my $dir = temp_dir();
 my $jobs = '-j' . must_run('nproc');
 chdir $dir;

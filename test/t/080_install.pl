@@ -7,7 +7,6 @@ use Test::More;
 
 my $prefix = build_prefix('dyno');
 my ($source, $build, $root) = map { temp_dir() } 1 .. 3;
-delete @ENV{qw(MAKEFLAGS MAKELEVEL)};
 
 my $packing = temp_dir();
 must_run('env', '-C', $packing, "$TOP/configure");
