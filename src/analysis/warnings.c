@@ -226,11 +226,32 @@ build_options(const json_t *build)
 	return options;
 }
 
+/* NULL for a build that is not ours */
+static const char *
+build_system_of(const json_t *build)
+{
+	const json_t *recipe = json_object_get(build, "recipe");
+	const char *name = json_text_at(recipe, "build_system");
+
+	return name || !recipe ? name : "autoconf";
+}
+
 static void
 check_build_options(json_t *warnings, const json_t *cell)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
+	const char *a = build_system_of(side_field(cell, 0, "build"));
+	const char *b = build_system_of(side_field(cell, 1, "build"));
 
+	/* Their options would differ throughout, and say nothing more. */
+	if (a && b && !streq(a, b))
+	{
+		warn(warnings, "configure",
+			 "The builds come from different build systems, whose compiler "
+			 "flags differ: %s from %s, and %s from %s.",
+			 spec_of(cell, 0), a, spec_of(cell, 1), b);
+		return;
+	}
 	for (int side = 0; side < 2; side++)
 	{
 		g_autoptr(json_t) own = build_options(side_field(cell, side, "build"));

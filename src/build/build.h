@@ -10,9 +10,13 @@
 
 #define OLDEST_MAJOR 13
 
-/* Where a prefix keeps the object files and the command for relink.c */
+/* Where a prefix keeps the object files and the commands for relink.c */
 #define RELINK_DIR "lib/layout"
 #define RELINK_FILE "link.json"
+#define RELINK_FORMAT 1
+
+/* In place of those, a clause that says why it cannot be relinked */
+#define RELINK_REASON_FILE "reason.txt"
 
 typedef struct Build
 {

@@ -1,14 +1,15 @@
 /*
  * cache.h
- *	  The cache of source builds.
+ *	  The cache of builds of the pinned releases.
  */
 #ifndef BUILD_CACHE_H
 #define BUILD_CACHE_H
 
+#include "build/build.h"
 #include "build/config.h"
 
-/* The prefix of the configuration's build, made first if need be. */
-extern char *cache_get(const BuildConfig *config, const char *spec,
-					   GError **error);
+/* The build of a pinned release, made first if need be. */
+extern Build *cache_get(const BuildConfig *config, const char *spec,
+						const BuildOptions *options, GError **error);
 
 #endif /* BUILD_CACHE_H */

@@ -1,27 +1,17 @@
 /*
  * compile.c
- *	  Running PostgreSQL's configure and make.
- *
- * Every build is configured for the same prefix and compiled inside its
- * source tree, so that no compiler command line holds a path of its own.
- * ccache then serves one build from another's objects, and two builds differ
- * only where their sources do.
+ *	  Configuring, compiling and installing a tree, with either build system.
  */
 #include "build/compile.h"
 
-#include "build/relink.h"
+#include "build/autoconf.h"
+#include "build/link_inputs.h"
+#include "build/meson.h"
 #include "build/reuse.h"
-#include "common/command.h"
 #include "common/console.h"
 #include "common/home.h"
 #include "common/interrupt.h"
-#include "common/sandbox.h"
 #include "common/text.h"
-
-#define NOMINAL_PREFIX "/usr/local/pgsql"
-
-/* make turns $$ into $, and the loader takes $ORIGIN for the file's place. */
-#define RELATIVE_RPATH "rpathdir=$$ORIGIN/../lib"
 
 #define ERROR_CONTEXT_LINES 3
 #define FILES_FOR_ESTIMATE 40
@@ -44,8 +34,35 @@ typedef struct Compilation
 	GString *first_error;
 	int context_left;
 	bool machine_failed;
-	GString *link_line;
+	GString *output; /* of make, less the compiler's commands */
 } Compilation;
+
+typedef struct Commands
+{
+	GPtrArray *(*configure)(const char *cc, const char *const *args);
+	GPtrArray *(*compile)(const BuildDirs *build_dirs);
+	GPtrArray *(*install)(const BuildDirs *build_dirs);
+} Commands;
+
+static const Commands commands[] = {
+	[BUILD_AUTOCONF] = {autoconf_configure, autoconf_compile, autoconf_install},
+	[BUILD_MESON] = {meson_configure, meson_compile, meson_install}};
+
+static Compilation
+compilation_new(const BuildDirs *build_dirs)
+{
+	return (Compilation){.build_dirs = build_dirs,
+						 .first_error = g_string_new(NULL),
+						 .output = g_string_new(NULL)};
+}
+
+static void
+compilation_clear(Compilation *compilation)
+{
+	g_string_free(compilation->first_error, TRUE);
+	g_string_free(compilation->output, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Compilation, compilation_clear)
 
 static bool
 count_source(const char *path, const struct stat *status, void *count)
@@ -104,7 +121,8 @@ read_line(const char *line, void *arg)
 		g_string_assign(compilation->first_error, line);
 	}
 	else if (compilation->first_error->len == 0 &&
-			 text_matches("\\berror: |undefined reference|\\*\\*\\* ", line))
+			 text_matches("\\b(error|ERROR): |undefined reference|\\*\\*\\* ",
+						  line))
 	{
 		g_string_assign(compilation->first_error, line);
 		compilation->context_left = ERROR_CONTEXT_LINES;
@@ -112,124 +130,30 @@ read_line(const char *line, void *arg)
 	else
 		compilation->context_left = 0;
 
-	if (g_str_has_suffix(line, " -o postgres"))
-		g_string_assign(compilation->link_line, line);
-	compilation->compiled += strstr(line, " -c ") != NULL;
+	if (strstr(line, " -c "))
+		compilation->compiled++;
+	else
+		g_string_append_printf(compilation->output, "%s\n", line);
 	show_progress(compilation);
 }
 
-static char *
-ccache_dir(GError **error)
-{
-	const char *chosen = g_getenv("CCACHE_DIR");
-	g_autofree char *own = home_dir("ccache", error);
-
-	return own ? g_canonicalize_filename(chosen && *chosen ? chosen : own, NULL)
-			   : NULL;
-}
-
-/* CFLAGS, COPT and the like stay out: the cache's key would not show them. */
-static char **
-build_env(const BuildDirs *build_dirs, const char *ccache)
-{
-	char **env =
-		g_environ_setenv(command_plain_env(), "CCACHE_DIR", ccache, TRUE);
-
-	/* pg_regress and the TAP tests unset LC_ALL. */
-	if (build_dirs->locale)
-	{
-		env = g_environ_setenv(env, "LC_ALL", build_dirs->locale, TRUE);
-		env = g_environ_setenv(env, "LANG", build_dirs->locale, TRUE);
-	}
-
-	/* What an untrusted tree compiles must not get into other builds. */
-	if (build_dirs->writable_dir)
-	{
-		env = g_environ_setenv(env, "CCACHE_READONLY", "1", TRUE);
-		env = g_environ_setenv(env, "CCACHE_NOSTATS", "1", TRUE);
-		env = g_environ_setenv(env, "CCACHE_TEMPDIR", build_dirs->writable_dir,
-							   TRUE);
-	}
-	return g_environ_setenv(env, "CCACHE_NOHASHDIR", "1", TRUE);
-}
-
+/* Takes over "argv". */
 static bool
-run_at(const BuildDirs *build_dirs, Command command, GError **error)
+run_step(Compilation *compilation, const char *step, GPtrArray *argv,
+		 GError **error)
 {
-	g_autofree char *ccache = ccache_dir(error);
-	g_auto(GStrv) env = ccache ? build_env(build_dirs, ccache) : NULL;
-	g_autoptr(Account) account = NULL;
-	bool success;
-
-	if (!env || (build_dirs->writable_dir &&
-				 !(account = sandbox_account(
-					   ARGV(ccache), ARGV(build_dirs->writable_dir), error))))
-		return false;
-	command.dir = build_dirs->tree;
-	command.log = build_dirs->log;
-	command.env = env;
-	command.account = account;
-	success = command_run(&command, NULL, error);
-	if (build_dirs->writable_dir)
-		sandbox_sanitize(build_dirs->writable_dir);
-	return success;
-}
-
-bool
-compile_make(const BuildDirs *build_dirs, Command command, GError **error)
-{
-	g_autoptr(GPtrArray) args = strlist_new(ARGV("make", RELATIVE_RPATH));
-
-	strlist_printf(args, "-j%d", cpu_count());
-	strlist_add(args, command.argv);
-	command.argv = strlist_vector(args);
-	return run_at(build_dirs, command, error);
-}
-
-/*
- * make's arguments for the target "world" or "install-world", without the
- * documentation.  Commits before July 2021 have no target for that.
- */
-static GPtrArray *
-without_docs(const BuildDirs *build_dirs, const char *target)
-{
-	g_autofree char *path = path_join(build_dirs->tree, "GNUmakefile.in");
-	g_autofree char *makefile = file_peek(path);
-	GPtrArray *args = strlist_new(NULL);
-
-	if (!makefile || strstr(makefile, "world-bin"))
-		strlist_printf(args, "%s-bin", target);
-	else
-	{
-		strlist_printf(args, "--assume-old=%s-doc-recurse", target);
-		strlist_add(args, ARGV(target));
-	}
-	return args;
-}
-
-bool
-compile_world(const BuildDirs *build_dirs, GError **error)
-{
-	g_autoptr(GPtrArray) args = without_docs(build_dirs, "world");
-
-	return compile_make(build_dirs, (Command){.argv = strlist_vector(args)},
-						error);
-}
-
-static bool
-run_step(Compilation *compilation, const char *step,
-		 bool (*run)(const BuildDirs *, Command, GError **),
-		 const char *const *argv, GError **error)
-{
+	g_autoptr(GPtrArray) owned = argv;
 	g_autoptr(GError) problem = NULL;
 
 	compilation->step = step;
 	compilation->machine_failed = false;
 	compilation->started = clock_seconds();
 	g_string_truncate(compilation->first_error, 0);
-	if (run(compilation->build_dirs,
-			(Command){.argv = argv, .on_line = read_line, .arg = compilation},
-			&problem))
+	if (build_dirs_run(compilation->build_dirs,
+					   (Command){.argv = strlist_vector(owned),
+								 .on_line = read_line,
+								 .arg = compilation},
+					   &problem))
 		return true;
 	if (!interrupt_check(error))
 		return false;
@@ -245,41 +169,38 @@ run_step(Compilation *compilation, const char *step,
 	return false;
 }
 
-static GPtrArray *
-configure_command(const BuildConfig *config)
+static bool
+require_programs(BuildSystem system, GError **error)
 {
-	GPtrArray *args = strlist_new(ARGV("./configure"));
-	bool ccache = command_exists("ccache");
-
-	if (!ccache)
-		console_note("ccache is not installed, so every build takes full time");
-	strlist_printf(args, "CC=%s%s",
-				   ccache && !strstr(config->cc, "ccache") ? "ccache " : "",
-				   config->cc);
-	strlist_add(args, strlist_vector(config->configure_args));
-	strlist_add(args, ARGV("--prefix=" NOMINAL_PREFIX));
-	return args;
+	return system == BUILD_MESON
+			   ? command_require("meson", "meson", error) &&
+					 command_require("ninja", "ninja-build", error)
+			   : command_require("make", "make", error);
 }
 
-/* If make had no need to link the server, the last command still holds. */
 static bool
-prepare_relink(const Compilation *compilation, const char *prefix,
-			   GError **error)
+configure(Compilation *compilation, const BuildConfig *config, GError **error)
 {
 	const BuildDirs *build_dirs = compilation->build_dirs;
-	g_autofree char *path = path_join(build_dirs->tree, "pgdyno-link-command");
-	g_autofree char *command = NULL;
-	g_autoptr(Account) account = NULL;
+	const char *file = build_system_top_file(config->system);
+	g_autofree char *path = path_join(build_dirs->tree, file);
+	bool ccache = command_exists("ccache");
+	g_autofree char *cc =
+		g_strconcat(ccache && !strstr(config->cc, "ccache") ? "ccache " : "",
+					config->cc, NULL);
 
-	if ((compilation->link_line->len > 0 &&
-		 !file_write(path, compilation->link_line->str, 0644, error)) ||
-		(build_dirs->writable_dir &&
-		 !(account =
-			   sandbox_account(NULL, ARGV(build_dirs->writable_dir), error))))
-		return false;
-	command = file_peek(path);
-	return !command ||
-		   relink_prepare(command, build_dirs->tree, prefix, account, error);
+	if (!path_exists(path))
+		return fail(error, "the source has no %s", file) ||
+			   error_hint(
+				   error, "use --build-system %s",
+				   build_system_names[build_system_other(config->system)]) ||
+			   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
+	if (!ccache)
+		console_note("ccache is not installed, so every build takes full time");
+	return run_step(compilation, "configuring",
+					commands[config->system].configure(
+						cc, strlist_vector(config->configure_args)),
+					error);
 }
 
 static bool
@@ -287,56 +208,59 @@ install(Compilation *compilation, CompileMode mode, char **prefix,
 		GError **error)
 {
 	const BuildDirs *build_dirs = compilation->build_dirs;
-	g_autoptr(GPtrArray) args = without_docs(build_dirs, "install-world");
+	g_autoptr(json_t) links = build_dirs->system == BUILD_MESON
+								  ? meson_links(build_dirs, error)
+								  : autoconf_links(compilation->output->str);
 	bool installed = false;
 
-	strlist_printf(args, "DESTDIR=%s", build_dirs->staging);
 	*prefix = path_join(build_dirs->staging, NOMINAL_PREFIX);
-	return (mode != COMPILE_AGAIN ||
+	return links &&
+		   (mode != COMPILE_EDITS ||
 			reuse_installation(build_dirs->tree, build_dirs->last, *prefix,
 							   &installed, error)) &&
-		   (installed || run_step(compilation, "installing", compile_make,
-								  strlist_vector(args), error)) &&
-		   prepare_relink(compilation, *prefix, error);
+		   (installed ||
+			(run_step(compilation, "installing",
+					  commands[build_dirs->system].install(build_dirs),
+					  error) &&
+			 (mode == COMPILE_CLEAN ||
+			  reuse_link_inputs(build_dirs->last, *prefix, error)))) &&
+		   link_inputs_keep(links, build_dirs, *prefix, error);
+}
+
+bool
+compile_world(const BuildDirs *build_dirs, GError **error)
+{
+	g_autoptr(GPtrArray) argv =
+		commands[build_dirs->system].compile(build_dirs);
+
+	return build_dirs_run(build_dirs, (Command){.argv = strlist_vector(argv)},
+						  error);
 }
 
 bool
 compile_directory(const BuildDirs *build_dirs, const char *dir, GError **error)
 {
 	g_autofree char *makefile = path_join(build_dirs->tree, dir, "Makefile");
-	g_autoptr(GString) first_error = g_string_new(NULL);
-	g_autoptr(GString) link_line = g_string_new(NULL);
-	Compilation compilation = {.build_dirs = build_dirs,
-							   .first_error = first_error,
-							   .link_line = link_line};
+	g_auto(Compilation) compilation = compilation_new(build_dirs);
 
+	/* meson has one target for all that its tests need. */
+	if (build_dirs->system == BUILD_MESON)
+		return run_step(&compilation, "compiling tests and tools",
+						meson_ninja(ARGV("testprep")), error);
 	return !path_exists(makefile) ||
-		   run_step(&compilation, "compiling tests and tools", compile_make,
-					ARGV("-C", dir, "all"), error);
+		   run_step(&compilation, "compiling tests and tools",
+					autoconf_make(ARGV("-C", dir, "all")), error);
 }
 
 bool
 compile_tree(const BuildConfig *config, const BuildDirs *build_dirs,
 			 CompileMode mode, char **prefix, GError **error)
 {
-	g_autoptr(GPtrArray) configure = configure_command(config);
-	g_autoptr(GPtrArray) world = without_docs(build_dirs, "world");
-	g_autoptr(GString) first_error = g_string_new(NULL);
-	g_autoptr(GString) link_line = g_string_new(NULL);
-	Compilation compilation = {.build_dirs = build_dirs,
-							   .first_error = first_error,
-							   .link_line = link_line};
+	g_auto(Compilation) compilation = compilation_new(build_dirs);
 
-	/* After "make clean" the sources stay, for debuggers and profilers. */
-	return command_require("make", "make", error) &&
-		   (mode == COMPILE_AGAIN ||
-			run_step(&compilation, "configuring", run_at,
-					 strlist_vector(configure), error)) &&
-		   run_step(&compilation, "compiling", compile_make,
-					strlist_vector(world), error) &&
-		   (!build_dirs->staging ||
-			install(&compilation, mode, prefix, error)) &&
-		   (mode != COMPILE_ONCE ||
-			run_step(&compilation, "cleaning up", compile_make, ARGV("clean"),
-					 error));
+	return require_programs(config->system, error) &&
+		   (mode != COMPILE_CLEAN || configure(&compilation, config, error)) &&
+		   run_step(&compilation, "compiling",
+					commands[config->system].compile(build_dirs), error) &&
+		   (!build_dirs->staging || install(&compilation, mode, prefix, error));
 }

@@ -1,32 +1,20 @@
 /*
  * compile.h
- *	  Running PostgreSQL's configure and make.
+ *	  Configuring, compiling and installing a tree, with either build system.
  */
 #ifndef BUILD_COMPILE_H
 #define BUILD_COMPILE_H
 
+#include "build/build_dirs.h"
 #include "build/config.h"
-#include "common/command.h"
 
+/* In order of what they reuse */
 typedef enum CompileMode
 {
-	COMPILE_ONCE,	  /* configures first, and removes the objects afterwards */
-	COMPILE_AND_KEEP, /* leaves them, for the next mode */
-	COMPILE_AGAIN,
+	COMPILE_CLEAN, /* a new tree, which is configured first */
+	COMPILE_AGAIN, /* one that was built before, and has changed */
+	COMPILE_EDITS, /* ... in a way that installs the same set of files */
 } CompileMode;
-
-/* Where a build is made */
-typedef struct BuildDirs
-{
-	const char *tree;
-	const char *staging; /* NULL to install nothing */
-	const char *log;
-	const char *last; /* for COMPILE_AGAIN: see reuse_remember() */
-
-	/* If not NULL, the tree is not trusted, and can write nowhere else. */
-	const char *writable_dir;
-	const char *locale; /* NULL for C */
-} BuildDirs;
 
 /*
  * Builds the tree, and installs it somewhere under "staging".  Gives that
@@ -41,9 +29,5 @@ extern bool compile_world(const BuildDirs *build_dirs, GError **error);
 /* Then builds a directory that "make world-bin" leaves out, if it is there. */
 extern bool compile_directory(const BuildDirs *build_dirs, const char *dir,
 							  GError **error);
-
-/* Runs make in the tree.  "command" has its arguments, and may watch it. */
-extern bool compile_make(const BuildDirs *build_dirs, Command command,
-						 GError **error);
 
 #endif /* BUILD_COMPILE_H */

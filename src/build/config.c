@@ -14,8 +14,13 @@
 /* Increase this when compile.c builds something different from equal input. */
 #define BUILD_CONFIG_FORMAT 2
 
-/* Frame pointers give profilers call graphs, and Debian builds with them. */
-#define BASE_CFLAGS "-O2 -fno-omit-frame-pointer"
+/*
+ * Frame pointers give profilers call graphs, and Debian builds with them.  Of
+ * the debug information we read only lines and functions; the rest would slow
+ * every compile and link, and make the programs several times as large.
+ */
+#define DEBUG_LEVEL " -g1"
+#define BASE_CFLAGS "-O2" DEBUG_LEVEL " -fno-omit-frame-pointer"
 
 #define C17_STDC_VERSION 201710
 
@@ -23,11 +28,10 @@ void
 build_config_free(BuildConfig *config)
 {
 	g_clear_pointer(&config->tarball, tarball_free);
-	g_clear_pointer(&config->our_patches, g_ptr_array_unref);
-	g_clear_pointer(&config->user_patches, g_ptr_array_unref);
 	g_clear_pointer(&config->configure_args, g_ptr_array_unref);
 	json_decref(config->description);
 	g_free(config->cc);
+	g_free(config->flags_key);
 	g_free(config->key);
 	g_free(config);
 }
@@ -121,25 +125,31 @@ describe_compiler(BuildConfig *config, GError **error)
 	return true;
 }
 
+/* A patch is read again for each build, so it cannot be a pipe. */
+bool
+build_config_check_patches(const BuildOptions *options, GError **error)
+{
+	for (char **path = options->patches; path && *path; path++)
+		if (path_exists(*path) && !g_file_test(*path, G_FILE_TEST_IS_REGULAR))
+			return refuse(error, "the patch \"%s\" is not a plain file",
+						  *path) ||
+				   error_hint(error, "save the patch in a file");
+	return true;
+}
+
 static bool
-describe_patches(BuildConfig *config, const char *key, const GPtrArray *paths,
+describe_patches(BuildConfig *config, const char *key, const char *const *paths,
 				 GError **error)
 {
 	json_t *checksums = json_array();
 
 	json_object_set_new(config->description, key, checksums);
-	for (guint i = 0; i < paths->len; i++)
+	for (; paths && *paths; paths++)
 	{
 		g_autoptr(GBytes) bytes = NULL;
 		g_autofree char *sha256 = NULL;
 
-		/* It is read again for each build, so it cannot be a pipe. */
-		if (path_exists(paths->pdata[i]) &&
-			!g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
-			return refuse(error, "the patch \"%s\" is not a plain file",
-						  (char *) paths->pdata[i]) ||
-				   error_hint(error, "save the patch in a file");
-		if (!(bytes = file_read(paths->pdata[i], TEXT_FILE_LIMIT_MB, error)))
+		if (!(bytes = file_read(*paths, TEXT_FILE_LIMIT_MB, error)))
 			return false;
 		sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
 		json_array_append_new(checksums, json_string(sha256));
@@ -151,41 +161,83 @@ static bool
 add_patch_queue(BuildConfig *config, const char *major, GError **error)
 {
 	g_autoptr(GChecksum) modules = g_checksum_new(G_CHECKSUM_SHA256);
+	g_autoptr(GPtrArray) patches = patch_queue_patches(major, error);
 
-	if (!(config->our_patches = patch_queue_patches(major, error)) ||
-		!patch_queue_checksum_modules(modules, error))
+	if (!patches || !patch_queue_checksum_modules(modules, error))
 		return false;
 	json_put_text(config->description, "modules",
 				  g_checksum_get_string(modules));
-	return describe_patches(config, "dyno_patches", config->our_patches, error);
+	return describe_patches(config, "dyno_patches", strlist_vector(patches),
+							error);
 }
 
-static BuildConfig *
-build_config_begin(const BuildOptions *options, GError **error)
+static char *
+checksum_of(const json_t *description)
+{
+	g_autofree char *text = json_dumps(description, JSON_SORT_KEYS);
+
+	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
+/* configure would reject it, and every commit would seem not to build. */
+static bool
+check_arguments(const BuildConfig *config, GError **error)
+{
+	for (guint i = 0; i < config->configure_args->len; i++)
+		if (config->system != BUILD_MESON &&
+			g_str_has_prefix(config->configure_args->pdata[i], "-D"))
+			return refuse(error,
+						  "\"%s\" is an option of meson, and this build uses "
+						  "configure",
+						  (char *) config->configure_args->pdata[i]) ||
+				   error_hint(error,
+							  "use configure's spelling, such as --with-lz4, "
+							  "which works with both build systems");
+	return true;
+}
+
+BuildConfig *
+build_config_for_tree(BuildSystem system, const BuildOptions *options,
+					  GError **error)
 {
 	g_autoptr(BuildConfig) config = g_new0(BuildConfig, 1);
 
+	config->system = system;
 	config->description = json_pack("{s:i}", "format", BUILD_CONFIG_FORMAT);
-	config->user_patches = strlist_new((const char *const *) options->patches);
+	if (system != BUILD_AUTOCONF)
+		json_put_text(config->description, "build_system",
+					  build_system_names[system]);
 	config->configure_args = configure_args(options);
 	choose_compiler(config);
 	choose_standard(config);
-
-	/* Only some builds need it, but ccache shares no objects across it. */
 	strlist_add(config->configure_args, ARGV("--enable-depend"));
-	return describe_compiler(config, error) ? g_steal_pointer(&config) : NULL;
-}
-
-static void
-make_key(BuildConfig *config)
-{
-	g_autofree char *text = NULL;
-
+	if (!check_arguments(config, error) || !describe_compiler(config, error))
+		return NULL;
 	json_object_set_new(
 		config->description, "configure",
 		json_from_strings(strlist_vector(config->configure_args)));
-	text = json_dumps(config->description, JSON_SORT_KEYS);
-	config->key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	config->flags_key = checksum_of(config->description);
+	return build_config_check_patches(options, error) &&
+				   describe_patches(config, "patches",
+									(const char *const *) options->patches,
+									error)
+			   ? g_steal_pointer(&config)
+			   : NULL;
+}
+
+/* Stored bisects hold this, from before the level was set; the code is equal.
+ */
+char *
+build_config_fingerprint(const BuildConfig *config)
+{
+	g_autoptr(json_t) flags = json_copy(config->description);
+	g_autofree char *dumped = NULL;
+	g_autoptr(GString) text = NULL;
+
+	json_object_del(flags, "patches");
+	text = g_string_new(dumped = json_dumps(flags, JSON_SORT_KEYS));
+	g_string_replace(text, "CFLAGS=-O2" DEBUG_LEVEL, "CFLAGS=-O2", 1);
+	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }
 
 BuildConfig *
@@ -193,61 +245,18 @@ build_config_new(const char *major, bool patched, const BuildOptions *options,
 				 GError **error)
 {
 	g_autoptr(Pin) pin = pin_load(major, error);
+	BuildSystem system = BUILD_AUTOCONF;
 	g_autoptr(BuildConfig) config =
-		pin ? build_config_begin(options, error) : NULL;
+		pin && build_system_parse(options->build_system, &system, error)
+			? build_config_for_tree(system, options, error)
+			: NULL;
 
-	if (!config ||
-		!describe_patches(config, "patches", config->user_patches, error) ||
-		(patched && !add_patch_queue(config, pin->major, error)) ||
+	if (!config || (patched && !add_patch_queue(config, pin->major, error)) ||
 		!(config->tarball = tarball_get(pin, &options->fetch, error)))
 		return NULL;
+	config->is_patched = patched;
 	json_put_text(config->description, "version", config->tarball->version);
 	json_put_text(config->description, "source", config->tarball->sha256);
-	make_key(config);
+	config->key = checksum_of(config->description);
 	return g_steal_pointer(&config);
-}
-
-BuildConfig *
-build_config_for_tarball(const BuildOptions *options, GError **error)
-{
-	BuildConfig *config = build_config_begin(options, error);
-
-	if (config)
-		make_key(config);
-	return config;
-}
-
-BuildConfig *
-build_config_for_work_tree(const BuildOptions *options, GError **error)
-{
-	g_autoptr(BuildConfig) config = build_config_begin(options, error);
-
-	if (!config)
-		return NULL;
-	make_key(config);
-	return describe_patches(config, "patches", config->user_patches, error)
-			   ? g_steal_pointer(&config)
-			   : NULL;
-}
-
-static bool
-apply_all(const GPtrArray *patches, const char *tree, GError **error)
-{
-	for (guint i = 0; i < patches->len; i++)
-		if (!patch_apply(patches->pdata[i], tree, error))
-			return error_recast(error, DYNO_ERROR_FAILED,
-								DYNO_ERROR_UNBUILDABLE);
-	return true;
-}
-
-bool
-build_config_lay_out(const BuildConfig *config, const char *tree,
-					 GError **error)
-{
-	if (!tarball_unpack(config->tarball, tree, error))
-		return false;
-	if (config->our_patches && !(apply_all(config->our_patches, tree, error) &&
-								 patch_queue_copy_modules(tree, error)))
-		return false;
-	return apply_all(config->user_patches, tree, error);
 }

@@ -5,6 +5,7 @@
 #ifndef BUILD_CONFIG_H
 #define BUILD_CONFIG_H
 
+#include "build/build_system.h"
 #include "source/tarball.h"
 
 typedef struct BuildOptions
@@ -13,6 +14,7 @@ typedef struct BuildOptions
 	gboolean assertions;
 	char **configure_args;
 	char *cflags;
+	char *build_system; /* one of build_system_names, or NULL */
 	char **patches;
 	char **extensions; /* see extension.h; only for commands that measure */
 
@@ -24,13 +26,16 @@ typedef struct BuildOptions
 
 typedef struct BuildConfig
 {
-	Tarball *tarball;
-	GPtrArray *our_patches; /* paths; NULL for a stock build */
-	GPtrArray *user_patches;
+	BuildSystem system;
 	char *cc;
 	GPtrArray *configure_args;
-	json_t *description; /* all of the above, with files as checksums */
-	char *key;			 /* the description's checksum */
+	char *flags_key; /* a checksum of those, and of the compiler's version */
+	json_t *description; /* all that goes in, with files as checksums */
+
+	/* Only for a pinned release */
+	Tarball *tarball;
+	bool is_patched; /* with our own patches and modules */
+	char *key;		 /* the description's checksum */
 } BuildConfig;
 
 /* "major" may be NULL for the default one.  Fetches the source if need be. */
@@ -38,18 +43,19 @@ extern BuildConfig *build_config_new(const char *major, bool patched,
 									 const BuildOptions *options,
 									 GError **error);
 
-/* The compiler and flags of build_config_new(), with no source */
-extern BuildConfig *build_config_for_tarball(const BuildOptions *options,
-											 GError **error);
+/* For a source that the caller has */
+extern BuildConfig *build_config_for_tree(BuildSystem system,
+										  const BuildOptions *options,
+										  GError **error);
 
-/* With no source.  Its key leaves out the patches, which a git tree has. */
-extern BuildConfig *build_config_for_work_tree(const BuildOptions *options,
-											   GError **error);
+/* Those two do this too; it is for a caller that reads the patches earlier. */
+extern bool build_config_check_patches(const BuildOptions *options,
+									   GError **error);
+
+/* A checksum of the compiler and flags that no later pgdyno may change */
+extern char *build_config_fingerprint(const BuildConfig *config);
+
 extern void build_config_free(BuildConfig *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildConfig, build_config_free)
-
-/* Unpacks and patches the source into "tree". */
-extern bool build_config_lay_out(const BuildConfig *config, const char *tree,
-								 GError **error);
 
 #endif /* BUILD_CONFIG_H */

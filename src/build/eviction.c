@@ -13,10 +13,11 @@
 #include "common/text.h"
 
 #define DEFAULT_CACHE_MB 5000
+#define MOST_WORK_TREES 10
 
 #define EVICTABLE                                                              \
 	"(" REVISION_ENTRY "[0-9a-f]{16}|" RECEIVED_ENTRY "[0-9a-f]{20})"
-#define PERMANENT "(\\d[\\w.]*|workshop)-[0-9a-f]{16}"
+#define PERMANENT "(\\d[\\w.]*-|" WORK_TREE_ENTRY ")[0-9a-f]{16}"
 #define BEING_REMOVED "(\\.\\d+\\.doomed)"
 
 bool
@@ -73,28 +74,48 @@ evict_entry(const char *entry, bool only_asking)
 			(rename(entry, renamed) == 0 && tree_remove(renamed, NULL)));
 }
 
-void
-evict(const char *builds, double limit)
+/* The "dir" of each entry of a kind that may go, the last used first */
+static json_t *
+list_evictable(const char *builds, const char *kind)
 {
 	g_autoptr(GPtrArray) names = dir_list(builds);
 	g_autoptr(json_t) entries = json_array();
-	g_autoptr(json_t) newest_first = NULL;
-	json_t *entry;
-	size_t i;
+	g_autofree char *pattern =
+		g_strconcat("^", kind, BEING_REMOVED "*\\z", NULL);
 
-	for (i = 0; i < names->len; i++)
+	for (guint i = 0; i < names->len; i++)
 	{
 		g_autofree char *dir = path_join(builds, names->pdata[i]);
 		g_autofree char *mark = path_join(dir, "kept");
 		struct stat status;
 
-		if (text_matches("^" EVICTABLE BEING_REMOVED "*\\z", names->pdata[i]) &&
-			!path_exists(mark) && stat(dir, &status) == 0)
+		if (text_matches(pattern, names->pdata[i]) && !path_exists(mark) &&
+			stat(dir, &status) == 0)
 			json_array_append_new(entries,
 								  json_pack("{s:s, s:I}", "dir", dir, "used",
 											(json_int_t) status.st_mtime));
 	}
-	newest_first = json_largest(entries, "used", json_array_size(entries));
+	return json_largest(entries, "used", json_array_size(entries));
+}
+
+void
+evict_work_trees(const char *builds)
+{
+	g_autoptr(json_t) newest_first =
+		list_evictable(builds, WORK_TREE_ENTRY "[0-9a-f]{16}");
+
+	for (size_t i = MOST_WORK_TREES; i < json_array_size(newest_first); i++)
+		evict_entry(json_text_at(json_array_get(newest_first, i), "dir"),
+					false);
+}
+
+void
+evict(const char *builds, double limit)
+{
+	g_autoptr(json_t) newest_first = list_evictable(builds, EVICTABLE);
+	json_t *entry;
+	size_t i;
+
 	json_array_foreach(newest_first, i, entry)
 	{
 		const char *dir = json_text_at(entry, "dir");

@@ -12,6 +12,7 @@
 
 /* How the names of such entries start: of git:REV, and from another machine */
 #define REVISION_ENTRY "git-"
+#define WORK_TREE_ENTRY "workshop-"
 #define RECEIVED_ENTRY "received-"
 
 extern bool eviction_limit(double *bytes, GError **error);
@@ -24,5 +25,8 @@ extern bool evict_entry(const char *entry, bool only_asking);
 
 /* Removes such entries, least recently used first, until the rest fit. */
 extern void evict(const char *builds, double limit);
+
+/* Removes the work trees that were used longest ago, if there are many. */
+extern void evict_work_trees(const char *builds);
 
 #endif /* BUILD_EVICTION_H */

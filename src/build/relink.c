@@ -1,6 +1,6 @@
 /*
  * relink.c
- *	  Relinking postgres with its object files in a random order.
+ *	  Relinking postgres and its modules, with the object files in random order.
  *
  * The addresses of functions change a program's speed by about as much as the
  * effects that people want to measure, and any edit moves them.  More rounds on
@@ -12,10 +12,14 @@
 #include "common/command.h"
 #include "common/files.h"
 #include "common/json.h"
-#include "common/mirror.h"
 #include "common/sandbox.h"
+#include "common/text.h"
 
-#define LINK_FORMAT 1
+/* Linking every module would take seconds in each round. */
+#define FEW_MODULES 6
+
+/* A module has few objects, or just one, so its code is also moved this far. */
+#define MOST_PADDING 4096
 
 static bool
 is_object(const char *word)
@@ -23,67 +27,51 @@ is_object(const char *word)
 	return g_str_has_suffix(word, ".o");
 }
 
-static bool
-is_up_to_date(const char *copy, const char *original)
+static json_t *
+read_links(const Build *build, GError **error)
 {
-	struct stat copied;
-	struct stat made;
+	g_autofree char *path = path_join(build->prefix, RELINK_DIR, RELINK_FILE);
 
-	return stat(copy, &copied) == 0 && stat(original, &made) == 0 &&
-		   is_older(&made, &copied);
+	return json_read_versioned(path, RELINK_FORMAT, error);
 }
 
-bool
-relink_prepare(const char *link_line, const char *tree, const char *prefix,
-			   const Account *account, GError **error)
+char *
+relink_obstacle(const Build *build)
 {
-	g_autofree char *dir = path_join(prefix, RELINK_DIR);
-	g_autofree char *config = path_join(dir, RELINK_FILE);
-	g_autoptr(GPtrArray) strip = strlist_new(ARGV("strip", "--strip-debug"));
-	g_autoptr(json_t) link =
-		json_pack("{s:i, s:[]}", "format", LINK_FORMAT, "argv");
-	json_t *argv = json_object_get(link, "argv");
-	guint options = strip->len;
-	bool has_inputs = false;
-	g_auto(GStrv) words = NULL;
+	g_autofree char *path =
+		path_join(build->prefix, RELINK_DIR, RELINK_REASON_FILE);
+	g_autofree char *reason = file_head(path);
 
-	/* With link-time optimisation, linking is compiling, and takes minutes. */
-	if (strstr(link_line, "-flto") || !command_exists("strip") ||
-		!g_shell_parse_argv(link_line, NULL, &words, NULL))
-		return true;
-	if (!dir_make(dir, error) || (account && !account_give(dir, error)))
-		return false;
+	if (reason)
+		reason[strcspn(reason, "\n")] = '\0';
+	return reason ? text_shorten(reason, 200)
+				  : g_strdup("pgdyno did not compile it");
+}
 
-	for (int i = 0; words[i] && !streq(words[i], "-o"); i++)
+GPtrArray *
+relink_choose_modules(const Build *a, const Build *b, const char *work)
+{
+	g_autoptr(json_t) links_a = read_links(a, NULL);
+	g_autoptr(json_t) links_b = read_links(b, NULL);
+	g_autoptr(GPtrArray) differing = strlist_new(NULL);
+	g_autoptr(GPtrArray) named = strlist_new(NULL);
+	const char *name;
+	json_t *module;
+
+	json_object_foreach(json_object_get(links_a, "modules"), name, module)
 	{
-		g_autofree char *name =
-			g_strdelimit(g_strconcat("_", words[i], NULL), "/", '_');
-		g_autofree char *from = path_join(tree, "src/backend", words[i]);
-		g_autofree char *to = path_join(dir, name);
-		bool is_input = (is_object(name) || g_str_has_suffix(name, ".a")) &&
-						path_exists(from);
+		const json_t *other =
+			json_object_get(json_object_get(links_b, "modules"), name);
 
-		has_inputs |= is_input;
-		if (is_input && !is_up_to_date(to, from))
-		{
-			if (!tree_remove(to, error) || !tree_mirror(from, to, error))
-				return false;
-			strlist_add(strip, ARGV(name));
-		}
-		if (!streq(words[i], "ccache"))
-			json_append_printf(argv, "%s", is_input ? name : words[i]);
+		if (!other || !text_matches("^[\\w-]+\\z", name) ||
+			streq(json_text_at(module, "digest"),
+				  json_text_at(other, "digest")))
+			continue;
+		strlist_add(differing, ARGV(name));
+		if (streq(name, "plpgsql") || strstr(work, name))
+			strlist_add(named, ARGV(name));
 	}
-
-	if (!has_inputs)
-		return true;
-
-	/* Without debug information, a link takes a fraction of the time. */
-	return (strip->len == options ||
-			command_run(&(Command){.argv = strlist_vector(strip),
-								   .dir = dir,
-								   .account = account},
-						NULL, error)) &&
-		   json_write_file(config, link, error);
+	return g_ptr_array_ref(differing->len <= FEW_MODULES ? differing : named);
 }
 
 static guint32
@@ -95,34 +83,15 @@ rank_of(const char *name, guint32 seed)
 	return g_rand_int(mixer);
 }
 
-bool
-relink_server(const Build *build, guint32 seed, const char *path,
-			  GError **error)
+/* By name, so that builds with almost the same files get the same order. */
+static json_t *
+shuffled_objects(const json_t *argv, guint32 seed)
 {
-	g_autofree char *dir = path_join(build->prefix, RELINK_DIR);
-	g_autofree char *config = path_join(dir, RELINK_FILE);
-	g_autoptr(json_t) link = json_read_versioned(config, LINK_FORMAT, error);
 	g_autoptr(json_t) objects = json_array();
-	g_autoptr(json_t) shuffled = NULL;
-	g_autoptr(GPtrArray) args = strlist_new(NULL);
-	g_auto(GStrv) env = command_plain_env();
-	g_autofree char *place = g_path_get_dirname(path);
-	g_autoptr(Account) account = NULL;
-	size_t placed = 0;
 	json_t *word;
 	size_t i;
 
-	if (!link || !tree_remove(place, error) || !dir_make(place, error))
-		return false;
-
-	/* The command is whatever the build's makefiles said. */
-	if (build->confined &&
-		!(account_give(place, error) &&
-		  (account = sandbox_account(ARGV(build->prefix), ARGV(place), error))))
-		return false;
-
-	/* By name, so that builds with almost the same files get the same order. */
-	json_array_foreach(json_object_get(link, "argv"), i, word)
+	json_array_foreach(argv, i, word)
 	{
 		if (is_object(json_string_value(word)))
 			json_array_append_new(
@@ -130,19 +99,116 @@ relink_server(const Build *build, guint32 seed, const char *path,
 				json_pack("{s:O, s:I}", "name", word, "rank",
 						  (json_int_t) rank_of(json_string_value(word), seed)));
 	}
-	shuffled = json_largest(objects, "rank", json_array_size(objects));
-	json_array_foreach(json_object_get(link, "argv"), i, word)
-		strlist_add(
-			args,
-			ARGV(is_object(json_string_value(word))
-					 ? json_text_at(json_array_get(shuffled, placed++), "name")
-					 : json_string_value(word)));
-	strlist_add(args, ARGV("-o", path));
+	return json_largest(objects, "rank", json_array_size(objects));
+}
+
+bool
+relink_run(const json_t *argv, guint32 seed, const char *dir,
+		   const char *output, const Account *account, GError **error)
+{
+	g_autoptr(json_t) shuffled = shuffled_objects(argv, seed);
+	g_autoptr(GPtrArray) args = strlist_new(NULL);
+	g_auto(GStrv) env = command_plain_env();
+	g_autofree char *padding =
+		g_str_has_suffix(output, ".so")
+			? g_strdup_printf(".text\n.skip %u\n",
+							  1 + rank_of("", seed) % MOST_PADDING)
+			: NULL;
+	size_t placed = 0;
+	json_t *word;
+	size_t i;
+
+	json_array_foreach(argv, i, word)
+	{
+		const char *text = json_string_value(word);
+
+		if (is_object(text) && placed == 0 && padding)
+			strlist_add(args, ARGV("-Wa,--noexecstack", "-x", "assembler", "-",
+								   "-x", "none"));
+		if (is_object(text))
+			text = json_text_at(json_array_get(shuffled, placed++), "name");
+		strlist_add(args, ARGV(text));
+	}
+	strlist_add(args, ARGV("-o", output));
 	return command_run(&(Command){.argv = strlist_vector(args),
 								  .dir = dir,
 								  .env = env,
+								  .input = padding,
 								  .account = account},
-					   NULL, error) ||
+					   NULL, error);
+}
+
+/* Gives "to" a symbolic link to each entry of "from" that it lacks. */
+static bool
+link_others(const char *from, const char *to, const GPtrArray *modules,
+			GError **error)
+{
+	g_autoptr(GPtrArray) names = dir_list(from);
+
+	for (guint i = 0; i < names->len; i++)
+	{
+		const char *name = names->pdata[i];
+		g_autofree char *module = g_strndup(name, strcspn(name, "."));
+		g_autofree char *target = path_join(from, name);
+		g_autofree char *link = path_join(to, name);
+
+		if (!path_exists(link) && !streq(name, "postgres") &&
+			!(g_str_has_suffix(name, ".so") &&
+			  g_ptr_array_find_with_equal_func((GPtrArray *) modules, module,
+											   g_str_equal, NULL)) &&
+			symlink(target, link) != 0)
+			return fail_errno(error, "create link", link);
+	}
+	return true;
+}
+
+/* The server finds its modules and files from the place of its program. */
+static bool
+make_prefix(const Build *build, const GPtrArray *modules, const char *prefix,
+			GError **error)
+{
+	if (!tree_remove(prefix, error))
+		return false;
+	for (const char *const *name = ARGV("bin", "lib", "."); *name; name++)
+	{
+		g_autofree char *from = path_join(build->prefix, *name);
+		g_autofree char *to = path_join(prefix, *name);
+
+		if (!dir_make(to, error) || !link_others(from, to, modules, error) ||
+			(build->confined && !account_give(to, error)))
+			return false;
+	}
+	return true;
+}
+
+bool
+relink_build(const Build *build, guint32 seed, const GPtrArray *modules,
+			 const char *prefix, GError **error)
+{
+	g_autofree char *dir = path_join(build->prefix, RELINK_DIR);
+	g_autofree char *server = path_join(prefix, "bin/postgres");
+	g_autoptr(json_t) links = read_links(build, error);
+	g_autoptr(Account) account = NULL;
+	bool success;
+
+	/* The commands are whatever the build's makefiles said. */
+	if (!links || !make_prefix(build, modules, prefix, error) ||
+		(build->confined && !(account = sandbox_account(ARGV(build->prefix),
+														ARGV(prefix), error))))
+		return false;
+	success = relink_run(json_object_get(links, "argv"), seed, dir, server,
+						 account, error);
+	for (guint i = 0; success && i < modules->len; i++)
+	{
+		const char *name = modules->pdata[i];
+		const json_t *module =
+			json_object_get(json_object_get(links, "modules"), name);
+		g_autofree char *path = g_strdup_printf("%s/lib/%s.so", prefix, name);
+
+		success = relink_run(json_object_get(module, "argv"), seed, dir, path,
+							 account, error);
+	}
+	return success ||
 		   error_hint(error,
 					  "--no-relink measures the program as it was installed");
 }

@@ -1,6 +1,6 @@
 /*
  * relink.h
- *	  Relinking postgres with its object files in a random order.
+ *	  Relinking postgres and its modules, with the object files in random order.
  */
 #ifndef BUILD_RELINK_H
 #define BUILD_RELINK_H
@@ -8,21 +8,27 @@
 #include "build/build.h"
 #include "common/account.h"
 
-/*
- * Keeps in "prefix" what is needed to link again, or brings that up to date.
- * "link_line" is the command that linked postgres in "tree".  If it is empty,
- * or not of a form that we can repeat, the build cannot be relinked.
- * "account" is the one that compiled it, or NULL.
- */
-extern bool relink_prepare(const char *link_line, const char *tree,
-						   const char *prefix, const Account *account,
-						   GError **error);
+/* Why a build has no can_relink, as a clause */
+extern char *relink_obstacle(const Build *build);
 
 /*
- * Writes the program "path", with its object files in the seed's order.  Its
- * directory is made anew.
+ * The names of the modules that are to be relinked when two builds are
+ * compared.  "work" is any text that may name the modules that will be loaded.
  */
-extern bool relink_server(const Build *build, guint32 seed, const char *path,
-						  GError **error);
+extern GPtrArray *relink_choose_modules(const Build *a, const Build *b,
+										const char *work);
+
+/*
+ * Makes "prefix" anew as an installation whose bin/postgres and "modules" have
+ * the seed's layout.  All else in it is a symbolic link into the build.
+ */
+extern bool relink_build(const Build *build, guint32 seed,
+						 const GPtrArray *modules, const char *prefix,
+						 GError **error);
+
+/* Runs one of the commands of RELINK_FILE in "dir".  "account" may be NULL. */
+extern bool relink_run(const json_t *argv, guint32 seed, const char *dir,
+					   const char *output, const Account *account,
+					   GError **error);
 
 #endif /* BUILD_RELINK_H */

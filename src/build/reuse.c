@@ -12,25 +12,15 @@
 #include <sys/stat.h>
 
 #include "build/build.h"
-#include "common/command.h"
 #include "common/files.h"
 #include "common/interrupt.h"
 #include "common/mirror.h"
+#include "common/text.h"
 
-#define SERVER "src/backend/postgres"
-
-/* The server, and files that are installed only as part of it */
-#define SERVER_PARTS "^src/backend/(postgres|.*\\.(c|o|Po)|.*/objfiles\\.txt)$"
-
-static bool
-link_tree(const char *from, const char *to, GError **error)
-{
-	g_autofree char *parent = g_path_get_dirname(to);
-
-	return dir_make(parent, error) &&
-		   command_run(&(Command){.argv = ARGV("cp", "-al", from, to)}, NULL,
-					   error);
-}
+/* Files that are installed only as part of a program, or not at all */
+#define INTERMEDIATE                                                           \
+	"\\.([cylod]|Po|rsp)$|/objfiles\\.txt$|/\\.ninja_\\w+$|"                   \
+	"/src/backend/.*\\.a$|_srv\\w*\\.a$|/meson\\.build$"
 
 bool
 reuse_remember(const char *prefix, const char *last, GError **error)
@@ -38,46 +28,76 @@ reuse_remember(const char *prefix, const char *last, GError **error)
 	if (!tree_remove(last, error))
 		return false;
 
-	/* Its time tells later what has changed in the tree. */
-	if (link_tree(prefix, last, NULL) &&
-		utimensat(AT_FDCWD, last, NULL, 0) == 0)
-		return true;
+	/* Not every file system has hard links. */
+	if (!tree_link(prefix, last, NULL) && !tree_mirror(prefix, last, error))
+		return false;
 
-	/* Without hard links, every build is installed in full. */
-	return tree_remove(last, error) && interrupt_check(error);
+	/* Its time tells later what has changed in the tree. */
+	return utimensat(AT_FDCWD, last, NULL, 0) == 0 ||
+		   fail_errno(error, "set the time of", last);
 }
 
-typedef struct Comparison
+typedef struct Changes
 {
-	size_t tree_length;
+	const char *last;
 	struct stat since;
-} Comparison;
+	GPtrArray *products; /* paths in the tree... */
+	GPtrArray *places;	 /* ...and in a prefix */
+} Changes;
 
+/* False at a changed file for which we know no place */
 static bool
-is_old_or_of_server(const char *path, const struct stat *status, void *arg)
+note_change(const char *path, const struct stat *status, void *arg)
 {
-	const Comparison *comparison = arg;
+	const Changes *changes = arg;
 
-	return is_older(status, &comparison->since) ||
-		   g_regex_match_simple(SERVER_PARTS,
-								path + comparison->tree_length + 1, G_REGEX_RAW,
-								0);
+	if (is_older(status, &changes->since) || text_matches(INTERMEDIATE, path))
+		return true;
+	for (const char *const *dir = ARGV("bin", "lib"); *dir; dir++)
+	{
+		g_autofree char *place = path_join(*dir, strrchr(path, '/'));
+		g_autofree char *installed = path_join(changes->last, place);
+
+		if (!S_ISREG(status->st_mode) ||
+			!g_file_test(installed, G_FILE_TEST_IS_REGULAR))
+			continue;
+		strlist_add(changes->products, ARGV(path));
+		strlist_add(changes->places, ARGV(place));
+		return true;
+	}
+	return false;
 }
 
 bool
 reuse_installation(const char *tree, const char *last, const char *prefix,
-				   bool *whole, GError **error)
+				   bool *installed, GError **error)
 {
-	g_autofree char *server = path_join(tree, SERVER);
-	g_autofree char *installed = path_join(prefix, "bin/postgres");
-	g_autofree char *old_layout = path_join(last, RELINK_DIR);
-	g_autofree char *layout = path_join(prefix, RELINK_DIR);
-	Comparison comparison = {.tree_length = strlen(tree)};
+	g_autoptr(GPtrArray) products = strlist_new(NULL);
+	g_autoptr(GPtrArray) places = strlist_new(NULL);
+	Changes changes = {.last = last, .products = products, .places = places};
 
-	*whole = stat(last, &comparison.since) == 0 && path_exists(server) &&
-			 tree_walk(tree, is_old_or_of_server, &comparison);
-	if (*whole)
-		return link_tree(last, prefix, error) &&
-			   tree_mirror(server, installed, error);
-	return !path_exists(old_layout) || link_tree(old_layout, layout, error);
+	*installed = stat(last, &changes.since) == 0 &&
+				 tree_walk(tree, note_change, &changes) &&
+				 tree_link(last, prefix, NULL);
+	if (!*installed)
+		return tree_remove(prefix, error) && interrupt_check(error);
+	for (guint i = 0; i < products->len; i++)
+	{
+		g_autofree char *to = path_join(prefix, places->pdata[i]);
+
+		if (!tree_remove(to, error) ||
+			!tree_mirror(products->pdata[i], to, error))
+			return false;
+	}
+	return true;
+}
+
+bool
+reuse_link_inputs(const char *last, const char *prefix, GError **error)
+{
+	g_autofree char *from = path_join(last, RELINK_DIR);
+	g_autofree char *to = path_join(prefix, RELINK_DIR);
+
+	return !path_exists(from) || tree_link(from, to, NULL) ||
+		   tree_mirror(from, to, error);
 }

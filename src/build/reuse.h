@@ -12,10 +12,15 @@ extern bool reuse_remember(const char *prefix, const char *last,
 						   GError **error);
 
 /*
- * Starts "prefix" with what still holds of "last", now that "tree" has been
- * built again.  Sets *whole if that leaves nothing for "make install" to do.
+ * If only programs and libraries have changed in "tree" since, makes "prefix"
+ * of those and of "last", and sets *installed.
  */
 extern bool reuse_installation(const char *tree, const char *last,
-							   const char *prefix, bool *whole, GError **error);
+							   const char *prefix, bool *installed,
+							   GError **error);
+
+/* For a prefix that was installed in full: gives it what relinks the last. */
+extern bool reuse_link_inputs(const char *last, const char *prefix,
+							  GError **error);
 
 #endif /* BUILD_REUSE_H */

@@ -15,20 +15,34 @@
 #include "build/eviction.h"
 #include "build/manifest.h"
 #include "build/work_tree.h"
+#include "common/interrupt.h"
 #include "common/json.h"
 #include "common/lock.h"
+#include "common/text.h"
+#include "source/patch_queue.h"
 
 static bool
 check_major(const GitTree *git_tree, GError **error)
 {
-	g_autofree char *major = git_tree_major(git_tree, error);
+	g_autofree char *version = git_tree_version(git_tree);
+	int major = text_capture_number("^(\\d{1,4})", version, OLDEST_MAJOR);
 
-	if (!major || streq(major, "0") ||
-		g_ascii_strtoll(major, NULL, 10) >= OLDEST_MAJOR)
-		return major != NULL;
-	return fail(error, "%.12s is PostgreSQL %s; pgdyno needs %d or later",
-				git_tree->commit, major, OLDEST_MAJOR) ||
-		   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
+	return major >= OLDEST_MAJOR
+			   ? interrupt_check(error)
+			   : fail(error, "%s is PostgreSQL %d; pgdyno needs %d or later",
+					  git_tree->name, major, OLDEST_MAJOR) ||
+					 error_recast(error, DYNO_ERROR_FAILED,
+								  DYNO_ERROR_UNBUILDABLE);
+}
+
+static bool
+add_patches(GitTree *git_tree, bool instrument, const BuildOptions *options,
+			GError **error)
+{
+	return (!instrument || git_tree_instrument(git_tree, error)) &&
+		   (!options->patches ||
+			git_tree_patch(git_tree, (const char *const *) options->patches,
+						   error));
 }
 
 GitTree *
@@ -40,13 +54,41 @@ revision_git_tree(const char *revision, const BuildOptions *options,
 		repository ? git_tree_new(repository, revision, error) : NULL;
 
 	return git_tree && check_major(git_tree, error) &&
-				   (!options->instrument ||
-					git_tree_instrument(git_tree, error)) &&
-				   (!options->patches ||
-					git_tree_patch(git_tree,
-								   (const char *const *) options->patches,
-								   error))
+				   add_patches(git_tree, options->instrument, options, error)
 			   ? g_steal_pointer(&git_tree)
+			   : NULL;
+}
+
+GitTree *
+revision_of_tarball(const Tarball *tarball, bool instrument,
+					const BuildOptions *options, GError **error)
+{
+	g_autofree char *dir = patch_queue_upstream_repository(tarball, error);
+	g_autoptr(Repository) repository = dir ? repository_open(dir, error) : NULL;
+	g_autoptr(GitTree) git_tree =
+		repository ? git_tree_new(repository, "HEAD", error) : NULL;
+
+	if (!git_tree)
+		return NULL;
+	g_free(git_tree->name);
+	git_tree->name = g_strconcat("PostgreSQL ", tarball->version, NULL);
+	return add_patches(git_tree, instrument, options, error)
+			   ? g_steal_pointer(&git_tree)
+			   : NULL;
+}
+
+/* Sets *git_tree too. */
+static BuildConfig *
+config_of(const char *revision, const BuildOptions *options, GitTree **git_tree,
+		  GError **error)
+{
+	BuildSystem system;
+
+	return build_config_check_patches(options, error) &&
+				   (*git_tree = revision_git_tree(revision, options, error)) &&
+				   build_system_choose(*git_tree, options->build_system,
+									   &system, error)
+			   ? build_config_for_tree(system, options, error)
 			   : NULL;
 }
 
@@ -54,17 +96,18 @@ char *
 revision_source(const char *revision, const BuildOptions *options,
 				GError **error)
 {
-	g_autoptr(BuildConfig) config = build_config_for_work_tree(options, error);
-	g_autoptr(GitTree) git_tree =
-		config ? revision_git_tree(revision, options, error) : NULL;
+	g_autoptr(GitTree) git_tree = NULL;
+	g_autoptr(BuildConfig) config =
+		config_of(revision, options, &git_tree, error);
+	g_autofree char *flags = config ? build_config_fingerprint(config) : NULL;
 
-	return git_tree ? g_strconcat(config->key, git_tree->tree, NULL) : NULL;
+	return flags ? g_strconcat(flags, git_tree->tree, NULL) : NULL;
 }
 
 static char *
 entry_name(const BuildConfig *config, const char *listing)
 {
-	g_autofree char *all = g_strconcat(config->key, listing, NULL);
+	g_autofree char *all = g_strconcat(config->flags_key, listing, NULL);
 	g_autofree char *key =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 
@@ -93,14 +136,10 @@ open_entry(const char *spec, const char *prefix, bool was_cached,
 }
 
 Build *
-revision_build(const char *spec, const char *revision,
-			   const BuildOptions *options, GError **error)
+revision_build_tree(const char *spec, const BuildConfig *config,
+					GitTree *git_tree, bool keep, GError **error)
 {
-	g_autoptr(BuildConfig) config = build_config_for_work_tree(options, error);
-	g_autoptr(GitTree) git_tree =
-		config ? revision_git_tree(revision, options, error) : NULL;
-	g_autofree char *listing =
-		git_tree ? git_tree_listing(git_tree, error) : NULL;
+	g_autofree char *listing = git_tree_listing(git_tree, error);
 	g_autofree char *builds = listing ? home_dir("builds", error) : NULL;
 	g_autofree char *name = builds ? entry_name(config, listing) : NULL;
 	g_autofree char *entry = name ? path_join(builds, name) : NULL;
@@ -118,14 +157,29 @@ revision_build(const char *spec, const char *revision,
 		!work_tree_build(config, git_tree, listing, entry, error))
 		return NULL;
 	if (!manifest_check(entry, error) ||
-		(options->keep && !file_write(mark, "", 0644, error)) ||
+		(keep && !file_write(mark, "", 0644, error)) ||
 		!(build = open_entry(spec, prefix, was_cached, error)))
 		return NULL;
 	futimens(hold, NULL);
 	evict(builds, limit);
 
 	json_object_set(build->facts, "recipe", config->description);
-	json_put_text(build->facts, "commit", git_tree->commit);
 	build_set_source(build, git_tree);
+	return build;
+}
+
+Build *
+revision_build(const char *spec, const char *revision,
+			   const BuildOptions *options, GError **error)
+{
+	g_autoptr(GitTree) git_tree = NULL;
+	g_autoptr(BuildConfig) config =
+		config_of(revision, options, &git_tree, error);
+	Build *build = config ? revision_build_tree(spec, config, git_tree,
+												options->keep, error)
+						  : NULL;
+
+	if (build)
+		json_put_text(build->facts, "commit", git_tree->commit);
 	return build;
 }

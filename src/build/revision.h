@@ -13,6 +13,15 @@
 extern GitTree *revision_git_tree(const char *revision,
 								  const BuildOptions *options, GError **error);
 
+/* The same for a release, as the only commit of a repository in the cache */
+extern GitTree *revision_of_tarball(const Tarball *tarball, bool instrument,
+									const BuildOptions *options,
+									GError **error);
+
+/* With "keep", the build is never evicted. */
+extern Build *revision_build_tree(const char *spec, const BuildConfig *config,
+								  GitTree *git_tree, bool keep, GError **error);
+
 extern Build *revision_build(const char *spec, const char *revision,
 							 const BuildOptions *options, GError **error);
 

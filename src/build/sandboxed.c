@@ -37,14 +37,16 @@ backdate_and_chown(const char *path, GError **error)
 }
 
 BuildDirs *
-sandboxed_build_new(const GitTree *git_tree, const char *writable_dir,
-					const char *log, bool installs, GError **error)
+sandboxed_build_new(const GitTree *git_tree, BuildSystem system,
+					const char *writable_dir, const char *log, bool installs,
+					GError **error)
 {
 	g_autoptr(BuildDirs) build_dirs = g_new0(BuildDirs, 1);
 	g_autofree char *index = g_strconcat(writable_dir, ".index", NULL);
 	g_auto(GStrv) changed = git_tree_changes(git_tree, git_tree->commit, error);
 
 	*build_dirs = (BuildDirs){
+		.system = system,
 		.writable_dir = g_strdup(writable_dir),
 		.tree = path_join(writable_dir, "source"),
 		.staging = installs ? path_join(writable_dir, "staging") : NULL,

@@ -10,6 +10,7 @@
 
 /* Checks out a git tree under "writable_dir", which the sandbox will own. */
 extern BuildDirs *sandboxed_build_new(const GitTree *git_tree,
+									  BuildSystem system,
 									  const char *writable_dir, const char *log,
 									  bool installs, GError **error);
 

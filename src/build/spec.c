@@ -16,14 +16,8 @@ from_source(const char *spec, bool patched, const char *major,
 {
 	g_autoptr(BuildConfig) config =
 		build_config_new(major, patched, options, error);
-	g_autofree char *prefix = config ? cache_get(config, spec, error) : NULL;
-	Build *build = prefix ? build_open(spec, prefix, error) : NULL;
 
-	if (build)
-		json_object_set(build->facts, "recipe", config->description);
-	else if (prefix)
-		error_hint(error, "the cached build is damaged: remove \"%s\"", prefix);
-	return build;
+	return config ? cache_get(config, spec, options, error) : NULL;
 }
 
 static Build *
@@ -75,11 +69,12 @@ get_server(const char *spec, const BuildOptions *options, GError **error)
 						   error);
 
 	if (options->assertions || options->configure_args || options->cflags ||
-		options->patches || options->instrument)
+		options->patches || options->instrument || options->build_system)
 	{
 		refuse(error,
 			   "\"%s\" is already built, so --assert, --cflags, "
-			   "--configure-arg, --instrument and --patch cannot apply to it",
+			   "--configure-arg, --build-system, --instrument and --patch "
+			   "cannot apply to it",
 			   spec);
 		error_hint(error, "leave them out, or use dyno or stock");
 	}

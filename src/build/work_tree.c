@@ -1,106 +1,146 @@
 /*
  * work_tree.c
- *	  A work tree of our own, in which one revision is built after another.
+ *	  Work trees of our own, in which one source is built after another.
  *
- * There is one for each compiler and set of flags. Its file "built" lists the
- * sources of the last build, and exists only while the objects are known to
- * match them. make follows edits to C files and headers, but not to makefiles,
- * nor the removal of a file; any doubt means a clean build, through ccache.
+ * There are a few for each compiler and set of flags, so that going back and
+ * forth between distant sources does not start from clean each time.  The file
+ * "built" in one lists the sources of its last build, and exists only while the
+ * objects are known to match them.
  */
 #include "build/work_tree.h"
 
-#include "build/compile.h"
+#include "build/eviction.h"
 #include "build/manifest.h"
+#include "build/rebuild.h"
 #include "build/reuse.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/lock.h"
 #include "common/text.h"
 
-/* From each path to the rest of its line */
-static GHashTable *
-index_listing(char **lines)
+#define TREES_PER_CONFIG 3
+
+/* Until 17, a tarball came with the output of bison, flex and Perl. */
+#define GENERATED_FILE "\tsrc/backend/parser/gram.c\n"
+
+typedef struct Job
 {
-	GHashTable *files = g_hash_table_new(g_str_hash, g_str_equal);
+	const BuildConfig *config;
+	const GitTree *git_tree;
+	const char *listing;
+	const char *entry;
+	char *work_dir;
+} Job;
 
-	for (; *lines; lines++)
-	{
-		char *tab = strchr(*lines, '\t');
+static void
+job_clear(Job *job)
+{
+	g_free(job->work_dir);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 
-		if (!tab)
-			continue;
-		*tab = '\0';
-		g_hash_table_insert(files, tab + 1, *lines);
-	}
-	return files;
+static bool
+check_out(const Job *job, const Rebuild *rebuild, const char *tree,
+		  GError **error)
+{
+	g_autofree char *index = path_join(job->work_dir, "index");
+
+	if (!dir_make(tree, error) ||
+		!git_tree_check_out(job->git_tree, tree, index, error))
+		return false;
+	for (guint i = 0; i < rebuild->stale_dirs->len; i++)
+		if (!git_tree_clean(job->git_tree, tree, index,
+							rebuild->stale_dirs->pdata[i], error))
+			return false;
+
+	/* git would put them back, newer than the patched source that they lack. */
+	return !strstr(job->listing, GENERATED_FILE) ||
+		   git_tree_remove_generated(job->git_tree, tree, index, error);
 }
 
-/* True if both have the same files, and make tracks all that differ. */
 static bool
-make_can_follow(const char *before, const char *after)
+empty_dir(const char *dir, GError **error)
 {
-	g_auto(GStrv) old_lines = g_strsplit(before, "\n", -1);
-	g_auto(GStrv) new_lines = g_strsplit(after, "\n", -1);
-	g_autoptr(GHashTable) old_files = index_listing(old_lines);
-	g_autoptr(GHashTable) new_files = index_listing(new_lines);
-	GHashTableIter each;
-	void *path;
-	void *contents;
+	g_autoptr(GPtrArray) names = dir_list(dir);
 
-	if (g_hash_table_size(old_files) != g_hash_table_size(new_files))
-		return false;
-	for (g_hash_table_iter_init(&each, new_files);
-		 g_hash_table_iter_next(&each, &path, &contents);)
+	for (guint i = 0; i < names->len; i++)
 	{
-		const char *old = g_hash_table_lookup(old_files, path);
+		g_autofree char *path = path_join(dir, names->pdata[i]);
 
-		if (!streq(old, contents) &&
-			!(old && g_regex_match_simple("\\.([chly]|sql|sample|po)$", path,
-										  G_REGEX_RAW, 0)))
+		if (!tree_remove(path, error))
 			return false;
 	}
 	return true;
 }
 
 static char *
-compile_git_tree(const BuildConfig *config, const GitTree *git_tree,
-				 const char *work_dir, const char *entry, bool clean,
-				 GError **error)
+compile_job(const Job *job, const Rebuild *rebuild, GError **error)
 {
-	g_autofree char *tree = path_join(work_dir, "source");
-	g_autofree char *index = path_join(work_dir, "index");
-	g_autofree char *stale_lock = path_join(work_dir, "index.lock");
-	g_autofree char *staging = path_join(entry, "staging");
-	g_autofree char *log = path_join(entry, "build.log");
-	g_autofree char *last = path_join(work_dir, "install");
+	g_autofree char *tree = path_join(job->work_dir, "source");
+	g_autofree char *staging = path_join(job->entry, "staging");
+	g_autofree char *log = path_join(job->entry, "build.log");
+	g_autofree char *last = path_join(job->work_dir, "install");
 	g_autofree char *staged = NULL;
+	BuildDirs build_dirs = {.system = job->config->system,
+							.tree = tree,
+							.staging = staging,
+							.log = log,
+							.last = last, .edited = rebuild->mode == COMPILE_EDITS ? rebuild->paths : NULL};
 
-	if (clean)
-		console_note("building %.12s from clean; the log is %s",
-					 git_tree->commit, log);
-	if (clean &&
-		!(tree_remove(index, error) && tree_remove(stale_lock, error) &&
-		  tree_remove(tree, error) && dir_make(tree, error)))
-		return NULL;
-	if (!tree_remove(staging, error) ||
-		!git_tree_check_out(git_tree, tree, index, error))
-		return NULL;
-	return compile_tree(
-			   config,
-			   &(BuildDirs){
-				   .tree = tree, .staging = staging, .log = log, .last = last},
-			   clean ? COMPILE_AND_KEEP : COMPILE_AGAIN, &staged, error) &&
+	if (rebuild->mode == COMPILE_CLEAN)
+		console_note("building %s from clean; the log is %s",
+					 job->git_tree->name, log);
+	return (rebuild->mode != COMPILE_CLEAN ||
+			empty_dir(job->work_dir, error)) &&
+				   tree_remove(staging, error) &&
+				   check_out(job, rebuild, tree, error) &&
+				   compile_tree(job->config, &build_dirs, rebuild->mode,
+								&staged, error) &&
 				   reuse_remember(staged, last, error)
 			   ? g_steal_pointer(&staged)
 			   : NULL;
 }
 
-static char *
-work_tree_for(const BuildConfig *config, const char *entry)
+/* The link inputs of unchanged programs are only in the last installation. */
+static Rebuild *
+plan_in(const Job *job, const char *work_dir)
 {
-	g_autofree char *builds = g_path_get_dirname(entry);
+	g_autofree char *built = path_join(work_dir, "built");
+	g_autofree char *last = path_join(work_dir, "install");
+	g_autofree char *before = path_exists(last) ? file_peek(built) : NULL;
 
-	return g_strdup_printf("%s/workshop-%.16s", builds, config->key);
+	return rebuild_plan(job->config->system, before, job->listing);
+}
+
+/*
+ * The tree with the least to compile.  Failing that, one that holds no build,
+ * or else the one that was used longest ago.
+ */
+static char *
+choose_work_dir(const Job *job, const char *builds)
+{
+	char *best = NULL;
+	double least = 0;
+
+	for (int i = 0; i < TREES_PER_CONFIG; i++)
+	{
+		g_autofree char *dir = g_strdup_printf(
+			"%s/" WORK_TREE_ENTRY "%.15s%d", builds, job->config->flags_key, i);
+		g_autofree char *built = path_join(dir, "built");
+		g_autoptr(Rebuild) rebuild = plan_in(job, dir);
+		struct stat status = {0};
+		double cost = rebuild->cost;
+
+		stat(built, &status);
+		if (rebuild->mode == COMPILE_CLEAN)
+			cost = (double) G_MAXINT + (double) status.st_mtime;
+		if (best && cost >= least)
+			continue;
+		g_free(best);
+		best = g_steal_pointer(&dir);
+		least = cost;
+	}
+	return best;
 }
 
 /*
@@ -108,61 +148,73 @@ work_tree_for(const BuildConfig *config, const char *entry)
  * shares the manifest too, which shows that.
  */
 static bool
-share_manifest(const char *entry, const char *work_dir, GError **error)
+share_manifest(const Job *job, GError **error)
 {
-	g_autofree char *from = path_join(entry, MANIFEST_FILE);
-	g_autofree char *to = path_join(work_dir, MANIFEST_FILE);
+	g_autofree char *from = path_join(job->entry, MANIFEST_FILE);
+	g_autofree char *to = path_join(job->work_dir, MANIFEST_FILE);
 
 	return tree_remove(to, error) &&
 		   (link(from, to) == 0 || interrupt_check(error));
+}
+
+/* The caller holds the work tree's lock. */
+static bool
+run_job(const Job *job, GError **error)
+{
+	g_autofree char *built = path_join(job->work_dir, "built");
+	g_autofree char *staging = path_join(job->entry, "staging");
+	g_autoptr(Rebuild) clean =
+		rebuild_plan(job->config->system, NULL, job->listing);
+	g_autoptr(Rebuild) planned = plan_in(job, job->work_dir);
+	const Rebuild *rebuild =
+		planned->mode != COMPILE_CLEAN && manifest_check(job->work_dir, NULL)
+			? planned
+			: clean;
+	double start = clock_seconds();
+	g_autofree char *staged = NULL;
+	g_autofree char *took = NULL;
+
+	if (!tree_remove(built, error))
+		return false;
+	staged = compile_job(job, rebuild, error);
+
+	/* No commit is called unbuildable for what an earlier one left behind. */
+	if (!staged && rebuild != clean && !error_is_interrupt(*error))
+	{
+		g_clear_error(error);
+		staged = compile_job(job, rebuild = clean, error);
+	}
+	if (!staged || !tree_flush(staged, error) ||
+		!file_write(built, job->listing, 0644, error) ||
+		!manifest_install(staged, job->entry, error) ||
+		!share_manifest(job, error))
+		return false;
+
+	took = text_duration(clock_seconds() - start);
+	console_note("built %s %s in %s", job->git_tree->name,
+				 rebuild == clean ? "from clean" : "incrementally", took);
+	return tree_remove(staging, error);
 }
 
 bool
 work_tree_build(const BuildConfig *config, const GitTree *git_tree,
 				const char *listing, const char *entry, GError **error)
 {
-	g_autofree char *work_dir = work_tree_for(config, entry);
-	g_autofree char *built = path_join(work_dir, "built");
+	g_auto(Job) job = {config, git_tree, listing, entry, NULL};
+	g_autofree char *builds = g_path_get_dirname(entry);
 	g_autofree char *prefix = path_join(entry, "install");
-	g_autofree char *staging = path_join(entry, "staging");
-	g_autofree char *before = NULL;
-	g_autofree char *staged = NULL;
-	g_autofree char *took = NULL;
+	g_autofree char *lock_path = path_join(entry, "build.lock");
+	g_auto(Fd) entry_lock =
+		lock_take(lock_path, "another pgdyno to finish the same build", error);
 	g_auto(Fd) lock = -1;
-	double start;
-	bool clean;
 
-	if (!dir_make(work_dir, error) ||
-		(lock = lock_take(work_dir, "another pgdyno to finish its build",
+	if (entry_lock < 0 || path_exists(prefix))
+		return entry_lock >= 0;
+	job.work_dir = choose_work_dir(&job, builds);
+	if (!dir_make(job.work_dir, error) ||
+		(lock = lock_take(job.work_dir, "another pgdyno to finish its build",
 						  error)) < 0)
 		return false;
-	if (path_exists(prefix))
-		return true;
-
-	start = clock_seconds();
-	before = file_peek(built);
-	clean = !before || !make_can_follow(before, listing) ||
-			!manifest_check(work_dir, NULL);
-	if (!tree_remove(built, error))
-		return false;
-	staged = compile_git_tree(config, git_tree, work_dir, entry, clean, error);
-
-	/* No commit is called unbuildable for what an earlier one left behind. */
-	if (!staged && !clean && !error_is_interrupt(*error))
-	{
-		g_clear_error(error);
-		clean = true;
-		staged =
-			compile_git_tree(config, git_tree, work_dir, entry, clean, error);
-	}
-	if (!staged || !tree_flush(staged, error) ||
-		!file_write(built, listing, 0644, error) ||
-		!manifest_install(staged, entry, error) ||
-		!share_manifest(entry, work_dir, error))
-		return false;
-
-	took = text_duration(clock_seconds() - start);
-	console_note("built %.12s %s in %s", git_tree->commit,
-				 clean ? "from clean" : "incrementally", took);
-	return tree_remove(staging, error);
+	evict_work_trees(builds);
+	return run_job(&job, error);
 }

@@ -65,7 +65,7 @@ cluster_free(Cluster *cluster)
 	g_free(cluster->socket_dir);
 	g_free(cluster->port);
 	g_free(cluster->scratch);
-	g_free(cluster->program);
+	g_free(cluster->relinked);
 	g_strfreev(cluster->wrapper);
 	g_clear_pointer(&cluster->build, build_unref);
 	json_decref(cluster->settings);

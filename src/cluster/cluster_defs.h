@@ -22,7 +22,7 @@ typedef struct Cluster
 	bool tcp;		/* listens on loopback too */
 	char *scratch;	/* the scratch directory that holds it, if one does */
 	Build *build;	/* may be NULL for a cluster that is only stopped */
-	char *program;	/* runs in place of the build's postgres, if not NULL */
+	char *relinked; /* a prefix that runs in place of the build's, or NULL */
 	char **wrapper; /* a command to run postgres under, or NULL */
 	const char *preload; /* for LD_PRELOAD, or NULL */
 	guint32 aslr_seed;	 /* if not 0, seeds where the server's memory lies */

@@ -268,7 +268,9 @@ aslr_seed_of(const Cluster *cluster)
 bool
 server_start(Cluster *cluster, GError **error)
 {
-	g_autofree char *postgres = build_program(cluster->build, "postgres");
+	g_autofree char *postgres = path_join(
+		cluster->relinked ? cluster->relinked : cluster->build->prefix,
+		"bin/postgres");
 	g_autoptr(Account) account = NULL;
 	g_auto(GStrv) env = server_env(cluster);
 	g_autoptr(GPtrArray) args =
@@ -280,17 +282,13 @@ server_start(Cluster *cluster, GError **error)
 	if (!make_socket_dir(cluster, error) ||
 		!(account = server_account(cluster, error)))
 		return false;
-	if (cluster->program)
-		sandbox_substitute(account, cluster->program, postgres);
 	stat(cluster->log, &log);
 
-	/* Whichever program runs, argv[0] tells it where its files are. */
 	strlist_add(args, ARGV(postgres, "-D", cluster->data));
 	pid = command_start(&(Command){.argv = strlist_vector(args),
 								   .dir = cluster->wrapper || cluster->preload
 											  ? cluster->data
 											  : NULL,
-								   .program = cluster->program,
 								   .aslr_seed = aslr_seed_of(cluster),
 								   .env = env,
 								   .log = cluster->log,

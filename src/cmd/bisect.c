@@ -10,6 +10,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "source/history.h"
+#include "source/shallow_clone.h"
 #include "stats/paired_rule.h"
 #include "store/records.h"
 #include "workload/label.h"
@@ -179,10 +180,10 @@ list_commits(Request *request, const json_t *stored, GError **error)
 	request->repository->project = request->extension ? PROJECT_EXTENSION
 								   : request->kernel  ? PROJECT_LINUX
 													  : PROJECT_POSTGRESQL;
-	if (!(good = repository_commit(
+	if (!(good = shallow_clone_commit(
 			  request->repository,
 			  stored ? json_text_at(stored, "good") : request->good, error)) ||
-		!(bad = repository_commit(
+		!(bad = shallow_clone_commit(
 			  request->repository,
 			  stored ? json_text_at(stored, "bad") : request->bad, error)) ||
 		!(request->commits = history_commits(request->repository, good, bad,

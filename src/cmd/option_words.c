@@ -77,6 +77,7 @@ option_words(const WorkOptions *work, const MeasureOptions *measure,
 	add_flag(words, "--assert", build->assertions);
 	add_value(words, "--cflags", build->cflags);
 	add_values(words, "--configure-arg", build->configure_args);
+	add_value(words, "--build-system", build->build_system);
 	add_values(words, "--patch", build->patches);
 	add_values(words, "--extension", build->extensions);
 	add_value(words, "--repo", build->repo);

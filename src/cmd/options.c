@@ -37,6 +37,8 @@ add_build_options(GOptionContext *context, BuildOptions *options)
 			   "Add these compiler flags"),
 		OPTION("configure-arg", FILENAME_ARRAY, &options->configure_args, "ARG",
 			   "Pass this argument to configure (repeatable)"),
+		OPTION("build-system", FILENAME, &options->build_system, "NAME",
+			   "Build with autoconf (the default) or meson"),
 		OPTION("patch", FILENAME_ARRAY, &options->patches, "FILE",
 			   "Apply this patch before building (repeatable)"),
 		OPTION("repo", FILENAME, &options->repo, "DIR",
@@ -215,6 +217,7 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	g_auto(GStrv) args = complete_options(argv);
 	g_auto(GStrv) operands = NULL;
 	g_autoptr(GError) problem = NULL;
+	BuildSystem system;
 	int count;
 
 	g_set_prgname(program);
@@ -257,6 +260,8 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	}
 	else if ((!syntax->measure ||
 			  check_measure_options(syntax->measure, error)) &&
+			 (!syntax->build || build_system_parse(syntax->build->build_system,
+												   &system, error)) &&
 			 (!syntax->work || check_work(argv, syntax, error)))
 		return g_steal_pointer(&operands);
 	return NULL;
@@ -322,6 +327,7 @@ build_options_clear(BuildOptions *options)
 	g_strfreev(options->patches);
 	g_strfreev(options->extensions);
 	g_free(options->cflags);
+	g_free(options->build_system);
 	g_free(options->repo);
 }
 

@@ -110,6 +110,8 @@ describe_build(const BuildOptions *build)
 
 	json_put_text(options, "cflags", build->cflags);
 	json_put_text(options, "repo", build->repo);
+	if (build->build_system)
+		json_put_text(options, "build_system", build->build_system);
 	return options;
 }
 

@@ -143,17 +143,10 @@ program_and_arguments(const Command *command)
 {
 	GPtrArray *wrapper =
 		command->account ? account_wrapper(command->account) : NULL;
-	GPtrArray *args;
+	GPtrArray *args = strlist_new(wrapper ? strlist_vector(wrapper) : NULL);
 
-	if (wrapper && wrapper->len > 0)
-	{
-		args = strlist_new(ARGV(wrapper->pdata[0]));
-		strlist_add(args, strlist_vector(wrapper));
+	if (args->len > 0)
 		strlist_add(args, ARGV("--"));
-	}
-	else
-		args = strlist_new(
-			ARGV(command->program ? command->program : command->argv[0]));
 	strlist_add(args, command->argv);
 	return args;
 }
@@ -187,10 +180,8 @@ spawn_with(const Command *command, Fd in, Fd out, Fd err, GError **error)
 	}
 	if (!g_spawn_async_with_pipes_and_fds(
 			command->dir, strlist_vector(args), (const char *const *) env,
-			G_SPAWN_SEARCH_PATH | G_SPAWN_FILE_AND_ARGV_ZERO |
-				G_SPAWN_DO_NOT_REAP_CHILD,
-			set_up_child, &child, in, out, err, NULL, NULL, 0, &pid, NULL, NULL,
-			NULL, error))
+			G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
+			&child, in, out, err, NULL, NULL, 0, &pid, NULL, NULL, NULL, error))
 		return -1;
 	return pid;
 }

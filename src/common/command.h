@@ -22,7 +22,6 @@ typedef struct Command
 	bool merge_output;	  /* without a log: give standard error as output too */
 	double grace_seconds; /* allowed for finishing after an interrupt */
 	double timeout;		  /* seconds, or 0 for none */
-	const char *program;  /* the file to run, if not argv[0] */
 	guint32 aslr_seed;	  /* if not 0, seeds where the program's memory lies */
 	const Account *account; /* NULL to run as ourselves */
 	bool outlives_us;		/* else it gets SIGTERM when we die... */

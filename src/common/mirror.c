@@ -8,6 +8,7 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
+#include "common/command.h"
 #include "common/files.h"
 #include "common/interrupt.h"
 
@@ -154,4 +155,14 @@ tree_mirror(const char *from, const char *to, GError **error)
 			return fail_errno(error, "change the owner of", to);
 	}
 	return !S_ISDIR(source.st_mode) || mirror_directory(from, to, error);
+}
+
+bool
+tree_link(const char *from, const char *to, GError **error)
+{
+	g_autofree char *parent = g_path_get_dirname(to);
+
+	return dir_make(parent, error) &&
+		   command_run(&(Command){.argv = ARGV("cp", "-alT", "--", from, to)},
+					   NULL, error);
 }

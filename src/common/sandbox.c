@@ -201,7 +201,8 @@ add_to_passwd(Account *account, GError **error)
 	others = file_peek("/etc/passwd");
 	all = g_strconcat(line, others, NULL);
 	path = path_join(dir, "passwd");
-	sandbox_substitute(account, path, "/etc/passwd");
+	strlist_add(account_wrapper(account),
+				ARGV("--ro-bind", path, "/etc/passwd"));
 	return file_write(path, all, 0644, error);
 }
 
@@ -254,13 +255,6 @@ sandbox_account(const char *const *readable, const char *const *writable,
 		 !use_landlock(account, readable, writable, error)))
 		return NULL;
 	return g_steal_pointer(&account);
-}
-
-void
-sandbox_substitute(Account *account, const char *file, const char *place)
-{
-	if (account_wrapper(account)->len > 0)
-		strlist_add(account_wrapper(account), ARGV("--ro-bind", file, place));
 }
 
 pid_t

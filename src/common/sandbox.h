@@ -50,10 +50,6 @@ extern bool sandbox_expose(char **dirs, GError **error);
 extern Account *sandbox_account(const char *const *readable,
 								const char *const *writable, GError **error);
 
-/* Has the account see "file" at "place", if it is under bubblewrap. */
-extern void sandbox_substitute(Account *account, const char *file,
-							   const char *place);
-
 /*
  * These return a pid outside the namespace, or 0.  The first finds the command
  * of a bubblewrap that we started.  The second finds the child of "parent"

@@ -429,8 +429,8 @@ cell_run_new_samples(const CellRun *round)
 				"{s:i, s:{}, s:{s:I, s:b, s:i, s:o}}", "side", side, "metrics",
 				"details", "seed", (json_int_t) round->seed, "first",
 				round->order[0] == side, "slot", round->slots[side], "layout",
-				round->clusters[side]->program ? json_integer(round->layout)
-											   : json_null()));
+				round->clusters[side]->relinked ? json_integer(round->layout)
+												: json_null()));
 	return samples;
 }
 

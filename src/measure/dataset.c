@@ -8,12 +8,14 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "common/mirror.h"
+#include "common/subprocess.h"
 #include "driver/pgbench.h"
 #include "workload/psql.h"
 
 /* In a dataset's directory, once it is whole.  A subprocess may have made it.
  */
 #define READY_FILE "ready"
+#define MODULES_FILE "modules"
 
 struct Datasets
 {
@@ -36,6 +38,7 @@ dataset_free(void *arg)
 	Dataset *dataset = arg;
 
 	g_free(dataset->data);
+	g_free(dataset->modules);
 	g_free(dataset);
 }
 
@@ -86,6 +89,22 @@ create_with_files(Cluster *cluster, const char *files, GError **error)
 }
 
 static bool
+list_modules(const Cluster *cluster, GError **error)
+{
+	g_autofree char *path = path_join(cluster->dir, MODULES_FILE);
+	g_autoptr(PGconn) conn = cluster_connect(cluster, error);
+	g_autoptr(json_t) rows =
+		conn ? sql_rows(conn,
+						"SELECT DISTINCT probin FROM pg_catalog.pg_proc "
+						"WHERE pronamespace <> 'pg_catalog'::regnamespace",
+						NULL, error)
+			 : NULL;
+	g_autofree char *text = rows ? json_dumps(rows, 0) : NULL;
+
+	return text && file_overwrite(path, text, error);
+}
+
+static bool
 run_setup(Cluster *cluster, const Cell *cell, GError **error)
 {
 	const Workload *workload = cell->workload;
@@ -101,7 +120,8 @@ run_setup(Cluster *cluster, const Cell *cell, GError **error)
 			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
 							   error)) &&
 		   (!workload->setup ||
-			psql_run(cluster, workload->setup, variables, error)) &&
+			(psql_run(cluster, workload->setup, variables, error) &&
+			 list_modules(cluster, error))) &&
 		   server_stop(cluster, error);
 }
 
@@ -153,16 +173,23 @@ prepare(const char *dir, void *arg, GError **error)
 		   server_attach_log_if_lost(cluster, error);
 }
 
-const Dataset *
-datasets_make(Datasets *datasets, const json_t *inputs, DatasetMaker make,
-			  void *arg, GError **error)
+static char *
+dir_of(const Datasets *datasets, const json_t *inputs)
 {
 	g_autofree char *dumped = json_dumps(inputs, JSON_SORT_KEYS);
 	g_autofree char *hash =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, dumped, -1);
-	g_autofree char *dir =
-		g_strdup_printf("%s/set%.12s", datasets->scratch->dir, hash);
+
+	return g_strdup_printf("%s/set%.12s", datasets->scratch->dir, hash);
+}
+
+const Dataset *
+datasets_make(Datasets *datasets, const json_t *inputs, DatasetMaker make,
+			  void *arg, GError **error)
+{
+	g_autofree char *dir = dir_of(datasets, inputs);
 	g_autofree char *ready = path_join(dir, READY_FILE);
+	g_autofree char *modules = path_join(dir, MODULES_FILE);
 	Dataset *dataset = g_hash_table_lookup(datasets->made, dir);
 
 	if (dataset)
@@ -176,6 +203,7 @@ datasets_make(Datasets *datasets, const json_t *inputs, DatasetMaker make,
 	}
 	dataset = g_new(Dataset, 1);
 	dataset->data = path_join(dir, "data");
+	dataset->modules = file_peek(modules);
 	dataset->bytes = tree_bytes(dataset->data);
 	g_hash_table_insert(datasets->made, g_steal_pointer(&dir), dataset);
 	return dataset;
@@ -210,6 +238,50 @@ datasets_get(Datasets *datasets, const Cell *cell, const Side *side,
 	return datasets_make(datasets, inputs, prepare,
 						 &(Preparation){datasets->scratch, cell, side, timeout},
 						 error);
+}
+
+static json_t *
+prepare_in_subprocess(void *arg, GError **error)
+{
+	const Preparation *preparation = arg;
+	g_autoptr(Datasets) own = datasets_new(preparation->scratch);
+
+	return datasets_get(own, preparation->cell, preparation->side,
+						preparation->timeout, error)
+			   ? json_object()
+			   : NULL;
+}
+
+bool
+datasets_prepare_sides(Datasets *datasets, const Cell *cell, double timeout,
+					   int *failed_side, GError **error)
+{
+	Preparation preparations[MAX_SIDES];
+	Subprocess subprocesses[MAX_SIDES] = {0};
+	g_autoptr(GPtrArray) dirs = strlist_new(NULL);
+	bool success;
+
+	for (int side = 0; side < cell->nsides; side++)
+	{
+		g_autoptr(json_t) inputs = inputs_of(cell, &cell->sides[side]);
+		g_autofree char *dir = dir_of(datasets, inputs);
+
+		if (g_hash_table_contains(datasets->made, dir) ||
+			g_strv_contains(strlist_vector(dirs), dir))
+			continue;
+		strlist_add(dirs, ARGV(dir));
+		preparations[side] =
+			(Preparation){datasets->scratch, cell, &cell->sides[side], timeout};
+		subprocesses[side] = (Subprocess){.function = prepare_in_subprocess,
+										  .arg = &preparations[side]};
+	}
+	if (dirs->len < 2)
+		return true;
+	success = subprocess_run_all(subprocesses, cell->nsides, error);
+	for (int side = cell->nsides - 1; success && side >= 0; side--)
+		if (subprocesses[side].error)
+			*failed_side = side;
+	return subprocess_finish_all(subprocesses, cell->nsides, success, error);
 }
 
 bool

@@ -14,6 +14,7 @@ typedef struct Dataset
 {
 	char *data;
 	double bytes;
+	char *modules; /* text that names those of its C functions, or NULL */
 } Dataset;
 
 typedef struct Datasets Datasets;
@@ -34,6 +35,11 @@ extern void datasets_limit(Datasets *datasets, guint limit);
  */
 extern const Dataset *datasets_get(Datasets *datasets, const Cell *cell,
 								   const Side *side, double timeout,
+								   GError **error);
+
+/* If two sides lack their data, makes both at once, for datasets_get(). */
+extern bool datasets_prepare_sides(Datasets *datasets, const Cell *cell,
+								   double timeout, int *failed_side,
 								   GError **error);
 
 /* Equal for the sides that datasets_get() gives the same data */

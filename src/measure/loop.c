@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+#include "build/relink.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -18,6 +19,7 @@
 #include "measure/budget.h"
 #include "measure/explain_rounds.h"
 #include "measure/schedule.h"
+#include "measure/workspace.h"
 #include "store/elapsed.h"
 #include "store/machine.h"
 #include "store/records.h"
@@ -46,6 +48,7 @@ struct Loop
 
 	double boot_seconds; /* in the latest round */
 	bool warned_of_budget;
+	json_t *not_relinked; /* the SPECs of which that was said, as keys */
 };
 
 void
@@ -57,6 +60,7 @@ loop_free(Loop *loop)
 
 	g_clear_pointer(&loop->store, store_close);
 	json_decref(loop->result);
+	json_decref(loop->not_relinked);
 	g_free(loop);
 }
 
@@ -68,6 +72,7 @@ loop_new(const Experiment *experiment, Runner *runner, GError **error)
 
 	loop->experiment = experiment;
 	loop->runner = runner;
+	loop->not_relinked = json_object();
 	if (!(loop->store = store_open(error)) ||
 		!(machine = runner->describe(runner, error)))
 		return NULL;
@@ -136,6 +141,27 @@ fail_cell(Loop *loop, const StoredCell *stored, RunRequest *run, GError **error)
 	return store_update_cell(stored, error);
 }
 
+/* The report says so too, but by then the user has waited for it. */
+static void
+announce_not_relinked(const Loop *loop, const Cell *cell)
+{
+	if (cell->nsides == 1 || cell->microbench ||
+		!cell_wants_relink(cell, &loop->experiment->method))
+		return;
+	for (int side = 0; side < cell->nsides; side++)
+	{
+		const Build *build = cell->sides[side].build;
+		g_autofree char *why = NULL;
+
+		if (build->can_relink || json_flag_at(loop->not_relinked, build->spec))
+			continue;
+		json_put_flag(loop->not_relinked, build->spec, true);
+		console_note("%s cannot be relinked (%s), so a change of a few percent "
+					 "may be due to code layout",
+					 build->spec, why = relink_obstacle(build));
+	}
+}
+
 /* The cell is not stored until it has opened. */
 static bool
 open_cell(Loop *loop, const Cell *cell, GError **error)
@@ -146,6 +172,7 @@ open_cell(Loop *loop, const Cell *cell, GError **error)
 	g_auto(RunRequest) run = {.cell = cell, .method = state->method};
 	double start = clock_seconds();
 
+	announce_not_relinked(loop, cell);
 	console_progress("trying %s", cell->label);
 	if (!alternate_choose_method(loop->runner, &run, &unstored, error) &&
 		!fail_cell(loop, &unstored, &run, error))

@@ -42,6 +42,7 @@ typedef struct SetupTask
 {
 	const CellRun *round;
 	int side;
+	const GPtrArray *modules; /* to relink */
 	GThread *thread;
 	GError *error;
 } SetupTask;
@@ -134,14 +135,18 @@ cell_run_settings(const Cell *cell, const Side *side)
 }
 
 /* Sides that run the very same program share its layout, whatever it is. */
+bool
+cell_wants_relink(const Cell *cell, const Method *method)
+{
+	return method->relink && method->kind != METHOD_COUNTS &&
+		   (cell->nsides == 1 ||
+			!streq(cell->sides[0].build->prefix, cell->sides[1].build->prefix));
+}
+
 static bool
 wants_relink(const CellRun *round)
 {
-	const Cell *cell = round->cell;
-
-	return round->method->relink && round->method->kind != METHOD_COUNTS &&
-		   (cell->nsides == 1 ||
-			!streq(cell->sides[0].build->prefix, cell->sides[1].build->prefix));
+	return cell_wants_relink(round->cell, round->method);
 }
 
 bool
@@ -213,9 +218,9 @@ run_task(void *arg)
 	if (dataset_restore(round->data[task->side], cluster, &task->error) &&
 		(!replica || dataset_restore(round->replica_data[task->side], replica,
 									 &task->error)) &&
-		cluster->program)
-		relink_server(cluster->build, round->layout, cluster->program,
-					  &task->error);
+		cluster->relinked)
+		relink_build(cluster->build, round->layout, task->modules,
+					 cluster->relinked, &task->error);
 	return NULL;
 }
 
@@ -253,9 +258,32 @@ new_cluster(const Workspace *workspace, const CellRun *round, int side,
 							 : round->layout;
 	cluster->timeout = method_setup_timeout(round->method);
 	if (wants_relink(round) && wanted->build->can_relink)
-		cluster->program = g_strdup_printf("%s/slot%d/linked/postgres", scratch,
-										   round->slots[side]);
+		cluster->relinked =
+			g_strdup_printf("%s/slot%d/pgsql", scratch, round->slots[side]);
 	return cluster;
+}
+
+static GPtrArray *
+modules_to_relink(const CellRun *round)
+{
+	const Cell *cell = round->cell;
+	const GPtrArray *scripts = cell->workload->scripts;
+	g_autoptr(json_t) work = json_array();
+	g_autofree char *text = NULL;
+
+	if (cell->nsides == 1 || !wants_relink(round))
+		return strlist_new(NULL);
+	for (int side = 0; side < cell->nsides; side++)
+	{
+		json_array_append(work, cell->sides[side].settings);
+		json_array_append_new(work, json_string(round->data[side]->modules));
+	}
+	for (guint i = 0; i < scripts->len; i++)
+		json_array_append_new(
+			work, json_string(((const Script *) scripts->pdata[i])->text));
+	text = json_dumps(work, 0);
+	return relink_choose_modules(cell->sides[0].build, cell->sides[1].build,
+								 text);
 }
 
 bool
@@ -263,12 +291,18 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 {
 	const Cell *cell = round->cell;
 	SetupTask tasks[MAX_SIDES] = {0};
+	g_autoptr(GPtrArray) modules = NULL;
 	bool movable = true;
 
 	if (take_shared_servers(workspace->shared, round))
 		return true;
 	workspace_stop_servers(workspace);
 	round->layout = round->seed;
+	if (!round->data[0] &&
+		!datasets_prepare_sides(workspace->datasets, cell,
+								method_setup_timeout(round->method),
+								&round->failed_side, error))
+		return false;
 	for (int side = 0; side < cell->nsides; side++)
 	{
 		if (!round->data[side] &&
@@ -284,6 +318,7 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 		movable = movable && round->data[side]->bytes <= MOVABLE_BYTES;
 	}
 
+	modules = modules_to_relink(round);
 	for (int i = 0; i < cell->nsides; i++)
 	{
 		int side = round->order[i];
@@ -294,7 +329,8 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 		if (round->replica_data[side])
 			round->replicas[side] =
 				new_cluster(workspace, round, side, "replica");
-		tasks[i] = (SetupTask){.round = round, .side = side};
+		tasks[i] =
+			(SetupTask){.round = round, .side = side, .modules = modules};
 	}
 
 	/* The copies' write-back must not run on into the measurement. */

@@ -55,6 +55,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CellRun, cell_run_clear)
 extern bool workspace_set_up(const Workspace *workspace, CellRun *round,
 							 GError **error);
 
+/* Are its sides to be relinked in each round, if they can be? */
+extern bool cell_wants_relink(const Cell *cell, const Method *method);
+
 /* May the round's servers be left running for other cells? */
 extern bool cell_run_shares_servers(const CellRun *round);
 

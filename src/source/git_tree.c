@@ -8,9 +8,12 @@
 #include "source/git_tree.h"
 
 #include "common/command.h"
+#include "common/interrupt.h"
+#include "common/text.h"
 #include "patch/unpack.h"
 #include "source/partial_clone.h"
 #include "source/patch_queue.h"
+#include "source/shallow_clone.h"
 
 static void
 git_tree_clear(void *arg)
@@ -21,6 +24,7 @@ git_tree_clear(void *arg)
 	g_strfreev(git_tree->env);
 	g_free(git_tree->commit);
 	g_free(git_tree->tree);
+	g_free(git_tree->name);
 }
 
 GitTree *
@@ -72,7 +76,32 @@ borrow_objects(const GitTree *git_tree, const Repository *repository,
 		   file_write(path, repository->objects, 0644, error);
 }
 
-/* The user's own git knows all that it is to ignore. */
+/*
+ * The paths at which the work tree may differ from the commit.  The user's own
+ * git knows what it is to ignore, and its index spares us reading every file.
+ */
+static char *
+list_edits(const Repository *repository, const char *commit, GError **error)
+{
+	const char *top = repository->work_tree;
+	g_autofree char *changed = repository_ask(
+		repository, ARGV("-C", top, "diff-index", "--name-only", commit, "--"),
+		error);
+	g_autofree char *tagged =
+		changed ? repository_ask(repository,
+								 ARGV("-C", top, "ls-files", "-v", "--cached",
+									  "--others", "--exclude-standard"),
+								 error)
+				: NULL;
+
+	/* Any tag but H is a new file, or one that git was told not to look at. */
+	g_auto(GStrv) others = text_capture_all("(?m)^[^H] (.*\n?)", tagged);
+	g_autofree char *joined = g_strjoinv("", others);
+
+	return tagged ? g_strconcat(changed, *changed ? "\n" : "", joined, NULL)
+				  : NULL;
+}
+
 static bool
 add_work_tree(const GitTree *git_tree, const Repository *repository,
 			  GError **error)
@@ -82,20 +111,15 @@ add_work_tree(const GitTree *git_tree, const Repository *repository,
 	if (!repository->work_tree)
 		return refuse(error, "\"%s\" has no work tree for git:. to build",
 					  repository->dir);
-	files = repository_ask(repository,
-						   ARGV("-C", repository->work_tree, "ls-files",
-								"--cached", "--others", "--exclude-standard"),
-						   error);
-	return files &&
-		   git(git_tree->env, NULL, ARGV("read-tree", "--empty"), NULL,
-			   error) &&
-		   command_run(
-			   &(Command){.argv = ARGV("git", "--work-tree=.", "update-index",
-									   "--add", "--remove", "--stdin"),
-						  .dir = repository->work_tree,
-						  .env = git_tree->env,
-						  .input = files},
-			   NULL, error);
+	files = list_edits(repository, git_tree->commit, error);
+	return files && command_run(&(Command){.argv = ARGV("git", "--work-tree=.",
+														"update-index", "--add",
+														"--remove", "--replace",
+														"--stdin"),
+										   .dir = repository->work_tree,
+										   .env = git_tree->env,
+										   .input = files},
+								NULL, error);
 }
 
 GitTree *
@@ -104,7 +128,7 @@ git_tree_new(const Repository *repository, const char *revision, GError **error)
 	g_autoptr(GitTree) git_tree = g_rc_box_new0(GitTree);
 	bool is_work_tree = streq(revision, ".");
 
-	if (!(git_tree->commit = repository_commit(
+	if (!(git_tree->commit = shallow_clone_commit(
 			  repository, is_work_tree ? "HEAD" : revision, error)) ||
 		!partial_clone_fetch(repository, git_tree->commit, error) ||
 		!(git_tree->scratch = scratch_new(error)))
@@ -114,12 +138,14 @@ git_tree_new(const Repository *repository, const char *revision, GError **error)
 		g_environ_setenv(git_tree->env, "GIT_CONFIG_NOSYSTEM", "1", TRUE);
 	git_tree->env = g_environ_setenv(git_tree->env, "GIT_DIR",
 									 git_tree->scratch->dir, TRUE);
+	git_tree->name = is_work_tree ? g_strdup("the work tree")
+								  : text_short_id(git_tree->commit);
 
 	return borrow_objects(git_tree, repository, error) &&
-				   (is_work_tree ? add_work_tree(git_tree, repository, error)
-								 : git(git_tree->env, NULL,
-									   ARGV("read-tree", git_tree->commit),
-									   NULL, error)) &&
+				   git(git_tree->env, NULL, ARGV("read-tree", git_tree->commit),
+					   NULL, error) &&
+				   (!is_work_tree ||
+					add_work_tree(git_tree, repository, error)) &&
 				   git_tree_save(git_tree, error)
 			   ? g_steal_pointer(&git_tree)
 			   : NULL;
@@ -141,28 +167,32 @@ git_tree_patch(GitTree *git_tree, const char *const *paths, GError **error)
 						NULL, error))
 			continue;
 		if (!error_is_interrupt(*error))
-			g_prefix_error(error, "could not apply \"%s\" to %.12s: ", *paths,
-						   git_tree->commit);
+			g_prefix_error(error, "could not apply \"%s\" to %s: ", *paths,
+						   git_tree->name);
 		return error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	}
 	return git_tree_save(git_tree, error);
 }
 
-char *
-git_tree_major(const GitTree *git_tree, GError **error)
+bool
+git_tree_has(const GitTree *git_tree, const char *path)
 {
-	g_autofree char *configure = NULL;
-	g_auto(GStrv) version = NULL;
+	g_autofree char *blob = g_strconcat(git_tree->tree, ":", path, NULL);
 
-	if (!git(git_tree->env, NULL, ARGV("cat-file", "blob", ":configure"),
-			 &configure, error))
-	{
-		error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
-		return NULL;
-	}
-	version = g_regex_split_simple("^PACKAGE_VERSION='(\\d+)", configure,
-								   G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-	return g_strdup(g_strv_length(version) < 2 ? "0" : version[1]);
+	return git(git_tree->env, NULL, ARGV("cat-file", "-e", blob), NULL, NULL);
+}
+
+char *
+git_tree_version(const GitTree *git_tree)
+{
+	g_autofree char *configure =
+		git_tree_read(git_tree, git_tree->tree, "configure", NULL);
+	g_autofree char *meson = configure ? NULL
+									   : git_tree_read(git_tree, git_tree->tree,
+													   "meson.build", NULL);
+
+	return configure ? text_capture("(?m)^PACKAGE_VERSION='(.*)'", configure)
+					 : text_capture("\\bversion *: *'(.*?)'", meson);
 }
 
 bool
@@ -173,15 +203,15 @@ git_tree_instrument(GitTree *git_tree, GError **error)
 		strlist_new(ARGV("update-index", "--add", "--"));
 	g_autoptr(GPtrArray) modules = patch_queue_module_files();
 	g_autoptr(GPtrArray) patches = NULL;
-	g_autofree char *major = git_tree_major(git_tree, error);
+	g_autofree char *version = git_tree_version(git_tree);
+	g_autofree char *major = text_capture("^(\\d+)", version);
 
-	if (!major)
+	if (!interrupt_check(error))
 		return false;
-	if (!(patches = patch_queue_patches(major, NULL)))
+	if (!major || !(patches = patch_queue_patches(major, NULL)))
 		return fail(error,
-					"there are no pgdyno patches for the major version of "
-					"%.12s",
-					git_tree->commit) ||
+					"there are no pgdyno patches for the major version of %s",
+					git_tree->name) ||
 			   error_hint(error, "leave out --instrument") ||
 			   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
 	strlist_add(args, strlist_vector(modules));
@@ -220,6 +250,44 @@ git_tree_check_out(const GitTree *git_tree, const char *dir, const char *index,
 
 	return git(env, dir, ARGV("read-tree", "--reset", "-u", git_tree->tree),
 			   NULL, error);
+}
+
+bool
+git_tree_clean(const GitTree *git_tree, const char *dir, const char *index,
+			   const char *subdir, GError **error)
+{
+	g_auto(GStrv) env = env_with_index(git_tree, index);
+
+	return git(env, dir,
+			   ARGV("--literal-pathspecs", "clean", "-dfqx", "--", subdir),
+			   NULL, error);
+}
+
+bool
+git_tree_remove_generated(const GitTree *git_tree, const char *dir,
+						  const char *index, GError **error)
+{
+	g_auto(GStrv) env = env_with_index(git_tree, index);
+	g_autofree char *ignored = NULL;
+	g_auto(GStrv) names = NULL;
+	g_autoptr(GPtrArray) args =
+		strlist_new(ARGV("update-index", "--skip-worktree", "--"));
+
+	if (!git(env, dir,
+			 ARGV("ls-files", "-t", "--cached", "--ignored",
+				  "--exclude-per-directory=.gitignore", "src", "contrib"),
+			 &ignored, error))
+		return false;
+	names = text_capture_all("(?m)^H ([^\"].*)", ignored);
+	for (char **name = names; *name; name++)
+	{
+		g_autofree char *path = path_join(dir, *name);
+
+		if (!tree_remove(path, error))
+			return false;
+	}
+	strlist_add(args, (const char *const *) names);
+	return !*names || git(env, dir, strlist_vector(args), NULL, error);
 }
 
 bool

@@ -14,6 +14,7 @@ typedef struct GitTree
 	char **env;		  /* has git use those, and borrow the user's objects */
 	char *commit;	  /* for the work tree, the commit that it is based on */
 	char *tree;
+	char *name; /* for messages */
 } GitTree;
 
 /* The revision "." is the work tree as it stands, less what git ignores. */
@@ -27,8 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GitTree, git_tree_unref)
 extern bool git_tree_patch(GitTree *git_tree, const char *const *paths,
 						   GError **error);
 
-/* The first number of its version, or "0" if configure names none */
-extern char *git_tree_major(const GitTree *git_tree, GError **error);
+extern bool git_tree_has(const GitTree *git_tree, const char *path);
+
+/* Such as "18.6" or "19devel"; NULL if neither build system names one */
+extern char *git_tree_version(const GitTree *git_tree);
 
 /* Adds our patches and modules. */
 extern bool git_tree_instrument(GitTree *git_tree, GError **error);
@@ -42,6 +45,18 @@ extern char *git_tree_listing(const GitTree *git_tree, GError **error);
  */
 extern bool git_tree_check_out(const GitTree *git_tree, const char *dir,
 							   const char *index, GError **error);
+
+/* Removes from such a work tree what was built in one of its directories. */
+extern bool git_tree_clean(const GitTree *git_tree, const char *dir,
+						   const char *index, const char *subdir,
+						   GError **error);
+
+/*
+ * Removes from it the generated files that came with a tarball, and has later
+ * check-outs leave them alone.
+ */
+extern bool git_tree_remove_generated(const GitTree *git_tree, const char *dir,
+									  const char *index, GError **error);
 
 /* The other way: makes the git tree what that work tree has become. */
 extern bool git_tree_check_in(GitTree *git_tree, const char *dir,

@@ -5,6 +5,7 @@
 #include "source/history.h"
 
 #include "common/interrupt.h"
+#include "source/shallow_clone.h"
 
 static char *
 nth_parent(const Repository *repository, const char *commit, int number)
@@ -58,24 +59,11 @@ add_commits(GPtrArray *commits, const Repository *repository, const char *base,
 	return true;
 }
 
-/* A shallow clone's history may seem to start in the middle of the range. */
 static bool
-check_depth(const Repository *repository, const char *good, const char *bad,
-			bool related, GError **error)
+check_related(const char *good, const char *bad, bool related, GError **error)
 {
-	bool shallow = repository_is_shallow(repository);
-	g_autofree char *roots = repository_ask(
-		repository,
-		ARGV("rev-list", "--max-parents=0", bad, "--not", good, "--"), NULL);
-
 	if (!interrupt_check(error))
 		return false;
-	if (shallow && (!related || !streq(roots, "")))
-		return refuse(error,
-					  "\"%s\" is a shallow clone, and lacks commits between "
-					  "the ends",
-					  repository->dir) ||
-			   error_hint(error, "run git fetch --unshallow");
 	return related ||
 		   refuse(error,
 				  "the ends are unrelated: %.12s and %.12s have no ancestor in "
@@ -88,11 +76,13 @@ GPtrArray *
 history_commits(const Repository *repository, const char *good, const char *bad,
 				char **paths, GError **error)
 {
-	g_autofree char *base =
-		repository_ask(repository, ARGV("merge-base", good, bad), NULL);
+	g_autofree char *base = NULL;
 	g_autoptr(GPtrArray) commits = strlist_new(ARGV(good));
 
-	if (!check_depth(repository, good, bad, base != NULL, error) || !base)
+	if (!shallow_clone_connect(repository, good, bad, error))
+		return NULL;
+	base = repository_ask(repository, ARGV("merge-base", good, bad), NULL);
+	if (!check_related(good, bad, base != NULL, error) || !base)
 		return NULL;
 	if (streq(base, bad))
 	{

@@ -7,7 +7,6 @@
  */
 #include "source/partial_clone.h"
 
-#include "common/command.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/text.h"
@@ -25,24 +24,15 @@ missing_objects(const Repository *repository, const char *commit,
 	return output ? text_capture_all("(?m)^\\?(\\w+)$", output) : NULL;
 }
 
-/* It gets the user's whole environment, which may name an agent or a proxy. */
 static bool
 fetch_objects(const Repository *repository, char **ids, GError **error)
 {
 	g_autofree char *input = g_strjoinv("\n", ids);
-	g_auto(GStrv) env = g_environ_unsetenv(g_get_environ(), "GIT_DIR");
 
-	env = g_environ_setenv(env, "GIT_TERMINAL_PROMPT", "0", TRUE);
-	return command_run(
-		&(Command){.argv = ARGV("git", "-C", repository->dir, "-c",
-								"fetch.negotiationAlgorithm=noop", "fetch",
-								"--quiet", "--no-tags", "--no-write-fetch-head",
-								"--no-auto-gc", "--recurse-submodules=no",
-								"--filter=blob:none", "--stdin", "--",
-								repository->promisor),
-				   .env = env,
-				   .input = input},
-		NULL, error);
+	return repository_fetch(
+		repository,
+		ARGV("--filter=blob:none", "--stdin", "--", repository->promisor),
+		input, error);
 }
 
 bool

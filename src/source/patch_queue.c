@@ -12,7 +12,6 @@
 
 #include "common/home.h"
 #include "common/lock.h"
-#include "patch/unpack.h"
 
 GPtrArray *
 patch_queue_patches(const char *major, GError **error)
@@ -47,8 +46,9 @@ patch_queue_module_files(void)
 
 		/* What PGXS or an editor left there must not get into a build. */
 		for (guint j = 0; j < names->len; j++)
-			if (g_regex_match_simple("^(Makefile|\\w.*\\.(c|h|sql|control))$",
-									 names->pdata[j], 0, 0))
+			if (g_regex_match_simple(
+					"^(Makefile|meson\\.build|\\w.*\\.(c|h|sql|control))$",
+					names->pdata[j], 0, 0))
 				g_ptr_array_add(files, path_join("contrib", modules->pdata[i],
 												 names->pdata[j]));
 	}
@@ -73,8 +73,8 @@ patch_queue_checksum_modules(GChecksum *checksum, GError **error)
 	return true;
 }
 
-bool
-patch_queue_copy_modules(const char *tree, GError **error)
+static bool
+copy_modules(const char *tree, GError **error)
 {
 	g_autoptr(GPtrArray) files = patch_queue_module_files();
 
@@ -94,8 +94,7 @@ patch_queue_copy_modules(const char *tree, GError **error)
 
 /* Runs git, free of the user's settings and of any repository around tree. */
 static bool
-git_with(const char *input, const char *tree, const char *const *more,
-		 GError **error)
+git(const char *tree, const char *const *more, GError **error)
 {
 	g_autoptr(GPtrArray) args = strlist_new(ARGV(
 		"git", "--git-dir=.git", "--work-tree=.", "-c", "gc.auto=0", "-c",
@@ -108,28 +107,8 @@ git_with(const char *input, const char *tree, const char *const *more,
 	return command_require("git", "git", error) &&
 		   command_run(&(Command){.argv = strlist_vector(args),
 								  .dir = tree,
-								  .env = env,
-								  .input = input},
+								  .env = env},
 					   NULL, error);
-}
-
-static bool
-git(const char *tree, const char *const *more, GError **error)
-{
-	return git_with(NULL, tree, more, error);
-}
-
-bool
-patch_apply(const char *patch, const char *tree, GError **error)
-{
-	g_autofree char *diff = unpack_diff(patch, error);
-
-	if (diff &&
-		git_with(diff, tree, ARGV("apply", "--whitespace=nowarn"), error))
-		return true;
-	if (!error_is_interrupt(*error))
-		g_prefix_error(error, "could not apply \"%s\": ", patch);
-	return false;
 }
 
 static bool
@@ -181,7 +160,7 @@ fill_repository(const Tarball *tarball, const GPtrArray *patches,
 	for (guint i = 0; i < patches->len; i++)
 		if (!git(tree, ARGV("am", "--quiet", patches->pdata[i]), error))
 			return false;
-	return patch_queue_copy_modules(tree, error) &&
+	return copy_modules(tree, error) &&
 		   commit_all(tree, "Add the pgdyno modules", error);
 }
 

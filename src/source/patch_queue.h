@@ -16,11 +16,6 @@ extern GPtrArray *patch_queue_module_files(void);
 /* Adds the names and contents of our modules' files to a checksum. */
 extern bool patch_queue_checksum_modules(GChecksum *checksum, GError **error);
 
-extern bool patch_queue_copy_modules(const char *tree, GError **error);
-
-/* Applies a patch to a tree that is not a git repository. */
-extern bool patch_apply(const char *patch, const char *tree, GError **error);
-
 /* A repository in the cache, made on first use, whose HEAD is the tarball */
 extern char *patch_queue_upstream_repository(const Tarball *tarball,
 											 GError **error);

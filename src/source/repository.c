@@ -1,6 +1,6 @@
 /*
  * repository.c
- *	  The user's git repository, which these functions only read.
+ *	  The user's git repository, which is only read, or fetched into.
  */
 #include "source/repository.h"
 
@@ -59,6 +59,29 @@ repository_ask(const Repository *repository, const char *const *args,
 	return g_strchomp(output);
 }
 
+/*
+ * It gets the user's whole environment, which may name an agent or a proxy.
+ * Objects that are asked for by id need no negotiation.
+ */
+bool
+repository_fetch(const Repository *repository, const char *const *args,
+				 const char *input, GError **error)
+{
+	g_autoptr(GPtrArray) all = strlist_new(ARGV("git", "-C", repository->dir));
+	g_auto(GStrv) env = g_environ_unsetenv(g_get_environ(), "GIT_DIR");
+
+	if (input)
+		strlist_add(all, ARGV("-c", "fetch.negotiationAlgorithm=noop"));
+	strlist_add(all,
+				ARGV("fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
+					 "--no-auto-gc", "--recurse-submodules=no"));
+	strlist_add(all, args);
+	env = g_environ_setenv(env, "GIT_TERMINAL_PROMPT", "0", TRUE);
+	return command_run(
+		&(Command){.argv = strlist_vector(all), .env = env, .input = input},
+		NULL, error);
+}
+
 static bool
 refuse_unreadable(const Repository *repository, const GError *problem,
 				  GError **error)
@@ -107,6 +130,7 @@ repository_find(const char *dir, bool *is_absent, GError **error)
 	g_autoptr(Repository) repository = g_new0(Repository, 1);
 	g_autoptr(GError) problem = NULL;
 	g_autofree char *objects = NULL;
+	g_autofree char *shallow = NULL;
 
 	*is_absent = false;
 	repository->dir = g_canonicalize_filename(dir ? dir : ".", NULL);
@@ -133,6 +157,9 @@ repository_find(const char *dir, bool *is_absent, GError **error)
 	repository->objects = g_canonicalize_filename(objects, repository->dir);
 	repository->work_tree =
 		repository_ask(repository, ARGV("rev-parse", "--show-toplevel"), NULL);
+	shallow = repository_ask(
+		repository, ARGV("rev-parse", "--is-shallow-repository"), NULL);
+	repository->is_shallow = streq(shallow, "true");
 	return g_steal_pointer(&repository);
 }
 
@@ -143,15 +170,6 @@ repository_resolve(const Repository *repository, const char *name)
 		repository,
 		ARGV("rev-parse", "--verify", "--quiet", "--end-of-options", name),
 		NULL);
-}
-
-bool
-repository_is_shallow(const Repository *repository)
-{
-	g_autofree char *output = repository_ask(
-		repository, ARGV("rev-parse", "--is-shallow-repository"), NULL);
-
-	return streq(output, "true");
 }
 
 char *
@@ -186,8 +204,8 @@ repository_commit(const Repository *repository, const char *revision,
 	refuse(error, "there is no commit \"%s\" in \"%s\"", revision,
 		   repository->dir);
 	error_hint(error, "%s",
-			   repository_is_shallow(repository)
-				   ? "the clone is shallow: run git fetch --unshallow"
+			   repository->is_shallow
+				   ? "the clone is shallow: run git fetch --unshallow --tags"
 				   : "check its name, or fetch it");
 	return NULL;
 }

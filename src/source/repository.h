@@ -1,6 +1,6 @@
 /*
  * repository.h
- *	  The user's git repository, which these functions only read.
+ *	  The user's git repository, which is only read, or fetched into.
  */
 #ifndef SOURCE_REPOSITORY_H
 #define SOURCE_REPOSITORY_H
@@ -20,6 +20,7 @@ typedef struct Repository
 	char *objects;	 /* its object directory */
 	char *work_tree; /* NULL if it is bare */
 	char *promisor;	 /* the remote of a partial clone, or NULL */
+	bool is_shallow; /* when it was opened */
 	Project project; /* whose source it is to hold */
 } Repository;
 
@@ -39,7 +40,10 @@ extern char *repository_ask(const Repository *repository,
 /* The full id of any object, or NULL if the name is unknown */
 extern char *repository_resolve(const Repository *repository, const char *name);
 
-extern bool repository_is_shallow(const Repository *repository);
+/* Runs "git fetch" with no prompt.  "input" is for --stdin, or NULL. */
+extern bool repository_fetch(const Repository *repository,
+							 const char *const *args, const char *input,
+							 GError **error);
 
 /* The full id of a commit, which must hold the project's source. */
 extern char *repository_commit(const Repository *repository,

@@ -11,7 +11,6 @@
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
-#include "source/patch_queue.h"
 
 void
 base_free(Base *base)
@@ -115,10 +114,8 @@ static GitTree *
 open_release(Base *base, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(base->spec, ":", 2);
-	BuildOptions options = *base->options;
 	g_autoptr(Pin) pin = NULL;
 	g_autoptr(Tarball) tarball = NULL;
-	g_autofree char *repo = NULL;
 
 	if (!streq(parts[0], "stock") && !streq(parts[0], "dyno"))
 	{
@@ -127,23 +124,19 @@ open_release(Base *base, GError **error)
 		return NULL;
 	}
 	if (!(pin = pin_load(parts[1], error)) ||
-		!(tarball = tarball_get(pin, &options.fetch, error)) ||
-		!(options.repo = repo =
-			  patch_queue_upstream_repository(tarball, error)))
+		!(tarball = tarball_get(pin, &base->options->fetch, error)))
 		return NULL;
-	options.instrument = base->is_instrumented = streq(parts[0], "dyno");
+	base->is_instrumented = streq(parts[0], "dyno");
 	json_put_text(base->facts, "version", tarball->version);
-	return revision_git_tree("HEAD", &options, error);
+	return revision_of_tarball(tarball, base->is_instrumented, base->options,
+							   error);
 }
 
 /* Master has a beta's version number until the new stable branch is made. */
 static Branch
 read_branch(const Base *base)
 {
-	g_autofree char *configure =
-		git_tree_read(base->git_tree, base->tree, "configure", NULL);
-	g_autofree char *version =
-		text_capture("(?m)^PACKAGE_VERSION='(.*)'", configure);
+	g_autofree char *version = git_tree_version(base->git_tree);
 	g_autoptr(Repository) repository =
 		is_git(base) && text_matches("beta", version)
 			? repository_open(base->options->repo, NULL)
@@ -174,7 +167,9 @@ base_choose(const char *spec, const char *commit, const BuildOptions *options,
 		json_put_text(base->facts, "reason", "the command line names it");
 	if ((!spec && !choose_default(base, commit, error)) ||
 		!(base->git_tree = is_git(base) ? open_revision(base, error)
-										: open_release(base, error)))
+										: open_release(base, error)) ||
+		!build_system_choose(base->git_tree, options->build_system,
+							 &base->system, error))
 		return NULL;
 	base->tree = g_strdup(base->git_tree->tree);
 	base->branch = read_branch(base);
@@ -190,6 +185,7 @@ options_for(const Base *base, BuildVariant variant)
 
 	options.assertions |= variant.assertions;
 	options.instrument |= variant.counters;
+	options.build_system = (char *) build_system_names[base->system];
 	return options;
 }
 
@@ -210,6 +206,5 @@ base_build_config(const Base *base, BuildVariant variant, GError **error)
 {
 	BuildOptions options = options_for(base, variant);
 
-	return (is_git(base) ? build_config_for_work_tree
-						 : build_config_for_tarball)(&options, error);
+	return build_config_for_tree(base->system, &options, error);
 }

@@ -16,6 +16,7 @@ typedef struct Base
 	GitTree *git_tree; /* the series is applied in here */
 	char *tree;		   /* the id of the unpatched tree */
 	bool is_instrumented;
+	BuildSystem system; /* for the series too */
 	Branch branch;
 	json_t *facts; /* "base" in doc/validate.md */
 } Base;

@@ -93,9 +93,10 @@ builds_compile(ValidateState *state, const char *what, const char *tree,
 				 variant.assertions ? "with assertions" : "for measuring", log);
 	if (variant.assertions && state->validation->suites == SUITES_WORLD)
 		strlist_add(config->configure_args, ARGV("--enable-tap-tests"));
-	return (build_dirs = sandboxed_build_new(base->git_tree, writable_dir, log,
-											 prefix != NULL, error)) &&
-				   compile_tree(config, build_dirs, COMPILE_AND_KEEP, prefix,
+	return (build_dirs =
+				sandboxed_build_new(base->git_tree, base->system, writable_dir,
+									log, prefix != NULL, error)) &&
+				   compile_tree(config, build_dirs, COMPILE_CLEAN, prefix,
 								error) &&
 				   ((state->has_test_build && !variant.assertions) ||
 					compile_tests_and_tools(state, build_dirs, error))

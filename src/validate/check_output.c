@@ -77,6 +77,19 @@ name_test(const CheckOutput *output, const char *name)
 }
 
 void
+check_output_add_pass(CheckOutput *output, const char *name)
+{
+	json_array_append_new(output->passes, name_test(output, name));
+	count_test(output, "passed");
+}
+
+void
+check_output_add_skip(const CheckOutput *output, const char *name)
+{
+	json_append_at(output->tests, "skipped", name_test(output, name));
+}
+
+void
 check_output_add_failure(CheckOutput *output, const char *name,
 						 const char *diff)
 {
@@ -124,12 +137,9 @@ check_output_line(const char *raw, void *arg)
 	else if (text_matches("^make\\S*: Leaving directory", line))
 		g_ptr_array_set_size(output->dirs, MAX((int) output->dirs->len - 1, 0));
 	else if (passed)
-	{
-		json_array_append_new(output->passes, name_test(output, passed));
-		count_test(output, "passed");
-	}
+		check_output_add_pass(output, passed);
 	else if (skipped)
-		json_append_at(output->tests, "skipped", name_test(output, skipped));
+		check_output_add_skip(output, skipped);
 	else if (failed)
 		check_output_add_failure(output, failed, NULL);
 	else if (!text_matches("^make\\S*: \\*\\*\\* \\[", line))

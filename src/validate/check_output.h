@@ -7,16 +7,19 @@
 
 #include "common/base.h"
 
-/* The name recorded for a failure of make that is not a test's */
+/* The names recorded for a failure that is not a test's */
 #define MAKE_FAILURE "(make)"
+#define MESON_FAILURE "(meson)"
 
 typedef struct CheckOutput
 {
 	const char *tree;
 	json_t *tests;	 /* gains "suites", "failures" and "skipped" */
 	json_t *passes;	 /* gains the "suite" and "name" of each test that passes */
+	json_t *places;	 /* under meson, gains each suite's directories of output */
 	GPtrArray *dirs; /* that make has entered, below the tree */
 	GString *recent; /* the last lines of output */
+	bool is_installed; /* an earlier run has made the temporary installation */
 	int count;
 	int expected;
 	double started; /* when the first test ended: installing comes before */
@@ -25,7 +28,9 @@ typedef struct CheckOutput
 /* "arg" is the CheckOutput. */
 extern void check_output_line(const char *raw, void *arg);
 
-/* Adds a failure to the suite whose directory make is in. */
+/* These add to the suite that is last in "dirs". */
+extern void check_output_add_pass(CheckOutput *output, const char *name);
+extern void check_output_add_skip(const CheckOutput *output, const char *name);
 extern void check_output_add_failure(CheckOutput *output, const char *name,
 									 const char *diff);
 

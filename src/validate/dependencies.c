@@ -4,8 +4,10 @@
  */
 #include "validate/dependencies.h"
 
+#include "build/autoconf.h"
 #include "common/json.h"
 #include "common/text.h"
+#include "validate/ninja.h"
 
 typedef struct Search
 {
@@ -92,8 +94,8 @@ read_dependencies(const char *path, const struct stat *status, void *arg)
 	return true;
 }
 
-json_t *
-dependencies_find(const BuildDirs *build_dirs, const GPtrArray *changes)
+static json_t *
+read_make_dependencies(const BuildDirs *build_dirs, const GPtrArray *changes)
 {
 	g_autoptr(GHashTable) paths =
 		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -107,17 +109,30 @@ dependencies_find(const BuildDirs *build_dirs, const GPtrArray *changes)
 	return search.found;
 }
 
+json_t *
+dependencies_find(const BuildDirs *build_dirs, const GPtrArray *changes)
+{
+	return build_dirs->system == BUILD_MESON
+			   ? ninja_dependencies(build_dirs, changes)
+			   : read_make_dependencies(build_dirs, changes);
+}
+
 bool
 dependencies_remake(const BuildDirs *build_dirs, const char *dir,
 					const json_t *objects, const char *flags, Command command,
 					GError **error)
 {
-	g_autoptr(GPtrArray) args = strlist_new(ARGV(
-		"-C", dir, "--keep-going", "--output-sync=target", "CCACHE_DISABLE=1"));
+	bool is_meson = build_dirs->system == BUILD_MESON;
+	g_autofree char *copt = g_strconcat("COPT=", flags, NULL);
+	g_autoptr(GPtrArray) args = strlist_new(
+		is_meson ? ARGV("-k0")
+				 : ARGV("-C", dir, "--keep-going", "--output-sync=target",
+						"CCACHE_DISABLE=1", copt));
 
-	strlist_printf(args, "COPT=%s", flags);
 	for (size_t i = 0; i < json_array_size(objects); i++)
 		strlist_add(args, ARGV(json_string_value(json_array_get(objects, i))));
 	command.argv = strlist_vector(args);
-	return compile_make(build_dirs, command, error);
+	return is_meson ? ninja_run_with_flags(build_dirs, objects, flags, "",
+										   command, error)
+					: autoconf_run_make(build_dirs, command, error);
 }

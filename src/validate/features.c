@@ -10,6 +10,7 @@
  */
 #include "validate/features.h"
 
+#include "build/meson.h"
 #include "common/command.h"
 #include "common/json.h"
 #include "common/text.h"
@@ -144,37 +145,56 @@ is_installed(const Feature *feature)
 	return true;
 }
 
-/* Does a line of the text start with the option, or with its opposite? */
+/* "options" is the script "configure", or meson's file of options. */
 static bool
-names_option(const char *text, const char *option)
+is_offered(BuildSystem system, const char *options, const char *option)
 {
-	g_autofree char *name = text_capture("^--\\w+-([^=]+)", option);
+	g_autofree char *name = system == BUILD_MESON && option
+								? meson_option_name(option)
+								: text_capture("^--\\w+-([^=]+)", option);
 	g_autofree char *pattern = g_strdup_printf(
-		"(?m)^ *--(with|without|enable|disable)-%s(?![\\w-])", name);
+		system == BUILD_MESON
+			? "(?m)^option\\('%s'"
+			: "(?m)^ *--(with|without|enable|disable)-%s(?![\\w-])",
+		name);
 
-	return name && text_matches(pattern, text);
+	return name && text_matches(pattern, options);
+}
+
+/* In either system's spelling, and whether to turn it on or off */
+static bool
+is_given(char **args, const char *option)
+{
+	g_autofree char *wanted = meson_option_name(option);
+
+	for (; args && *args; args++)
+	{
+		g_autofree char *name = meson_option_name(*args);
+
+		if (streq(name, wanted))
+			return true;
+	}
+	return false;
 }
 
 json_t *
-features_choose(const char *configure, char **users_args,
+features_choose(BuildSystem system, const char *options, char **users_args,
 				const GPtrArray *changes, bool with_common)
 {
-	g_autofree char *given = users_args ? g_strjoinv("\n", users_args) : NULL;
 	json_t *features = json_array();
 
 	for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
 	{
 		const Feature *feature = &known[i];
-		const char *option = names_option(configure, feature->option)
+		const char *option = is_offered(system, options, feature->option)
 								 ? feature->option
 								 : feature->older_option;
 		bool needed = is_needed(feature, changes);
 		const char *state = "on";
 
-		if (!names_option(configure, option))
+		if (!is_offered(system, options, option))
 			continue;
-		if (names_option(given, feature->option) ||
-			names_option(given, feature->older_option))
+		if (is_given(users_args, option))
 			state = "given";
 		else if (!needed && !(with_common && feature->is_common))
 			state = "not needed";

@@ -5,16 +5,19 @@
 #ifndef VALIDATE_FEATURES_H
 #define VALIDATE_FEATURES_H
 
+#include "build/build_system.h"
 #include "validate/changes.h"
 
 /*
- * Decides whether to enable each feature that the script "configure" offers,
- * unless the user's own arguments decide it.  Returns "build.features" as
- * described in doc/validate.md.  "with_common" also enables the common
+ * Decides whether to enable each feature that is offered by "options", which is
+ * the text of configure or of meson_options.txt, unless the user's own
+ * arguments decide it.  Returns "build.features" as described in
+ * doc/validate.md.  "with_common" also enables the common
  * libraries where the series does not need them.
  */
-extern json_t *features_choose(const char *configure, char **users_args,
-							   const GPtrArray *changes, bool with_common);
+extern json_t *features_choose(BuildSystem system, const char *options,
+							   char **users_args, const GPtrArray *changes,
+							   bool with_common);
 
 /* Adds configure's arguments for those that are on, or on and needed. */
 extern void features_add_args(const json_t *features, bool only_needed,

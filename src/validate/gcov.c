@@ -14,6 +14,7 @@
 #include "common/sandbox.h"
 #include "common/text.h"
 #include "validate/dependencies.h"
+#include "validate/ninja.h"
 
 #define CUSTOM_MAKEFILE "src/Makefile.custom"
 
@@ -46,8 +47,8 @@ objects_to_instrument(const json_t *dependencies, const Coverage *coverage)
 }
 
 static bool
-rebuild(const BuildDirs *build_dirs, json_t *all, const char *flags,
-		const char *custom, GError **error)
+rebuild_with_make(const BuildDirs *build_dirs, json_t *all, const char *flags,
+				  const char *custom, GError **error)
 {
 	g_autofree char *makefile = path_join(build_dirs->tree, CUSTOM_MAKEFILE);
 	const char *dir;
@@ -71,6 +72,25 @@ rebuild(const BuildDirs *build_dirs, json_t *all, const char *flags,
 	return compile_world(build_dirs, error);
 }
 
+/* "own" is the tree's own custom makefile. */
+static bool
+rebuild(const BuildDirs *build_dirs, json_t *all, bool instrument,
+		const char *own, GError **error)
+{
+	const char *flags = instrument ? "--coverage -Wno-error" : "";
+	g_autofree char *custom =
+		g_strconcat(instrument ? COVERAGE_LINES : "", own, NULL);
+
+	if (build_dirs->system != BUILD_MESON)
+		return rebuild_with_make(build_dirs, all, flags, custom, error);
+
+	/* All of its objects are listed under the build directory. */
+	return ninja_run_with_flags(
+		build_dirs, json_object_iter_value(json_object_iter(all)), flags,
+		instrument ? "--coverage" : "",
+		(Command){.argv = ARGV("all", "testprep")}, error);
+}
+
 json_t *
 gcov_instrument(const BuildDirs *build_dirs, const GPtrArray *changes,
 				Coverage *coverage, GError **error)
@@ -79,17 +99,16 @@ gcov_instrument(const BuildDirs *build_dirs, const GPtrArray *changes,
 	g_autoptr(json_t) objects = objects_to_instrument(dependencies, coverage);
 	g_autofree char *makefile = path_join(build_dirs->tree, CUSTOM_MAKEFILE);
 	g_autofree char *own = file_head(makefile);
-	g_autofree char *custom = g_strconcat(COVERAGE_LINES, own, NULL);
 
 	if (json_object_size(objects) == 0)
 		return json_object();
 	console_progress("compiling the changed files for gcov");
-	if (rebuild(build_dirs, objects, "--coverage -Wno-error", custom, NULL))
+	if (rebuild(build_dirs, objects, true, own, NULL))
 		return g_steal_pointer(&objects);
 	coverage->tests_unchecked =
 		g_strdup("the changed files do not build with --coverage");
 	return interrupt_check(error) &&
-				   rebuild(build_dirs, objects, "", own ? own : "", error)
+				   rebuild(build_dirs, objects, false, own, error)
 			   ? json_object()
 			   : NULL;
 }

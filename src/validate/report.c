@@ -9,6 +9,7 @@
 #include "analysis/counters.h"
 #include "analysis/records.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "report/counts.h"
 #include "report/mail.h"
 #include "report/measurements.h"
@@ -164,6 +165,12 @@ is_assert_build(const json_t *build)
 	return !json_is_false(json_object_get(build, "assertions"));
 }
 
+static bool
+is_meson(const json_t *build)
+{
+	return streq(json_text_at(build, "build_system"), "meson");
+}
+
 static const char *
 build_kind(const json_t *build)
 {
@@ -184,11 +191,13 @@ add_all_uncompiled(const json_t *build, Writer *writer)
 				  build_kind(build));
 	json_array_foreach(not_compiled, i, uncompiled)
 		add_uncompiled(uncompiled, writer);
-	list_write(
-		writer,
-		"These changed files are not used by \"make world-bin\", and were "
-		"not checked",
-		json_object_get(build, "not_built"));
+	list_write(writer,
+			   is_meson(build) ? "These changed files are not used by the "
+								 "meson build, and were not checked"
+							   : "These changed files are not used by \"make "
+								 "world-bin\", and were "
+								 "not checked",
+			   json_object_get(build, "not_built"));
 }
 
 static void
@@ -215,6 +224,8 @@ add_build(const json_t *build, Writer *writer)
 				  json_text_at(build, "compiler"));
 	report_excerpt(json_text_at(build, "error"), writer);
 	add_lines(writer, warnings);
+	if (is_meson(build))
+		paragraph(writer, "  ", "The build system was meson.");
 	add_features(build, "on", "Optional features enabled", writer);
 	add_features(build, "given", "Set by --configure-arg", writer);
 	add_features(build, "not needed",
@@ -294,7 +305,7 @@ add_failures(const json_t *tests, const char *on_base, const char *title,
 }
 
 static void
-add_tests(const json_t *tests, Writer *writer)
+add_tests(const json_t *tests, const json_t *build, Writer *writer)
 {
 	bool has_crashed = json_array_size(json_object_get(tests, "crash")) > 0;
 	g_autoptr(json_t) skipped =
@@ -317,7 +328,7 @@ add_tests(const json_t *tests, Writer *writer)
 	paragraph(writer, "Tests: ", "%.0f passed and %.0f failed, in %s", passed,
 			  failed,
 			  streq(json_text_at(tests, "run"), "world")
-				  ? "make check-world"
+				  ? is_meson(build) ? "meson test" : "make check-world"
 				  : "the regression and isolation suites");
 	list_write(writer, "Not run, because they send SIGSTOP",
 			   json_object_get(tests, "left_out"));
@@ -395,7 +406,8 @@ has_assertions(const json_t *build)
 	json_array_foreach(
 		json_object_get(json_object_get(build, "recipe"), "configure"), i, arg)
 	{
-		if (streq(json_string_value(arg), "--enable-cassert"))
+		if (text_matches("^(--enable-cassert|-Dcassert=true)$",
+						 json_string_value(arg)))
 			return true;
 	}
 	return false;
@@ -585,7 +597,7 @@ report_validate(const json_t *document, Writer *writer)
 	{
 		writer_section(writer, NULL);
 		add_build(build, writer);
-		add_tests(json_object_get(document, "tests"), writer);
+		add_tests(json_object_get(document, "tests"), build, writer);
 		report_coverage(document, writer);
 	}
 	if (json_array_size(json_object_get(document, "cells")) > 0)

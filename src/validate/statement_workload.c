@@ -8,6 +8,7 @@
  */
 #include "validate/statement_workload.h"
 
+#include "build/meson.h"
 #include "common/files.h"
 #include "common/text.h"
 #include "validate/prerequisites.h"
@@ -34,7 +35,8 @@ static bool
 is_portable(const char *text)
 {
 	return g_utf8_validate(text, -1, NULL) &&
-		   !text_matches("\\\\|'/[^']*/source/(src|contrib)/", text);
+		   !text_matches("\\\\|'/[^']*/source/(src|contrib|" MESON_DIR ")/",
+						 text);
 }
 
 bool

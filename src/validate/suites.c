@@ -2,17 +2,19 @@
  * suites.c
  *	  Running upstream's tests in a built tree.
  *
- * If make fails and its output names no failed test, a failure called "(make)"
- * is recorded, so that a failed run can never look like a pass.
+ * If a run fails and its output names no failed test, a failure called "(make)"
+ * or "(meson)" is recorded, so that a failed run can never look like a pass.
  */
 #include "validate/suites.h"
 
+#include "build/autoconf.h"
 #include "common/console.h"
 #include "common/home.h"
 #include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "validate/check_output.h"
+#include "validate/meson_tests.h"
 
 const char *const suites_names[] = {"standard", "world", "none", NULL};
 
@@ -24,27 +26,44 @@ const char *const suites_names[] = {"standard", "world", "none", NULL};
 #define TEST_LOCALE "C.UTF-8"
 
 static bool
-run_make(const BuildDirs *build_dirs, CheckOutput *output, double timeout,
-		 const char *const *targets, GError **error)
+make_check(const BuildDirs *build_dirs, const char *suite, double timeout,
+		   CheckOutput *output, GError **error)
 {
 	g_autoptr(GPtrArray) args = strlist_new(
 		ARGV("--keep-going", "--print-directory", "--output-sync=target"));
+
+	strlist_add(args, suite ? ARGV("-C", suite, "-j1", "check")
+							: ARGV("check-world"));
+	if (output->is_installed)
+		strlist_add(args, ARGV("NO_TEMP_INSTALL=1"));
+	output->is_installed = true;
+	return autoconf_run_make(build_dirs,
+							 (Command){.argv = strlist_vector(args),
+									   .timeout = timeout,
+									   .on_line = check_output_line,
+									   .arg = output},
+							 error);
+}
+
+/* "suite" is a directory, or NULL for all of them. */
+static bool
+run_suite(const BuildDirs *build_dirs, const char *suite, CheckOutput *output,
+		  GError **error)
+{
+	bool is_meson = build_dirs->system == BUILD_MESON;
+	double timeout = suite ? SUITE_SECONDS : WORLD_SECONDS;
 	g_autoptr(GError) problem = NULL;
 	size_t known = json_array_size(json_object_get(output->tests, "failures"));
 	BuildDirs in_utf8 = *build_dirs;
 
 	in_utf8.locale = TEST_LOCALE;
-	console_progress("testing: %s", targets[1] ? targets[1] : targets[0]);
-	strlist_add(args, targets);
-	if (!compile_make(&in_utf8,
-					  (Command){.argv = strlist_vector(args),
-								.timeout = timeout,
-								.on_line = check_output_line,
-								.arg = output},
-					  &problem) &&
+	console_progress("testing: %s", suite ? suite : "all suites");
+	if (!(is_meson ? meson_tests_run : make_check)(&in_utf8, suite, timeout,
+												   output, &problem) &&
 		(json_array_size(json_object_get(output->tests, "failures")) == known ||
 		 error_fields(problem)->exit_status == 0))
-		check_output_add_failure(output, MAKE_FAILURE, problem->message);
+		check_output_add_failure(
+			output, is_meson ? MESON_FAILURE : MAKE_FAILURE, problem->message);
 	g_ptr_array_set_size(output->dirs, 0);
 	return interrupt_check(error) && (!problem || home_check_space(error));
 }
@@ -86,29 +105,40 @@ count_test_files(Suites suites, const GitTree *git_tree)
 	return (int) g_strv_length(names);
 }
 
-static char *
-read_in_suite(const BuildDirs *build_dirs, const json_t *failure,
-			  const char *const *names)
+static void
+append_files(GString *all, const char *tree, const char *dir,
+			 const char *const *names)
 {
-	GString *all = g_string_new(NULL);
-
 	/* The suite's name is output of the sandbox, and cannot be trusted. */
-	for (; *names && !strstr(json_text_at(failure, "suite"), ".."); names++)
+	for (; *names && !strstr(dir, ".."); names++)
 	{
-		g_autofree char *path =
-			path_join(build_dirs->tree, json_text_at(failure, "suite"), *names);
+		g_autofree char *path = path_join(tree, dir, *names);
 		g_autofree char *text = file_head(path);
 
 		g_string_append(all, text ? text : "");
 	}
+}
+
+static char *
+read_in_suite(const CheckOutput *output, const json_t *test,
+			  const char *const *names)
+{
+	const char *suite = json_text_at(test, "suite");
+	GString *all = g_string_new(NULL);
+	const char *dir;
+	json_t *unused;
+
+	append_files(all, output->tree, suite, names);
+	json_object_foreach(json_object_get(output->places, suite), dir, unused)
+		append_files(all, output->tree, dir, names);
 	return g_string_free(all, FALSE);
 }
 
 static void
-add_diff(const BuildDirs *build_dirs, json_t *failure)
+add_diff(const CheckOutput *output, json_t *failure)
 {
 	g_autofree char *all =
-		read_in_suite(build_dirs, failure,
+		read_in_suite(output, failure,
 					  ARGV("regression.diffs", "output_iso/regression.diffs"));
 	g_autofree char *diff =
 		check_output_diff(all, json_text_at(failure, "name"));
@@ -117,19 +147,22 @@ add_diff(const BuildDirs *build_dirs, json_t *failure)
 		json_put_text(failure, "diff", diff);
 }
 
+/* meson keeps no log of the first initdb, but quotes it in the failure. */
 static void
-add_crash(const BuildDirs *build_dirs, json_t *tests, const json_t *failure)
+add_crash(const CheckOutput *output, const json_t *failure)
 {
 	g_autofree char *setup_path =
-		path_join(build_dirs->tree, "tmp_install/log/initdb-template.log");
-	g_autofree char *setup = file_head(setup_path);
+		path_join(output->tree, "tmp_install/log/initdb-template.log");
+	g_autofree char *setup = streq(json_text_at(failure, "name"), MESON_FAILURE)
+								 ? g_strdup(json_text_at(failure, "diff"))
+								 : file_head(setup_path);
 	g_autofree char *own =
-		read_in_suite(build_dirs, failure,
+		read_in_suite(output, failure,
 					  ARGV("log/initdb.log", "log/postmaster.log",
 						   "output_iso/log/postmaster.log"));
 	g_autofree char *logs = g_strconcat(own, setup, NULL);
 	g_auto(GStrv) lines = check_output_crash(logs);
-	json_t *crash = json_object_get(tests, "crash");
+	json_t *crash = json_object_get(output->tests, "crash");
 
 	for (int i = 0; lines[i] && json_array_size(crash) < CRASH_LINES; i++)
 		json_append_printf(crash, "%s", lines[i]);
@@ -160,7 +193,7 @@ add_to_count(json_t *tests, const json_t *test, const char *outcome, int more)
 
 /* pg_regress says "ok" of a test that finds it cannot run here, and quits. */
 static void
-find_skipped_tests(const BuildDirs *build_dirs, const CheckOutput *output)
+find_skipped_tests(const CheckOutput *output)
 {
 	json_t *test;
 	size_t i;
@@ -169,8 +202,8 @@ find_skipped_tests(const BuildDirs *build_dirs, const CheckOutput *output)
 	{
 		g_autofree char *name =
 			g_strdup_printf("results/%s.out", json_text_at(test, "name"));
-		g_autofree char *result = read_in_suite(
-			build_dirs, test, ARGV(strstr(name, "..") ? NULL : name));
+		g_autofree char *result =
+			read_in_suite(output, test, ARGV(strstr(name, "..") ? NULL : name));
 
 		if (!g_str_has_suffix(result, "\n\\quit\n"))
 			continue;
@@ -180,26 +213,25 @@ find_skipped_tests(const BuildDirs *build_dirs, const CheckOutput *output)
 }
 
 static void
-explain_failures(const BuildDirs *build_dirs, json_t *tests, size_t first)
+explain_failures(const CheckOutput *output, size_t first)
 {
-	const json_t *failures = json_object_get(tests, "failures");
+	const json_t *failures = json_object_get(output->tests, "failures");
 	const char *previous = NULL;
 
 	for (size_t i = first; i < json_array_size(failures); i++)
 	{
 		json_t *failure = json_array_get(failures, i);
 
-		add_diff(build_dirs, failure);
+		add_diff(output, failure);
 		if (!streq(json_text_at(failure, "suite"), previous))
-			add_crash(build_dirs, tests, failure);
+			add_crash(output, failure);
 		previous = json_text_at(failure, "suite");
 	}
 }
 
 /* A test is flaky if it was seen both to fail and to pass. */
 static void
-merge_runs(const BuildDirs *build_dirs, const CheckOutput *first,
-		   const CheckOutput *second)
+merge_runs(const CheckOutput *first, const CheckOutput *second)
 {
 	json_t *failures = json_object_get(first->tests, "failures");
 	size_t known = json_array_size(failures);
@@ -221,7 +253,7 @@ merge_runs(const BuildDirs *build_dirs, const CheckOutput *first,
 		add_to_count(first->tests, failure, "passed", -1);
 		add_to_count(first->tests, failure, "failed", 1);
 	}
-	explain_failures(build_dirs, first->tests, known);
+	explain_failures(first, known);
 }
 
 /* Reruns whole suites, since a test may depend on the tests before it. */
@@ -229,12 +261,16 @@ static bool
 run_again(const BuildDirs *build_dirs, const CheckOutput *first,
 		  const json_t *to_retry, GError **error)
 {
-	g_autoptr(json_t) tests = json_pack("{s:{}, s:[]}", "suites", "failures");
+	g_autoptr(json_t) tests =
+		json_pack("{s:{}, s:[], s:O}", "suites", "failures", "left_out",
+				  json_object_get(first->tests, "left_out"));
 	g_autoptr(json_t) passes = json_array();
 	g_autoptr(json_t) done = json_object();
 	CheckOutput second = {.tree = build_dirs->tree,
 						  .tests = tests,
 						  .passes = passes,
+						  .places = first->places,
+						  .is_installed = true,
 						  .dirs = first->dirs,
 						  .recent = first->recent};
 	json_t *failure;
@@ -247,17 +283,16 @@ run_again(const BuildDirs *build_dirs, const CheckOutput *first,
 			json_object_get(json_object_get(first->tests, "suites"), suite);
 
 		if (!counts || json_object_get(done, suite) ||
-			streq(json_text_at(failure, "name"), MAKE_FAILURE))
+			g_strv_contains(ARGV(MAKE_FAILURE, MESON_FAILURE),
+							json_text_at(failure, "name")))
 			continue;
 		json_object_set_new(done, suite, json_true());
 		second.expected += (int) (json_number_at(counts, "passed") +
 								  json_number_at(counts, "failed"));
-		if (!run_make(build_dirs, &second, SUITE_SECONDS,
-					  ARGV("-C", suite, "-j1", "NO_TEMP_INSTALL=1", "check"),
-					  error))
+		if (!run_suite(build_dirs, suite, &second, error))
 			return false;
 	}
-	merge_runs(build_dirs, first, &second);
+	merge_runs(first, &second);
 	return true;
 }
 
@@ -269,11 +304,13 @@ suites_run(Suites suites, const BuildDirs *build_dirs, const GitTree *git_tree,
 		"{s:s, s:{}, s:[], s:[], s:[], s:[]}", "run", suites_names[suites],
 		"suites", "failures", "crash", "left_out", "skipped");
 	g_autoptr(json_t) passes = json_array();
+	g_autoptr(json_t) places = json_object();
 	g_autoptr(GPtrArray) dirs = strlist_new(NULL);
 	g_autoptr(GString) recent = g_string_new(NULL);
 	CheckOutput output = {.tree = build_dirs->tree,
 						  .tests = tests,
 						  .passes = passes,
+						  .places = places,
 						  .dirs = dirs,
 						  .recent = recent,
 						  .expected = count_test_files(suites, git_tree)};
@@ -281,20 +318,15 @@ suites_run(Suites suites, const BuildDirs *build_dirs, const GitTree *git_tree,
 	if (suites == SUITES_WORLD)
 	{
 		remove_sigstop_tests(build_dirs, git_tree, tests);
-		if (!run_make(build_dirs, &output, WORLD_SECONDS, ARGV("check-world"),
-					  error))
+		if (!run_suite(build_dirs, NULL, &output, error))
 			return NULL;
 	}
-	else if (!run_make(build_dirs, &output, SUITE_SECONDS,
-					   ARGV("-C", "src/test/regress", "-j1", "check"), error) ||
-			 !run_make(build_dirs, &output, SUITE_SECONDS,
-					   ARGV("-C", "src/test/isolation", "-j1",
-							"NO_TEMP_INSTALL=1", "check"),
-					   error))
+	else if (!run_suite(build_dirs, "src/test/regress", &output, error) ||
+			 !run_suite(build_dirs, "src/test/isolation", &output, error))
 		return NULL;
 
-	find_skipped_tests(build_dirs, &output);
-	explain_failures(build_dirs, tests, 0);
+	find_skipped_tests(&output);
+	explain_failures(&output, 0);
 	return run_again(build_dirs, &output,
 					 to_retry ? to_retry : json_object_get(tests, "failures"),
 					 error)
@@ -308,8 +340,8 @@ suites_log(const BuildDirs *build_dirs, const char *dir, const char *settings,
 {
 	g_autofree char *config = path_join(build_dirs->writable_dir, "tests.conf");
 	g_autofree char *variable = g_strconcat("TEMP_CONFIG=", config, NULL);
-	g_autofree char *path =
-		path_join(build_dirs->tree, dir, "log/postmaster.log");
+	g_autofree char *place = NULL;
+	g_autofree char *path = NULL;
 	BuildDirs in_utf8 = *build_dirs;
 	char *log;
 
@@ -319,13 +351,19 @@ suites_log(const BuildDirs *build_dirs, const char *dir, const char *settings,
 		return NULL;
 
 	/* Whether the tests pass does not matter here. */
-	if (!compile_make(&in_utf8,
-					  (Command){.argv = ARGV("-C", dir, variable, "TAP_TESTS=",
-											 "ISOLATION=", "check"),
-								.timeout = SUITE_SECONDS},
-					  NULL) &&
-		!(interrupt_check(error) && home_check_space(error)))
+	if (build_dirs->system == BUILD_MESON)
+		place = meson_tests_run_sql(&in_utf8, dir, config, SUITE_SECONDS);
+	else
+		autoconf_run_make(
+			&in_utf8,
+			(Command){.argv = ARGV("-C", dir, variable,
+								   "TAP_TESTS=", "ISOLATION=", "check"),
+					  .timeout = SUITE_SECONDS},
+			NULL);
+	if (!interrupt_check(error) || !home_check_space(error))
 		return NULL;
+	path =
+		path_join(build_dirs->tree, place ? place : dir, "log/postmaster.log");
 	return (log = file_head(path)) ? log : g_strdup("");
 }
 

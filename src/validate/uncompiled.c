@@ -4,7 +4,7 @@
  *
  * dependencies.c knows which files it read, and for which
  * objects.  To learn which branches of #if it took, we put a probe (a numbered
- * #warning) into each changed branch, and have make syntax-check those objects
+ * #warning) into each changed branch, and have those objects syntax-checked
  * again.  One more probe goes before the outermost #if.  If even that one is
  * not reported, the check did not work, and the result is marked uncertain.
  */
@@ -20,9 +20,11 @@
 #define PROBE "pgdyno_probe_"
 #define WINDOWS "(?i)win32|win64|cygwin|_MSC_VER|mingw|windows|pgevent|SSPI"
 
-/* Files that other builds use, and "make world-bin" does not */
-#define NOT_BUILT                                                              \
-	"(^|/)meson(\\.build|_options\\.txt)$|^doc/src/|^src/tools/msvc/|\\.rc$"
+/* Besides the other build system's files, no build of ours uses these. */
+#define NOT_BUILT "^doc/src/|^src/tools/msvc/|\\.rc$"
+
+/* A header's probes are usually all reported by the first few objects. */
+#define OBJECTS_AT_ONCE 32
 
 typedef struct Source
 {
@@ -145,19 +147,24 @@ run_probes(Scan *scan, const Source *source, const BuildDirs *build_dirs,
 	json_t *objects;
 
 	json_object_foreach(source->objects, dir, objects)
-	{
-		if (all_are_reported(scan, source))
-			break;
-		console_progress("checking which parts of %s were compiled",
-						 source->change->path);
+		for (size_t next = 0; next < json_array_size(objects) &&
+							  !all_are_reported(scan, source);)
+		{
+			g_autoptr(json_t) some = json_array();
 
-		/* A failure shows as probes that are not reported. */
-		dependencies_remake(
-			build_dirs, dir, objects, "-fsyntax-only -Wno-error",
-			(Command){.on_line = collect_probes, .arg = scan}, NULL);
-		if (!interrupt_check(error))
-			return false;
-	}
+			while (next < json_array_size(objects) &&
+				   json_array_size(some) < OBJECTS_AT_ONCE)
+				json_array_append(some, json_array_get(objects, next++));
+			console_progress("checking which parts of %s were compiled",
+							 source->change->path);
+
+			/* A failure shows as probes that are not reported. */
+			dependencies_remake(
+				build_dirs, dir, some, "-fsyntax-only -Wno-error",
+				(Command){.on_line = collect_probes, .arg = scan}, NULL);
+			if (!interrupt_check(error))
+				return false;
+		}
 	return true;
 }
 
@@ -250,7 +257,9 @@ uncompiled_find(const BuildDirs *build_dirs, const GPtrArray *changes,
 
 		if (change->text)
 			add_source(&scan, change, dependencies);
-		else if (text_matches(NOT_BUILT, change->path))
+		else if (text_matches(NOT_BUILT, change->path) ||
+				 build_system_owns(build_system_other(build_dirs->system),
+								   change->path))
 			json_append_printf(not_built, "%s", change->path);
 	}
 	for (guint i = 0; i < sources->len; i++)

@@ -11,6 +11,7 @@
 #include "source/apply.h"
 #include "store/machine.h"
 #include "store/store.h"
+#include "validate/build_files.h"
 #include "validate/features.h"
 #include "validate/gcov.h"
 #include "validate/measuring.h"
@@ -68,7 +69,8 @@ apply(ValidateState *state, GError **error)
 	state->tree = g_strdup(base->git_tree->tree);
 	json_object_set_new(state->findings, "applied", json_boolean(applied));
 	json_put_text(state->findings, "tree", applied ? state->tree : NULL);
-	return true;
+	return !applied ||
+		   build_files_check(base->git_tree, base->tree, notes, error);
 }
 
 static void
@@ -139,24 +141,28 @@ run_tests(ValidateState *state, const BuildDirs *build_dirs,
 		   error_hint(error, "see %s", (*base_dirs)->log);
 }
 
-/* Uses the base's configure script, since both sides need the same options. */
+/* The features are the base's, since both sides need the same ones. */
 static bool
 read_changes(ValidateState *state, GError **error)
 {
 	const Base *base = state->validation->base;
-	g_autofree char *configure =
-		git_tree_read(base->git_tree, base->tree, "configure", error);
+	g_autofree char *options = git_tree_read(
+		base->git_tree, base->tree,
+		base->system == BUILD_MESON ? "meson_options.txt" : "configure", error);
 
-	if (!configure ||
+	if (!options ||
 		!(state->changes = changes_read(base->git_tree, base->tree, error)) ||
 		!(state->coverage =
 			  coverage_new(base->git_tree, base->tree, state->changes, error)))
 		return false;
-	state->features = features_choose(configure, base->options->configure_args,
-									  state->changes, state->has_test_build);
+	state->features =
+		features_choose(base->system, options, base->options->configure_args,
+						state->changes, state->has_test_build);
 	json_object_set_new(
 		state->findings, "build",
-		json_pack("{s:n, s:[], s:b, s:o}", "error", "warnings", "assertions",
+		json_pack("{s:n, s:[], s:s, s:b, s:o}", "error", "warnings",
+				  "build_system", build_system_names[base->system],
+				  "assertions",
 				  state->has_test_build || base->options->assertions,
 				  "features", state->features));
 	return true;

@@ -32,7 +32,7 @@ sub make_tarball
 	spew("$top/configure", <<'END', 0755);
 #!/bin/sh
 for arg; do case $arg in CC=* | CFLAGS=*) echo "$arg";; esac; done >flags.mk
-echo "$@" >arguments
+echo "configured with $*"
 END
 	spew("$top/Makefile", <<'END');
 include flags.mk
@@ -42,9 +42,8 @@ world-bin:
 	$(CC) main.o -o postgres
 install-world-bin:
 	install -D postgres '$(DESTDIR)/usr/local/pgsql/bin/postgres'
-clean:
-	rm main.o postgres
 END
+	spew("$top/src/include/postgres.h", '');
 	spew("$top/main.c", <<"END");
 #include <stdio.h>
 int main(void)

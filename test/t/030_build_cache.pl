@@ -48,9 +48,9 @@ $prefixes{$_} = must_pgdyno(qw(build stock --patch), patch_adding("int $_;"))
 	$prefixes{cc} = must_pgdyno(qw(build stock));
 }
 is(scalar keys %{ { reverse %prefixes } }, 7, 'each input is part of the key');
-like(slurp("$prefixes{'--assert'}/../source/arguments"), qr/--enable-cassert/,
+like(slurp("$prefixes{'--assert'}/../build.log"), qr/^configured with .*--enable-cassert/m,
 	'--assert reaches configure');
-like(slurp("$prefixes{'--cflags=-O1'}/../source/flags.mk"), qr/^CFLAGS=-O2.* -O1$/m,
+like(slurp("$prefixes{'--cflags=-O1'}/../build.log"), qr/ -O2.* -O1 -c main/,
 	'--cflags come last');
 
 # Inside a repository, "git apply" can succeed and change nothing.

@@ -74,11 +74,23 @@ is_deeply([ marked_server(@builds) ], [ 1, 2, 3 ], 'each build keeps its own ser
 is_deeply([ map { (stat "$_->{prefix}/bin/initdb")[3] } @builds[ 0, 1 ] ], [ 2, 2 ], '... and shares the rest if nothing else changed');
 is($builds[2]{knob}, 700, '... but not otherwise');
 
+# A repository made of a tarball before 17 has generated files, which make rewrites.
+commit('Generate the knob', '.gitignore' => "knob\nknob.o\ngram.c\n", 'src/backend/parser/gram.y' => (knob(800))[1],
+	Makefile => slurp("$repo/Makefile") =~ s/^knob: knob.c\n\tcc -c knob.c/knob: src\/backend\/parser\/gram.c\n\tcc -c \$< -o knob.o/mr . "%.c: %.y\n\tcp \$< \$@\n");
+spew("$repo/src/backend/parser/gram.c", (knob(800))[1]);
+git(qw(add --force src/backend/parser/gram.c));
+is_deeply([ map { build(commit('Edit', @$_))->{knob} } [ 'src/backend/parser/gram.y' => (knob(900))[1] ], [ 'src/new.c' => 'x' ] ], [ 900, 900 ],
+	'a generated file in the repository never hides an edit of its source');
+
+git(qw(update-index --assume-unchanged src/backend/parser/gram.y));
+spew("$repo/src/backend/parser/gram.y", (knob(950))[1]);
+is(build('.')->{knob}, 950, 'git:. has an edit that git was told to overlook');
+git(qw(update-index --no-assume-unchanged src/backend/parser/gram.y));
+git(qw(reset --quiet --hard));
+
 my $old = commit('An old major', configure => "#!/bin/sh\nPACKAGE_VERSION='12.4'\n");
 git(qw(reset --quiet --hard HEAD^));
 
-my $shallow = temp_dir() . '/shallow';
-must_run(qw(git clone --quiet --depth 1), "file://$repo", $shallow);
 git(qw(checkout --quiet --orphan other));
 my $orphan = commit('Unrelated');
 my $foreign = commit('Not PostgreSQL', 'src/include/postgres.h' => undef);
@@ -91,7 +103,6 @@ fails_like([ @bisect, '--good', $orphan, '--bad', $foreign ], 2, qr/is not Postg
 fails_like([ @bisect, '--good', $start, qw(--bad master -- nosuch) ], 2, qr/no commit .* changes "nosuch"/, 'a wrong path');
 fails_like([ @bisect, '--good', $start, qw(--bad master --instrument) ], 2, qr/could not apply/, 'our patches do not fit');
 fails_like([ @bisect, '--good', $start, '--bad', $old ], 2, qr/PostgreSQL 12; pgdyno needs 13/, 'too old a major');
-fails_like([ @bisect, '--repo', $shallow, '--good', $start, qw(--bad HEAD) ], 2, qr/shallow/, 'a shallow clone');
 fails_like([ @bisect, '--repo', temp_dir(), qw(--good a --bad b) ], 2, qr/not in a git repository/, 'no repository');
 ok(!-e "$fresh/builds", 'all of these before anything is built');
 

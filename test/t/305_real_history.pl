@@ -69,6 +69,19 @@ is((knob_of('HEAD', $repo))[0], 200, 'a tree without world-bin is built, and its
 	like((knob_of('HEAD', $repo))[1], qr/#error too new/, '... or CC does');
 }
 
+sub shallow_clone
+{
+	my $clone = temp_dir();
+	must_run(qw(git clone --quiet --depth 1), "file://$repo", $clone);
+	return $clone;
+}
+git('tag', 'REL_1', $start);
+is((knob_of($_, shallow_clone()))[0], 100, "a shallow clone fetches $_") for $start, 'REL_1', 'HEAD~2';
+like((knob_of('nosuch', shallow_clone()))[1], qr/trying to fetch it.*no commit "nosuch"/s, '... but not what does not exist');
+my $bisected = pgdyno(qw(bisect --good REL_1 --bad HEAD --metric near_knob --round 10ms --repo), shallow_clone(), '-w', knob_workload());
+like($bisected->{err}, qr/lacks commits between the ends; fetching/, 'a bisect deepens it, after saying so');
+like($bisected->{out}, qr/Have no world-bin/, '... and finds a commit that it lacked');
+
 my $clone = "$dir/partial";
 git(qw(config uploadpack.allowFilter true));
 must_run(qw(git clone --quiet --filter=blob:none --origin upstream), "file://$repo", $clone);

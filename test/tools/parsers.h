@@ -8,6 +8,7 @@
 #ifndef PARSERS_H
 #define PARSERS_H
 
+#include "build/autoconf.h"
 #include "build/contender.h"
 #include "collect/callgrind.h"
 #include "collect/calltree.h"
@@ -45,6 +46,7 @@
 #include "validate/dependencies.h"
 #include "validate/diagnostics.h"
 #include "validate/disassembly.h"
+#include "validate/meson_tests.h"
 #include "validate/prerequisites.h"
 #include "validate/statement_workload.h"
 #include "workload/dump_errors.h"
@@ -169,7 +171,7 @@ parse_export(const char *path)
 	return true;
 }
 
-/* What perf, the server, the compiler, make and EXPLAIN say */
+/* What perf, the server, the compiler, make, meson and EXPLAIN say */
 static bool
 parse_output(const char *path)
 {
@@ -195,6 +197,8 @@ parse_output(const char *path)
 	g_strfreev(check_output_crash(text));
 	for (char **line = lines; *line; line++)
 		check_output_line(*line, &output);
+	meson_tests_read_log(text, &output);
+	json_decref(autoconf_links(text));
 	return json_array_size(events) + json_array_size(warnings) + output.count >
 			   0 ||
 		   json_number_at(profile, "samples") > 0;
