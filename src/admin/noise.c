@@ -53,8 +53,11 @@ noise_find_build(void)
 				? build_open(names->pdata[i], prefix, NULL)
 				: NULL;
 
-		if (build && !text_matches("cassert|-O[0g]",
-								   json_text_at(build->facts, "configure")))
+		/* A build with meson does not say how it was configured. */
+		if (build &&
+			!text_matches("cassert|-O[0g]",
+						  json_text_at(build->facts, "configure")) &&
+			text_matches("-O", json_text_at(build->facts, "configure")))
 			return g_steal_pointer(&build);
 	}
 	return NULL;

@@ -70,9 +70,11 @@ GPtrArray *
 autoconf_compile(const BuildDirs *build_dirs)
 {
 	g_autofree char *scope =
-		build_dirs->edited ? make_scope(build_dirs->tree, build_dirs->edited) : NULL;
+		build_dirs->edited ? make_scope(build_dirs->tree, build_dirs->edited)
+						   : NULL;
 
-	return scope ? autoconf_make(ARGV("-C", scope, "all")) : without_docs(build_dirs, "world");
+	return scope ? autoconf_make(ARGV("-C", scope, "all"))
+				 : without_docs(build_dirs, "world");
 }
 
 GPtrArray *

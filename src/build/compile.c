@@ -222,8 +222,8 @@ install(Compilation *compilation, CompileMode mode, char **prefix,
 			(run_step(compilation, "installing",
 					  commands[build_dirs->system].install(build_dirs),
 					  error) &&
-			 (mode == COMPILE_CLEAN ||
-			  reuse_link_inputs(build_dirs->last, *prefix, error)))) &&
+			 reuse_link_inputs(mode == COMPILE_CLEAN ? NULL : build_dirs->last,
+							   *prefix, error))) &&
 		   link_inputs_keep(links, build_dirs, *prefix, error);
 }
 

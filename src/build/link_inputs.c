@@ -23,8 +23,9 @@ typedef struct Keeper
 {
 	char *tree; /* with no symbolic links in it */
 	char *dir;
-	Account *account;  /* that compiled the tree, or NULL */
-	GPtrArray *copied; /* the names of this time's copies */
+	const char *writable_dir; /* as in BuildDirs */
+	Account *account;		  /* that compiled the tree, or NULL */
+	GPtrArray *copied;		  /* the names of this time's copies */
 } Keeper;
 
 static void
@@ -265,6 +266,8 @@ try_link(const Keeper *keeper, const json_t *argv)
 	if (json_array_size(argv) == 0)
 		return g_strdup("the command that links its server was not seen");
 	relink_run(argv, 0, keeper->dir, output, keeper->account, &problem);
+	if (keeper->writable_dir)
+		sandbox_sanitize(keeper->writable_dir);
 	unlink(output);
 	return problem
 			   ? g_strconcat(
@@ -288,6 +291,7 @@ link_inputs_keep(const json_t *links, const BuildDirs *build_dirs,
 {
 	g_auto(Keeper) keeper = {.tree = realpath(build_dirs->tree, NULL),
 							 .dir = path_join(prefix, RELINK_DIR),
+							 .writable_dir = build_dirs->writable_dir,
 							 .copied = strlist_new(NULL)};
 	g_autofree char *path = path_join(keeper.dir, RELINK_FILE);
 	g_autofree char *reason_path = path_join(keeper.dir, RELINK_REASON_FILE);

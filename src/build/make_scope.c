@@ -30,11 +30,11 @@ static bool
 has_no_use(const char *path, const struct stat *status, void *arg)
 {
 	const Search *search = arg;
-	g_autofree char *text =
-		(g_str_has_suffix(path, ".Po") || g_str_has_suffix(path, "/Makefile")) &&
-				!streq(path, search->dependencies)
-			? file_peek(path)
-			: NULL;
+	g_autofree char *text = (g_str_has_suffix(path, ".Po") ||
+							 g_str_has_suffix(path, "/Makefile")) &&
+									!streq(path, search->dependencies)
+								? file_peek(path)
+								: NULL;
 
 	return !text || !strstr(text, search->name);
 }

@@ -105,7 +105,8 @@ rebuild_plan(BuildSystem system, const char *before, const char *after)
 	g_autofree const char **paths = NULL;
 
 	*rebuild = (Rebuild){.mode = before ? COMPILE_EDITS : COMPILE_CLEAN,
-						 .paths = strlist_new(NULL), .stale_dirs = strlist_new(NULL)};
+						 .paths = strlist_new(NULL),
+						 .stale_dirs = strlist_new(NULL)};
 	if (!before)
 		return rebuild;
 	add_differences(old_files, new_files, differing);

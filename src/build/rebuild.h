@@ -10,7 +10,7 @@
 typedef struct Rebuild
 {
 	CompileMode mode;
-	int cost; /* roughly, the files to compile */
+	int cost;		  /* roughly, the files to compile */
 	GPtrArray *paths; /* that differ */
 
 	/* Directories whose products must be removed first */

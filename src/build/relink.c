@@ -41,11 +41,10 @@ relink_obstacle(const Build *build)
 	g_autofree char *path =
 		path_join(build->prefix, RELINK_DIR, RELINK_REASON_FILE);
 	g_autofree char *reason = file_head(path);
+	g_autofree char *first_line = text_capture("^(.{1,200})", reason);
 
-	if (reason)
-		reason[strcspn(reason, "\n")] = '\0';
-	return reason ? text_shorten(reason, 200)
-				  : g_strdup("pgdyno did not compile it");
+	return first_line ? text_printable(first_line)
+					  : g_strdup("pgdyno did not compile it");
 }
 
 GPtrArray *

@@ -18,9 +18,9 @@
 #include "common/text.h"
 
 /* Files that are installed only as part of a program, or not at all */
-#define INTERMEDIATE                                                           \
+#define NOT_INSTALLED                                                          \
 	"\\.([cylod]|Po|rsp)$|/objfiles\\.txt$|/\\.ninja_\\w+$|"                   \
-	"/src/backend/.*\\.a$|_srv\\w*\\.a$|/meson\\.build$"
+	"src/backend/.*\\.a$|_srv\\w*\\.a$|meson\\.build$|^" INERT_PATH
 
 bool
 reuse_remember(const char *prefix, const char *last, GError **error)
@@ -39,6 +39,7 @@ reuse_remember(const char *prefix, const char *last, GError **error)
 
 typedef struct Changes
 {
+	size_t tree_length;
 	const char *last;
 	struct stat since;
 	GPtrArray *products; /* paths in the tree... */
@@ -51,7 +52,8 @@ note_change(const char *path, const struct stat *status, void *arg)
 {
 	const Changes *changes = arg;
 
-	if (is_older(status, &changes->since) || text_matches(INTERMEDIATE, path))
+	if (is_older(status, &changes->since) ||
+		text_matches(NOT_INSTALLED, path + changes->tree_length + 1))
 		return true;
 	for (const char *const *dir = ARGV("bin", "lib"); *dir; dir++)
 	{
@@ -74,7 +76,10 @@ reuse_installation(const char *tree, const char *last, const char *prefix,
 {
 	g_autoptr(GPtrArray) products = strlist_new(NULL);
 	g_autoptr(GPtrArray) places = strlist_new(NULL);
-	Changes changes = {.last = last, .products = products, .places = places};
+	Changes changes = {.tree_length = strlen(tree),
+					   .last = last,
+					   .products = products,
+					   .places = places};
 
 	*installed = stat(last, &changes.since) == 0 &&
 				 tree_walk(tree, note_change, &changes) &&
@@ -95,9 +100,12 @@ reuse_installation(const char *tree, const char *last, const char *prefix,
 bool
 reuse_link_inputs(const char *last, const char *prefix, GError **error)
 {
-	g_autofree char *from = path_join(last, RELINK_DIR);
+	g_autofree char *from = last ? path_join(last, RELINK_DIR) : NULL;
 	g_autofree char *to = path_join(prefix, RELINK_DIR);
 
-	return !path_exists(from) || tree_link(from, to, NULL) ||
+	/* An untrusted tree could have installed something there. */
+	if (!tree_remove(to, error))
+		return false;
+	return !from || !path_exists(from) || tree_link(from, to, NULL) ||
 		   tree_mirror(from, to, error);
 }

@@ -19,7 +19,8 @@ extern bool reuse_installation(const char *tree, const char *last,
 							   const char *prefix, bool *installed,
 							   GError **error);
 
-/* For a prefix that was installed in full: gives it what relinks the last. */
+/* Gives a prefix that was installed in full the RELINK_DIR of "last", if any.
+ */
 extern bool reuse_link_inputs(const char *last, const char *prefix,
 							  GError **error);
 

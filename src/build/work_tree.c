@@ -9,6 +9,8 @@
  */
 #include "build/work_tree.h"
 
+#include <fcntl.h>
+
 #include "build/eviction.h"
 #include "build/manifest.h"
 #include "build/rebuild.h"
@@ -81,11 +83,13 @@ compile_job(const Job *job, const Rebuild *rebuild, GError **error)
 	g_autofree char *log = path_join(job->entry, "build.log");
 	g_autofree char *last = path_join(job->work_dir, "install");
 	g_autofree char *staged = NULL;
-	BuildDirs build_dirs = {.system = job->config->system,
-							.tree = tree,
-							.staging = staging,
-							.log = log,
-							.last = last, .edited = rebuild->mode == COMPILE_EDITS ? rebuild->paths : NULL};
+	BuildDirs build_dirs = {
+		.system = job->config->system,
+		.tree = tree,
+		.staging = staging,
+		.log = log,
+		.last = last,
+		.edited = rebuild->mode == COMPILE_EDITS ? rebuild->paths : NULL};
 
 	if (rebuild->mode == COMPILE_CLEAN)
 		console_note("building %s from clean; the log is %s",
@@ -157,11 +161,60 @@ share_manifest(const Job *job, GError **error)
 		   (link(from, to) == 0 || interrupt_check(error));
 }
 
+/*
+ * Is it a compiler's error in a file that was edited, when nothing but C code
+ * was?  Then a clean build would only fail again.
+ */
+static bool
+is_error_of_edit(const Rebuild *rebuild, const GError *error)
+{
+	g_autofree char *file =
+		text_capture("^(?:\\S*/)?([^\\s/:]+):\\d", error_cause(error));
+	bool is_edited = false;
+
+	if (!file || rebuild->mode != COMPILE_EDITS ||
+		!error_is(error, DYNO_ERROR_UNBUILDABLE))
+		return false;
+	for (guint i = 0; i < rebuild->paths->len; i++)
+	{
+		g_autofree char *name = g_path_get_basename(rebuild->paths->pdata[i]);
+
+		if (!text_matches("\\.[chly]$", name))
+			return false;
+		is_edited |= streq(name, file);
+	}
+	return is_edited;
+}
+
+/*
+ * Keeps the work tree for the next try.  The edited files are listed as unknown
+ * and touched, so that all that was made of them is made again.
+ */
+static void
+keep_after_error(const Job *job, const Rebuild *rebuild, const char *before)
+{
+	g_autofree char *built = path_join(job->work_dir, "built");
+	g_autoptr(GString) listing = g_string_new(before);
+
+	for (guint i = 0; i < rebuild->paths->len; i++)
+	{
+		const char *name = rebuild->paths->pdata[i];
+		g_autofree char *path = path_join(job->work_dir, "source", name);
+
+		if (utimensat(AT_FDCWD, path, NULL, 0) != 0)
+			return;
+		g_string_append_printf(listing, "unknown\t%s\n", name);
+	}
+	if (tree_flush(job->work_dir, NULL))
+		file_write(built, listing->str, 0644, NULL);
+}
+
 /* The caller holds the work tree's lock. */
 static bool
 run_job(const Job *job, GError **error)
 {
 	g_autofree char *built = path_join(job->work_dir, "built");
+	g_autofree char *before = file_peek(built);
 	g_autofree char *staging = path_join(job->entry, "staging");
 	g_autoptr(Rebuild) clean =
 		rebuild_plan(job->config->system, NULL, job->listing);
@@ -177,6 +230,11 @@ run_job(const Job *job, GError **error)
 	if (!tree_remove(built, error))
 		return false;
 	staged = compile_job(job, rebuild, error);
+	if (!staged && is_error_of_edit(rebuild, *error))
+	{
+		keep_after_error(job, rebuild, before);
+		return false;
+	}
 
 	/* No commit is called unbuildable for what an earlier one left behind. */
 	if (!staged && rebuild != clean && !error_is_interrupt(*error))

@@ -4,6 +4,8 @@
  */
 #include "measure/dataset.h"
 
+#include <fcntl.h>
+
 #include "cluster/server.h"
 #include "common/console.h"
 #include "common/json.h"
@@ -173,6 +175,29 @@ prepare(const char *dir, void *arg, GError **error)
 		   server_attach_log_if_lost(cluster, error);
 }
 
+static bool
+set_time(const char *path, const struct stat *status, void *time)
+{
+	return utimensat(AT_FDCWD, path, time, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+/*
+ * A restore passes over a file that has the right size and time, and datasets
+ * that are made together write files at the same instant.  So each gets a time
+ * of its own, at random in the years after 2001.
+ */
+static bool
+set_own_time(const char *dir, GError **error)
+{
+	g_autofree char *data = path_join(dir, "data");
+	g_autoptr(GRand) unshared = g_rand_new();
+	time_t seconds = g_rand_int_range(unshared, 1000000000, 1500000000);
+	struct timespec times[] = {{seconds, 0}, {seconds, 0}};
+
+	return tree_walk(data, set_time, times) ||
+		   fail_errno(error, "set the times in", data);
+}
+
 static char *
 dir_of(const Datasets *datasets, const json_t *inputs)
 {
@@ -195,7 +220,8 @@ datasets_make(Datasets *datasets, const json_t *inputs, DatasetMaker make,
 	if (dataset)
 		return dataset;
 	if (!path_exists(ready) &&
-		!(make(dir, arg, error) && file_overwrite(ready, "", error)))
+		!(make(dir, arg, error) && set_own_time(dir, error) &&
+		  file_overwrite(ready, "", error)))
 	{
 		home_check_space(error);
 		tree_remove(dir, NULL);

@@ -222,11 +222,8 @@ git_tree_instrument(GitTree *git_tree, GError **error)
 char *
 git_tree_listing(const GitTree *git_tree, GError **error)
 {
-	g_autoptr(GRegex) inert =
-		g_regex_new("^.*\\t(doc/|(src/test|contrib|src/bin|src/pl)/(.*/"
-					")?(sql|expected|specs|t)/.*\\.(sql|out|spec|pl)$|src/test/"
-					".*_schedule$|(.*/)?README).*\\n",
-					G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) inert = g_regex_new(
+		"^.*\\t" INERT_PATH ".*\\n", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autofree char *all = NULL;
 
 	if (!git(git_tree->env, NULL, ARGV("ls-tree", "-r", git_tree->tree), &all,

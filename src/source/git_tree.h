@@ -8,6 +8,11 @@
 #include "common/scratch.h"
 #include "source/repository.h"
 
+/* Matches the start of a path that no build reads: documentation and tests */
+#define INERT_PATH                                                             \
+	"(doc/|(src/test|contrib|src/bin|src/pl)/(.*/)?(sql|expected|specs|t)/"    \
+	".*\\.(sql|out|spec|pl)$|src/test/.*_schedule$|(.*/)?README)"
+
 typedef struct GitTree
 {
 	Scratch *scratch; /* has the index, and any objects that are new */

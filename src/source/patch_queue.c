@@ -114,8 +114,15 @@ git(const char *tree, const char *const *more, GError **error)
 static bool
 commit_all(const char *tree, const char *message, GError **error)
 {
-	/* Forced: the tarball has files that its own .gitignore names. */
-	return git(tree, ARGV("add", "--all", "--force"), error) &&
+	/*
+	 * Forced: the tarball has files that its own .gitignore names.  "Big" files
+	 * go straight into one pack, which is far quicker than thousands of
+	 * objects.
+	 */
+	return git(tree,
+			   ARGV("-c", "core.bigFileThreshold=1", "-c", "pack.compression=1",
+					"add", "--all", "--force"),
+			   error) &&
 		   git(tree, ARGV("commit", "--quiet", "-m", message), error);
 }
 
@@ -138,17 +145,25 @@ patch_queue_upstream_repository(const Tarball *tarball, GError **error)
 	g_autofree char *dir = g_strconcat(tarball->path, ".git", NULL);
 	g_autofree char *tree = g_strconcat(tarball->path, ".new", NULL);
 	g_autofree char *made = path_join(tree, ".git");
+	g_autofree char *whole = g_strconcat(tarball->path, ".whole", NULL);
 	g_auto(Fd) lock =
 		lock_take(tarball->path, "another pgdyno to unpack the source", error);
 
 	if (lock < 0)
 		return NULL;
-	if (!path_exists(dir) &&
-		!(tree_remove(tree, error) && dir_make(tree, error) &&
-		  commit_upstream(tarball, tree, error) && tree_flush(made, error) &&
-		  (rename(made, dir) == 0 || fail_errno(error, "create", dir))))
-		return NULL;
-	return tree_remove(tree, error) ? g_steal_pointer(&dir) : NULL;
+	if (path_exists(dir))
+		return g_steal_pointer(&dir);
+
+	/* The unpacked files go first, so that they are never written to disk. */
+	return tree_remove(tree, error) && tree_remove(whole, error) &&
+				   dir_make(tree, error) &&
+				   commit_upstream(tarball, tree, error) &&
+				   (rename(made, whole) == 0 ||
+					fail_errno(error, "create", whole)) &&
+				   tree_remove(tree, error) && tree_flush(whole, error) &&
+				   (rename(whole, dir) == 0 || fail_errno(error, "create", dir))
+			   ? g_steal_pointer(&dir)
+			   : NULL;
 }
 
 static bool

@@ -100,7 +100,7 @@ sub until_first_round
 	wait_until(
 		'a round starts',
 		sub {
-			$job->{harness}->pumpable or die "$job->{err}\n";
+			$job->{harness}->pumpable or die "$job->{err}$job->{out}\n";
 			any { (eval { slurp($_) } // q{}) =~ m{/slot\d/pgsql/bin/} } glob "'$home'/tmp/*/slot?/data/postmaster.opts";
 		});
 	my $seconds = time - $start;

@@ -38,7 +38,7 @@ is($job->{knob}, 200, '... and takes effect');
 is(build($docs)->{prefix}, $job->{prefix}, 'documents and tests need no build');
 like(build($broken)->{err}, qr/knob\.c:1:\d+: error/, 'a commit that does not compile');
 $job = build($added);
-is("$job->{knob} @{[ $job->{err} =~ /(from clean)/ ]}", '300 from clean', 'the next is built from clean');
+is($job->{knob}, 300, '... and the next is built');
 is(build('.')->{knob}, 400, 'git:. is the work tree as it stands');
 
 my $patch = spew(temp_dir() . '/knob.patch', git('diff', $start, $edit) . "\n");

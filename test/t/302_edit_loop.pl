@@ -61,6 +61,13 @@ edit('src/backend/access/rmgrdesc/heapdesc.c', sub { s/"HOT_UPDATE"/"EDITED_UPDA
 $job = build('git:.');
 ok(slurp("$job->{prefix}/bin/$_") =~ /EDITED_UPDATE/, "a file that two programs share gets into $_") for qw(postgres pg_waldump);
 
+edit($execmain, sub { $_ .= "not C\n" });
+my $failed = pgdyno(qw(build git:. --repo), $tree);
+like($failed->{err}, qr/execMain\.c:\d+:\d+: error/, 'an error in an edit is reported');
+unlike($failed->{err}, qr/from clean/, '... and needs no clean build');
+edit($execmain, sub { s/not C\n/int mended;\n/ });
+is(build('git:.')->{compiled}, 'execMain', '... nor does mending it');
+
 edit('src/backend/executor/added.c', sub { $_ = "#ifndef NAME\n#define NAME added_plain\n#endif\nextern int NAME;\nint NAME;\n" });
 edit('src/backend/executor/Makefile', sub { s/^OBJS = \\\n\K/\tadded.o \\\n/m });
 $job = build('git:.');
@@ -77,19 +84,21 @@ is(run('cmp', "$dyno/$_", "$job->{prefix}/$_")->{status}, /plpgsql/ ? 1 : 0, "..
   for qw(lib/layout/_src_backend_executor_execMain.o lib/hstore.so lib/plpgsql.so);
 is(symbols($job), q{}, '... and the new file is gone');
 
-# Each metric is a checksum of a module, as the server has mapped it.
+# A module's metric is its checksum, as the server has mapped it.
 my $workload = temp_dir();
 spew("$workload/call.sql", 'DO $$ BEGIN END $$;');
 spew("$workload/workload.ini", join q{}, "[workload]\nformat = 1\nscripts = call.sql\n[settings]\nsession_preload_libraries = plpgsql, auto_explain\n[metrics]\n",
+	"data = SELECT extract(epoch FROM (pg_stat_file('PG_VERSION')).modification)\n",
 	map { "$_ = SELECT hashtext(md5(pg_read_binary_file(substring(pg_read_file('/proc/self/maps') FROM '(?n)/.*/$_.so'))))\n" } qw(plpgsql auto_explain));
 must_pgdyno(qw(compare git:HEAD git:. --round 20ms --budget 1ms --repo), $tree, '-w', $workload);
 
-sub layouts
+sub values_of
 {
-	my ($module) = @_;
-	return store_query("SELECT count(DISTINCT metrics ->> '$module') FROM sample");
+	my ($metric) = @_;
+	return store_query("SELECT count(DISTINCT metrics ->> '$metric') FROM sample");
 }
-cmp_ok(layouts('plpgsql'), '>', 2, 'a module that differs is relinked in each round');
-is(layouts('auto_explain'), 1, '... and one that is the same is not');
+cmp_ok(values_of('plpgsql'), '>', 2, 'a module that differs is relinked in each round');
+is(values_of('auto_explain'), 1, '... and one that is the same is not');
+is(values_of('data'), 2, "no file of one side's data has the time of the other's, which would pass it for the same");
 
 done_testing();
