@@ -11,7 +11,7 @@ new_home();
 my @meson = qw(--build-system meson --cflags=-O0);
 
 create_cluster('meson', build_prefix('dyno', @meson));
-is(sql('meson', 'CREATE EXTENSION dyno_bench', 'SELECT count(*) > 0 FROM pg_dyno_procarray'), 't', 'our modules are built, and load');
+is(sql('meson', q{LOAD 'dyno_bench'}, 'SELECT count(*) > 0 FROM pg_dyno_procarray'), 't', 'our modules are built, and load');
 
 my $module = make_patch('src/pl/plpgsql/src/pl_exec.c' => sub { add_instructions('plpgsql_exec_function', 7) });
 my $result = pgdyno_json(qw(compare dyno dyno --round 20ms --budget 1ms --json -c), 'DO $$ BEGIN END $$', '--patch-b', $module, @meson);

@@ -90,7 +90,7 @@ spew("$workload/call.sql", 'DO $$ BEGIN END $$;');
 spew("$workload/workload.ini", join q{}, "[workload]\nformat = 1\nscripts = call.sql\n[settings]\nsession_preload_libraries = plpgsql, auto_explain\n[metrics]\n",
 	"data = SELECT extract(epoch FROM (pg_stat_file('PG_VERSION')).modification)\n",
 	map { "$_ = SELECT hashtext(md5(pg_read_binary_file(substring(pg_read_file('/proc/self/maps') FROM '(?n)/.*/$_.so'))))\n" } qw(plpgsql auto_explain));
-must_pgdyno(qw(compare git:HEAD git:. --round 20ms --budget 1ms --repo), $tree, '-w', $workload);
+must_pgdyno(qw(compare git:HEAD git:. --round 20ms --budget 1ms --repo), $tree, '-w', $workload) for 1, 2;
 
 sub values_of
 {
@@ -99,6 +99,6 @@ sub values_of
 }
 cmp_ok(values_of('plpgsql'), '>', 2, 'a module that differs is relinked in each round');
 is(values_of('auto_explain'), 1, '... and one that is the same is not');
-is(values_of('data'), 2, "no file of one side's data has the time of the other's, which would pass it for the same");
+is(values_of('data'), 4, "no file of one side's data has the time of the other's, which would pass it for the same");
 
 done_testing();

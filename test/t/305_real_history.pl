@@ -78,9 +78,9 @@ sub shallow_clone
 git('tag', 'REL_1', $start);
 is((knob_of($_, shallow_clone()))[0], 100, "a shallow clone fetches $_") for $start, 'REL_1', 'HEAD~2';
 like((knob_of('nosuch', shallow_clone()))[1], qr/trying to fetch it.*no commit "nosuch"/s, '... but not what does not exist');
-my $bisected = pgdyno(qw(bisect --good REL_1 --bad HEAD --metric near_knob --round 10ms --repo), shallow_clone(), '-w', knob_workload());
+my $bisected = pgdyno(qw(bisect --good REL_1 --bad HEAD -c SELECT --round 10ms --budget 1ms --json --repo), shallow_clone());
 like($bisected->{err}, qr/lacks commits between the ends; fetching/, 'a bisect deepens it, after saying so');
-like($bisected->{out}, qr/Have no world-bin/, '... and finds a commit that it lacked');
+like($bisected->{out}, qr/"candidates": 2\b/, '... and so has every commit between the ends');
 
 my $clone = "$dir/partial";
 git(qw(config uploadpack.allowFilter true));
