@@ -68,6 +68,16 @@ revision_of_tarball(const Tarball *tarball, bool instrument,
 	g_autoptr(GitTree) git_tree =
 		repository ? git_tree_new(repository, "HEAD", error) : NULL;
 
+	if (!git_tree && dir && !error_is_interrupt(*error) &&
+		!error_is_full_disk(*error))
+	{
+		g_autoptr(GError) problem = g_steal_pointer(error);
+
+		fail(error, "the cached source of PostgreSQL %s cannot be read",
+			 tarball->version);
+		error_detail(error, "%s", error_cause(problem));
+		error_hint(error, "remove \"%s\"; it is then made again", dir);
+	}
 	if (!git_tree)
 		return NULL;
 	g_free(git_tree->name);

@@ -35,7 +35,8 @@ sub seconds_for
 # Bisect builds only some of the commits, so the rest are then measured too.
 sub cross_majors
 {
-	my @options = (@QUICK, @_);
+	my @more = @_;
+	my @options = (@QUICK, @more);
 	my ($repo, @commits) = new_majors($SPINS, @QUICK);
 	my %subject = map { $_->{id} => $_->{subject} } @commits;
 	my @work = ('--repo', $repo, qw(-w select-only --json), @options);

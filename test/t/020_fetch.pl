@@ -31,6 +31,11 @@ is(built_version(), '18.6', "from upstream's site");
 pin_release(%pin, site => $nowhere);
 is(built_version('--cflags=-O1'), '18.6', 'from the cache');
 
+my ($unpacked) = glob "$home/sources/*.git";
+must_run('rm', '-r', "$unpacked/objects/pack");
+fails_like([qw(build stock --cflags=-O3)], 1, qr/remove "\Q$unpacked\E"/, 'a damaged repository of the source');
+must_run('rm', '-r', $unpacked);
+
 spew((glob "$home/sources/*.bz2")[0], 'rotten');
 fails_like([qw(build stock --cflags=-O3)], 1,
 	qr/wrong checksum.*remove that file/s, 'a damaged cache');

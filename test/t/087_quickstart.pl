@@ -85,7 +85,7 @@ like($job->{err}, qr/apt has no liburing-dev; continuing/, '... and does without
 is(quickstart(env => ['LACKS=bison'])->{status}, 1, '... but not without a tool');
 
 $job = quickstart(args => ['check']);
-like("$job->{installed} $job->{made}", qr/munge openssh-client openssh-server .* slurmd .* check$/s, 'check installs the daemons, and runs');
+like("$job->{installed} $job->{made}", qr/munge ninja-build openssh-client openssh-server .* slurmd .* check$/s, 'check installs the daemons, and runs');
 is_deeply([ @$job{qw(started enabled masked)} ], [ '', '', '' ], '... and their services never start, nor stay enabled');
 
 $job = quickstart(args => ['check'], env => ['APT_STATUS=100']);
