@@ -59,25 +59,41 @@ revision_git_tree(const char *revision, const BuildOptions *options,
 			   : NULL;
 }
 
-GitTree *
-revision_of_tarball(const Tarball *tarball, bool instrument,
-					const BuildOptions *options, GError **error)
+/* Lost files would otherwise show only in a check-out, and without a cause. */
+static Repository *
+open_cached_source(const Tarball *tarball, GError **error)
 {
 	g_autofree char *dir = patch_queue_upstream_repository(tarball, error);
-	g_autoptr(Repository) repository = dir ? repository_open(dir, error) : NULL;
-	g_autoptr(GitTree) git_tree =
-		repository ? git_tree_new(repository, "HEAD", error) : NULL;
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(Repository) repository =
+		dir ? repository_open(dir, &problem) : NULL;
+	g_autofree char *is_whole =
+		repository
+			? repository_ask(repository,
+							 ARGV("rev-list", "--objects", "--quiet", "HEAD"),
+							 &problem)
+			: NULL;
 
-	if (!git_tree && dir && !error_is_interrupt(*error) &&
-		!error_is_full_disk(*error))
+	if (is_whole)
+		return g_steal_pointer(&repository);
+	if (dir && interrupt_check(error))
 	{
-		g_autoptr(GError) problem = g_steal_pointer(error);
-
 		fail(error, "the cached source of PostgreSQL %s cannot be read",
 			 tarball->version);
 		error_detail(error, "%s", error_cause(problem));
 		error_hint(error, "remove \"%s\"; it is then made again", dir);
 	}
+	return NULL;
+}
+
+GitTree *
+revision_of_tarball(const Tarball *tarball, bool instrument,
+					const BuildOptions *options, GError **error)
+{
+	g_autoptr(Repository) repository = open_cached_source(tarball, error);
+	g_autoptr(GitTree) git_tree =
+		repository ? git_tree_new(repository, "HEAD", error) : NULL;
+
 	if (!git_tree)
 		return NULL;
 	g_free(git_tree->name);

@@ -36,10 +36,9 @@ typedef struct Check
 
 /* Without comments.  Empty if there is no such file. */
 static const char *
-text_of(const Check *check, const char *tree, const char *dir,
-		BuildSystem system)
+text_of(const Check *check, const char *tree, const char *dir, const char *name)
 {
-	g_autofree char *path = path_join(dir, file_names[system]);
+	g_autofree char *path = path_join(dir, name);
 	json_t *texts = json_object_at(check->texts, tree);
 
 	if (!json_object_get(texts, path))
@@ -76,6 +75,7 @@ is_listed(const Check *check, const char *tree, BuildSystem system,
 		  const char *path)
 {
 	g_autofree char *pattern = pattern_for(system, path);
+	g_autofree char *quoted = g_strconcat("'", path, "'", NULL);
 	g_autofree char *dir = g_strdup(path);
 
 	for (int level = 0; level <= LEVELS_ABOVE && strchr(dir, '/'); level++)
@@ -83,7 +83,7 @@ is_listed(const Check *check, const char *tree, BuildSystem system,
 		const char *text;
 
 		*strrchr(dir, '/') = '\0';
-		text = text_of(check, tree, dir, system);
+		text = text_of(check, tree, dir, file_names[system]);
 		if (text_matches(pattern, text))
 			return true;
 
@@ -91,7 +91,15 @@ is_listed(const Check *check, const char *tree, BuildSystem system,
 		if (*text && system == BUILD_AUTOCONF)
 			break;
 	}
-	return false;
+
+	/* At the top, configure chooses replacements, and meson some directories.
+	 */
+	return system == BUILD_MESON
+			   ? strstr(text_of(check, tree, "", file_names[system]), quoted) !=
+					 NULL
+			   : g_str_has_prefix(path, "src/port/") &&
+					 text_matches(pattern,
+								  text_of(check, tree, "", "configure.ac"));
 }
 
 /* make runs every TAP test of a directory, without naming any. */
@@ -102,7 +110,7 @@ is_run_by_make(const Check *check, const char *path)
 
 	return text_matches(
 		"TAP_TESTS|prove_check",
-		text_of(check, check->git_tree->tree, dir, BUILD_AUTOCONF));
+		text_of(check, check->git_tree->tree, dir, file_names[BUILD_AUTOCONF]));
 }
 
 /* Did the series tell "system" that the path has come, or gone? */

@@ -173,6 +173,8 @@ is(notes('src/backend/added.c' => q{}, 'src/backend/meson.build' => $listed, 'sr
 is(notes('src/backend/included.c' => q{}), q{}, '... and for neither');
 like(notes('src/test/regress/t/new.pl' => q{}), qr{no meson.build beside them names: src/test/regress/t/new\.pl}, 'a TAP test that only make would run');
 like(notes('src/backend/new/Makefile' => q{}, 'src/backend/Makefile' => "SUBDIRS = new\n"), qr{names: src/backend/new\.$}, 'a directory for make alone');
+is(notes('src/backend/new/Makefile' => q{}, 'src/backend/Makefile' => "SUBDIRS = new\n", 'meson.build' => "${meson}subdir('src/backend/new')\n"), q{}, '... unless meson enters it from the top');
+is(notes('src/port/new.c' => q{}, 'src/port/meson.build' => "['new']\n", 'configure.ac' => "AC_REPLACE_FUNCS(new)\n", configure => slurp("$repo/configure") . "\n"), q{}, 'a file that configure chooses');
 is(notes('src/backend/thin.c' => undef, 'src/backend/Makefile' => "OBJS = mark.o scan.o\n"),
 	'removes files from the make build that a meson.build still names: src/backend/thin.c.', 'a file that meson still wants');
 
