@@ -27,6 +27,9 @@
 static const char *const file_names[] = {
 	[BUILD_AUTOCONF] = "Makefile", [BUILD_MESON] = "meson.build"};
 
+static const char *const tools[] = {
+	[BUILD_AUTOCONF] = "make", [BUILD_MESON] = "meson"};
+
 typedef struct Check
 {
 	const GitTree *git_tree;
@@ -169,15 +172,21 @@ add_note(const Check *check, json_t *paths, bool is_new, BuildSystem system,
 		if (was_forgotten(check, system, path, is_new))
 			json_append_printf(forgotten, "%s", path);
 	}
-	if (json_array_size(forgotten) > 0)
+	if (json_array_size(forgotten) == 0)
+		return;
+	list = list_join(forgotten, ", ", SHOWN_ITEMS);
+	if (is_new)
 		json_append_printf(notes,
-						   is_new ? "The series adds files to the %s build "
-									"that no %s beside them names: %s."
-								  : "The series removes files from the %s "
-									"build that a %s still names: %s.",
-						   system == BUILD_MESON ? "make" : "meson",
-						   file_names[system],
-						   list = list_join(forgotten, ", ", SHOWN_ITEMS));
+						   "The series adds files to the %s build that no %s "
+						   "beside them names: %s.",
+						   tools[build_system_other(system)],
+						   file_names[system], list);
+	else
+		json_append_printf(
+			notes,
+			"The series removes files from the %s build that the %s "
+			"build still names: %s.",
+			tools[build_system_other(system)], tools[system], list);
 }
 
 bool

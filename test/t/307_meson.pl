@@ -176,7 +176,7 @@ like(notes('src/backend/new/Makefile' => q{}, 'src/backend/Makefile' => "SUBDIRS
 is(notes('src/backend/new/Makefile' => q{}, 'src/backend/Makefile' => "SUBDIRS = new\n", 'meson.build' => "${meson}subdir('src/backend/new')\n"), q{}, '... unless meson enters it from the top');
 is(notes('src/port/new.c' => q{}, 'src/port/meson.build' => "['new']\n", 'configure.ac' => "AC_REPLACE_FUNCS(new)\n", configure => slurp("$repo/configure") . "\n"), q{}, 'a file that configure chooses');
 is(notes('src/backend/thin.c' => undef, 'src/backend/Makefile' => "OBJS = mark.o scan.o\n"),
-	'removes files from the make build that a meson.build still names: src/backend/thin.c.', 'a file that meson still wants');
+	'removes files from the make build that the meson build still names: src/backend/thin.c.', 'a file that meson still wants');
 
 for my $module (glob "'$TOP'/contrib/*")
 {
