@@ -9,7 +9,6 @@ use DynoHistory qw(new_history git commit add_unused_function);
 use DynoPlant;
 use DynoTest;
 use List::Util qw(sum0);
-use Time::HiRes qw(time);
 
 my $COMMITS = 120;
 my %HEADERS = (30 => 'utils/guc.h', 60 => 'utils/lsyscache.h', 90 => 'executor/executor.h');
@@ -28,7 +27,7 @@ use Time::HiRes qw(time);
 my \$start = time;
 system '$make', \@ARGV;
 open my \$log, '>>', '$make_log';
-print \$log time - \$start, "\\n" if \$ARGV[-1] eq 'world-bin';
+print \$log time - \$start, "\\n" if \$ARGV[0] =~ /^rpathdir=/ && \$ARGV[-1] =~ /^(?:world-bin|all)\$/;
 exit(\$? != 0);
 END
 $ENV{PATH} = "$wrappers:$ENV{PATH}";
@@ -99,31 +98,6 @@ my @parts = (
 	two => sub { run_bisect(22 => 'culprit', 97 => 'second culprit') },
 	broken => sub { run_bisect(50 => 'break', 51 => 'mending culprit') },
 	catalog => sub { run_bisect(40 => 'catalog', 71 => 'culprit') },
-	nothing => sub { run_bisect() },
-
-	# The smallest step, where pgdyno's own work counts most
-	step => sub {
-		git(qw(checkout --quiet --detach upstream));
-		my ($whole, $in_make) = (0, 0);
-		for my $number (0 .. 5)
-		{
-			# The time makes it an edit that ccache has not seen.
-			my $spec = 'git:' . harmless(int(time) + $number);
-			my $start = time;
-			my $prefix = must_pgdyno('build', $spec, '--repo', $repo);
-			my @took = (time - $start, seconds_in_make());
-
-			# A build that was asked for would never be evicted.
-			unlink "$prefix/../kept";
-
-			# The first comes from wherever the work tree was left.
-			next if $number == 0;
-			printf "  %.2f s, and make %.2f s\n", @took;
-			$whole += $took[0];
-			$in_make += $took[1];
-		}
-		printf "  5 builds of one changed file: %.1f s, of which make took %.1f s: %.2fx\n",
-		  $whole, $in_make, $whole / $in_make;
-	});
+	nothing => sub { run_bisect() });
 
 run_parts(@parts);
