@@ -46,14 +46,12 @@ fill_entry(const BuildConfig *config, const Build *build, const char *entry,
 	g_autofree char *recipe = path_join(entry, "recipe.json");
 	g_autofree char *staged = path_join(entry, "staging");
 
-	/* Not every file system has hard links. */
 	return tree_remove(entry, error) && dir_make(tree, error) &&
 		   json_write_file(recipe, config->description, error) &&
 		   tree_mirror(its_log, log, error) &&
 		   git_tree_check_out(build->git_tree, tree, index, error) &&
 		   tree_remove(index, error) &&
-		   (tree_link(build->prefix, staged, NULL) ||
-			tree_mirror(build->prefix, staged, error)) &&
+		   tree_link(build->prefix, staged, error) &&
 		   tree_flush(staged, error) && manifest_install(staged, entry, error);
 }
 

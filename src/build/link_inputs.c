@@ -61,15 +61,6 @@ is_thin_archive(const char *path)
 				  strlen(THIN_ARCHIVE)) == 0;
 }
 
-static bool
-has_word(const json_t *argv, const char *word)
-{
-	for (size_t i = 0; i < json_array_size(argv); i++)
-		if (streq(json_string_value(json_array_get(argv, i)), word))
-			return true;
-	return false;
-}
-
 /* A copy is named after its place in the tree, which no other has. */
 static bool
 copy_input(const Keeper *keeper, const char *from, json_t *argv, GError **error)
@@ -79,7 +70,7 @@ copy_input(const Keeper *keeper, const char *from, json_t *argv, GError **error)
 	g_autofree char *to = path_join(keeper->dir, name);
 
 	/* meson has some objects in two archives. */
-	if (!g_str_has_suffix(name, ".o") || !has_word(argv, name))
+	if (!g_str_has_suffix(name, ".o") || !json_has_string(argv, name))
 		json_append_printf(argv, "%s", name);
 	if (is_up_to_date(to, from) ||
 		g_strv_contains(strlist_vector(keeper->copied), name))

@@ -13,7 +13,6 @@
 
 #include "build/build.h"
 #include "common/files.h"
-#include "common/interrupt.h"
 #include "common/mirror.h"
 #include "common/text.h"
 
@@ -25,11 +24,7 @@
 bool
 reuse_remember(const char *prefix, const char *last, GError **error)
 {
-	if (!tree_remove(last, error))
-		return false;
-
-	/* Not every file system has hard links. */
-	if (!tree_link(prefix, last, NULL) && !tree_mirror(prefix, last, error))
+	if (!tree_remove(last, error) || !tree_link(prefix, last, error))
 		return false;
 
 	/* Its time tells later what has changed in the tree. */
@@ -82,10 +77,11 @@ reuse_installation(const char *tree, const char *last, const char *prefix,
 					   .places = places};
 
 	*installed = stat(last, &changes.since) == 0 &&
-				 tree_walk(tree, note_change, &changes) &&
-				 tree_link(last, prefix, NULL);
+				 tree_walk(tree, note_change, &changes);
 	if (!*installed)
-		return tree_remove(prefix, error) && interrupt_check(error);
+		return true;
+	if (!tree_link(last, prefix, error))
+		return false;
 	for (guint i = 0; i < products->len; i++)
 	{
 		g_autofree char *to = path_join(prefix, places->pdata[i]);
@@ -106,6 +102,5 @@ reuse_link_inputs(const char *last, const char *prefix, GError **error)
 	/* An untrusted tree could have installed something there. */
 	if (!tree_remove(to, error))
 		return false;
-	return !from || !path_exists(from) || tree_link(from, to, NULL) ||
-		   tree_mirror(from, to, error);
+	return !from || !path_exists(from) || tree_link(from, to, error);
 }

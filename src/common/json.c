@@ -122,6 +122,15 @@ json_append_at(json_t *object, const char *key, json_t *value)
 	json_array_append_new(json_object_get(object, key), value);
 }
 
+bool
+json_has_string(const json_t *array, const char *text)
+{
+	for (size_t i = 0; i < json_array_size(array); i++)
+		if (streq(json_string_value(json_array_get(array, i)), text))
+			return true;
+	return false;
+}
+
 char *
 json_join_keys(json_t *object)
 {

@@ -43,6 +43,8 @@ extern void json_append_at(json_t *object, const char *key, json_t *value);
 /* The object at "key", which is made if need be.  The key may be any bytes. */
 extern json_t *json_object_at(json_t *object, const char *key);
 
+extern bool json_has_string(const json_t *array, const char *text);
+
 /* An object's keys, with spaces between them */
 extern char *json_join_keys(json_t *object);
 

@@ -163,6 +163,7 @@ tree_link(const char *from, const char *to, GError **error)
 	g_autofree char *parent = g_path_get_dirname(to);
 
 	return dir_make(parent, error) &&
-		   command_run(&(Command){.argv = ARGV("cp", "-alT", "--", from, to)},
-					   NULL, error);
+		   (command_run(&(Command){.argv = ARGV("cp", "-alT", "--", from, to)},
+						NULL, NULL) ||
+			(interrupt_check(error) && tree_mirror(from, to, error)));
 }

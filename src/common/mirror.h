@@ -13,7 +13,7 @@
  */
 extern bool tree_mirror(const char *from, const char *to, GError **error);
 
-/* Makes "to" a copy whose files are hard links, if the file system has them. */
+/* Makes "to" a copy of hard links, or a plain one where there are none. */
 extern bool tree_link(const char *from, const char *to, GError **error);
 
 #endif /* COMMON_MIRROR_H */

@@ -80,10 +80,7 @@ is_left_out(const Test *test, const json_t *left_out)
 {
 	g_autofree char *path = path_join(test->suite, test->tap_file);
 
-	for (size_t i = 0; i < json_array_size(left_out); i++)
-		if (streq(json_string_value(json_array_get(left_out, i)), path))
-			return true;
-	return false;
+	return json_has_string(left_out, path);
 }
 
 /* Those named "-running" are for a server that the user has started. */
