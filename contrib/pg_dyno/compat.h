@@ -1,59 +1,64 @@
 /*
  * compat.h
  *	  All that differs between the PostgreSQL versions that pg_dyno supports.
+ *
+ * A development commit has its version's number long before its features, so
+ * the tests here are for the features.
  */
 #ifndef PG_DYNO_COMPAT_H
 #define PG_DYNO_COMPAT_H
 
+#include "hooks.h"
 #include "miscadmin.h"
 #include "storage/buf_internals.h"
+#include "storage/bufmgr.h"
 #include "storage/proc.h"
-#include "storage/ring_hooks.h"
 
-#if PG_VERSION_NUM >= 160000
+#if __has_include("nodes/queryjumble.h")
 #include "nodes/queryjumble.h"
 #else
 #include "utils/queryjumble.h"
 #endif
 
-#if PG_VERSION_NUM < 160000
+#if PG_VERSION_NUM < 170000
 extern PGDLLEXPORT void _PG_init(void);
 #endif
 
-#if PG_VERSION_NUM < 170000
-#define GetNumberFromPGProc(proc) ((proc)->pgprocno)
-#define MyProcNumber GetNumberFromPGProc(MyProc)
-#endif
+#define PROC_NUMBER(proc) ((int) ((proc) -ProcGlobal->allProcs))
 
-#if PG_VERSION_NUM >= 160000
-#define TAG_TABLESPACE(tag) ((tag).spcOid)
-#define TAG_DATABASE(tag) ((tag).dbOid)
-#define TAG_RELFILENODE(tag) ((tag).relNumber)
-#else
-#define TAG_TABLESPACE(tag) ((tag).rnode.spcNode)
-#define TAG_DATABASE(tag) ((tag).rnode.dbNode)
-#define TAG_RELFILENODE(tag) ((tag).rnode.relNode)
-#endif
+/* A tag starts with these three OIDs, whose names changed in 16. */
+#define TAG_TABLESPACE(tag) (((const Oid *) &(tag))[0])
+#define TAG_DATABASE(tag) (((const Oid *) &(tag))[1])
+#define TAG_RELFILENODE(tag) (((const Oid *) &(tag))[2])
+StaticAssertDecl(sizeof(BufferTag) ==
+					 3 * sizeof(Oid) + sizeof(ForkNumber) + sizeof(BlockNumber),
+				 "BufferTag has changed");
 
-/* The buffer that a lock guards the contents of, or NULL */
+/*
+ * The buffer that a lock guards the contents of, or NULL.  This goes by the
+ * address, so that it compiles where a buffer has no LWLock.
+ */
 static inline BufferDesc *
-buffer_of_lock(LWLock *lock)
+buffer_of_lock(const LWLock *lock)
 {
-	if (lock->tranche != LWTRANCHE_BUFFER_CONTENT)
-		return NULL;
-	return (BufferDesc *) ((char *) lock - offsetof(BufferDesc, content_lock));
+	uintptr_t index = ((uintptr_t) lock - (uintptr_t) BufferDescriptors) /
+					  sizeof(BufferDescPadded);
+
+	return index < (uintptr_t) NBuffers ? GetBufferDescriptor(index) : NULL;
 }
 
+#ifdef RING_SIZE_HOOKS_H
 /* The ring that a VACUUM without options would get now */
 static inline BufferAccessStrategy
 get_vacuum_strategy(void)
 {
-#if PG_VERSION_NUM >= 160000
+#ifdef MAX_BAS_VAC_RING_SIZE_KB
 	return GetAccessStrategyWithSize(
 		BAS_VACUUM, RingSizeKB(BAS_VACUUM, VacuumBufferUsageLimit));
 #else
 	return GetAccessStrategy(BAS_VACUUM);
 #endif
 }
+#endif
 
 #endif /* PG_DYNO_COMPAT_H */

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "counters.h"
 
 #ifndef PG_HAVE_8BYTE_SINGLE_COPY_ATOMICITY
@@ -24,6 +25,36 @@ counters_use_tranche(Counters *counters, int tranche)
 	counters->used[tranche] = true;
 }
 
+HoldCounters *
+counters_of_site(Counters *counters, HoldSite site)
+{
+	uint32 hash = murmurhash32((uint32) (uintptr_t) site.caller + site.tranche);
+
+	if (!counters->holds_used)
+	{
+		memset(counters->holds, 0, sizeof(counters->holds));
+		pg_write_barrier(); /* these two pair with add_holds() */
+		counters->holds_used = true;
+	}
+	for (uint32 probe = 0; site.caller && probe < NUM_HOLD_SITES; probe++)
+	{
+		HoldCounters *entry = &counters->holds[(hash + probe) % NUM_HOLD_SITES];
+
+		if (entry->site.caller == NULL)
+		{
+			entry->site.tranche = site.tranche;
+			entry->site.mode = site.mode;
+			pg_write_barrier();
+			entry->site.caller = site.caller;
+		}
+		if (entry->site.caller == site.caller &&
+			entry->site.tranche == site.tranche &&
+			entry->site.mode == site.mode)
+			return entry;
+	}
+	return &counters->holds[NUM_HOLD_SITES];
+}
+
 static void
 add_words(void *to, const void *from, size_t bytes)
 {
@@ -39,11 +70,32 @@ keep_larger(uint64 *to, const volatile uint64 *from)
 	*to = Max(*to, value);
 }
 
+static void
+add_holds(Counters *to, const Counters *from)
+{
+	if (!from->holds_used)
+		return;
+	pg_read_barrier();
+	for (int i = 0; i <= NUM_HOLD_SITES; i++)
+	{
+		const HoldCounters *part = &from->holds[i];
+		HoldCounters *sum;
+
+		if (part->site.caller == NULL && i < NUM_HOLD_SITES)
+			continue;
+		pg_read_barrier();
+		sum = counters_of_site(to, part->site);
+		add_words(&sum->holds, &part->holds, sizeof(Timed));
+		keep_larger(&sum->longest_nanoseconds, &part->longest_nanoseconds);
+	}
+}
+
 void
 counters_add(Counters *to, const Counters *from)
 {
 	add_words(&to->sums, &from->sums, sizeof(Sums));
 	keep_larger(&to->largest_group, &from->largest_group);
+	add_holds(to, from);
 
 	for (int tranche = 0; tranche < NUM_TRANCHES; tranche++)
 	{

@@ -38,8 +38,11 @@ lock_partition(const LWLock *lock)
 {
 	const LWLock *first = &MainLWLockArray[NUM_INDIVIDUAL_LWLOCKS].lock;
 
-	if (lock->tranche == LWTRANCHE_WAL_INSERT)
+#ifdef WAL_EVENT_HOOKS_H
+	if (lock->tranche == LWTRANCHE_WAL_INSERT &&
+		XLogInsertLockCount() <= MAX_WAL_INSERT_LOCKS)
 		return FIRST_WAL_PARTITION + distance(lock, XLogFirstInsertLock());
+#endif
 	if (lock >= first && lock < &MainLWLockArray[NUM_FIXED_LWLOCKS].lock)
 		return distance(lock, first);
 	return -1;
@@ -72,9 +75,13 @@ partition_instance(int partition)
 bool
 tranche_is_listed(int tranche, const char *list)
 {
-	const char *name = GetLWLockIdentifier(PG_WAIT_LWLOCK, tranche);
-	size_t length = strlen(name);
+	const char *name;
+	size_t length;
 
+	if (list[0] == '\0')
+		return true;
+	name = GetLWLockIdentifier(PG_WAIT_LWLOCK, tranche);
+	length = strlen(name);
 	while (*(list += strspn(list, SEPARATORS)))
 	{
 		size_t item = strcspn(list, SEPARATORS);

@@ -90,6 +90,7 @@ PG_FUNCTION_INFO_V1(pg_dyno_lwlocks);
 Datum
 pg_dyno_lwlocks(PG_FUNCTION_ARGS)
 {
+	hooks_require_waits();
 	return slots_view(fcinfo, put_locks);
 }
 
@@ -123,5 +124,8 @@ PG_FUNCTION_INFO_V1(pg_dyno_lwlock_partitions);
 Datum
 pg_dyno_lwlock_partitions(PG_FUNCTION_ARGS)
 {
+	hook_require(HOOK_PROC_START);
+	hook_require(HOOK_LWLOCK_WAIT);
+	hook_check(HOOK_WAL_EVENT, "The instances of WALInsert are left out.");
 	return slots_view(fcinfo, put_partitions);
 }

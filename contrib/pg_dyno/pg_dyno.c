@@ -9,13 +9,14 @@
 #include "postgres.h"
 
 #include "compat.h"
+#include "holds.h"
 #include "miscadmin.h"
 #include "procstats.h"
+#include "requests.h"
 #include "rings.h"
 #include "slots.h"
 #include "storage/ipc.h"
 #include "storage/lwlock.h"
-#include "storage/proc_hooks.h"
 #include "support.h"
 #include "switches.h"
 #include "trace.h"
@@ -48,13 +49,7 @@ dyno_shmem_startup(void)
 	slots_shmem_startup();
 	trace_shmem_startup();
 	LWLockRelease(AddinShmemInitLock);
-}
-
-static void
-dyno_proc_start(void)
-{
-	slots_attach();
-	walstats_attach();
+	walstats_shmem_startup();
 }
 
 void
@@ -68,6 +63,8 @@ _PG_init(void)
 	rings_init();
 	switches_init();
 	waits_init();
+	holds_init();
+	requests_init();
 	walstats_init();
 	procstats_init();
 	trace_init();
@@ -77,7 +74,10 @@ _PG_init(void)
 	shmem_request_hook = dyno_shmem_request;
 	prev_shmem_startup_hook = shmem_startup_hook;
 	shmem_startup_hook = dyno_shmem_startup;
-	proc_start_hook = dyno_proc_start;
+#ifdef PROC_START_HOOKS_H
+	proc_start_hook = slots_attach;
+	hook_note(HOOK_PROC_START);
+#endif
 }
 
 PG_FUNCTION_INFO_V1(pg_dyno_reset);

@@ -9,33 +9,107 @@
 #include "support.h"
 #include "utils/builtins.h"
 
-static const char *const purpose_names[NUM_PURPOSES] = {
-	[PROCARRAY_FOR_SNAPSHOT] = "snapshot",
-	[PROCARRAY_FOR_TRANSACTION_END] = "transaction_end",
-	[PROCARRAY_FOR_VISIBILITY] = "visibility",
-	[PROCARRAY_FOR_HORIZON] = "horizon",
-	[PROCARRAY_FOR_CONNECTION] = "connection",
-	[PROCARRAY_FOR_CHECKPOINT] = "checkpoint",
-	[PROCARRAY_FOR_STANDBY] = "standby",
-	[PROCARRAY_FOR_OTHER] = "other",
+/* With the functions of procarray.c that take the lock for each */
+static const struct
+{
+	const char *name;
+	const char *functions[14];
+} purposes[NUM_PURPOSES] = {
+	[FOR_SNAPSHOT] = {"snapshot",
+					  {"GetSnapshotData", "ProcArrayInstallImportedXmin",
+					   "ProcArrayInstallRestoredXmin"}},
+	[FOR_TRANSACTION_END] = {"transaction_end",
+							 {"ProcArrayEndTransaction",
+							  "ProcArrayGroupClearXid",
+							  "ProcArrayClearTransaction",
+							  "XidCacheRemoveRunningXids"}},
+	[FOR_VISIBILITY] = {"visibility",
+						{"TransactionIdIsInProgress", "TransactionIdIsActive"}},
+	[FOR_HORIZON] = {"horizon",
+					 {"ComputeXidHorizons", "ProcArraySetReplicationSlotXmin",
+					  "ProcArrayGetReplicationSlotXmin"}},
+	[FOR_CONNECTION] = {"connection",
+						{"ProcArrayAdd", "ProcArrayRemove",
+						 "CountDBConnections", "CountUserBackends"}},
+	[FOR_CHECKPOINT] = {"checkpoint",
+						{"GetOldestActiveTransactionId",
+						 "GetVirtualXIDsDelayingChkpt",
+						 "HaveVirtualXIDsDelayingChkpt"}},
+	[FOR_STANDBY] = {"standby",
+					 {"ProcArrayApplyRecoveryInfo",
+					  "ProcArrayApplyXidAssignment",
+					  "GetRunningTransactionData", "GetConflictingVirtualXIDs",
+					  "SignalVirtualTransaction", "CancelDBBackends",
+					  "ExpireTreeKnownAssignedTransactionIds",
+					  "ExpireAllKnownAssignedTransactionIds",
+					  "ExpireOldKnownAssignedTransactionIds",
+					  "KnownAssignedXidsCompress", "KnownAssignedXidsReset"}},
+	[FOR_OTHER] = {"other"},
 };
 
-/* An extension takes the lock without saying why. */
-static ProcArrayPurpose current_purpose = PROCARRAY_FOR_OTHER;
+/* NUM_PURPOSES unless procarray.c is taking the lock */
+static Purpose current_purpose = NUM_PURPOSES;
 
-static void
-acquire_for(ProcArrayPurpose purpose, LWLockMode mode)
+#ifdef PROCARRAY_PURPOSE_HOOKS_H
+
+static pg_noinline Purpose
+purpose_of(const char *function)
 {
-	my_sums()->procarray.acquisitions[purpose]++;
-	current_purpose = purpose;
-	LWLockAcquire(ProcArrayLock, mode);
-	current_purpose = PROCARRAY_FOR_OTHER;
+	for (Purpose purpose = 0; purpose < NUM_PURPOSES; purpose++)
+		for (const char *const *name = purposes[purpose].functions; *name;
+			 name++)
+			if (strcmp(*name, function) == 0)
+				return purpose;
+	return FOR_OTHER;
+}
+
+static bool
+acquire_for(ProcArrayCallSite *site, LWLockMode mode)
+{
+	bool was_free;
+
+	if (unlikely(site->purpose < 0))
+		site->purpose = purpose_of(site->function);
+	current_purpose = site->purpose;
+	my_sums()->procarray.acquisitions[current_purpose]++;
+	was_free = LWLockAcquire(ProcArrayLock, mode);
+	current_purpose = NUM_PURPOSES;
+	return was_free;
+}
+
+#endif
+
+void
+procstats_count_request(void)
+{
+	if (current_purpose == NUM_PURPOSES)
+		my_sums()->procarray.acquisitions[FOR_OTHER]++;
 }
 
 void
 procstats_count_wait(const Wait *wait)
 {
-	timed_add(&my_sums()->procarray.waits[current_purpose], wait->nanoseconds);
+	timed_add(&my_sums()->procarray.waits[Min(current_purpose, FOR_OTHER)],
+			  wait->nanoseconds);
+}
+
+#ifdef PROCARRAY_EVENT_HOOKS_H
+
+static void
+on_snapshot(bool reused)
+{
+	my_sums()->procarray.snapshots[reused]++;
+}
+
+/* Otherwise acquire_for() takes the lock, and counts that. */
+static bool
+commits_try_the_lock(void)
+{
+#ifdef GROUP_CLEAR_HOOKS_H
+	return procarray_group_clear;
+#else
+	return true;
+#endif
 }
 
 static void
@@ -47,16 +121,9 @@ on_procarray_event(ProcArrayEvent event, int members)
 
 	switch (event)
 	{
-		case PROCARRAY_SNAPSHOT_BUILT:
-			counted->snapshots_built++;
-			break;
-		case PROCARRAY_SNAPSHOT_REUSED:
-			counted->snapshots_reused++;
-			break;
 		case PROCARRAY_XID_CLEARED:
-			/* Without group clear, acquire_for() took the lock and counted. */
-			if (procarray_group_clear)
-				counted->acquisitions[PROCARRAY_FOR_TRANSACTION_END]++;
+			if (commits_try_the_lock())
+				counted->acquisitions[FOR_TRANSACTION_END]++;
 			counted->direct_commits++;
 			break;
 		case PROCARRAY_GROUP_LED:
@@ -74,11 +141,20 @@ on_procarray_event(ProcArrayEvent event, int members)
 	}
 }
 
+#endif
+
 void
 procstats_init(void)
 {
+#ifdef PROCARRAY_PURPOSE_HOOKS_H
 	procarray_acquire_hook = acquire_for;
+	hook_note(HOOK_PROCARRAY_PURPOSE);
+#endif
+#ifdef PROCARRAY_EVENT_HOOKS_H
+	procarray_snapshot_hook = on_snapshot;
 	procarray_event_hook = on_procarray_event;
+	hook_note(HOOK_PROCARRAY_EVENT);
+#endif
 }
 
 static void
@@ -87,19 +163,24 @@ put_purposes(const SlotRows *rows, const Counters *counters)
 	const ProcArrayCounters *counted = &counters->sums.procarray;
 	double mean_group =
 		(double) counted->group_members / (double) Max(counted->groups_led, 1);
+	bool no_purposes = !hook_is_present(HOOK_PROCARRAY_PURPOSE);
+	bool no_waits = no_purposes || !hook_is_present(HOOK_LWLOCK_WAIT);
+	bool no_events = !hook_is_present(HOOK_PROCARRAY_EVENT);
 
 	for (int purpose = 0; purpose < NUM_PURPOSES; purpose++)
 	{
-		bool no_snapshots = purpose != PROCARRAY_FOR_SNAPSHOT;
-		bool no_commits = purpose != PROCARRAY_FOR_TRANSACTION_END;
+		bool no_acquisitions =
+			no_purposes || (no_events && purpose == FOR_TRANSACTION_END);
+		bool no_snapshots = no_events || purpose != FOR_SNAPSHOT;
+		bool no_commits = no_events || purpose != FOR_TRANSACTION_END;
 		bool no_groups = no_commits || counted->groups_led == 0;
 		Datum values[] = {
-			CStringGetTextDatum(purpose_names[purpose]),
+			CStringGetTextDatum(purposes[purpose].name),
 			UInt64GetDatum(counted->acquisitions[purpose]),
 			UInt64GetDatum(counted->waits[purpose].count),
 			MillisecondsGetDatum(counted->waits[purpose].nanoseconds),
-			UInt64GetDatum(counted->snapshots_built),
-			UInt64GetDatum(counted->snapshots_reused),
+			UInt64GetDatum(counted->snapshots[false]),
+			UInt64GetDatum(counted->snapshots[true]),
 			UInt64GetDatum(counted->direct_commits),
 			UInt64GetDatum(counted->groups_led),
 			UInt64GetDatum(counted->follows.count),
@@ -108,8 +189,9 @@ put_purposes(const SlotRows *rows, const Counters *counters)
 			UInt64GetDatum(counters->largest_group),
 		};
 		bool nulls[lengthof(values)] = {
-			[4] = no_snapshots, no_snapshots, no_commits, no_commits,
-			no_commits,			no_commits,	  no_groups,  no_groups};
+			false,		  no_acquisitions, no_waits,   no_waits,
+			no_snapshots, no_snapshots,	   no_commits, no_commits,
+			no_commits,	  no_commits,	   no_groups,  no_groups};
 
 		slots_put_row(rows, values, nulls, lengthof(values));
 	}
@@ -120,5 +202,8 @@ PG_FUNCTION_INFO_V1(pg_dyno_procarray);
 Datum
 pg_dyno_procarray(PG_FUNCTION_ARGS)
 {
+	hook_check(HOOK_PROCARRAY_PURPOSE, "Acquisitions and waits are NULL.");
+	hook_check(HOOK_LWLOCK_WAIT, "Waits are NULL.");
+	hook_check(HOOK_PROCARRAY_EVENT, "Snapshots and commits are NULL.");
 	return slots_view(fcinfo, put_purposes);
 }

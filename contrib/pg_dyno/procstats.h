@@ -9,6 +9,9 @@
 
 extern void procstats_init(void);
 
+/* Counts a request for ProcArrayLock, if it is from outside procarray.c. */
+extern void procstats_count_request(void);
+
 /* Counts a wait for ProcArrayLock under what the lock was wanted for. */
 extern void procstats_count_wait(const Wait *wait);
 

@@ -31,6 +31,8 @@ static const struct
 	 "Sets the size of the buffer ring for VACUUM and ANALYZE."},
 };
 
+#ifdef RING_EVENT_HOOKS_H
+
 /*
  * Does the WAL flush that FlushBuffer() is about to do, so as to time it
  * apart from the write.  FlushBuffer() then finds nothing left to flush.
@@ -72,6 +74,10 @@ count_ring_event(BufferAccessStrategyType type, RingEvent event, XLogRecPtr lsn)
 	}
 }
 
+#endif
+
+#ifdef RING_SIZE_HOOKS_H
+
 static bool
 check_ring_size(int *newval, void **extra, GucSource source)
 {
@@ -93,23 +99,10 @@ check_ring_size(int *newval, void **extra, GucSource source)
 	return true;
 }
 
-void
-rings_init(void)
+static int64
+requested_bytes(BufferAccessStrategyType type)
 {
-	for (size_t i = 0; i < lengthof(rings); i++)
-		DefineCustomIntVariable(
-			rings[i].setting, rings[i].description,
-			"0 means no ring, and -1 means PostgreSQL's own size.",
-			&ring_size_override_kb[rings[i].type], -1, -1, INT_MAX, PGC_USERSET,
-			GUC_UNIT_KB, check_ring_size, NULL, NULL);
-
-	DefineCustomIntVariable(
-		"dyno.ring_scan_threshold",
-		"Sets the table size above which a scan uses a buffer ring.",
-		"-1 means a quarter of shared_buffers.", &ring_scan_threshold, -1, -1,
-		INT_MAX, PGC_USERSET, GUC_UNIT_BLOCKS, NULL, NULL, NULL);
-
-	ring_event_hook = count_ring_event;
+	return (int64) ring_size_override_kb[type] * 1024;
 }
 
 /* Asks for a real ring, so that no rule of the buffer manager is repeated. */
@@ -124,11 +117,47 @@ effective_bytes(BufferAccessStrategyType type)
 	return buffers * BLCKSZ;
 }
 
+#else
+#define requested_bytes(type) (-1)
+#define effective_bytes(type) (-1)
+#endif
+
+void
+rings_init(void)
+{
+#ifdef RING_SIZE_HOOKS_H
+	hook_note(HOOK_RING_SIZE);
+	for (size_t i = 0; i < lengthof(rings); i++)
+		DefineCustomIntVariable(
+			rings[i].setting, rings[i].description,
+			"0 means no ring, and -1 means PostgreSQL's own size.",
+			&ring_size_override_kb[rings[i].type], -1, -1, INT_MAX, PGC_USERSET,
+			GUC_UNIT_KB, check_ring_size, NULL, NULL);
+#endif
+
+#ifdef RING_THRESHOLD_HOOKS_H
+	hook_note(HOOK_RING_THRESHOLD);
+	DefineCustomIntVariable(
+		"dyno.ring_scan_threshold",
+		"Sets the table size above which a scan uses a buffer ring.",
+		"-1 means a quarter of shared_buffers.", &ring_scan_threshold, -1, -1,
+		INT_MAX, PGC_USERSET, GUC_UNIT_BLOCKS, NULL, NULL, NULL);
+#endif
+
+#ifdef RING_EVENT_HOOKS_H
+	hook_note(HOOK_RING_EVENT);
+	ring_event_hook = count_ring_event;
+#endif
+}
+
 PG_FUNCTION_INFO_V1(pg_dyno_rings);
 
 Datum
 pg_dyno_rings(PG_FUNCTION_ARGS)
 {
+	bool no_sizes = !hook_check(HOOK_RING_SIZE, "The sizes are NULL.");
+	bool no_counts = !hook_check(HOOK_PROC_START, "The counts are NULL.") ||
+					 !hook_check(HOOK_RING_EVENT, "The counts are NULL.");
 	Counters *total;
 
 	dyno_begin_rows(fcinfo);
@@ -137,7 +166,7 @@ pg_dyno_rings(PG_FUNCTION_ARGS)
 	for (size_t i = 0; i < lengthof(rings); i++)
 	{
 		const RingCounters *counted = &total->sums.rings[rings[i].type];
-		int64 requested = (int64) ring_size_override_kb[rings[i].type] * 1024;
+		int64 requested = requested_bytes(rings[i].type);
 		int64 effective = effective_bytes(rings[i].type);
 		Datum values[] = {
 			CStringGetTextDatum(rings[i].name),
@@ -150,7 +179,9 @@ pg_dyno_rings(PG_FUNCTION_ARGS)
 			UInt64GetDatum(counted->wal_flushes.count),
 			MillisecondsGetDatum(counted->wal_flushes.nanoseconds),
 		};
-		bool nulls[lengthof(values)] = {[1] = requested < 0};
+		bool nulls[lengthof(values)] = {false,	   requested < 0, no_sizes,
+										no_sizes,  no_counts,	  no_counts,
+										no_counts, no_counts,	  no_counts};
 
 		dyno_put_row(fcinfo, values, nulls);
 	}

@@ -120,7 +120,7 @@ slots_detach(int code, Datum arg)
 void
 slots_attach(void)
 {
-	MySlot = slot_at(MyProcNumber);
+	MySlot = slot_at(PROC_NUMBER(MyProc));
 	CurrentGeneration = &shared->generation;
 	MySlot->type = MyBackendType;
 	MySlot->pid = MyProcPid;
@@ -168,6 +168,7 @@ slots_view(FunctionCallInfo fcinfo, PutRows put_rows)
 	SlotRows rows = {.fcinfo = fcinfo};
 	Counters *copy;
 
+	hook_require(HOOK_PROC_START);
 	dyno_begin_rows(fcinfo);
 	if (!PG_GETARG_BOOL(0))
 	{

@@ -57,4 +57,15 @@ my_sums(void)
 	return &my_counters()->sums;
 }
 
+static inline LockCounters *
+my_lock_counters(const LWLock *lock, LWLockMode mode)
+{
+	Counters *counters = my_counters();
+	int tranche = Min(lock->tranche, NUM_TRANCHES - 1);
+
+	if (unlikely(!counters->used[tranche]))
+		counters_use_tranche(counters, tranche);
+	return &counters->locks[tranche][mode];
+}
+
 #endif /* PG_DYNO_SLOTS_H */

@@ -9,35 +9,46 @@
  */
 #include "postgres.h"
 
-#include "access/heap_hooks.h"
-#include "storage/lock_hooks.h"
-#include "storage/procarray_hooks.h"
+#include "hooks.h"
 #include "support.h"
 #include "switches.h"
 #include "utils/guc.h"
 
-static void
-define_switch(const char *name, bool *variable, const char *description)
+pg_attribute_unused() static void define_switch(Hook hook, const char *name,
+												bool *variable,
+												const char *description)
 {
 	DefineCustomBoolVariable(name, description, NULL, variable, true, PGC_SUSET,
 							 0, NULL, NULL, NULL);
+	hook_note(hook);
 }
 
 void
 switches_init(void)
 {
-	define_switch("dyno.hot_updates", &heap_hot_updates,
+#ifdef HOT_UPDATE_HOOKS_H
+	define_switch(HOOK_HOT_UPDATE, "dyno.hot_updates", &heap_hot_updates,
 				  "Lets an update that changes no indexed column skip the "
 				  "indexes.");
-	define_switch("dyno.page_pruning", &heap_prune_on_access,
+#endif
+#ifdef PAGE_PRUNING_HOOKS_H
+	define_switch(HOOK_PAGE_PRUNING, "dyno.page_pruning", &heap_prune_on_access,
 				  "Lets queries prune dead row versions from the pages that "
 				  "they read.");
-	define_switch("dyno.fast_path_locks", &lock_fast_path,
+#endif
+#ifdef FAST_PATH_HOOKS_H
+	define_switch(HOOK_FAST_PATH, "dyno.fast_path_locks", &lock_fast_path,
 				  "Lets weak relation locks bypass the shared lock table.");
-	define_switch("dyno.snapshot_reuse", &procarray_snapshot_reuse,
+#endif
+#ifdef SNAPSHOT_REUSE_HOOKS_H
+	define_switch(HOOK_SNAPSHOT_REUSE, "dyno.snapshot_reuse",
+				  &procarray_snapshot_reuse,
 				  "Lets a snapshot be reused until a writing transaction "
 				  "ends.");
-	define_switch("dyno.group_clear", &procarray_group_clear,
+#endif
+#ifdef GROUP_CLEAR_HOOKS_H
+	define_switch(HOOK_GROUP_CLEAR, "dyno.group_clear", &procarray_group_clear,
 				  "Lets one process clear the transaction ids of all that "
 				  "wait to end a transaction.");
+#endif
 }

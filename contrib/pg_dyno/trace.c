@@ -15,7 +15,6 @@
 #include "compat.h"
 #include "slots.h"
 #include "storage/ipc.h"
-#include "storage/lwlock_hooks.h"
 #include "support.h"
 #include "trace.h"
 #include "utils/backend_status.h"
@@ -79,6 +78,7 @@ myself(void)
 	return actor;
 }
 
+#ifdef LWLOCK_WAIT_HOOKS_H
 static void
 stamp_waker(PGPROC *waiter)
 {
@@ -86,15 +86,18 @@ stamp_waker(PGPROC *waiter)
 
 	if (shared == NULL)
 		return;
-	ring = ring_at(GetNumberFromPGProc(waiter));
+	ring = ring_at(PROC_NUMBER(waiter));
 	ring->waker = myself();
 	ring->woken = dyno_now();
 }
+#endif
 
 static void
 assign_trace(bool newval, void *extra)
 {
+#ifdef LWLOCK_WAIT_HOOKS_H
 	lwlock_wakeup_hook = newval ? stamp_waker : NULL;
+#endif
 }
 
 void
@@ -160,13 +163,12 @@ trace_begin_wait(const Wait *wait)
 	const BufferDesc *buffer;
 
 	tracing_wait = trace_enabled && shared != NULL &&
-				   (traced_locks[0] == '\0' ||
-					tranche_is_listed(wait->lock->tranche, traced_locks));
+				   tranche_is_listed(wait->lock->tranche, traced_locks);
 	if (!tracing_wait)
 		return;
 
 	/* Nobody can stamp this until we are on the wait list. */
-	ring_at(MyProcNumber)->waker.pid = 0;
+	ring_at(PROC_NUMBER(MyProc))->waker.pid = 0;
 
 	pending.start = wait->start;
 	pending.waiter = myself();
@@ -175,7 +177,9 @@ trace_begin_wait(const Wait *wait)
 	pending.instance = partition_instance(wait->partition);
 
 	/* Whoever wants a content lock has a pin, so the tag cannot change. */
-	if ((buffer = buffer_of_lock(wait->lock)))
+	buffer = buffer_of_lock(wait->lock);
+	pending.has_page = buffer != NULL;
+	if (buffer != NULL)
 	{
 		pending.instance = buffer->buf_id + 1;
 		pending.page = buffer->tag;
@@ -191,7 +195,7 @@ trace_end_wait(const Wait *wait)
 	if (!tracing_wait || (double) wait->nanoseconds < min_duration_ms * 1e6)
 		return;
 
-	ring = ring_at(MyProcNumber);
+	ring = ring_at(PROC_NUMBER(MyProc));
 	pending.nanoseconds = wait->nanoseconds;
 	pending.sleeps = wait->sleeps;
 	pending.waker = ring->waker;

@@ -29,6 +29,7 @@ typedef struct TraceEvent
 	uint32 sleeps;
 	uint16 tranche;
 	uint8 mode;
+	bool has_page;
 } TraceEvent;
 
 /* The positions of one process slot's events that a reader can still get */

@@ -30,8 +30,7 @@ put_event(FunctionCallInfo fcinfo, int slot, uint64 position,
 	const Actor *waiter = &event->waiter;
 	const Actor *waker = &event->waker;
 	bool no_waker = waker->pid == 0;
-	bool no_page =
-		event->tranche != LWTRANCHE_BUFFER_CONTENT || !may_see(waiter);
+	bool no_page = !event->has_page || !may_see(waiter);
 	NullableDatum columns[] = {
 		{TimestampTzGetDatum(trace_timestamp(event->start))},
 		{MillisecondsGetDatum(event->nanoseconds)},
@@ -39,8 +38,7 @@ put_event(FunctionCallInfo fcinfo, int slot, uint64 position,
 		{CStringGetTextDatum(GetBackendTypeDesc(waiter->type))},
 		{CStringGetTextDatum(tranche_name(event->tranche))},
 		{Int32GetDatum(event->instance),
-		 event->instance < 0 ||
-			 (event->tranche == LWTRANCHE_BUFFER_CONTENT && no_page)},
+		 event->instance < 0 || (event->has_page && no_page)},
 		{CStringGetTextDatum(mode_name(event->mode))},
 		{Int64GetDatum(event->sleeps)},
 		{UInt64GetDatum(waiter->query_id),
@@ -93,6 +91,7 @@ pg_dyno_trace(PG_FUNCTION_ARGS)
 	MemoryContext row_context;
 	MemoryContext caller_context;
 
+	hooks_require_waits();
 	dyno_begin_rows(fcinfo);
 	if (!PG_ARGISNULL(0))
 		from = positions_argument(PG_GETARG_ARRAYTYPE_P(0));
@@ -132,6 +131,8 @@ pg_dyno_trace_status(PG_FUNCTION_ARGS)
 	uint64 recorded = 0;
 	uint64 lost = 0;
 
+	hook_require(HOOK_PROC_START);
+	hook_require(HOOK_LWLOCK_WAIT);
 	dyno_begin_rows(fcinfo);
 	for (int slot = 0; slot < slot_count(); slot++)
 	{

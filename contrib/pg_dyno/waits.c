@@ -10,30 +10,18 @@
  */
 #include "postgres.h"
 
+#include "holds.h"
 #include "port/pg_bitutils.h"
 #include "procstats.h"
 #include "slots.h"
-#include "storage/lwlock_hooks.h"
 #include "support.h"
 #include "trace.h"
-#include "utils/guc.h"
 #include "waits.h"
 
-static bool count_acquisitions = false;
+#ifdef LWLOCK_WAIT_HOOKS_H
 
 /* A process waits for one lock at a time. */
 static Wait current;
-
-static inline LockCounters *
-counters_of(const LWLock *lock, LWLockMode mode)
-{
-	Counters *counters = my_counters();
-	int tranche = Min(lock->tranche, NUM_TRANCHES - 1);
-
-	if (unlikely(!counters->used[tranche]))
-		counters_use_tranche(counters, tranche);
-	return &counters->locks[tranche][mode];
-}
 
 static int
 bucket_of(uint64 nanoseconds)
@@ -58,7 +46,7 @@ begin_wait(LWLock *lock, LWLockMode mode)
 static void
 end_wait(bool dequeued)
 {
-	LockCounters *counted = counters_of(current.lock, current.mode);
+	LockCounters *counted = my_lock_counters(current.lock, current.mode);
 
 	current.nanoseconds = dyno_now() - current.start;
 	counted->sums.sleeps += current.sleeps;
@@ -74,6 +62,7 @@ end_wait(bool dequeued)
 	else if (current.lock == ProcArrayLock)
 		procstats_count_wait(&current);
 	trace_end_wait(&current);
+	holds_settle(current.lock, dequeued || current.mode != LW_WAIT_UNTIL_FREE);
 	current.lock = NULL;
 }
 
@@ -83,7 +72,8 @@ on_lwlock_event(LWLock *lock, LWLockMode mode, LWLockEvent event)
 	switch (event)
 	{
 		case LWLOCK_CONDITIONAL_FAILED:
-			counters_of(lock, mode)->sums.conditional_failures++;
+			my_lock_counters(lock, mode)->sums.conditional_failures++;
+			holds_settle(lock, false);
 			break;
 		case LWLOCK_QUEUED:
 			if (current.lock == NULL)
@@ -100,31 +90,13 @@ on_lwlock_event(LWLock *lock, LWLockMode mode, LWLockEvent event)
 	}
 }
 
-static void
-count_request(LWLock *lock, LWLockMode mode, bool conditional)
-{
-	LockSums *sums = &counters_of(lock, mode)->sums;
-
-	if (conditional)
-		sums->conditional_attempts++;
-	else
-		sums->acquisitions++;
-}
-
-static void
-assign_count_acquisitions(bool newval, void *extra)
-{
-	LWLockSetRequestHook(newval ? count_request : NULL);
-}
+#endif
 
 void
 waits_init(void)
 {
-	DefineCustomBoolVariable(
-		"dyno.count_acquisitions",
-		"Counts every request for an LWLock, not only those that find it busy.",
-		NULL, &count_acquisitions, false, PGC_SIGHUP, 0, NULL,
-		assign_count_acquisitions, NULL);
-
+#ifdef LWLOCK_WAIT_HOOKS_H
 	lwlock_event_hook = on_lwlock_event;
+	hook_note(HOOK_LWLOCK_WAIT);
+#endif
 }

@@ -6,6 +6,6 @@
 #define PG_DYNO_WALSTATS_H
 
 extern void walstats_init(void);
-extern void walstats_attach(void);
+extern void walstats_shmem_startup(void);
 
 #endif /* PG_DYNO_WALSTATS_H */

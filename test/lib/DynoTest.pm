@@ -14,14 +14,17 @@ use JSON::PP qw(decode_json);
 use Test::More;
 use Time::HiRes qw(sleep);
 
-our @EXPORT = qw($PGDYNO $TOP @MAJORS temp_dir slurp spew run must_run pgdyno
+our @EXPORT = qw($PGDYNO $TOP @MAJORS @ALL_MAJORS temp_dir slurp spew run must_run pgdyno
   must_pgdyno pgdyno_json fails_like start finish wait_until new_home
   build_prefix create_cluster sql session ask servers_in as_ordinary_user
   give_to_ordinary_user run_parts store_query has_bwrap has_fields);
 
 our $TOP = abs_path(dirname(__FILE__) . '/../..');
 our $PGDYNO = $ENV{PGDYNO} // "$TOP/pgdyno";
-our @MAJORS = reverse sort map { m{(\d+)$} } glob "'$TOP'/patches/*";
+our @ALL_MAJORS = reverse sort map { m{(\d+)$} } glob "'$TOP'/patches/*";
+
+# Each costs a build, so those between the newest and the oldest are for "make check-slow".
+our @MAJORS = $ENV{MAJORS} ? split(' ', $ENV{MAJORS}) : @ALL_MAJORS[ 0, -1 ];
 
 # A test's make must not take ours for its parent. PostgreSQL's would then generate no headers.
 delete @ENV{qw(MAKEFLAGS MAKELEVEL)};
@@ -164,7 +167,7 @@ sub wait_until
 sub build_prefix
 {
 	local %ENV = %users_env;
-	push @_, "--cflags=$ENV{OLDER_CFLAGS}" if $ENV{OLDER_CFLAGS} && "@_" =~ /^dyno:(\d+)$/ && $1 != $MAJORS[0];
+	push @_, "--cflags=$ENV{OLDER_CFLAGS}" if $ENV{OLDER_CFLAGS} && "@_" =~ /^dyno:(\d+)$/ && $1 != $ALL_MAJORS[0];
 	return must_pgdyno('build', @_, '--accept-minor');
 }
 

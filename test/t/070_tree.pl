@@ -10,7 +10,7 @@ new_home();
 
 fails_like([ 'tree', $TOP ], 2, qr/not an empty directory/, 'an occupied directory');
 
-for my $major (@MAJORS)
+for my $major (@ALL_MAJORS)
 {
 	my $tree = temp_dir() . '/tree';
 
@@ -25,6 +25,13 @@ for my $major (@MAJORS)
 
 	my $added = () = join('', map { slurp($_) } @patches) =~ /^\+(?!\+\+ )/mg;
 	cmp_ok($added, '<', 600, "$major: the core patches stay thin");
+
+	# Any may be left out, so none may have another's lines for its context.
+	{
+		local $ENV{GIT_INDEX_FILE} = temp_dir() . '/index';
+		must_run(@git, qw(read-tree upstream));
+		is_deeply([ grep { run(@git, qw(apply --cached --check), $_)->{status} != 0 } @patches ], [], "$major: each patch applies alone");
+	}
 
 	# Into a copy of the project
 	my $copy = temp_dir();
@@ -46,7 +53,7 @@ for my $major (@MAJORS)
 		"$major: a module's edits come back as files");
 
 	# "make check-slow" does this for every major.
-	next if $major != $MAJORS[0];
+	next if $major != $ALL_MAJORS[0];
 	my $prefix = build_prefix("dyno:$major");
 	compile_tree($tree, $prefix);
 	my $check = upstream_check($tree, '.', '');

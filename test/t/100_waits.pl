@@ -81,6 +81,31 @@ for my $major (@MAJORS)
 			"$major: failed conditional acquires, counting all $_->[0]");
 	}
 
+	# A hold starts when the wait for it ends, and a request that fails is none.
+	configure(\@all, 'dyno.hold_locks' => 'Locker', 'dyno.time_holds' => 'on');
+	for ([ 'shared', "exclusive|1|t\nshared|1|f" ], [ 'or_wait', 'exclusive|1|t' ], [ 'wait_for_var', 'exclusive|1|t' ])
+	{
+		my ($way, $holds) = @$_;
+		my $ms = $contend->($exclusive, "SELECT take('Locker', 0, 'conditional'), take('Locker', 0, '$way')", 'Locker');
+		is(ask($watcher, "SELECT mode, holds, pid = $holder->{pid} AND hold_time >= $ms FROM pg_dyno_backend_lwlock_holds ORDER BY 1;"),
+			$holds, "$major: holds, with $way behind them");
+	}
+	configure(\@all, 'dyno.hold_locks' => '');
+	ask($watcher, 'SELECT pg_dyno_reset();');
+	sql($c, ('INSERT INTO t VALUES (0)') x 3);
+	is(ask($watcher, "SELECT lock, holds FROM pg_dyno_lwlock_holds WHERE function = 'GetNewTransactionId';"),
+		'XidGen|3', "$major: a hold has its function");
+	configure(\@all, 'dyno.time_holds' => 'off');
+	is(ask($watcher, 'SELECT FROM pg_dyno_reset(); INSERT INTO t VALUES (0); SELECT count(*) FROM pg_dyno_lwlock_holds;'), 0,
+		"$major: ... and none is timed with the switch off");
+	is(ask($watcher, 'SELECT count(*) FILTER (WHERE present), count(*) FROM pg_dyno_hooks;'), '18|18', "$major: no hook is missing");
+
+	# Functions that upstream renames would quietly count as "other".
+	my %takers = map { /^(\w+)\(.*LWLockAcquire\(ProcArrayLock/ms ? ($1 => 1) : () }
+	  slurp("$prefix/../source/src/backend/storage/ipc/procarray.c") =~ /^\w+\(.*?^\}/msg;
+	is_deeply([ grep { !$takers{$_} } slurp("$TOP/contrib/pg_dyno/procstats.c") =~ /"([A-Z][a-z]\w+)"/g ], [],
+		"$major: each function that has a purpose takes ProcArrayLock");
+
 	my @partition = ("take('PredicateLockManager', 5, 'exclusive', CUE)",
 		"SELECT take('PredicateLockManager', 5, 'shared')", 'PredicateLockManager');
 	$contend->(@partition);

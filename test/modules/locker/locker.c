@@ -11,13 +11,30 @@
 #include <unistd.h>
 
 #include "access/relation.h"
-#include "access/xlog_hooks.h"
 #include "fmgr.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
+#include "storage/lwlock.h"
 #include "storage/shmem.h"
 #include "utils/builtins.h"
 #include "utils/wait_event.h"
+
+/* It must build on a release too. */
+#if __has_include("access/wal_event_hooks.h") &&                               \
+				  __has_include("access/wal_spinlock_hooks.h")
+#include "access/wal_event_hooks.h"
+#include "access/wal_spinlock_hooks.h"
+#else
+#include "storage/spin.h"
+#define XLogFirstInsertLock() ((LWLock *) lack_hook())
+#define XLogInsertPositionLock() ((slock_t *) lack_hook())
+
+static void *
+lack_hook(void)
+{
+	elog(ERROR, "this needs pgdyno's hooks in xlog.c");
+}
+#endif
 
 PG_MODULE_MAGIC;
 
