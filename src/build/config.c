@@ -158,13 +158,17 @@ describe_patches(BuildConfig *config, const char *key, const char *const *paths,
 }
 
 static bool
-add_patch_queue(BuildConfig *config, const char *major, GError **error)
+add_patch_queue(BuildConfig *config, const char *major, char **leave_out,
+				GError **error)
 {
 	g_autoptr(GChecksum) modules = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autoptr(GPtrArray) patches = patch_queue_patches(major, error);
 
 	if (!patches || !patch_queue_checksum_modules(modules, error))
 		return false;
+	if (leave_out)
+		json_object_set_new(config->description, "left_out",
+							json_from_strings((const char *const *) leave_out));
 	json_put_text(config->description, "modules",
 				  g_checksum_get_string(modules));
 	return describe_patches(config, "dyno_patches", strlist_vector(patches),
@@ -251,7 +255,9 @@ build_config_new(const char *major, bool patched, const BuildOptions *options,
 			? build_config_for_tree(system, options, error)
 			: NULL;
 
-	if (!config || (patched && !add_patch_queue(config, pin->major, error)) ||
+	if (!config ||
+		(patched &&
+		 !add_patch_queue(config, pin->major, options->leave_out, error)) ||
 		!(config->tarball = tarball_get(pin, &options->fetch, error)))
 		return NULL;
 	config->is_patched = patched;

@@ -16,6 +16,7 @@ typedef struct BuildOptions
 	char *cflags;
 	char *build_system; /* one of build_system_names, or NULL */
 	char **patches;
+	char **leave_out;  /* names of our hooks */
 	char **extensions; /* see extension.h; only for commands that measure */
 
 	/* For git:REV */

@@ -19,6 +19,7 @@
 #include "common/json.h"
 #include "common/lock.h"
 #include "common/text.h"
+#include "source/instrument.h"
 #include "source/patch_queue.h"
 
 static bool
@@ -36,13 +37,37 @@ check_major(const GitTree *git_tree, GError **error)
 }
 
 static bool
-add_patches(GitTree *git_tree, bool instrument, const BuildOptions *options,
-			GError **error)
+add_users_patches(GitTree *git_tree, const BuildOptions *options,
+				  GError **error)
 {
-	return (!instrument || git_tree_instrument(git_tree, error)) &&
-		   (!options->patches ||
-			git_tree_patch(git_tree, (const char *const *) options->patches,
-						   error));
+	return !options->patches ||
+		   git_tree_patch(git_tree, (const char *const *) options->patches,
+						  error);
+}
+
+static bool
+add_hooks(GitTree *git_tree, const BuildOptions *options, GError **error)
+{
+	return instrument_tree(git_tree, options->leave_out, &options->fetch,
+						   error);
+}
+
+/*
+ * The user's patches may build on ours, and so come last.  If they were made
+ * without ours and collide with them, ours are merged in afterwards.
+ */
+static bool
+add_patches(GitTree *git_tree, const BuildOptions *options, GError **error)
+{
+	g_autofree char *plain = g_strdup(git_tree->tree);
+
+	if (!options->instrument)
+		return add_users_patches(git_tree, options, error);
+	return add_hooks(git_tree, options, error) &&
+		   (add_users_patches(git_tree, options, NULL) ||
+			(git_tree_reset(git_tree, plain, error) &&
+			 add_users_patches(git_tree, options, error) &&
+			 add_hooks(git_tree, options, error)));
 }
 
 GitTree *
@@ -54,53 +79,37 @@ revision_git_tree(const char *revision, const BuildOptions *options,
 		repository ? git_tree_new(repository, revision, error) : NULL;
 
 	return git_tree && check_major(git_tree, error) &&
-				   add_patches(git_tree, options->instrument, options, error)
+				   add_patches(git_tree, options, error)
 			   ? g_steal_pointer(&git_tree)
 			   : NULL;
-}
-
-/* Lost files would otherwise show only in a check-out, and without a cause. */
-static Repository *
-open_cached_source(const Tarball *tarball, GError **error)
-{
-	g_autofree char *dir = patch_queue_upstream_repository(tarball, error);
-	g_autoptr(GError) problem = NULL;
-	g_autoptr(Repository) repository =
-		dir ? repository_open(dir, &problem) : NULL;
-	g_autofree char *is_whole =
-		repository
-			? repository_ask(repository,
-							 ARGV("rev-list", "--objects", "--quiet", "HEAD"),
-							 &problem)
-			: NULL;
-
-	if (is_whole)
-		return g_steal_pointer(&repository);
-	if (dir && interrupt_check(error))
-	{
-		fail(error, "the cached source of PostgreSQL %s cannot be read",
-			 tarball->version);
-		error_detail(error, "%s", error_cause(problem));
-		error_hint(error, "remove \"%s\"; it is then made again", dir);
-	}
-	return NULL;
 }
 
 GitTree *
 revision_of_tarball(const Tarball *tarball, bool instrument,
 					const BuildOptions *options, GError **error)
 {
-	g_autoptr(Repository) repository = open_cached_source(tarball, error);
-	g_autoptr(GitTree) git_tree =
-		repository ? git_tree_new(repository, "HEAD", error) : NULL;
+	g_autoptr(GitTree) git_tree = patch_queue_upstream_tree(tarball, error);
 
-	if (!git_tree)
+	if (!git_tree || (instrument && !add_hooks(git_tree, options, error)))
 		return NULL;
-	g_free(git_tree->name);
-	git_tree->name = g_strconcat("PostgreSQL ", tarball->version, NULL);
-	return add_patches(git_tree, instrument, options, error)
+	instrument_note_misfits(git_tree, NULL);
+	return add_users_patches(git_tree, options, error)
 			   ? g_steal_pointer(&git_tree)
 			   : NULL;
+}
+
+bool
+revision_note_misfits(const char *spec, BuildOptions *options, GError **error)
+{
+	g_autoptr(GitTree) git_tree = NULL;
+
+	if (!options->instrument || !g_str_has_prefix(spec, "git:"))
+		return true;
+	if (!build_config_check_patches(options, error) ||
+		!(git_tree = revision_git_tree(spec + strlen("git:"), options, error)))
+		return false;
+	instrument_note_misfits(git_tree, &options->leave_out);
+	return true;
 }
 
 /* Sets *git_tree too. */
@@ -201,11 +210,16 @@ revision_build(const char *spec, const char *revision,
 	g_autoptr(GitTree) git_tree = NULL;
 	g_autoptr(BuildConfig) config =
 		config_of(revision, options, &git_tree, error);
-	Build *build = config ? revision_build_tree(spec, config, git_tree,
-												options->keep, error)
-						  : NULL;
+	Build *build;
 
+	if (!config)
+		return NULL;
+	instrument_note_misfits(git_tree, NULL);
+	build = revision_build_tree(spec, config, git_tree, options->keep, error);
 	if (build)
 		json_put_text(build->facts, "commit", git_tree->commit);
+	else if (options->instrument && error_is(*error, DYNO_ERROR_UNBUILDABLE))
+		error_hint(error, "if the error is in one of pgdyno's hooks, name that "
+						  "hook with --leave-out");
 	return build;
 }

@@ -13,10 +13,17 @@
 extern GitTree *revision_git_tree(const char *revision,
 								  const BuildOptions *options, GError **error);
 
-/* The same for a release, as the only commit of a repository in the cache */
+/* The same for a release */
 extern GitTree *revision_of_tarball(const Tarball *tarball, bool instrument,
 									const BuildOptions *options,
 									GError **error);
+
+/*
+ * Adds to options->leave_out the hooks that --instrument cannot fit to a SPEC.
+ * Do it for all that are to be compared, before building any.
+ */
+extern bool revision_note_misfits(const char *spec, BuildOptions *options,
+								  GError **error);
 
 /* With "keep", the build is never evicted. */
 extern Build *revision_build_tree(const char *spec, const BuildConfig *config,

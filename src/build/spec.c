@@ -69,11 +69,13 @@ get_server(const char *spec, const BuildOptions *options, GError **error)
 						   error);
 
 	if (options->assertions || options->configure_args || options->cflags ||
-		options->patches || options->instrument || options->build_system)
+		options->patches || options->instrument || options->leave_out ||
+		options->build_system)
 	{
 		refuse(error,
 			   "\"%s\" is already built, so --assert, --cflags, "
-			   "--configure-arg, --build-system, --instrument and --patch "
+			   "--configure-arg, --build-system, --instrument, --leave-out and "
+			   "--patch "
 			   "cannot apply to it",
 			   spec);
 		error_hint(error, "leave them out, or use dyno or stock");

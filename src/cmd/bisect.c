@@ -122,6 +122,28 @@ check_revision(Request *request, const char *revision, GError **error)
 		   error_recast(error, DYNO_ERROR_UNBUILDABLE, DYNO_ERROR_USAGE);
 }
 
+/* Every build goes without the hooks that do not fit these. */
+static bool
+note_misfits(Request *request, const char *const *specs, GError **error)
+{
+	for (; *specs; specs++)
+		if (!revision_note_misfits(*specs, &request->build, error))
+			return error_recast(error, DYNO_ERROR_UNBUILDABLE,
+								DYNO_ERROR_USAGE);
+	return true;
+}
+
+static bool
+check_ends(Request *request, const char *good, const char *bad, GError **error)
+{
+	g_autofree char *first = g_strconcat("git:", good, NULL);
+	g_autofree char *last = g_strconcat("git:", bad, NULL);
+
+	return note_misfits(request, ARGV(first, last), error) &&
+		   check_revision(request, good, error) &&
+		   check_revision(request, bad, error);
+}
+
 static bool
 list_builds(Request *request, GError **error)
 {
@@ -137,6 +159,8 @@ list_builds(Request *request, GError **error)
 	for (char **spec = specs; *spec; spec++)
 		if (!build_check_spec(g_strstrip(*spec), error))
 			return false;
+	if (!note_misfits(request, (const char *const *) specs, error))
+		return false;
 	request->commits = strlist_new(NULL);
 	for (char **spec = specs; *spec; spec++)
 	{
@@ -190,8 +214,7 @@ list_commits(Request *request, const json_t *stored, GError **error)
 											 request->paths, error)))
 		return false;
 	return request->repository->project != PROJECT_POSTGRESQL ||
-		   (check_revision(request, good, error) &&
-			check_revision(request, bad, error));
+		   check_ends(request, good, bad, error);
 }
 
 static bool

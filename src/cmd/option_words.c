@@ -82,6 +82,7 @@ option_words(const WorkOptions *work, const MeasureOptions *measure,
 	add_values(words, "--extension", build->extensions);
 	add_value(words, "--repo", build->repo);
 	add_flag(words, "--instrument", build->instrument);
+	add_values(words, "--leave-out", build->leave_out);
 	add_value(words, "--tarball", build->fetch.tarball);
 	add_flag(words, "--accept-minor", build->fetch.accept_minor);
 	return words;

@@ -45,6 +45,8 @@ add_build_options(GOptionContext *context, BuildOptions *options)
 			   "The repository of git:REV (default: here)"),
 		OPTION("instrument", NONE, &options->instrument, NULL,
 			   "Add pgdyno's lock counters to git:REV"),
+		OPTION("leave-out", FILENAME_ARRAY, &options->leave_out, "HOOK",
+			   "Go without one of pgdyno's hooks (repeatable)"),
 		{0}};
 
 	g_option_context_add_main_entries(context, entries, NULL);
@@ -325,6 +327,7 @@ build_options_clear(BuildOptions *options)
 	fetch_options_clear(&options->fetch);
 	g_strfreev(options->configure_args);
 	g_strfreev(options->patches);
+	g_strfreev(options->leave_out);
 	g_strfreev(options->extensions);
 	g_free(options->cflags);
 	g_free(options->build_system);

@@ -108,6 +108,10 @@ describe_build(const BuildOptions *build)
 		json_from_strings((const char *const *) build->patches), "configure",
 		json_from_strings((const char *const *) build->configure_args));
 
+	if (build->leave_out)
+		json_object_set_new(
+			options, "leave_out",
+			json_from_strings((const char *const *) build->leave_out));
 	json_put_text(options, "cflags", build->cflags);
 	json_put_text(options, "repo", build->repo);
 	if (build->build_system)

@@ -6,6 +6,7 @@
 
 #include "build/contender.h"
 #include "build/extension.h"
+#include "build/revision.h"
 #include "cluster/settings.h"
 #include "store/records.h"
 #include "workload/work_record.h"
@@ -51,27 +52,68 @@ side_options_clear(SideOptions *options)
 	}
 }
 
+static GPtrArray *
+patches_of(const Syntax *syntax, guint number)
+{
+	const Contender *contender = syntax->sides->contenders->pdata[number];
+	GPtrArray *patches =
+		strlist_new((const char *const *) syntax->build->patches);
+
+	strlist_add(patches,
+				(const char *const *) syntax->sides->patches[number > 0]);
+	strlist_add(patches, strlist_vector(contender->patches));
+	return patches;
+}
+
+/* A hook costs a little, so one that fits only some sides is for none. */
+static bool
+note_misfits(const Syntax *syntax, guint number, GError **error)
+{
+	const Contender *contender = syntax->sides->contenders->pdata[number];
+	g_autoptr(GPtrArray) patches = patches_of(syntax, number);
+	BuildOptions options = *syntax->build;
+	bool success;
+
+	options.patches = (char **) strlist_vector(patches);
+	success = revision_note_misfits(contender->spec, &options, error);
+	syntax->build->leave_out = options.leave_out;
+	return success;
+}
+
 static bool
 get_build(const Syntax *syntax, guint number, GError **error)
 {
 	const SideOptions *sides = syntax->sides;
 	Contender *contender = sides->contenders->pdata[number];
-	int side = number > 0;
 	BuildOptions options = *syntax->build;
-	g_autoptr(GPtrArray) patches =
-		strlist_new((const char *const *) options.patches);
+	g_autoptr(GPtrArray) patches = patches_of(syntax, number);
 	g_autoptr(GPtrArray) extensions =
 		strlist_new((const char *const *) options.extensions);
 
-	strlist_add(patches, (const char *const *) sides->patches[side]);
-	strlist_add(patches, strlist_vector(contender->patches));
-	strlist_add(extensions, (const char *const *) sides->extensions[side]);
+	strlist_add(extensions,
+				(const char *const *) sides->extensions[number > 0]);
 	options.patches =
 		patches->len > 0 ? (char **) strlist_vector(patches) : NULL;
 	options.extensions = (char **) strlist_vector(extensions);
 	if (!(contender->build = build_get(contender->spec, &options, error)))
 		return false;
 	work_record_add_patches(syntax->work->record, strlist_vector(patches));
+	return true;
+}
+
+static bool
+for_each_contender(const Syntax *syntax,
+				   bool (*step)(const Syntax *, guint, GError **), bool checks,
+				   GError **error)
+{
+	for (guint i = 0; i < syntax->sides->contenders->len; i++)
+	{
+		if (step(syntax, i, error))
+			continue;
+		if (checks && i > 0 && error_is(*error, DYNO_ERROR_UNBUILDABLE))
+			exit_with(CHECK_SKIP);
+		return false;
+	}
 	return true;
 }
 
@@ -94,17 +136,9 @@ sides_build(const Syntax *syntax, char **specs, bool checks, GError **error)
 				  extensions_describe(options->extensions[side], error)))
 			return false;
 	}
-	if (!(options->contenders = contenders_parse(specs, error)))
-		return false;
-	for (guint i = 0; i < options->contenders->len; i++)
-	{
-		if (get_build(syntax, i, error))
-			continue;
-		if (checks && i > 0 && error_is(*error, DYNO_ERROR_UNBUILDABLE))
-			exit_with(CHECK_SKIP);
-		return false;
-	}
-	return true;
+	return (options->contenders = contenders_parse(specs, error)) &&
+		   for_each_contender(syntax, note_misfits, checks, error) &&
+		   for_each_contender(syntax, get_build, checks, error);
 }
 
 static void

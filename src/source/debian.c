@@ -73,28 +73,51 @@ configured_mirrors(GError **error)
 	return NULL;
 }
 
+/* As "~" does in Debian's versions, "-" sorts a beta before its release. */
+static char *
+sort_key(const char *version)
+{
+	GString *key = g_string_new(version);
+
+	g_string_replace(key, "beta", "-beta", 1);
+	g_string_replace(key, "rc", "-rc", 1);
+	return g_string_free(key, FALSE);
+}
+
+static bool
+is_later(const char *version, const char *other)
+{
+	g_autofree char *key = sort_key(version);
+	g_autofree char *other_key = sort_key(other);
+
+	return strverscmp(key, other_key) > 0;
+}
+
 void
 debian_choose_offer(const Pin *pin, const char *stanzas, json_t **best)
 {
-	g_autoptr(GRegex) pattern =
-		g_regex_new("^Version: (\\S+)$(?:\\n.+)*?\\n ([0-9a-f]{64}) \\d+ "
-					"(postgresql-\\d+_(\\d+\\.\\d+)\\.orig\\.tar\\.bz2)$",
-					G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) pattern = g_regex_new(
+		"^Version: (\\S+)$(?:\\n.+)*?\\n ([0-9a-f]{64}) \\d+ "
+		"(postgresql-\\d+_(\\d+(?:\\.|~beta|~rc)\\d+)\\.orig\\.tar\\.bz2)$",
+		G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 
 	for (g_regex_match(pattern, stanzas, 0, &match);
 		 g_match_info_matches(match); g_match_info_next(match, NULL))
 	{
 		g_auto(GStrv) found = g_match_info_fetch_all(match);
+		g_autoptr(GString) version = g_string_new(found[4]);
 
+		/* Debian's 19~beta1 is upstream's 19beta1. */
+		g_string_replace(version, "~", "", 1);
 		if (*best && !streq(found[2], pin->sha256) &&
 			(streq(json_text_at(*best, "sha256"), pin->sha256) ||
-			 strverscmp(found[4], json_text_at(*best, "version")) <= 0))
+			 !is_later(version->str, json_text_at(*best, "version"))))
 			continue;
 		json_decref(*best);
 		*best = json_pack("{s:s++++, s:s, s:s, s:s}", "package", "postgresql",
 						  "-", pin->major, "=", found[1], "sha256", found[2],
-						  "file", found[3], "version", found[4]);
+						  "file", found[3], "version", version->str);
 	}
 }
 

@@ -12,7 +12,6 @@
 #include "common/text.h"
 #include "patch/unpack.h"
 #include "source/partial_clone.h"
-#include "source/patch_queue.h"
 #include "source/shallow_clone.h"
 
 static void
@@ -25,6 +24,7 @@ git_tree_clear(void *arg)
 	g_free(git_tree->commit);
 	g_free(git_tree->tree);
 	g_free(git_tree->name);
+	json_decref(git_tree->misfits);
 }
 
 GitTree *
@@ -128,6 +128,7 @@ git_tree_new(const Repository *repository, const char *revision, GError **error)
 	g_autoptr(GitTree) git_tree = g_rc_box_new0(GitTree);
 	bool is_work_tree = streq(revision, ".");
 
+	git_tree->misfits = json_object();
 	if (!(git_tree->commit = shallow_clone_commit(
 			  repository, is_work_tree ? "HEAD" : revision, error)) ||
 		!partial_clone_fetch(repository, git_tree->commit, error) ||
@@ -166,7 +167,7 @@ git_tree_patch(GitTree *git_tree, const char *const *paths, GError **error)
 								   .input = diff},
 						NULL, error))
 			continue;
-		if (!error_is_interrupt(*error))
+		if (error && !error_is_interrupt(*error))
 			g_prefix_error(error, "could not apply \"%s\" to %s: ", *paths,
 						   git_tree->name);
 		return error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
@@ -196,27 +197,15 @@ git_tree_version(const GitTree *git_tree)
 }
 
 bool
-git_tree_instrument(GitTree *git_tree, GError **error)
+git_tree_add(GitTree *git_tree, const char *dir, const char *const *paths,
+			 GError **error)
 {
-	g_autofree char *top = shipped_path(".");
 	g_autoptr(GPtrArray) args =
 		strlist_new(ARGV("update-index", "--add", "--"));
-	g_autoptr(GPtrArray) modules = patch_queue_module_files();
-	g_autoptr(GPtrArray) patches = NULL;
-	g_autofree char *version = git_tree_version(git_tree);
-	g_autofree char *major = text_capture("^(\\d+)", version);
 
-	if (!interrupt_check(error))
-		return false;
-	if (!major || !(patches = patch_queue_patches(major, NULL)))
-		return fail(error,
-					"there are no pgdyno patches for the major version of %s",
-					git_tree->name) ||
-			   error_hint(error, "leave out --instrument") ||
-			   error_recast(error, DYNO_ERROR_FAILED, DYNO_ERROR_UNBUILDABLE);
-	strlist_add(args, strlist_vector(modules));
-	return git(git_tree->env, top, strlist_vector(args), NULL, error) &&
-		   git_tree_patch(git_tree, strlist_vector(patches), error);
+	strlist_add(args, paths);
+	return git(git_tree->env, dir, strlist_vector(args), NULL, error) &&
+		   git_tree_save(git_tree, error);
 }
 
 char *
@@ -350,8 +339,8 @@ git_tree_write(GitTree *git_tree, const char *path, const char *text,
 						  .input = text},
 			   &blob, error) &&
 		   git(git_tree->env, NULL,
-			   ARGV("update-index", "--cacheinfo", "100644", g_strchomp(blob),
-					path),
+			   ARGV("update-index", "--add", "--cacheinfo", "100644",
+					g_strchomp(blob), path),
 			   NULL, error) &&
 		   git_tree_save(git_tree, error);
 }

@@ -19,7 +19,8 @@ typedef struct GitTree
 	char **env;		  /* has git use those, and borrow the user's objects */
 	char *commit;	  /* for the work tree, the commit that it is based on */
 	char *tree;
-	char *name; /* for messages */
+	char *name;		 /* for messages */
+	json_t *misfits; /* why each of our hooks that did not fit did not */
 } GitTree;
 
 /* The revision "." is the work tree as it stands, less what git ignores. */
@@ -38,8 +39,9 @@ extern bool git_tree_has(const GitTree *git_tree, const char *path);
 /* Such as "18.6" or "19devel"; NULL if neither build system names one */
 extern char *git_tree_version(const GitTree *git_tree);
 
-/* Adds our patches and modules. */
-extern bool git_tree_instrument(GitTree *git_tree, GError **error);
+/* Adds these files, whose paths are the same under "dir" as in the tree. */
+extern bool git_tree_add(GitTree *git_tree, const char *dir,
+						 const char *const *paths, GError **error);
 
 /* A line of "git ls-tree" for each file that can matter to a build */
 extern char *git_tree_listing(const GitTree *git_tree, GError **error);
@@ -79,7 +81,7 @@ extern char *git_tree_ask(const GitTree *git_tree, const char *const *args,
 extern char *git_tree_read(const GitTree *git_tree, const char *tree,
 						   const char *path, GError **error);
 
-/* Gives one of its files this text. */
+/* Gives a file this text, and adds it if need be. */
 extern bool git_tree_write(GitTree *git_tree, const char *path,
 						   const char *text, GError **error);
 

@@ -11,6 +11,7 @@
 #include "common/console.h"
 
 #include "common/home.h"
+#include "common/interrupt.h"
 #include "common/lock.h"
 
 GPtrArray *
@@ -139,8 +140,8 @@ commit_upstream(const Tarball *tarball, const char *tree, GError **error)
 		   git(tree, ARGV("tag", "upstream"), error);
 }
 
-char *
-patch_queue_upstream_repository(const Tarball *tarball, GError **error)
+static char *
+upstream_repository(const Tarball *tarball, GError **error)
 {
 	g_autofree char *dir = g_strconcat(tarball->path, ".git", NULL);
 	g_autofree char *tree = g_strconcat(tarball->path, ".new", NULL);
@@ -164,6 +165,47 @@ patch_queue_upstream_repository(const Tarball *tarball, GError **error)
 				   (rename(whole, dir) == 0 || fail_errno(error, "create", dir))
 			   ? g_steal_pointer(&dir)
 			   : NULL;
+}
+
+/* Lost files would otherwise show only in a check-out, and without a cause. */
+static Repository *
+open_cached_source(const Tarball *tarball, GError **error)
+{
+	g_autofree char *dir = upstream_repository(tarball, error);
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(Repository) repository =
+		dir ? repository_open(dir, &problem) : NULL;
+	g_autofree char *is_whole =
+		repository
+			? repository_ask(repository,
+							 ARGV("rev-list", "--objects", "--quiet", "HEAD"),
+							 &problem)
+			: NULL;
+
+	if (is_whole)
+		return g_steal_pointer(&repository);
+	if (dir && interrupt_check(error))
+	{
+		fail(error, "the cached source of PostgreSQL %s cannot be read",
+			 tarball->version);
+		error_detail(error, "%s", error_cause(problem));
+		error_hint(error, "remove \"%s\"; it is then made again", dir);
+	}
+	return NULL;
+}
+
+GitTree *
+patch_queue_upstream_tree(const Tarball *tarball, GError **error)
+{
+	g_autoptr(Repository) repository = open_cached_source(tarball, error);
+	GitTree *git_tree =
+		repository ? git_tree_new(repository, "HEAD", error) : NULL;
+
+	if (!git_tree)
+		return NULL;
+	g_free(git_tree->name);
+	git_tree->name = g_strconcat("PostgreSQL ", tarball->version, NULL);
+	return git_tree;
 }
 
 static bool

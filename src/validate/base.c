@@ -185,6 +185,8 @@ options_for(const Base *base, BuildVariant variant)
 
 	options.assertions |= variant.assertions;
 	options.instrument |= variant.counters;
+	if (variant.counters)
+		options.leave_out = variant.leave_out;
 	options.build_system = (char *) build_system_names[base->system];
 	return options;
 }

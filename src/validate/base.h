@@ -31,6 +31,7 @@ typedef struct BuildVariant
 {
 	bool assertions;
 	bool counters;
+	char **leave_out; /* with those: the hooks to go without */
 } BuildVariant;
 
 /* Builds the base outside the sandbox, or finds it in the cache. */

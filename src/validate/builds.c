@@ -10,6 +10,7 @@
 
 #include "common/console.h"
 #include "common/json.h"
+#include "source/instrument.h"
 #include "validate/diagnostics.h"
 #include "validate/features.h"
 #include "validate/uncompiled.h"
@@ -54,7 +55,9 @@ builds_set_tree(const ValidateState *state, const char *tree,
 	GitTree *git_tree = state->validation->base->git_tree;
 
 	return git_tree_reset(git_tree, tree, error) &&
-		   (!variant.counters || git_tree_instrument(git_tree, error));
+		   (!variant.counters ||
+			instrument_tree(git_tree, variant.leave_out,
+							&state->validation->base->options->fetch, error));
 }
 
 /* "make world-bin" leaves these out.  Any series can break the modules. */

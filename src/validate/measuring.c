@@ -9,6 +9,7 @@
 #include "common/json.h"
 #include "measure/probe.h"
 #include "measure/screen.h"
+#include "source/instrument.h"
 #include "validate/object_code.h"
 #include "validate/selection.h"
 #include "workload/work_record.h"
@@ -115,9 +116,7 @@ build_pairs(ValidateState *state, BuildVariant variant, GArray *pairs,
 	g_autoptr(Build) base = NULL;
 	g_autoptr(Build) whole = NULL;
 
-	/* Check that our patches apply to the series before building the base. */
-	if (!builds_set_tree(state, state->tree, variant, error) ||
-		!(base = builds_get_base(state, variant, error)) ||
+	if (!(base = builds_get_base(state, variant, error)) ||
 		!builds_set_tree(state, validation->base->tree, variant, error))
 		return false;
 	g_free(*base_tree);
@@ -133,6 +132,43 @@ build_pairs(ValidateState *state, BuildVariant variant, GArray *pairs,
 		   build_each_patch(state, variant, base, whole, pairs, error);
 }
 
+static bool
+note_misfits(ValidateState *state, const char *tree, char ***leave_out,
+			 GError **error)
+{
+	BuildVariant variant = {.counters = true, .leave_out = *leave_out};
+
+	if (!builds_set_tree(state, tree, variant, error))
+		return false;
+	instrument_note_misfits(state->validation->base->git_tree, leave_out);
+	return true;
+}
+
+/* All the builds get the same hooks: those that fit every one. */
+static bool
+build_pairs_with_counters(ValidateState *state, GArray *pairs, char **base_tree,
+						  GError **error)
+{
+	const Base *base = state->validation->base;
+	g_auto(GStrv) leave_out = g_strdupv(base->options->leave_out);
+	json_t *patch;
+	size_t i;
+
+	if (!note_misfits(state, base->tree, &leave_out, error))
+		return false;
+	json_array_foreach(json_object_get(state->findings, "patches"), i, patch)
+	{
+		if (state->validation->each && json_text_at(patch, "tree") &&
+			!note_misfits(state, json_text_at(patch, "tree"), &leave_out,
+						  error))
+			return false;
+	}
+	return note_misfits(state, state->tree, &leave_out, error) &&
+		   build_pairs(state,
+					   (BuildVariant){.counters = true, .leave_out = leave_out},
+					   pairs, base_tree, error);
+}
+
 /* Leaves no pairs if the series does not build. */
 static bool
 build_all(ValidateState *state, GArray *pairs, char **base_tree, GError **error)
@@ -141,8 +177,7 @@ build_all(ValidateState *state, GArray *pairs, char **base_tree, GError **error)
 
 	if (validation->counters && !validation->base->is_instrumented)
 	{
-		if (build_pairs(state, (BuildVariant){.counters = true}, pairs,
-						base_tree, error))
+		if (build_pairs_with_counters(state, pairs, base_tree, error))
 			return true;
 		if (!is_unbuildable(*error))
 			return false;

@@ -440,7 +440,7 @@ add_method(const json_t *document, Writer *writer)
 		"options, and with assertions %s.%s%s",
 		has_assertions(build) ? "enabled" : "disabled",
 		json_is_true(json_object_get(build, "pg_dyno"))
-			? " Both also include pgdyno's own patches, which count lock waits."
+			? " Both also include pgdyno's own instrumentation."
 			: "",
 		metric_is_counted(document)
 			? ""

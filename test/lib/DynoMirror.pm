@@ -119,7 +119,7 @@ sub debian_mirror
 	my ($version) = @_;
 	my $root = temp_dir();
 	my $file = "postgresql-18_$version.orig.tar.bz2";
-	my $sha256 = make_tarball($version, "$root/pool/$file");
+	my $sha256 = make_tarball($version =~ s/~//r, "$root/pool/$file");
 	my $index = spew("$root/dists/sid/main/source/Sources", <<"END");
 Package: postgresql-18
 Binary: postgresql-18

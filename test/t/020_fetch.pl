@@ -57,7 +57,7 @@ is_deeply([ glob "$home/sources/* $home/tmp/*" ], [], '... is not kept');
 
 SKIP:
 {
-	skip 'apt is not installed', 8 unless -x '/usr/bin/apt-get';
+	skip 'apt is not installed', 11 unless -x '/usr/bin/apt-get';
 	my ($mirror, $keyring, $sha256) = debian_mirror('18.7');
 	my %debian = (site => $nowhere, mirror => $mirror, keyring => $keyring);
 
@@ -80,6 +80,17 @@ SKIP:
 	is(built_version('--accept-minor'), '18.7', '... and its minor is accepted');
 	like(pgdyno(qw(build stock))->{err}, qr/18\.7 in place of the pinned 18\.6/,
 		'... which later commands say');
+
+	# Debian spells a beta 18~beta1.
+	($mirror, $keyring, $sha256) = debian_mirror('18~rc1');
+	%debian = (%debian, mirror => $mirror, keyring => $keyring);
+	new_home(cold => 1);
+	pin_release(%debian, version => '18rc1', sha256 => $sha256);
+	is(built_version(), '18rc1', "a release candidate from Debian's mirror");
+	new_home(cold => 1);
+	pin_release(%debian, version => '18beta1', sha256 => '0' x 64);
+	is(built_version('--accept-minor'), '18rc1', '... and in place of a beta');
+	like(must_pgdyno(qw(gc --dry-run)), qr/18rc1-/, '... whose build gc knows');
 }
 
 done_testing();

@@ -37,6 +37,7 @@
 #include "result/html.h"
 #include "result/redact.h"
 #include "result/text.h"
+#include "source/c_merge.h"
 #include "source/debian.h"
 #include "source/hunks.h"
 #include "store/export.h"
@@ -366,6 +367,19 @@ parse_values(const char *path)
 	return any;
 }
 
+/* What "git merge-file" leaves */
+static bool
+parse_conflicts(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_autofree char *in_function = c_merge_resolve(text, true);
+	g_autofree char *in_file = c_merge_resolve(text, false);
+
+	/* Outside a function the rules are looser. */
+	g_assert_true(!in_function || in_file);
+	return in_function != NULL;
+}
+
 typedef struct Parser
 {
 	const char *name;
@@ -382,6 +396,7 @@ static const Parser parsers[] = {{"script", "script.sql", parse_script},
 								 {"output", "input", parse_output},
 								 {"callgrind", "input", parse_callgrind},
 								 {"source", "input.c", parse_source},
+								 {"conflicts", "input.c", parse_conflicts},
 								 {"objdump", "input", parse_objdump},
 								 {"statements", "log", parse_statements},
 								 {"tools", "log", parse_tools},
