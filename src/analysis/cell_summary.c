@@ -22,7 +22,7 @@ summarise_side(const json_t *cell, int side)
 
 	json_copy_fields(summary, json_array_get(cell_get(cell, sides), side),
 					 ARGV("build", "compiler", "settings", "initdb_args",
-						  "kernel", "prepare", "machine"));
+						  "kernel", "prepare", "machine", "missing_hooks"));
 	rounds_summarise(cell, side, summary);
 	summary_put(summary, locks, counters_top_locks(cell, side));
 	return summary;

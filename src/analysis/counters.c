@@ -58,7 +58,7 @@ json_t *
 counters_lock_seconds(const json_t *sample)
 {
 	const json_t *counters = counters_of(sample);
-	json_t *locks = counters ? json_object() : NULL;
+	json_t *locks = json_object_get(counters, "lwlocks") ? json_object() : NULL;
 	json_t *row;
 	size_t i;
 
@@ -94,6 +94,16 @@ counters_histogram(const json_t *cell, int side, const char *lock,
 		}
 }
 
+bool
+counters_are_alike(const json_t *cell)
+{
+	const json_t *sides = cell_get(cell, sides);
+	const json_t *a = side_get(json_array_get(sides, 0), missing_hooks);
+	const json_t *b = side_get(json_array_get(sides, 1), missing_hooks);
+
+	return a == b || json_equal(a, b);
+}
+
 json_t *
 counters_changes(const json_t *cell, double alpha)
 {
@@ -101,9 +111,13 @@ counters_changes(const json_t *cell, double alpha)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(compared); i++)
 	{
-		json_t *change = rounds_difference_per(
-			cell, compared[i], "transactions", alpha / G_N_ELEMENTS(compared));
+		json_t *change;
 
+		if (g_str_has_prefix(compared[i], "lwlock_") &&
+			!counters_are_alike(cell))
+			continue;
+		change = rounds_difference_per(cell, compared[i], "transactions",
+									   alpha / G_N_ELEMENTS(compared));
 		if (!change)
 			continue;
 		json_put_text(change, "name", compared[i]);

@@ -31,4 +31,7 @@ extern void counters_histogram(const json_t *cell, int side, const char *lock,
  */
 extern json_t *counters_changes(const json_t *cell, double alpha);
 
+/* Do both sides have the same hooks?  If not, their totals do not compare. */
+extern bool counters_are_alike(const json_t *cell);
+
 #endif /* ANALYSIS_COUNTERS_H */

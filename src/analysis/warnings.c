@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "analysis/comparison.h"
+#include "analysis/counters.h"
 #include "analysis/counts.h"
 #include "analysis/defaults.h"
 #include "analysis/nodes.h"
@@ -562,6 +563,36 @@ check_skipped(json_t *warnings, const json_t *result)
 			 text->str);
 }
 
+static void
+check_hooks(json_t *warnings, const json_t *result)
+{
+	g_autoptr(json_t) missing = json_object();
+	g_autoptr(GString) list = g_string_new(NULL);
+	bool differ = false;
+	const char *name;
+	json_t *cell;
+	json_t *item;
+	size_t i;
+	size_t j;
+
+	json_array_foreach(result_get(result, cells), i, cell)
+	{
+		differ |= json_array_size(cell_get(cell, sides)) == 2 &&
+				  !counters_are_alike(cell);
+		json_array_foreach(cell_get(cell, sides), j, item)
+			json_object_update(missing, side_get(item, missing_hooks));
+	}
+	json_object_foreach(missing, name, item)
+		g_string_append_printf(list, "%s%s, for %s", list->len > 0 ? "; " : "",
+							   name, json_string_value(item));
+	if (list->len > 0)
+		warn(warnings, "hooks",
+			 "Some of pgdyno's hooks are missing from %s, so what they count "
+			 "was "
+			 "not measured there: %s.",
+			 differ ? "one side or the other" : "the server", list->str);
+}
+
 static json_t *
 common_warnings(const json_t *result)
 {
@@ -575,6 +606,7 @@ common_warnings(const json_t *result)
 	check_totals(warnings, result);
 	check_budget(warnings, result);
 	check_skipped(warnings, result);
+	check_hooks(warnings, result);
 	json_array_foreach(result_get(result, cells), i, cell)
 	{
 		int nsides = (int) json_array_size(cell_get(cell, sides));

@@ -146,8 +146,11 @@ refuse_unknown(const char *name, json_t *known, const Build *build,
 
 	json_array_foreach(known, i, row)
 		g_ptr_array_add(names, (char *) json_text_at(row, "name"));
-	return refuse(error, NO_SUCH_SETTING, build->spec, name) ||
-		   text_suggest(error, name, strlist_vector(names),
+	refuse(error, NO_SUCH_SETTING, build->spec, name);
+	if (g_str_has_prefix(name, "dyno."))
+		error_hint(error, "a build that lacks one of pgdyno's hooks lacks its "
+						  "settings too; see the view pg_dyno_hooks");
+	return text_suggest(error, name, strlist_vector(names),
 						"if a module defines it, add that module to "
 						"shared_preload_libraries");
 }

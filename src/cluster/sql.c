@@ -178,11 +178,9 @@ put_field(json_t *row, const PGresult *result, int r, int c)
 	}
 }
 
-json_t *
-sql_rows(PGconn *conn, const char *query, const char *const *params,
-		 GError **error)
+static json_t *
+rows_of(const PGresult *result)
 {
-	g_autoptr(PGresult) result = execute(conn, query, params, error);
 	json_t *rows = result ? json_array() : NULL;
 
 	for (int r = 0; r < PQntuples(result); r++)
@@ -194,6 +192,27 @@ sql_rows(PGconn *conn, const char *query, const char *const *params,
 		json_array_append_new(rows, row);
 	}
 	return rows;
+}
+
+json_t *
+sql_rows(PGconn *conn, const char *query, const char *const *params,
+		 GError **error)
+{
+	g_autoptr(PGresult) result = execute(conn, query, params, error);
+
+	return rows_of(result);
+}
+
+json_t *
+sql_prepared_rows(PGconn *conn, const char *name, GError **error)
+{
+	g_autoptr(PGresult) result = NULL;
+
+	if (PQsendQueryPrepared(conn, name, 0, NULL, NULL, NULL, 0))
+		result = await_result(conn, error);
+	else
+		sql_fail(PQerrorMessage(conn), error);
+	return rows_of(result);
 }
 
 bool

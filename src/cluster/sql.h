@@ -36,6 +36,10 @@ extern void sql_set_timeout(PGconn *conn, double seconds);
 extern json_t *sql_rows(PGconn *conn, const char *query,
 						const char *const *params, GError **error);
 
+/* The same for a prepared statement that has no parameters */
+extern json_t *sql_prepared_rows(PGconn *conn, const char *name,
+								 GError **error);
+
 extern bool sql_run(PGconn *conn, const char *query, GError **error);
 
 /* For a query that gives one number.  NULL gives NAN. */

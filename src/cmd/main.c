@@ -43,7 +43,7 @@ static const struct
 	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},
 	{"slurm", cmd_slurm, "check on, wait for or cancel the jobs of --slurm",
 	 false},
-	{"trace", cmd_trace, "record the lock waits of a running server", true},
+	{"trace", cmd_trace, "find the bottleneck of a running server", true},
 	{"list", cmd_list, "list the stored results", false},
 	{"report", cmd_report, "show a stored result again, as text, HTML or data",
 	 false},

@@ -38,6 +38,7 @@ cmd_trace(char **argv, GError **error)
 	g_autofree char *locks = NULL;
 	g_autofree char *path = NULL;
 	gboolean query_ids = FALSE;
+	gboolean holds = FALSE;
 	gboolean json = FALSE;
 	const GOptionEntry entries[] = {
 		OPTION("seconds", FILENAME, &seconds, "N",
@@ -50,22 +51,26 @@ cmd_trace(char **argv, GError **error)
 			   "Record only these locks"),
 		OPTION("query-ids", NONE, &query_ids, NULL,
 			   "Turn compute_query_id on while recording"),
+		OPTION("holds", NONE, &holds, NULL,
+			   "Time how long LWLocks are held, by call site"),
 		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
 		 "Save the trace in this file", "FILE"},
 		OPTION("json", NONE, &json, NULL, "Print the result as JSON"),
 		{0}};
 	const Syntax syntax = {
 		.usage = "trace [NAME]",
-		.summary = "Records the LWLock waits of a running server that has "
-				   "pg_dyno. Shows which\nqueries waited and which woke them, "
-				   "and saves a trace file for Perfetto.",
+		.summary = "Shows where the time of a running server's sessions goes, "
+				   "and names the\nbottleneck. If the server has pg_dyno, also "
+				   "records each LWLock wait, and\nsaves a trace file for "
+				   "Perfetto.",
 		.example = "pgdyno trace test --seconds 5 --query-ids",
 		.max_args = 1,
 		.own_options = entries};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	TraceOptions options = {DEFAULT_SECONDS, 0, locks ? locks : "", query_ids,
-							path};
+	TraceOptions options = {DEFAULT_SECONDS, 0,	   locks ? locks : "",
+							query_ids,		 path, holds};
 	g_autoptr(PGconn) conn = NULL;
+	PGconn *second;
 	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) document = NULL;
 
@@ -74,6 +79,7 @@ cmd_trace(char **argv, GError **error)
 		   (!shortest || streq(shortest, "0") ||
 			text_to_seconds(shortest, &options.min_duration, error)) &&
 		   (conn = connect_to_target(args[0], dsn, error)) &&
-		   (result = trace_record(conn, &options, error)) &&
+		   (second = connect_to_target(args[0], dsn, error)) &&
+		   (result = trace_record(conn, second, &options, error)) &&
 		   (document = print_result(result, json, error));
 }

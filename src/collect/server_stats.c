@@ -9,6 +9,7 @@
  */
 #include "collect/server_stats.h"
 
+#include "cluster/hooks.h"
 #include "cluster/pgstat.h"
 #include "common/interrupt.h"
 #include "common/json.h"
@@ -23,6 +24,7 @@ struct ServerStats
 	double timeout;
 	double poll_timeout; /* for server_stats_lock_waits() */
 	json_t *columns;	 /* see read_columns() */
+	json_t *missing_hooks;
 	bool has_dyno;
 	bool prompt; /* see pgstat_is_prompt() */
 	bool flushes;
@@ -42,13 +44,15 @@ typedef enum Stage
  * Each gives one row of cumulative counters, named as the metrics are.  Where
  * two give the same counter, the later one stands.  A version number does not
  * tell which of them a development commit can run, so each names the columns
- * that some servers lack.
+ * that some servers lack, and the hooks of pg_dyno without which it would fail
+ * or give NULL.
  */
 static const struct
 {
 	Stage stage;
 	const char *query;
 	const char *needs[4];
+	const char *hooks[5];
 } sources[] = {
 	{.stage = STAGE_EXITED,
 	 .query = "SELECT pg_current_wal_insert_lsn() - '0/0' AS wal_bytes,"
@@ -102,7 +106,8 @@ static const struct
 	{.stage = STAGE_DYNO,
 	 .query = "SELECT sum(wal_flushes) AS forced_wal_flushes,"
 			  "       sum(wal_flush_time) / 1000 AS forced_wal_flush_seconds"
-			  "  FROM public.pg_dyno_rings"},
+			  "  FROM public.pg_dyno_rings",
+	 .hooks = {"proc_start", "ring_event"}},
 	{.stage = STAGE_DYNO,
 	 .query =
 		 "SELECT coalesce(sum(waits), 0) AS lwlock_waits,"
@@ -112,11 +117,14 @@ static const struct
 		 "       coalesce(sum(wait_time)"
 		 "                  FILTER (WHERE lock = 'BufferMapping'), 0)"
 		 "         / 1000 AS buffer_mapping_wait_seconds"
-		 "  FROM public.pg_dyno_lwlocks"},
+		 "  FROM public.pg_dyno_lwlocks",
+	 .hooks = {"proc_start", "lwlock_wait"}},
 	{.stage = STAGE_DYNO,
 	 .query = "SELECT (sum(wait_time) + sum(follower_wait_time)) / 1000"
 			  "         AS procarray_wait_seconds"
-			  "  FROM public.pg_dyno_procarray"},
+			  "  FROM public.pg_dyno_procarray",
+	 .hooks = {"proc_start", "lwlock_wait", "procarray_purpose",
+			   "procarray_event"}},
 };
 
 /* These are kept whole, beside the sample. */
@@ -124,17 +132,21 @@ static const struct
 {
 	const char *name;
 	const char *query;
+	const char *hooks[3];
 } tables[] = {
 	{"lwlocks",
 	 "SELECT lock, mode, waits, sleeps, conditional_failures, wait_time,"
 	 "       max_wait_time, to_json(histogram) AS histogram"
-	 "  FROM public.pg_dyno_lwlocks WHERE waits + conditional_failures > 0"},
+	 "  FROM public.pg_dyno_lwlocks WHERE waits + conditional_failures > 0",
+	 {"proc_start", "lwlock_wait"}},
 	{"wal_insert",
 	 "SELECT event, sum(count) AS count, sum(wait_time) AS wait_time"
-	 "  FROM public.pg_dyno_wal_insert GROUP BY 1 ORDER BY 1"},
+	 "  FROM public.pg_dyno_wal_insert GROUP BY 1 ORDER BY 1",
+	 {"proc_start", "wal_event"}},
 	{"procarray",
-	 "SELECT * FROM public.pg_dyno_procarray WHERE acquisitions > 0"},
-	{"rings", "SELECT * FROM public.pg_dyno_rings"},
+	 "SELECT * FROM public.pg_dyno_procarray WHERE acquisitions > 0",
+	 {"proc_start", "procarray_purpose"}},
+	{"rings", "SELECT * FROM public.pg_dyno_rings", {NULL}},
 };
 
 /* The set of "view.column" for the views that "sources" may need */
@@ -163,6 +175,14 @@ has_columns(const ServerStats *stats, const char *const *names)
 }
 
 static bool
+has_hooks(const ServerStats *stats, const char *const *names)
+{
+	while (*names && !json_object_get(stats->missing_hooks, *names))
+		names++;
+	return !*names;
+}
+
+static bool
 read_counters(const ServerStats *stats, Stage stage, json_t *counters,
 			  GError **error)
 {
@@ -170,7 +190,9 @@ read_counters(const ServerStats *stats, Stage stage, json_t *counters,
 	{
 		g_autoptr(json_t) rows = NULL;
 
-		if (sources[i].stage != stage || !has_columns(stats, sources[i].needs))
+		if (sources[i].stage != stage ||
+			!has_columns(stats, sources[i].needs) ||
+			!has_hooks(stats, sources[i].hooks))
 			continue;
 		if (!(rows = sql_rows(stats->conn, sources[i].query, NULL, error)))
 			return false;
@@ -184,6 +206,7 @@ server_stats_free(ServerStats *stats)
 {
 	PQfinish(stats->conn);
 	json_decref(stats->columns);
+	json_decref(stats->missing_hooks);
 	json_decref(stats->before);
 	json_decref(stats->lock_times);
 	g_free(stats);
@@ -203,7 +226,7 @@ server_stats_lock_waits(ServerStats *stats, GError **error)
 	json_t *row;
 	size_t i;
 
-	if (!stats->has_dyno)
+	if (!stats->has_dyno || !hooks_count_waits(stats->missing_hooks))
 		return json_object();
 	sql_set_timeout(stats->conn, stats->poll_timeout);
 	if (!(rows = sql_rows(
@@ -265,7 +288,8 @@ keep_tables(const ServerStats *stats, json_t *details, GError **error)
 
 	json_object_set_new(details, "counters", counters);
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-		if (json_object_set_new(
+		if (has_hooks(stats, tables[i].hooks) &&
+			json_object_set_new(
 				counters, tables[i].name,
 				sql_rows(stats->conn, tables[i].query, NULL, error)) != 0)
 			return false;
@@ -322,6 +346,7 @@ server_stats_begin(const Cluster *cluster, bool flushes, double poll_timeout,
 		!sql_run(stats->conn, "SET track_counts = off", error) ||
 		!pgstat_is_prompt(stats->conn, &stats->prompt, error) ||
 		!(stats->columns = read_columns(stats->conn, error)) ||
+		!(stats->missing_hooks = hooks_missing(stats->conn, error)) ||
 		!(rows = sql_rows(
 			  stats->conn,
 			  "SELECT EXISTS (SELECT FROM pg_settings WHERE name LIKE 'dyno.%')"

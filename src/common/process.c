@@ -5,11 +5,11 @@
 #include "common/process.h"
 
 #include <math.h>
+#include <time.h>
 
 #include <sys/fsuid.h>
 
 #include "common/files.h"
-#include "common/text.h"
 
 /* Fields of /proc/PID/stat, counted from the one after the command's name */
 enum
@@ -21,6 +21,7 @@ enum
 	STAT_STIME,
 	STAT_CUTIME,
 	STAT_CSTIME,
+	STAT_STARTTIME = 19,
 };
 
 typedef struct Family
@@ -97,14 +98,18 @@ process_read_stat(const char *text, ProcessStat *stat)
 {
 	const char *rest = text ? g_strrstr(text, ") ") : NULL;
 	g_auto(GStrv) fields = g_strsplit(rest ? rest + 2 : "", " ", -1);
+	struct timespec uptime;
 
-	if (g_strv_length(fields) <= STAT_CSTIME)
+	if (g_strv_length(fields) <= STAT_STARTTIME)
 		return false;
+	clock_gettime(CLOCK_BOOTTIME, &uptime);
 	*stat = (ProcessStat){
 		.is_zombie = streq(fields[STAT_STATE], "Z"),
 		.is_sleeping = streq(fields[STAT_STATE], "S"),
 		.parent = pid_of(fields[STAT_PPID]),
 		.group = pid_of(fields[STAT_PGRP]),
+		.age = (double) uptime.tv_sec + (double) uptime.tv_nsec / 1e9 -
+			   process_tick_seconds(fields[STAT_STARTTIME]),
 		.user = process_tick_seconds(fields[STAT_UTIME]),
 		.system = process_tick_seconds(fields[STAT_STIME]),
 		.reaped_user = process_tick_seconds(fields[STAT_CUTIME]),
@@ -185,6 +190,10 @@ pid_t
 process_inner_pid(pid_t pid)
 {
 	g_autofree char *status = process_file(pid, "status");
+	char *line = status ? strstr(status, "\nNSpid:\t") : NULL;
 
-	return text_capture_number("(?m)^NSpid:.*\\t(\\d+)$", status, 0);
+	if (!line)
+		return 0;
+	*strchrnul(line + 1, '\n') = '\0';
+	return pid_of(strrchr(line, '\t'));
 }

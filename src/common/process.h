@@ -18,6 +18,7 @@ typedef struct ProcessStat
 	bool is_sleeping; /* interruptibly, as in poll() */
 	pid_t parent;
 	pid_t group;
+	double age; /* in seconds */
 
 	/* CPU seconds, only as fine as the kernel's tick */
 	double user;

@@ -61,19 +61,26 @@ add_lock_metrics(json_t *metrics, const json_t *sample, json_t *locks)
 
 /* The locks that were waited for, if both sides count their waits */
 static json_t *
-locks_in(const json_t *evidence)
+locks_in(const json_t *cell)
 {
 	json_t *locks = json_object();
 	json_t *sample;
 	size_t i;
 
-	json_array_foreach(evidence, i, sample)
+	json_array_foreach(cell_get(cell, evidence), i, sample)
 	{
 		if (json_object_update_new(locks, counters_lock_seconds(sample)) != 0)
 		{
 			json_object_clear(locks);
 			break;
 		}
+	}
+
+	/* Their waits depend on hooks that the other locks do not need. */
+	if (!counters_are_alike(cell))
+	{
+		json_object_del(locks, "BufferContent");
+		json_object_del(locks, "ProcArray");
 	}
 	return locks;
 }
@@ -284,7 +291,7 @@ json_t *
 differences_of(const json_t *cell)
 {
 	const json_t *evidence = cell_get(cell, evidence);
-	g_autoptr(json_t) locks = locks_in(evidence);
+	g_autoptr(json_t) locks = locks_in(cell);
 	g_autoptr(json_t) rounds = rounds_with_more_metrics(evidence, locks);
 	g_autoptr(json_t) found = json_array();
 	double clients = cell_get(cell, clients);

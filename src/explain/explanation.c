@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "analysis/bottleneck.h"
 #include "analysis/counts.h"
 #include "collect/calltree.h"
 #include "common/json.h"
@@ -283,6 +284,7 @@ notes_of(const json_t *cell, const json_t *profile)
 		{"rounds", "A round of --explain failed, and no more were run"},
 		{"plans", "No query plans were recorded"},
 		{"profile", "There is no profile"},
+		{"waits", "No wait events were sampled"},
 		{"counts", "Instructions were not counted"}};
 	json_t *notes = json_array();
 	json_t *side;
@@ -311,13 +313,28 @@ notes_of(const json_t *cell, const json_t *profile)
 		if (json_is_true(json_object_get(side_get(side, build), "pg_dyno")))
 			continue;
 		json_append_printf(
-			notes,
-			"Lock waits, and WAL flushes caused by reusing a dirty buffer, "
-			"were not counted. That needs pgdyno's patched server on both "
-			"sides: the build \"dyno\", or git:REV with --instrument.");
+			notes, "Waits for LWLocks, and WAL flushes caused by reusing a "
+				   "dirty buffer, "
+				   "were not counted exactly. That needs pgdyno's patched "
+				   "server on both "
+				   "sides: the build \"dyno\", or git:REV with --instrument.");
 		break;
 	}
 	return notes;
+}
+
+static void
+add_waits(const json_t *cell, json_t *explanation)
+{
+	json_t *sampled;
+	size_t i;
+
+	json_array_foreach(cell_get(cell, waits), i, sampled)
+	{
+		json_append_at(explanation, "sampled", json_incref(sampled));
+		json_append_at(explanation, "bottlenecks",
+					   bottleneck_of(sampled, NULL));
+	}
 }
 
 json_t *
@@ -340,6 +357,7 @@ explanation_of(const json_t *cell)
 							notes_of(cell, profile));
 	json_put_number(explanation, "rounds", fmax(sample_get(latest, round), 0));
 	json_put_text(explanation, "event", json_text_at(profile, "event"));
+	add_waits(cell, explanation);
 	if (json_array_size(cell_get(cell, sides)) == 2)
 		explain_pair(cell, explanation, summary);
 	else

@@ -8,12 +8,14 @@
  */
 #include "measure/cell_run.h"
 
+#include "cluster/hooks.h"
 #include "cluster/server.h"
 #include "cluster/standby.h"
 #include "collect/os_stats.h"
 #include "collect/perf.h"
 #include "collect/server_log.h"
 #include "collect/server_stats.h"
+#include "collect/wait_sampler.h"
 #include "common/json.h"
 #include "driver/driver.h"
 #include "driver/pgbench.h"
@@ -41,6 +43,7 @@ typedef struct Measurement
 	json_t *details[MAX_SIDES];
 	ServerStats *server_stats[MAX_SIDES];
 	Profiler *profilers[MAX_SIDES];
+	WaitSampler *sampler; /* of the only cluster, or NULL */
 	OsStats os_stats[MAX_SIDES];
 	json_t *lock_waits; /* for each second so far */
 	gint64 origin;
@@ -55,6 +58,7 @@ measurement_clear(Measurement *measurement)
 		g_clear_pointer(&measurement->server_stats[i], server_stats_free);
 		g_clear_pointer(&measurement->profilers[i], profiler_free);
 	}
+	g_clear_pointer(&measurement->sampler, wait_sampler_free);
 	json_decref(measurement->lock_waits);
 	json_decref(measurement->load.variables);
 }
@@ -99,6 +103,27 @@ report_standby(const Measurement *measurement, double cpu_seconds,
 }
 
 static bool
+start_sampler(Measurement *measurement, GError **error)
+{
+	const Cluster *cluster = measurement->clusters[0];
+	PGconn *conn = cluster_connect(cluster, error);
+
+	return conn &&
+		   (measurement->sampler = wait_sampler_start(
+				conn, server_stats_connection(measurement->server_stats[0]),
+				server_postmaster(cluster), error));
+}
+
+static bool
+stop_sampler(Measurement *measurement, GError **error)
+{
+	g_autoptr(WaitSampler) sampler = g_steal_pointer(&measurement->sampler);
+
+	return json_object_set_new(measurement->details[0], "sampled",
+							   wait_sampler_stop(sampler, error)) == 0;
+}
+
+static bool
 start_meters(Measurement *measurement, GError **error)
 {
 	for (int i = 0; i < measurement->count; i++)
@@ -123,7 +148,8 @@ start_meters(Measurement *measurement, GError **error)
 						 measurement->clusters[i]->log);
 	measurement->standby_cpu = standby_cpu_seconds(measurement);
 	measurement->origin = g_get_real_time();
-	return true;
+	return !measurement->round->method->samples_waits ||
+		   start_sampler(measurement, error) || blame(measurement, 0);
 }
 
 /* While the clients are still connected: exiting is no part of the work. */
@@ -135,6 +161,8 @@ stop_meters(Measurement *measurement, GError **error)
 		standby_cpu_seconds(measurement) - measurement->standby_cpu;
 	double servers = standby;
 
+	if (measurement->sampler && !stop_sampler(measurement, error))
+		return blame(measurement, 0);
 	for (int i = 0; i < measurement->count; i++)
 	{
 		after[i] = os_stats_now(server_postmaster(measurement->clusters[i]),
@@ -490,10 +518,13 @@ cell_run_describe_server(PGconn *conn, GError **error)
 				 "SELECT substring(version() FROM 'compiled by (.*), "
 				 "\\d+-bit') AS compiler",
 				 NULL, error);
-	json_t *in_effect = rows ? settings_in_effect(conn, error) : NULL;
+	g_autoptr(json_t) missing = rows ? hooks_missing(conn, error) : NULL;
+	json_t *in_effect = missing ? settings_in_effect(conn, error) : NULL;
 
 	if (!in_effect)
 		return NULL;
 	json_object_set_new(json_array_get(rows, 0), "in_effect", in_effect);
+	if (json_object_size(missing) > 0)
+		json_object_set(json_array_get(rows, 0), "missing_hooks", missing);
 	return json_incref(json_array_get(rows, 0));
 }

@@ -31,7 +31,7 @@ extern bool cell_run_start_server(const CellRun *round, int side,
 /* Its variables are the caller's to free. */
 extern Load cell_run_load(const CellRun *round);
 
-/* A server's "compiler", and its settings "in_effect" */
+/* A server's "compiler", its settings "in_effect", and any "missing_hooks" */
 extern json_t *cell_run_describe_server(PGconn *conn, GError **error);
 
 #endif /* MEASURE_CELL_RUN_H */

@@ -32,6 +32,10 @@
 #define WANTED_SAMPLES 6000
 #define FASTEST_HERTZ 4999
 
+/* Wait events are sampled for so many times a round's length, up to a limit. */
+#define SAMPLED_ROUNDS 5
+#define LONGEST_SAMPLED_SECONDS 3.0
+
 typedef struct ExplainState
 {
 	Runner *runner;
@@ -40,7 +44,8 @@ typedef struct ExplainState
 	Method method;
 	json_t *evidence; /* the samples so far */
 
-	/* Why there are no "plans", "profile", "counts" or more "rounds" */
+	/* Why there are no "plans", "profile", "waits", "counts" or more "rounds"
+	 */
 	json_t *gaps;
 } ExplainState;
 
@@ -150,6 +155,41 @@ take_rounds(ExplainState *state, GError **error)
 	return schedule_run(&schedule, error);
 }
 
+/*
+ * This takes a round of its own, since the sampler's backend would show in the
+ * profile and the counters.  The sides run whole, so that a session is never
+ * idle for the other's sake.
+ */
+static bool
+take_waits(const ExplainState *state, GError **error)
+{
+	g_auto(RunRequest) run = {.cell = state->cell, .method = state->method};
+	g_autoptr(GError) problem = NULL;
+	g_autoptr(json_t) samples = NULL;
+	json_t *sample;
+	size_t i;
+
+	if (run.method.load_transactions > 0)
+		return note_gap(state, "waits", "reading WAL has no sessions", error);
+	if (state->cell->microbench != MICROBENCH_NONE ||
+		json_object_get(state->gaps, "rounds"))
+		return true;
+	run.method.kind = METHOD_WHOLE;
+	run.method.samples_waits = true;
+	run.method.profile_hertz = 0;
+	run.method.seconds = CLAMP(LONGEST_SAMPLED_SECONDS, run.method.seconds,
+							   SAMPLED_ROUNDS * run.method.seconds);
+	if (!(samples = alternate_run_round(state->runner, &run, state->stored,
+										&problem)))
+		return note_failure(state, "waits", problem, error);
+	cell_put(state->stored->record, waits, json_array());
+	json_array_foreach(samples, i, sample)
+		json_array_append(
+			cell_get(state->stored->record, waits),
+			json_object_get(sample_get(sample, details), "sampled"));
+	return true;
+}
+
 static bool
 check_length(const ExplainState *state, GError **error)
 {
@@ -252,7 +292,7 @@ explain_rounds_run(Runner *runner, const StoredCell *stored,
 
 	console_progress("explaining %s", cell->label);
 	if (!take_plans(&state, error) || !take_rounds(&state, error) ||
-		!take_counts(&state, experiment, error))
+		!take_waits(&state, error) || !take_counts(&state, experiment, error))
 		return false;
 	cell_put(stored->record, explained, true);
 	return store_update_cell(stored, error);

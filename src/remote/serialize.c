@@ -9,8 +9,8 @@
 #include "common/sandbox.h"
 #include "workload/workload_pack.h"
 
-/* Job arrays of earlier versions lack the last five. */
-#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i, b, i, i, b, i]"
+/* Job arrays of earlier versions lack the last ones. */
+#define METHOD_FORM "[i, b, b, b, b, f, i, f, f, f, i, b, i, i, b, i, b]"
 
 struct Deserializer
 {
@@ -21,12 +21,12 @@ struct Deserializer
 json_t *
 serialize_method(const Method *method)
 {
-	return json_pack(METHOD_FORM, method->kind, method->pgbench, method->pin,
-					 method->relink, method->steady, method->seconds,
-					 method->transactions, method->warm_up, method->slice,
-					 method->timeout, method->profile_hertz,
-					 method->totals_only, method->counter, method->repeat,
-					 method->counted_once, method->load_transactions);
+	return json_pack(
+		METHOD_FORM, method->kind, method->pgbench, method->pin, method->relink,
+		method->steady, method->seconds, method->transactions, method->warm_up,
+		method->slice, method->timeout, method->profile_hertz,
+		method->totals_only, method->counter, method->repeat,
+		method->counted_once, method->load_transactions, method->samples_waits);
 }
 
 Method
@@ -35,13 +35,13 @@ deserialize_method(json_t *packed)
 	Method method = {0};
 	int kind = 0;
 	int counter = 0;
-	int flags[6] = {0};
+	int flags[7] = {0};
 
 	json_unpack(packed, METHOD_FORM, &kind, &flags[0], &flags[1], &flags[2],
 				&flags[3], &method.seconds, &method.transactions,
 				&method.warm_up, &method.slice, &method.timeout,
 				&method.profile_hertz, &flags[4], &counter, &method.repeat,
-				&flags[5], &method.load_transactions);
+				&flags[5], &method.load_transactions, &flags[6]);
 	method.kind = kind;
 	method.pgbench = flags[0];
 	method.pin = flags[1];
@@ -49,6 +49,7 @@ deserialize_method(json_t *packed)
 	method.steady = flags[3];
 	method.totals_only = flags[4];
 	method.counted_once = flags[5];
+	method.samples_waits = flags[6];
 	method.counter = counter;
 	return method;
 }

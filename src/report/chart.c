@@ -162,7 +162,7 @@ chart_point(Chart *chart, double x, double y, double low, double high)
 	widen(&chart->y, y);
 
 	/* The interval of two or three rounds must not flatten the curve. */
-	if (has_interval)
+	if (has_interval && series->stroke != STROKE_AREA)
 	{
 		widen(&chart->y,
 			  series->stroke == STROKE_LINE ? low : fmax(low, y / 1.5));
@@ -270,6 +270,14 @@ add_strokes(const Series *series, guint number, GString *plots)
 	const char *rgb = inks[series->ink].rgb;
 	bool is_published = series->stroke == STROKE_PUBLISHED;
 
+	if (series->stroke == STROKE_AREA)
+	{
+		g_string_append_printf(plots,
+							   ", $d%u using 1:3:4 with filledcurves fillstyle "
+							   "solid 1 linecolor rgb '%s'",
+							   number, rgb);
+		return;
+	}
 	if (series->has_intervals)
 		g_string_append_printf(
 			plots,
@@ -303,7 +311,8 @@ add_legend(const Chart *chart, Writer *writer)
 		writer_markup(
 			writer, "<li><span style=\"color:%s\">%s</span> ",
 			inks[series->ink].rgb,
-			series->stroke == STROKE_LINE
+			series->stroke == STROKE_AREA ? "■"
+			: series->stroke == STROKE_LINE
 				? "━"
 				: inks[series->ink].glyphs[series->stroke == STROKE_PUBLISHED]);
 		writer_put(writer, STYLE_PLAIN, series->name);

@@ -45,6 +45,7 @@ typedef enum Stroke
 	STROKE_PUBLISHED, /* the same, dashed and hollow */
 	STROKE_POINTS,	  /* not joined */
 	STROKE_LINE,	  /* with a band from low to high */
+	STROKE_AREA,	  /* only that band, and solid */
 } Stroke;
 
 typedef struct Chart Chart;

@@ -9,6 +9,7 @@
 #include "common/text.h"
 #include "report/counts.h"
 #include "report/parts.h"
+#include "report/wait_shares.h"
 
 /* The JSON has all of each. */
 #define SHOWN_PLANS 3
@@ -125,6 +126,25 @@ add_plans(json_t *plans, Writer *writer)
 	}
 }
 
+static void
+add_waits(const json_t *explanation, Writer *writer)
+{
+	const json_t *bottlenecks = json_object_get(explanation, "bottlenecks");
+	json_t *bottleneck;
+	size_t i;
+
+	if (!bottlenecks)
+		return;
+	json_array_foreach(bottlenecks, i, bottleneck)
+		paragraph(writer,
+				  json_array_size(bottlenecks) == 1 ? ""
+				  : i == 0							? "A: "
+													: "B: ",
+				  "%s", json_text_at(bottleneck, "text"));
+	report_wait_shares(json_object_get(explanation, "sampled"), writer);
+	writer_section(writer, NULL);
+}
+
 void
 report_explanation(const json_t *explanation, const char *subject,
 				   Writer *writer)
@@ -135,6 +155,7 @@ report_explanation(const json_t *explanation, const char *subject,
 	if (!explanation)
 		return;
 	writer_section(writer, "Why");
+	add_waits(explanation, writer);
 	paragraph(
 		writer, "", "%s, from %.0f extra rounds%s%s:", subject,
 		json_number_at(explanation, "rounds"),

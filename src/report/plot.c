@@ -36,6 +36,8 @@ plot_extent(const Plot *plot)
 {
 	double extent = LEAST_LOG_RATIO;
 
+	if (plot->kind == PLOT_SHARE)
+		return 1;
 	if (plot->kind != PLOT_RATIO)
 		return stats_max(plot->values, plot->count);
 	for (size_t i = 0; i < plot->count; i++)
@@ -74,8 +76,9 @@ draw_text(const Plot *plot, double scale, const Glyphs *glyphs, GString *text)
 	for (size_t i = 0; i < MIN(plot->count, 3); i++)
 		at[i] = lround(place_of(plot, plot->values[i], scale, i == 2) *
 					   (PLOT_COLUMNS - 1));
-	if (plot->kind == PLOT_BAR)
-		for (long column = 0; column <= at[0] && plot->values[0] > 0; column++)
+	if (plot->kind == PLOT_BAR || plot->kind == PLOT_SHARE)
+		for (long column = plot->kind == PLOT_SHARE;
+			 column <= at[0] && plot->values[0] > 0; column++)
 			g_string_append(text, glyphs == &ascii ? "#" : "■");
 	else if (plot->kind == PLOT_TREND)
 		for (size_t column = 0, columns = MIN(plot->count, PLOT_COLUMNS);
@@ -109,7 +112,7 @@ draw_svg(const Plot *plot, double scale, Writer *writer)
 		: plot->style == STYLE_BETTER ? "better"
 									  : "",
 		WIDTH + 8, HEIGHT);
-	if (plot->kind == PLOT_BAR)
+	if (plot->kind == PLOT_BAR || plot->kind == PLOT_SHARE)
 		writer_markup(writer, "<rect y=\"3\" width=\"%.1f\" height=\"%g\"/>",
 					  value, HEIGHT - 6);
 	else if (plot->kind == PLOT_RATIO)

@@ -14,6 +14,7 @@ typedef enum PlotKind
 	PLOT_NONE,
 	PLOT_RATIO, /* a value, its low and its high, against a mark at 1 */
 	PLOT_BAR,	/* one value, from zero */
+	PLOT_SHARE, /* the same, on a scale that ends at 1 */
 	PLOT_TREND, /* any number, in turn */
 } PlotKind;
 

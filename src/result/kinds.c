@@ -6,6 +6,7 @@
  */
 #include "result/kinds.h"
 
+#include "analysis/bottleneck.h"
 #include "analysis/cell_summary.h"
 #include "analysis/comparison.h"
 #include "analysis/geometric_mean.h"
@@ -19,6 +20,7 @@
 #include "replay/summary.h"
 #include "report/parts.h"
 #include "report/result_charts.h"
+#include "report/wait_shares.h"
 #include "survey/report.h"
 #include "survey/summary.h"
 #include "trace/report.h"
@@ -85,7 +87,20 @@ summarise_bisect(const json_t *result, json_t *document)
 static void
 summarise_trace(const json_t *result, json_t *document)
 {
+	const json_t *sampled =
+		json_object_get(result_get(result, plan), "sampled");
+
 	json_object_update(document, result_get(result, plan));
+	if (sampled)
+		json_object_set_new(
+			document, "bottleneck",
+			bottleneck_of(sampled, json_object_get(document, "relations")));
+}
+
+static void
+draw_trace(const json_t *result, const json_t *document, Charts *charts)
+{
+	wait_shares_draw(json_object_get(document, "sampled"), charts);
 }
 
 static json_t *
@@ -123,7 +138,7 @@ static const ResultKind kinds[] = {
 	 .check_outcome = check_cells},
 	{"survey", summarise_survey, report_survey, survey_draw,
 	 .check_outcome = check_cells},
-	{"trace", summarise_trace, report_trace, result_charts_draw,
+	{"trace", summarise_trace, report_trace, draw_trace,
 	 .csv_rows = trace_rows},
 	{"validate", summarise_validation, report_validate, result_charts_draw,
 	 .check_outcome = validate_check_outcome, .is_mail = true},

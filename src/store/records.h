@@ -56,6 +56,7 @@ typedef struct CellRecord
 	/* From --explain */
 	json_t *evidence; /* of SampleRecord */
 	json_t *plans;
+	json_t *waits;	/* for each side, from wait_sampler_stop() */
 	json_t *counts; /* a CellRecord with only a counter and samples */
 	json_t *gaps;	/* why a part of the explanation is missing */
 	bool explained;
@@ -75,6 +76,7 @@ typedef struct SideRecord
 	const char *compiler;
 	json_t *settings; /* that the user or the workload chose */
 	json_t *in_effect;
+	json_t *missing_hooks; /* see hooks_missing(); absent if there are none */
 	json_t *initdb_args;
 	const char *kernel;
 	const char *prepare;

@@ -1,15 +1,22 @@
 /*
  * report.c
- *	  A recording of lock waits as text.
+ *	  The report of a trace: the whole picture first, and then the LWLocks.
  */
 #include "trace/report.h"
+
+#include <math.h>
 
 #include "common/json.h"
 #include "common/text.h"
 #include "report/parts.h"
+#include "report/wait_shares.h"
 
 #define SHOWN_PAIRS 5
+#define HELD_LOCKS 3
 #define QUERY_WIDTH 56
+
+/* Of the sessions' time, what the waits in WAL insertion must take to show */
+#define NOTABLE_WAL_SHARE 0.01
 
 static void
 add_process(Writer *writer, const char *lead, const json_t *pair,
@@ -68,33 +75,195 @@ add_fork(Table *table, double fork)
 		table_number(table, fork);
 }
 
-static void
-add_pages(const json_t *pages, Writer *writer)
+static double
+session_milliseconds(const json_t *document)
 {
-	g_autoptr(Table) table = table_new("llr");
-	json_t *block;
+	return 1000 * json_number_at(json_object_get(document, "sampled"),
+								 "session_seconds");
+}
+
+/* A trace stored by an older version has no shares. */
+static void
+add_totals(Table *table, const json_t *group, double share)
+{
+	table_number(table, json_number_at(group, "waits"));
+	table_number(table, json_number_at(group, "wait_time"));
+	table_number(table, json_number_at(group, "max_wait_time"));
+	if (!isfinite(share))
+		return;
+	table_printf(table, "%.1f%%", 100 * share);
+	table_plot(table, PLOT_SHARE, &share, 1);
+}
+
+static void
+add_locks(const json_t *document, Writer *writer)
+{
+	const json_t *locks = json_object_get(document, "locks");
+	bool has_shares = session_milliseconds(document) > 0;
+	g_autoptr(Table) table = table_new("ll|r");
+	json_t *lock;
 	size_t i;
 
-	if (json_array_size(pages) == 0)
+	if (json_array_size(locks) == 0)
 		return;
-	table_head(table, ARGV("relation", "fork", "block", "waits", "total ms",
-						   "longest ms"));
-	json_array_foreach(pages, i, block)
+	table_head(table, ARGV("lock", "mode", "waits", "total ms", "longest ms",
+						   has_shares ? "share" : NULL));
+	json_array_foreach(locks, i, lock)
 	{
-		table_row(table, ARGV(json_text_at(block, "relation")));
-		if (!json_text_at(block, "relation"))
-			table_printf(table, "file %.0f/%.0f",
-						 json_number_at(block, "reldatabase"),
-						 json_number_at(block, "relfilenode"));
-		add_fork(table, json_number_at(block, "fork"));
-		table_printf(table, "%.0f", json_number_at(block, "block"));
-		report_wait_totals(table, block);
+		table_row(table,
+				  ARGV(json_text_at(lock, "lock"), json_text_at(lock, "mode")));
+		add_totals(table, lock,
+				   json_number_at(lock, "session_wait_time") /
+					   session_milliseconds(document));
 	}
 	writer_section(writer, NULL);
-	paragraph(
-		writer, "",
-		"The pages with the most time in waits for their BufferContent lock:");
+	paragraph(writer, "",
+			  "Waits by lock. Times are summed over all processes.%s",
+			  has_shares ? " The share is of the sessions' time, as above, but "
+						   "from these exact waits."
+						 : "");
 	table_render(table, writer);
+}
+
+static void
+add_wal_waits(const json_t *document, Writer *writer)
+{
+	const json_t *events = json_object_get(document, "wal_insert");
+	g_autoptr(Table) table = table_new("lr");
+	json_t *event;
+	size_t i;
+
+	if (!(json_number_at(json_array_get(events, 0), "wait_time") >
+		  NOTABLE_WAL_SHARE * session_milliseconds(document)))
+		return;
+	table_head(table, ARGV("event", "waits", "total ms"));
+	json_array_foreach(events, i, event)
+	{
+		table_row(table, ARGV(json_text_at(event, "event")));
+		table_number(table, json_number_at(event, "count"));
+		table_number(table, json_number_at(event, "wait_time"));
+	}
+	writer_section(writer, NULL);
+	paragraph(writer, "",
+			  "What the waits for WAL were for, from pg_dyno_wal_insert. These "
+			  "overlap:");
+	table_render(table, writer);
+}
+
+/* Rows are whole relations, or else pages. */
+static void
+add_page_waits(const json_t *groups, bool by_page, Writer *writer)
+{
+	g_autoptr(Table) table = table_new("llr");
+	const char *share =
+		json_object_get(json_array_get(groups, 0), "share") ? "share" : NULL;
+	json_t *group;
+	size_t i;
+
+	if (json_array_size(groups) == 0)
+		return;
+	table_head(table, by_page ? ARGV("relation", "fork", "block", "waits",
+									 "total ms", "longest ms", share)
+							  : ARGV("relation", "kind", "waits", "total ms",
+									 "longest ms", share));
+	json_array_foreach(groups, i, group)
+	{
+		table_row(table, ARGV(json_text_at(group, "relation")));
+		if (!json_text_at(group, "relation"))
+			table_printf(table, "file %.0f/%.0f",
+						 json_number_at(group, "reldatabase"),
+						 json_number_at(group, "relfilenode"));
+		if (by_page)
+		{
+			add_fork(table, json_number_at(group, "fork"));
+			table_printf(table, "%.0f", json_number_at(group, "block"));
+		}
+		else
+			table_text(table, json_text_at(group, "kind"));
+		add_totals(table, group, json_number_at(group, "share"));
+	}
+	writer_section(writer, NULL);
+	paragraph(writer, "", "%s",
+			  by_page
+				  ? "The pages with the most time in waits for their "
+					"BufferContent lock:"
+				  : "Waits for BufferContent by relation. Here and by page, "
+					"the share is of all the waits for that lock.");
+	table_render(table, writer);
+}
+
+/* Those that were waited for most, and then those that were held longest */
+static json_t *
+locks_that_matter(const json_t *document)
+{
+	json_t *chosen = json_object();
+	json_t *item;
+	size_t i;
+
+	for (const char *const *list = ARGV("locks", "holds"); *list; list++)
+		json_array_foreach(json_object_get(document, *list), i, item)
+		{
+			if (json_object_size(chosen) < HELD_LOCKS)
+				json_put_flag(chosen, json_text_at(item, "lock"), true);
+		}
+	return chosen;
+}
+
+static void
+add_site(Table *table, const json_t *site)
+{
+	const char *function = json_text_at(site, "function");
+	const char *line = json_text_at(site, "line");
+	const char *place = line ? line : json_text_at(site, "address");
+
+	table_row(table, NULL);
+	table_printf(table, "%s%s%s", function ? function : "",
+				 function ? ", " : "",
+				 place ? place : "outside the server's program");
+	table_text(table, json_text_at(site, "mode"));
+	table_number(table, json_number_at(site, "holds"));
+	table_amount(table,
+				 json_number_at(site, "hold_time") / 1000 /
+					 json_number_at(site, "holds"),
+				 "seconds");
+	table_printf(table, "%.1f%%", 100 * json_number_at(site, "share"));
+}
+
+static void
+add_holds(const json_t *document, Writer *writer)
+{
+	const json_t *sites = json_object_get(document, "holds");
+	g_autoptr(json_t) locks = locks_that_matter(document);
+	const char *lock;
+	json_t *item;
+	size_t i;
+
+	if (!sites)
+		return;
+	writer_section(writer, NULL);
+	paragraph(writer, "", "%s",
+			  json_is_null(sites) ? "The holds are not known, because the "
+									"counters were reset during the recording."
+			  : json_array_size(sites) == 0
+				  ? "None of the chosen locks was held."
+				  : "Who held these locks. The share is of all the time for "
+					"which that lock was held, including any in which its "
+					"holder had no CPU.");
+	json_object_foreach(json_array_size(sites) > 0 ? locks : NULL, lock, item)
+	{
+		g_autoptr(Table) table = table_new("llr");
+		g_autofree char *heading = g_strconcat(lock, ", held by", NULL);
+
+		table_head(table, ARGV(heading, "mode", "holds", "mean", "share"));
+		json_array_foreach(sites, i, item)
+		{
+			if (streq(json_text_at(item, "lock"), lock))
+				add_site(table, item);
+		}
+		table_keep_whole(table);
+		writer_section(writer, NULL);
+		table_render(table, writer);
+	}
 }
 
 /* Traces stored by older versions do not say how they were filtered. */
@@ -112,42 +281,114 @@ add_filters(const json_t *document, Writer *writer)
 				  shortest);
 }
 
-void
-report_trace(const json_t *document, Writer *writer)
+static void
+add_gaps(const json_t *document, Writer *writer)
 {
-	g_autofree char *waits = text_number(json_number_at(document, "waits"));
-	g_autofree char *lost = text_number(json_number_at(document, "lost"));
-	g_autofree char *file = text_printable(json_text_at(document, "file"));
+	const char *name;
+	json_t *purpose;
 
-	writer_headline(writer, STYLE_PLAIN,
-					"Recorded %s LWLock wait%s in %.3g s on PostgreSQL %s. The "
-					"trace missed %s.",
-					waits, streq(waits, "1") ? "" : "s",
-					json_number_at(document, "seconds"),
-					json_text_at(document, "version"),
-					streq(lost, "0") ? "none" : lost);
-	add_filters(document, writer);
-	if (json_array_size(json_object_get(document, "locks")) > 0)
-	{
-		writer_section(writer, NULL);
-		paragraph(writer, "",
-				  "Waits by lock. Times are summed over all processes.");
-		report_locks(json_object_get(document, "locks"), writer);
-	}
-	add_pairs(json_object_get(document, "pairs"), writer);
-	add_pages(json_object_get(document, "pages"), writer);
-
-	writer_section(writer, NULL);
 	if (json_number_at(document, "lost") > 0)
 		paragraph(writer, "",
 				  "Lost waits were overwritten or reset in the server's buffer "
 				  "before pgdyno could fetch them, and are not in these "
 				  "figures. To lose fewer, use --min-duration or --locks, or "
 				  "raise dyno.trace_buffer.");
-	if (!json_is_true(json_object_get(document, "query_ids")))
-		paragraph(writer, "",
-				  "No queries are named, because the server was not computing "
-				  "query ids. Add --query-ids to turn compute_query_id on "
-				  "during the recording.");
+	if (!json_flag_at(document, "query_ids") &&
+		json_number_at(document, "waits") > 0)
+		paragraph(
+			writer, "",
+			"No queries are named in the LWLock waits, because the server "
+			"was not computing query ids. Add --query-ids to turn "
+			"compute_query_id on during the recording.");
+	json_object_foreach(json_object_get(document, "missing_hooks"), name,
+						purpose)
+	{
+		if (text_matches("^(page_lock|wal_event|wal_spinlock)$", name))
+			paragraph(writer, "",
+					  "The server lacks pg_dyno's hook %s, for %s. The exact "
+					  "figures leave that out.",
+					  name, json_string_value(purpose));
+	}
+}
+
+/*
+ * An index has a new hot page every moment, and each has few of its waits.  So
+ * the pages of the relation that matters most come first.
+ */
+static json_t *
+pages_by_relation(const json_t *document)
+{
+	const json_t *first =
+		json_array_get(json_object_get(document, "relations"), 0);
+	json_t *pages = json_array();
+	size_t leading = 0;
+	json_t *page;
+	size_t i;
+
+	json_array_foreach(json_object_get(document, "pages"), i, page)
+		json_array_insert(pages,
+						  json_number_at(page, "relfilenode") ==
+								  json_number_at(first, "relfilenode")
+							  ? leading++
+							  : i,
+						  page);
+	return pages;
+}
+
+static void
+add_exact(const json_t *document, Writer *writer)
+{
+	g_autofree char *waits = text_number(json_number_at(document, "waits"));
+	g_autofree char *lost = text_number(json_number_at(document, "lost"));
+	g_autofree char *file = text_printable(json_text_at(document, "file"));
+	g_autoptr(json_t) pages = pages_by_relation(document);
+	g_autofree char *sentence = g_strdup_printf(
+		"Recorded %s LWLock wait%s in %.3g s on PostgreSQL %s. The trace "
+		"missed %s.",
+		waits, streq(waits, "1") ? "" : "s",
+		json_number_at(document, "seconds"), json_text_at(document, "version"),
+		streq(lost, "0") ? "none" : lost);
+
+	if (json_object_get(document, "sampled"))
+		paragraph(writer, "", "%s", sentence);
+	else
+		writer_headline(writer, STYLE_PLAIN, "%s", sentence);
+	add_filters(document, writer);
+	add_locks(document, writer);
+	add_wal_waits(document, writer);
+	add_page_waits(json_object_get(document, "relations"), false, writer);
+	add_page_waits(pages, true, writer);
+	add_pairs(json_object_get(document, "pairs"), writer);
+	add_holds(document, writer);
+
+	writer_section(writer, NULL);
+	add_gaps(document, writer);
 	verbatim(writer, "To see each wait, open this file in Perfetto: ", file);
+}
+
+void
+report_trace(const json_t *document, Writer *writer)
+{
+	const json_t *sampled = json_object_get(document, "sampled");
+	g_autoptr(json_t) sides = json_pack("[O*]", sampled);
+
+	if (sampled)
+	{
+		writer_headline(
+			writer, STYLE_PLAIN, "%s",
+			json_text_at(json_object_get(document, "bottleneck"), "text"));
+		report_wait_shares(sides, writer);
+		writer_section(writer, "LWLocks");
+	}
+	if (json_text_at(document, "only_sampled"))
+		paragraph(writer, "",
+				  "The server is PostgreSQL %s. Single LWLock waits were not "
+				  "recorded, because %s.",
+				  json_text_at(document, "version"),
+				  json_text_at(document, "only_sampled"));
+	else
+		add_exact(document, writer);
+	if (sampled && writer->format != WRITER_HTML)
+		paragraph(writer, "", "For a timeline: pgdyno report %s -o trace.html",
+				  json_text_at(document, "id"));
 }

@@ -72,7 +72,8 @@ typedef struct Method
 	double warm_up;
 	double slice;
 	double timeout;
-	int profile_hertz; /* if not 0, perf samples the servers */
+	int profile_hertz;	/* if not 0, perf samples the servers */
+	bool samples_waits; /* only for METHOD_WHOLE */
 
 	/* For METHOD_COUNTS */
 	bool totals_only;  /* nobody will ask which functions differ */

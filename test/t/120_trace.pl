@@ -50,6 +50,7 @@ is(sql($c, 'SHOW dyno.trace', 'SHOW compute_query_id'), "off\nauto", '... and in
 is("$result->{waits} $result->{lost} $result->{locks}[0]{lock}", '1 0 BufferContent',
 	'the wait is recorded');
 is($result->{pages}[0]{relation}, 't', '... with its relation');
+is("@{ $result->{relations}[0] }{qw(relation kind waits share)}", 't table 1 1', '... which has all the waits for pages');
 isnt($result->{pairs}[0]{query_id}, $result->{pairs}[0]{waker_query_id},
 	'... and the queries on both sides');
 
@@ -65,6 +66,17 @@ is("$wait->{pid} $from->{pid} $to->{pid} $to->{id}",
 	'an arrow runs from the waker to the waiter');
 ok($from->{ts} == $event{'X wake'}{ts} && $to->{ts} >= $wait->{ts}
 	  && $to->{ts} <= $wait->{ts} + $wait->{dur}, '... and each end lies on a slice');
+
+$job = start_trace($c, qw(--holds --locks XidGen --json));
+ask($holder, 'SELECT pg_current_xact_id();' x 7 . "SELECT take('XidGen', 0, 'shared');");
+my @sites = @{ decode_json(end_trace($job))->{holds} };
+my ($site) = grep { ($_->{function} // '') eq 'GetNewTransactionId' } @sites;
+is("@$site{qw(lock mode holds)}", 'XidGen exclusive 7', '--holds counts the holds of each call site');
+my ($line) = $site->{line} =~ /^varsup\.c:(\d+)$/;
+like((split /\n/, slurp("$prefix/../source/src/backend/access/transam/varsup.c"))[ $line - 1 ], qr/LWLockAcquire\(XidGenLock/, '... and gives its line');
+is(join(' ', map { "$_->{lock} $_->{holds}" } grep { !$_->{address} } @sites), 'XidGen 1', '... but names no site in a library');
+like(must_pgdyno('report'), qr/^XidGen, held by.*^GetNewTransactionId, varsup\.c:\d+\s+exclusive +7 /ms, '... as the report shows');
+is(slurp($auto_conf), $conf_before, '... and is turned off again');
 
 # The rings hold only a few events, so most of these are lost.
 my ($socket) = sql($c, 'SHOW unix_socket_directories') =~ /"(.*)"/;
@@ -82,12 +94,17 @@ like(must_pgdyno('report'), qr/PredicateLockManager +exclusive.*waiter and waker
 
 fails_like([ 'trace', $c, qw(--locks WALInsret) ], 2, qr/did you mean "WALInsert"/,
 	'a misspelt lock');
-fails_like([ 'trace', create_cluster('plain', 'stock') ], 2, qr/does not have pg_dyno/,
-	'a stock server');
-like(must_pgdyno('trace', $c, qw(--seconds 0.1 --min-duration 1h)), qr/\ARecorded 0 LWLock waits.*shorter than 3600000 ms were not recorded/s,
+like(must_pgdyno('trace', $c, qw(--seconds 0.1 --min-duration 1h)), qr/^Recorded 0 LWLock waits.*shorter than 3600000 ms were not recorded/ms,
 	'it ends by itself, and names its filter');
 is(slurp($auto_conf), $conf_before, '... and puts the settings back');
 fails_like([ 'trace', $c, '-o', temp_dir() ], 2, qr/not a regular file/, 'a trace replaces nothing but a file');
+
+sql($c, 'CREATE DATABASE old TEMPLATE template0', '\c old', q{CREATE EXTENSION pg_dyno VERSION '1.0'});
+my @old = (qw(trace --seconds 0.1 --json --dsn), "host=$socket user=postgres dbname=old");
+ok(defined pgdyno_json(@old)->{waits}, "a database with pg_dyno's first version is traced");
+fails_like([ @old, '--holds' ], 2, qr/ALTER EXTENSION pg_dyno UPDATE/, '... but not its holds');
+sql($c, '\c old', 'ALTER EXTENSION pg_dyno UPDATE');
+ok(pgdyno_json(@old, '--holds')->{holds}, '... until it is updated');
 
 # Here fetching notes what it was asked, and waits for as long as we say.
 my $slow = create_cluster('slow', $prefix);

@@ -5,6 +5,7 @@ use warnings FATAL => 'all';
 use DynoBrowser;
 use DynoReport;
 use DynoTest;
+use List::Util qw(sum0);
 use Test::More;
 
 new_home();
@@ -71,6 +72,12 @@ $why = why(qw(-w select-only));
 is_deeply([ grep { $_->{kind} eq 'plan' || $_->{unit} ne 'seconds' && $_->{name} ne 'context_switches' } @{ $why->{differences} } ],
 	[], 'one build has the plans and counts of itself');
 ok($why->{counts} || grep({ $_->{kind} eq 'function' } @{ $why->{differences} }), '... and instructions are counted if the profile names no function');
+is_deeply([ map { sprintf '%.6f', sum0(values %{ $_->{shares} }) } @{ $why->{sampled} } ], [ ('1.000000') x 2 ], "each side's time is sampled, and adds up");
+has_fields($why->{bottlenecks}[1], 'cause share text', 'a bottleneck');
+
+$why = pgdyno_json('run', $dyno, @brief, script('SELECT pg_sleep(0.2);'))->{cells}[0]{explanation};
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/The bottleneck is the wait event Timeout:PgSleep.*shares are sampled.*Where the time goes/, 'an explanation opens with the bottleneck');
+cmp_ok($why->{sampled}[0]{session_seconds}, '<=', $why->{sampled}[0]{seconds} * 1.001, "... and pgdyno's own sessions are not in it");
 
 {
 	my $bin = temp_dir();
