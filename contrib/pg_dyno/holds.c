@@ -60,6 +60,8 @@ holds_begin(LWLock *lock, LWLockMode mode, const void *caller)
 	/* Only locks that were disowned, and so never released, can fill it. */
 	if (num_held == MAX_HOLDS)
 		num_held = 0;
+	if (mode == LW_WAIT_UNTIL_FREE)
+		mode = LW_EXCLUSIVE;
 	held[num_held++] = (Hold){lock, {caller, lock->tranche, mode}, dyno_now()};
 }
 

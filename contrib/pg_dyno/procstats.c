@@ -47,12 +47,9 @@ static const struct
 	[FOR_OTHER] = {"other"},
 };
 
-/* NUM_PURPOSES unless procarray.c is taking the lock */
-static Purpose current_purpose = NUM_PURPOSES;
-
 #ifdef PROCARRAY_PURPOSE_HOOKS_H
 
-static pg_noinline Purpose
+static Purpose
 purpose_of(const char *function)
 {
 	for (Purpose purpose = 0; purpose < NUM_PURPOSES; purpose++)
@@ -63,34 +60,50 @@ purpose_of(const char *function)
 	return FOR_OTHER;
 }
 
-static bool
-acquire_for(ProcArrayCallSite *site, LWLockMode mode)
+/* Kept apart, so that the usual case need not save a register for it. */
+static pg_noinline void
+count_first_acquisition(ProcArrayCallSite *site)
 {
-	bool was_free;
-
-	if (unlikely(site->purpose < 0))
+	if (site->purpose < 0)
 		site->purpose = purpose_of(site->function);
-	current_purpose = site->purpose;
-	my_sums()->procarray.acquisitions[current_purpose]++;
-	was_free = LWLockAcquire(ProcArrayLock, mode);
-	current_purpose = NUM_PURPOSES;
-	return was_free;
+	my_sums()->procarray.acquisitions[site->purpose]++;
+}
+
+static void
+count_acquisition(ProcArrayCallSite *site)
+{
+	if (unlikely(site->purpose < 0) || my_slot_is_void())
+		count_first_acquisition(site);
+	else
+		MySlot->counters.sums.procarray.acquisitions[site->purpose]++;
 }
 
 #endif
 
+/* -1 unless procarray.c is taking the lock */
+static int
+current_purpose(void)
+{
+#ifdef PROCARRAY_PURPOSE_HOOKS_H
+	if (procarray_acquiring != NULL)
+		return procarray_acquiring->purpose;
+#endif
+	return -1;
+}
+
 void
 procstats_count_request(void)
 {
-	if (current_purpose == NUM_PURPOSES)
+	if (current_purpose() < 0)
 		my_sums()->procarray.acquisitions[FOR_OTHER]++;
 }
 
 void
 procstats_count_wait(const Wait *wait)
 {
-	timed_add(&my_sums()->procarray.waits[Min(current_purpose, FOR_OTHER)],
-			  wait->nanoseconds);
+	int purpose = current_purpose() < 0 ? FOR_OTHER : current_purpose();
+
+	timed_add(&my_sums()->procarray.waits[purpose], wait->nanoseconds);
 }
 
 #ifdef PROCARRAY_EVENT_HOOKS_H
@@ -101,7 +114,7 @@ on_snapshot(bool reused)
 	my_sums()->procarray.snapshots[reused]++;
 }
 
-/* Otherwise acquire_for() takes the lock, and counts that. */
+/* Otherwise they acquire it, which count_acquisition() sees. */
 static bool
 commits_try_the_lock(void)
 {
@@ -147,7 +160,7 @@ void
 procstats_init(void)
 {
 #ifdef PROCARRAY_PURPOSE_HOOKS_H
-	procarray_acquire_hook = acquire_for;
+	procarray_acquire_hook = count_acquisition;
 	hook_note(HOOK_PROCARRAY_PURPOSE);
 #endif
 #ifdef PROCARRAY_EVENT_HOOKS_H

@@ -42,11 +42,18 @@ extern Datum slots_view(FunctionCallInfo fcinfo, PutRows put_rows);
 extern void slots_put_row(const SlotRows *rows, const Datum *values,
 						  const bool *nulls, int count);
 
+/* Must slots_renew() be called before this process counts? */
+static inline bool
+my_slot_is_void(void)
+{
+	return unlikely(MySlot->generation != *CurrentGeneration);
+}
+
 /* Where this process counts.  Safe in a critical section. */
 static inline Counters *
 my_counters(void)
 {
-	if (unlikely(MySlot->generation != *CurrentGeneration))
+	if (my_slot_is_void())
 		slots_renew();
 	return &MySlot->counters;
 }

@@ -76,7 +76,7 @@ on_lwlock_event(LWLock *lock, LWLockMode mode, LWLockEvent event)
 			holds_settle(lock, false);
 			break;
 		case LWLOCK_QUEUED:
-			if (current.lock == NULL)
+			if (current.lock != lock)
 				begin_wait(lock, mode);
 			break;
 		case LWLOCK_SLEEP:
@@ -84,8 +84,8 @@ on_lwlock_event(LWLock *lock, LWLockMode mode, LWLockEvent event)
 			break;
 		case LWLOCK_WAIT_OVER:
 		case LWLOCK_DEQUEUED:
-			Assert(current.lock == lock);
-			end_wait(event == LWLOCK_DEQUEUED);
+			if (current.lock == lock)
+				end_wait(event == LWLOCK_DEQUEUED);
 			break;
 	}
 }

@@ -12,7 +12,8 @@
 #include "common/json.h"
 #include "common/text.h"
 
-#define LOCK_EVENTS "^(Lock|LWLock|BufferPin|Buffer):|^IPC:.*GroupUpdate$"
+#define LOCK_EVENTS                                                            \
+	"^(Lock|LWLock|BufferPin|Buffer):|:(.*GroupUpdate|SpinDelay)$"
 #define ROW_LOCK_EVENTS "^Lock:(transactionid|tuple)$"
 
 /* Shares of the sessions' time */
@@ -205,7 +206,10 @@ add_opening(GString *text, const json_t *lead, double locks, double clients,
 	add_place(text, lead, json_object_get(sampled, "blockers"));
 	if (is_cause(lead, "page locks"))
 		add_hot_relation(text, json_array_get(relations, 0));
-	if (locks < NEGLIGIBLE_LOCKS && json_number_at(lead, "locks") == 0)
+
+	/* The process that they wait for, such as a worker, may wait for a lock. */
+	if (locks < NEGLIGIBLE_LOCKS && json_number_at(lead, "locks") == 0 &&
+		!text_matches("^IPC:", json_text_at(lead, "cause")))
 		g_string_append(text, ", not locks");
 }
 
@@ -221,6 +225,19 @@ add_full_buffers(GString *text, const json_t *sampled)
 							   count);
 }
 
+/* What the samples showed before that says nothing of what followed. */
+static json_t *
+unanswered(const json_t *sampled)
+{
+	return json_pack(
+		"{s:n, s:n, s:o}", "cause", "share", "text",
+		json_sprintf("The server stopped answering after %.1f s, as it does "
+					 "while ProcArrayLock is held, so the last %.1f s were not "
+					 "sampled.",
+					 json_number_at(sampled, "seconds"),
+					 json_number_at(sampled, "unanswered_seconds")));
+}
+
 json_t *
 bottleneck_of(const json_t *sampled, const json_t *relations)
 {
@@ -234,6 +251,8 @@ bottleneck_of(const json_t *sampled, const json_t *relations)
 	json_t *cause;
 	size_t i;
 
+	if (json_number_at(sampled, "unanswered_seconds") > 0)
+		return unanswered(sampled);
 	if (!lead)
 		return json_pack("{s:n, s:n, s:s}", "cause", "share", "text",
 						 "No session was seen at work, so there is no "

@@ -589,8 +589,12 @@ check_hooks(json_t *warnings, const json_t *result)
 		warn(warnings, "hooks",
 			 "Some of pgdyno's hooks are missing from %s, so what they count "
 			 "was "
-			 "not measured there: %s.",
-			 differ ? "one side or the other" : "the server", list->str);
+			 "not measured there: %s.%s",
+			 differ ? "one side or the other" : "the server", list->str,
+			 differ
+				 ? " That alone can move a count of instructions by 0.2%. To "
+				   "make the sides alike, use --leave-out."
+				 : "");
 }
 
 static json_t *

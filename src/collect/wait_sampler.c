@@ -49,18 +49,32 @@
 	" WHERE backend_type = 'client backend' AND application_name <> " OUR_NAME \
 	"   AND (state <> 'idle' OR state_change > now() - interval '1 s')"
 
+/*
+ * But the sessions are listed before that sleep, and one that has exited since
+ * would seem to be running.  So while new ones keep coming, we look at once.
+ */
+#define IS_NEW "backend_start > now() - interval '0.1 s'"
+
+#define SELECT_EVENTS                                                          \
+	" SELECT pid, wait_event_type || ':' || wait_event AS event,"              \
+	"        " IS_NEW " AS is_new"
+
+static const char prompt_query[] = "PREPARE prompt AS" SELECT_EVENTS
+								   " FROM pg_stat_get_activity(NULL)" AT_WORK;
+
 static const char stock_query[] =
-	"PREPARE sample AS"
-	" SELECT pid, wait_event_type || ':' || wait_event AS event"
-	"   FROM pg_stat_get_activity("
+	"PREPARE settled AS" SELECT_EVENTS "   FROM pg_stat_get_activity("
 	"          (SELECT nullif(" SETTLE ", '')::int"
 	"             FROM pg_stat_get_backend_idset() LIMIT 1))" AT_WORK;
 
-/* That one can see a session only at a moment when ProcArrayLock is free. */
+/* Those can see a session only at a moment when ProcArrayLock is free. */
 #define DYNO_QUERY                                                             \
-	"PREPARE sample AS SELECT pid, %s.pg_dyno_wait_event(pid) AS event"        \
-	"  FROM unnest((SELECT CASE " SETTLE " WHEN '' THEN array_agg(pid) END"    \
-	"                 FROM pg_stat_get_activity(NULL)" AT_WORK ")) AS pid"
+	"PREPARE settled AS"                                                       \
+	" SELECT pid, %s.pg_dyno_wait_event(pid) AS event, is_new"                 \
+	"   FROM (SELECT array_agg(pid) AS pids, bool_or(" IS_NEW ") AS is_new,"   \
+	"                " SETTLE " FROM pg_stat_get_activity(NULL)" AT_WORK       \
+	") s,"                                                                     \
+	"        unnest(pids) AS pid"
 
 /*
  * Freeing a large block raises glibc's threshold for giving memory back, which
@@ -78,6 +92,7 @@ struct WaitSampler
 	GAsyncQueue *stop; /* each gets one message */
 	GAsyncQueue *stopped;
 	double buffers_full_before;
+	bool hides_idle; /* with track_activities off */
 
 	/* The thread's own, until it has ended */
 	Schedstat *schedstat; /* NULL for a server elsewhere */
@@ -87,6 +102,8 @@ struct WaitSampler
 	guint samples;
 	guint next_blockers; /* the number of the first sample that may look */
 	double answering;	 /* the time that the samples themselves took */
+	double answered;	 /* when the last one was */
+	bool has_new_sessions;
 	GError *error;
 };
 
@@ -135,10 +152,15 @@ add_sample(WaitSampler *sampler, const json_t *sessions, double seconds)
 	{
 		const char *event = json_text_at(session, "event");
 
-		json_add_number(period->states, event ? event : NO_WAIT_EVENT, seconds);
+		sampler->has_new_sessions = (i > 0 && sampler->has_new_sessions) ||
+									json_flag_at(session, "is_new");
+		if (!sampler->hides_idle || !streq(event, "Client:ClientRead"))
+			json_add_number(period->states, event ? event : NO_WAIT_EVENT,
+							seconds);
 		any_blocked |= event && g_str_has_prefix(event, "Lock:");
 	}
-	if (sampler->samples++ % SCHEDSTAT_SAMPLES == 0 && sampler->schedstat)
+	if (sampler->samples++ % SCHEDSTAT_SAMPLES == 0 && sampler->schedstat &&
+		!sampler->hides_idle)
 		schedstat_read(sampler->schedstat, sessions, period);
 	if (!any_blocked || sampler->samples < sampler->next_blockers)
 		return true;
@@ -159,23 +181,24 @@ static void *
 run_thread(void *arg)
 {
 	WaitSampler *sampler = arg;
-	double last = clock_seconds();
 
 	for (;;)
 	{
+		bool settles = !sampler->has_new_sessions;
+		double last = sampler->answered;
 		double asked = clock_seconds();
-		g_autoptr(json_t) sessions =
-			sql_prepared_rows(sampler->conn, "sample", &sampler->error);
-		double now = clock_seconds();
+		g_autoptr(json_t) sessions = sql_prepared_rows(
+			sampler->conn, settles ? "settled" : "prompt", &sampler->error);
 
 		if (!sessions)
 			break;
-		sampler->answering += fmax(now - asked - SETTLE_SECONDS, 0);
-		if (!add_sample(sampler, sessions, now - last) ||
+		sampler->answered = clock_seconds();
+		sampler->answering +=
+			fmax(sampler->answered - asked - settles * SETTLE_SECONDS, 0);
+		if (!add_sample(sampler, sessions, sampler->answered - last) ||
 			g_async_queue_timeout_pop(
 				sampler->stop, pause_microseconds(json_array_size(sessions))))
 			break;
-		last = now;
 	}
 	g_async_queue_push(sampler->stopped, sampler);
 	return NULL;
@@ -209,13 +232,14 @@ prepare_sample(PGconn *conn, GError **error)
 		return false;
 	query =
 		schema ? g_strdup_printf(DYNO_QUERY, schema) : g_strdup(stock_query);
-	return sql_run(conn, query, error);
+	return sql_run(conn, query, error) && sql_run(conn, prompt_query, error);
 }
 
 WaitSampler *
 wait_sampler_start(PGconn *conn, PGconn *ours, pid_t postmaster, GError **error)
 {
 	g_autoptr(WaitSampler) sampler = g_new(WaitSampler, 1);
+	double tracks;
 
 	*sampler = (WaitSampler){
 		.conn = conn,
@@ -229,15 +253,21 @@ wait_sampler_start(PGconn *conn, PGconn *ours, pid_t postmaster, GError **error)
 	g_array_set_clear_func(sampler->periods, period_clear);
 	if (!sql_run(ours, "SET application_name = " OUR_NAME, error) ||
 		!sql_run(conn, session_query, error) || !prepare_sample(conn, error) ||
-		!blockers_prepare(conn, error))
+		!blockers_prepare(conn, error) ||
+		!sql_number(conn,
+					"SELECT current_setting('track_activities')::bool::int",
+					&tracks, error))
 		return NULL;
+	sampler->hides_idle = tracks == 0;
 	sampler->buffers_full_before = count_full_wal_buffers(conn);
+	sampler->answered = clock_seconds();
 	sampler->thread = g_thread_new("pgdyno sampler", run_thread, sampler);
 	return g_steal_pointer(&sampler);
 }
 
-/* A backend that is stuck behind an LWLock cannot be cancelled. */
-static void
+/* A backend that is stuck behind an LWLock cannot be cancelled.
+ * Returns whether ours was. */
+static bool
 end_thread(WaitSampler *sampler)
 {
 	bool is_stuck;
@@ -250,6 +280,7 @@ end_thread(WaitSampler *sampler)
 	g_thread_join(g_steal_pointer(&sampler->thread));
 	if (is_stuck || error_is_interrupt(sampler->error))
 		g_clear_error(&sampler->error);
+	return is_stuck;
 }
 
 /* Also adds up the periods. */
@@ -279,11 +310,12 @@ wait_sampler_stop(WaitSampler *sampler, GError **error)
 {
 	g_autoptr(json_t) states = json_object();
 	WaitTally total = {.states = states};
+	double now = clock_seconds();
+	bool is_stuck = end_thread(sampler);
 	json_t *timeline;
 	json_t *shares;
 	json_t *sampled;
 
-	end_thread(sampler);
 	if (sampler->error)
 	{
 		g_propagate_prefixed_error(error, g_steal_pointer(&sampler->error),
@@ -300,6 +332,9 @@ wait_sampler_stop(WaitSampler *sampler, GError **error)
 	json_put_number(sampled, "session_seconds",
 					wait_tally_session_seconds(&total));
 	json_put_number(sampled, "answering_seconds", sampler->answering);
+	json_put_number(sampled, "unanswered_seconds",
+					is_stuck ? fmax(now - sampler->answered, 0) : 0);
+	json_put_flag(sampled, "without_clients", sampler->hides_idle);
 	json_put_number(sampled, "wal_buffers_full",
 					count_full_wal_buffers(sampler->conn) -
 						sampler->buffers_full_before);

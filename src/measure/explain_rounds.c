@@ -169,10 +169,10 @@ take_waits(const ExplainState *state, GError **error)
 	json_t *sample;
 	size_t i;
 
-	if (run.method.load_transactions > 0)
-		return note_gap(state, "waits", "reading WAL has no sessions", error);
-	if (state->cell->microbench != MICROBENCH_NONE ||
-		json_object_get(state->gaps, "rounds"))
+	if (run.method.load_transactions > 0 ||
+		state->cell->microbench != MICROBENCH_NONE)
+		return note_gap(state, "waits", "this work has no sessions", error);
+	if (json_object_get(state->gaps, "rounds"))
 		return true;
 	run.method.kind = METHOD_WHOLE;
 	run.method.samples_waits = true;

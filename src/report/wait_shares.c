@@ -96,6 +96,7 @@ add_method(const json_t *sides, Writer *writer)
 	double samples = INFINITY;
 	double answering = 0;
 	bool is_unsplit = false;
+	bool is_without_clients = false;
 	json_t *sampled;
 	size_t i;
 
@@ -105,6 +106,7 @@ add_method(const json_t *sides, Writer *writer)
 		answering =
 			fmax(answering, json_number_at(sampled, "answering_seconds") /
 								json_number_at(sampled, "seconds"));
+		is_without_clients |= json_flag_at(sampled, "without_clients");
 		is_unsplit |= share_of(sampled, NO_WAIT_EVENT) > 0;
 	}
 	g_string_printf(text,
@@ -126,6 +128,11 @@ add_method(const json_t *sides, Writer *writer)
 						   " By chance a share can be off by up to about "
 						   "%.0f points.",
 						   ceil(100 / sqrt(samples)));
+	g_string_append(text, " Parallel workers, background processes and idle "
+						  "connections are not in the shares.");
+	if (is_without_clients)
+		g_string_append(text, " With track_activities off, neither is any wait "
+							  "for a client.");
 	if (answering > SLOW_ANSWERS)
 		g_string_append_printf(
 			text,

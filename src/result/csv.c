@@ -91,7 +91,11 @@ csv_render(const json_t *result)
 	size_t i;
 
 	if (kind && kind->csv_rows)
-		json_array_extend(rows, kind->csv_rows(result));
+	{
+		g_autoptr(json_t) own = kind->csv_rows(result);
+
+		json_array_extend(rows, own);
+	}
 	else
 		for (const char *const *name = ARGV(FIXED_COLUMNS); *name; name++)
 			json_object_set(columns, *name, json_null());

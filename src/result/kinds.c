@@ -28,6 +28,9 @@
 #include "validate/summary.h"
 #include "workload/metric_table.h"
 
+/* A trace that lost this share of its waits still shows the hot relation. */
+#define FEW_LOST 0.1
+
 static void
 summarise_cells(const json_t *result, json_t *document)
 {
@@ -83,6 +86,14 @@ summarise_bisect(const json_t *result, json_t *document)
 	json_object_set_new(document, "warnings", warnings_of(result));
 }
 
+static bool
+is_representative(const json_t *trace)
+{
+	return json_number_at(trace, "min_duration") == 0 &&
+		   json_number_at(trace, "lost") <=
+			   FEW_LOST * json_number_at(trace, "waits");
+}
+
 /* A trace has no cells or samples.  It is stored already summarised. */
 static void
 summarise_trace(const json_t *result, json_t *document)
@@ -94,7 +105,9 @@ summarise_trace(const json_t *result, json_t *document)
 	if (sampled)
 		json_object_set_new(
 			document, "bottleneck",
-			bottleneck_of(sampled, json_object_get(document, "relations")));
+			bottleneck_of(sampled, is_representative(document)
+									   ? json_object_get(document, "relations")
+									   : NULL));
 }
 
 static void
@@ -106,7 +119,20 @@ draw_trace(const json_t *result, const json_t *document, Charts *charts)
 static json_t *
 trace_rows(const json_t *result)
 {
-	return json_object_get(result_get(result, plan), "locks");
+	const json_t *trace = result_get(result, plan);
+	json_t *rows;
+	const char *state;
+	json_t *share;
+
+	if (!json_text_at(trace, "only_sampled"))
+		return json_incref(json_object_get(trace, "locks"));
+	rows = json_array();
+	json_object_foreach(
+		json_object_get(json_object_get(trace, "sampled"), "shares"), state,
+		share)
+		json_array_append_new(
+			rows, json_pack("{s:s, s:O}", "state", state, "share", share));
+	return rows;
 }
 
 static bool

@@ -20,8 +20,7 @@ typedef struct ResultKind
 	/* The rest may be NULL or false. */
 	void (*report_in_html)(const json_t *document, Writer *writer);
 	bool (*check_outcome)(const json_t *document, GError **error);
-	json_t *(*csv_rows)(
-		const json_t *result); /* borrowed; replace the samples */
+	json_t *(*csv_rows)(const json_t *result); /* in place of the samples */
 	bool is_mail; /* its text is formatted as a mail, wherever it is shown */
 } ResultKind;
 

@@ -188,7 +188,7 @@ add_page_waits(const json_t *groups, bool by_page, Writer *writer)
 				  ? "The pages with the most time in waits for their "
 					"BufferContent lock:"
 				  : "Waits for BufferContent by relation. Here and by page, "
-					"the share is of all the waits for that lock.");
+					"the share is of all the recorded waits for that lock.");
 	table_render(table, writer);
 }
 

@@ -95,6 +95,8 @@ for my $major (@MAJORS)
 	sql($c, ('INSERT INTO t VALUES (0)') x 3);
 	is(ask($watcher, "SELECT lock, holds FROM pg_dyno_lwlock_holds WHERE function = 'GetNewTransactionId';"),
 		'XidGen|3', "$major: a hold has its function");
+	is(ask($watcher, "SELECT lock, mode FROM pg_dyno_lwlock_holds WHERE function = 'GetSnapshotData';"),
+		'ProcArray|shared', "$major: ... in procarray.c too");
 	configure(\@all, 'dyno.time_holds' => 'off');
 	is(ask($watcher, 'SELECT FROM pg_dyno_reset(); INSERT INTO t VALUES (0); SELECT count(*) FROM pg_dyno_lwlock_holds;'), 0,
 		"$major: ... and none is timed with the switch off");

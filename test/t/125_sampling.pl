@@ -43,6 +43,7 @@ my $report = must_pgdyno('report') =~ s/\s+/ /gr;
 like($report, qr/\AThe bottleneck is row locks.*Lock:tuple 50\.0%.*These shares are sampled.*blocker: UPDATE accounts SET n = 2/, 'the report opens with that');
 like($report, qr/waits were not recorded, because the database "postgres" does not have pg_dyno/, '... and says what it lacks');
 reports_ok('trace');
+like(must_pgdyno(qw(report --format csv)), qr/\Astate,share\r?\nLock:tuple,0\.5/, 'the CSV has the shares');
 must_pgdyno(qw(report -o), "$home/trace.html");
 like(slurp("$home/trace.html"), qr{Sessions at work.*<svg.*</span> Lock:tuple</li>}s, 'the page has a timeline');
 
@@ -67,7 +68,21 @@ $trace = trace();
 like($trace->{bottleneck}{text}, qr/^The bottleneck is the CPU, not locks/, 'a loop');
 ok($trace->{sampled}{shares}{'on a CPU'}, "... has the kernel's account of its time");
 
-my $job = start($PGDYNO, qw(trace --seconds 300), $cluster);
+sql($cluster, "SELECT pg_terminate_backend($holder->{pid})");
+
+# The first samples are answered, and no later one.
+install_locker($cluster, build_prefix('stock'));
+my $job = start($PGDYNO, qw(trace --seconds 5), $cluster);
+wait_until('it is recording', sub { $job->{err} =~ /recording for/ });
+my $cue = hold($waiters[0], q{take('ProcArray', 0, 'exclusive', CUE)});
+like(finish($job)->{out}, qr/\AThe server stopped answering after/, 'a sampler that is stuck says so');
+release($cue);
+
+configure([$watcher], track_activities => 'off');
+ask($_, 'SELECT 1;') for @waiters;
+ok(!exists trace()->{sampled}{shares}{'Client:ClientRead'}, 'without track_activities, idle sessions are still left out');
+
+$job = start($PGDYNO, qw(trace --seconds 300), $cluster);
 wait_until('it is recording', sub { $job->{err} =~ /recording for/ });
 $job->{harness}->signal('INT');
 is(finish($job)->{status}, 0, 'Ctrl-C keeps the result');

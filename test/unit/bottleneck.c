@@ -96,6 +96,10 @@ test_sentences(void)
 		 "The bottleneck is ProcArrayLock:"},
 		{"{'IO:WALSync': 0.9, 'on a CPU': 0.1}",
 		 "The bottleneck is the WAL, not locks:"},
+		{"{'Timeout:SpinDelay': 1}",
+		 "The bottleneck is the wait event Timeout:SpinDelay:"},
+		{"{'IPC:ExecuteGather': 1}",
+		 "The bottleneck is the wait event IPC:ExecuteGather:"},
 		{"{'no wait event': 1}", "The bottleneck is probably the CPU"},
 		{"{'on a CPU': 0.25, 'IO:DataFileRead': 0.25, 'IO:WalSync': 0.25,"
 		 " 'Lock:extend': 0.25}",
