@@ -19,6 +19,7 @@
 #include "common/text.h"
 #include "measure/loop.h"
 #include "source/history.h"
+#include "source/instrument.h"
 #include "store/elapsed.h"
 #include "store/records.h"
 
@@ -97,6 +98,26 @@ get_build(BisectState *state, const char *id, int side, json_t *record)
 	return build;
 }
 
+/*
+ * A hook that fits both ends may not fit a commit between them.  The other side
+ * is then built without it too.  Returns a reference.
+ */
+static Build *
+with_same_hooks(BisectState *state, Build *build, const Build *other)
+{
+	const GitTree *theirs =
+		(other->original ? other->original : other)->git_tree;
+	BuildOptions options = *state->bisect->options;
+	g_auto(GStrv) leave_out = g_strdupv(options.leave_out);
+
+	if (!theirs || json_object_size(theirs->misfits) == 0)
+		return build_ref(build);
+	instrument_note_misfits(theirs, &leave_out);
+	options.leave_out = leave_out;
+	return state->error ? NULL
+						: build_get(build->spec, &options, &state->error);
+}
+
 static bool
 add_cell(BisectState *state, json_t *pair)
 {
@@ -106,8 +127,11 @@ add_cell(BisectState *state, json_t *pair)
 	g_autoptr(json_t) record = json_pack("{s:O}", "pair", pair);
 	double start = clock_seconds();
 	bool boots = bisect->fixed && !bisect->extension;
-	Build *a = get_build(state, json_text_at(pair, "a"), 0, record);
-	Build *b = a ? get_build(state, json_text_at(pair, "b"), 1, record) : NULL;
+	Build *first = get_build(state, json_text_at(pair, "a"), 0, record);
+	Build *second =
+		first ? get_build(state, json_text_at(pair, "b"), 1, record) : NULL;
+	g_autoptr(Build) a = second ? with_same_hooks(state, first, second) : NULL;
+	g_autoptr(Build) b = second ? with_same_hooks(state, second, first) : NULL;
 	Cell *cell = NULL;
 
 	if (state->error ||

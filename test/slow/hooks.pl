@@ -3,6 +3,7 @@ use strict;
 use warnings FATAL => 'all';
 
 use DynoHooks qw(clone_upstream commit_edits own_page_locks views_tell_the_truth);
+use DynoPlant;
 use DynoTest;
 use Test::More;
 
@@ -32,6 +33,19 @@ commit_edits($repo, own_page_locks(),
 	'../configure' => sub { s/^PACKAGE_VERSION='\K[^']*/19devel/m });
 my $cluster = views_tell_the_truth('like 19', build_prefix(qw(git:HEAD --instrument --repo), $repo, "--cflags=$ENV{OLDER_CFLAGS}"), 'page_lock');
 must_pgdyno(qw(cluster destroy), $cluster);
+
+# A hook that fits both ends of a bisect, but not the commit that it finds
+$repo = clone_upstream();
+commit_edits($repo,
+	'backend/access/heap/heapam.c' => sub { s/\bhot_attrs\b/blocking_attrs/g },
+	'backend/executor/execMain.c' => sub { add_instructions('standard_ExecutorEnd', 5000) });
+commit_edits($repo, 'backend/access/heap/heapam.c' => sub { s/\bblocking_attrs\b/hot_attrs/g });
+my $bisect = pgdyno_json(qw(bisect --json --good HEAD~2 --bad HEAD --instrument --metric instructions -c), 'SELECT 1', '--repo', $repo);
+is(store_query(q{SELECT DISTINCT coalesce((SELECT group_concat(key) FROM json_each(description, '$.sides[0].missing_hooks')), 'none') || ' ' ||}
+	  . q{ coalesce((SELECT group_concat(key) FROM json_each(description, '$.sides[1].missing_hooks')), 'none')}
+	  . q{ FROM cell WHERE description -> '$.pair' IS NOT NULL ORDER BY 1}),
+	"hot_update hot_update\nnone none", 'the sides of each pair of a bisect have the same hooks');
+is($bisect->{changes}[0]{first}, must_run(qw(git -C), $repo, qw(rev-parse HEAD~)), '... and it finds the commit');
 
 # A year of upstream's real edits, backwards. Without its own series, 17 gets 18's.
 build_prefix('dyno:17');
