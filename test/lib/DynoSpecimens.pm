@@ -54,7 +54,7 @@ sub fields
 	my ($path, $value) = @_;
 	return map { fields("$path\[]", $_) } @$value if ref $value eq 'ARRAY';
 	return map { fields("$path.$_", $value->{$_}) } keys %$value
-	  if ref $value eq 'HASH' && $path !~ /\.(commits|settings|variables|mitigations|intervals|recipe|args)$/;
+	  if ref $value eq 'HASH' && $path !~ /\.(commits|settings|variables|mitigations|intervals|recipe|args|shares)$/;
 	return $path if $path =~ /^replay\.findings\[\]\.(name|kind|text)$|^trace\.locks\[\]/;
 	return $path if $path !~ /\b(locks|warnings|stalls|timelines|findings|counters|pairs|pages)\[\]|seconds_to_settle|background_difference|storage_read|\.(cc|cflags|configure)$/;
 	return ();
