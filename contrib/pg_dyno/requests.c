@@ -62,7 +62,7 @@ requests_init(void)
 		hook_is_present(HOOK_LWLOCK_RELEASE))
 		DefineCustomBoolVariable(
 			"dyno.time_holds", "Times how long LWLocks are held, by call site.",
-			NULL, &time_holds, false, PGC_SIGHUP, 0, NULL, assign_time_holds,
+			NULL, &time_holds, false, PGC_SUSET, 0, NULL, assign_time_holds,
 			NULL);
 #endif
 }

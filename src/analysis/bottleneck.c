@@ -189,6 +189,15 @@ static void
 add_opening(GString *text, const json_t *lead, double locks, double clients,
 			const json_t *sampled, const json_t *relations)
 {
+	/* Without the kernel's account, that may be a wait for a CPU. */
+	if (is_cause(lead, "client") &&
+		!json_object_get(json_object_get(sampled, "shares"), ON_CPU))
+	{
+		g_string_append(text, locks < NEGLIGIBLE_LOCKS
+								  ? "Locks are not the bottleneck"
+								  : "No one bottleneck stands out");
+		return;
+	}
 	if (is_cause(lead, "client"))
 	{
 		g_string_append(text, locks < NEGLIGIBLE_LOCKS

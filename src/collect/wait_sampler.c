@@ -104,6 +104,7 @@ struct WaitSampler
 	double answering;	 /* the time that the samples themselves took */
 	double answered;	 /* when the last one was */
 	bool has_new_sessions;
+	guint prompt_samples;
 	GError *error;
 };
 
@@ -192,6 +193,7 @@ run_thread(void *arg)
 
 		if (!sessions)
 			break;
+		sampler->prompt_samples += !settles;
 		sampler->answered = clock_seconds();
 		sampler->answering +=
 			fmax(sampler->answered - asked - settles * SETTLE_SECONDS, 0);
@@ -334,6 +336,8 @@ wait_sampler_stop(WaitSampler *sampler, GError **error)
 	json_put_number(sampled, "answering_seconds", sampler->answering);
 	json_put_number(sampled, "unanswered_seconds",
 					is_stuck ? fmax(now - sampler->answered, 0) : 0);
+	json_put_flag(sampled, "connecting",
+				  sampler->prompt_samples > sampler->samples / 2);
 	json_put_flag(sampled, "without_clients", sampler->hides_idle);
 	json_put_number(sampled, "wal_buffers_full",
 					count_full_wal_buffers(sampler->conn) -

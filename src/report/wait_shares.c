@@ -82,7 +82,7 @@ add_table(const json_t *sides, Writer *writer)
 	for (size_t i = 0; i < count; i++)
 		has_rest |= round(1000 * sums[i]) < 1000;
 	if (has_rest)
-		table_row(table, ARGV("other wait events"));
+		table_row(table, ARGV("other"));
 	for (size_t i = 0; has_rest && i < count; i++)
 		add_share(table, 1 - sums[i], &sums[i]);
 	table_render(table, writer);
@@ -96,6 +96,7 @@ add_method(const json_t *sides, Writer *writer)
 	double samples = INFINITY;
 	double answering = 0;
 	bool is_unsplit = false;
+	bool is_connecting = false;
 	bool is_without_clients = false;
 	json_t *sampled;
 	size_t i;
@@ -107,6 +108,7 @@ add_method(const json_t *sides, Writer *writer)
 			fmax(answering, json_number_at(sampled, "answering_seconds") /
 								json_number_at(sampled, "seconds"));
 		is_without_clients |= json_flag_at(sampled, "without_clients");
+		is_connecting |= json_flag_at(sampled, "connecting");
 		is_unsplit |= share_of(sampled, NO_WAIT_EVENT) > 0;
 	}
 	g_string_printf(text,
@@ -130,9 +132,13 @@ add_method(const json_t *sides, Writer *writer)
 						   ceil(100 / sqrt(samples)));
 	g_string_append(text, " Parallel workers, background processes and idle "
 						  "connections are not in the shares.");
+	if (is_connecting)
+		g_string_append(text, " New connections kept coming, and the time to "
+							  "start their backends is not in them either.");
 	if (is_without_clients)
-		g_string_append(text, " With track_activities off, neither is any wait "
-							  "for a client.");
+		g_string_append(text,
+						" With track_activities off, they also lack any wait "
+						"for a client.");
 	if (answering > SLOW_ANSWERS)
 		g_string_append_printf(
 			text,

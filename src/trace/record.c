@@ -273,6 +273,17 @@ record(Recording *recording, GError **error)
 		   (session->inexact || end_exact(recording, error));
 }
 
+/* Looking for blockers holds the lock manager's locks longer than most work. */
+static bool
+ignore_own_holds(const Recording *recording, GError **error)
+{
+	const char *query = "SET dyno.time_holds = off";
+
+	return !recording->options->holds ||
+		   (sql_run(recording->session.conn, query, error) &&
+			sql_run(recording->second, query, error));
+}
+
 static bool
 record_exactly(Recording *recording, GError **error)
 {
@@ -280,6 +291,7 @@ record_exactly(Recording *recording, GError **error)
 	g_autoptr(json_t) settings = tracing_settings(recording->options);
 	g_autoptr(json_t) undo = json_object();
 	bool recorded = overrides_apply(session->conn, settings, undo, error) &&
+					ignore_own_holds(recording, error) &&
 					record(recording, error);
 
 	restore_settings(session->conn, undo);

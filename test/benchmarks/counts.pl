@@ -136,7 +136,7 @@ run_parts(
 
 	# The cost of our own patches, and of pg_dyno
 	patches => sub {
-		for my $settings (['shared_preload_libraries='], [], ['dyno.trace=on'], [qw(dyno.trace=on compute_query_id=on)], ['dyno.count_acquisitions=on'])
+		for my $settings (['shared_preload_libraries='], [], ['dyno.trace=on'], [qw(dyno.trace=on compute_query_id=on)], ['dyno.count_acquisitions=on'], ['dyno.time_holds=on'])
 		{
 			count_with_cache("@$settings @$_[2]", qw(stock dyno --accept-minor -w), @$_, map { ('--set-b', $_) } @$settings)
 			  for [qw(select-only --protocol prepared)], [qw(select-only --protocol simple)], [qw(tpcb-like --protocol prepared)];

@@ -67,13 +67,14 @@ is("$wait->{pid} $from->{pid} $to->{pid} $to->{id}",
 ok($from->{ts} == $event{'X wake'}{ts} && $to->{ts} >= $wait->{ts}
 	  && $to->{ts} <= $wait->{ts} + $wait->{dur}, '... and each end lies on a slice');
 
-$job = start_trace($c, qw(--holds --locks XidGen --json));
+$job = start_trace($c, qw(--holds --locks), 'XidGen,ProcArray', '--json');
 ask($holder, 'SELECT pg_current_xact_id();' x 7 . "SELECT take('XidGen', 0, 'shared');");
 my @sites = @{ decode_json(end_trace($job))->{holds} };
 my ($site) = grep { ($_->{function} // '') eq 'GetNewTransactionId' } @sites;
 is("@$site{qw(lock mode holds)}", 'XidGen exclusive 7', '--holds counts the holds of each call site');
 my ($line) = $site->{line} =~ /^varsup\.c:(\d+)$/;
 like((split /\n/, slurp("$prefix/../source/src/backend/access/transam/varsup.c"))[ $line - 1 ], qr/LWLockAcquire\(XidGenLock/, '... and gives its line');
+is_deeply([ grep { ($_->{function} // '') eq 'BackendPidGetProc' } @sites ], [], "... and leaves out the trace's own");
 is(join(' ', map { "$_->{lock} $_->{holds}" } grep { !$_->{address} } @sites), 'XidGen 1', '... but names no site in a library');
 like(must_pgdyno('report'), qr/^XidGen, held by.*^GetNewTransactionId, varsup\.c:\d+\s+exclusive +7 /ms, '... as the report shows');
 is(slurp($auto_conf), $conf_before, '... and is turned off again');

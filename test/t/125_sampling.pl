@@ -78,6 +78,12 @@ my $cue = hold($waiters[0], q{take('ProcArray', 0, 'exclusive', CUE)});
 like(finish($job)->{out}, qr/\AThe server stopped answering after/, 'a sampler that is stuck says so');
 release($cue);
 
+$job = start(pgbench($cluster, build_prefix('stock'), qw(-n -C -c 4 -T 600 -f), spew("$home/sleep.sql", 'SELECT pg_sleep(0.01);')));
+wait_until('a trace meets new connections', sub { trace()->{sampled}{connecting} });
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/time to start their backends is not in/, 'a report says that it does not see connecting');
+$job->{harness}->signal('TERM');
+finish($job);
+
 configure([$watcher], track_activities => 'off');
 ask($_, 'SELECT 1;') for @waiters;
 ok(!exists trace()->{sampled}{shares}{'Client:ClientRead'}, 'without track_activities, idle sessions are still left out');

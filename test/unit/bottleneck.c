@@ -100,6 +100,8 @@ test_sentences(void)
 		 "The bottleneck is the wait event Timeout:SpinDelay:"},
 		{"{'IPC:ExecuteGather': 1}",
 		 "The bottleneck is the wait event IPC:ExecuteGather:"},
+		{"{'Client:ClientRead': 0.9, 'no wait event': 0.1}",
+		 "Locks are not the bottleneck:"},
 		{"{'no wait event': 1}", "The bottleneck is probably the CPU"},
 		{"{'on a CPU': 0.25, 'IO:DataFileRead': 0.25, 'IO:WalSync': 0.25,"
 		 " 'Lock:extend': 0.25}",
