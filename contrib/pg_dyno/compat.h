@@ -8,7 +8,7 @@
 #ifndef PG_DYNO_COMPAT_H
 #define PG_DYNO_COMPAT_H
 
-#include "hooks.h"
+#include "hook_headers.h"
 #include "miscadmin.h"
 #include "storage/buf_internals.h"
 #include "storage/bufmgr.h"

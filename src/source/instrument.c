@@ -21,7 +21,7 @@
 #define OLDEST_FOR_MODULES 15
 
 #define MODULES "modules"
-#define HOOKS_HEADER "contrib/pg_dyno/hooks.h"
+#define HOOKS_HEADER "contrib/pg_dyno/hook_headers.h"
 
 typedef struct Series
 {

@@ -96,7 +96,8 @@ sub sampling_cost
 	my $before = cpu_seconds(@pids);
 	sleep $SECONDS;
 	printf "  %s: %.2f%% of the machine's CPU time\n", $name, 100 * (cpu_seconds(@pids) - $before) / $SECONDS / must_run('nproc');
-	$_->{harness}->signal('INT'), finish($_) for $trace, $load;
+	$_->{harness}->signal('INT') for $trace, $load;
+	finish($_) for $trace, $load;
 	must_pgdyno(qw(cluster destroy), $cluster);
 	return;
 }

@@ -13,7 +13,8 @@ our @EXPORT_OK = qw(clone_upstream commit_edits drifted_code own_page_locks view
 
 sub clone_upstream
 {
-	my ($major) = (@_, $ALL_MAJORS[0]);
+	my ($major) = @_;
+	$major //= $ALL_MAJORS[0];
 	my $repo = temp_dir();
 	my ($cached) = glob "'$ENV{PGDYNO_HOME}'/sources/postgresql-$major.*.git";
 	must_run(qw(git clone --quiet --shared), $cached, $repo);
@@ -143,7 +144,8 @@ sub views_tell_the_truth
 		  if $lacking ? $job->{out} =~ /\d/ || $job->{err} !~ /lacks pg_dyno's hook "(?:$lacking)"/ : $job->{out} !~ /^[1-9]/;
 	}
 	is_deeply(\@untrue, [], "$name: each view counts, or says why it cannot") or diag @untrue;
-	$_->{in} .= "\\q\n", finish($_) for @sessions;
+	$_->{in} .= "\\q\n" for @sessions;
+	finish($_) for @sessions;
 	return $cluster;
 }
 
