@@ -32,10 +32,11 @@ CREATE VIEW pg_dyno_lwlock_holds AS
 CREATE VIEW pg_dyno_backend_lwlock_holds AS
     SELECT * FROM pg_dyno_lwlock_holds(true);
 
-CREATE FUNCTION pg_dyno_wait_event(pid int) RETURNS text
-AS 'MODULE_PATHNAME' LANGUAGE C STRICT PARALLEL RESTRICTED;
-REVOKE ALL ON FUNCTION pg_dyno_wait_event(int) FROM PUBLIC;
-GRANT EXECUTE ON FUNCTION pg_dyno_wait_event(int) TO pg_read_all_stats;
+CREATE FUNCTION pg_dyno_wait_events(OUT pid int, OUT event text)
+RETURNS SETOF record
+AS 'MODULE_PATHNAME' LANGUAGE C PARALLEL RESTRICTED;
+REVOKE ALL ON FUNCTION pg_dyno_wait_events() FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION pg_dyno_wait_events() TO pg_read_all_stats;
 
 GRANT SELECT ON pg_dyno_hooks, pg_dyno_lwlock_holds,
     pg_dyno_backend_lwlock_holds TO PUBLIC;

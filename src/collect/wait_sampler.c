@@ -67,14 +67,11 @@ static const char stock_query[] =
 	"          (SELECT nullif(" SETTLE ", '')::int"
 	"             FROM pg_stat_get_backend_idset() LIMIT 1))" AT_WORK;
 
-/* Those can see a session only at a moment when ProcArrayLock is free. */
+/* pg_dyno's function sleeps as long, but looks sooner, and takes no lock. */
 #define DYNO_QUERY                                                             \
-	"PREPARE settled AS"                                                       \
-	" SELECT pid, %s.pg_dyno_wait_event(pid) AS event, is_new"                 \
-	"   FROM (SELECT array_agg(pid) AS pids, bool_or(" IS_NEW ") AS is_new,"   \
-	"                " SETTLE " FROM pg_stat_get_activity(NULL)" AT_WORK       \
-	") s,"                                                                     \
-	"        unnest(pids) AS pid"
+	"PREPARE settled AS SELECT pid, event, " IS_NEW " AS is_new"               \
+	"   FROM pg_stat_get_activity(NULL)"                                       \
+	"        JOIN %s.pg_dyno_wait_events() USING (pid)" AT_WORK
 
 /*
  * Freeing a large block raises glibc's threshold for giving memory back, which

@@ -113,7 +113,7 @@ run_parts(
 	dyno => sub { trace_plant(plant_build($_), $_) for @PLANTS },
 	release => sub { trace_plant(build_prefix('release:18.6'), $_) for grep { !$_->{patch} } @PLANTS },
 
-	# Without pg_dyno_wait_event(), the samples are taken as on a release, but there are exact waits to check them by.
+	# Without pg_dyno_wait_events(), the samples are taken as on a release, but there are exact waits to check them by.
 	activity => sub { trace_plant(plant_build($_), $_, 'DROP EXTENSION pg_dyno', q{CREATE EXTENSION pg_dyno VERSION '1.0'}) for @PLANTS },
 	cost => sub {
 		sampling_cost(build_prefix('stock'), @{$_})
