@@ -124,6 +124,29 @@ mode_name(LWLockMode mode)
 	return names[mode];
 }
 
+/*
+ * Development versions of 19 raise an error for an id that has not been given
+ * out, and have no other way to ask.  The lookup holds nothing when it does.
+ */
+static const char *
+name_if_any(int tranche)
+{
+	MemoryContext context = CurrentMemoryContext;
+	const char *volatile name = NULL;
+
+	PG_TRY();
+	{
+		name = registered_name(tranche);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+	}
+	PG_END_TRY();
+	return name;
+}
+
 PG_FUNCTION_INFO_V1(pg_dyno_lock_names);
 
 Datum
@@ -132,7 +155,7 @@ pg_dyno_lock_names(PG_FUNCTION_ARGS)
 	dyno_begin_rows(fcinfo);
 	for (int tranche = 0; tranche < NUM_TRANCHES; tranche++)
 	{
-		const char *name = registered_name(tranche);
+		const char *name = name_if_any(tranche);
 		bool isnull = false;
 		Datum value;
 

@@ -10,6 +10,7 @@
 #include "support.h"
 #include "utils/array.h"
 #include "utils/guc.h"
+#include "utils/tuplestore.h"
 
 bool dyno_preloaded = false;
 

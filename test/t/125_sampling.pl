@@ -64,7 +64,7 @@ like(trace()->{bottleneck}{text}, qr/^No session was seen at work/, 'idle sessio
 
 $holder->{in} .= "DO 'BEGIN LOOP END LOOP; END';\n";
 wait_until('it loops', sub { ask($watcher, "SELECT state FROM pg_stat_get_activity($holder->{pid});") eq 'active' });
-$trace = trace();
+$trace = trace($cluster, qw(--seconds 3));
 like($trace->{bottleneck}{text}, qr/^The bottleneck is the CPU, not locks/, 'a loop');
 ok($trace->{sampled}{shares}{'on a CPU'}, "... has the kernel's account of its time");
 

@@ -10,7 +10,8 @@ use Test::More;
 
 new_home();
 my $repo = clone_upstream();
-commit_edits($repo, drifted_code(), own_page_locks());
+commit_edits($repo, drifted_code(), own_page_locks(),
+	'backend/storage/lmgr/lwlock.c' => sub { s/return "extension";/elog(ERROR, "no such tranche");/ });
 
 # Two hooks lose their places, in the second commit only.
 commit_edits($repo,
@@ -30,7 +31,7 @@ like(must_pgdyno('report') =~ s/\s+/ /gr, qr/hooks are missing from the server.*
 
 my $cluster = views_tell_the_truth('drifted code', $sides[1]{build}{prefix}, @missing);
 like(pgdyno(qw(cluster psql), $cluster, qw(-- -c), 'TABLE pg_dyno_lwlocks')->{err}, qr/Page locks are not LWLocks here, so they are not counted/, 'the view of LWLocks says that page locks are not counted');
-like(must_pgdyno(qw(trace --seconds 0.1), $cluster) =~ s/\s+/ /gr, qr/lacks pg_dyno's hook page_lock/, '... and so does a trace');
+like(must_pgdyno(qw(trace --seconds 0.1 --locks WALWrite), $cluster) =~ s/\s+/ /gr, qr/lacks pg_dyno's hook page_lock/, '... and so does a trace');
 fails_like([ qw(cluster create off --set dyno.hot_updates=off --build), $sides[1]{build}{prefix} ], 2, qr/dyno\.hot_updates.*pg_dyno_hooks/s, 'a setting whose hook is missing');
 fails_like([qw(build dyno --leave-out lwlock)], 2, qr/no hook "lwlock".*lwlock_wait/s, 'an unknown hook');
 
