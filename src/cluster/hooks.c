@@ -41,8 +41,9 @@ hooks_missing(PGconn *conn, GError **error)
 }
 
 bool
-hooks_count_waits(const json_t *missing)
+hooks_have(const json_t *missing, const char *const *names)
 {
-	return !json_object_get(missing, "proc_start") &&
-		   !json_object_get(missing, "lwlock_wait");
+	while (*names && !json_object_get(missing, *names))
+		names++;
+	return !*names;
 }

@@ -13,7 +13,10 @@ extern bool hooks_find_schema(PGconn *conn, char **schema, GError **error);
 /* What each is for, by its name.  Empty if pg_dyno is absent or cannot say. */
 extern json_t *hooks_missing(PGconn *conn, GError **error);
 
-/* Is there all that the views of LWLock waits need?  "missing" may be NULL. */
-extern bool hooks_count_waits(const json_t *missing);
+/* What the views of LWLock waits need */
+#define HOOKS_FOR_WAITS "proc_start", "lwlock_wait"
+
+/* Is none of the NULL-terminated "names" among "missing", which may be NULL? */
+extern bool hooks_have(const json_t *missing, const char *const *names);
 
 #endif /* CLUSTER_HOOKS_H */

@@ -118,13 +118,12 @@ static const struct
 		 "                  FILTER (WHERE lock = 'BufferMapping'), 0)"
 		 "         / 1000 AS buffer_mapping_wait_seconds"
 		 "  FROM public.pg_dyno_lwlocks",
-	 .hooks = {"proc_start", "lwlock_wait"}},
+	 .hooks = {HOOKS_FOR_WAITS}},
 	{.stage = STAGE_DYNO,
 	 .query = "SELECT (sum(wait_time) + sum(follower_wait_time)) / 1000"
 			  "         AS procarray_wait_seconds"
 			  "  FROM public.pg_dyno_procarray",
-	 .hooks = {"proc_start", "lwlock_wait", "procarray_purpose",
-			   "procarray_event"}},
+	 .hooks = {HOOKS_FOR_WAITS, "procarray_purpose", "procarray_event"}},
 };
 
 /* These are kept whole, beside the sample. */
@@ -138,7 +137,7 @@ static const struct
 	 "SELECT lock, mode, waits, sleeps, conditional_failures, wait_time,"
 	 "       max_wait_time, to_json(histogram) AS histogram"
 	 "  FROM public.pg_dyno_lwlocks WHERE waits + conditional_failures > 0",
-	 {"proc_start", "lwlock_wait"}},
+	 {HOOKS_FOR_WAITS}},
 	{"wal_insert",
 	 "SELECT event, sum(count) AS count, sum(wait_time) AS wait_time"
 	 "  FROM public.pg_dyno_wal_insert GROUP BY 1 ORDER BY 1",
@@ -175,14 +174,6 @@ has_columns(const ServerStats *stats, const char *const *names)
 }
 
 static bool
-has_hooks(const ServerStats *stats, const char *const *names)
-{
-	while (*names && !json_object_get(stats->missing_hooks, *names))
-		names++;
-	return !*names;
-}
-
-static bool
 read_counters(const ServerStats *stats, Stage stage, json_t *counters,
 			  GError **error)
 {
@@ -192,7 +183,7 @@ read_counters(const ServerStats *stats, Stage stage, json_t *counters,
 
 		if (sources[i].stage != stage ||
 			!has_columns(stats, sources[i].needs) ||
-			!has_hooks(stats, sources[i].hooks))
+			!hooks_have(stats->missing_hooks, sources[i].hooks))
 			continue;
 		if (!(rows = sql_rows(stats->conn, sources[i].query, NULL, error)))
 			return false;
@@ -226,7 +217,8 @@ server_stats_lock_waits(ServerStats *stats, GError **error)
 	json_t *row;
 	size_t i;
 
-	if (!stats->has_dyno || !hooks_count_waits(stats->missing_hooks))
+	if (!stats->has_dyno ||
+		!hooks_have(stats->missing_hooks, ARGV(HOOKS_FOR_WAITS)))
 		return json_object();
 	sql_set_timeout(stats->conn, stats->poll_timeout);
 	if (!(rows = sql_rows(
@@ -288,7 +280,7 @@ keep_tables(const ServerStats *stats, json_t *details, GError **error)
 
 	json_object_set_new(details, "counters", counters);
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-		if (has_hooks(stats, tables[i].hooks) &&
+		if (hooks_have(stats->missing_hooks, tables[i].hooks) &&
 			json_object_set_new(
 				counters, tables[i].name,
 				sql_rows(stats->conn, tables[i].query, NULL, error)) != 0)
@@ -346,7 +338,6 @@ server_stats_begin(const Cluster *cluster, bool flushes, double poll_timeout,
 		!sql_run(stats->conn, "SET track_counts = off", error) ||
 		!pgstat_is_prompt(stats->conn, &stats->prompt, error) ||
 		!(stats->columns = read_columns(stats->conn, error)) ||
-		!(stats->missing_hooks = hooks_missing(stats->conn, error)) ||
 		!(rows = sql_rows(
 			  stats->conn,
 			  "SELECT EXISTS (SELECT FROM pg_settings WHERE name LIKE 'dyno.%')"
@@ -355,7 +346,9 @@ server_stats_begin(const Cluster *cluster, bool flushes, double poll_timeout,
 		return NULL;
 	stats->has_dyno =
 		json_is_true(json_object_get(json_array_get(rows, 0), "has_dyno"));
-	if (!run_all_queries_once(stats, error) || !flush_buffers(stats, error) ||
+	if ((stats->has_dyno &&
+		 !(stats->missing_hooks = hooks_missing(stats->conn, error))) ||
+		!run_all_queries_once(stats, error) || !flush_buffers(stats, error) ||
 		!pgstat_await(stats->prompt, error) ||
 		!read_counters(stats, STAGE_FLUSHED, stats->before, error) ||
 		!read_counters(stats, STAGE_EXITED, stats->before, error) ||

@@ -226,8 +226,6 @@ report_wait_totals(Table *table, const json_t *group)
 	table_number(table, json_number_at(group, "waits"));
 	table_number(table, json_number_at(group, "wait_time"));
 	table_number(table, json_number_at(group, "max_wait_time"));
-	table_plot(table, PLOT_BAR, (double[]){json_number_at(group, "wait_time")},
-			   1);
 }
 
 void
@@ -243,6 +241,8 @@ report_locks(const json_t *locks, Writer *writer)
 		table_row(table,
 				  ARGV(json_text_at(lock, "lock"), json_text_at(lock, "mode")));
 		report_wait_totals(table, lock);
+		table_plot(table, PLOT_BAR,
+				   (double[]){json_number_at(lock, "wait_time")}, 1);
 	}
 	if (json_array_size(locks) > 0)
 		table_render(table, writer);

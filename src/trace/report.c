@@ -86,9 +86,7 @@ session_milliseconds(const json_t *document)
 static void
 add_totals(Table *table, const json_t *group, double share)
 {
-	table_number(table, json_number_at(group, "waits"));
-	table_number(table, json_number_at(group, "wait_time"));
-	table_number(table, json_number_at(group, "max_wait_time"));
+	report_wait_totals(table, group);
 	if (!isfinite(share))
 		return;
 	table_printf(table, "%.1f%%", 100 * share);

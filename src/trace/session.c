@@ -41,7 +41,7 @@ check_exact(TraceSession *session, const json_t *facts)
 			"on a server built as dyno or with --instrument, add pg_dyno "
 			"to shared_preload_libraries and run CREATE EXTENSION pg_dyno");
 	}
-	else if (!hooks_count_waits(session->missing_hooks))
+	else if (!hooks_have(session->missing_hooks, ARGV(HOOKS_FOR_WAITS)))
 	{
 		refuse(reason, "the server lacks pg_dyno's hooks for them");
 		error_hint(reason, "the view pg_dyno_hooks lists what it has");
