@@ -256,7 +256,7 @@ try_link(const Keeper *keeper, const json_t *argv)
 
 	if (json_array_size(argv) == 0)
 		return g_strdup("the command that links its server was not seen");
-	relink_run(argv, 0, keeper->dir, output, keeper->account, &problem);
+	relink_try(argv, keeper->dir, output, keeper->account, &problem);
 	if (keeper->writable_dir)
 		sandbox_sanitize(keeper->writable_dir);
 	unlink(output);

@@ -6,6 +6,10 @@
  * effects that people want to measure, and any edit moves them.  More rounds on
  * the same two binaries would only confirm that bias.  With a new link order in
  * every round it becomes noise, and the confidence interval accounts for it.
+ *
+ * Most of that noise cancels if the code that two builds share has the same
+ * addresses in both.  So the objects that differ are linked last, and padding
+ * makes up for their sizes wherever shared code or data comes after them.
  */
 #include "build/relink.h"
 
@@ -18,8 +22,26 @@
 /* Linking every module would take seconds in each round. */
 #define FEW_MODULES 6
 
-/* A module has few objects, or just one, so its code is also moved this far. */
-#define MOST_PADDING 4096
+/*
+ * Padding ends at a multiple of this, which is far more than most patches add.
+ * If it is another multiple on the other side, the rounds are only noisier.
+ */
+#define PADDING_ALIGNMENT (128 * 1024)
+
+/* And then up to this far on, so that nothing has a fixed place in its page */
+#define MOST_OFFSET 4096
+
+#define PADDING_FILE "padding.s"
+
+/* What the links of one build have in common */
+typedef struct Relink
+{
+	const char *dir;	   /* its RELINK_DIR */
+	const char *other_dir; /* that of the other side, or NULL */
+	const char *padding;   /* the path of its PADDING_FILE */
+	guint32 seed;
+	const Account *account; /* may be NULL */
+} Relink;
 
 static bool
 is_object(const char *word)
@@ -82,59 +104,105 @@ rank_of(const char *name, guint32 seed)
 	return g_rand_int(mixer);
 }
 
-/* By name, so that builds with almost the same files get the same order. */
-static json_t *
-shuffled_objects(const json_t *argv, guint32 seed)
+static GBytes *
+map_object(const char *dir, const char *name)
 {
-	g_autoptr(json_t) objects = json_array();
-	json_t *word;
-	size_t i;
+	g_autofree char *path = path_join(dir, name);
+	g_autoptr(GMappedFile) file =
+		strchr(name, '/') ? NULL : g_mapped_file_new(path, FALSE, NULL);
 
-	json_array_foreach(argv, i, word)
-	{
-		if (is_object(json_string_value(word)))
-			json_array_append_new(
-				objects,
-				json_pack("{s:O, s:I}", "name", word, "rank",
-						  (json_int_t) rank_of(json_string_value(word), seed)));
-	}
-	return json_largest(objects, "rank", json_array_size(objects));
+	return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 
-bool
-relink_run(const json_t *argv, guint32 seed, const char *dir,
-		   const char *output, const Account *account, GError **error)
+static bool
+is_shared(const Relink *relink, const char *name)
 {
-	g_autoptr(json_t) shuffled = shuffled_objects(argv, seed);
+	g_autoptr(GBytes) theirs =
+		relink->other_dir ? map_object(relink->other_dir, name) : NULL;
+	g_autoptr(GBytes) ours = theirs ? map_object(relink->dir, name) : NULL;
+
+	return ours && g_bytes_equal(ours, theirs);
+}
+
+/* By name, so that builds with almost the same files get the same order. */
+static void
+add_shuffled_objects(GPtrArray *args, const Relink *relink, const json_t *argv)
+{
+	g_autoptr(json_t) objects = json_array();
+	g_autoptr(json_t) shuffled = NULL;
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(argv, i, item)
+	{
+		const char *name = json_string_value(item);
+
+		if (is_object(name))
+			json_array_append_new(
+				objects,
+				json_pack("{s:O, s:I}", "name", item, "rank",
+						  (json_int_t) is_shared(relink, name) << 32 |
+							  rank_of(name, relink->seed)));
+	}
+	shuffled = json_largest(objects, "rank", json_array_size(objects));
+	json_array_foreach(shuffled, i, item)
+		strlist_add(args, ARGV(json_text_at(item, "name")));
+}
+
+static bool
+write_padding(const Relink *relink, GError **error)
+{
+	g_autoptr(GString) text = g_string_new(".section .note.GNU-stack,\"\"\n");
+
+	for (const char *const *section =
+			 ARGV(".text", ".section .rodata", ".section .data.rel.ro,\"aw\"",
+				  ".data", ".bss");
+		 *section; section++)
+		g_string_append_printf(text, "%s\n.balign %d, 0\n.skip %u\n", *section,
+							   PADDING_ALIGNMENT,
+							   1 + rank_of(*section, relink->seed) % MOST_OFFSET);
+	return file_write(relink->padding, text->str, 0644, error);
+}
+
+static bool
+run_link(const Relink *relink, const json_t *argv, const char *output,
+		   GError **error)
+{
 	g_autoptr(GPtrArray) args = strlist_new(NULL);
 	g_auto(GStrv) env = command_plain_env();
-	g_autofree char *padding =
-		g_str_has_suffix(output, ".so")
-			? g_strdup_printf(".text\n.skip %u\n",
-							  1 + rank_of("", seed) % MOST_PADDING)
-			: NULL;
-	size_t placed = 0;
+	bool has_objects = false;
 	json_t *word;
 	size_t i;
 
+	/* The second padding is for the members of archives, which come last. */
 	json_array_foreach(argv, i, word)
 	{
-		const char *text = json_string_value(word);
-
-		if (is_object(text) && placed == 0 && padding)
-			strlist_add(args, ARGV("-Wa,--noexecstack", "-x", "assembler", "-",
-								   "-x", "none"));
-		if (is_object(text))
-			text = json_text_at(json_array_get(shuffled, placed++), "name");
-		strlist_add(args, ARGV(text));
+		if (!is_object(json_string_value(word)))
+			strlist_add(args, ARGV(json_string_value(word)));
+		else if (!has_objects)
+		{
+			strlist_add(args, ARGV(relink->padding));
+			add_shuffled_objects(args, relink, argv);
+			strlist_add(args, ARGV(relink->padding));
+			has_objects = true;
+		}
 	}
 	strlist_add(args, ARGV("-o", output));
 	return command_run(&(Command){.argv = strlist_vector(args),
-								  .dir = dir,
-								  .env = env,
-								  .input = padding,
-								  .account = account},
-					   NULL, error);
+									 .dir = relink->dir,
+									 .env = env,
+									 .account = relink->account},
+						  NULL, error);
+}
+
+bool
+relink_try(const json_t *argv, const char *dir, const char *output,
+		   const Account *account, GError **error)
+{
+	g_autofree char *padding = path_join(dir, PADDING_FILE);
+	const Relink relink = {.dir = dir, .padding = padding, .account = account};
+
+	return write_padding(&relink, error) && run_link(&relink, argv, output, error);
 }
 
 /* Gives "to" a symbolic link to each entry of "from" that it lacks. */
@@ -181,22 +249,26 @@ make_prefix(const Build *build, const GPtrArray *modules, const char *prefix,
 }
 
 bool
-relink_build(const Build *build, guint32 seed, const GPtrArray *modules,
-			 const char *prefix, GError **error)
+relink_build(const Build *build, const Build *other, guint32 seed,
+			 const GPtrArray *modules, const char *prefix, GError **error)
 {
 	g_autofree char *dir = path_join(build->prefix, RELINK_DIR);
+	g_autofree char *other_dir =
+		other ? path_join(other->prefix, RELINK_DIR) : NULL;
+	g_autofree char *padding = path_join(prefix, PADDING_FILE);
+	Relink relink = {.dir = dir, .other_dir = other_dir, .padding = padding, .seed = seed};
 	g_autofree char *server = path_join(prefix, "bin/postgres");
 	g_autoptr(json_t) links = read_links(build, error);
 	g_autoptr(Account) account = NULL;
 	bool success;
 
 	/* The commands are whatever the build's makefiles said. */
-	if (!links || !make_prefix(build, modules, prefix, error) ||
+	if (!links || !make_prefix(build, modules, prefix, error) || !write_padding(&relink, error) ||
 		(build->confined && !(account = sandbox_account(ARGV(build->prefix),
 														ARGV(prefix), error))))
 		return false;
-	success = relink_run(json_object_get(links, "argv"), seed, dir, server,
-						 account, error);
+	relink.account = account;
+	success = run_link(&relink, json_object_get(links, "argv"), server, error);
 	for (guint i = 0; success && i < modules->len; i++)
 	{
 		const char *name = modules->pdata[i];
@@ -204,8 +276,7 @@ relink_build(const Build *build, guint32 seed, const GPtrArray *modules,
 			json_object_get(json_object_get(links, "modules"), name);
 		g_autofree char *path = g_strdup_printf("%s/lib/%s.so", prefix, name);
 
-		success = relink_run(json_object_get(module, "argv"), seed, dir, path,
-							 account, error);
+		success = run_link(&relink, json_object_get(module, "argv"), path, error);
 	}
 	return success ||
 		   error_hint(error,

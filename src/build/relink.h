@@ -20,15 +20,15 @@ extern GPtrArray *relink_choose_modules(const Build *a, const Build *b,
 
 /*
  * Makes "prefix" anew as an installation whose bin/postgres and "modules" have
- * the seed's layout.  All else in it is a symbolic link into the build.
+ * the seed's layout.  All else in it is a symbolic link into the build.  What
+ * it shares with "other", which may be NULL, gets the same addresses in both.
  */
-extern bool relink_build(const Build *build, guint32 seed,
+extern bool relink_build(const Build *build, const Build *other, guint32 seed,
 						 const GPtrArray *modules, const char *prefix,
 						 GError **error);
 
 /* Runs one of the commands of RELINK_FILE in "dir".  "account" may be NULL. */
-extern bool relink_run(const json_t *argv, guint32 seed, const char *dir,
-					   const char *output, const Account *account,
-					   GError **error);
+extern bool relink_try(const json_t *argv, const char *dir, const char *output,
+					   const Account *account, GError **error);
 
 #endif /* BUILD_RELINK_H */

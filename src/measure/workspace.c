@@ -214,12 +214,15 @@ run_task(void *arg)
 	const CellRun *round = task->round;
 	const Cluster *cluster = round->clusters[task->side];
 	const Cluster *replica = round->replicas[task->side];
+	const Build *other = round->cell->nsides > 1
+							 ? round->cell->sides[1 - task->side].build
+							 : NULL;
 
 	if (dataset_restore(round->data[task->side], cluster, &task->error) &&
 		(!replica || dataset_restore(round->replica_data[task->side], replica,
 									 &task->error)) &&
 		cluster->relinked)
-		relink_build(cluster->build, round->layout, task->modules,
+		relink_build(cluster->build, other, round->layout, task->modules,
 					 cluster->relinked, &task->error);
 	return NULL;
 }
