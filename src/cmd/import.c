@@ -6,6 +6,7 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "result/document.h"
+#include "result/listing.h"
 #include "store/export.h"
 #include "store/store.h"
 
@@ -58,6 +59,7 @@ cmd_import(char **argv, GError **error)
 	report_findings(document, writer);
 	if (!add_to_store(result, error))
 		return false;
+	listing_prepare(result_get(result, id));
 	console_note("%s", writer->headlines->str);
 	line = g_strconcat(result_get(result, id), "\n", NULL);
 	return print_text(line, error);

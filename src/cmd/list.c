@@ -4,59 +4,13 @@
  */
 #include "cmd/cmd.h"
 #include "common/console.h"
-#include "common/interrupt.h"
 #include "common/json.h"
 #include "report/parts.h"
 #include "result/document.h"
-#include "store/store.h"
+#include "result/listing.h"
 #include "workload/lookup.h"
 
 #define DEFAULT_LIMIT 20
-
-/* What was measured, where a headline does not say */
-static char *
-subject_of(const json_t *document)
-{
-	const json_t *cell =
-		json_object_get(document, "sides")
-			? document
-			: json_array_get(json_object_get(document, "cells"), 0);
-	const char *series =
-		json_text_at(json_object_get(document, "series"), "description");
-	const char *specs[2] = {0};
-
-	for (int side = 0; side < report_sides(cell); side++)
-		specs[side] =
-			json_text_at(side_get(report_side(cell, side), build), "spec");
-	if (series || !specs[0])
-		return g_strdup(series ? series : json_text_at(document, "label"));
-	return specs[1] ? g_strdup_printf("A: %s, B: %s", specs[0], specs[1])
-					: g_strdup(specs[0]);
-}
-
-/* One result that cannot be read must not hide the others. */
-static json_t *
-entry_of(Store *store, const char *id)
-{
-	g_autoptr(GError) problem = NULL;
-	g_autoptr(json_t) result = store_load_brief(store, id, &problem);
-	g_autoptr(json_t) document = result ? document_of(result, &problem) : NULL;
-	g_autoptr(Writer) writer = writer_new(WRITER_FILE);
-	g_autofree char *subject = subject_of(document);
-	json_t *entry = json_pack("{s:s}", "id", id);
-
-	if (document)
-		report_findings(document, writer);
-	else
-		writer_headline(writer, STYLE_WORSE, "%.*s",
-						(int) strcspn(problem->message, "\n"),
-						problem->message);
-	json_copy_fields(entry, result,
-					 ARGV("kind", "created", "status", "imported"));
-	json_put_text(entry, "summary", writer->headlines->str);
-	json_put_text(entry, "subject", subject);
-	return entry;
-}
 
 static bool
 print_entry(const json_t *entry, GError **error)
@@ -76,6 +30,21 @@ print_entry(const json_t *entry, GError **error)
 	paragraph(writer, lead, more->len ? "%s [%s]" : "%s%s",
 			  json_text_at(entry, "summary"), more->str);
 	return print_text(writer->text->str, error);
+}
+
+typedef struct List
+{
+	json_t *entries;
+	bool prints; /* as it goes, since results may have to be analysed */
+} List;
+
+static bool
+add_entry(json_t *entry, void *arg, GError **error)
+{
+	const List *list = arg;
+
+	json_array_append(list->entries, entry);
+	return !list->prints || print_entry(entry, error);
 }
 
 static bool
@@ -112,30 +81,17 @@ cmd_list(char **argv, GError **error)
 						   .example = "pgdyno list -n 5",
 						   .own_options = options};
 	g_auto(GStrv) args = parse_arguments(argv, &syntax, error);
-	g_autoptr(Store) store = NULL;
-	g_auto(GStrv) ids = NULL;
 	g_autoptr(json_t) document = document_new(json_pack("{s:[]}", "results"));
+	List list = {json_object_get(document, "results"), !json};
 
 	if (args && workloads)
 		return list_workloads(json, error);
 	if (args && limit < 1)
 		return refuse(error, "--limit must be 1 or more") ||
 			   error_hint(error, "--all shows all");
-	if (!args || !(store = store_open(error)) ||
-		!(ids = store_list(store, all ? 0 : limit, error)))
+	if (!args || !listing_visit(all ? 0 : limit, add_entry, &list, error))
 		return false;
-	if (!*ids && !json)
+	if (json_array_size(list.entries) == 0 && !json)
 		console_note("there are no results yet; try: pgdyno replay copy-ring");
-
-	/* Each result is analysed anew, so a long list is printed as it is made. */
-	for (char **id = ids; *id; id++)
-	{
-		g_autoptr(json_t) entry = entry_of(store, *id);
-
-		if (json)
-			json_array_append(json_object_get(document, "results"), entry);
-		if (!(json || print_entry(entry, error)) || !interrupt_check(error))
-			return false;
-	}
 	return !json || print_json(document, error);
 }

@@ -8,6 +8,7 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "result/document.h"
+#include "result/listing.h"
 #include "result/redact.h"
 #include "store/store.h"
 #include "workload/work_record.h"
@@ -58,6 +59,7 @@ print_result(const json_t *result, bool as_json, GError **error)
 
 	if (!document)
 		return NULL;
+	listing_prepare(result_get(result, id));
 	if (as_json)
 		text = report_json(document);
 	else if (streq(result_get(result, status), "unfinished"))

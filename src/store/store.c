@@ -55,6 +55,19 @@ static const char *const migrations[] = {
 	"  details TEXT NOT NULL,"
 	"  UNIQUE (result, cell, round, side),"
 	"  FOREIGN KEY (result, cell) REFERENCES cell);",
+
+	"CREATE TABLE summary ("
+	"  result TEXT PRIMARY KEY REFERENCES result (id) ON DELETE CASCADE,"
+	"  program TEXT NOT NULL,"
+	"  entry TEXT NOT NULL);"
+	"CREATE TRIGGER result_updated AFTER UPDATE ON result"
+	"  BEGIN DELETE FROM summary WHERE result = NEW.id; END;"
+	"CREATE TRIGGER cell_inserted AFTER INSERT ON cell"
+	"  BEGIN DELETE FROM summary WHERE result = NEW.result; END;"
+	"CREATE TRIGGER cell_updated AFTER UPDATE ON cell"
+	"  BEGIN DELETE FROM summary WHERE result = NEW.result; END;"
+	"CREATE TRIGGER sample_inserted AFTER INSERT ON sample"
+	"  BEGIN DELETE FROM summary WHERE result = NEW.result; END;",
 };
 
 #define NOW "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"
@@ -452,18 +465,37 @@ store_load_brief(Store *store, const char *id, GError **error)
 	return load(store, RESULT_WITH(BRIEF_CELL), id, error);
 }
 
-char **
-store_list(Store *store, int limit, GError **error)
+json_t *
+store_list(Store *store, int limit, const char *program, GError **error)
 {
 	g_autofree char *most = g_strdup_printf("%d", limit > 0 ? limit : -1);
-	g_autofree char *ids = NULL;
+	g_autofree char *text = NULL;
+	json_t *rows;
 
-	if (!query(store,
-			   "SELECT group_concat(id, ' ') FROM"
-			   " (SELECT id FROM result ORDER BY number DESC LIMIT ?1)",
-			   ARGV(most), &ids, error))
+	if (!query(
+			store,
+			"SELECT json_group_array(iif(json_valid(entry), json(entry), id))"
+			" FROM (SELECT id, entry FROM result"
+			"   LEFT JOIN summary ON summary.result = id AND program = ?2"
+			"   ORDER BY number DESC LIMIT ?1)",
+			ARGV(most, program), &text, error))
 		return NULL;
-	return g_strsplit(ids ? ids : "", " ", -1);
+	if (!(rows = json_loads(text, 0, NULL)))
+		fail(error, "the list of results in \"%s\" is damaged", store->path);
+	return rows;
+}
+
+bool
+store_put_summaries(Store *store, const char *program, const json_t *entries,
+					GError **error)
+{
+	g_autofree char *text = json_dumps(entries, JSON_COMPACT);
+
+	return query(
+		store,
+		"REPLACE INTO summary"
+		" SELECT json_extract(value, '$.id'), ?1, value FROM json_each(?2)",
+		ARGV(program, text), NULL, error);
 }
 
 json_t *

@@ -82,7 +82,15 @@ extern json_t *store_load(Store *store, const char *id, GError **error);
 /* Loads by a whole id, without evidence, details, or settings in effect. */
 extern json_t *store_load_brief(Store *store, const char *id, GError **error);
 
-/* The ids of the latest results, newest first; of all, if "limit" is 0. */
-extern char **store_list(Store *store, int limit, GError **error);
+/*
+ * The latest results, newest first; all, if "limit" is 0.  Each is the summary
+ * that "program" stored, if the result has not changed since, or else its id.
+ */
+extern json_t *store_list(Store *store, int limit, const char *program,
+						  GError **error);
+
+/* Each of "entries" is an object with the "id" of its result. */
+extern bool store_put_summaries(Store *store, const char *program,
+								const json_t *entries, GError **error);
 
 #endif /* STORE_STORE_H */

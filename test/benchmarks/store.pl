@@ -16,7 +16,9 @@ INSERT INTO sample SELECT NULL, new, cell, round, side, taken, metrics, details 
 END
 printf "%s results with %s samples, in %.0f MB\n", store_query('SELECT count(*) FROM result'), store_query('SELECT count(*) FROM sample'),
   (-s "$home/results.db") / 2**20;
-for my $args (['list'], ['report'], [qw(report 20200101-005000)], [qw(report --format html)], [qw(list --all)])
+
+# The copies have no summaries until they have been listed once.
+for my $args ([qw(list --all)], ['list'], ['report'], [qw(report 20200101-005000)], [qw(report --format html)], [qw(list --all)])
 {
 	my $start = time;
 	must_pgdyno(@$args);

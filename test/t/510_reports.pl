@@ -75,6 +75,17 @@ is_deeply([ grep { length > 40 && s/'.*'/quoted/r =~ / \S+ (?!\\$)/ } split /\n/
 my @listed = @{ pgdyno_json(qw(list --json))->{results} };
 is_deeply([ map { "$_->{kind} $_->{status}" } @listed ], [ 'compare complete', 'run complete' ], 'list has the newest first');
 like(must_pgdyno(qw(list -n 1)), qr/\A$listed[0]{id} +compare +It is not clear(?!.* run )/s, '... with its verdict');
+my $forge = "UPDATE summary SET entry = json_set(entry, '\$.summary', 'stored') WHERE result = '$listed[0]{id}';";
+for my $case ([ '', 'stored', 'a summary comes from the store' ],
+	[ "UPDATE summary SET program = 'older'", $listed[0]{summary}, '... unless another program made it' ],
+	[ "UPDATE summary SET entry = 'damaged'", $listed[0]{summary}, '... or it is damaged' ],
+	[ 'UPDATE result SET status = status', $listed[0]{summary}, '... or its result has changed' ],
+	[ 'UPDATE cell SET description = description', $listed[0]{summary}, '... or a cell has' ])
+{
+	my ($change, $summary, $name) = @$case;
+	store_query("$forge $change");
+	is(pgdyno_json(qw(list --json))->{results}[0]{summary}, $summary, $name);
+}
 
 my $export = exported();
 my $file = must_pgdyno('export', $listed[1]{id});
