@@ -139,10 +139,9 @@ add_shuffled_objects(GPtrArray *args, const Relink *relink, const json_t *argv)
 
 		if (is_object(name))
 			json_array_append_new(
-				objects,
-				json_pack("{s:O, s:I}", "name", item, "rank",
-						  (json_int_t) is_shared(relink, name) << 32 |
-							  rank_of(name, relink->seed)));
+				objects, json_pack("{s:O, s:I}", "name", item, "rank",
+								   (json_int_t) is_shared(relink, name) << 32 |
+									   rank_of(name, relink->seed)));
 	}
 	shuffled = json_largest(objects, "rank", json_array_size(objects));
 	json_array_foreach(shuffled, i, item)
@@ -158,15 +157,15 @@ write_padding(const Relink *relink, GError **error)
 			 ARGV(".text", ".section .rodata", ".section .data.rel.ro,\"aw\"",
 				  ".data", ".bss");
 		 *section; section++)
-		g_string_append_printf(text, "%s\n.balign %d, 0\n.skip %u\n", *section,
-							   PADDING_ALIGNMENT,
-							   1 + rank_of(*section, relink->seed) % MOST_OFFSET);
+		g_string_append_printf(
+			text, "%s\n.balign %d, 0\n.skip %u\n", *section, PADDING_ALIGNMENT,
+			1 + rank_of(*section, relink->seed) % MOST_OFFSET);
 	return file_write(relink->padding, text->str, 0644, error);
 }
 
 static bool
 run_link(const Relink *relink, const json_t *argv, const char *output,
-		   GError **error)
+		 GError **error)
 {
 	g_autoptr(GPtrArray) args = strlist_new(NULL);
 	g_auto(GStrv) env = command_plain_env();
@@ -187,12 +186,15 @@ run_link(const Relink *relink, const json_t *argv, const char *output,
 			has_objects = true;
 		}
 	}
-	strlist_add(args, ARGV("-o", output));
+
+	/* Given assembler, clang warns of every flag for C, perhaps under -Werror.
+	 */
+	strlist_add(args, ARGV("-w", "-o", output));
 	return command_run(&(Command){.argv = strlist_vector(args),
-									 .dir = relink->dir,
-									 .env = env,
-									 .account = relink->account},
-						  NULL, error);
+								  .dir = relink->dir,
+								  .env = env,
+								  .account = relink->account},
+					   NULL, error);
 }
 
 bool
@@ -202,7 +204,8 @@ relink_try(const json_t *argv, const char *dir, const char *output,
 	g_autofree char *padding = path_join(dir, PADDING_FILE);
 	const Relink relink = {.dir = dir, .padding = padding, .account = account};
 
-	return write_padding(&relink, error) && run_link(&relink, argv, output, error);
+	return write_padding(&relink, error) &&
+		   run_link(&relink, argv, output, error);
 }
 
 /* Gives "to" a symbolic link to each entry of "from" that it lacks. */
@@ -256,14 +259,16 @@ relink_build(const Build *build, const Build *other, guint32 seed,
 	g_autofree char *other_dir =
 		other ? path_join(other->prefix, RELINK_DIR) : NULL;
 	g_autofree char *padding = path_join(prefix, PADDING_FILE);
-	Relink relink = {.dir = dir, .other_dir = other_dir, .padding = padding, .seed = seed};
+	Relink relink = {
+		.dir = dir, .other_dir = other_dir, .padding = padding, .seed = seed};
 	g_autofree char *server = path_join(prefix, "bin/postgres");
 	g_autoptr(json_t) links = read_links(build, error);
 	g_autoptr(Account) account = NULL;
 	bool success;
 
 	/* The commands are whatever the build's makefiles said. */
-	if (!links || !make_prefix(build, modules, prefix, error) || !write_padding(&relink, error) ||
+	if (!links || !make_prefix(build, modules, prefix, error) ||
+		!write_padding(&relink, error) ||
 		(build->confined && !(account = sandbox_account(ARGV(build->prefix),
 														ARGV(prefix), error))))
 		return false;
@@ -276,7 +281,8 @@ relink_build(const Build *build, const Build *other, guint32 seed,
 			json_object_get(json_object_get(links, "modules"), name);
 		g_autofree char *path = g_strdup_printf("%s/lib/%s.so", prefix, name);
 
-		success = run_link(&relink, json_object_get(module, "argv"), path, error);
+		success =
+			run_link(&relink, json_object_get(module, "argv"), path, error);
 	}
 	return success ||
 		   error_hint(error,
