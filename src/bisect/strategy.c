@@ -68,15 +68,14 @@ measure(Strategy *strategy, const char *a, const char *b, const char *purpose,
 }
 
 static Test
-run_test(Strategy *strategy, const char *a, const char *b, const char *purpose,
-		 double margin)
+run_test_by(Strategy *strategy, const char *a, const char *b,
+			const char *purpose, PairedRule rule)
 {
-	Test test = {
-		.a = a, .b = b, .margin = margin, .change = {NAN, -INFINITY, INFINITY}};
-	PairedRule rule = *strategy->rule;
+	Test test = {.a = a,
+				 .b = b,
+				 .margin = rule.margin,
+				 .change = {NAN, -INFINITY, INFINITY}};
 	PairedTest paired = {0};
-
-	rule.margin = margin;
 
 	/* No default budget would end the wait for more transactions. */
 	rule.transactions_to_stop_at_same = 0;
@@ -97,9 +96,19 @@ run_test(Strategy *strategy, const char *a, const char *b, const char *purpose,
 	test.verdict = paired.verdict;
 
 	/* A bisect ignores a change that seems smaller than the margin. */
-	if (differs(&test) && fabs(test.change.value) <= log1p(margin))
+	if (differs(&test) && fabs(test.change.value) <= log1p(rule.margin))
 		test.verdict = VERDICT_INCONCLUSIVE;
 	return test;
+}
+
+static Test
+run_test(Strategy *strategy, const char *a, const char *b, const char *purpose,
+		 double margin)
+{
+	PairedRule rule = *strategy->rule;
+
+	rule.margin = margin;
+	return run_test_by(strategy, a, b, purpose, rule);
 }
 
 static json_t *
@@ -138,14 +147,21 @@ part_of(const GPtrArray *commits, int from, int to)
 	return part;
 }
 
+/*
+ * If the change around this list is explained, its ends are expected to agree.
+ * They are then not watched for stalls, which takes most of the time of "same".
+ */
 static Test
-test_ends(Strategy *strategy, const GPtrArray *commits)
+test_ends(Strategy *strategy, const GPtrArray *commits, bool is_explained)
 {
+	PairedRule rule = *strategy->rule;
+
 	if (commits->len < 2)
 		return (Test){.verdict = VERDICT_SAME};
-	return run_test(strategy, commits->pdata[0],
-					commits->pdata[commits->len - 1], "ends",
-					strategy->rule->margin);
+	if (is_explained)
+		rule.rounds_for_same = 0;
+	return run_test_by(strategy, commits->pdata[0],
+					   commits->pdata[commits->len - 1], "ends", rule);
 }
 
 static Posterior *
@@ -263,6 +279,18 @@ search_by_halving(Strategy *strategy, const GPtrArray *commits,
 static void find_changes(Strategy *strategy, const GPtrArray *commits,
 						 const Test *ends, bool split_before);
 
+/* The sum of the changes that have been found, from the "first" on */
+static double
+change_since(const Strategy *strategy, size_t first)
+{
+	double sum = 0;
+
+	for (size_t i = first; i < json_array_size(strategy->changes); i++)
+		sum += log(json_number_at(json_array_get(strategy->changes, i),
+								  "speed_ratio"));
+	return sum;
+}
+
 /* A merge is a culprit itself only if the commits in it do not explain it. */
 static void
 add_step(Strategy *strategy, const Test *step)
@@ -271,20 +299,16 @@ add_step(Strategy *strategy, const Test *step)
 	g_autoptr(GPtrArray) inside =
 		ops->merged ? ops->merged(ops, step->b) : NULL;
 	size_t known = json_array_size(strategy->changes);
-	double explained = 0;
 
 	if (inside)
 	{
-		Test ends = test_ends(strategy, inside);
+		Test ends = test_ends(strategy, inside, false);
 
 		if (ends.verdict == step->verdict)
 			find_changes(strategy, inside, &ends, false);
 	}
-	for (size_t i = known; i < json_array_size(strategy->changes); i++)
-		explained += log(json_number_at(json_array_get(strategy->changes, i),
-										"speed_ratio"));
 	if (json_array_size(strategy->changes) == known ||
-		fabs(explained) + strategy->rule->margin <
+		fabs(change_since(strategy, known)) + strategy->rule->margin <
 			MIN(fabs(step->change.low), fabs(step->change.high)))
 		add_change(strategy, step, "step");
 }
@@ -365,8 +389,11 @@ find_changes(Strategy *strategy, const GPtrArray *commits, const Test *ends,
 	bool confirmed =
 		(summary.is_narrowest || summary.probability >= REQUIRED_PROBABILITY) &&
 		confirm(strategy, commits, &summary);
-	Test left = test_ends(strategy, earlier);
-	Test right = test_ends(strategy, later);
+	bool is_explained =
+		confirmed && fabs(ends->change.value - change_since(strategy, place)) <
+						 strategy->rule->margin;
+	Test left = test_ends(strategy, earlier, is_explained);
+	Test right = test_ends(strategy, later, is_explained);
 	bool spread = !confirmed && left.verdict == ends->verdict &&
 				  right.verdict == ends->verdict;
 
@@ -454,7 +481,7 @@ bisect_between_ends(BisectOps *ops, const GPtrArray *commits,
 					const PairedRule *rule)
 {
 	Strategy strategy = begin(ops, rule);
-	Test ends = test_ends(&strategy, commits);
+	Test ends = test_ends(&strategy, commits, false);
 
 	if (differs(&ends))
 		find_changes(&strategy, commits, &ends, false);

@@ -313,6 +313,20 @@ test_noise_as_large_as_the_step(void)
 	g_assert_cmpfloat(builds / tries, <=, 16);
 }
 
+/* The confirmation and the two parts each stop at their first interval. */
+static void
+test_explained_change_ends_soon(void)
+{
+	Simulation simulation = {.noise = 0.002, .places = {50}, .sizes = {-0.1}};
+	g_autoptr(json_t) outcome =
+		simulate(&simulation, 120, 1, bisect_between_ends);
+	g_autofree char *summary = summary_of(outcome);
+
+	g_assert_cmpstr(summary, ==, "found: step 49-50");
+	g_assert_cmpint(simulation.rounds - simulation.rounds_to_candidate, ==,
+					3 * 5);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -323,5 +337,6 @@ main(int argc, char **argv)
 	g_test_add_func("/bisect/cut-short", test_cut_short);
 	g_test_add_func("/bisect/exact", test_exact_metric);
 	g_test_add_func("/bisect/noisy", test_noise_as_large_as_the_step);
+	g_test_add_func("/bisect/explained", test_explained_change_ends_soon);
 	return g_test_run();
 }
