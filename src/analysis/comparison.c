@@ -99,6 +99,20 @@ is_settled(const json_t *result, size_t cell, GString *status)
 	return test.is_settled;
 }
 
+/* It only chooses a round's length, so the risk need not be shared. */
+bool
+comparison_wants_long_rounds(const json_t *result, size_t cell)
+{
+	const json_t *definition = result_get(result, plan);
+	PairedRule rule = paired_rule_of_definition(definition, 1);
+	Metric metric = metric_of_definition(definition);
+	g_autoptr(GArray) rounds = paired_rounds_of(
+		json_array_get(result_get(result, cells), cell), &metric);
+
+	return paired_test(&rule, paired_rounds(rounds), rounds->len)
+		.wants_long_rounds;
+}
+
 static double
 default_budget(const Experiment *experiment, const Cell *cell)
 {
@@ -121,6 +135,7 @@ comparison_configure(Experiment *experiment, double margin, double budget)
 	rule = paired_rule_of_definition(experiment->definition,
 									 experiment->cells->len);
 	experiment->stop_check = is_settled;
+	experiment->wants_long_rounds = comparison_wants_long_rounds;
 	experiment->interval_rounds = (int) paired_first_interval(&rule);
 	experiment->budget = budget;
 	if (budget > 0)
@@ -194,8 +209,8 @@ add_estimate(json_t *fields, const json_t *result, const PairedTest *test)
 
 	if (test->rounds < for_interval)
 		verdict_put(fields, rounds_for_interval, (double) for_interval);
-	if (test->rounds < rule.rounds_for_same)
-		verdict_put(fields, rounds_for_same, (double) rule.rounds_for_same);
+	if (test->rounds < test->rounds_for_same)
+		verdict_put(fields, rounds_for_same, (double) test->rounds_for_same);
 	if (!verdict_has(fields, background_difference))
 		verdict_put(fields, seconds_to_settle,
 					seconds_per_full_round(result) *

@@ -33,4 +33,7 @@ extern void comparison_configure(Experiment *experiment, double margin,
 extern void comparison_configure_brief(Experiment *experiment, double margin,
 									   double budget, double default_limit);
 
+/* For an Experiment */
+extern bool comparison_wants_long_rounds(const json_t *result, size_t cell);
+
 #endif /* ANALYSIS_COMPARISON_H */

@@ -25,6 +25,7 @@ typedef struct CellSummary
 	const char *driver;
 	const char *reason;
 	double slice;
+	bool steady;
 	double rounds;
 	bool writes;
 	bool foreground_only;

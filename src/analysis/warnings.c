@@ -446,8 +446,10 @@ check_bisect_background(json_t *warnings, const json_t *result,
 	warn(warnings, "background",
 		 "%s spends %.1f%% more of its CPU time in background processes than "
 		 "%s. Interleaving spreads that cost over both builds; to measure it, "
-		 "use --method whole or --steady.",
-		 more, 100 * fabs(share), less);
+		 "use --method whole%s.",
+		 more, 100 * fabs(share), less,
+		 cell_get(cell, steady) ? ""
+								: ", or --steady for checkpoints and vacuums");
 }
 
 static void

@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+#include "analysis/comparison.h"
 #include "bisect/strategy.h"
 #include "build/extension.h"
 #include "common/console.h"
@@ -434,6 +435,7 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 
 	if (!loop)
 		return NULL;
+	bisect->experiment->wants_long_rounds = comparison_wants_long_rounds;
 	count_stored_cells(&state);
 	console_note(
 		"if this is interrupted, continue with: pgdyno bisect --resume %s",

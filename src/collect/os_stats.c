@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <sched.h>
-#include <time.h>
 
 #include "collect/server_log.h"
 #include "common/command.h"
@@ -23,17 +22,6 @@ enum
 	CPU_IO_WAIT,
 };
 
-static double
-exact_cpu_seconds(pid_t pid)
-{
-	struct timespec used = {0};
-	clockid_t clock;
-
-	if (clock_getcpuclockid(pid, &clock) == 0)
-		clock_gettime(clock, &used);
-	return (double) used.tv_sec + (double) used.tv_nsec / 1e9;
-}
-
 /* Clients wait for their backends, and those for parallel and I/O workers. */
 static bool
 is_background(pid_t pid)
@@ -49,7 +37,7 @@ is_background(pid_t pid)
 static void
 add_process(OsStats *os_stats, pid_t pid)
 {
-	double own = exact_cpu_seconds(pid);
+	double own = process_cpu_seconds(pid);
 	ProcessStat stat;
 
 	if (!process_stat(pid, &stat))
@@ -108,7 +96,7 @@ os_stats_now(pid_t postmaster, const char *log)
 	os_stats.background +=
 		server_log_past_workers(log, strlist_vector(as_logged));
 	os_stats_read_idle(&os_stats, stat = file_peek("/proc/stat"));
-	os_stats.own = exact_cpu_seconds(getpid()) + command_cpu_seconds();
+	os_stats.own = process_cpu_seconds(getpid()) + command_cpu_seconds();
 	os_stats.clock = clock_seconds();
 	return os_stats;
 }

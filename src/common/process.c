@@ -87,6 +87,17 @@ process_file(pid_t pid, const char *name)
 }
 
 double
+process_cpu_seconds(pid_t pid)
+{
+	struct timespec used = {0};
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) == 0)
+		clock_gettime(clock, &used);
+	return (double) used.tv_sec + (double) used.tv_nsec / 1e9;
+}
+
+double
 process_tick_seconds(const char *ticks)
 {
 	return g_ascii_strtod(ticks, NULL) / (double) sysconf(_SC_CLK_TCK);

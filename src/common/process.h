@@ -40,6 +40,9 @@ extern char *process_file(pid_t pid, const char *name);
 /* The number after "label" in such a file, or NAN */
 extern double process_counter(pid_t pid, const char *file, const char *label);
 
+/* Exact, unlike the times of process_stat(); 0 if the process has gone */
+extern double process_cpu_seconds(pid_t pid);
+
 extern bool process_stat(pid_t pid, ProcessStat *stat);
 extern bool process_read_stat(const char *text, ProcessStat *stat);
 extern double process_tick_seconds(const char *ticks);

@@ -49,6 +49,12 @@ typedef struct Thread
 	double progress_time;
 } Thread;
 
+typedef struct Turn
+{
+	int side;
+	double seconds; /* 0 to stop */
+} Turn;
+
 struct Driver
 {
 	int nsides;
@@ -73,10 +79,10 @@ struct Driver
 	Fd attention; /* an eventfd: a thread has failed or ended */
 
 	/*
-	 * The length of the coming slices, or 0 to stop.  Thread 0 writes one entry
-	 * before a barrier while the others may still be reading the other.
+	 * Thread 0 writes one entry before a barrier, while the others may still be
+	 * reading the other.
 	 */
-	double next_slice[2];
+	Turn turns[2];
 };
 
 static bool
@@ -233,16 +239,34 @@ driver_free(Driver *driver)
 }
 
 static double
-choose_slice(Driver *driver, bool first)
+jittered_slice(Driver *driver)
 {
-	if (driver->failed)
-		return 0;
-	if (driver->nsides == 1)
-		return first ? MAX(driver->run->seconds, DBL_MIN) : 0;
-	if (!first && !driver->go_on && clock_seconds() >= driver->deadline)
-		return 0;
 	return driver->run->slice *
 		   (1 + SLICE_JITTER * (2 * prng_fraction(&driver->prng) - 1));
+}
+
+static Turn
+choose_turn(Driver *driver, unsigned number)
+{
+	const Run *run = driver->run;
+	int side = (int) (number % driver->nsides);
+
+	if (driver->failed)
+		return (Turn){0};
+	if (driver->nsides == 1)
+		return (Turn){0, number == 0 ? MAX(run->seconds, DBL_MIN) : 0};
+	if (run->next_side)
+	{
+		side = run->next_side(run->next_side_arg);
+		return (Turn){side, side < 0 ? 0 : jittered_slice(driver)};
+	}
+
+	/* In a cycle, every side gets one slice of the same length. */
+	if (side > 0)
+		return (Turn){side, driver->turns[(number - 1) % 2].seconds};
+	if (number > 0 && !driver->go_on && clock_seconds() >= driver->deadline)
+		return (Turn){0};
+	return (Turn){side, jittered_slice(driver)};
 }
 
 static void *
@@ -254,19 +278,20 @@ run_thread(void *arg)
 	if (driver->pinned)
 		pin(0, thread->cpu);
 
-	/* In a cycle, every side gets one slice of the same length. */
 	for (unsigned number = 0;; number++)
 	{
-		double *slice = &driver->next_slice[number / driver->nsides % 2];
-		int side = (int) (number % driver->nsides);
+		Turn *turn = &driver->turns[number % 2];
 
-		if (thread == driver->threads && number % driver->nsides == 0)
-			*slice = choose_slice(driver, number == 0);
+		if (driver->run->next_side)
+			pthread_barrier_wait(&driver->barrier);
+		if (thread == driver->threads)
+			*turn = choose_turn(driver, number);
 		pthread_barrier_wait(&driver->barrier);
-		if (*slice == 0)
+		if (turn->seconds == 0)
 			break;
-		if (!driver->failed && !worker_run_slice(&thread->worker, side, *slice,
-												 driver->run->transactions))
+		if (!driver->failed &&
+			!worker_run_slice(&thread->worker, turn->side, turn->seconds,
+							  driver->run->transactions))
 		{
 			const Worker *none = NULL;
 

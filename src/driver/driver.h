@@ -33,13 +33,20 @@ typedef struct Run
 	 */
 	bool (*watch)(void *arg, bool *go_on, GError **error);
 	void *arg;
+
+	/*
+	 * If set, it gives the side for each slice, or -1 to end the run.  It is
+	 * called in a worker thread, while no client is at work.
+	 */
+	int (*next_side)(void *arg);
+	void *next_side_arg;
 } Run;
 
 /*
- * Works and measures, forgetting any earlier run.  Every side gets as many
- * slices, and at least one.  Every client runs at least one transaction in
- * each, unless there is a rate. It is an error if none of a side's transactions
- * succeeds.
+ * Works and measures, forgetting any earlier run.  Without next_side(), every
+ * side gets as many slices, and at least one.  Every client runs at least one
+ * transaction in each, unless there is a rate.  It is an error if none of a
+ * side's transactions succeeds.
  */
 extern bool driver_run(Driver *driver, const Run *run, int *failed_side,
 					   GError **error);

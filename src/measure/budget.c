@@ -50,8 +50,13 @@ budget_warn_at_start(const Experiment *experiment)
 	double seconds = 0;
 
 	for (guint i = 0; i < experiment->cells->len; i++)
-		seconds += method_least_seconds(experiment->cells->pdata[i],
-										&experiment->method);
+	{
+		const Cell *cell = experiment->cells->pdata[i];
+		Method method = cell_method(experiment, cell);
+
+		seconds +=
+			MAX(cell->pair_rounds, 1) * method_least_seconds(cell, &method);
+	}
 	return warn_if_short(experiment, seconds, "at least");
 }
 

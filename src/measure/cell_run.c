@@ -20,6 +20,7 @@
 #include "driver/driver.h"
 #include "driver/pgbench.h"
 #include "driver/query_plans.h"
+#include "measure/steady.h"
 #include "store/records.h"
 #include "workload/metric_table.h"
 #include "workload/own_metrics.h"
@@ -44,6 +45,7 @@ typedef struct Measurement
 	ServerStats *server_stats[MAX_SIDES];
 	Profiler *profilers[MAX_SIDES];
 	WaitSampler *sampler; /* of the only cluster, or NULL */
+	SteadyTurns *turns;	  /* of the run in progress, or NULL */
 	OsStats os_stats[MAX_SIDES];
 	json_t *lock_waits; /* for each second so far */
 	gint64 origin;
@@ -59,6 +61,7 @@ measurement_clear(Measurement *measurement)
 		g_clear_pointer(&measurement->profilers[i], profiler_free);
 	}
 	g_clear_pointer(&measurement->sampler, wait_sampler_free);
+	g_clear_pointer(&measurement->turns, steady_turns_free);
 	json_decref(measurement->lock_waits);
 	json_decref(measurement->load.variables);
 }
@@ -206,6 +209,11 @@ await_checkpoints(Measurement *measurement, const char *stage, int wanted,
 	double waited =
 		(double) (g_get_real_time() - measurement->origin) / G_USEC_PER_SEC;
 
+	if (measurement->turns)
+	{
+		stage = "end";
+		wanted = steady_turns_checkpoints(measurement->turns);
+	}
 	for (int i = 0; method->steady && i < measurement->count; i++)
 	{
 		g_autoptr(json_t) events = server_log_events_since(
@@ -214,7 +222,8 @@ await_checkpoints(Measurement *measurement, const char *stage, int wanted,
 		if (server_log_count_events(events, "checkpoint", stage) >= wanted)
 			continue;
 		*go_on = true;
-		if (waited > STEADY_TIMEOUT * method->timeout)
+		if (waited > STEADY_TIMEOUT * method->timeout +
+						 measurement->count * method->seconds)
 			return fail(error,
 						"the round has not seen two checkpoints after %.0f s",
 						waited) ||
@@ -255,6 +264,22 @@ watch_work(void *arg, bool *go_on, GError **error)
 		   note_lock_waits(arg, error);
 }
 
+/* With --steady, slices go on until each side has had these "checkpoints". */
+static bool
+run_driver(Measurement *measurement, Driver *driver, Run run, int checkpoints,
+		   GError **error)
+{
+	if (measurement->round->method->steady && measurement->count > 1)
+	{
+		g_clear_pointer(&measurement->turns, steady_turns_free);
+		run.next_side = steady_turns_next;
+		run.next_side_arg = measurement->turns =
+			steady_turns_new(measurement->clusters, checkpoints,
+							 measurement->count * run.seconds);
+	}
+	return driver_run(driver, &run, &measurement->failed_side, error);
+}
+
 static bool
 work_with_driver(Measurement *measurement, GError **error)
 {
@@ -262,20 +287,25 @@ work_with_driver(Measurement *measurement, GError **error)
 	g_autoptr(Driver) driver =
 		driver_new(&measurement->load, measurement->clusters,
 				   measurement->count, &measurement->failed_side, error);
-	Run warm_up = {method->warm_up, method->slice, 0, watch_warm_up,
-				   measurement};
-	Run work = {method->seconds, method->slice, method->transactions,
-				watch_work, measurement};
+	const Run warm_up = {.seconds = method->warm_up,
+						 .slice = method->slice,
+						 .watch = watch_warm_up,
+						 .arg = measurement};
+	const Run work = {.seconds = method->seconds,
+					  .slice = method->slice,
+					  .transactions = method->transactions,
+					  .watch = watch_work,
+					  .arg = measurement};
 	json_t *second;
 	size_t index;
 
 	measurement->origin = g_get_real_time();
 	if (!driver ||
 		(method->warm_up > 0 &&
-		 !driver_run(driver, &warm_up, &measurement->failed_side, error)) ||
+		 !run_driver(measurement, driver, warm_up, 1, error)) ||
 		!driver_flush_statistics(driver, &measurement->failed_side, error) ||
 		!start_meters(measurement, error) ||
-		!driver_run(driver, &work, &measurement->failed_side, error) ||
+		!run_driver(measurement, driver, work, STEADY_CHECKPOINTS, error) ||
 		!stop_meters(measurement, error))
 		return false;
 
@@ -283,6 +313,9 @@ work_with_driver(Measurement *measurement, GError **error)
 	{
 		driver_report(driver, i, measurement->metrics[i],
 					  measurement->details[i]);
+		if (measurement->turns)
+			metrics_put(measurement->metrics[i], stray_seconds,
+						steady_turns_stray_seconds(measurement->turns, i));
 
 		/* The backends have gone, and their counts with them. */
 		if (measurement->load.options.connect ||

@@ -100,11 +100,12 @@ static CellState *
 add_cell_state(Loop *loop, const Cell *cell, json_t *record)
 {
 	loop->states = g_renew(CellState, loop->states, loop->count + 1);
-	loop->states[loop->count] = (CellState){.cell = cell,
-											.method = loop->experiment->method,
-											.record = record,
-											.closed = !cell,
-											.status = g_string_new(NULL)};
+	loop->states[loop->count] =
+		(CellState){.cell = cell,
+					.method = cell_method(loop->experiment, cell),
+					.record = record,
+					.closed = !cell,
+					.status = g_string_new(NULL)};
 	json_array_append_new(result_get(loop->result, cells), record);
 	return &loop->states[loop->count++];
 }
@@ -330,6 +331,11 @@ loop_run_round(Loop *loop, int number, GError **error)
 	size_t i;
 
 	run.method.repeat = state->rounds + 1;
+	if (cell_has(state->record, ordinary_seconds) &&
+		experiment->wants_long_rounds)
+		run.method.seconds *=
+			experiment->wants_long_rounds(loop->result, number) ? LONG_ROUND
+																: SHORT_ROUND;
 	samples = alternate_run_round(loop->runner, &run, &stored, error);
 	took = clock_seconds() - start;
 	loop->boot_seconds = 0;
@@ -428,9 +434,11 @@ run_rounds(Loop *loop, GError **error)
 		Elapsed elapsed = elapsed_of(loop->states[i].record);
 		g_autofree char *servers = cell_servers_key(loop->states[i].cell);
 
-		cells[i] = (CellProgress){elapsed.rounds, elapsed.seconds,
-								  loop->states[i].closed,
-								  (int) g_quark_from_string(servers)};
+		cells[i] = (CellProgress){.rounds = elapsed.rounds,
+								  .seconds = elapsed.seconds,
+								  .closed = loop->states[i].closed,
+								  .group = (int) g_quark_from_string(servers),
+								  .repeats = loop->states[i].cell->pair_rounds};
 	}
 	if (!schedule_run(&schedule, error))
 		return false;

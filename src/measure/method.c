@@ -46,6 +46,7 @@
 #define TRIAL_SECONDS 0.15
 #define SLICED_SECONDS 0.7
 #define SLICED_WARM_UP 0.1
+#define SHORT_WARM_UP 0.15
 #define WHOLE_SECONDS 1.0
 #define WHOLE_WARM_UP 0.25
 
@@ -156,7 +157,8 @@ run_trial(const Workspace *workspace, const Cell *cell, const Method *wish,
 		*trial = (Trial){0};
 		if (!run_one_trial(workspace, cell, wish, trial, failed_side, error))
 			return false;
-		if (trial->background <= MOST_BACKGROUND || tries == MOST_TRIALS)
+		if (trial->background <= MOST_BACKGROUND || wish->steady ||
+			tries == MOST_TRIALS)
 			return true;
 	}
 }
@@ -190,13 +192,15 @@ reason_for_whole_runs(const Cell *cell, const Method *method,
 				   : NULL;
 	if (cell->workload->measured == MEASURED_DECODING)
 		return NULL;
-	if (method->steady)
-		return g_strdup(
-			"--steady must charge each side for its own checkpoints");
+	for (int side = 0; method->steady && side < cell->nsides; side++)
+		if (json_object_get(cell->sides[side].settings, SPREADING_SETTING))
+			return g_strdup(SPREADING_SETTING
+							" is set, and a checkpoint that is spread out "
+							"cannot be interleaved");
 	if (cell->clients > 1 &&
 		TRANSACTIONS_PER_SLICE * trial->latency > LONGEST_SLICE)
 		return g_strdup("the clients' transactions are too long to interleave");
-	if (trial->background > MOST_BACKGROUND)
+	if (trial->background > MOST_BACKGROUND && !method->steady)
 		return g_strdup_printf("background processes use %.0f%% of a server's "
 							   "time, and would slow the other side down",
 							   100 * trial->background);
@@ -218,11 +222,32 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : ONE_CLIENT_SLICE;
 	if (cell->workload->client_options.connect)
 		method->slice = MAX(method->slice, CONNECTING_SLICE);
+	if (method->steady)
+		return g_strdup("a side kept the turn during its checkpoints and "
+						"vacuums, so checkpoints were "
+						"not spread out, as they are with --method whole");
 	return g_strdup_printf(
 		"a transaction takes about %s ms on the slower side%s", latency,
 		trial->latency > method->slice
 			? " (the sides switch after every transaction at the earliest)"
 			: "");
+}
+
+/*
+ * Quick transactions get so many slices that nearly all of a round's noise
+ * comes from starting its servers, and short rounds reach a verdict sooner.
+ * Writes are noisier, and need time to leave dead rows behind.
+ */
+static bool
+suits_short_rounds(const Cell *cell, const Method *method, const Trial *trial)
+{
+	const Workload *workload = cell->workload;
+
+	return method->kind == METHOD_SLICES && method->seconds == 0 &&
+		   method->transactions == 0 && cell->clients == 1 &&
+		   workload->measured == MEASURED_LOAD && !workload->shares_servers &&
+		   !workload->client_options.connect && !workload_runs_once(workload) &&
+		   !trial->writes && trial->latency < ONE_CLIENT_SLICE;
 }
 
 static void
@@ -353,6 +378,7 @@ double
 method_least_seconds(const Cell *cell, const Method *method)
 {
 	Method shortest = *method;
+	double share;
 
 	if (cell->microbench != MICROBENCH_NONE)
 		return microbench_seconds(method->seconds);
@@ -360,8 +386,9 @@ method_least_seconds(const Cell *cell, const Method *method)
 		return 0;
 	if (method->kind == METHOD_AUTO && cell->nsides > 1)
 		shortest.kind = METHOD_SLICES;
+	share = suits_short_rounds(cell, &shortest, &(Trial){0}) ? SHORT_ROUND : 1;
 	choose_lengths(cell, &shortest);
-	return cell->nsides * (shortest.warm_up + shortest.seconds);
+	return cell->nsides * (shortest.warm_up + share * shortest.seconds);
 }
 
 Method
@@ -438,6 +465,11 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 	method->kind = reason ? METHOD_WHOLE : METHOD_SLICES;
 	if (!reason)
 		reason = choose_slice(cell, method, &trial);
+	if (suits_short_rounds(cell, method, &trial))
+	{
+		method->warm_up = SHORT_WARM_UP;
+		cell_put(description, ordinary_seconds, SLICED_SECONDS);
+	}
 	choose_lengths(cell, method);
 
 	cell_put(description, method, method_names[method->kind]);

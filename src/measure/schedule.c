@@ -28,6 +28,15 @@ total_progress(const Schedule *schedule)
 	return total;
 }
 
+/* How often a cell must still run to complete a round of the schedule */
+static double
+runs_until(const CellProgress *cell, int round)
+{
+	return cell->closed
+			   ? 0
+			   : fmax((double) round * MAX(cell->repeats, 1) - cell->rounds, 0);
+}
+
 /* At the pace so far, the time for every open cell to reach a round */
 static double
 seconds_until(const Schedule *schedule, int round)
@@ -40,9 +49,8 @@ seconds_until(const Schedule *schedule, int round)
 		const CellProgress *cell = &schedule->cells[i];
 		const CellProgress *pace = cell->rounds > 0 ? cell : &total;
 
-		if (!cell->closed && cell->rounds < round)
-			seconds += (double) (round - cell->rounds) * pace->seconds /
-					   MAX(pace->rounds, 1);
+		seconds +=
+			runs_until(cell, round) * pace->seconds / MAX(pace->rounds, 1);
 	}
 	return seconds;
 }
@@ -76,7 +84,7 @@ run_cell(const Schedule *schedule, int number, GError **error)
 {
 	CellProgress *cell = &schedule->cells[number];
 	ScheduledRound round = {.cell = number,
-							.number = cell->rounds + 1,
+							.number = cell->rounds / MAX(cell->repeats, 1) + 1,
 							.seconds_left = seconds_left(schedule)};
 	double start = clock_seconds();
 
@@ -99,9 +107,9 @@ run_group(const Schedule *schedule, const int *order, int place, int round,
 	{
 		const CellProgress *cell = &schedule->cells[order[i]];
 
-		if (cell->group == group && !cell->closed && cell->rounds < round &&
-			!run_cell(schedule, order[i], error))
-			return false;
+		while (cell->group == group && runs_until(cell, round) > 0)
+			if (!run_cell(schedule, order[i], error))
+				return false;
 	}
 	return true;
 }

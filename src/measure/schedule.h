@@ -13,6 +13,7 @@ typedef struct CellProgress
 	double seconds; /* that those took */
 	bool closed;	/* it gets no more rounds */
 	int group;		/* if not 0, the cells of a group run one after another */
+	int repeats;	/* if not 0, it runs this often in a round */
 } CellProgress;
 
 /* One round of one cell */

@@ -256,6 +256,11 @@ new_cluster(const Workspace *workspace, const CellRun *round, int side,
 		g_strdup_printf("%s/%s%d", scratch, role, round->slots[side]);
 	Cluster *cluster = cluster_new(dir, scratch, wanted->build, settings);
 
+	/* A checkpoint that was spread out would keep the turn nearly all the time.
+	 */
+	if (round->method->steady && round->method->kind == METHOD_SLICES &&
+		!json_object_get(settings, SPREADING_SETTING))
+		json_put_text(cluster->settings, SPREADING_SETTING, "0");
 	cluster->aslr_seed = round->method->kind == METHOD_COUNTS
 							 ? COUNTING_ASLR_SEED
 							 : round->layout;

@@ -8,6 +8,9 @@
 #include "measure/dataset.h"
 #include "workload/experiment.h"
 
+/* It is turned off when --steady runs in slices. */
+#define SPREADING_SETTING "checkpoint_completion_target"
+
 /* Servers that are left running for the next cell */
 typedef struct SharedServers SharedServers;
 

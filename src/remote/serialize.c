@@ -76,6 +76,8 @@ serialize_cell(const Cell *cell, const json_t *prefixes)
 		cell->shares_data, "most_datasets", cell->most_datasets, "variables",
 		cell->variables, "clients", cell->clients);
 
+	json_put_number(packed, "pair_rounds", cell->pair_rounds);
+	json_put_number(packed, "pair_seconds", cell->pair_seconds);
 	for (const Side *side = cell->sides; side < cell->sides + cell->nsides;
 		 side++)
 		json_append_at(packed, "sides",
@@ -192,6 +194,10 @@ deserialize_cell(Deserializer *deserializer, Experiment *experiment,
 	cell->cache = cache;
 	cell->shares_data = shares_data;
 	cell->most_datasets = most_datasets;
+	cell->pair_rounds =
+		(int) json_number_value(json_object_get(packed, "pair_rounds"));
+	cell->pair_seconds =
+		json_number_value(json_object_get(packed, "pair_seconds"));
 	json_object_update(cell->variables, json_object_get(packed, "variables"));
 	json_array_foreach(sides, i, side)
 	{

@@ -10,6 +10,7 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "replay/replay.h"
+#include "store/records.h"
 #include "workload/label.h"
 #include "workload/own_metrics.h"
 #include "workload/workload_read.h"
@@ -168,6 +169,113 @@ add_cells(const Replay *replay, Experiment *experiment, Workload *workload,
 	return true;
 }
 
+/* A section with several numbers of clients stands for its last cell. */
+static const Cell *
+cell_named(const Experiment *experiment, const char *name)
+{
+	for (guint i = experiment->cells->len; name && i-- > 0;)
+	{
+		const Cell *cell = experiment->cells->pdata[i];
+
+		if (streq(cell->label, name) || streq(cell->series, name))
+			return cell;
+	}
+	return NULL;
+}
+
+/* The sides of a cell can differ only in their settings. */
+static bool
+can_pair(const Cell *a, const Cell *b)
+{
+	return a && b && a->microbench == MICROBENCH_NONE &&
+		   b->microbench == MICROBENCH_NONE && !a->workload->is_job &&
+		   a->clients == b->clients && a->cache == b->cache &&
+		   json_equal(a->variables, b->variables);
+}
+
+/* How the size has its pairs measured */
+typedef struct Pairing
+{
+	int rounds;
+	double seconds;
+	json_t *settings;
+} Pairing;
+
+/* What the cell itself sets is the point of the contrast, and must stand. */
+static void
+add_pair_side(Cell *pair, const Side *side, const Pairing *pairing)
+{
+	g_autoptr(json_t) varied = json_copy(pairing->settings);
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(side->settings, name, value)
+	{
+		if (!json_equal(value, json_object_get(side->base_settings, name)))
+			json_object_set(varied, name, value);
+	}
+	cell_add_side(pair, NULL, side->base_settings, varied);
+}
+
+/* Adds the two cells of a contrast in throughput as one, with two sides. */
+static void
+add_pair(Experiment *experiment, const char *finding, const json_t *section,
+		 const Pairing *pairing)
+{
+	g_auto(GStrv) names = ini_list(section, "cells");
+	const Cell *b = cell_named(experiment, names[0]);
+	const Cell *a = b ? cell_named(experiment, names[1]) : NULL;
+	g_autofree char *label = NULL;
+	Cell *pair;
+
+	if (!text_matches("(?i)^contrast$", json_text_at(section, "kind")) ||
+		!streq(json_text_at(section, "metric"), "tps") || !can_pair(a, b))
+		return;
+	label = g_strdup_printf("%s against %s", names[0], names[1]);
+	pair = experiment_add_cell(experiment, label, a->workload, a->clients);
+	pair->cache = a->cache;
+	pair->pair_rounds = pairing->rounds;
+	pair->pair_seconds = pairing->seconds;
+	json_object_update(pair->variables, a->variables);
+	cell_put(pair->notes, finding, finding);
+	add_pair_side(pair, a->sides, pairing);
+	add_pair_side(pair, b->sides, pairing);
+}
+
+/* They come after all other cells, and only if the size asks for them. */
+static bool
+add_pairs(const Replay *replay, Experiment *experiment, json_t *chosen,
+		  GError **error)
+{
+	const char *length = json_text_at(replay->variables, "pair_round");
+	double rounds = ini_number(replay->variables, "pair_rounds");
+	g_autoptr(json_t) settings = json_object();
+	Pairing pairing = {.settings = settings};
+	const char *name;
+	json_t *section;
+
+	if (!length || rounds == 0)
+		return true;
+	if (!(rounds >= 1 && rounds <= MAX_ROUNDS && rounds == floor(rounds)))
+		return refuse(error,
+					  "%s: with pair_round, pair_rounds must be a whole number "
+					  "from 0 to %d",
+					  replay->path, MAX_ROUNDS);
+	pairing.rounds = (int) rounds;
+	if (!text_to_seconds(length, &pairing.seconds, error) ||
+		!settings_merge(settings, json_object_get(replay->ini, "pair_settings"),
+						error))
+		return false;
+	json_object_update(settings, chosen);
+	json_object_foreach(replay->ini, name, section)
+	{
+		if (ini_section_of(name, "finding"))
+			add_pair(experiment, ini_section_of(name, "finding"), section,
+					 &pairing);
+	}
+	return true;
+}
+
 Experiment *
 replay_experiment(const Replay *replay, json_t *settings, GError **error)
 {
@@ -192,7 +300,9 @@ replay_experiment(const Replay *replay, json_t *settings, GError **error)
 			return NULL;
 	}
 	if (experiment->cells->len > 0)
-		return g_steal_pointer(&experiment);
+		return add_pairs(replay, experiment, settings, error)
+				   ? g_steal_pointer(&experiment)
+				   : NULL;
 	refuse(error, "%s has no [cell LABEL] section", replay->path);
 	return NULL;
 }
@@ -204,7 +314,8 @@ replay_bind(Experiment *experiment, Build *build, GError **error)
 	{
 		Cell *cell = experiment->cells->pdata[i];
 
-		cell->sides[0].build = build_ref(build);
+		for (int side = 0; side < cell->nsides; side++)
+			cell->sides[side].build = build_ref(build);
 		if (!workload_bind(cell->workload, build, error))
 			return false;
 	}

@@ -30,6 +30,9 @@ replay_estimate(const Replay *replay, const Experiment *experiment)
 
 		if (cell->microbench != MICROBENCH_NONE)
 			round += microbench_seconds(experiment->method.seconds);
+		else if (cell->pair_rounds > 0)
+			round += cell->pair_rounds *
+					 (need(replay, "visit_seconds") + 2 * cell->pair_seconds);
 		else
 			round += need(replay, "visit_seconds") +
 					 (cell->workload->is_job ? 0 : experiment->method.seconds);

@@ -14,6 +14,7 @@
 
 #include <math.h>
 
+#include "analysis/cell_summary.h"
 #include "analysis/curve.h"
 #include "analysis/nodes.h"
 #include "analysis/rounds.h"
@@ -22,6 +23,8 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "replay/curve_finding.h"
+#include "stats/paired_rule.h"
+#include "store/elapsed.h"
 #include "store/records.h"
 
 /* Work that reaches this share of a maximum rate is limited by it. */
@@ -32,6 +35,7 @@ typedef struct Question
 {
 	const json_t *result;
 	const json_t *section;
+	const json_t *pair; /* the cell that has the two as its sides, or NULL */
 	const char *metric;
 	double margin;	  /* a ratio within exp(+-margin) is no difference */
 	GPtrArray *cells; /* of stored cells */
@@ -141,15 +145,45 @@ conclude(const Question *question, const char *outcome, const char *figures,
 	return g_strdup(figures);
 }
 
+static Estimate
+log_ratio_of_pair(const json_t *pair)
+{
+	Metric tps = metric_of_definition(NULL);
+	g_autoptr(GArray) rounds = paired_rounds_of(pair, &tps);
+
+	return paired_fixed_interval(paired_rounds(rounds), rounds->len, ALPHA);
+}
+
+static void
+describe_pair(const Question *question, json_t *finding, GString *text)
+{
+	g_autoptr(json_t) pair = cell_summarise(question->result, question->pair);
+	int rounds = elapsed_of(question->pair).rounds;
+
+	json_put_text(finding, "pair", summary_get(pair, label));
+	g_string_append_printf(
+		text,
+		" That is not from the table, but from %d round%s in which the two ran "
+		"%s for %.1f s each%s.",
+		rounds, rounds == 1 ? "" : "s",
+		streq(summary_get(pair, method), "slices") ? "interleaved"
+												   : "one after the other",
+		rounds_mean(question->pair, 0, "seconds"),
+		summary_get(pair, foreground_only) ? ", with no checkpoint or vacuum"
+										   : "");
+}
+
 /* Is the first cell's metric higher than the second's? */
 static char *
 find_contrast(const Question *question, json_t *finding, GString *detail)
 {
-	Estimate change = log_ratio(question, 0, 1, 1);
+	Estimate change = question->pair ? log_ratio_of_pair(question->pair)
+									 : log_ratio(question, 0, 1, 1);
 	g_autofree char *other = NULL;
 	g_autofree char *ratio = NULL;
 	g_autofree char *figures = NULL;
 	const char *outcome = "unclear";
+	char *conclusion;
 
 	if (!isfinite(change.value))
 		return NULL;
@@ -168,7 +202,10 @@ find_contrast(const Question *question, json_t *finding, GString *detail)
 	figures =
 		g_strdup_printf("%s %s %s is %s.", phrase(question, "subject"),
 						preposition(question), name_of(question, 0), ratio);
-	return conclude(question, outcome, figures, finding, detail);
+	conclusion = conclude(question, outcome, figures, finding, detail);
+	if (question->pair)
+		describe_pair(question, finding, detail);
+	return conclusion;
 }
 
 /* How much of the gap between two cells is the time spent on one thing? */
@@ -480,9 +517,25 @@ look_up_cells(Question *question, const struct Kind *kind)
 	}
 }
 
+static const json_t *
+pair_for(const json_t *pairs, const char *finding)
+{
+	json_t *pair;
+	size_t i;
+
+	json_array_foreach(pairs, i, pair)
+	{
+		if (streq(cell_get(pair, finding), finding) &&
+			elapsed_of(pair).rounds > 0)
+			return pair;
+	}
+	return NULL;
+}
+
 /* Returns NULL if the samples give no answer. */
 static json_t *
-compute(const json_t *result, const char *name, const json_t *section)
+compute(const json_t *result, const json_t *pairs, const char *name,
+		const json_t *section)
 {
 	const struct Kind *kind = kind_of(section);
 	const char *published = json_text_at(section, "published");
@@ -491,6 +544,7 @@ compute(const json_t *result, const char *name, const json_t *section)
 	g_autoptr(GPtrArray) names = strlist_new(NULL);
 	Question question = {result,
 						 section,
+						 pair_for(pairs, name),
 						 json_text_at(section, "metric"),
 						 log1p((isnan(percent) ? 2 : percent) / 100),
 						 cells,
@@ -517,7 +571,7 @@ compute(const json_t *result, const char *name, const json_t *section)
 }
 
 json_t *
-findings_compute(const json_t *result)
+findings_compute(const json_t *result, const json_t *pairs)
 {
 	json_t *findings = json_array();
 	const char *title;
@@ -526,7 +580,7 @@ findings_compute(const json_t *result)
 	json_object_foreach(replay_of(result), title, section)
 	{
 		const char *name = ini_section_of(title, "finding");
-		json_t *finding = name ? compute(result, name, section) : NULL;
+		json_t *finding = name ? compute(result, pairs, name, section) : NULL;
 
 		if (finding)
 			json_array_append_new(findings, finding);

@@ -110,6 +110,7 @@ static const struct
 	{"replay", false, "format title workload cells pin rate", ""},
 	{"published", false, "heading unit credit note", ""},
 	{"settings", false, NULL, ""},
+	{"pair_settings", false, NULL, ""},
 	{"needs", false, "disk_mb memory_mb setup_seconds visit_seconds",
 	 "disk_mb memory_mb setup_seconds visit_seconds"},
 	{"cell", true, NULL, ""},

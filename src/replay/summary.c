@@ -94,9 +94,26 @@ replay_columns(json_t *replay)
 	return columns;
 }
 
-void
-replay_summarise(const json_t *result, json_t *document)
+/* The result with only the rows of the table; the others go to "pairs". */
+static json_t *
+without_pairs(const json_t *result, json_t *pairs)
 {
+	json_t *rest = json_copy((json_t *) result);
+	json_t *rows = json_array();
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(result_get(result, cells), i, cell)
+		json_array_append(cell_get(cell, finding) ? pairs : rows, cell);
+	result_put(rest, cells, rows);
+	return rest;
+}
+
+void
+replay_summarise(const json_t *whole, json_t *document)
+{
+	g_autoptr(json_t) pairs = json_array();
+	g_autoptr(json_t) result = without_pairs(whole, pairs);
 	const json_t *definition = result_get(result, plan);
 	const json_t *cells = result_get(result, cells);
 	json_t *replay = json_object_get(definition, "replay");
@@ -127,6 +144,8 @@ replay_summarise(const json_t *result, json_t *document)
 	json_put_text(document, "cell_heading", json_text_at(head, "cells"));
 	json_object_set_new(document, "columns", replay_columns(replay));
 	json_object_set_new(document, "cells", summaries);
-	json_object_set_new(document, "findings", findings_compute(result));
-	json_object_set_new(document, "warnings", warnings_across_cells(result));
+	json_object_set_new(document, "findings", findings_compute(result, pairs));
+	json_array_foreach(pairs, i, cell)
+		json_append_at(document, "pairs", cell_summarise(result, cell));
+	json_object_set_new(document, "warnings", warnings_across_cells(whole));
 }

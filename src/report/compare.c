@@ -113,8 +113,11 @@ report_doubt(const json_t *cell, double margin, GString *text)
 			text,
 			" %s spends %.1f%% more of its CPU time in background processes. "
 			"Interleaving spreads that cost over both sides; to measure it, "
-			"use --method whole or --steady.",
-			side_names[background > 0], 100 * fabs(background));
+			"use --method whole%s.",
+			side_names[background > 0], 100 * fabs(background),
+			summary_get(cell, steady)
+				? ""
+				: ", or --steady for checkpoints and vacuums");
 	if (streq(verdict, "same") && !summary_get(cell, counts))
 		report_observed(cell, text);
 	if (verdict_has(cell, rounds_for_interval))

@@ -5,7 +5,8 @@
  * The unit is the round, since the slices of one server's life are not
  * independent.  The interval assumes Gaussian noise.  A side that stalls now
  * and then is far from that: until its first stall it looks just like the
- * other side.  So "same" also needs enough rounds to have met a stall.
+ * other side.  So "same" also needs enough rounds to have met a stall, and as
+ * much time as those would take at their ordinary length.
  *
  * A stored result is analysed anew for every report, and must keep its verdict.
  * So its definition has the version of the rule, and a change to the rule needs
@@ -18,6 +19,7 @@
 
 #include "common/json.h"
 #include "store/records.h"
+#include "workload/experiment.h"
 #include "workload/metric_table.h"
 
 #define RULE_VERSION 2
@@ -32,6 +34,9 @@
 /* Tied values give a false deviation of 0. */
 #define TIED_ROUNDS 8
 #define TIED_SD 1e-12
+
+/* By then, more rounds hardly lower the interval's critical value. */
+#define MOST_SHORT_ROUNDS 16
 
 #define MOST_ROUNDS 1000000
 
@@ -80,6 +85,20 @@ change_of(const Metric *metric, double a, double b)
 	return metric->flags & METRIC_HIGHER_IS_BETTER ? rise : -rise;
 }
 
+/*
+ * Time that a server used in the other's slices is wrong twice, since it also
+ * slowed the other.  Unless it was measured, it is half of the background's.
+ */
+static double
+hidden_seconds(const json_t *cell, const json_t *metrics)
+{
+	double stray = metrics_get(metrics, stray_seconds);
+
+	return cell_get(cell, steady) && !isnan(stray)
+			   ? 2 * stray
+			   : metrics_get(metrics, background_seconds);
+}
+
 GArray *
 paired_rounds_of(const json_t *cell, const Metric *metric)
 {
@@ -102,8 +121,10 @@ paired_rounds_of(const json_t *cell, const Metric *metric)
 			round.transactions[side] = metrics_get(metrics, transactions);
 			round.cpu_seconds[side] = metrics_get(metrics, cpu_seconds);
 			if (hides_background)
-				round.background_seconds[side] =
-					metrics_get(metrics, background_seconds);
+				round.background_seconds[side] = hidden_seconds(cell, metrics);
+			if (cell_has(cell, ordinary_seconds))
+				round.shortfall = 1 - metrics_get(metrics, seconds) /
+										  cell_get(cell, ordinary_seconds);
 		}
 		if (isnan(round.change = change_of(metric, values[0], values[1])))
 			break;
@@ -168,14 +189,19 @@ conclude_counts(const PairedRule *rule, PairedTest test)
 
 /* The hidden cost may have used an idle CPU, or cost in full: cover both. */
 static Estimate
+widen(Estimate interval, double hidden)
+{
+	interval.low -= fmax(hidden, 0);
+	interval.high -= fmin(hidden, 0);
+	return interval;
+}
+
+static Estimate
 interval_after(const PairedRule *rule, const PairedTest *test, size_t rounds)
 {
-	Estimate interval = stats_anytime_interval(test->change.value, test->sd,
-											   rounds, rule->alpha);
-
-	interval.low -= fmax(test->hidden_cost, 0);
-	interval.high -= fmin(test->hidden_cost, 0);
-	return interval;
+	return widen(stats_anytime_interval(test->change.value, test->sd, rounds,
+										rule->alpha),
+				 test->hidden_cost);
 }
 
 static Verdict
@@ -185,21 +211,21 @@ verdict_after(const PairedRule *rule, const PairedTest *test, size_t rounds)
 		margin_or_direction(interval_after(rule, test, rounds), rule->margin);
 
 	if ((rounds < TIED_ROUNDS && test->sd < TIED_SD) ||
-		(verdict == VERDICT_SAME && rounds < rule->rounds_for_same))
+		(verdict == VERDICT_SAME && rounds < test->rounds_for_same))
 		return VERDICT_INCONCLUSIVE;
 	return verdict;
 }
 
-PairedTest
-paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
+/* Also fills "changes" with those of the rounds. */
+static PairedRound
+add_up(const PairedRound *rounds, size_t count, double *changes)
 {
-	g_autofree double *changes = g_new(double, count);
 	PairedRound total = {0};
-	PairedTest test = {.rounds = count};
 
 	for (size_t i = 0; i < count; i++)
 	{
 		changes[i] = rounds[i].change;
+		total.shortfall += rounds[i].shortfall;
 		for (int side = 0; side < 2; side++)
 		{
 			total.transactions[side] += rounds[i].transactions[side];
@@ -208,6 +234,40 @@ paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
 				rounds[i].background_seconds[side];
 		}
 	}
+	return total;
+}
+
+Estimate
+paired_fixed_interval(const PairedRound *rounds, size_t count, double alpha)
+{
+	g_autofree double *changes = g_new(double, count);
+	PairedRound total = add_up(rounds, count, changes);
+
+	return widen(stats_fixed_interval(changes, count, alpha),
+				 hidden_cost(&total));
+}
+
+/* Long rounds would make up for the time that short ones have left out. */
+static size_t
+rounds_for_same(const PairedRule *rule, size_t count, double shortfall)
+{
+	double missing =
+		(double) rule->rounds_for_same - ((double) count - shortfall);
+
+	return missing > 0 ? MAX(rule->rounds_for_same,
+							 count + (size_t) ceil(missing / LONG_ROUND))
+					   : rule->rounds_for_same;
+}
+
+PairedTest
+paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
+{
+	g_autofree double *changes = g_new(double, count);
+	PairedRound total = add_up(rounds, count, changes);
+	PairedTest test = {.rounds = count,
+					   .rounds_for_same =
+						   rounds_for_same(rule, count, total.shortfall)};
+
 	test.transactions = fmin(total.transactions[0], total.transactions[1]);
 	test.change.value = stats_mean(changes, count);
 	test.sd = stats_sd(changes, count);
@@ -216,6 +276,12 @@ paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
 	test.hidden_cost = hidden_cost(&total);
 	test.change = interval_after(rule, &test, count);
 	test.verdict = verdict_after(rule, &test, count);
+
+	/* Short rounds after a stall would outnumber it without ruling out more. */
+	test.wants_long_rounds =
+		count >= MOST_SHORT_ROUNDS ||
+		(count > 0 && rounds[count - 1].shortfall < 0) ||
+		margin_verdict(test.change, rule->margin) == VERDICT_SAME;
 	test.is_settled =
 		test.verdict != VERDICT_INCONCLUSIVE &&
 		test.verdict == margin_verdict(test.change, rule->margin) &&

@@ -23,6 +23,8 @@ typedef struct PairedRound
 	double transactions[2];
 	double cpu_seconds[2];
 	double background_seconds[2]; /* 0 unless the change cannot show them */
+	double
+		shortfall; /* the share of an ordinary round's length that it lacks */
 } PairedRound;
 
 /* How rounds become a verdict */
@@ -38,12 +40,14 @@ typedef struct PairedRule
 typedef struct PairedTest
 {
 	size_t rounds;
-	double transactions; /* of the side that ran fewer */
+	size_t rounds_for_same; /* the rule's, or more if the rounds were short */
+	double transactions;	/* of the side that ran fewer */
 	double sd;
 	Estimate change;
-	double hidden_cost; /* B's extra share of CPU time in the background */
-	Verdict verdict;	/* if no more rounds come */
-	bool is_settled;	/* no more rounds are wanted */
+	double hidden_cost;		/* B's extra share of CPU time in the background */
+	Verdict verdict;		/* if no more rounds come */
+	bool is_settled;		/* no more rounds are wanted */
+	bool wants_long_rounds; /* from now on, where their length can vary */
 } PairedTest;
 
 /* Records today's rule, and a margin in percent, in a result's definition. */
@@ -67,6 +71,10 @@ extern size_t paired_first_interval(const PairedRule *rule);
 
 extern PairedTest paired_test(const PairedRule *rule, const PairedRound *rounds,
 							  size_t count);
+
+/* The change, for rounds whose number did not depend on what they showed */
+extern Estimate paired_fixed_interval(const PairedRound *rounds, size_t count,
+									  double alpha);
 
 /*
  * How many rounds in all would give a verdict, if they went on as they have.

@@ -41,6 +41,8 @@ typedef struct CellRecord
 	const char *driver;
 	const char *reason;
 	double slice;
+	double ordinary_seconds; /* of a round; only if they are short and long
+								instead */
 	bool steady;
 	bool pin;
 	double trial_seconds;
@@ -64,6 +66,9 @@ typedef struct CellRecord
 	/* From a bisect */
 	json_t *pair;
 	double build_seconds;
+
+	/* From a replay: the contrast that a cell with two sides is for */
+	const char *finding;
 
 	/* From Slurm */
 	json_t *job;

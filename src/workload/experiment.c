@@ -86,6 +86,20 @@ cell_add_side(Cell *cell, Build *build, json_t *settings, json_t *varied)
 	side->initdb_args = workload_initdb_args(cell->workload);
 }
 
+Method
+cell_method(const Experiment *experiment, const Cell *cell)
+{
+	Method method = experiment->method;
+
+	if (cell && cell->pair_rounds > 0)
+	{
+		method.pin = true;
+		method.seconds = cell->pair_seconds;
+		method.transactions = 0;
+	}
+	return method;
+}
+
 bool
 cell_must_alternate(const Cell *cell)
 {

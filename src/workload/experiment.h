@@ -37,6 +37,10 @@ typedef struct Cell
 	int clients;
 	int nsides;
 	Side sides[MAX_SIDES];
+
+	/* For a pair among cells of one side, which is measured as compare would */
+	int pair_rounds; /* in each round of the experiment; 0 for other cells */
+	double pair_seconds;
 } Cell;
 
 typedef enum MethodKind
@@ -83,6 +87,10 @@ typedef struct Method
 	int repeat; /* the number of the round, from 1 */
 } Method;
 
+/* Where the length of rounds varies, as multiples of the method's seconds */
+#define SHORT_ROUND (1.0 / 3)
+#define LONG_ROUND 1.5
+
 /* What counts as a hang outside the measured work: in a set-up, say */
 static inline double
 method_setup_timeout(const Method *method)
@@ -103,7 +111,11 @@ typedef struct Experiment
 	GPtrArray *cells;
 	Method method;
 	StopCheck stop_check; /* may be NULL */
-	bool resumes;		  /* goes on with an earlier try that was cut short */
+
+	/* Whether a cell has had enough of short rounds; may be NULL */
+	bool (*wants_long_rounds)(const json_t *result, size_t cell);
+
+	bool resumes;  /* goes on with an earlier try that was cut short */
 	bool explains; /* adds rounds that say why, once the verdicts are in */
 
 	/* Whether those rounds left a cell unexplained, so that it is counted */
@@ -125,6 +137,9 @@ extern Cell *experiment_add_cell(Experiment *experiment, const char *label,
 /* "varied" may be NULL, and so may "build" until the experiment is run. */
 extern void cell_add_side(Cell *cell, Build *build, json_t *settings,
 						  json_t *varied);
+
+/* The experiment's method, before any choice for the cell */
+extern Method cell_method(const Experiment *experiment, const Cell *cell);
 
 /* Do its sides need the machine in different states? */
 extern bool cell_must_alternate(const Cell *cell);

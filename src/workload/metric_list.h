@@ -45,6 +45,8 @@ STANDARD_METRIC(cpu_us_per_transaction, "us", NULL, METRIC_TIMED)
 STANDARD_METRIC(user_seconds, "seconds", TOTAL, METRIC_TIMED)
 STANDARD_METRIC(system_seconds, "seconds", TOTAL, METRIC_TIMED)
 STANDARD_METRIC(background_seconds, "seconds", TOTAL, METRIC_TIMED)
+STANDARD_METRIC(stray_seconds, "seconds", TOTAL,
+				METRIC_TIMED | METRIC_UNRESERVED)
 STANDARD_METRIC(io_wait_share, "share", NULL, METRIC_TIMED)
 STANDARD_METRIC(other_load_share, "share", NULL, METRIC_TIMED)
 STANDARD_METRIC(context_switches, "count", TOTAL, 0)

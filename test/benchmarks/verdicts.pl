@@ -2,14 +2,16 @@
 # Usage: make benchmark-verdicts [ARGS="PART..."]
 #
 # Every comparison that is made is printed, and counts. All the parts together
-# take over an hour, and need the machine to themselves.
+# take about two hours, and need the machine to themselves.
 use strict;
 use warnings FATAL => 'all';
 
 use DynoPlant;
 use DynoTest;
 use JSON::PP qw(decode_json);
-use List::Util qw(max sum0);
+use List::Util qw(max shuffle sum0);
+use Text::ParseWords qw(shellwords);
+use Time::HiRes qw(time);
 
 new_home();
 my $stock = build_prefix('stock');
@@ -17,6 +19,8 @@ my $padded = build_prefix('stock', '--patch', unused_function_patch());
 my $burner = build_prefix('stock', '--patch', burner_patch());
 my @read = qw(-w select-only);
 my @write = qw(-w tpcb-like --clients 8);
+my @synchronous = (@write, qw(--set synchronous_commit=on));
+my ($cpu) = slurp('/proc/self/status') =~ /^Cpus_allowed_list:\s*(\d+)/m;
 
 sub mean { return sum0(@_) / @_ }
 sub median { return (sort { $a <=> $b } @_)[ $#_ / 2 ] }
@@ -24,11 +28,13 @@ sub median { return (sort { $a <=> $b } @_)[ $#_ / 2 ] }
 sub compare
 {
 	my ($note, @args) = @_;
+	my $start = time;
 	my $cell = pgdyno_json('compare', @args, '--json')->{cells}[0];
-	printf "  %-38s %-12s %.4f (%s), %2d rounds of %.1f s, sd %.2f%%\n",
+	$cell->{elapsed} = time - $start;
+	printf "  %-38s %-12s %.4f (%s), %2d rounds of %.1f s, sd %.2f%%, %.0f s in all\n",
 	  "$note: $cell->{label}", @$cell{qw(verdict speed_ratio)},
 	  $cell->{low} ? sprintf('%.4f to %.4f', @$cell{qw(low high)}) : 'no interval',
-	  $cell->{rounds}, $cell->{seconds} / $cell->{rounds}, 100 * ($cell->{round_sd} // 'nan');
+	  $cell->{rounds}, $cell->{seconds} / $cell->{rounds}, 100 * ($cell->{round_sd} // 'nan'), $cell->{elapsed};
 	return $cell;
 }
 
@@ -37,113 +43,122 @@ sub tally
 	my ($title, @cells) = @_;
 	my %count;
 	$count{ $_->{verdict} }++ for @cells;
-	printf "%s: %s; mean ratio %.4f; median %.0f s, longest %.0f s\n", $title,
+	printf "%s: %s; mean ratio %.4f; median sd %.2f%%; median %.0f s, longest %.1f s\n", $title,
 	  join(', ', map { "$count{$_} $_" } sort keys %count),
 	  mean(map { $_->{speed_ratio} } @cells),
-	  median(map { $_->{seconds} } @cells), max(map { $_->{seconds} } @cells);
+	  100 * median(map { $_->{round_sd} } @cells),
+	  median(map { $_->{elapsed} } @cells), max(map { $_->{elapsed} } @cells);
 	return;
 }
 
 sub on_one_cpu
 {
-	my ($cpu) = slurp('/proc/self/status') =~ /^Cpus_allowed_list:\s*(\d+)/m;
 	return decode_json(must_run('taskset', '-c', $cpu, $PGDYNO, @_, '--json'))->{cells}[0];
 }
 
-sub metric { return $_[0]{sides}[ $_[1] ]{metrics}{ $_[2] } }
-
-# The spins that take a share off the speed, scaled from a burn that is easy to
-# measure. A spin adds a fixed time to each transaction.
-my $time_per_spin;
+# What a spin adds to the time of some work, as a share. It is measured on rounds
+# of its own, with a burn that is easy to see.
+my %cost_of_spin;
 
 sub spins_for
 {
-	my ($share) = @_;
-	my $spins = 20000;
-	$time_per_spin //= (1 / compare('calibration', $burner, $burner, @read,
-			'--set-b', "plant.query=$spins", qw(--round 2s))->{speed_ratio} - 1) / $spins;
-	return sprintf '%.0f', (1 / (1 - $share) - 1) / $time_per_spin;
+	my ($share, $setting, $trial_spins, @work) = @_;
+	my $cost = $cost_of_spin{"$setting @work"} //= do {
+		my $trial = compare('calibration', $burner, $burner, @work, '--set-b', "$setting=$trial_spins");
+		(1 / $trial->{speed_ratio} - 1) / $trial_spins;
+	};
+	return sprintf '%s=%.0f', $setting, (1 / (1 - $share) - 1) / $cost;
 }
 
+# With no margin, a comparison stops as soon as it calls a change.
 sub planted
 {
-	my ($share, $tries, $margin) = @_;
-	my $spins = spins_for($share);
-	tally("planted $share, margin $margin", map {
-			compare("$spins spins", $stock, $burner, @read, '--set-b',
-				"plant.query=$spins", '--margin', $margin, qw(--budget 60s))
+	my ($tries, $burn, $budget, @work) = @_;
+	tally("$burn, budget $budget", map {
+			compare($burn, $stock, $burner, @work, '--set-b', $burn, qw(--margin 0 --budget), $budget)
 	} 1 .. $tries);
 	return;
 }
 
-# The seconds of measuring after which the anytime interval is within 1%
-sub seconds_to_one_percent
+sub read_burn { my ($share) = @_; return spins_for($share, 'plant.query', 2000, @read, qw(--round 2s)) }
+sub write_burn { my ($share, @work) = @_; return spins_for($share, 'plant.query', 4000, @work, qw(--round 2s)) }
+
+# As it is done by hand: both servers stay up, all is pinned to one CPU, and 30
+# pairs of runs take 60 s. Student's t is then applied once.
+sub pgbench_calls
 {
-	my ($sd, $pace) = @_;
-	for (my $n = 4;; $n++)
+	my ($burn) = @_;
+	my %envs;
+	for my $side ([ 'a', $stock ], [ 'b', $burner, '--set', $burn ])
 	{
-		my $root = ((1 + $n) / 0.05**2)**(1 / $n);
-		return $n * $pace
-		  if $root < 1 + $n
-		  && sqrt(($n - 1) * ($root - 1) / (1 - $root / (1 + $n)) / $n) * $sd <= 0.01;
+		my ($name, @build) = @$side;
+		must_run('taskset', '-c', $cpu, $PGDYNO, qw(cluster create), $name, '--build', @build);
+		$envs{$name} = [ 'env', grep { /=/ } shellwords(must_pgdyno(qw(cluster env), $name)) ];
+		must_run(@{ $envs{$name} }, "$stock/bin/pgbench", qw(-i -q));
 	}
+	my @logs;
+	for (1 .. 30)
+	{
+		my %tps = map {
+			$_ => must_run(@{ $envs{$_} }, 'taskset', '-c', $cpu, "$stock/bin/pgbench", qw(-n -S -T 1)) =~ /^tps = ([\d.]+)/m
+		} shuffle qw(a b);
+		push @logs, log($tps{b} / $tps{a});
+	}
+	must_pgdyno(qw(cluster destroy), $_) for qw(a b);
+	my ($ratio, $low, $high) = student_interval(2.045, @logs);
+	printf "  pgbench, %s: %.4f (%.4f to %.4f)\n", $burn, $ratio, $low, $high;
+	return $high < 1;
+}
+
+# Takes the critical value, and logarithms. Gives a ratio and its two ends.
+sub student_interval
+{
+	my ($critical, @logs) = @_;
+	my $mean = mean(@logs);
+	my $half = $critical * sqrt(sum0(map { ($_ - $mean)**2 } @logs) / $#logs / @logs);
+	return map { exp } $mean, $mean - $half, $mean + $half;
 }
 
 my @parts = (
+	'one-percent' => sub { planted(20, read_burn(0.01), '17s', @read) },
+	'half-percent' => sub { planted(20, read_burn(0.005), '56s', @read) },
+	writes => sub { planted(20, write_burn(0.02, @write), '55s', @write) },
+	synchronous => sub { planted(20, write_burn(0.05, @synchronous), '55s', @synchronous) },
+	checkpointer => sub {
+		my @work = (@write, '--steady');
+		planted(3, spins_for(0.05, 'plant.checkpoint', 30000, @work, qw(--round 3s --margin 10 --budget 70s)), '290s', @work);
+	},
+
+	# With no margin, any chance difference is an alarm.
 	null => sub {
 		tally('no change', map {
 				compare($_ % 2 ? 'padded' : 'itself', $stock, $_ % 2 ? $padded : $stock,
-					$_ % 4 < 2 ? @read : @write, qw(--budget 60s))
-		} 1 .. 60);
+					$_ % 10 < 8 ? (@read, qw(--budget 12s)) : (@write, qw(--budget 20s)), qw(--margin 0))
+		} 1 .. 100);
 	},
-	'two-percent' => sub { planted(0.02, 20, 1) },
-	'one-percent' => sub { planted(0.01, 6, 0.5) },
-	noise => sub {
-		my @fixed = qw(--margin 0 --budget 45s);
-		compare('padded', $stock, $padded, @read, qw(--clients 8), @fixed);
-		compare('padded', $stock, $padded, @write, @fixed);
-		compare('waiting for the disk', $stock, $padded, @write, @fixed,
-			qw(--set synchronous_commit=on));
+	pgbench => sub {
+		for my $share (0.02, 0.05)
+		{
+			my $burn = read_burn($share);
+			my ($ours, $theirs) = (0, 0);
+			for (1 .. 6)
+			{
+				$ours += compare($burn, $stock, $burner, @read, '--set-b', $burn, qw(--margin 0 --budget 56s))->{verdict} eq 'slower';
+				$theirs += pgbench_calls($burn);
+			}
+			print "planted $share: pgdyno called it in $ours of 6, and pgbench in $theirs\n";
+		}
 	},
-
-	# pgbench is charged only its 2 s a round, and we all of our time.
-	speed => sub {
-		my @fixed = ($stock, $stock, @read, qw(--margin 0 --budget 60s));
-		my $ours = compare('slices', @fixed);
-		my $theirs = on_one_cpu('compare', @fixed, qw(--driver pgbench));
-		my @seconds = (
-			seconds_to_one_percent($ours->{round_sd}, $ours->{seconds} / $ours->{rounds}),
-			seconds_to_one_percent($theirs->{round_sd}, 2));
-		printf "to 1%%, extrapolated: %.0f s; pinned pgbench (sd %.1f%%) %.0f s; %.0fx\n",
-		  $seconds[0], 100 * $theirs->{round_sd}, $seconds[1], $seconds[1] / $seconds[0];
-	},
-	size => sub {
-		my @ten = ($stock, $burner, @read, '--set-b', 'plant.query=' . spins_for(0.1));
-		compare('slices', @ten);
-		my $cell = on_one_cpu('compare', @ten, qw(--driver pgbench --round 5s --margin 9 --budget 200s));
-		printf "pinned pgbench, %d pairs of 5 s: %.4f (%.4f to %.4f)\n",
-		  @$cell{qw(rounds speed_ratio low high)};
-	},
-
-	# The burn is sized to take a tenth of the CPUs, which the clients fill.
-	checkpointer => sub {
-		my $spins = 200000;
-		my $trial = compare('calibration', $burner, $burner, @write, '--set-b',
-			"plant.checkpoint=$spins", qw(--steady --budget 60s));
-		my $share = sub {
-			my ($cell) = @_;
-			my ($before, $after) = map {
-				metric($cell, $_, 'background_seconds') / metric($cell, $_, 'seconds')
-			} 0, 1;
-			return ($after - $before) / must_run('nproc');
-		};
-		$spins = sprintf '%.0f', $spins * 0.1 / $share->($trial);
-		my @burn = ($stock, $burner, @write, '--set-b', "plant.checkpoint=$spins");
-		my $steady = compare("$spins spins, steady", @burn, qw(--steady --budget 10min));
-		printf "the burn took %.1f%% of the CPUs; %d checkpoints\n",
-		  100 * $share->($steady), $steady->{checkpoints};
-		print 'without --steady, foreground only: ',
-		  compare("$spins spins", @burn)->{foreground_only} ? "yes\n" : "no\n";
+	replays => sub {
+		for my $name ((qw(read-scaling write-scaling)) x 3)
+		{
+			my $start = time;
+			my $findings = pgdyno_json('replay', $name, qw(--size quick --json))->{findings};
+			printf "  %s took %.1f s\n", $name, time - $start;
+			printf "    %-28s %.3f (%.3f to %.3f), within %.1f%%\n", @$_{qw(name ratio low high)},
+			  100 * max($_->{high} / $_->{ratio} - 1, 1 - $_->{low} / $_->{ratio})
+			  for grep { $_->{kind} eq 'contrast' } @$findings;
+		}
 	},
 
 	# Its CPU time, in turns with pgbench's. Both keep every latency. The server
@@ -163,12 +178,8 @@ my @parts = (
 				}
 				push @logs, log($cpu{pgdyno} / $cpu{pgbench});
 			}
-
-			# Student's 95% interval, for six pairs
-			my $mean = mean(@logs);
-			my $half = 2.571 * sqrt(sum0(map { ($_ - $mean)**2 } @logs) / 5 / 6);
 			printf "@$work: %.2f (%.2f to %.2f) of pgbench's CPU time a transaction\n",
-			  map { exp } $mean, $mean - $half, $mean + $half;
+			  student_interval(2.571, @logs);
 		}
 	},
 

@@ -26,10 +26,17 @@ sub stored
 }
 
 spew("$dir/maps/nothing.sql", 'SELECT 1');
-spew("$dir/maps/workload.ini", <<'END');
+spew("$dir/maps/setup.sql", 'CREATE TABLE symbols (line text);');
+spew("$dir/maps/before.sql", q{COPY symbols FROM PROGRAM 'nm -P -t d /proc/$PPID/exe';});
+
+# Code from an object and from an archive, and two kinds of data
+my @symbols = qw(numeric_add hash_bytes fmgr_builtins DateStyle);
+spew("$dir/maps/workload.ini", <<'END' . join '', map { "\L$_\E = SELECT split_part(line, ' ', 3)::int FROM symbols WHERE line ~ '^$_ '\n" } @symbols);
 [workload]
 format = 1
 scripts = nothing.sql
+setup = setup.sql
+before = before.sql
 [metrics]
 program = SELECT hashtext(md5(pg_read_binary_file('/proc/self/exe')))
 libc = SELECT hashtext(substring(pg_read_file('/proc/self/maps') FROM '\n([^-]+)-[^\n]*/libc[.-]'))
@@ -41,6 +48,13 @@ is(scalar uniq(@layouts), $rounds, 'each round has a layout of its own');
 is($layouts[0], $layouts[1], '... which serves both sides');
 is(scalar uniq(stored('metrics', 'program')), 2 * $rounds, '... and makes another program');
 ok(!warnings($result)->{layout}, '... so there is no warning of layout');
+for my $symbol (@symbols)
+{
+	# The padding of one side may end a whole 128 kB later.
+	my @places = map { $_ % 2**17 } stored('metrics', lc $symbol);
+	is_deeply([ grep { $places[ 2 * $_ ] != $places[ 2 * $_ + 1 ] } 0 .. $rounds - 1 ], [], "$symbol has one place on both sides");
+	cmp_ok(scalar uniq(@places), '>', 2, '... and others in other rounds');
+}
 
 my ($cpu) = slurp('/proc/self/status') =~ /^Cpus_allowed_list:.*?(\d+)$/m;
 $result = decode_json(must_run('taskset', '-c', $cpu, $PGDYNO, 'compare', $stock, $stock,
@@ -80,12 +94,21 @@ is_deeply([ map { "$_->{clients} $_->{sides}[1]{settings}{work_mem} $_->{method}
 ok($result->{cells}[0]{foreground_only}, 'short rounds of writes are foreground only');
 like(must_pgdyno('report') =~ s/\s+/ /gr, qr/No round included a complete checkpoint or vacuum/, '... and say so');
 
-my $cell = pgdyno_json('compare', $stock, $stock,
+my @steady = ('compare', $stock, $stock,
 	script("INSERT INTO t SELECT repeat('x', 1000) FROM generate_series(1, 1000);"),
 	'--setup', spew("$dir/setup.sql", 'CREATE TABLE t (x text);'),
-	qw(--steady --set max_wal_size=32MB --set min_wal_size=32MB), @one_round)->{cells}[0];
+	qw(--steady --set min_wal_size=32MB --set autovacuum=off), @one_round);
+my $cell = pgdyno_json(@steady, qw(--set checkpoint_completion_target=0.5))->{cells}[0];
 cmp_ok($cell->{checkpoints}, '>=', 2, '--steady spans two checkpoints');
-ok($cell->{method} eq 'whole' && !$cell->{foreground_only}, '... in whole runs');
+ok($cell->{method} eq 'whole' && !$cell->{foreground_only}, '... in whole runs, if they are to be spread out');
+
+$cell = pgdyno_json(@steady, qw(--set-b wal_compression=on))->{cells}[0];
+is("$cell->{method} @{[ stored('metrics', 'checkpoints') ]}", 'slices 2 2', '... or else in slices, with as many on each side');
+cmp_ok($_->{stray_seconds}, '<', $_->{background_seconds} / 2, '... each in its own slices') for map { $_->{metrics} } @{ $cell->{sides} };
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/checkpoints were not spread out/, '... and the report tells what that leaves out');
+
+pgdyno_json('compare', $stock, $stock, script('SELECT 1;'), qw(--budget 1ms --json));
+cmp_ok(store_query(q{SELECT description ->> 'ordinary_seconds' FROM cell ORDER BY rowid DESC LIMIT 1}), '>', 0, 'quick reads get short rounds');
 
 $cell = pgdyno_json('compare', $stock, $stock, qw(-w select-only --driver pgbench), @one_round)->{cells}[0];
 is("$cell->{driver} $cell->{method}", 'pgbench whole', '--driver pgbench');

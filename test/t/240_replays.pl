@@ -36,7 +36,7 @@ fails_like([qw(replay seq-scan -D scale=2000000000)], 2, qr/needs .* of free dis
 fails_like([qw(replay shared-buffers -D scale=2000000000)], 2, qr/needs .* of memory/, '... or for memory');
 fails_like([qw(replay seq-scan -D scale=many)], 2, qr/cannot work out/, 'a size that is no number');
 fails_like([qw(replay copy-ring --clients 2)], 2, qr/no variable "clients".*\n.*rows rounds/, 'a value that it lacks');
-like(must_pgdyno(qw(replay all --size quick --dry-run --clients 3)), qr/^read-scaling \(quick\): [1-6] cells.*^seq-scan/ms, '... which "all" gives to the others');
+like(must_pgdyno(qw(replay all --size quick --dry-run --clients 3)), qr/^read-scaling \(quick\): [67] cells.*^seq-scan/ms, '... which "all" gives to the others');
 has_fields(pgdyno_json(qw(replay copy-ring --dry-run --json)), 'format id name size seconds disk_bytes memory_bytes', 'a dry run');
 is_deeply(pgdyno_json(qw(replay --json))->{replays}, \@names, 'the list as JSON');
 ok((grep { $_ eq 'select-only' } @{ pgdyno_json(qw(list --workloads --json))->{workloads} }), '... and that of workloads');
@@ -77,7 +77,7 @@ SKIP:
 		'<', 0.5 * $cold->{table_mb}, '... and a warm one does not');
 }
 
-($cell, $found) = replay(qw(read-scaling scale=1 round=50ms), 'clients=1,120');
+($cell, $found) = replay(qw(read-scaling scale=1 round=50ms pair_rounds=0), 'clients=1,120');
 is($cell->{'stock, 120 clients'}{clients}, 120, 'max_connections is raised');
 is(!!$cell->{'stock, 120 clients'}{oversubscribed}, must_run('nproc') < 120, 'too many clients are marked');
 is($cell->{'lseek, 1 client'}{speed_up}, 1, 'speed-up is over one client');
@@ -88,11 +88,20 @@ is(int(100 * $found->{'published 9.2'}{speed_up}) . " at $found->{'published 9.2
 has_fields($found->{'published 9.2'}, 'clients speed_up efficiency peak_from peak_to fit', 'a curve');
 has_fields($found->{'published 9.2'}{fit}, 'single contention coherency misfit within_cpus', '... and of its fit');
 has_fields($cell->{'lseek, 120 clients'}, 'series instrument speed_up efficiency', "an instrument's cell");
+ok(!$found->{'cost of no fast path'}{pair}, 'a contrast needs no pair');
 reports_ok('scaling', 'Transactions per second', 'Speed-up');
 like(run('prlimit', '--nofile=100', $PGDYNO, qw(replay read-scaling --size quick --clients 80))->{err},
 	qr/80 clients need \d+ open files/, 'the limit on open files is checked');
 
-($cell, $found) = replay(qw(write-scaling small=1 large=3 round=1s), 'clients=1,4');
+($cell, $found) = replay(qw(write-scaling small=1 large=3 round=1s pair_round=50ms pair_rounds=2), 'clients=1,4');
+my ($pair) = @{ pgdyno_json(qw(report --format json))->{pairs} };
+my $contrast = $found->{'1 insert lock'};
+is("$contrast->{pair}; $pair->{label}; $pair->{clients}; " . keys %$cell, '1 insert lock against fits; ' x 2 . '4; 10', 'a contrast has a pair, outside the table');
+is_deeply([ map { [ @{ $_->{settings} }{qw(dyno.wal_insert_locks autovacuum)} ] } @{ $pair->{sides} } ], [ [ undef, 'off' ], [ 1, 'off' ] ], '... with the settings of its cells');
+my @rates = split /\n/, store("SELECT metrics ->> 'tps' FROM sample WHERE cell = 10 AND result = (SELECT id FROM result ORDER BY number DESC) ORDER BY round, side");
+cmp_ok(abs($contrast->{ratio} - sqrt($rates[1] / $rates[0] * $rates[3] / $rates[2])), '<', 1e-6, '... whose rounds give the ratio');
+like($contrast->{text}, qr/not from the table, but from 2 rounds .* no checkpoint or vacuum/, '... as the finding says');
+reports_ok('pairs');
 cmp_ok($cell->{'too large, 4 clients'}{evictions}, '>', 0, 'large data does not fit');
 ok(defined $cell->{'fits, 4 clients'}{$_}, $_) for qw(wal_insert_wait_us procarray_wait_us eviction_write_us);
 cmp_ok($found->{stalls}{seconds}, '>=', 5, 'every second is kept');

@@ -181,6 +181,44 @@ test_same_waits_for_stalls(void)
 	g_assert_cmpstr(json_text_at(old, "verdict"), ==, "same");
 }
 
+/* These rounds last 1 s, so 15 of them make 5, and 7 long ones make up for 10.
+ */
+static void
+test_short_rounds_count_for_less(void)
+{
+	g_autoptr(json_t) result = steady_result(15, 1000, 1);
+	g_autoptr(json_t) slower = steady_result(15, 1000, 0.98);
+	json_t *cell = json_array_get(json_object_get(result, "cells"), 0);
+	g_autoptr(json_t) fields = NULL;
+
+	json_put_number(cell, "ordinary_seconds", 3);
+	fields = comparison_of(result, 0);
+	g_assert_cmpstr(json_text_at(fields, "verdict"), ==, "inconclusive");
+	g_assert_cmpfloat(json_number_at(fields, "rounds_for_same"), ==, 22);
+	g_assert_true(comparison_wants_long_rounds(result, 0));
+	g_assert_false(comparison_wants_long_rounds(slower, 0));
+}
+
+/* Background work in a side's own slices shows in the ratio already. */
+static void
+test_steady_allows_for_stray_time(void)
+{
+	g_autoptr(json_t) result =
+		result_of((Sketch){"slices", 1, 0.005, {0.1, 0.5}});
+	json_t *cell = json_array_get(json_object_get(result, "cells"), 0);
+	g_autoptr(json_t) fields = NULL;
+	json_t *sample;
+	size_t i;
+
+	json_put_flag(cell, "steady", true);
+	json_array_foreach(json_object_get(cell, "samples"), i, sample)
+		json_put_number(json_object_get(sample, "metrics"), "stray_seconds",
+						i % 2 ? 0.04 : 0.01);
+	fields = comparison_of(result, 0);
+	g_assert_cmpfloat_with_epsilon(
+		json_number_at(fields, "background_difference"), 0.06, 1e-9);
+}
+
 static PairedTest
 test_by(const char *name, const json_t *result)
 {
@@ -290,5 +328,9 @@ main(int argc, char **argv)
 	g_test_add_func("/comparison/many-cells",
 					test_enough_rounds_for_many_cells);
 	g_test_add_func("/comparison/unlike-builds", test_unlike_builds);
+	g_test_add_func("/comparison/short-rounds",
+					test_short_rounds_count_for_less);
+	g_test_add_func("/comparison/stray-time",
+					test_steady_allows_for_stray_time);
 	return g_test_run();
 }

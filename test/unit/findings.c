@@ -41,7 +41,7 @@ find_worded(const char *kind, const char *listed, const double means[CELLS],
 	}
 	result =
 		json_pack("{s:{s:O}, s:O}", "plan", "replay", replay, "cells", cells);
-	findings = findings_compute(result);
+	findings = findings_compute(result, NULL);
 	return json_incref(json_array_get(findings, 0));
 }
 

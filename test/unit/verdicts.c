@@ -8,6 +8,8 @@
 
 #include <math.h>
 
+#include "workload/experiment.h"
+
 #define TRIALS 2000
 #define MOST_ROUNDS 100
 
@@ -134,6 +136,35 @@ compare(const Scenario *scenario, Machine *machine)
 
 	paired_put_in_definition(experiment, 100 * scenario->margin);
 	return compare_under(experiment, scenario, machine);
+}
+
+/*
+ * As the loop chooses the lengths.  Stalls of one size come at random times, as
+ * often as in stalling(), and so meet fewer of the short rounds.
+ */
+static Verdict
+compare_in_short_rounds(const Scenario *scenario, Machine *machine)
+{
+	g_autoptr(json_t) experiment = json_object();
+	PairedRound rounds[MOST_ROUNDS];
+	PairedTest test = {0};
+	PairedRule rule;
+
+	paired_put_in_definition(experiment, 100 * scenario->margin);
+	rule = paired_rule_of_definition(experiment, 1);
+	for (int count = 1; count <= scenario->rounds && !test.is_settled; count++)
+	{
+		double length = test.wants_long_rounds ? LONG_ROUND : SHORT_ROUND;
+		bool stalls = g_rand_double(machine->random) > pow(0.8, length);
+
+		rounds[count - 1] =
+			(PairedRound){.change = draw_change(scenario, machine) +
+									(stalls ? log1p(-0.2 / length) : 0),
+						  .transactions = {10000, 10000},
+						  .shortfall = 1 - length};
+		test = paired_test(&rule, rounds, count);
+	}
+	return test.verdict;
 }
 
 static Verdict
@@ -272,6 +303,17 @@ test_stalls(void)
 					  >, 3 * ALPHA);
 }
 
+static void
+test_stalls_in_short_rounds(void)
+{
+	for (int thousandths = 1; thousandths <= 16; thousandths *= 2)
+		g_assert_cmpfloat(
+			simulate((Scenario){normal, thousandths / 1000.0, 0, 0.02,
+								MOST_ROUNDS, compare_in_short_rounds})
+				.of[VERDICT_SAME],
+			<, ALPHA);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -282,5 +324,7 @@ main(int argc, char **argv)
 	g_test_add_func("/rule/boots", test_boots);
 	g_test_add_func("/rule/fixed-interval-fails", test_fixed_interval_fails);
 	g_test_add_func("/rule/stalls", test_stalls);
+	g_test_add_func("/rule/stalls-in-short-rounds",
+					test_stalls_in_short_rounds);
 	return g_test_run();
 }
