@@ -72,6 +72,24 @@ comparison_background(const json_t *result, const json_t *cell)
 	return !cell_get(cell, failure) && fabs(hidden) > notable ? hidden : 0;
 }
 
+char *
+comparison_describe_background(double share, bool steady, const char *more,
+							   const char *less)
+{
+	if (steady)
+		return g_strdup_printf("%s did more of its background work than %s did "
+							   "during the other's slices, which "
+							   "may hide a cost of up to %.1f%%. To measure "
+							   "that, use --method whole.",
+							   more, less, 100 * fabs(share));
+	return g_strdup_printf("%s spends %.1f%% more of its CPU time in "
+						   "background processes than %s. "
+						   "Interleaving spreads that cost over both; to "
+						   "measure it, use --steady for checkpoints "
+						   "and vacuums, or --method whole.",
+						   more, 100 * fabs(share), less);
+}
+
 /* "-2.1%", for a ratio of 0.979 */
 static char *
 comparison_percent(double ratio)
@@ -187,17 +205,29 @@ seconds_per_round(const json_t *cell)
 	return elapsed.seconds / elapsed.rounds;
 }
 
+/* Short rounds will be followed by long ones. */
+static double
+seconds_per_coming_round(const json_t *cell)
+{
+	double longer = LONG_ROUND * cell_get(cell, ordinary_seconds) -
+					rounds_mean(cell, 0, METRIC(seconds));
+
+	return seconds_per_round(cell) + 2 * fmax(longer, 0);
+}
+
 /* A budget is shared, and a round runs every cell. */
 static double
-seconds_per_full_round(const json_t *result)
+seconds_until(const json_t *result, double so_far, double rounds)
 {
 	double seconds = 0;
 	json_t *cell;
 	size_t i;
 
 	json_array_foreach(result_get(result, cells), i, cell)
-		seconds += fmax(seconds_per_round(cell), 0);
-	return seconds;
+		seconds += fmax(seconds_per_round(cell) * so_far +
+							seconds_per_coming_round(cell) * (rounds - so_far),
+						0);
+	return isnan(rounds) ? NAN : seconds;
 }
 
 /* Says what an inconclusive cell lacks. */
@@ -213,8 +243,8 @@ add_estimate(json_t *fields, const json_t *result, const PairedTest *test)
 		verdict_put(fields, rounds_for_same, (double) test->rounds_for_same);
 	if (!verdict_has(fields, background_difference))
 		verdict_put(fields, seconds_to_settle,
-					seconds_per_full_round(result) *
-						paired_rounds_needed(&rule, test));
+					seconds_until(result, (double) test->rounds,
+								  paired_rounds_needed(&rule, test)));
 }
 
 json_t *

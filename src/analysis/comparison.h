@@ -17,6 +17,10 @@ extern json_t *comparison_of(const json_t *result, size_t number);
  */
 extern double comparison_background(const json_t *result, const json_t *cell);
 
+/* Sentences on that, given the names of the side with more and of the other */
+extern char *comparison_describe_background(double share, bool steady,
+											const char *more, const char *less);
+
 /* The speed ratio of a cell by another metric than the result's own */
 extern Estimate comparison_by(const json_t *result, const json_t *cell,
 							  const char *name);

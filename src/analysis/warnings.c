@@ -436,20 +436,27 @@ check_bisect_background(json_t *warnings, const json_t *result,
 	double share;
 	g_autofree char *more = NULL;
 	g_autofree char *less = NULL;
+	g_autofree char *text = NULL;
 
 	if (!text_matches("^(ends|confirm)$", json_text_at(pair, "purpose")) ||
-
 		(share = comparison_background(result, cell)) == 0)
 		return;
 	more = text_short_id(json_text_at(pair, share > 0 ? "b" : "a"));
 	less = text_short_id(json_text_at(pair, share > 0 ? "a" : "b"));
-	warn(warnings, "background",
-		 "%s spends %.1f%% more of its CPU time in background processes than "
-		 "%s. Interleaving spreads that cost over both builds; to measure it, "
-		 "use --method whole%s.",
-		 more, 100 * fabs(share), less,
-		 cell_get(cell, steady) ? ""
-								: ", or --steady for checkpoints and vacuums");
+	warn(warnings, "background", "%s",
+		 text = comparison_describe_background(share, cell_get(cell, steady),
+											   more, less));
+}
+
+static void
+check_checkpoints(json_t *warnings, const json_t *cell)
+{
+	if (cell_get(cell, hastened))
+		warn(warnings, "checkpoints",
+			 "To be interleaved, checkpoints ran at full speed, with "
+			 "checkpoint_completion_target=0. "
+			 "A change in how they are spread out was therefore not measured; "
+			 "--method whole includes that.");
 }
 
 static void
@@ -625,6 +632,7 @@ common_warnings(const json_t *result)
 			check_mean_latency(subjects, result, cell);
 		}
 		check_repeats(warnings, cell);
+		check_checkpoints(warnings, cell);
 		check_bisect_background(warnings, result, cell);
 	}
 	warn_of_subjects(warnings, subjects);

@@ -40,7 +40,8 @@ typedef struct Relink
 	const char *other_dir; /* that of the other side, or NULL */
 	const char *padding;   /* the path of its PADDING_FILE */
 	guint32 seed;
-	const Account *account; /* may be NULL */
+	const char *const *linker; /* arguments that choose one, or NULL */
+	const Account *account;	   /* may be NULL */
 } Relink;
 
 static bool
@@ -67,6 +68,36 @@ relink_obstacle(const Build *build)
 
 	return first_line ? text_printable(first_line)
 					  : g_strdup("pgdyno did not compile it");
+}
+
+static bool
+names_linker(const Build *build)
+{
+	g_autoptr(json_t) links = read_links(build, NULL);
+	json_t *word;
+	size_t i;
+
+	json_array_foreach(json_object_get(links, "argv"), i, word)
+	{
+		if (text_matches("^(-fuse-ld=|--ld-path=|-B)", json_string_value(word)))
+			return true;
+	}
+	return false;
+}
+
+const char *const *
+relink_choose_linker(const Build *a, const Build *b)
+{
+	/* Only GNU's linkers keep cold code apart without being asked. */
+	static const char *const lld[] = {"-fuse-ld=lld",
+									  "-Wl,-z,keep-text-section-prefix", NULL};
+	static const char *const gold[] = {"-fuse-ld=gold", NULL};
+
+	if (names_linker(a) || names_linker(b))
+		return NULL;
+	return command_exists("ld.lld")	   ? lld
+		   : command_exists("ld.gold") ? gold
+									   : NULL;
 }
 
 GPtrArray *
@@ -186,6 +217,7 @@ run_link(const Relink *relink, const json_t *argv, const char *output,
 			has_objects = true;
 		}
 	}
+	strlist_add(args, relink->linker);
 
 	/* Given assembler, clang warns of every flag for C, perhaps under -Werror.
 	 */
@@ -252,15 +284,19 @@ make_prefix(const Build *build, const GPtrArray *modules, const char *prefix,
 }
 
 bool
-relink_build(const Build *build, const Build *other, guint32 seed,
-			 const GPtrArray *modules, const char *prefix, GError **error)
+relink_build(const Build *build, const Build *other, const Layout *layout,
+			 const char *prefix, GError **error)
 {
+	const GPtrArray *modules = layout->modules;
 	g_autofree char *dir = path_join(build->prefix, RELINK_DIR);
 	g_autofree char *other_dir =
 		other ? path_join(other->prefix, RELINK_DIR) : NULL;
 	g_autofree char *padding = path_join(prefix, PADDING_FILE);
-	Relink relink = {
-		.dir = dir, .other_dir = other_dir, .padding = padding, .seed = seed};
+	Relink relink = {.dir = dir,
+					 .other_dir = other_dir,
+					 .padding = padding,
+					 .seed = layout->seed,
+					 .linker = layout->linker};
 	g_autofree char *server = path_join(prefix, "bin/postgres");
 	g_autoptr(json_t) links = read_links(build, error);
 	g_autoptr(Account) account = NULL;

@@ -19,12 +19,26 @@ extern GPtrArray *relink_choose_modules(const Build *a, const Build *b,
 										const char *work);
 
 /*
- * Makes "prefix" anew as an installation whose bin/postgres and "modules" have
- * the seed's layout.  All else in it is a symbolic link into the build.  What
+ * The compiler's arguments for a linker that is faster than GNU ld.  NULL if
+ * there is none, or if a build has chosen its own.
+ */
+extern const char *const *relink_choose_linker(const Build *a, const Build *b);
+
+/* What is the same for both sides of a round */
+typedef struct Layout
+{
+	guint32 seed;
+	const GPtrArray *modules;
+	const char *const *linker; /* may be NULL */
+} Layout;
+
+/*
+ * Makes "prefix" anew as an installation whose bin/postgres and modules have
+ * that layout.  All else in it is a symbolic link into the build.  What
  * it shares with "other", which may be NULL, gets the same addresses in both.
  */
-extern bool relink_build(const Build *build, const Build *other, guint32 seed,
-						 const GPtrArray *modules, const char *prefix,
+extern bool relink_build(const Build *build, const Build *other,
+						 const Layout *layout, const char *prefix,
 						 GError **error);
 
 /* Runs one of the commands of RELINK_FILE in "dir".  "account" may be NULL. */

@@ -305,7 +305,7 @@ flush_buffers(const ServerStats *stats, GError **error)
 		   sql_run(stats->conn, "CHECKPOINT; CHECKPOINT", error);
 }
 
-/* Runs all that will be run while the counters count, and reports its WAL. */
+/* Runs all that will be run while the counters count. */
 static bool
 run_all_queries_once(ServerStats *stats, GError **error)
 {
@@ -318,13 +318,12 @@ run_all_queries_once(ServerStats *stats, GError **error)
 		   count_other_clients(stats, &others, error) &&
 		   read_counters(stats, STAGE_EXITED, unused, error) &&
 		   read_counters(stats, STAGE_FLUSHED, unused, error) &&
-		   (!stats->has_dyno || sql_run(stats->conn, RESET_DYNO, error)) &&
-		   pgstat_report(stats->prompt, &stats->conn, 1, error);
+		   (!stats->has_dyno || sql_run(stats->conn, RESET_DYNO, error));
 }
 
 ServerStats *
-server_stats_begin(const Cluster *cluster, bool flushes, double poll_timeout,
-				   GError **error)
+server_stats_open(const Cluster *cluster, bool flushes, double poll_timeout,
+				  GError **error)
 {
 	g_autoptr(ServerStats) stats = g_new0(ServerStats, 1);
 	g_autoptr(json_t) rows = NULL;
@@ -348,13 +347,21 @@ server_stats_begin(const Cluster *cluster, bool flushes, double poll_timeout,
 		json_is_true(json_object_get(json_array_get(rows, 0), "has_dyno"));
 	if ((stats->has_dyno &&
 		 !(stats->missing_hooks = hooks_missing(stats->conn, error))) ||
-		!run_all_queries_once(stats, error) || !flush_buffers(stats, error) ||
-		!pgstat_await(stats->prompt, error) ||
-		!read_counters(stats, STAGE_FLUSHED, stats->before, error) ||
-		!read_counters(stats, STAGE_EXITED, stats->before, error) ||
-		(stats->has_dyno && !sql_run(stats->conn, RESET_DYNO, error)))
+		!run_all_queries_once(stats, error))
 		return NULL;
 	return g_steal_pointer(&stats);
+}
+
+/* A warm-up may have left new hint bits to set. */
+bool
+server_stats_begin(ServerStats *stats, GError **error)
+{
+	return run_all_queries_once(stats, error) &&
+		   pgstat_report(stats->prompt, &stats->conn, 1, error) &&
+		   flush_buffers(stats, error) && pgstat_await(stats->prompt, error) &&
+		   read_counters(stats, STAGE_FLUSHED, stats->before, error) &&
+		   read_counters(stats, STAGE_EXITED, stats->before, error) &&
+		   (!stats->has_dyno || sql_run(stats->conn, RESET_DYNO, error));
 }
 
 bool

@@ -10,14 +10,17 @@
 typedef struct ServerStats ServerStats;
 
 /*
- * Connects, and notes where the counters stand.  If it "flushes", the pages
- * that the work leaves dirty are written out at the end, and count as its
+ * Connects, and does all that is slow the first time.  If it "flushes", the
+ * pages that the work leaves dirty are written out at the end, and count as its
  * writes.  "poll_timeout" limits each call of server_stats_lock_waits().
  */
-extern ServerStats *server_stats_begin(const Cluster *cluster, bool flushes,
-									   double poll_timeout, GError **error);
+extern ServerStats *server_stats_open(const Cluster *cluster, bool flushes,
+									  double poll_timeout, GError **error);
 extern void server_stats_free(ServerStats *stats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServerStats, server_stats_free)
+
+/* Notes where the counters stand. */
+extern bool server_stats_begin(ServerStats *stats, GError **error);
 
 /* For other queries about the round */
 extern PGconn *server_stats_connection(const ServerStats *stats);

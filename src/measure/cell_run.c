@@ -126,14 +126,24 @@ stop_sampler(Measurement *measurement, GError **error)
 							   wait_sampler_stop(sampler, error)) == 0;
 }
 
+/* Before the warm-up: a pause after it would let the CPUs' caches go cold. */
+static bool
+open_meters(Measurement *measurement, GError **error)
+{
+	for (int i = 0; i < measurement->count; i++)
+		if (!(measurement->server_stats[i] =
+				  server_stats_open(measurement->clusters[i],
+									measurement->round->cell->workload->is_job,
+									measurement->load.timeout, error)))
+			return blame(measurement, i);
+	return true;
+}
+
 static bool
 start_meters(Measurement *measurement, GError **error)
 {
 	for (int i = 0; i < measurement->count; i++)
-		if (!(measurement->server_stats[i] =
-				  server_stats_begin(measurement->clusters[i],
-									 measurement->round->cell->workload->is_job,
-									 measurement->load.timeout, error)))
+		if (!server_stats_begin(measurement->server_stats[i], error))
 			return blame(measurement, i);
 	for (int i = 0; i < measurement->count && wants_profile(measurement->round);
 		 i++)
@@ -360,7 +370,8 @@ measure(Measurement *measurement, GError **error)
 {
 	const Cell *cell = measurement->round->cell;
 
-	if (!(measurement->round->method->pgbench
+	if (!open_meters(measurement, error) ||
+		!(measurement->round->method->pgbench
 			  ? work_with_pgbench
 			  : work_with_driver)(measurement, error))
 		return false;

@@ -255,8 +255,9 @@ count_resources(const CellRun *round, Fd allocations, json_t *count,
 	if (!connect_client(&counting, round, error) ||
 		!run_transactions(&counting, warm_up, error) ||
 		!driver_flush_statistics(counting.driver, &failed_side, error) ||
-		!(stats = server_stats_begin(counting.cluster, false,
-									 counting.load.timeout, error)))
+		!(stats = server_stats_open(counting.cluster, false,
+									counting.load.timeout, error)) ||
+		!server_stats_begin(stats, error))
 		return false;
 	allocated = allocations_total(allocations);
 	if (!run_transactions(&counting, transactions, error))

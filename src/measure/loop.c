@@ -129,8 +129,8 @@ fail_cell(Loop *loop, const StoredCell *stored, RunRequest *run, GError **error)
 	if (run->failed_side == 1 && state->rounds == 0 &&
 		error_is(*error, DYNO_ERROR_FAILED))
 		alternate_check_failed_side(loop->runner, run, stored, error);
-	if (state->cell->nsides == 1 || run->failed_side < 0 ||
-		error_is_full_disk(*error) ||
+	if (state->cell->nsides == 1 || state->cell->pair_rounds > 0 ||
+		run->failed_side < 0 || error_is_full_disk(*error) ||
 		!(error_is(*error, DYNO_ERROR_FAILED) ||
 		  error_is(*error, DYNO_ERROR_UNBUILDABLE)))
 		return false;

@@ -222,10 +222,6 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 		cell->clients > 1 ? MAX(wanted, SHORTEST_SLICE) : ONE_CLIENT_SLICE;
 	if (cell->workload->client_options.connect)
 		method->slice = MAX(method->slice, CONNECTING_SLICE);
-	if (method->steady)
-		return g_strdup("a side kept the turn during its checkpoints and "
-						"vacuums, so checkpoints were "
-						"not spread out, as they are with --method whole");
 	return g_strdup_printf(
 		"a transaction takes about %s ms on the slower side%s", latency,
 		trial->latency > method->slice
@@ -424,6 +420,22 @@ choose_for_counts(const Cell *cell, Method *method, json_t *description,
 	return true;
 }
 
+/* The servers were described before the method was chosen. */
+static void
+describe_spreading(const Cell *cell, const Method *method, json_t *description)
+{
+	for (int side = 0; side < cell->nsides; side++)
+		if (cell_run_hastens_checkpoints(method, &cell->sides[side]))
+		{
+			json_put_text(
+				side_get(json_array_get(json_object_get(description, "servers"),
+										side),
+						 in_effect),
+				SPREADING_SETTING, "0");
+			cell_put(description, hastened, true);
+		}
+}
+
 bool
 method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 			  json_t *description, int *failed_side, GError **error)
@@ -478,6 +490,7 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 	cell_put(description, slice,
 			 method->kind == METHOD_SLICES ? method->slice : NAN);
 	cell_put(description, steady, method->steady);
+	describe_spreading(cell, method, description);
 	cell_put(description, pin,
 			 method->pin && !method->pgbench &&
 				 !(reads_wal && workload_runs_once(workload)));

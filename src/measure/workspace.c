@@ -42,8 +42,9 @@ typedef struct SetupTask
 {
 	const CellRun *round;
 	int side;
-	const GPtrArray *modules; /* to relink */
+	const Layout *layout;
 	GThread *thread;
+	bool is_restored;
 	GError *error;
 } SetupTask;
 
@@ -134,6 +135,14 @@ cell_run_settings(const Cell *cell, const Side *side)
 	return settings;
 }
 
+/* A checkpoint that was spread out would keep the turn nearly all the time. */
+bool
+cell_run_hastens_checkpoints(const Method *method, const Side *side)
+{
+	return method->steady && method->kind == METHOD_SLICES &&
+		   !json_object_get(side->settings, SPREADING_SETTING);
+}
+
 /* Sides that run the very same program share its layout, whatever it is. */
 bool
 cell_wants_relink(const Cell *cell, const Method *method)
@@ -218,12 +227,13 @@ run_task(void *arg)
 							 ? round->cell->sides[1 - task->side].build
 							 : NULL;
 
-	if (dataset_restore(round->data[task->side], cluster, &task->error) &&
+	task->is_restored =
+		dataset_restore(round->data[task->side], cluster, &task->error) &&
 		(!replica || dataset_restore(round->replica_data[task->side], replica,
-									 &task->error)) &&
-		cluster->relinked)
-		relink_build(cluster->build, other, round->layout, task->modules,
-					 cluster->relinked, &task->error);
+									 &task->error));
+	if (task->is_restored && cluster->relinked)
+		relink_build(cluster->build, other, task->layout, cluster->relinked,
+					 &task->error);
 	return NULL;
 }
 
@@ -238,10 +248,40 @@ run_tasks(SetupTask *tasks, int count, GError **error)
 	{
 		g_thread_join(tasks[i].thread);
 		if (tasks[i].error)
-			g_propagate_error(success ? error : NULL, tasks[i].error);
-		success = success && !tasks[i].error;
+		{
+			g_propagate_error(success ? error : NULL,
+							  g_steal_pointer(&tasks[i].error));
+			success = false;
+		}
 	}
 	return success;
+}
+
+/*
+ * If the faster linker fails on either side, both go back to their own.  A side
+ * that runs alone keeps its own, since it cannot know how the other will fare.
+ */
+static bool
+restore_and_link(SetupTask *tasks, int count, Layout *layout, GError **error)
+{
+	static bool faster_linker_failed = false;
+	const CellRun *round = tasks[0].round;
+	const Side *sides = round->cell->sides;
+	g_autoptr(GError) problem = NULL;
+
+	if (count == 2 && wants_relink(round) && !faster_linker_failed)
+		layout->linker = relink_choose_linker(sides[0].build, sides[1].build);
+	if (run_tasks(tasks, count, &problem))
+		return true;
+	if (!layout->linker || !tasks[0].is_restored || !tasks[1].is_restored ||
+		error_is_interrupt(problem))
+	{
+		g_propagate_error(error, g_steal_pointer(&problem));
+		return false;
+	}
+	faster_linker_failed = true;
+	layout->linker = NULL;
+	return run_tasks(tasks, count, error);
 }
 
 /* A replica runs the same program as its primary. */
@@ -256,10 +296,7 @@ new_cluster(const Workspace *workspace, const CellRun *round, int side,
 		g_strdup_printf("%s/%s%d", scratch, role, round->slots[side]);
 	Cluster *cluster = cluster_new(dir, scratch, wanted->build, settings);
 
-	/* A checkpoint that was spread out would keep the turn nearly all the time.
-	 */
-	if (round->method->steady && round->method->kind == METHOD_SLICES &&
-		!json_object_get(settings, SPREADING_SETTING))
+	if (cell_run_hastens_checkpoints(round->method, wanted))
 		json_put_text(cluster->settings, SPREADING_SETTING, "0");
 	cluster->aslr_seed = round->method->kind == METHOD_COUNTS
 							 ? COUNTING_ASLR_SEED
@@ -300,6 +337,7 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 	const Cell *cell = round->cell;
 	SetupTask tasks[MAX_SIDES] = {0};
 	g_autoptr(GPtrArray) modules = NULL;
+	Layout layout = {.seed = round->seed};
 	bool movable = true;
 
 	if (take_shared_servers(workspace->shared, round))
@@ -326,7 +364,7 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 		movable = movable && round->data[side]->bytes <= MOVABLE_BYTES;
 	}
 
-	modules = modules_to_relink(round);
+	layout.modules = modules = modules_to_relink(round);
 	for (int i = 0; i < cell->nsides; i++)
 	{
 		int side = round->order[i];
@@ -337,12 +375,11 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 		if (round->replica_data[side])
 			round->replicas[side] =
 				new_cluster(workspace, round, side, "replica");
-		tasks[i] =
-			(SetupTask){.round = round, .side = side, .modules = modules};
+		tasks[i] = (SetupTask){.round = round, .side = side, .layout = &layout};
 	}
 
 	/* The copies' write-back must not run on into the measurement. */
-	return run_tasks(tasks, cell->nsides, error) &&
+	return restore_and_link(tasks, cell->nsides, &layout, error) &&
 		   (round->method->kind == METHOD_COUNTS ||
 			tree_flush(workspace->scratch->dir, error));
 }

@@ -8,9 +8,6 @@
 #include "measure/dataset.h"
 #include "workload/experiment.h"
 
-/* It is turned off when --steady runs in slices. */
-#define SPREADING_SETTING "checkpoint_completion_target"
-
 /* Servers that are left running for the next cell */
 typedef struct SharedServers SharedServers;
 
@@ -71,5 +68,11 @@ extern void workspace_stop_servers(const Workspace *workspace);
 
 /* The side's settings, over those that measuring needs */
 extern json_t *cell_run_settings(const Cell *cell, const Side *side);
+
+#define SPREADING_SETTING "checkpoint_completion_target"
+
+/* Does the method set that to 0 for the side? */
+extern bool cell_run_hastens_checkpoints(const Method *method,
+										 const Side *side);
 
 #endif /* MEASURE_WORKSPACE_H */

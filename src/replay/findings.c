@@ -14,7 +14,6 @@
 
 #include <math.h>
 
-#include "analysis/cell_summary.h"
 #include "analysis/curve.h"
 #include "analysis/nodes.h"
 #include "analysis/rounds.h"
@@ -154,23 +153,47 @@ log_ratio_of_pair(const json_t *pair)
 	return paired_fixed_interval(paired_rounds(rounds), rounds->len, ALPHA);
 }
 
+/* Where its baseline differs from that cell in the table */
+static void
+describe_pair_settings(const Question *question, GString *text)
+{
+	const json_t *side = json_array_get(cell_get(question->pair, sides), 0);
+	const char *lead = " Those rounds had";
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(side_get(side, settings), name, value)
+	{
+		const json_t *row =
+			json_array_get(cell_get(question->cells->pdata[1], sides), 0);
+
+		if (json_equal(value, json_object_get(side_get(row, settings), name)))
+			continue;
+		g_string_append_printf(text, "%s %s=%s", lead, name,
+							   json_string_value(value));
+		lead = " and";
+	}
+	if (streq(lead, " and"))
+		g_string_append_c(text, '.');
+}
+
 static void
 describe_pair(const Question *question, json_t *finding, GString *text)
 {
-	g_autoptr(json_t) pair = cell_summarise(question->result, question->pair);
-	int rounds = elapsed_of(question->pair).rounds;
+	const json_t *pair = question->pair;
+	int rounds = elapsed_of(pair).rounds;
 
-	json_put_text(finding, "pair", summary_get(pair, label));
+	json_put_text(finding, "pair", cell_get(pair, label));
 	g_string_append_printf(
 		text,
 		" That is not from the table, but from %d round%s in which the two ran "
 		"%s for %.1f s each%s.",
 		rounds, rounds == 1 ? "" : "s",
-		streq(summary_get(pair, method), "slices") ? "interleaved"
-												   : "one after the other",
-		rounds_mean(question->pair, 0, "seconds"),
-		summary_get(pair, foreground_only) ? ", with no checkpoint or vacuum"
-										   : "");
+		streq(cell_get(pair, method), "slices") ? "interleaved"
+												: "one after the other",
+		rounds_mean(pair, 0, "seconds"),
+		cell_get(pair, pin) ? ", with their backends pinned to CPUs" : "");
+	describe_pair_settings(question, text);
 }
 
 /* Is the first cell's metric higher than the second's? */
@@ -518,7 +541,7 @@ look_up_cells(Question *question, const struct Kind *kind)
 }
 
 static const json_t *
-pair_for(const json_t *pairs, const char *finding)
+pair_for(const json_t *result, const json_t *pairs, const char *finding)
 {
 	json_t *pair;
 	size_t i;
@@ -526,7 +549,7 @@ pair_for(const json_t *pairs, const char *finding)
 	json_array_foreach(pairs, i, pair)
 	{
 		if (streq(cell_get(pair, finding), finding) &&
-			elapsed_of(pair).rounds > 0)
+			elapsed_of(pair).rounds > 0 && !nodes_cell_is_apart(result, pair))
 			return pair;
 	}
 	return NULL;
@@ -544,7 +567,7 @@ compute(const json_t *result, const json_t *pairs, const char *name,
 	g_autoptr(GPtrArray) names = strlist_new(NULL);
 	Question question = {result,
 						 section,
-						 pair_for(pairs, name),
+						 pair_for(result, pairs, name),
 						 json_text_at(section, "metric"),
 						 log1p((isnan(percent) ? 2 : percent) / 100),
 						 cells,

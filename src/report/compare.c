@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analysis/cell_summary.h"
+#include "analysis/comparison.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "report/counts.h"
@@ -109,15 +110,13 @@ report_doubt(const json_t *cell, double margin, GString *text)
 	double settle = verdict_get(cell, seconds_to_settle);
 
 	if (!isnan(background))
-		g_string_append_printf(
-			text,
-			" %s spends %.1f%% more of its CPU time in background processes. "
-			"Interleaving spreads that cost over both sides; to measure it, "
-			"use --method whole%s.",
-			side_names[background > 0], 100 * fabs(background),
-			summary_get(cell, steady)
-				? ""
-				: ", or --steady for checkpoints and vacuums");
+	{
+		g_autofree char *sentences = comparison_describe_background(
+			background, summary_get(cell, steady), side_names[background > 0],
+			side_names[background < 0]);
+
+		g_string_append_printf(text, " %s", sentences);
+	}
 	if (streq(verdict, "same") && !summary_get(cell, counts))
 		report_observed(cell, text);
 	if (verdict_has(cell, rounds_for_interval))

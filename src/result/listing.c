@@ -37,6 +37,18 @@ subject_of(const json_t *document)
 					: g_strdup(specs[0]);
 }
 
+static json_int_t
+count_samples(const json_t *result)
+{
+	size_t count = 0;
+	json_t *cell;
+	size_t i;
+
+	json_array_foreach(result_get(result, cells), i, cell)
+		count += json_array_size(cell_get(cell, samples));
+	return (json_int_t) count;
+}
+
 /* One result that cannot be read must not hide the others. */
 static json_t *
 entry_of(Store *store, const char *id, json_t *to_keep)
@@ -61,7 +73,9 @@ entry_of(Store *store, const char *id, json_t *to_keep)
 
 	/* The cause of a failure may pass. */
 	if (document)
-		json_array_append(to_keep, entry);
+		json_array_append_new(to_keep,
+							  json_pack("{s:O, s:I}", "entry", entry, "samples",
+										count_samples(result)));
 	return entry;
 }
 

@@ -35,8 +35,12 @@
 #define TIED_ROUNDS 8
 #define TIED_SD 1e-12
 
-/* By then, more rounds hardly lower the interval's critical value. */
+/*
+ * By then, more rounds hardly lower the interval's critical value.  Without a
+ * budget, the minimum number of rounds must also be enough for "same".
+ */
 #define MOST_SHORT_ROUNDS 16
+#define MOST_SHORT_ROUNDS_BY_DEFAULT 6
 
 #define MOST_ROUNDS 1000000
 
@@ -59,6 +63,9 @@ paired_rule_of_definition(const json_t *definition, double tests)
 {
 	PairedRule rule = {.alpha = ALPHA / tests,
 					   .margin = json_number_at(definition, "margin") / 100,
+					   .short_rounds = json_object_get(definition, "budget")
+										   ? MOST_SHORT_ROUNDS
+										   : MOST_SHORT_ROUNDS_BY_DEFAULT,
 					   .is_counted = metric_of_definition(definition).flags &
 									 METRIC_COUNTED};
 
@@ -279,7 +286,7 @@ paired_test(const PairedRule *rule, const PairedRound *rounds, size_t count)
 
 	/* Short rounds after a stall would outnumber it without ruling out more. */
 	test.wants_long_rounds =
-		count >= MOST_SHORT_ROUNDS ||
+		count >= rule->short_rounds ||
 		(count > 0 && rounds[count - 1].shortfall < 0) ||
 		margin_verdict(test.change, rule->margin) == VERDICT_SAME;
 	test.is_settled =

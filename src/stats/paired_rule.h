@@ -33,6 +33,7 @@ typedef struct PairedRule
 	double alpha;
 	double margin;			/* a fraction */
 	size_t rounds_for_same; /* with fewer, no change is "inconclusive" */
+	size_t short_rounds;	/* at most, where the length of rounds can vary */
 	double transactions_to_stop_at_same;
 	bool is_counted; /* the rounds are repeats of a count of instructions */
 } PairedRule;

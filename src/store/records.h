@@ -44,6 +44,7 @@ typedef struct CellRecord
 	double ordinary_seconds; /* of a round; only if they are short and long
 								instead */
 	bool steady;
+	bool hastened; /* its checkpoints were not spread out */
 	bool pin;
 	double trial_seconds;
 	double load_transactions;

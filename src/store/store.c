@@ -472,13 +472,13 @@ store_list(Store *store, int limit, const char *program, GError **error)
 	g_autofree char *text = NULL;
 	json_t *rows;
 
-	if (!query(
-			store,
-			"SELECT json_group_array(iif(json_valid(entry), json(entry), id))"
-			" FROM (SELECT id, entry FROM result"
-			"   LEFT JOIN summary ON summary.result = id AND program = ?2"
-			"   ORDER BY number DESC LIMIT ?1)",
-			ARGV(most, program), &text, error))
+	if (!query(store,
+			   "SELECT json_group_array(CASE WHEN json_valid(entry)"
+			   "   THEN json(entry) ELSE id END)"
+			   " FROM (SELECT id, entry FROM result"
+			   "   LEFT JOIN summary ON summary.result = id AND program = ?2"
+			   "   ORDER BY number DESC LIMIT ?1)",
+			   ARGV(most, program), &text, error))
 		return NULL;
 	if (!(rows = json_loads(text, 0, NULL)))
 		fail(error, "the list of results in \"%s\" is damaged", store->path);
@@ -494,7 +494,12 @@ store_put_summaries(Store *store, const char *program, const json_t *entries,
 	return query(
 		store,
 		"REPLACE INTO summary"
-		" SELECT json_extract(value, '$.id'), ?1, value FROM json_each(?2)",
+		" SELECT result.id, ?1, json_extract(value, '$.entry')"
+		" FROM json_each(?2) CROSS JOIN result"
+		"   ON result.id = json_extract(value, '$.entry.id')"
+		" WHERE status = json_extract(value, '$.entry.status')"
+		"   AND json_extract(value, '$.samples') ="
+		"     (SELECT count(*) FROM sample WHERE sample.result = result.id)",
 		ARGV(program, text), NULL, error);
 }
 

@@ -89,7 +89,10 @@ extern json_t *store_load_brief(Store *store, const char *id, GError **error);
 extern json_t *store_list(Store *store, int limit, const char *program,
 						  GError **error);
 
-/* Each of "entries" is an object with the "id" of its result. */
+/*
+ * Each of "entries" has an "entry" with its result's id and status, and the
+ * number of "samples" behind it.  It is dropped if the result has moved on.
+ */
 extern bool store_put_summaries(Store *store, const char *program,
 								const json_t *entries, GError **error);
 

@@ -93,6 +93,7 @@ cell_method(const Experiment *experiment, const Cell *cell)
 
 	if (cell && cell->pair_rounds > 0)
 	{
+		method.kind = METHOD_SLICES;
 		method.pin = true;
 		method.seconds = cell->pair_seconds;
 		method.transactions = 0;

@@ -56,18 +56,25 @@ sub on_one_cpu
 	return decode_json(must_run('taskset', '-c', $cpu, $PGDYNO, @_, '--json'))->{cells}[0];
 }
 
-# What a spin adds to the time of some work, as a share. It is measured on rounds
-# of its own, with a burn that is easy to see.
-my %cost_of_spin;
+# The setting that takes a share off the speed, found on rounds of its own. A
+# large burn gives the cost of a spin. The CPU hides the first few, so a second
+# trial, near the goal, corrects for that.
+my %burns;
 
 sub spins_for
 {
-	my ($share, $setting, $trial_spins, @work) = @_;
-	my $cost = $cost_of_spin{"$setting @work"} //= do {
-		my $trial = compare('calibration', $burner, $burner, @work, '--set-b', "$setting=$trial_spins");
-		(1 / $trial->{speed_ratio} - 1) / $trial_spins;
+	my ($share, $setting, $large, @work) = @_;
+	my $cost_of = sub {
+		my ($spins, $margin) = @_;
+		return 1 / compare('calibration', $burner, $burner, @work, '--set-b', "$setting=$spins",
+			qw(--budget 50s --margin), $margin)->{speed_ratio} - 1;
 	};
-	return sprintf '%s=%.0f', $setting, (1 / (1 - $share) - 1) / $cost;
+	return $burns{"$share $setting @work"} //= do {
+		my $goal = 1 / (1 - $share) - 1;
+		my $slope = $cost_of->($large, 2) / $large;
+		my $near = int($goal / $slope);
+		sprintf '%s=%.0f', $setting, $near + ($goal - $cost_of->($near, 100 * $share)) / $slope;
+	};
 }
 
 # With no margin, a comparison stops as soon as it calls a change.
@@ -80,8 +87,8 @@ sub planted
 	return;
 }
 
-sub read_burn { my ($share) = @_; return spins_for($share, 'plant.query', 2000, @read, qw(--round 2s)) }
-sub write_burn { my ($share, @work) = @_; return spins_for($share, 'plant.query', 4000, @work, qw(--round 2s)) }
+sub read_burn { my ($share) = @_; return spins_for($share, 'plant.query', 2000, @read, qw(--round 1s)) }
+sub write_burn { my ($share, @work) = @_; return spins_for($share, 'plant.query', 4000, @work) }
 
 # As it is done by hand: both servers stay up, all is pinned to one CPU, and 30
 # pairs of runs take 60 s. Student's t is then applied once.
@@ -126,7 +133,7 @@ my @parts = (
 	synchronous => sub { planted(20, write_burn(0.05, @synchronous), '55s', @synchronous) },
 	checkpointer => sub {
 		my @work = (@write, '--steady');
-		planted(3, spins_for(0.05, 'plant.checkpoint', 30000, @work, qw(--round 3s --margin 10 --budget 70s)), '290s', @work);
+		planted(3, spins_for(0.05, 'plant.checkpoint', 30000, @work), '290s', @work);
 	},
 
 	# With no margin, any chance difference is an alarm.

@@ -105,7 +105,7 @@ ok($cell->{method} eq 'whole' && !$cell->{foreground_only}, '... in whole runs, 
 $cell = pgdyno_json(@steady, qw(--set-b wal_compression=on))->{cells}[0];
 is("$cell->{method} @{[ stored('metrics', 'checkpoints') ]}", 'slices 2 2', '... or else in slices, with as many on each side');
 cmp_ok($_->{stray_seconds}, '<', $_->{background_seconds} / 2, '... each in its own slices') for map { $_->{metrics} } @{ $cell->{sides} };
-like(must_pgdyno('report') =~ s/\s+/ /gr, qr/checkpoints were not spread out/, '... and the report tells what that leaves out');
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/checkpoints ran at full speed/, '... and the report tells what that leaves out');
 
 pgdyno_json('compare', $stock, $stock, script('SELECT 1;'), qw(--budget 1ms --json));
 cmp_ok(store_query(q{SELECT description ->> 'ordinary_seconds' FROM cell ORDER BY rowid DESC LIMIT 1}), '>', 0, 'quick reads get short rounds');

@@ -100,7 +100,7 @@ is("$contrast->{pair}; $pair->{label}; $pair->{clients}; " . keys %$cell, '1 ins
 is_deeply([ map { [ @{ $_->{settings} }{qw(dyno.wal_insert_locks autovacuum)} ] } @{ $pair->{sides} } ], [ [ undef, 'off' ], [ 1, 'off' ] ], '... with the settings of its cells');
 my @rates = split /\n/, store("SELECT metrics ->> 'tps' FROM sample WHERE cell = 10 AND result = (SELECT id FROM result ORDER BY number DESC) ORDER BY round, side");
 cmp_ok(abs($contrast->{ratio} - sqrt($rates[1] / $rates[0] * $rates[3] / $rates[2])), '<', 1e-6, '... whose rounds give the ratio');
-like($contrast->{text}, qr/not from the table, but from 2 rounds .* no checkpoint or vacuum/, '... as the finding says');
+like($contrast->{text}, qr/not from the table, but from 2 rounds .* autovacuum=off/, '... as the finding says');
 reports_ok('pairs');
 cmp_ok($cell->{'too large, 4 clients'}{evictions}, '>', 0, 'large data does not fit');
 ok(defined $cell->{'fits, 4 clients'}{$_}, $_) for qw(wal_insert_wait_us procarray_wait_us eviction_write_us);

@@ -187,7 +187,7 @@ static void
 test_short_rounds_count_for_less(void)
 {
 	g_autoptr(json_t) result = steady_result(15, 1000, 1);
-	g_autoptr(json_t) slower = steady_result(15, 1000, 0.98);
+	g_autoptr(json_t) slower = steady_result(5, 1000, 0.98);
 	json_t *cell = json_array_get(json_object_get(result, "cells"), 0);
 	g_autoptr(json_t) fields = NULL;
 

@@ -145,7 +145,7 @@ compare(const Scenario *scenario, Machine *machine)
 static Verdict
 compare_in_short_rounds(const Scenario *scenario, Machine *machine)
 {
-	g_autoptr(json_t) experiment = json_object();
+	g_autoptr(json_t) experiment = json_pack("{s:i}", "budget", 60);
 	PairedRound rounds[MOST_ROUNDS];
 	PairedTest test = {0};
 	PairedRule rule;
