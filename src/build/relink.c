@@ -36,12 +36,10 @@
 /* What the links of one build have in common */
 typedef struct Relink
 {
-	const char *dir;	   /* its RELINK_DIR */
-	const char *other_dir; /* that of the other side, or NULL */
-	const char *padding;   /* the path of its PADDING_FILE */
-	guint32 seed;
-	const char *const *linker; /* arguments that choose one, or NULL */
-	const Account *account;	   /* may be NULL */
+	const char *dir;	 /* its RELINK_DIR */
+	const char *padding; /* the path of its PADDING_FILE */
+	const Layout *layout;
+	const Account *account; /* may be NULL */
 } Relink;
 
 static bool
@@ -68,6 +66,34 @@ relink_obstacle(const Build *build)
 
 	return first_line ? text_printable(first_line)
 					  : g_strdup("pgdyno did not compile it");
+}
+
+static GBytes *
+map_object(const Build *build, const char *name)
+{
+	g_autofree char *path = path_join(build->prefix, RELINK_DIR, name);
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+
+	return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+json_t *
+relink_shared_objects(const Build *a, const Build *b)
+{
+	g_autofree char *dir = path_join(a->prefix, RELINK_DIR);
+	g_autoptr(GPtrArray) names = dir_list(dir);
+	json_t *shared = json_object();
+
+	for (guint i = 0; i < names->len; i++)
+	{
+		const char *name = names->pdata[i];
+		g_autoptr(GBytes) in_a = is_object(name) ? map_object(a, name) : NULL;
+		g_autoptr(GBytes) in_b = in_a ? map_object(b, name) : NULL;
+
+		if (in_b && g_bytes_equal(in_a, in_b))
+			json_put_flag(shared, name, true);
+	}
+	return shared;
 }
 
 static bool
@@ -135,26 +161,6 @@ rank_of(const char *name, guint32 seed)
 	return g_rand_int(mixer);
 }
 
-static GBytes *
-map_object(const char *dir, const char *name)
-{
-	g_autofree char *path = path_join(dir, name);
-	g_autoptr(GMappedFile) file =
-		strchr(name, '/') ? NULL : g_mapped_file_new(path, FALSE, NULL);
-
-	return file ? g_mapped_file_get_bytes(file) : NULL;
-}
-
-static bool
-is_shared(const Relink *relink, const char *name)
-{
-	g_autoptr(GBytes) theirs =
-		relink->other_dir ? map_object(relink->other_dir, name) : NULL;
-	g_autoptr(GBytes) ours = theirs ? map_object(relink->dir, name) : NULL;
-
-	return ours && g_bytes_equal(ours, theirs);
-}
-
 /* By name, so that builds with almost the same files get the same order. */
 static void
 add_shuffled_objects(GPtrArray *args, const Relink *relink, const json_t *argv)
@@ -170,9 +176,12 @@ add_shuffled_objects(GPtrArray *args, const Relink *relink, const json_t *argv)
 
 		if (is_object(name))
 			json_array_append_new(
-				objects, json_pack("{s:O, s:I}", "name", item, "rank",
-								   (json_int_t) is_shared(relink, name) << 32 |
-									   rank_of(name, relink->seed)));
+				objects,
+				json_pack(
+					"{s:O, s:I}", "name", item, "rank",
+					(json_int_t) json_flag_at(relink->layout->shared, name)
+							<< 32 |
+						rank_of(name, relink->layout->seed)));
 	}
 	shuffled = json_largest(objects, "rank", json_array_size(objects));
 	json_array_foreach(shuffled, i, item)
@@ -190,7 +199,7 @@ write_padding(const Relink *relink, GError **error)
 		 *section; section++)
 		g_string_append_printf(
 			text, "%s\n.balign %d, 0\n.skip %u\n", *section, PADDING_ALIGNMENT,
-			1 + rank_of(*section, relink->seed) % MOST_OFFSET);
+			1 + rank_of(*section, relink->layout->seed) % MOST_OFFSET);
 	return file_write(relink->padding, text->str, 0644, error);
 }
 
@@ -217,7 +226,7 @@ run_link(const Relink *relink, const json_t *argv, const char *output,
 			has_objects = true;
 		}
 	}
-	strlist_add(args, relink->linker);
+	strlist_add(args, relink->layout->linker);
 
 	/* Given assembler, clang warns of every flag for C, perhaps under -Werror.
 	 */
@@ -234,7 +243,10 @@ relink_try(const json_t *argv, const char *dir, const char *output,
 		   const Account *account, GError **error)
 {
 	g_autofree char *padding = path_join(dir, PADDING_FILE);
-	const Relink relink = {.dir = dir, .padding = padding, .account = account};
+	const Relink relink = {.dir = dir,
+						   .padding = padding,
+						   .layout = &(Layout){0},
+						   .account = account};
 
 	return write_padding(&relink, error) &&
 		   run_link(&relink, argv, output, error);
@@ -284,19 +296,13 @@ make_prefix(const Build *build, const GPtrArray *modules, const char *prefix,
 }
 
 bool
-relink_build(const Build *build, const Build *other, const Layout *layout,
-			 const char *prefix, GError **error)
+relink_build(const Build *build, const Layout *layout, const char *prefix,
+			 GError **error)
 {
 	const GPtrArray *modules = layout->modules;
 	g_autofree char *dir = path_join(build->prefix, RELINK_DIR);
-	g_autofree char *other_dir =
-		other ? path_join(other->prefix, RELINK_DIR) : NULL;
 	g_autofree char *padding = path_join(prefix, PADDING_FILE);
-	Relink relink = {.dir = dir,
-					 .other_dir = other_dir,
-					 .padding = padding,
-					 .seed = layout->seed,
-					 .linker = layout->linker};
+	Relink relink = {.dir = dir, .padding = padding, .layout = layout};
 	g_autofree char *server = path_join(prefix, "bin/postgres");
 	g_autoptr(json_t) links = read_links(build, error);
 	g_autoptr(Account) account = NULL;

@@ -24,22 +24,24 @@ extern GPtrArray *relink_choose_modules(const Build *a, const Build *b,
  */
 extern const char *const *relink_choose_linker(const Build *a, const Build *b);
 
+/* An object whose keys name the object files that are equal in both builds */
+extern json_t *relink_shared_objects(const Build *a, const Build *b);
+
 /* What is the same for both sides of a round */
 typedef struct Layout
 {
 	guint32 seed;
 	const GPtrArray *modules;
+	const json_t *shared;	   /* these get the same addresses; may be NULL */
 	const char *const *linker; /* may be NULL */
 } Layout;
 
 /*
  * Makes "prefix" anew as an installation whose bin/postgres and modules have
- * that layout.  All else in it is a symbolic link into the build.  What
- * it shares with "other", which may be NULL, gets the same addresses in both.
+ * that layout.  All else in it is a symbolic link into the build.
  */
-extern bool relink_build(const Build *build, const Build *other,
-						 const Layout *layout, const char *prefix,
-						 GError **error);
+extern bool relink_build(const Build *build, const Layout *layout,
+						 const char *prefix, GError **error);
 
 /* Runs one of the commands of RELINK_FILE in "dir".  "account" may be NULL. */
 extern bool relink_try(const json_t *argv, const char *dir, const char *output,

@@ -43,8 +43,9 @@ count_in_subprocess(void *arg, GError **error)
 		console_mute();
 	if (!dir_make(dir, error))
 		return NULL;
-	count = count_side(&(Workspace){-1, &scratch, datasets, NULL}, &side->cell,
-					   &side->method, error);
+	count = count_side(
+		&(Workspace){.lock = -1, .scratch = &scratch, .datasets = datasets},
+		&side->cell, &side->method, error);
 	if (!count)
 		home_check_space(error);
 	tree_remove(side->cell.workload->shares_servers ? finished : dir, NULL);

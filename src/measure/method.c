@@ -46,7 +46,6 @@
 #define TRIAL_SECONDS 0.15
 #define SLICED_SECONDS 0.7
 #define SLICED_WARM_UP 0.1
-#define SHORT_WARM_UP 0.15
 #define WHOLE_SECONDS 1.0
 #define WHOLE_WARM_UP 0.25
 
@@ -478,10 +477,7 @@ method_choose(const Workspace *workspace, const Cell *cell, Method *method,
 	if (!reason)
 		reason = choose_slice(cell, method, &trial);
 	if (suits_short_rounds(cell, method, &trial))
-	{
-		method->warm_up = SHORT_WARM_UP;
 		cell_put(description, ordinary_seconds, SLICED_SECONDS);
-	}
 	choose_lengths(cell, method);
 
 	cell_put(description, method, method_names[method->kind]);

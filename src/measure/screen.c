@@ -120,10 +120,11 @@ count_batch(void *arg, GError **error)
 	console_mute();
 	for (int i = 0; success && i < batch->count; i++)
 	{
-		success =
-			json_array_append_new(
-				errors, count_task(&(Workspace){-1, &scratch, datasets, NULL},
-								   &batch->tasks[i], error)) == 0;
+		success = json_array_append_new(
+					  errors, count_task(&(Workspace){.lock = -1,
+													  .scratch = &scratch,
+													  .datasets = datasets},
+										 &batch->tasks[i], error)) == 0;
 		g_atomic_int_inc(batch->screen->done);
 	}
 	tree_remove(dir, NULL);

@@ -37,6 +37,13 @@ struct SharedServers
 	Cluster *clusters[MAX_SIDES];
 };
 
+/* How two builds are linked against each other */
+typedef struct LinkPair
+{
+	json_t *shared;
+	const char *const *linker;
+} LinkPair;
+
 /* One side's share of the set-up, done in a thread of its own */
 typedef struct SetupTask
 {
@@ -47,6 +54,13 @@ typedef struct SetupTask
 	bool is_restored;
 	GError *error;
 } SetupTask;
+
+static void
+link_pair_free(void *arg)
+{
+	json_decref(((LinkPair *) arg)->shared);
+	g_free(arg);
+}
 
 Workspace *
 workspace_new(GError **error)
@@ -61,6 +75,8 @@ workspace_new(GError **error)
 		return NULL;
 	workspace->datasets = datasets_new(workspace->scratch);
 	workspace->shared = g_new0(SharedServers, 1);
+	workspace->link_pairs =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, link_pair_free);
 	return g_steal_pointer(&workspace);
 }
 
@@ -82,6 +98,7 @@ workspace_free(Workspace *workspace)
 {
 	workspace_stop_servers(workspace);
 	g_free(workspace->shared);
+	g_clear_pointer(&workspace->link_pairs, g_hash_table_unref);
 	g_clear_pointer(&workspace->datasets, datasets_free);
 	g_clear_pointer(&workspace->scratch, scratch_free);
 	if (workspace->lock >= 0)
@@ -223,16 +240,13 @@ run_task(void *arg)
 	const CellRun *round = task->round;
 	const Cluster *cluster = round->clusters[task->side];
 	const Cluster *replica = round->replicas[task->side];
-	const Build *other = round->cell->nsides > 1
-							 ? round->cell->sides[1 - task->side].build
-							 : NULL;
 
 	task->is_restored =
 		dataset_restore(round->data[task->side], cluster, &task->error) &&
 		(!replica || dataset_restore(round->replica_data[task->side], replica,
 									 &task->error));
 	if (task->is_restored && cluster->relinked)
-		relink_build(cluster->build, other, task->layout, cluster->relinked,
+		relink_build(cluster->build, task->layout, cluster->relinked,
 					 &task->error);
 	return NULL;
 }
@@ -258,29 +272,47 @@ run_tasks(SetupTask *tasks, int count, GError **error)
 }
 
 /*
- * If the faster linker fails on either side, both go back to their own.  A side
- * that runs alone keeps its own, since it cannot know how the other will fare.
+ * NULL unless two sides are relinked together.  A side that runs alone keeps
+ * its own linker, since a faster one might fail on the other.
  */
-static bool
-restore_and_link(SetupTask *tasks, int count, Layout *layout, GError **error)
+static LinkPair *
+link_pair_of(const Workspace *workspace, const CellRun *round)
 {
-	static bool faster_linker_failed = false;
-	const CellRun *round = tasks[0].round;
-	const Side *sides = round->cell->sides;
+	const Build *a = round->cell->sides[0].build;
+	const Build *b = round->cell->sides[1].build;
+	g_autofree char *key = NULL;
+	LinkPair *pair;
+
+	if (round->cell->nsides == 1 || !wants_relink(round) || !a->can_relink ||
+		!b->can_relink)
+		return NULL;
+	key = g_strconcat(a->prefix, "\n", b->prefix, NULL);
+	if ((pair = g_hash_table_lookup(workspace->link_pairs, key)))
+		return pair;
+	pair = g_new(LinkPair, 1);
+	*pair = (LinkPair){relink_shared_objects(a, b), relink_choose_linker(a, b)};
+	g_hash_table_insert(workspace->link_pairs, g_steal_pointer(&key), pair);
+	return pair;
+}
+
+/* If the faster linker fails on either side, both go back to their own. */
+static bool
+restore_and_link(SetupTask *tasks, int count, LinkPair *pair, Layout *layout,
+				 GError **error)
+{
 	g_autoptr(GError) problem = NULL;
 
-	if (count == 2 && wants_relink(round) && !faster_linker_failed)
-		layout->linker = relink_choose_linker(sides[0].build, sides[1].build);
+	layout->shared = pair ? pair->shared : NULL;
+	layout->linker = pair ? pair->linker : NULL;
 	if (run_tasks(tasks, count, &problem))
 		return true;
-	if (!layout->linker || !tasks[0].is_restored || !tasks[1].is_restored ||
-		error_is_interrupt(problem))
+	if (!pair || !pair->linker || !tasks[0].is_restored ||
+		!tasks[1].is_restored || error_is_interrupt(problem))
 	{
 		g_propagate_error(error, g_steal_pointer(&problem));
 		return false;
 	}
-	faster_linker_failed = true;
-	layout->linker = NULL;
+	layout->linker = pair->linker = NULL;
 	return run_tasks(tasks, count, error);
 }
 
@@ -379,7 +411,8 @@ workspace_set_up(const Workspace *workspace, CellRun *round, GError **error)
 	}
 
 	/* The copies' write-back must not run on into the measurement. */
-	return restore_and_link(tasks, cell->nsides, &layout, error) &&
+	return restore_and_link(tasks, cell->nsides, link_pair_of(workspace, round),
+							&layout, error) &&
 		   (round->method->kind == METHOD_COUNTS ||
 			tree_flush(workspace->scratch->dir, error));
 }

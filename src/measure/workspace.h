@@ -16,7 +16,8 @@ typedef struct Workspace
 	Fd lock; /* the machine's lock on measuring */
 	Scratch *scratch;
 	Datasets *datasets;
-	SharedServers *shared; /* NULL if none are ever kept */
+	SharedServers *shared;	/* NULL if none are ever kept */
+	GHashTable *link_pairs; /* by the prefixes of two builds */
 } Workspace;
 
 /* Waits until no other pgdyno on this machine is measuring. */

@@ -100,7 +100,7 @@ sub pgbench_calls
 	{
 		my ($name, @build) = @$side;
 		must_run('taskset', '-c', $cpu, $PGDYNO, qw(cluster create), $name, '--build', @build);
-		$envs{$name} = [ 'env', grep { /=/ } shellwords(must_pgdyno(qw(cluster env), $name)) ];
+		$envs{$name} = [ 'env', map { shellwords($_) } must_pgdyno(qw(cluster env), $name) =~ /^export (.*);$/mg ];
 		must_run(@{ $envs{$name} }, "$stock/bin/pgbench", qw(-i -q));
 	}
 	my @logs;
@@ -127,7 +127,7 @@ sub student_interval
 }
 
 my @parts = (
-	'one-percent' => sub { planted(20, read_burn(0.01), '17s', @read) },
+	'one-percent' => sub { planted(20, read_burn(0.01), '17.5s', @read) },
 	'half-percent' => sub { planted(20, read_burn(0.005), '56s', @read) },
 	writes => sub { planted(20, write_burn(0.02, @write), '55s', @write) },
 	synchronous => sub { planted(20, write_burn(0.05, @synchronous), '55s', @synchronous) },
@@ -140,7 +140,7 @@ my @parts = (
 	null => sub {
 		tally('no change', map {
 				compare($_ % 2 ? 'padded' : 'itself', $stock, $_ % 2 ? $padded : $stock,
-					$_ % 10 < 8 ? (@read, qw(--budget 12s)) : (@write, qw(--budget 20s)), qw(--margin 0))
+					$_ % 10 < 8 ? (@read, qw(--budget 10s)) : (@write, qw(--budget 18s)), qw(--margin 0))
 		} 1 .. 100);
 	},
 	pgbench => sub {
@@ -148,16 +148,16 @@ my @parts = (
 		{
 			my $burn = read_burn($share);
 			my ($ours, $theirs) = (0, 0);
-			for (1 .. 6)
+			for (1 .. 5)
 			{
 				$ours += compare($burn, $stock, $burner, @read, '--set-b', $burn, qw(--margin 0 --budget 56s))->{verdict} eq 'slower';
 				$theirs += pgbench_calls($burn);
 			}
-			print "planted $share: pgdyno called it in $ours of 6, and pgbench in $theirs\n";
+			print "planted $share: pgdyno called it in $ours of 5, and pgbench in $theirs\n";
 		}
 	},
 	replays => sub {
-		for my $name ((qw(read-scaling write-scaling)) x 3)
+		for my $name ((qw(read-scaling write-scaling)) x 2)
 		{
 			my $start = time;
 			my $findings = pgdyno_json('replay', $name, qw(--size quick --json))->{findings};

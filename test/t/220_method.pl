@@ -56,6 +56,15 @@ for my $symbol (@symbols)
 	cmp_ok(scalar uniq(@places), '>', 2, '... and others in other rounds');
 }
 
+{
+	my $programs = temp_dir();
+	local $ENV{PATH} = "$programs:$ENV{PATH}";
+	spew("$programs/ld.lld", "#!/bin/sh\necho failed >>'$programs/log'\nexit 1\n", oct 755);
+	$result = pgdyno_json('compare', $stock, $dyno, '-w', "$dir/maps", qw(--round 10ms --margin 99 --json));
+	is(scalar uniq(stored('metrics', 'program')), 2 * $result->{cells}[0]{rounds}, 'if a faster linker fails, the builds use their own');
+	is(slurp("$programs/log"), "failed\n" x 2, '... and it is not tried again');
+}
+
 my ($cpu) = slurp('/proc/self/status') =~ /^Cpus_allowed_list:.*?(\d+)$/m;
 $result = decode_json(must_run('taskset', '-c', $cpu, $PGDYNO, 'compare', $stock, $stock,
 		'-w', "$dir/maps", qw(--clients 2 --round 50ms --margin 99 --json)));
