@@ -17,6 +17,8 @@
  */
 #define COLLECTOR_LAG_SECONDS 0.55
 
+#define EXIT_WAIT_SECONDS 60
+
 bool
 pgstat_is_prompt(PGconn *conn, bool *prompt, GError **error)
 {
@@ -49,4 +51,43 @@ bool
 pgstat_await(bool prompt, GError **error)
 {
 	return prompt || interrupt_wait(-1, COLLECTOR_LAG_SECONDS, error);
+}
+
+bool
+pgstat_count_others(PGconn *conn, double *count, GError **error)
+{
+	return sql_number(conn,
+					  "SELECT count(*) FROM pg_stat_activity"
+					  " WHERE backend_type = 'client backend'"
+					  "   AND pid <> pg_backend_pid()",
+					  count, error);
+}
+
+bool
+pgstat_await_others(PGconn *conn, GError **error)
+{
+	double deadline = clock_seconds() + EXIT_WAIT_SECONDS;
+	double others;
+
+	while (pgstat_count_others(conn, &others, error))
+	{
+		if (others == 0)
+			return true;
+		if (clock_seconds() > deadline)
+			return fail(error, "a backend has not exited after %d s",
+						EXIT_WAIT_SECONDS);
+		if (!interrupt_wait(-1, 0.002, error))
+			break;
+	}
+	return false;
+}
+
+bool
+pgstat_reset(PGconn *conn, GError **error)
+{
+	bool prompt;
+
+	return pgstat_is_prompt(conn, &prompt, error) &&
+		   pgstat_await_others(conn, error) && pgstat_await(prompt, error) &&
+		   sql_run(conn, "SELECT pg_catalog.pg_stat_reset()", error);
 }

@@ -17,4 +17,13 @@ extern bool pgstat_report(bool prompt, PGconn *const *conns, guint nconns,
 /* Waits until a query will see all that has been reported so far. */
 extern bool pgstat_await(bool prompt, GError **error);
 
+/* The number of client backends other than this one */
+extern bool pgstat_count_others(PGconn *conn, double *count, GError **error);
+
+/* Waits until they have all exited, and so have reported. */
+extern bool pgstat_await_others(PGconn *conn, GError **error);
+
+/* Zeroes the database's counters, once those backends have reported. */
+extern bool pgstat_reset(PGconn *conn, GError **error);
+
 #endif /* CLUSTER_PGSTAT_H */

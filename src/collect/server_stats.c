@@ -11,11 +11,9 @@
 
 #include "cluster/hooks.h"
 #include "cluster/pgstat.h"
-#include "common/interrupt.h"
 #include "common/json.h"
 #include "workload/metric_table.h"
 
-#define EXIT_WAIT_SECONDS 60
 #define RESET_DYNO "SELECT public.pg_dyno_reset()"
 
 struct ServerStats
@@ -245,35 +243,6 @@ server_stats_lock_waits(ServerStats *stats, GError **error)
 }
 
 static bool
-count_other_clients(const ServerStats *stats, double *count, GError **error)
-{
-	return sql_number(stats->conn,
-					  "SELECT count(*) FROM pg_stat_activity"
-					  " WHERE backend_type = 'client backend'"
-					  "   AND pid <> pg_backend_pid()",
-					  count, error);
-}
-
-static bool
-await_other_clients_exit(const ServerStats *stats, GError **error)
-{
-	double deadline = clock_seconds() + EXIT_WAIT_SECONDS;
-	double others;
-
-	while (count_other_clients(stats, &others, error))
-	{
-		if (others == 0)
-			return true;
-		if (clock_seconds() > deadline)
-			return fail(error, "a backend has not exited after %d s",
-						EXIT_WAIT_SECONDS);
-		if (!interrupt_wait(-1, 0.002, error))
-			break;
-	}
-	return false;
-}
-
-static bool
 keep_tables(const ServerStats *stats, json_t *details, GError **error)
 {
 	json_t *counters = json_object();
@@ -315,7 +284,7 @@ run_all_queries_once(ServerStats *stats, GError **error)
 
 	json_object_clear(stats->lock_times);
 	return waits && server_stats_stop(stats, unused, unused, error) &&
-		   count_other_clients(stats, &others, error) &&
+		   pgstat_count_others(stats->conn, &others, error) &&
 		   read_counters(stats, STAGE_EXITED, unused, error) &&
 		   read_counters(stats, STAGE_FLUSHED, unused, error) &&
 		   (!stats->has_dyno || sql_run(stats->conn, RESET_DYNO, error));
@@ -371,7 +340,7 @@ server_stats_end(ServerStats *stats, json_t *metrics, GError **error)
 	const char *name;
 	json_t *value;
 
-	if (!await_other_clients_exit(stats, error) ||
+	if (!pgstat_await_others(stats->conn, error) ||
 		!pgstat_await(stats->prompt, error) ||
 		!read_counters(stats, STAGE_EXITED, after, error) ||
 		!flush_buffers(stats, error) ||

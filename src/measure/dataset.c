@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 
+#include "cluster/pgstat.h"
 #include "cluster/server.h"
 #include "common/console.h"
 #include "common/json.h"
@@ -106,6 +107,21 @@ list_modules(const Cluster *cluster, GError **error)
 	return text && file_overwrite(path, text, error);
 }
 
+/*
+ * After a quick load, pgbench's backend reports its rows only after its VACUUM.
+ * Autovacuum would then do the tables again in every round that it reaches, and
+ * perhaps on just one side.
+ */
+static bool
+forget_load(const Cluster *cluster, GError **error)
+{
+	g_autoptr(PGconn) conn = NULL;
+
+	return !json_object_get(cluster->settings, "autovacuum_naptime") ||
+		   ((conn = cluster_connect(cluster, error)) &&
+			pgstat_reset(conn, error));
+}
+
 static bool
 run_setup(Cluster *cluster, const Cell *cell, GError **error)
 {
@@ -119,8 +135,9 @@ run_setup(Cluster *cluster, const Cell *cell, GError **error)
 				 cluster->build->spec);
 	return create_with_files(cluster, files, error) &&
 		   (!workload->pgbench_tables ||
-			pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
-							   error)) &&
+			(pgbench_initialize(cluster, json_text_at(cell->variables, "scale"),
+								error) &&
+			 forget_load(cluster, error))) &&
 		   (!workload->setup ||
 			(psql_run(cluster, workload->setup, variables, error) &&
 			 list_modules(cluster, error))) &&

@@ -126,14 +126,31 @@ sub student_interval
 	return map { exp } $mean, $mean - $half, $mean + $half;
 }
 
+sub contrasts
+{
+	my ($name, @variables) = @_;
+	my $start = time;
+	my $findings = pgdyno_json('replay', $name, qw(--size quick --json), map { ('-D', $_) } @variables)->{findings};
+	printf "  $name @variables took %.1f s\n", time - $start;
+	printf "    %-28s %.3f (%.3f to %.3f), within %.1f%%\n", @$_{qw(name ratio low high)}, 100 * ($_->{high} / $_->{ratio} - 1)
+	  for grep { $_->{kind} eq 'contrast' } @$findings;
+	return;
+}
+
 my @parts = (
 	'one-percent' => sub { planted(20, read_burn(0.01), '17.5s', @read) },
 	'half-percent' => sub { planted(20, read_burn(0.005), '56s', @read) },
 	writes => sub { planted(20, write_burn(0.02, @write), '55s', @write) },
 	synchronous => sub { planted(20, write_burn(0.05, @synchronous), '55s', @synchronous) },
+
+	# The burn is sized to take 5% of the CPUs, which the clients fill.
 	checkpointer => sub {
 		my @work = (@write, '--steady');
-		planted(3, spins_for(0.05, 'plant.checkpoint', 30000, @work), '290s', @work);
+		my $spins = 10000;
+		my ($without, $with) = map { $_->{metrics} } @{
+			compare('calibration', $burner, $burner, @work, '--set-b', "plant.checkpoint=$spins", qw(--budget 40s))->{sides} };
+		my $share = ($with->{background_seconds} / $with->{seconds} - $without->{background_seconds} / $without->{seconds}) / must_run('nproc');
+		planted(3, sprintf('plant.checkpoint=%.0f', $spins * 0.05 / $share), '290s', @work);
 	},
 
 	# With no margin, any chance difference is an alarm.
@@ -156,15 +173,13 @@ my @parts = (
 			print "planted $share: pgdyno called it in $ours of 5, and pgbench in $theirs\n";
 		}
 	},
+
+	# Between two runs with pairs, one spends that time on the table's rows instead.
 	replays => sub {
-		for my $name ((qw(read-scaling write-scaling)) x 2)
+		my %unpaired = ('read-scaling' => [qw(rounds=3 round=0.5s)], 'write-scaling' => ['rounds=2']);
+		for my $name (sort keys %unpaired)
 		{
-			my $start = time;
-			my $findings = pgdyno_json('replay', $name, qw(--size quick --json))->{findings};
-			printf "  %s took %.1f s\n", $name, time - $start;
-			printf "    %-28s %.3f (%.3f to %.3f), within %.1f%%\n", @$_{qw(name ratio low high)},
-			  100 * max($_->{high} / $_->{ratio} - 1, 1 - $_->{low} / $_->{ratio})
-			  for grep { $_->{kind} eq 'contrast' } @$findings;
+			contrasts($name, @$_) for [], [ 'pair_rounds=0', @{ $unpaired{$name} } ], [];
 		}
 	},
 

@@ -116,6 +116,16 @@ is("$cell->{method} @{[ stored('metrics', 'checkpoints') ]}", 'slices 2 2', '...
 cmp_ok($_->{stray_seconds}, '<', $_->{background_seconds} / 2, '... each in its own slices') for map { $_->{metrics} } @{ $cell->{sides} };
 like(must_pgdyno('report') =~ s/\s+/ /gr, qr/checkpoints ran at full speed/, '... and the report tells what that leaves out');
 
+spew("$dir/loaded/workload.ini", <<'END');
+[workload]
+format = 1
+scripts = builtin:select-only
+[metrics]
+unvacuumed = SELECT sum(n_ins_since_vacuum + n_mod_since_analyze)::int FROM pg_stat_user_tables
+END
+$cell = pgdyno_json('run', $stock, '-w', "$dir/loaded", qw(--set autovacuum_naptime=1h), @one_round)->{cells}[0];
+is($cell->{metrics}{unvacuumed}, 0, "loading pgbench's tables leaves no work for autovacuum");
+
 pgdyno_json('compare', $stock, $stock, script('SELECT 1;'), qw(--budget 1ms --json));
 cmp_ok(store_query(q{SELECT description ->> 'ordinary_seconds' FROM cell ORDER BY rowid DESC LIMIT 1}), '>', 0, 'quick reads get short rounds');
 
