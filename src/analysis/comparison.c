@@ -118,8 +118,8 @@ is_settled(const json_t *result, size_t cell, GString *status)
 }
 
 /* It only chooses a round's length, so the risk need not be shared. */
-bool
-comparison_wants_long_rounds(const json_t *result, size_t cell)
+static bool
+wants_long_rounds(const json_t *result, size_t cell)
 {
 	const json_t *definition = result_get(result, plan);
 	PairedRule rule = paired_rule_of_definition(definition, 1);
@@ -129,6 +129,14 @@ comparison_wants_long_rounds(const json_t *result, size_t cell)
 
 	return paired_test(&rule, paired_rounds(rounds), rounds->len)
 		.wants_long_rounds;
+}
+
+/* Other metrics, such as memory, may need a round's time to show a change. */
+void
+comparison_vary_rounds(Experiment *experiment)
+{
+	if (metric_of_definition(experiment->definition).flags & METRIC_TIMED)
+		experiment->wants_long_rounds = wants_long_rounds;
 }
 
 static double
@@ -153,7 +161,7 @@ comparison_configure(Experiment *experiment, double margin, double budget)
 	rule = paired_rule_of_definition(experiment->definition,
 									 experiment->cells->len);
 	experiment->stop_check = is_settled;
-	experiment->wants_long_rounds = comparison_wants_long_rounds;
+	comparison_vary_rounds(experiment);
 	experiment->interval_rounds = (int) paired_first_interval(&rule);
 	experiment->budget = budget;
 	if (budget > 0)

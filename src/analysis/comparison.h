@@ -37,7 +37,7 @@ extern void comparison_configure(Experiment *experiment, double margin,
 extern void comparison_configure_brief(Experiment *experiment, double margin,
 									   double budget, double default_limit);
 
-/* For an Experiment */
-extern bool comparison_wants_long_rounds(const json_t *result, size_t cell);
+/* Lets the cells that suit it begin with short rounds. */
+extern void comparison_vary_rounds(Experiment *experiment);
 
 #endif /* ANALYSIS_COMPARISON_H */

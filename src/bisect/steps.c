@@ -435,7 +435,7 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 
 	if (!loop)
 		return NULL;
-	bisect->experiment->wants_long_rounds = comparison_wants_long_rounds;
+	comparison_vary_rounds(bisect->experiment);
 	count_stored_cells(&state);
 	console_note(
 		"if this is interrupted, continue with: pgdyno bisect --resume %s",

@@ -161,7 +161,10 @@ rank_of(const char *name, guint32 seed)
 	return g_rand_int(mixer);
 }
 
-/* By name, so that builds with almost the same files get the same order. */
+/*
+ * The shared ones come first.  Ranks go by name, so that builds with almost the
+ * same files get the same order.
+ */
 static void
 add_shuffled_objects(GPtrArray *args, const Relink *relink, const json_t *argv)
 {
@@ -173,15 +176,13 @@ add_shuffled_objects(GPtrArray *args, const Relink *relink, const json_t *argv)
 	json_array_foreach(argv, i, item)
 	{
 		const char *name = json_string_value(item);
+		json_int_t group = json_flag_at(relink->layout->shared, name);
 
 		if (is_object(name))
 			json_array_append_new(
 				objects,
-				json_pack(
-					"{s:O, s:I}", "name", item, "rank",
-					(json_int_t) json_flag_at(relink->layout->shared, name)
-							<< 32 |
-						rank_of(name, relink->layout->seed)));
+				json_pack("{s:O, s:I}", "name", item, "rank",
+						  group << 32 | rank_of(name, relink->layout->seed)));
 	}
 	shuffled = json_largest(objects, "rank", json_array_size(objects));
 	json_array_foreach(shuffled, i, item)
@@ -228,8 +229,7 @@ run_link(const Relink *relink, const json_t *argv, const char *output,
 	}
 	strlist_add(args, relink->layout->linker);
 
-	/* Given assembler, clang warns of every flag for C, perhaps under -Werror.
-	 */
+	/* Given assembler, clang warns of each flag for C, which -Werror fails. */
 	strlist_add(args, ARGV("-w", "-o", output));
 	return command_run(&(Command){.argv = strlist_vector(args),
 								  .dir = relink->dir,

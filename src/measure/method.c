@@ -229,8 +229,8 @@ choose_slice(const Cell *cell, Method *method, const Trial *trial)
 }
 
 /*
- * Quick transactions get so many slices that nearly all of a round's noise
- * comes from starting its servers, and short rounds reach a verdict sooner.
+ * Quick transactions get so many slices that a short round is quiet enough, and
+ * it is the number of rounds that delays a verdict.
  * Writes are noisier, and need time to leave dead rows behind.
  */
 static bool

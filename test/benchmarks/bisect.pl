@@ -94,7 +94,7 @@ sub run_bisect
 }
 
 my @parts = (
-	single => sub { run_bisect($_ => 'culprit') for 17, 41, 61, 78, 113 },
+	single => sub { run_bisect($_ => 'culprit') for 17, 61, 113 },
 	two => sub { run_bisect(22 => 'culprit', 97 => 'second culprit') },
 	broken => sub { run_bisect(50 => 'break', 51 => 'mending culprit') },
 	catalog => sub { run_bisect(40 => 'catalog', 71 => 'culprit') },

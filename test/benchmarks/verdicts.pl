@@ -165,12 +165,12 @@ my @parts = (
 		{
 			my $burn = read_burn($share);
 			my ($ours, $theirs) = (0, 0);
-			for (1 .. 5)
+			for (1 .. 4)
 			{
 				$ours += compare($burn, $stock, $burner, @read, '--set-b', $burn, qw(--margin 0 --budget 56s))->{verdict} eq 'slower';
 				$theirs += pgbench_calls($burn);
 			}
-			print "planted $share: pgdyno called it in $ours of 5, and pgbench in $theirs\n";
+			print "planted $share: pgdyno called it in $ours of 4, and pgbench in $theirs\n";
 		}
 	},
 

@@ -46,7 +46,7 @@ is_deeply([ map { $_->{name} } @{ $result->{findings} } ],
 	[ 'small ring', 'cause', 'level', 'bytes per row' ], 'findings');
 like($result->{machine}{$_}, qr/\w/, "the machine's $_") for qw(kernel file_system);
 
-is(store('SELECT count(*) FROM sample; PRAGMA user_version'), "21\n2",
+is(store('SELECT count(*) FROM sample; PRAGMA user_version'), "21\n3",
 	'every sample is in a versioned store');
 cmp_ok(store('SELECT count(DISTINCT cells) FROM (SELECT group_concat(cell) AS cells'
 			. ' FROM (SELECT * FROM sample ORDER BY number) GROUP BY round)'),

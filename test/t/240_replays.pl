@@ -125,7 +125,7 @@ my ($table) = slurp("$TOP/doc/results.md") =~ /^## Metrics(.*?)^## /ms;
 my @documented = map { /`(\w+)`/g } $table =~ /^\| (`[^|]*)/mg;
 my @counted = qw(instructions system_calls_per_transaction allocated_bytes_per_transaction);
 my @with_options = qw(planning_ms connect_ms retried_transactions retries lag_ms late_transactions skipped_transactions
-  standby_lag_bytes standby_cpu_seconds load_wal_bytes);
+  standby_lag_bytes standby_cpu_seconds load_wal_bytes stray_seconds);
 is_deeply([ sort @counted, @with_options, keys %{ $cell->{metrics} } ], [ sort @documented ], 'the manual has each metric');
 spew("$dir/named/workload.ini", "[workload]\nformat = 1\nscripts = builtin:select-only\n[ratios]\nall = @{[ join '/', @documented ]} / tsp\n");
 fails_like([ qw(run dyno -w), "$dir/named" ], 2, qr/no metric "tsp".*did you mean "tps"/s, '... and a ratio may use those alone');

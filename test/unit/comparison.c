@@ -188,6 +188,7 @@ test_short_rounds_count_for_less(void)
 {
 	g_autoptr(json_t) result = steady_result(15, 1000, 1);
 	g_autoptr(json_t) slower = steady_result(5, 1000, 0.98);
+	g_autoptr(Experiment) experiment = experiment_new("compare");
 	json_t *cell = json_array_get(json_object_get(result, "cells"), 0);
 	g_autoptr(json_t) fields = NULL;
 
@@ -195,8 +196,14 @@ test_short_rounds_count_for_less(void)
 	fields = comparison_of(result, 0);
 	g_assert_cmpstr(json_text_at(fields, "verdict"), ==, "inconclusive");
 	g_assert_cmpfloat(json_number_at(fields, "rounds_for_same"), ==, 22);
-	g_assert_true(comparison_wants_long_rounds(result, 0));
-	g_assert_false(comparison_wants_long_rounds(slower, 0));
+
+	json_put_text(experiment->definition, "metric", "peak_memory_bytes");
+	comparison_vary_rounds(experiment);
+	g_assert_null(experiment->wants_long_rounds);
+	json_put_text(experiment->definition, "metric", "tps");
+	comparison_vary_rounds(experiment);
+	g_assert_true(experiment->wants_long_rounds(result, 0));
+	g_assert_false(experiment->wants_long_rounds(slower, 0));
 }
 
 /* Background work in a side's own slices shows in the ratio already. */
