@@ -147,7 +147,7 @@ conclude(const Question *question, const char *outcome, const char *figures,
 static Estimate
 log_ratio_of_pair(const json_t *pair)
 {
-	Metric tps = metric_of_definition(NULL);
+	Metric tps = metric_named("tps");
 	g_autoptr(GArray) rounds = paired_rounds_of(pair, &tps);
 
 	return paired_fixed_interval(paired_rounds(rounds), rounds->len, ALPHA);
@@ -158,15 +158,14 @@ static void
 describe_pair_settings(const Question *question, GString *text)
 {
 	const json_t *side = json_array_get(cell_get(question->pair, sides), 0);
+	const json_t *row =
+		json_array_get(cell_get(question->cells->pdata[1], sides), 0);
 	const char *lead = " Those rounds had";
 	const char *name;
 	json_t *value;
 
 	json_object_foreach(side_get(side, settings), name, value)
 	{
-		const json_t *row =
-			json_array_get(cell_get(question->cells->pdata[1], sides), 0);
-
 		if (json_equal(value, json_object_get(side_get(row, settings), name)))
 			continue;
 		g_string_append_printf(text, "%s %s=%s", lead, name,

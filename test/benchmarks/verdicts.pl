@@ -59,22 +59,18 @@ sub on_one_cpu
 # The setting that takes a share off the speed, found on rounds of its own. A
 # large burn gives the cost of a spin. The CPU hides the first few, so a second
 # trial, near the goal, corrects for that.
-my %burns;
-
 sub spins_for
 {
-	my ($share, $setting, $large, @work) = @_;
+	my ($share, $large, @work) = @_;
 	my $cost_of = sub {
 		my ($spins, $margin) = @_;
-		return 1 / compare('calibration', $burner, $burner, @work, '--set-b', "$setting=$spins",
+		return 1 / compare('calibration', $burner, $burner, @work, '--set-b', "plant.query=$spins",
 			qw(--budget 50s --margin), $margin)->{speed_ratio} - 1;
 	};
-	return $burns{"$share $setting @work"} //= do {
-		my $goal = 1 / (1 - $share) - 1;
-		my $slope = $cost_of->($large, 2) / $large;
-		my $near = int($goal / $slope);
-		sprintf '%s=%.0f', $setting, $near + ($goal - $cost_of->($near, 100 * $share)) / $slope;
-	};
+	my $goal = 1 / (1 - $share) - 1;
+	my $slope = $cost_of->($large, 2) / $large;
+	my $near = int($goal / $slope);
+	return sprintf 'plant.query=%.0f', $near + ($goal - $cost_of->($near, 100 * $share)) / $slope;
 }
 
 # With no margin, a comparison stops as soon as it calls a change.
@@ -87,8 +83,8 @@ sub planted
 	return;
 }
 
-sub read_burn { my ($share) = @_; return spins_for($share, 'plant.query', 2000, @read, qw(--round 1s)) }
-sub write_burn { my ($share, @work) = @_; return spins_for($share, 'plant.query', 4000, @work) }
+sub read_burn { my ($share) = @_; return spins_for($share, 2000, @read, qw(--round 1s)) }
+sub write_burn { my ($share, @work) = @_; return spins_for($share, 4000, @work) }
 
 # As it is done by hand: both servers stay up, all is pinned to one CPU, and 30
 # pairs of runs take 60 s. Student's t is then applied once.
@@ -132,7 +128,8 @@ sub contrasts
 	my $start = time;
 	my $findings = pgdyno_json('replay', $name, qw(--size quick --json), map { ('-D', $_) } @variables)->{findings};
 	printf "  $name @variables took %.1f s\n", time - $start;
-	printf "    %-28s %.3f (%.3f to %.3f), within %.1f%%\n", @$_{qw(name ratio low high)}, 100 * ($_->{high} / $_->{ratio} - 1)
+	printf "    %-28s %.3f (%.3f to %.3f), within %.1f%%\n", @$_{qw(name ratio low high)},
+	  100 * max($_->{high} / $_->{ratio} - 1, 1 - $_->{low} / $_->{ratio})
 	  for grep { $_->{kind} eq 'contrast' } @$findings;
 	return;
 }
