@@ -412,6 +412,26 @@ count_stored_cells(BisectState *state)
 		state->spent_before += elapsed_of(cell).seconds;
 }
 
+void
+bisect_describe(Experiment *experiment, const Repository *repository,
+				const GPtrArray *commits, double margin)
+{
+	const Cell *cell = experiment->cells->pdata[0];
+	json_t *definition = experiment->definition;
+
+	json_put_text(definition, "label", cell->label);
+
+	/* Only then is the time of one run the inverse of the rate. */
+	if (workload_timed_unit(cell->workload) &&
+		(cell->clients == 1 || cell->workload->measured != MEASURED_LOAD))
+		json_put_text(definition, "timed", workload_timed_unit(cell->workload));
+	paired_put_in_definition(definition, margin);
+	json_put_text(definition, "repo", repository ? repository->dir : NULL);
+	json_put_text(definition, "good", commits->pdata[0]);
+	json_put_text(definition, "bad", commits->pdata[commits->len - 1]);
+	json_put_number(definition, "candidates", commits->len - 1);
+}
+
 json_t *
 bisect_run(const Bisect *bisect, const char *id, GError **error)
 {
@@ -421,14 +441,15 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 	g_autoptr(GHashTable) builds = g_hash_table_new_full(
 		g_str_hash, g_str_equal, g_free, (GDestroyNotify) build_unref);
 	g_autoptr(json_t) broken = json_object();
-	BisectState state = {.ops = {measure, GUESSED_BUILD_COST,
-								 bisect->repository ? parent : NULL,
-								 bisect->repository ? merged : NULL, report},
-						 .bisect = bisect,
-						 .loop = loop,
-						 .given = given,
-						 .builds = builds,
-						 .broken = broken};
+	BisectState state = {
+		.ops = {measure, GUESSED_BUILD_COST, bisect->repository ? parent : NULL,
+				bisect->repository && !bisect->stops_at_merges ? merged : NULL,
+				report},
+		.bisect = bisect,
+		.loop = loop,
+		.given = given,
+		.builds = builds,
+		.broken = broken};
 	PairedRule rule =
 		paired_rule_of_definition(bisect->experiment->definition, 1);
 	json_t *outcome;
@@ -437,9 +458,10 @@ bisect_run(const Bisect *bisect, const char *id, GError **error)
 		return NULL;
 	comparison_vary_rounds(bisect->experiment);
 	count_stored_cells(&state);
-	console_note(
-		"if this is interrupted, continue with: pgdyno bisect --resume %s",
-		result_get(loop_result(loop), id));
+	if (json_object_get(bisect->experiment->definition, "arguments"))
+		console_note(
+			"if this is interrupted, continue with: pgdyno bisect --resume %s",
+			result_get(loop_result(loop), id));
 	outcome = (bisect->repository || bisect->fixed
 				   ? bisect_between_ends
 				   : bisect_every_step)(&state.ops, bisect->commits, &rule);

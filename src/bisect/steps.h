@@ -18,6 +18,7 @@ typedef struct Bisect
 	const BuildOptions *options;
 
 	bool share_data;
+	bool stops_at_merges; /* and does not search what one brought in */
 
 	const GPtrArray *commits;
 	const Repository *repository; /* NULL unless commits are searched */
@@ -25,6 +26,14 @@ typedef struct Bisect
 	Build *fixed; /* the server, if kernels or an extension are searched */
 	const char *extension; /* the directory of that extension, or NULL */
 } Bisect;
+
+/*
+ * Puts what every bisect's report needs into the definition of an experiment
+ * that has its cell.  "repository" may be NULL.
+ */
+extern void bisect_describe(Experiment *experiment,
+							const Repository *repository,
+							const GPtrArray *commits, double margin);
 
 /*
  * Runs the bisect, and returns the result as read back from the store.  If "id"

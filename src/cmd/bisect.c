@@ -370,12 +370,6 @@ make_experiment(char **argv, const Request *request, double margin)
 	json_object_set_new(definition, "compare_options",
 						compare_options(request));
 	json_object_set_new(definition, "directory", json_from_bytes(dir));
-	json_put_text(definition, "label", label);
-
-	/* Only then is the time of one run the inverse of the rate. */
-	if (workload_timed_unit(workload) &&
-		(clients == 1 || workload->measured != MEASURED_LOAD))
-		json_put_text(definition, "timed", workload_timed_unit(workload));
 	work_record_add_patches(request->work.record,
 							(const char *const *) request->build.patches);
 	json_object_set_new(definition, "inputs",
@@ -383,9 +377,7 @@ make_experiment(char **argv, const Request *request, double margin)
 								  workload->settings, workload->variables,
 								  workload->protocol, clients,
 								  request->sources));
-	paired_put_in_definition(definition, margin);
-	json_put_text(definition, "repo",
-				  request->repository ? request->repository->dir : NULL);
+	bisect_describe(experiment, request->repository, request->commits, margin);
 	json_put_text(definition, "fixed_build",
 				  request->fixed && !request->extension ? request->fixed->spec
 														: NULL);
@@ -394,10 +386,6 @@ make_experiment(char **argv, const Request *request, double margin)
 							json_pack("{s:s, s:s}", "directory",
 									  request->extension, "build",
 									  request->fixed->spec));
-	json_put_text(definition, "good", request->commits->pdata[0]);
-	json_put_text(definition, "bad",
-				  request->commits->pdata[request->commits->len - 1]);
-	json_put_number(definition, "candidates", request->commits->len - 1);
 	return g_steal_pointer(&experiment);
 }
 
@@ -440,9 +428,9 @@ bisect(char **argv, Request *request, const MeasureOptions *measure,
 
 	if (!(result = bisect_run(
 			  &(Bisect){experiment, runner, request->measure.settings,
-						&request->build, request->share_data, request->commits,
-						request->repository, request->paths, request->fixed,
-						request->extension},
+						&request->build, request->share_data, false,
+						request->commits, request->repository, request->paths,
+						request->fixed, request->extension},
 			  result_get(stored, id), error)) ||
 		!(document = print_result(result, measure->json, error)))
 		return false;
@@ -473,6 +461,9 @@ resume(const Request *given, GError **error)
 		return refuse(error, "%s was imported, and so cannot be resumed",
 					  result_get(stored, id)) ||
 			   error_hint(error, "resume it on the machine where it began");
+	if (!json_object_get(experiment, "arguments"))
+		return refuse(error, "%s is part of a track", result_get(stored, id)) ||
+			   error_hint(error, "run that pgdyno track again");
 	g_setenv("PGDYNO_HOME", home, TRUE);
 	if (chdir(dir) != 0)
 		return fail_errno(error, "go back to", dir);

@@ -29,6 +29,7 @@ extern bool cmd_run(char **argv, GError **error);
 extern bool cmd_slurm(char **argv, GError **error);
 extern bool cmd_survey(char **argv, GError **error);
 extern bool cmd_trace(char **argv, GError **error);
+extern bool cmd_track(char **argv, GError **error);
 extern bool cmd_tree(char **argv, GError **error);
 extern bool cmd_validate(char **argv, GError **error);
 extern bool cmd_workloads(char **argv, GError **error);
@@ -69,10 +70,6 @@ extern char **parse_arguments(char **argv, const Syntax *syntax,
 /* Reads --margin, in percent.  "text" is NULL for the default. */
 extern bool parse_margin(const char *text, const Metric *metric, double *margin,
 						 GError **error);
-
-/* A copy of an array of a command's words, less some options */
-extern json_t *command_without(const json_t *command, const char *const *flags,
-							   const char *const *with_values);
 
 /*
  * If instructions are to be counted, records the command that would time the

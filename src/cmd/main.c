@@ -38,6 +38,7 @@ static const struct
 	{"workloads", cmd_workloads, "list the suite of workloads", false},
 	{"bisect", cmd_bisect, "find the commit or release that changed the speed",
 	 false},
+	{"track", cmd_track, "follow a branch, and measure its commits", false},
 	{"validate", cmd_validate,
 	 "test and measure a mailed patch, and write the reply", false},
 	{"replay", cmd_replay, "run a published test on today's PostgreSQL", false},

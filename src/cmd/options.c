@@ -286,25 +286,6 @@ parse_margin(const char *text, const Metric *metric, double *margin,
 				  text);
 }
 
-json_t *
-command_without(const json_t *command, const char *const *flags,
-				const char *const *with_values)
-{
-	json_t *words = json_array();
-
-	for (size_t i = 0; i < json_array_size(command); i++)
-	{
-		const char *word = json_string_value(json_array_get(command, i));
-		g_autofree char *option = g_strndup(word, strcspn(word, "="));
-
-		if (g_strv_contains(with_values, option))
-			i += streq(option, word);
-		else if (!g_strv_contains(flags, word))
-			json_array_append(words, json_array_get(command, i));
-	}
-	return words;
-}
-
 void
 put_time_command(Experiment *experiment, const json_t *command)
 {

@@ -11,6 +11,7 @@
 #include "result/html.h"
 #include "result/redact.h"
 #include "result/reproduction.h"
+#include "result/site.h"
 
 typedef enum Format
 {
@@ -69,7 +70,7 @@ cmd_report(char **argv, GError **error)
 		OPTION("format", FILENAME, &format_name, "FORMAT",
 			   "text, mail, json, csv, html or folded"),
 		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
-		 "Write to this file, by default in the format of its name", "FILE"},
+		 "Write to this file, or a track's site to DIR/", "FILE"},
 		OPTION("reproduce", FILENAME, &reproduce, "DIR",
 			   "Write files that repeat it with psql and pgbench"),
 		OPTION("local-details", NONE, &local, NULL,
@@ -87,7 +88,10 @@ cmd_report(char **argv, GError **error)
 	int format = args ? choose_format(format_name, output, error) : -1;
 	g_autoptr(json_t) stored = format >= 0 ? load_result(args[0], error) : NULL;
 	g_autoptr(json_t) whole = stored ? document_of(stored, error) : NULL;
-	bool keeps_all = local || format == FORMAT_JSON || format == FORMAT_CSV;
+	bool is_site = output && (g_str_has_suffix(output, "/") ||
+							  g_file_test(output, G_FILE_TEST_IS_DIR));
+	bool keeps_all =
+		local || (!is_site && (format == FORMAT_JSON || format == FORMAT_CSV));
 	g_autoptr(json_t) result = NULL;
 	g_autoptr(json_t) document = NULL;
 	g_autofree char *text = NULL;
@@ -96,10 +100,16 @@ cmd_report(char **argv, GError **error)
 		return false;
 	if (reproduce && (format_name || output))
 		return refuse(error, "--reproduce cannot be used with --format or -o");
+	if (is_site && format_name && format != FORMAT_HTML)
+		return refuse(error, "\"%s\" is a directory, for a site in HTML",
+					  output) ||
+			   error_hint(error, "leave out --format, or name a file");
 	result = keeps_all ? json_incref(stored) : redact(stored, stored);
 	document = keeps_all ? json_incref(whole) : redact(stored, whole);
 	if (reproduce)
 		return reproduction_write(result, document, reproduce, error);
+	if (is_site)
+		return site_write(result, document, output, error);
 	text = render(result, document, format,
 				  output ? WRITER_FILE : WRITER_STDOUT, error);
 	return text && (output ? file_save(output, text, strlen(text), error)

@@ -12,9 +12,6 @@
 #include "patch/unpack.h"
 #include "result/document.h"
 
-static const char *const standard_set[] = {"select-only", "tpcb-like",
-										   "analytic", NULL};
-
 typedef struct Request
 {
 	BuildOptions build;
@@ -262,7 +259,7 @@ validate(char **argv, const Request *request, const GPtrArray *all,
 bool
 cmd_validate(char **argv, GError **error)
 {
-	g_auto(Request) request = {.work.defaults = standard_set,
+	g_auto(Request) request = {.work.defaults = work_standard_set,
 							   .work.compares = true};
 	const GOptionEntry options[] = {
 		OPTION("base", FILENAME, &request.base, "SPEC",

@@ -24,6 +24,9 @@ static const char *const steady_settings[] = {"max_wal_size=32MB",
 											  "checkpoint_timeout=30s",
 											  "autovacuum_naptime=1s", NULL};
 
+const char *const work_standard_set[] = {"select-only", "tpcb-like", "analytic",
+										 NULL};
+
 void
 work_options_add(GOptionContext *context, WorkOptions *options)
 {
@@ -313,6 +316,7 @@ read_metric(WorkOptions *options, GError **error)
 						-1);
 
 	options->metric = metric_named(name);
+	options->has_metric = given != NULL;
 	for (guint i = 0; i < options->workloads->len; i++)
 	{
 		g_autoptr(GPtrArray) names =

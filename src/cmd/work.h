@@ -57,8 +57,12 @@ typedef struct WorkOptions
 					 them */
 	Method method;
 	Metric metric;
-	json_t *record; /* a WorkRecord, once parse_arguments() has returned */
+	bool has_metric; /* it is the user's choice, and not the default */
+	json_t *record;	 /* a WorkRecord, once parse_arguments() has returned */
 } WorkOptions;
+
+/* The usual "defaults" */
+extern const char *const work_standard_set[];
 
 extern void work_options_add(GOptionContext *context, WorkOptions *options);
 extern bool work_options_check(WorkOptions *options, GError **error);

@@ -29,9 +29,8 @@ try_probe(PGconn *conn, const char *probe, bool *passes, GError **error)
 	return interrupt_check(error) && sql_run(conn, "ROLLBACK", error);
 }
 
-/* Returns an object whose keys are the probes that fail. */
 static json_t *
-failing_probes(const GPtrArray *workloads, Build *build, GError **error)
+try_probes(const GPtrArray *workloads, Build *build, GError **error)
 {
 	g_autoptr(Scratch) scratch = scratch_new(error);
 	g_autofree char *dir = scratch ? path_join(scratch->dir, "probe") : NULL;
@@ -66,13 +65,13 @@ failing_probes(const GPtrArray *workloads, Build *build, GError **error)
 	return g_steal_pointer(&failing);
 }
 
-static bool
-any_has_probe(const GPtrArray *workloads)
+json_t *
+probe_failing(const GPtrArray *workloads, Build *build, GError **error)
 {
 	for (guint i = 0; i < workloads->len; i++)
 		if (((const Workload *) workloads->pdata[i])->probe)
-			return true;
-	return false;
+			return try_probes(workloads, build, error);
+	return json_object();
 }
 
 static bool
@@ -101,9 +100,9 @@ probe_workloads(const GPtrArray *workloads, int nbuilds, Build *const *builds,
 {
 	g_autoptr(GPtrArray) left = workloads_new(workloads);
 
-	for (int side = 0; side < nbuilds && any_has_probe(left); side++)
+	for (int side = 0; side < nbuilds; side++)
 	{
-		g_autoptr(json_t) failing = failing_probes(left, builds[side], error);
+		g_autoptr(json_t) failing = probe_failing(left, builds[side], error);
 
 		if (!failing)
 			return NULL;

@@ -16,4 +16,8 @@ extern GPtrArray *probe_workloads(const GPtrArray *workloads, int nbuilds,
 								  Build *const *builds, json_t *definition,
 								  GError **error);
 
+/* Returns an object whose keys are the probes that fail on a build. */
+extern json_t *probe_failing(const GPtrArray *workloads, Build *build,
+							 GError **error);
+
 #endif /* MEASURE_PROBE_H */

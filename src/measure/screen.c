@@ -275,7 +275,8 @@ drop_counts(Screened *screened)
 static bool
 agree_on_transactions(Screened *screened, GError **error)
 {
-	if (screened->error || screened->sides.count == 1)
+	if (screened->error || screened->sides.count == 1 ||
+		screened->sides.each[0].method.transactions > 0)
 		return true;
 	if (!load_counts(screened, error))
 		return false;
@@ -291,11 +292,18 @@ bool
 screen_run(const GPtrArray *cells, ScreenVisitor visit, void *arg,
 		   GError **error)
 {
-	const Method method = {.kind = METHOD_COUNTS,
-						   .counter = COUNTER_CALLGRIND,
-						   .screens = true,
-						   .repeat = 1,
-						   .timeout = SCREEN_TIMEOUT};
+	return screen_repeat(cells, 1, NULL, visit, arg, error);
+}
+
+bool
+screen_repeat(const GPtrArray *cells, int repeat, const json_t *transactions,
+			  ScreenVisitor visit, void *arg, GError **error)
+{
+	Method method = {.kind = METHOD_COUNTS,
+					 .counter = COUNTER_CALLGRIND,
+					 .screens = true,
+					 .repeat = repeat,
+					 .timeout = SCREEN_TIMEOUT};
 	g_auto(Screen) screen = {.all = g_array_new(FALSE, FALSE, sizeof(Screened)),
 							 .done =
 								 mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE,
@@ -309,6 +317,8 @@ screen_run(const GPtrArray *cells, ScreenVisitor visit, void *arg,
 		Cell alone = *(const Cell *) cells->pdata[i];
 
 		alone.clients = 1;
+		method.transactions = (int) json_integer_value(
+			json_object_get(transactions, alone.label));
 		if (counter_can_count(alone.workload))
 			g_array_append_vals(
 				screen.all,

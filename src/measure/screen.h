@@ -30,4 +30,13 @@ extern bool screen_check(GError **error);
 extern bool screen_run(const GPtrArray *cells, ScreenVisitor visit, void *arg,
 					   GError **error);
 
+/*
+ * The same, for counts that are set beside those of other calls.  Each "repeat"
+ * is a new count, and not the cached one.  "transactions" has the number to
+ * count for each cell's label; where it has none, the cost decides.
+ */
+extern bool screen_repeat(const GPtrArray *cells, int repeat,
+						  const json_t *transactions, ScreenVisitor visit,
+						  void *arg, GError **error);
+
 #endif /* MEASURE_SCREEN_H */

@@ -5,12 +5,17 @@
 #include "remote/slurm.h"
 
 #include "common/command.h"
+#include "common/interrupt.h"
 #include "common/json.h"
 #include "common/text.h"
 #include "store/machine.h"
 
 /* A node whose memory was not configured has 1 MB. */
 #define UNKNOWN_MB 1
+
+/* A controller is shared, and must not be asked often for hours. */
+#define SHORTEST_PAUSE 1.0
+#define LONGEST_PAUSE 30.0
 
 /* Our options come last, and so win.  sbatch refuses two memory options. */
 static GPtrArray *
@@ -123,6 +128,13 @@ slurm_states(const char *name, GError **error)
 			false, error);
 
 	return output ? slurm_read_states(output) : NULL;
+}
+
+bool
+slurm_pause(double waited, GError **error)
+{
+	return interrupt_wait(-1, CLAMP(waited / 20, SHORTEST_PAUSE, LONGEST_PAUSE),
+						  error);
 }
 
 bool

@@ -10,6 +10,9 @@
 
 #include "common/base.h"
 
+/* NFS may hide a new file for a minute, and a controller may be restarting. */
+#define SLURM_LAG_SECONDS 90.0
+
 /* "options" are the user's for sbatch, and may be NULL. */
 
 /* The machine_capacity() of the node that Slurm would give a job now */
@@ -28,6 +31,9 @@ extern json_t *slurm_read_states(const char *output);
 
 /* Will a job in this state, which may be NULL, not run any more? */
 extern bool slurm_has_ended(const char *state);
+
+/* Sleeps between two looks at the queue, for longer as the wait goes on. */
+extern bool slurm_pause(double waited, GError **error);
 
 extern bool slurm_cancel(const char *name, GError **error);
 

@@ -22,13 +22,6 @@
 
 #define MEASURED "measured"
 
-/* A controller is shared, and must not be asked often for hours. */
-#define SHORTEST_PAUSE 1.0
-#define LONGEST_PAUSE 30.0
-
-/* NFS may hide a new file for a minute, and a controller may be restarting. */
-#define LAG_SECONDS 90.0
-
 struct SlurmArray
 {
 	Store *store;
@@ -74,10 +67,7 @@ slurm_array_begin(const Experiment *experiment,
 				  const char *const *sbatch_options, GError **error)
 {
 	g_autoptr(SlurmArray) array = g_new0(SlurmArray, 1);
-	const char *chosen = g_getenv("PGDYNO_SHARED");
-	g_autofree char *shared = chosen && *chosen
-								  ? g_canonicalize_filename(chosen, NULL)
-								  : home_dir("campaigns", error);
+	g_autofree char *shared = slurm_dir_parent(error);
 
 	if (!shared || !(array->store = store_open(error)))
 		return NULL;
@@ -362,7 +352,7 @@ slurm_array_wait(SlurmArray *array, GError **error)
 		g_autoptr(json_t) status = slurm_array_status(array, error);
 		const char *stage = json_text_at(status, "status");
 		double now = clock_seconds();
-		bool may_lag = now - last_seen_running < LAG_SECONDS;
+		bool may_lag = now - last_seen_running < SLURM_LAG_SECONDS;
 
 		if (streq(stage, "complete"))
 			return true;
@@ -378,10 +368,7 @@ slurm_array_wait(SlurmArray *array, GError **error)
 				count_cells(status, "RUNNING"), count_cells(status, "PENDING"));
 		else if (may_lag && error_is(*error, DYNO_ERROR_LOST))
 			g_clear_error(error);
-		if (*error ||
-			!interrupt_wait(
-				-1, CLAMP((now - start) / 20, SHORTEST_PAUSE, LONGEST_PAUSE),
-				error))
+		if (*error || !slurm_pause(now - start, error))
 		{
 			console_note("the jobs keep running; to wait for them, run: pgdyno "
 						 "slurm wait %s",

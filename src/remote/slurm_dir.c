@@ -4,12 +4,21 @@
  */
 #include "remote/slurm_dir.h"
 
-#include "common/files.h"
+#include "common/home.h"
 #include "common/json.h"
 #include "common/mirror.h"
 #include "remote/build_transfer.h"
 #include "remote/serialize.h"
 #include "workload/metric_table.h"
+
+char *
+slurm_dir_parent(GError **error)
+{
+	const char *chosen = g_getenv("PGDYNO_SHARED");
+
+	return chosen && *chosen ? g_canonicalize_filename(chosen, NULL)
+							 : home_dir("campaigns", error);
+}
 
 char *
 slurm_dir_result(const char *dir, size_t cell)

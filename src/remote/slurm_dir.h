@@ -11,6 +11,9 @@
 #define SLURM_DIR_FORMAT 1
 #define SLURM_DIR_SCRIPT "job.sh"
 
+/* Where such directories are made */
+extern char *slurm_dir_parent(GError **error);
+
 /* Fills a new directory with all that the jobs of an experiment need. */
 extern bool slurm_dir_write(const char *dir, const Experiment *experiment,
 							GError **error);

@@ -57,8 +57,8 @@ experiment_of(const json_t *description, int task, Deserializer *deserializer,
 	return g_steal_pointer(&experiment);
 }
 
-static char *
-make_local_home(GError **error)
+char *
+slurm_job_make_home(GError **error)
 {
 	const char *chosen = g_getenv("PGDYNO_SCRATCH");
 	const char *parent = chosen && *chosen ? chosen : g_get_tmp_dir();
@@ -110,7 +110,7 @@ slurm_job_run(const char *dir, GError **error)
 
 	if (!experiment || path_exists(path))
 		return experiment != NULL;
-	if (!(home = make_local_home(error)))
+	if (!(home = slurm_job_make_home(error)))
 		return false;
 	console_note("measuring %s on %s",
 				 ((const Cell *) experiment->cells->pdata[0])->label,

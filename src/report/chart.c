@@ -180,6 +180,13 @@ chart_name(Chart *chart, double x, const char *name)
 }
 
 void
+chart_include(Chart *chart, double low, double high)
+{
+	widen(&chart->y, low);
+	widen(&chart->y, high);
+}
+
+void
 chart_rule(Chart *chart, double y)
 {
 	g_string_append_printf(chart->extras,

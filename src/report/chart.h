@@ -67,6 +67,9 @@ extern void chart_point(Chart *chart, double x, double y, double low,
 /* Names a place along the chart.  It then has no numbers there. */
 extern void chart_name(Chart *chart, double x, const char *name);
 
+/* Has the scale up the side reach at least so far. */
+extern void chart_include(Chart *chart, double low, double high);
+
 /* A dashed line across at "y", and a shaded stretch that the legend names */
 extern void chart_rule(Chart *chart, double y);
 extern void chart_shade(Chart *chart, double from, double to, const char *name);

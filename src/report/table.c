@@ -21,6 +21,7 @@
 typedef struct Row
 {
 	GPtrArray *fields;
+	GPtrArray *links; /* of the first fields; any may be NULL */
 	bool is_head;
 	guint styled; /* the field that has the plot's style */
 	Plot plot;
@@ -42,6 +43,7 @@ row_clear(void *arg)
 	Row *row = arg;
 
 	g_ptr_array_unref(row->fields);
+	g_ptr_array_unref(row->links);
 	g_free(row->plot.values);
 }
 
@@ -78,7 +80,8 @@ current_row(const Table *table)
 void
 table_row(Table *table, const char *const *fields)
 {
-	Row row = {.fields = g_ptr_array_new_with_free_func(g_free)};
+	Row row = {.fields = g_ptr_array_new_with_free_func(g_free),
+			   .links = g_ptr_array_new_with_free_func(g_free)};
 
 	g_array_append_val(table->rows, row);
 	for (; fields && *fields; fields++)
@@ -138,6 +141,15 @@ table_style(Table *table, Style style)
 
 	row->styled = row->fields->len - 1;
 	row->plot.style = style;
+}
+
+void
+table_link(Table *table, char *target)
+{
+	Row *row = current_row(table);
+
+	g_ptr_array_set_size(row->links, (int) row->fields->len - 1);
+	g_ptr_array_add(row->links, target);
 }
 
 void
@@ -202,10 +214,16 @@ render_html(const Table *table, Writer *writer)
 		writer_markup(writer, "<tr>");
 		for (guint c = 0; c < table->widths->len; c++)
 		{
-			writer_markup(writer, "<%s class=\"%c\">", tag,
-						  is_right(table, c) ? 'r' : 'l');
+			const char *link =
+				c < row->links->len ? row->links->pdata[c] : NULL;
+
+			g_string_append_printf(writer->text, "<%s class=\"%c\">", tag,
+								   is_right(table, c) ? 'r' : 'l');
+			if (link)
+				writer_markup(writer, "<a href=\"%s\">", link);
 			put_field(row, c, writer);
-			writer_markup(writer, "</%s>", tag);
+			g_string_append_printf(writer->text, "%s</%s>", link ? "</a>" : "",
+								   tag);
 		}
 		if (!isnan(table->scale))
 		{

@@ -34,6 +34,9 @@ extern void table_printf(Table *table, const char *format, ...)
 /* Gives a style to the latest field, and to the row's plot. */
 extern void table_style(Table *table, Style style);
 
+/* In HTML, links the latest field.  Takes over "target", which may be NULL. */
+extern void table_link(Table *table, char *target);
+
 /* Ends the current row with a plot, if the page has room for one. */
 extern void table_plot(Table *table, PlotKind kind, const double *values,
 					   size_t count);

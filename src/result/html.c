@@ -268,10 +268,16 @@ script_hash(const char *script)
 	return g_base64_encode(digest, size);
 }
 
+char *
+html_style(GError **error)
+{
+	return shipped_text("html/report.css", error);
+}
+
 /* The policy lets nothing be fetched, and no script run but ours. */
-static char *
-frame(const Writer *body, const json_t *document, const char *style,
-	  const char *script)
+char *
+html_frame(const char *title, const char *body, const json_t *document,
+		   const char *style, const char *script)
 {
 	g_autoptr(Writer) writer = writer_new(WRITER_HTML);
 	g_autofree char *hash = script_hash(script);
@@ -290,12 +296,12 @@ frame(const Writer *body, const json_t *document, const char *style,
 		"<meta name=\"generator\" content=\"pgdyno " PGDYNO_VERSION "\">\n"
 		"<link rel=\"icon\" href=\"data:,\">\n<title>",
 		hash);
-	writer_put(writer, STYLE_PLAIN, body->headlines->str);
+	writer_put(writer, STYLE_PLAIN, title);
 	g_string_append_printf(
 		writer->text, "</title>\n<style>\n%s</style></head>\n<body><header>",
 		style);
 	writer_put(writer, STYLE_PLAIN, about);
-	return g_strconcat(writer->text->str, "</header><main>\n", body->text->str,
+	return g_strconcat(writer->text->str, "</header><main>\n", body,
 					   "</main><script>", script, "</script></body></html>\n",
 					   NULL);
 }
@@ -306,7 +312,7 @@ html_render(const json_t *result, const json_t *document, GError **error)
 	const ResultKind *kind = result_kind(document, NULL);
 	g_autoptr(Writer) writer = writer_new(WRITER_HTML);
 	g_autoptr(Charts) charts = charts_new(writer);
-	g_autofree char *style = shipped_text("html/report.css", error);
+	g_autofree char *style = html_style(error);
 	g_autofree char *script =
 		style ? shipped_text("html/flame.js", error) : NULL;
 	bool has_flames;
@@ -322,6 +328,7 @@ html_render(const json_t *result, const json_t *document, GError **error)
 	add_conditions(result, writer);
 	report_status(document, writer);
 	return charts_finish(charts, error)
-			   ? frame(writer, document, style, has_flames ? script : "")
+			   ? html_frame(writer->headlines->str, writer->text->str, document,
+							style, has_flames ? script : "")
 			   : NULL;
 }

@@ -11,4 +11,12 @@
 extern char *html_render(const json_t *result, const json_t *document,
 						 GError **error);
 
+/* The style sheet */
+extern char *html_style(GError **error);
+
+/* A whole page, around the markup "body".  "script" may be empty. */
+extern char *html_frame(const char *title, const char *body,
+						const json_t *document, const char *style,
+						const char *script);
+
 #endif /* RESULT_HTML_H */

@@ -24,6 +24,9 @@
 #include "survey/report.h"
 #include "survey/summary.h"
 #include "trace/report.h"
+#include "track/chart.h"
+#include "track/report.h"
+#include "track/summary.h"
 #include "validate/report.h"
 #include "validate/summary.h"
 #include "workload/metric_table.h"
@@ -166,6 +169,8 @@ static const ResultKind kinds[] = {
 	 .check_outcome = check_cells},
 	{"trace", summarise_trace, report_trace, draw_trace,
 	 .csv_rows = trace_rows},
+	{"track", track_summarise, report_track, track_draw,
+	 .csv_rows = track_csv_rows},
 	{"validate", summarise_validation, report_validate, result_charts_draw,
 	 .check_outcome = validate_check_outcome, .is_mail = true},
 };

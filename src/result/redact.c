@@ -216,7 +216,7 @@ redact_text(const Redactor *redactor, const char *key, const char *previous,
 			0);
 
 	/* These may be made of SQL, in which an XPath looks like a file's path. */
-	if (!is_among(key, ARGV("label", "subject", "name")))
+	if (!is_among(key, ARGV("label", "subject", "name", "workload")))
 		replace_matches(text, redactor->embedded, "");
 	return g_string_free(text, FALSE);
 }

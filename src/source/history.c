@@ -39,13 +39,12 @@ add_commits(GPtrArray *commits, const Repository *repository, const char *base,
 	g_autofree char *output = NULL;
 	g_auto(GStrv) listed = NULL;
 
-	strlist_add(
-		args, *paths ? (const char *const *) paths
-			  : repository->project == PROJECT_EXTENSION ? ARGV(".")
-			  : repository->project == PROJECT_LINUX
-				  ? ARGV(":/", ":(top,exclude)Documentation",
-						 ":(top,exclude)tools/testing")
-				  : ARGV(":/", ":(top,exclude)doc", ":(top,exclude)src/test"));
+	strlist_add(args, *paths ? (const char *const *) paths
+					  : repository->project == PROJECT_EXTENSION ? ARGV(".")
+					  : repository->project == PROJECT_LINUX
+						  ? ARGV(":/", ":(top,exclude)Documentation",
+								 ":(top,exclude)tools/testing")
+						  : ARGV(HISTORY_CODE_PATHS));
 	if (!(output = repository_ask(repository, strlist_vector(args), error)))
 		return false;
 	if (*paths && !*output)

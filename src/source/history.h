@@ -10,6 +10,9 @@
 
 #include "source/repository.h"
 
+/* git's pathspecs for what can change a build of PostgreSQL */
+#define HISTORY_CODE_PATHS ":/", ":(top,exclude)doc", ":(top,exclude)src/test"
+
 /*
  * From "good" to "bad".  "paths" is a NULL-terminated list, and may be empty.
  */

@@ -380,6 +380,32 @@ store_finish(Store *store, const char *id, const json_t *definition,
 				 ARGV(id, status, text, message), NULL, error);
 }
 
+bool
+store_make_latest(Store *store, const char *id, GError **error)
+{
+	return query(
+		store,
+		"UPDATE result SET number = (SELECT max(number) + 1 FROM result)"
+		" WHERE id = ?1",
+		ARGV(id), NULL, error);
+}
+
+bool
+store_remove(Store *store, const char *id, GError **error)
+{
+	if (!execute(store, "BEGIN IMMEDIATE", error))
+		return false;
+	for (const char *const *sql =
+			 ARGV("DELETE FROM " STORE_SAMPLES " WHERE result = ?1",
+				  "DELETE FROM " STORE_EVIDENCE " WHERE result = ?1",
+				  "DELETE FROM cell WHERE result = ?1",
+				  "DELETE FROM result WHERE id = ?1");
+		 *sql; sql++)
+		if (!query(store, *sql, ARGV(id), NULL, error))
+			return false;
+	return execute(store, "COMMIT", error);
+}
+
 static char *
 resolve_id(const Store *store, const char *prefix, GError **error)
 {

@@ -61,6 +61,12 @@ extern bool store_set_machine(Store *store, const char *id,
 extern bool store_finish(Store *store, const char *id, const json_t *definition,
 						 const GError *cause, GError **error);
 
+/* For a result that goes on: it is the latest again. */
+extern bool store_make_latest(Store *store, const char *id, GError **error);
+
+/* Removes a result, if it is there, with its cells and samples. */
+extern bool store_remove(Store *store, const char *id, GError **error);
+
 /*
  * Stores a result that has no cells, and loads it; or if *error is set, as one
  * that ended in that way.  Takes over "machine".

@@ -247,3 +247,24 @@ work_record_add_patches(json_t *work, const char *const *paths)
 	}
 	json_array_append_new(work_get(work, patches), names);
 }
+
+json_t *
+command_without(const json_t *command, const char *const *flags,
+				const char *const *with_values)
+{
+	json_t *words = json_array();
+
+	for (size_t i = 0; i < json_array_size(command); i++)
+	{
+		const char *word = json_string_value(json_array_get(command, i));
+		g_autofree char *option =
+			word ? g_strndup(word, strcspn(word, "=")) : NULL;
+
+		/* A word that is not UTF-8 is no string, and no option's name. */
+		if (word && g_strv_contains(with_values, option))
+			i += streq(option, word);
+		else if (!word || !g_strv_contains(flags, word))
+			json_array_append(words, json_array_get(command, i));
+	}
+	return words;
+}

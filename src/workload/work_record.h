@@ -64,4 +64,8 @@ extern void work_record_add_workloads(json_t *work, const GPtrArray *workloads,
 /* Adds the next SPEC's patches: a NULL-terminated list of paths, or NULL. */
 extern void work_record_add_patches(json_t *work, const char *const *paths);
 
+/* A copy of an array of a command's words, less some options */
+extern json_t *command_without(const json_t *command, const char *const *flags,
+							   const char *const *with_values);
+
 #endif /* WORKLOAD_WORK_RECORD_H */

@@ -72,7 +72,7 @@ sub browse
 	$page = "file://$_[0]";
 	$session //= start_browser();
 	log_of($_) for qw(browser performance);
-	set_window(1100);
+	set_window($_[1] // 1100);
 	return post("$session/url", { url => $page });
 }
 
