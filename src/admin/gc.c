@@ -159,7 +159,7 @@ is_ours_alone(const char *home)
 	for (guint i = 0; i < names->len; i++)
 		if (!text_matches(
 				"^(builds|campaigns|ccache|clusters|conda|counts|links|logs|"
-				"results\\.db.*|sources|tmp|traces)\\z",
+				"results\\.db.*|sources|tmp|traces|tracks)\\z",
 				names->pdata[i]))
 			return false;
 	return g_ptr_array_find_with_equal_func(names, "ccache", g_str_equal,

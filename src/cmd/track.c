@@ -57,6 +57,11 @@ check_options(const Request *request, GError **error)
 	if (!request->branch)
 		return refuse(error, "no branch was given") ||
 			   error_hint(error, "add --branch origin/master, for example");
+	if (request->measure.where.host)
+		return refuse(error, "a track cannot use --host") ||
+			   error_hint(error,
+						  "run it on that machine, which must also build "
+						  "and count");
 	if (request->build.instrument)
 		return refuse(error, "a track cannot use --instrument") ||
 			   error_detail(error,
@@ -119,6 +124,9 @@ identity_of(const Request *request)
 	words = option_words(work, &request->measure, &build);
 	for (char **area = work->areas; area && *area; area++)
 		json_append_printf(words, "--area=%s", *area);
+	if (request->margin_text)
+		json_append_printf(words, "--margin=%g",
+						   g_ascii_strtod(request->margin_text, NULL));
 	if (work->has_metric)
 		json_append_printf(words, "--metric=%s", work->metric.name);
 	return words;

@@ -45,26 +45,13 @@ workload_inputs(const Workload *workload)
 }
 
 char *
-count_cache_system(void)
-{
-	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-	g_autofree char *valgrind = g_find_program_in_path("valgrind");
-
-	/* This is rewritten whenever a system library is installed or upgraded. */
-	add_files(checksum, "/etc/ld.so.cache");
-	if (valgrind)
-		add_files(checksum, valgrind);
-	return g_strdup(g_checksum_get_string(checksum));
-}
-
-char *
 count_cache_key(const Cell *cell, const Method *method)
 {
 	const Side *side = &cell->sides[0];
 	const GArray *steps = cell->workload->program->steps;
 	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autofree char *digest = workload_digest(cell->workload);
-	g_autofree char *system = count_cache_system();
+	g_autofree char *valgrind = g_find_program_in_path("valgrind");
 
 	/* libc chooses its string functions by the CPU. */
 	g_autoptr(json_t) machine = machine_describe("/");
@@ -82,7 +69,11 @@ count_cache_key(const Cell *cell, const Method *method)
 	for (guint i = 0; i < steps->len; i++)
 		if (g_array_index(steps, Step, i).copy_file)
 			add_files(checksum, g_array_index(steps, Step, i).copy_file);
-	g_checksum_update(checksum, (const guchar *) system, -1);
+
+	/* This is rewritten whenever a system library is installed or upgraded. */
+	add_files(checksum, "/etc/ld.so.cache");
+	if (valgrind)
+		add_files(checksum, valgrind);
 	return g_strdup(g_checksum_get_string(checksum));
 }
 

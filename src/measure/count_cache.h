@@ -7,9 +7,6 @@
 
 #include "workload/experiment.h"
 
-/* A checksum that changes with the system's libraries, and with valgrind */
-extern char *count_cache_system(void);
-
 /* A checksum of all that decides the count of a cell's only side */
 extern char *count_cache_key(const Cell *cell, const Method *method);
 

@@ -29,8 +29,8 @@ try_probe(PGconn *conn, const char *probe, bool *passes, GError **error)
 	return interrupt_check(error) && sql_run(conn, "ROLLBACK", error);
 }
 
-static json_t *
-try_probes(const GPtrArray *workloads, Build *build, GError **error)
+json_t *
+probe_failing(const GPtrArray *workloads, Build *build, GError **error)
 {
 	g_autoptr(Scratch) scratch = scratch_new(error);
 	g_autofree char *dir = scratch ? path_join(scratch->dir, "probe") : NULL;
@@ -65,13 +65,13 @@ try_probes(const GPtrArray *workloads, Build *build, GError **error)
 	return g_steal_pointer(&failing);
 }
 
-json_t *
-probe_failing(const GPtrArray *workloads, Build *build, GError **error)
+bool
+probe_is_needed(const GPtrArray *workloads)
 {
 	for (guint i = 0; i < workloads->len; i++)
 		if (((const Workload *) workloads->pdata[i])->probe)
-			return try_probes(workloads, build, error);
-	return json_object();
+			return true;
+	return false;
 }
 
 static bool
@@ -100,7 +100,7 @@ probe_workloads(const GPtrArray *workloads, int nbuilds, Build *const *builds,
 {
 	g_autoptr(GPtrArray) left = workloads_new(workloads);
 
-	for (int side = 0; side < nbuilds; side++)
+	for (int side = 0; side < nbuilds && probe_is_needed(left); side++)
 	{
 		g_autoptr(json_t) failing = probe_failing(left, builds[side], error);
 

@@ -16,7 +16,11 @@ extern GPtrArray *probe_workloads(const GPtrArray *workloads, int nbuilds,
 								  Build *const *builds, json_t *definition,
 								  GError **error);
 
-/* Returns an object whose keys are the probes that fail on a build. */
+/* Has any of them a probe? */
+extern bool probe_is_needed(const GPtrArray *workloads);
+
+/* Starts a server, and returns an object whose keys are the probes that fail.
+ */
 extern json_t *probe_failing(const GPtrArray *workloads, Build *build,
 							 GError **error);
 

@@ -297,6 +297,15 @@ store_update_cell(const StoredCell *cell, GError **error)
 			   cell->id, cell->number, description, error);
 }
 
+bool
+store_add_cells(Store *store, const char *id, int first, const json_t *cells,
+				GError **error)
+{
+	return change_cell(
+		store, "INSERT INTO cell SELECT ?1, ?2 + key, value FROM json_each(?3)",
+		id, first, cells, error);
+}
+
 static bool
 put_cell(const StoredCell *cell, GError **error)
 {
@@ -390,18 +399,30 @@ store_make_latest(Store *store, const char *id, GError **error)
 		ARGV(id), NULL, error);
 }
 
+/* Our results whose definitions have the fields of ?1 */
+#define LIKE_FIRST                                                             \
+	" imported IS NULL AND NOT EXISTS (SELECT 1 FROM json_each(?1) AS field"   \
+	"   WHERE field.value IS NOT json_extract(plan, field.fullkey))"
+
+#define PRUNED                                                                 \
+	" IN (SELECT id FROM result WHERE" LIKE_FIRST                              \
+	"   ORDER BY number DESC LIMIT -1 OFFSET ?2)"
+
 bool
-store_remove(Store *store, const char *id, GError **error)
+store_prune(Store *store, const json_t *like, int kept, GError **error)
 {
+	g_autofree char *fields = json_dumps(like, JSON_COMPACT);
+	g_autofree char *count = g_strdup_printf("%d", kept);
+
 	if (!execute(store, "BEGIN IMMEDIATE", error))
 		return false;
 	for (const char *const *sql =
-			 ARGV("DELETE FROM " STORE_SAMPLES " WHERE result = ?1",
-				  "DELETE FROM " STORE_EVIDENCE " WHERE result = ?1",
-				  "DELETE FROM cell WHERE result = ?1",
-				  "DELETE FROM result WHERE id = ?1");
+			 ARGV("DELETE FROM " STORE_SAMPLES " WHERE result" PRUNED,
+				  "DELETE FROM " STORE_EVIDENCE " WHERE result" PRUNED,
+				  "DELETE FROM cell WHERE result" PRUNED,
+				  "DELETE FROM result WHERE id" PRUNED);
 		 *sql; sql++)
-		if (!query(store, *sql, ARGV(id), NULL, error))
+		if (!query(store, *sql, ARGV(fields, count), NULL, error))
 			return false;
 	return execute(store, "COMMIT", error);
 }
@@ -561,14 +582,10 @@ store_load_latest(Store *store, const char *kind, const json_t *like,
 	g_autofree char *id = NULL;
 
 	*result = NULL;
-	return query(
-			   store,
-			   "SELECT id FROM result"
-			   " WHERE kind = coalesce(?2, kind) AND imported IS NULL AND NOT "
-			   "EXISTS"
-			   "  (SELECT 1 FROM json_each(?1) AS field"
-			   "    WHERE field.value IS NOT json_extract(plan, field.fullkey))"
-			   " ORDER BY number DESC LIMIT 1",
-			   ARGV(fields, kind), &id, error) &&
+	return query(store,
+				 "SELECT id FROM result"
+				 " WHERE kind = coalesce(?2, kind) AND" LIKE_FIRST
+				 " ORDER BY number DESC LIMIT 1",
+				 ARGV(fields, kind), &id, error) &&
 		   (!id || (*result = store_load(store, id, error)));
 }

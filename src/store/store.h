@@ -45,6 +45,10 @@ typedef struct StoredCell
 /* Stores the record as it now is, apart from its samples and evidence. */
 extern bool store_update_cell(const StoredCell *cell, GError **error);
 
+/* Stores further cells with no samples, all or none, numbered from "first". */
+extern bool store_add_cells(Store *store, const char *id, int first,
+							const json_t *cells, GError **error);
+
 /*
  * Stores the record with those too, all or none.  Does nothing if the stored
  * cell has a "job" already.
@@ -64,8 +68,12 @@ extern bool store_finish(Store *store, const char *id, const json_t *definition,
 /* For a result that goes on: it is the latest again. */
 extern bool store_make_latest(Store *store, const char *id, GError **error);
 
-/* Removes a result, if it is there, with its cells and samples. */
-extern bool store_remove(Store *store, const char *id, GError **error);
+/*
+ * Removes our results whose definitions have the fields of "like", but for the
+ * latest so many.
+ */
+extern bool store_prune(Store *store, const json_t *like, int kept,
+						GError **error);
 
 /*
  * Stores a result that has no cells, and loads it; or if *error is set, as one

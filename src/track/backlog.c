@@ -4,8 +4,7 @@
  *
  * Each job is a whole track of one part of the branch, and its journal becomes
  * a stretch of ours.  Counts are never compared across stretches, so the nodes
- * need not be alike.  Adding a journal twice does no harm, since a stretch
- * takes the place of an earlier one with the same base.
+ * need not be alike.
  */
 #include "track/backlog.h"
 
@@ -63,19 +62,33 @@ take_entries(json_t *entries, const json_t *result)
 	json_array_foreach(result_get(result, cells), i, entry)
 	{
 		json_object_del(entry, "result");
+		json_object_del(entry, "samples");
+		json_object_del(entry, "evidence");
 		if (!entry_is(entry, ENTRY_COMMITS))
 			json_array_append(entries, entry);
 	}
 }
 
+/* Jobs are taken up again only if the track has not moved on without them. */
+static char *
+name_of_jobs(const Tracker *tracker)
+{
+	const json_t *entries = result_get(tracker->result, cells);
+	size_t measured = json_array_size(entries);
+
+	while (measured > 0 &&
+		   entry_is(json_array_get(entries, measured - 1), ENTRY_COMMITS))
+		measured--;
+	return g_strdup_printf("pgdyno-%s-%zu", tracker->id, measured);
+}
+
 bool
 backlog_spread(Tracker *tracker, GError **error)
 {
-	g_autofree char *name = g_strconcat("pgdyno-", tracker->id, NULL);
-
 	/* Jobs from an earlier command may end before the tip. */
 	while (!journal_is_finished(tracker->journal))
 	{
+		g_autofree char *name = name_of_jobs(tracker);
 		g_autoptr(json_t) commands = plan_jobs(tracker);
 		g_autoptr(json_t) results =
 			slurm_commands_run(name, commands, tracker->track->where, error);

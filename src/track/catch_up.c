@@ -17,60 +17,73 @@
 /* After so many commits that do not build, only the tip is tried as a base. */
 #define MOST_BASES 20
 
+/* Sets "is_broken" if the failure may be the commit's own. */
+static Build *
+try_base(const Tracker *tracker, int position, bool *is_broken, GError **error)
+{
+	g_autoptr(GPtrArray) no_workloads = g_ptr_array_new();
+	g_autoptr(Build) build = tracker_build(tracker, position, error);
+	g_autoptr(json_t) started =
+		build ? tracker_probe(tracker, no_workloads, build, true, error) : NULL;
+
+	*is_broken =
+		error_is(*error, build ? DYNO_ERROR_FAILED : DYNO_ERROR_UNBUILDABLE);
+	return started ? g_steal_pointer(&build) : NULL;
+}
+
 /*
- * A new compiler may need a later commit's fix.  If nothing builds, the fault
- * is the machine's, and is not recorded against any commit.
+ * A new compiler may need a later commit's fix.  If nothing works, the fault is
+ * the machine's, and is not recorded against any commit.
  */
-static int
-choose_base(const Tracker *tracker, GError **error)
+static Build *
+choose_base(const Tracker *tracker, int *position, GError **error)
 {
 	const Journal *journal = tracker->journal;
-	int first = journal_settled(journal);
 	int tip = (int) journal->commits->len - 1;
 	g_autoptr(GError) first_problem = NULL;
+	int tries = 0;
 
-	for (int position = first, tries = 0; position <= tip; position++)
+	for (*position = journal_settled(journal); *position <= tip; (*position)++)
 	{
-		g_autoptr(Build) build = NULL;
+		bool is_broken;
+		Build *build;
 
-		if (position > first && position < tip &&
-			(tries >= MOST_BASES || !journal_changes_code(journal, position)))
+		if (tries > 0 && *position < tip &&
+			(tries >= MOST_BASES || !journal_changes_code(journal, *position)))
 			continue;
-		if ((build = tracker_build(tracker, position, error)))
-			return position;
-		if (!error_is(*error, DYNO_ERROR_UNBUILDABLE))
-			return -1;
-		console_note("%.12s does not build", journal_id(journal, position));
+		if ((build = try_base(tracker, *position, &is_broken, error)) ||
+			!is_broken)
+			return build;
+		console_note("%.12s does not build or start",
+					 journal_id(journal, *position));
 		if (tries++ == 0)
 			first_problem = g_steal_pointer(error);
 		g_clear_error(error);
 	}
 	g_propagate_error(error, g_steal_pointer(&first_problem));
-	return -1;
+	return NULL;
 }
 
 /* It starts where the last one was finished, so that no commit is left out. */
 static bool
 begin_stretch(Tracker *tracker, json_t *environment, GError **error)
 {
-	const GPtrArray *stretches = tracker->journal->stretches;
-	int base = choose_base(tracker, error);
+	const Stretch *last = journal_last_stretch(tracker->journal);
+	int base;
+	g_autoptr(Build) build = choose_base(tracker, &base, error);
 	g_autoptr(json_t) entry = NULL;
 	json_t *reason;
 	size_t i;
 
-	if (base < 0)
+	if (!build)
 		return false;
 	entry = entry_new(ENTRY_STRETCH, journal_id(tracker->journal, base));
-	entry_put(entry, environment, json_incref(environment));
-	if (stretches->len > 0)
-	{
-		const Stretch *last = stretches->pdata[stretches->len - 1];
-
+	if (last)
 		entry_put(entry, reasons,
 				  environment_differences(entry_get(last->entry, environment),
 										  environment));
-	}
+	environment_note_libraries(environment, build);
+	entry_put(entry, environment, json_incref(environment));
 	json_array_foreach(entry_get(entry, reasons), i, reason)
 		console_note("the %s changed, so a new stretch begins at %.12s",
 					 json_string_value(reason), entry_get(entry, commit));
@@ -138,27 +151,6 @@ perform(const Tracker *tracker, const Action *action, GError **error)
 	}
 }
 
-/*
- * The rounds against the base would take megabytes a day, and the journal has
- * their outcome.  They go only once that is stored.
- */
-static bool
-remove_level_rounds(const Tracker *tracker, GError **error)
-{
-	const json_t *entries = result_get(tracker->result, cells);
-
-	for (size_t i = json_array_size(entries); i-- > 0;)
-	{
-		const json_t *entry = json_array_get(entries, i);
-
-		if (!entry_is(entry, ENTRY_COMMITS))
-			return !entry_is(entry, ENTRY_LEVEL) || !entry_get(entry, result) ||
-				   store_remove(tracker->store, entry_get(entry, result),
-								error);
-	}
-	return true;
-}
-
 /* What was measured while the compiler was upgraded, say, is not recorded. */
 static bool
 take_action(Tracker *tracker, json_t **environment, GError **error)
@@ -187,10 +179,9 @@ catch_up(Tracker *tracker, GError **error)
 	g_autoptr(json_t) environment = environment_describe(tracker, error);
 
 	while (environment && !journal_is_finished(tracker->journal))
-		if (!remove_level_rounds(tracker, error) ||
-			!(fits_stretch(tracker, environment)
+		if (!(fits_stretch(tracker, environment)
 				  ? take_action(tracker, &environment, error)
 				  : begin_stretch(tracker, environment, error)))
 			return false;
-	return environment != NULL;
+	return environment && timing_prune(tracker, error);
 }

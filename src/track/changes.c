@@ -28,8 +28,7 @@ change_is_counted(const json_t *change)
 bool
 change_is_regression(const json_t *change)
 {
-	return change_get(change, confirmed) &&
-		   streq(verdict_get(change, verdict), "slower");
+	return streq(verdict_get(change_get(change, timing), verdict), "slower");
 }
 
 /* The commits around a lone candidate differ only in documents and tests. */
@@ -148,7 +147,8 @@ change_at(const Collector *collector, const char *workload, const char *before,
 	g_autoptr(json_t) change = NULL;
 	g_autofree char *key = NULL;
 
-	if (!workload || older < 0 || newer <= older)
+	if (!workload || older < 0 ||
+		journal_candidates(journal, older, newer) == 0)
 		return NULL;
 	change = changes_describe_range(journal, older, newer);
 	key = g_strconcat(change_get(change, before), first, workload, NULL);
@@ -221,7 +221,8 @@ add_bisected(const Collector *collector, const json_t *entry)
 		json_t *change = change_at(collector, name, change_get(found, before),
 								   change_get(found, first), entry);
 
-		if (!change || change_get(change, confirmed))
+		if (!change || change_get(change, confirmed) ||
+			change_is_regression(change))
 			continue;
 		if (!change_get(change, metric))
 		{
@@ -233,8 +234,7 @@ add_bisected(const Collector *collector, const json_t *entry)
 		}
 		put_timing(collector, change, found, entry);
 	}
-	if (!streq(entry_get(entry, verdict), "found") &&
-		!streq(entry_get(entry, verdict), "same"))
+	if (!entry_get(entry, is_resolved))
 		json_array_append_new(collector->unresolved,
 							  json_pack("{s:s, s:s, s:s, s:s?}", "workload",
 										name, "before",

@@ -41,7 +41,7 @@ typedef struct ChangeRecord
 /* Was it found by counting instructions? */
 extern bool change_is_counted(const json_t *change);
 
-/* Is it a change for the worse, which timing has confirmed? */
+/* Has timing shown it to be slower, whichever way its count went? */
 extern bool change_is_regression(const json_t *change);
 
 /* The fields of a ChangeRecord that say where it is */

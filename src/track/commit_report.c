@@ -36,7 +36,7 @@ add_details(const json_t *change, Writer *writer)
 	paragraph(writer, "", "To time it again:");
 	report_command(change_get(change, time_command), writer);
 	if (writer->format == WRITER_HTML && json_text_at(timing, "result"))
-		paragraph(writer, "", "The rounds are in the result %s.",
+		paragraph(writer, "", "The timing was stored as the result %s.",
 				  json_text_at(timing, "result"));
 }
 

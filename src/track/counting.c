@@ -142,7 +142,9 @@ counting_count(const Tracker *tracker, const Action *action, GError **error)
 	if (!skip_unchanged(tracker, action, build, entry, error))
 		return NULL;
 	if (action->repeat == 1 &&
-		!(lacking = tracker_probe(tracker, action->workloads, build, error)))
+		!(lacking =
+			  tracker_probe(tracker, action->workloads, build,
+							streq(action->purpose, PURPOSE_VISIT), error)))
 		return blame_commit(tracker, action->position, DYNO_ERROR_FAILED,
 							error);
 	if (json_object_size(lacking) > 0)

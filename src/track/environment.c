@@ -5,26 +5,36 @@
 #include "track/environment.h"
 
 #include "build/extension.h"
+#include "common/command.h"
+#include "common/text.h"
 #include "config.h"
-#include "measure/count_cache.h"
 #include "store/machine.h"
 
 static char *
 digest_of(const TrackedWork *work)
 {
 	const Workload *workload = work->workload;
+	const GArray *steps = workload->program->steps;
 	g_autofree char *sql = workload_digest(workload);
 	g_autoptr(json_t) inputs = json_pack(
-		"[s, O, O, O, O, i, i, i, b]", sql, workload->settings,
-		workload->variables, workload->options, workload->initdb_args,
-		workload->protocol, workload->cache, work->clients, workload->is_job);
-	g_autofree char *text = json_dumps(inputs, JSON_SORT_KEYS);
+		"[s, O, O, i, i, b]", sql, workload->settings, workload->variables,
+		workload->protocol, work->clients, workload->is_job);
+	g_autofree char *text = NULL;
 
+	for (guint i = 0; i < steps->len; i++)
+	{
+		const char *path = g_array_index(steps, Step, i).copy_file;
+		g_autofree char *listing = path ? tree_listing(path) : NULL;
+
+		if (listing)
+			json_array_append_new(inputs, json_from_bytes(listing));
+	}
+	text = json_dumps(inputs, JSON_SORT_KEYS);
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
-json_t *
-environment_workloads(const Track *track)
+static json_t *
+describe_workloads(const Track *track)
 {
 	json_t *workloads = json_object();
 
@@ -44,12 +54,57 @@ environment_workloads(const Track *track)
 	return workloads;
 }
 
+/* An upgrade puts a new file in its place. */
+static void
+add_library(json_t *libraries, const char *path)
+{
+	struct stat status = {0};
+
+	stat(path, &status);
+	json_object_set_new(libraries, path,
+						json_sprintf("%jd %jd", (intmax_t) status.st_size,
+									 (intmax_t) status.st_mtime));
+}
+
+void
+environment_note_libraries(json_t *environment, const Build *build)
+{
+	g_autofree char *postgres = build_program(build, "postgres");
+	g_autofree char *valgrind = g_find_program_in_path("valgrind");
+	g_autofree char *loaded = command_ask(ARGV("ldd", postgres));
+	g_auto(GStrv) paths = text_capture_all("=> (/.*) \\(0x", loaded);
+	json_t *libraries = json_object();
+
+	for (char **path = paths; *path; path++)
+		if (!g_str_has_prefix(*path, build->prefix))
+			add_library(libraries, *path);
+	if (valgrind)
+		add_library(libraries, valgrind);
+	json_object_set_new(environment, "libraries", libraries);
+}
+
+static json_t *
+describe_libraries(const Journal *journal)
+{
+	const Stretch *stretch = journal_last_stretch(journal);
+	json_t *libraries = json_object();
+	const char *path;
+	json_t *state;
+
+	json_object_foreach(
+		stretch ? json_object_get(entry_get(stretch->entry, environment),
+								  "libraries")
+				: NULL,
+		path, state)
+		add_library(libraries, path);
+	return libraries;
+}
+
 json_t *
 environment_describe(const Tracker *tracker, GError **error)
 {
 	const BuildOptions *options = tracker->track->build;
 	g_autofree char *home = home_dir(".", error);
-	g_autofree char *libraries = count_cache_system();
 	g_autoptr(BuildConfig) config = NULL;
 	json_t *extensions;
 	BuildSystem system;
@@ -58,11 +113,12 @@ environment_describe(const Tracker *tracker, GError **error)
 		!(config = build_config_for_tree(system, options, error)) ||
 		!(extensions = extensions_describe(options->extensions, error)))
 		return NULL;
-	return json_pack("{s:O?, s:[O, o], s:o, s:s, s:s, s:O}", "compiler",
-					 json_object_get(config->description, "compiler"), "build",
-					 config->description, extensions, "machine",
-					 machine_describe(home), "libraries", libraries, "pgdyno",
-					 PGDYNO_SOURCE, "workloads", tracker->workloads);
+	return json_pack(
+		"{s:O?, s:[O, o], s:o, s:o, s:s, s:o}", "compiler",
+		json_object_get(config->description, "compiler"), "build",
+		config->description, extensions, "machine", machine_describe(home),
+		"libraries", describe_libraries(tracker->journal), "pgdyno",
+		PGDYNO_SOURCE, "workloads", describe_workloads(tracker->track));
 }
 
 static bool

@@ -8,13 +8,16 @@
 #include "track/track.h"
 
 /*
- * By name, each workload's "digest", "area", "title" and "options", and whether
- * it is "counted" and "timed".  Ask before any is bound to a build.
+ * Has "compiler", "build", "machine", "pgdyno", "workloads", and the state of
+ * those "libraries" that the latest stretch has.
+ *
+ * By name, each workload has its "digest", "area", "title" and "options", and
+ * whether it is "counted" and "timed".
  */
-extern json_t *environment_workloads(const Track *track);
-
-/* Has "compiler", "build", "machine", "libraries", "pgdyno" and "workloads". */
 extern json_t *environment_describe(const Tracker *tracker, GError **error);
+
+/* Makes "libraries" the system's files that a build's counts depend on. */
+extern void environment_note_libraries(json_t *environment, const Build *build);
 
 /* An array with a few words for each thing that differs */
 extern json_t *environment_differences(const json_t *old, const json_t *now);

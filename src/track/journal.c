@@ -9,8 +9,13 @@
 #include "common/text.h"
 #include "stats/intervals.h"
 
+/* The noise is that of the latest so many commits, so an outlier ages out. */
+#define NOISE_POINTS 12
+
 typedef struct Noise
 {
+	const char *digest; /* an edited workload has its noise learnt anew */
+	int points;
 	double squares;
 	int freedom;
 } Noise;
@@ -79,8 +84,8 @@ journal_release(const Journal *journal)
 	return newest;
 }
 
-static const Stretch *
-last_stretch(const Journal *journal)
+const Stretch *
+journal_last_stretch(const Journal *journal)
 {
 	const GPtrArray *all = journal->stretches;
 
@@ -90,14 +95,17 @@ last_stretch(const Journal *journal)
 int
 journal_settled(const Journal *journal)
 {
-	return last_stretch(journal) ? last_stretch(journal)->settled : 0;
+	return journal_last_stretch(journal)
+			   ? journal_last_stretch(journal)->settled
+			   : 0;
 }
 
 bool
 journal_is_finished(const Journal *journal)
 {
-	return last_stretch(journal) &&
-		   last_stretch(journal)->examined == (int) journal->commits->len - 1;
+	return journal_last_stretch(journal) &&
+		   journal_last_stretch(journal)->examined ==
+			   (int) journal->commits->len - 1;
 }
 
 double
@@ -105,7 +113,8 @@ journal_noise(const Journal *journal, const char *workload)
 {
 	const Noise *noise = g_hash_table_lookup(journal->noise, workload);
 
-	return noise ? sqrt(noise->squares / noise->freedom) : NAN;
+	return noise && noise->points > 0 ? sqrt(noise->squares / noise->freedom)
+									  : NAN;
 }
 
 CommitState *
@@ -247,7 +256,8 @@ read_count(Stretch *stretch, const json_t *entry, int position)
 			point_at(stretch, name, position, entry)->failure =
 				json_string_value(value);
 	}
-	state->is_built = true;
+	state->is_built |=
+		is_visit || json_object_size(entry_get(entry, counts)) > 0;
 	state->is_visited |=
 		is_visit || streq(entry_get(entry, purpose), PURPOSE_REVERT);
 	if (is_visit)
@@ -348,22 +358,39 @@ read_stretches(Journal *journal, const json_t *entries)
 }
 
 static void
-learn_noise(void *workload, void *value, void *table)
+add_noise(Noise *noise, const GArray *points)
 {
-	const GArray *points = value;
-
-	for (guint i = 0; i < points->len; i++)
+	for (guint i = points->len; noise->points < NOISE_POINTS && i-- > 0;)
 	{
 		const Point *point = &g_array_index(points, Point, i);
-		Noise *noise;
 
 		if (point->repeats < 2)
 			continue;
-		if (!(noise = g_hash_table_lookup(table, workload)))
-			g_hash_table_insert(table, workload, noise = g_new0(Noise, 1));
 		for (int j = 0; j < point->repeats; j++)
 			noise->squares += pow(log(point->counts[j] / point_mean(point)), 2);
 		noise->freedom += point->repeats - 1;
+		noise->points++;
+	}
+}
+
+static void
+learn_noise(Journal *journal, const Stretch *stretch)
+{
+	const char *name;
+	json_t *workload;
+
+	json_object_foreach(stretch_workloads(stretch), name, workload)
+	{
+		Noise *noise = g_hash_table_lookup(journal->noise, name);
+
+		if (!noise)
+		{
+			noise = g_new0(Noise, 1);
+			noise->digest = json_text_at(workload, "digest");
+			g_hash_table_insert(journal->noise, (char *) name, noise);
+		}
+		if (g_strcmp0(noise->digest, json_text_at(workload, "digest")) == 0)
+			add_noise(noise, stretch_points(stretch, name));
 	}
 }
 
@@ -379,8 +406,7 @@ journal_read(const json_t *entries)
 		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	read_commits(journal, entries);
 	read_stretches(journal, entries);
-	for (guint i = 0; i < journal->stretches->len; i++)
-		g_hash_table_foreach(((Stretch *) journal->stretches->pdata[i])->points,
-							 learn_noise, journal->noise);
+	for (guint i = journal->stretches->len; i-- > 0;)
+		learn_noise(journal, journal->stretches->pdata[i]);
 	return journal;
 }

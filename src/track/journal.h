@@ -26,8 +26,8 @@ typedef struct Point
 typedef struct CommitState
 {
 	const char *broken; /* the error, or NULL */
-	bool is_built;
-	bool is_visited; /* each workload was counted, or known not to need it */
+	bool is_built;		/* and its server has run */
+	bool is_visited;	/* each workload was counted, or known not to need it */
 } CommitState;
 
 /* Commits that were measured with one compiler, machine and set of workloads */
@@ -78,13 +78,17 @@ extern int journal_candidates(const Journal *journal, int before, int last);
 /* The newest commit that has a release tag; if there is none, 0 */
 extern int journal_release(const Journal *journal);
 
+/* NULL if there is none */
+extern const Stretch *journal_last_stretch(const Journal *journal);
+
 /* The newest commit up to which nothing is left to do, and that builds */
 extern int journal_settled(const Journal *journal);
 extern bool journal_is_finished(const Journal *journal);
 
 /*
- * The standard deviation of the logarithm of a workload's count, from all the
- * commits on which it was counted more than once.  NAN if there are none.
+ * The standard deviation of the logarithm of a workload's count, from the
+ * latest commits on which it was counted more than once.  NAN if there are
+ * none.
  */
 extern double journal_noise(const Journal *journal, const char *workload);
 

@@ -341,6 +341,8 @@ page_workload(const Pages *pages, const json_t *series, Charts *charts)
 	Writer *writer = charts->writer;
 	const char *name = json_text_at(series, "name");
 	const json_t *changes = json_object_get(pages->by_workload, name);
+	g_autoptr(GPtrArray) problems =
+		track_series_problems(pages->document, series);
 
 	begin_navigation(pages, "../", writer);
 	writer_markup(writer, "</nav>\n");
@@ -355,12 +357,8 @@ page_workload(const Pages *pages, const json_t *series, Charts *charts)
 	if (json_flag_at(series, "counted"))
 		paragraph(writer, "", "A step in its count must be over %.2f%%.",
 				  100 * json_number_at(series, "threshold"));
-	for (const char *const *key = ARGV("failure", "timing_failure"); *key;
-		 key++)
-		if (json_object_get(series, *key))
-			paragraph(writer, "", "It has not run since %.12s: %s",
-					  json_text_at(json_object_get(series, *key), "since"),
-					  json_text_at(json_object_get(series, *key), "error"));
+	for (guint i = 0; i < problems->len; i++)
+		paragraph(writer, "", "%s", (char *) problems->pdata[i]);
 	writer_markup(writer, "<div class=\"charts wide\">\n");
 	track_draw_series(pages->document, series, changes, charts);
 	writer_markup(writer, "</div>\n");

@@ -265,6 +265,35 @@ examine_end(Planner *planner, const char *workload)
 							1);
 }
 
+/* A workload may need a feature that came at some later commit. */
+static void
+examine_start(Planner *planner, const char *workload)
+{
+	const GArray *points = stretch_points(planner->stretch, workload);
+	guint failed = 0;
+
+	while (failed < points->len && g_array_index(points, Point, failed).failure)
+		failed++;
+	if (failed > 0 && failed < points->len)
+		need_search(planner, workload,
+					g_array_index(points, Point, failed - 1).position,
+					&g_array_index(points, Point, failed));
+}
+
+/* A high threshold leaves few gaps to repeat, and so would never come down. */
+static void
+keep_learning(Planner *planner, const char *workload, double threshold)
+{
+	int whole = planner->stretch->whole;
+	const Point *point = stretch_point(planner->stretch, workload, whole);
+
+	if (threshold > log1p(planner->margins.count / 100) && point &&
+		!point->failure && point->repeats == 1)
+		g_array_append_vals(planner->needs,
+							&(Need){NEED_NOISE, workload, -1, whole, whole, 2},
+							1);
+}
+
 static void
 find_step_needs(Planner *planner, const char *workload)
 {
@@ -275,7 +304,9 @@ find_step_needs(Planner *planner, const char *workload)
 
 	for (guint i = 0; i < gaps->len; i++)
 		examine_gap(planner, workload, &g_array_index(gaps, Gap, i), threshold);
+	examine_start(planner, workload);
 	examine_end(planner, workload);
+	keep_learning(planner, workload, threshold);
 }
 
 /* Only the gaps that added most are split, until those are single commits. */

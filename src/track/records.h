@@ -73,7 +73,7 @@ typedef struct EntryRecord
 
 	/* ENTRY_BISECT, which has "result" too */
 	const char *workload;
-	const char *verdict;
+	bool is_resolved; /* it has accounted for the whole difference */
 	json_t *changes;
 
 	/* ENTRY_SETTLED.  Its "commit" is the last that was measured. */

@@ -22,6 +22,9 @@
 
 #define SUBJECT_LENGTH 60
 
+/* A workload whose threshold is over so many margins is named. */
+#define NOISY_MARGINS 2
+
 static const char *
 plural(double count)
 {
@@ -76,6 +79,23 @@ track_has_regression(const json_t *changes)
 	return false;
 }
 
+static bool
+has_undecided_rise(const json_t *changes)
+{
+	json_t *change;
+	size_t i;
+
+	json_array_foreach(changes, i, change)
+	{
+		const char *timed = verdict_get(change_get(change, timing), verdict);
+
+		if (streq(verdict_get(change, verdict), "slower") &&
+			!streq(timed, "same") && !streq(timed, "faster"))
+			return true;
+	}
+	return false;
+}
+
 static void
 add_headline(const json_t *document, Writer *writer)
 {
@@ -85,11 +105,16 @@ add_headline(const json_t *document, Writer *writer)
 	size_t creeping = json_array_size(json_object_get(document, "creep"));
 	g_autoptr(GString) text = g_string_new(NULL);
 	int regressions = 0;
+	int undecided = 0;
 	const char *id;
 	json_t *changes;
 
 	json_object_foreach(by_commit, id, changes)
+	{
 		regressions += track_has_regression(changes);
+		undecided +=
+			!track_has_regression(changes) && has_undecided_rise(changes);
+	}
 	if (steps == 0)
 		g_string_append(text, "No step was found");
 	else
@@ -98,10 +123,12 @@ add_headline(const json_t *document, Writer *writer)
 	g_string_append_printf(text, " of %s%s.", json_text_at(document, "branch"),
 						   json_flag_at(document, "finished") ? "" : " so far");
 	if (regressions > 0)
-		g_string_append_printf(text, " Timing confirmed a slowdown at %d.",
+		g_string_append_printf(text, " Timing shows a slowdown at %d.",
 							   regressions);
-	else if (steps > 0)
-		g_string_append(text, " Timing confirmed no slowdown.");
+	if (undecided > 0)
+		g_string_append_printf(
+			text, " At %d, a count rose, and timing has not settled the speed.",
+			undecided);
 	if (creeping > 0)
 		g_string_append_printf(text, " The count%s of %zu workload%s crept.",
 							   plural((double) creeping), creeping,
@@ -125,11 +152,13 @@ report_track_outcome(const json_t *document, Writer *writer)
 {
 	const json_t *history = json_object_get(document, "history");
 	const json_t *series = json_object_get(document, "series");
+	const json_t *stretches = json_object_get(document, "stretches");
 	size_t later = MAX(json_array_size(history), 1) - 1;
 	int code = 0;
 	int measured = 0;
 	int passed_over = 0;
 	int unexamined = 0;
+	double partly = 0;
 
 	for (size_t i = 1; i <= later; i++)
 	{
@@ -147,6 +176,9 @@ report_track_outcome(const json_t *document, Writer *writer)
 		unexamined += !json_flag_at(commit, "examined");
 		passed_over += json_flag_at(commit, "examined") && !is_measured;
 	}
+	for (size_t i = 0; i < json_array_size(stretches); i++)
+		partly +=
+			json_number_at(json_array_get(stretches, i), "partly_counted");
 	add_headline(document, writer);
 	writer_section(writer, NULL);
 	paragraph(
@@ -165,14 +197,22 @@ report_track_outcome(const json_t *document, Writer *writer)
 				  "before the next measured commit.",
 				  measured, measured == 1 ? "was" : "were", passed_over,
 				  passed_over == 1 ? "s" : "");
+	if (partly > 0)
+		paragraph(
+			writer, "",
+			"At %.0f commit%s, workloads that run no changed function were "
+			"skipped, and no count of all the workloads has followed in the "
+			"same stretch. A change to a constant could be missed there.",
+			partly, plural(partly));
 	if (unexamined > 0)
-		paragraph(writer, "",
-				  "%d of those commits ha%s not been examined in full, and may "
-				  "hold further changes.%s",
-				  unexamined, unexamined == 1 ? "s" : "ve",
-				  json_flag_at(document, "finished")
-					  ? " No stretch has a commit before them that builds."
-					  : "");
+		paragraph(
+			writer, "",
+			"%d of those commits ha%s not been examined in full, and may "
+			"hold further changes.%s",
+			unexamined, unexamined == 1 ? "s" : "ve",
+			json_flag_at(document, "finished")
+				? " A stretch had to start later, on a commit that builds."
+				: "");
 }
 
 static void
@@ -222,7 +262,7 @@ track_most_telling(const json_t *changes, size_t limit)
 
 		json_array_append_new(
 			ranked, json_pack("{s:O, s:f}", "change", item, "rank",
-							  change_get(item, confirmed) +
+							  change_is_regression(item) +
 								  json_is_object(change_get(item, timing)) +
 								  (size > 0 ? tanh(size) : 0)));
 	}
@@ -425,6 +465,34 @@ list_broken(const json_t *history, GPtrArray *problems)
 	}
 }
 
+GPtrArray *
+track_series_problems(const json_t *document, const json_t *series)
+{
+	GPtrArray *problems = strlist_new(NULL);
+	double threshold = 100 * json_number_at(series, "threshold");
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(json_object_get(series, "failures"), i, failure)
+	{
+		const char *until = json_text_at(failure, "until");
+		g_autofree char *start = g_strdup_printf(
+			"%s could not be %s from %.12s %s%.12s",
+			json_text_at(series, "name"), json_text_at(failure, "how"),
+			json_text_at(failure, "since"), until ? "until " : "on",
+			until ? until : "");
+
+		add_problem(problems, start, json_text_at(failure, "error"));
+	}
+	if (threshold > NOISY_MARGINS * json_number_at(document, "margin"))
+		strlist_printf(
+			problems,
+			"The count of %s varies so much that a step under %.2g%% "
+			"cannot be seen.",
+			json_text_at(series, "name"), threshold);
+	return problems;
+}
+
 static void
 list_failing(const json_t *document, GPtrArray *problems)
 {
@@ -432,22 +500,12 @@ list_failing(const json_t *document, GPtrArray *problems)
 	size_t i;
 
 	json_array_foreach(json_object_get(document, "series"), i, item)
-		for (const char *const *key = ARGV("failure", "timing_failure"); *key;
-			 key++)
-		{
-			const json_t *failure = json_object_get(item, *key);
-			g_autofree char *start = g_strdup_printf(
-				"%s could not be %s since %.12s", json_text_at(item, "name"),
-				streq(*key, "failure") ? "counted" : "timed",
-				failure ? json_text_at(failure, "since") : "");
-
-			if (failure)
-				add_problem(problems, start, json_text_at(failure, "error"));
-		}
+		g_ptr_array_extend_and_steal(problems,
+									 track_series_problems(document, item));
 	json_array_foreach(json_object_get(document, "unresolved"), i, item)
 		strlist_printf(problems,
-					   "The speed of %s may have changed between %.12s and "
-					   "%.12s, but a bisect could not tell.",
+					   "The speed of %s seemed to change between %.12s and "
+					   "%.12s, and a bisect did not settle that.",
 					   change_get(item, workload), change_get(item, before),
 					   change_get(item, first));
 }

@@ -40,6 +40,10 @@ extern void report_track_changes(const json_t *changes, size_t limit,
 extern void report_track_creep(const json_t *creep, size_t limit,
 							   const char *root, Writer *writer);
 
+/* Sentences on what could not be measured of one series */
+extern GPtrArray *track_series_problems(const json_t *document,
+										const json_t *series);
+
 /* What was not measured, and where the stretches begin */
 extern void report_track_gaps(const json_t *document, Writer *writer);
 

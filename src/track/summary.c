@@ -109,6 +109,10 @@ describe_stretch(const Journal *journal, const Stretch *stretch)
 
 	json_array_extend(json_object_get(record, "reasons"),
 					  entry_get(stretch->entry, reasons));
+	json_put_number(record, "partly_counted",
+					journal_candidates(journal,
+									   MAX(stretch->whole, stretch->first),
+									   stretch->visited));
 	json_copy_fields(record, environment, ARGV("compiler", "machine"));
 	return record;
 }
@@ -128,7 +132,30 @@ add_point(json_t *series, const char *kind, int position, guint stretch,
 		json_append_at(columns, key, json_incref(value));
 }
 
-/* Only a failure that no later count has outlived is noted. */
+/* Begins or ends a run of commits that fail.  "error" is NULL for a success. */
+static void
+note_outcome(json_t *series, const char *how, const char *commit,
+			 const char *error)
+{
+	const json_t *failures = json_object_get(series, "failures");
+	json_t *open = NULL;
+	json_t *failure;
+	size_t i;
+
+	json_array_foreach(failures, i, failure)
+	{
+		if (streq(json_text_at(failure, "how"), how) &&
+			!json_text_at(failure, "until"))
+			open = failure;
+	}
+	if (open && !error)
+		json_put_text(open, "until", commit);
+	else if (!open && error)
+		json_append_at(series, "failures",
+					   json_pack("{s:s, s:s, s:n, s:s}", "how", how, "since",
+								 commit, "until", "error", error));
+}
+
 static void
 add_counts(json_t *series, const Journal *journal, guint number,
 		   const char *name)
@@ -141,17 +168,12 @@ add_counts(json_t *series, const Journal *journal, guint number,
 	{
 		const Point *point = &g_array_index(points, Point, i);
 
-		if (!point->failure)
-		{
-			json_put_number(values, "instructions", round(point_mean(point)));
-			add_point(series, "counts", point->position, number, values);
-			json_object_del(series, "failure");
-		}
-		else if (!json_object_get(series, "failure"))
-			json_object_set_new(series, "failure",
-								json_pack("{s:s, s:s}", "since",
-										  journal_id(journal, point->position),
-										  "error", point->failure));
+		note_outcome(series, "counted", journal_id(journal, point->position),
+					 point->failure);
+		if (point->failure)
+			continue;
+		json_put_number(values, "instructions", round(point_mean(point)));
+		add_point(series, "counts", point->position, number, values);
 	}
 }
 
@@ -174,21 +196,17 @@ add_levels(json_t *all, const Journal *journal, guint number)
 			json_t *series = json_object_get(all, name);
 			g_autoptr(json_t) values = json_object();
 
+			if (!series)
+				continue;
+			note_outcome(series, "timed", commit,
+						 json_text_at(timing, "error"));
 			for (const char *const *key = ARGV("speed_ratio", "low", "high");
 				 *key; key++)
 				json_put_number(values, *key, json_number_at(timing, *key));
 			json_put_text(values, "verdict", json_text_at(timing, "verdict"));
 			if (!json_text_at(timing, "error"))
-			{
 				add_point(series, "times", journal_position(journal, commit),
 						  number, values);
-				json_object_del(series, "timing_failure");
-			}
-			else if (!json_object_get(series, "timing_failure"))
-				json_object_set_new(series, "timing_failure",
-									json_pack("{s:s, s:s}", "since", commit,
-											  "error",
-											  json_text_at(timing, "error")));
 		}
 	}
 }
@@ -211,7 +229,10 @@ series_of(const Journal *journal, double margin)
 			json_t *series = json_object_at(by_name, name);
 
 			if (json_object_size(series) == 0)
+			{
 				json_array_append(all, series);
+				json_object_set_new(series, "failures", json_array());
+			}
 			json_put_text(series, "name", name);
 			json_copy_fields(series, workload,
 							 ARGV("area", "title", "counted", "timed"));

@@ -26,6 +26,8 @@
 /* As a multiple of the budget of one comparison */
 #define BISECT_BUDGETS 20
 
+#define KEPT_RESULTS 100
+
 /* As in a bisect, a small step is tested with a margin that is smaller yet. */
 #define MARGIN_PER_STEP 0.25
 
@@ -45,7 +47,10 @@ new_experiment(const Tracker *tracker, const Action *action, const char *kind)
 	experiment->explains = model->explains && action->kind != ACTION_LEVEL;
 	experiment->needs_counts = model->needs_counts;
 	metric_copy_definition(experiment->definition, model->definition);
+	json_put_text(experiment->definition, "track", tracker->id);
 	json_put_text(experiment->definition, "track_action", key);
+	json_put_flag(experiment->definition, "against_base",
+				  action->kind == ACTION_LEVEL);
 	return experiment;
 }
 
@@ -155,8 +160,8 @@ add_cells(const Tracker *tracker, const Action *action, Build *const *builds,
 
 	for (int side = 0; action->kind == ACTION_LEVEL && side < MAX_SIDES; side++)
 	{
-		g_autoptr(json_t) lacking =
-			tracker_probe(tracker, action->workloads, builds[side], error);
+		g_autoptr(json_t) lacking = tracker_probe(tracker, action->workloads,
+												  builds[side], false, error);
 
 		if (!lacking)
 			return false;
@@ -288,6 +293,23 @@ timing_bisect(const Tracker *tracker, const Action *action, GError **error)
 	entry_put(entry, before, journal_id(journal, action->before));
 	entry_put(entry, workload, action->workloads->pdata[0]);
 	entry_put(entry, result, result_get(result, id));
-	json_copy_fields(entry, document, ARGV("verdict", "changes"));
+	json_copy_fields(entry, document, ARGV("changes"));
+	entry_put(entry, is_resolved,
+			  json_flag_at(document, "finished") &&
+				  !json_object_get(document, "suspect") &&
+				  g_strv_contains(ARGV("found", "same"),
+								  json_text_at(document, "verdict")));
 	return entry;
+}
+
+/* The rounds against the base alone would take megabytes a day. */
+bool
+timing_prune(const Tracker *tracker, GError **error)
+{
+	g_autoptr(json_t) all = json_pack("{s:s}", "track", tracker->id);
+	g_autoptr(json_t) levels =
+		json_pack("{s:s, s:b}", "track", tracker->id, "against_base", true);
+
+	return store_prune(tracker->store, levels, 0, error) &&
+		   store_prune(tracker->store, all, KEPT_RESULTS, error);
 }

@@ -14,4 +14,7 @@ extern json_t *timing_compare(const Tracker *tracker, const Action *action,
 extern json_t *timing_bisect(const Tracker *tracker, const Action *action,
 							 GError **error);
 
+/* Removes old results of those, once the journal has their outcomes. */
+extern bool timing_prune(const Tracker *tracker, GError **error);
+
 #endif /* TRACK_TIMING_H */

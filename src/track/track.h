@@ -52,7 +52,6 @@ typedef struct Tracker
 	json_t *result; /* its cells are the journal's entries */
 	const char *id;
 	Journal *journal;
-	json_t *workloads; /* as environment.h describes them */
 } Tracker;
 
 #endif /* TRACK_TRACK_H */

@@ -9,7 +9,6 @@
 #include "common/text.h"
 #include "measure/probe.h"
 #include "store/machine.h"
-#include "track/environment.h"
 
 void
 tracker_free(Tracker *tracker)
@@ -17,7 +16,6 @@ tracker_free(Tracker *tracker)
 	g_clear_pointer(&tracker->journal, journal_free);
 	g_clear_pointer(&tracker->store, store_close);
 	json_decref(tracker->result);
-	json_decref(tracker->workloads);
 	if (tracker->lock >= 0)
 		close(tracker->lock);
 	g_free(tracker);
@@ -133,18 +131,19 @@ tracker_open(const Track *track, GError **error)
 		!(tracker->store = store_open(error)) ||
 		!load_or_begin(tracker, identity, tip, since, error))
 		return NULL;
-	tracker->workloads = environment_workloads(track);
 	tracker->journal = journal_read(result_get(tracker->result, cells));
 	return g_steal_pointer(&tracker);
 }
 
 /* A command that is refused before it has an entry leaves no result. */
-static bool
-store_entry(Tracker *tracker, json_t *entry, GError **error)
+bool
+tracker_add_all(Tracker *tracker, json_t *entries, GError **error)
 {
-	json_t *entries = result_get(tracker->result, cells);
+	json_t *stored = result_get(tracker->result, cells);
 	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
 	g_autofree char *taken = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+	json_t *entry;
+	size_t i;
 
 	if (!tracker->id)
 	{
@@ -153,25 +152,18 @@ store_entry(Tracker *tracker, json_t *entry, GError **error)
 		console_note("beginning the track %s",
 					 tracker->id = result_get(tracker->result, id));
 	}
-	if (!entry_get(entry, taken))
-		entry_put(entry, taken, taken);
-	return store_update_cell(&(StoredCell){tracker->store, tracker->id,
-										   (int) json_array_size(entries),
-										   entry},
-							 error) &&
-		   json_array_append(entries, entry) == 0;
-}
-
-bool
-tracker_add_all(Tracker *tracker, const json_t *entries, GError **error)
-{
-	bool success = true;
-
-	for (size_t i = 0; success && i < json_array_size(entries); i++)
-		success = store_entry(tracker, json_array_get(entries, i), error);
+	json_array_foreach(entries, i, entry)
+	{
+		if (!entry_get(entry, taken))
+			entry_put(entry, taken, taken);
+	}
+	if (!store_add_cells(tracker->store, tracker->id,
+						 (int) json_array_size(stored), entries, error))
+		return false;
+	json_array_extend(stored, entries);
 	journal_free(tracker->journal);
-	tracker->journal = journal_read(result_get(tracker->result, cells));
-	return success;
+	tracker->journal = journal_read(stored);
+	return true;
 }
 
 bool
@@ -246,7 +238,7 @@ tracker_add_cell(const Tracker *tracker, Experiment *experiment,
 
 json_t *
 tracker_probe(const Tracker *tracker, const GPtrArray *names, Build *build,
-			  GError **error)
+			  bool must_start, GError **error)
 {
 	g_autoptr(GPtrArray) workloads = g_ptr_array_new();
 	g_autoptr(json_t) failing = NULL;
@@ -255,7 +247,8 @@ tracker_probe(const Tracker *tracker, const GPtrArray *names, Build *build,
 	for (guint i = 0; i < names->len; i++)
 		g_ptr_array_add(workloads,
 						tracker_work(tracker, names->pdata[i])->workload);
-	if (!(failing = probe_failing(workloads, build, error)))
+	if ((must_start || probe_is_needed(workloads)) &&
+		!(failing = probe_failing(workloads, build, error)))
 		return NULL;
 	lacking = json_object();
 	for (guint i = 0; i < names->len; i++)

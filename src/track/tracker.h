@@ -15,9 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tracker, tracker_free)
 /* Stores an entry, and reads the journal anew. */
 extern bool tracker_add(Tracker *tracker, json_t *entry, GError **error);
 
-/* The same for an array of entries */
-extern bool tracker_add_all(Tracker *tracker, const json_t *entries,
-							GError **error);
+/* The same for an array of entries, which are stored all or none */
+extern bool tracker_add_all(Tracker *tracker, json_t *entries, GError **error);
 
 /*
  * Stores how the work ended, which is badly if *error is set.  If it is not,
@@ -37,9 +36,11 @@ extern bool tracker_add_cell(const Tracker *tracker, Experiment *experiment,
 							 const char *name, int nsides, Build *const *builds,
 							 GError **error);
 
-/* An object that says what a build lacks, for each of "names" that it cannot
- * run */
+/*
+ * An object that says what a build lacks, for each of "names" that it cannot
+ * run.  With "must_start", its server is tried even if none has a probe.
+ */
 extern json_t *tracker_probe(const Tracker *tracker, const GPtrArray *names,
-							 Build *build, GError **error);
+							 Build *build, bool must_start, GError **error);
 
 #endif /* TRACK_TRACKER_H */

@@ -23,9 +23,9 @@ my %PLANTS = (
 	geqo => [ 1, 'plan-join-geqo-17', 'src/backend/optimizer/geqo/geqo_main.c', 'geqo' ],
 	jsonpath => [ 0.5, 'jsonb-path', 'src/backend/utils/adt/jsonpath_exec.c', 'executeJsonPath' ],
 	plpgsql => [ 0.3, 'plpgsql-loops', 'src/pl/plpgsql/src/pl_exec.c', 'plpgsql_exec_function' ],
-	reverted => [ 5, 'toast-pglz', 'src/backend/access/common/toast_compression.c', 'pglz_compress_datum' ],
+	toast => [ 5, 'toast-pglz', 'src/backend/access/common/toast_compression.c', 'pglz_compress_datum' ],
 	creep => [ 0.05, 'window-ranking', 'src/backend/executor/nodeWindowAgg.c', 'ExecInitWindowAgg' ]);
-my %STEPS = (23 => 'copy', 71 => 'plpgsql', 118 => 'reverted', 131 => 'geqo', 214 => 'gin', 287 => 'jsonpath');
+my %STEPS = (23 => 'copy', 71 => 'plpgsql', 118 => 'toast', 131 => 'geqo', 214 => 'gin', 287 => 'jsonpath');
 my $REVERT = 139;
 my ($BREAK, $MEND) = (216, 228);
 my @CREEP = (151 .. 190);
@@ -89,7 +89,7 @@ sub commit_at
 	return commit('Break', $BROKEN_FILE => sub { $_ .= "not C\n" }) if $number == $BREAK;
 	return commit('Mend', $BROKEN_FILE => sub { s/not C\n// }) if $number == $MEND;
 	return harmless($number) if $number != $REVERT;
-	git(qw(revert --no-edit), $commits[ (grep { $STEPS{$_} eq 'reverted' } keys %STEPS)[0] ]);
+	git(qw(revert --no-edit), $commits[ (grep { $STEPS{$_} eq 'toast' } keys %STEPS)[0] ]);
 	return git(qw(rev-parse HEAD));
 }
 
@@ -125,7 +125,7 @@ sub show_change
 sub judge
 {
 	my ($result) = @_;
-	my %wanted = ((map { $_ => $PLANTS{ $STEPS{$_} }[1] } keys %STEPS), $REVERT => $PLANTS{reverted}[1]);
+	my %wanted = ((map { $_ => $PLANTS{ $STEPS{$_} }[1] } keys %STEPS), $REVERT => $PLANTS{toast}[1]);
 	my %creeps = map { $_ => 1 } @CREEP;
 	my %found;
 	push @{ $found{ $position{ $_->{first} } } }, $_ for @{ $result->{changes} };

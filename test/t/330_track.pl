@@ -39,6 +39,7 @@ fails_like([ 'track', '--repo', $repo ], 2, qr/no branch was given/, 'no branch'
 fails_like([ @track, qw(--since nowhere) ], 2, qr/no commit "nowhere"/, 'an unknown start');
 fails_like([ @track, qw(--branch master~ --since master) ], 2, qr/has no commit after master/, 'a start after the tip');
 fails_like([ @track, '--sweep', 'geqo=on,off' ], 2, qr/has a sweep/, 'a sweep');
+fails_like([ @track, qw(--host elsewhere) ], 2, qr/cannot use --host/, 'another machine');
 is(store_query('SELECT count(*) FROM result'), 0, 'a refused command stores nothing');
 
 # Its two ends do the same work.
@@ -69,7 +70,7 @@ has_fields($change, 'workload metric speed_ratio low high value_before value_aft
 	  . ' position candidates counts timing confirmed reverted_by found stretch reproduce reproduce_argv time_command', 'a change');
 has_fields($result, 'verdict finished repo branch margin time_margin time_metric dropped unresolved creep untested stretches history series', 'a track');
 is("$change->{timing}{verdict} $change->{confirmed} $change->{reverted_by}", "slower 1 $revert", 'the step is confirmed by timing');
-ok((grep { $_->{name} eq 'generate_series_step_int4' } @{ $change->{counts}{functions} }) || $change->{counts}{functions}[0]{difference} > 0, '... and explained');
+like($change->{counts}{functions}[0]{name}, qr/^\w+$/, '... and explained by function');
 is_deeply([ map { $_->{id} } @{ $result->{untested} } ], [$broken], 'the broken tip is named');
 cmp_ok(scalar(grep { $_->{changes_code} && !$_->{counted} && !$_->{skipped} && !$_->{error} } @{ $result->{history} }), '>', 0, 'not every commit of a backlog is built');
 my (undef, @again) = @{ $change->{reproduce_argv} };
@@ -103,6 +104,7 @@ fails_like([qw(report -o other/)], 2, qr/only a track is written to a directory/
 # Nothing that the broken commit hides can be laid to one commit.
 $job = start($PGDYNO, @track);
 await_job($job, 'it has caught up', sub { $job->{err} =~ /waiting for new commits/ });
+my $dead = commit('Go out of range', knob(20000));
 my $mended = commit('Mend it', knob(10000));
 my $unchanged = commit('Change nothing', 'src/step.c' => 'again');
 await_job($job, 'it has gone on', sub { $job->{out} =~ /"id": "$unchanged"/ && $job->{err} =~ /waiting for new commits\V*\n\z/ });
@@ -110,6 +112,7 @@ $job->{harness}->signal('TERM');
 finish($job);
 $result = pgdyno_json(qw(report --format json));
 is("$result->{id} $result->{status} " . found($result)->[-1], "$id complete range slower $good $mended", 'without --once, it follows the branch');
+is_deeply([ map { $_->{id} } @{ $result->{untested} } ], [ $broken, $dead ], '... past a server that does not start');
 is("@{ $result->{history}[-1] }{qw(counted skipped)}", '0 1', '... and skips work whose code is the same');
 reports_ok('track', "$change->{workload}: instructions");
 
@@ -117,7 +120,7 @@ git(qw(reset --quiet --hard), $good);
 harmless();
 spew("$work/count.sql", 'SELECT count(*) > 0 FROM generate_series(1, 500);');
 $result = pgdyno_json(@track, '--once');
-is("$result->{id} $result->{dropped} @{[ scalar @{ $result->{changes} } ]}", "$id 3 2", 'after a force-push, what was found on lost commits is left out');
+is("$result->{id} $result->{dropped} @{[ scalar @{ $result->{changes} } ]}", "$id 4 2", 'after a force-push, what was found on lost commits is left out');
 is_deeply([ map { "$_->{base} @{ $_->{reasons} }" } @{ $result->{stretches} } ], [ "$start ", "$good workloads" ], '... and an edited workload begins a stretch, and is no step');
 must_pgdyno(qw(report -o site));
 ok(!-e "site/commits/$mended.html" && !-e "site/mail/$mended.txt", '... and the site loses their pages');

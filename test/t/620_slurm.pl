@@ -129,4 +129,13 @@ $job = pgdyno(qw(validate --base git:master~ --tests none --slurm --round 20ms -
 like($job->{out} . $job->{err}, qr/1 client +slower|install bubblewrap there/, 'validate measures in a job');
 is_deeply([ grep { /slurm|sbatch|shared/ } keys %{ pgdyno_json(qw(report --format json)) } ], [], '... and has the fields that it has here');
 
+my $base = git(qw(rev-parse HEAD));
+my @commits = map { commit("Step $_", 'src/step.c' => $_, knob($_ < 40 ? 10000 : 100)) } 1 .. 50;
+my @track = ('track', '--repo', $repo, qw(--branch master --once --slurm --json --round 20ms --since), $base, '-w', knob_workload());
+ok(!pgdyno_json(@track, '--detach')->{finished}, 'a track can leave its jobs running');
+my $tracked = pgdyno_json(@track);
+is_deeply([ map { $_->{base} } @{ $tracked->{stretches} } ], [ $base, $commits[24] ], '... each of which measures a part of its backlog');
+is_deeply([ map { "$_->{first} $_->{timing}{verdict}" } @{ $tracked->{changes} } ], ["$commits[39] faster"], '... and finds the steps there');
+is(scalar(() = must_run(qw(squeue --noheader --array --states=all --format=%j)) =~ /$tracked->{id}/g), 2, '... once');
+
 done_testing();
