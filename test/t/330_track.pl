@@ -70,7 +70,7 @@ has_fields($change, 'workload metric speed_ratio low high value_before value_aft
 	  . ' position candidates counts timing confirmed reverted_by found stretch reproduce reproduce_argv time_command', 'a change');
 has_fields($result, 'verdict finished repo branch margin time_margin time_metric dropped unresolved creep untested stretches history series', 'a track');
 is("$change->{timing}{verdict} $change->{confirmed} $change->{reverted_by}", "slower 1 $revert", 'the step is confirmed by timing');
-like($change->{counts}{functions}[0]{name}, qr/^\w+$/, '... and explained by function');
+cmp_ok($change->{counts}{functions}[0]{difference}, '>', $change->{difference} / 100, '... and explained by function');
 is_deeply([ map { $_->{id} } @{ $result->{untested} } ], [$broken], 'the broken tip is named');
 cmp_ok(scalar(grep { $_->{changes_code} && !$_->{counted} && !$_->{skipped} && !$_->{error} } @{ $result->{history} }), '>', 0, 'not every commit of a backlog is built');
 my (undef, @again) = @{ $change->{reproduce_argv} };
