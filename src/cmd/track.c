@@ -290,7 +290,7 @@ cmd_track(char **argv, GError **error)
 			"Follows a branch, and finds the commits that change performance. "
 			"It counts the\ninstructions of the suite, or of the work that you "
 			"name, and times each step.\nThe same command goes on where it "
-			"stopped. --budget limits each timing.",
+			"stopped. --budget limits each timing of a workload.",
 		.example = "pgdyno track --repo ~/postgresql --branch origin/master "
 				   "--since REL_18_0 --once",
 		.own_options = options,

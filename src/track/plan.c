@@ -533,9 +533,10 @@ levels_differ(const json_t *older, const json_t *newer, double margin)
 	double change = log(verdict_get(newer, speed_ratio) /
 						(older ? verdict_get(older, speed_ratio) : 1));
 
-	return fabs(change) >
-		   fmax(log1p(margin / 100),
-				LEVEL_ERRORS * sqrt(variance_of(older) + variance_of(newer)));
+	/* One round has no variance, and so can show nothing. */
+	return fabs(change) > log1p(margin / 100) &&
+		   fabs(change) >
+			   LEVEL_ERRORS * sqrt(variance_of(older) + variance_of(newer));
 }
 
 static bool

@@ -134,7 +134,7 @@ static void
 configure(const Tracker *tracker, const Action *action, Experiment *experiment)
 {
 	double margin = margin_of(tracker, action);
-	double budget = tracker->track->budget;
+	double budget = tracker->track->budget * experiment->cells->len;
 	bool is_brief = true;
 
 	for (guint i = 0; i < experiment->cells->len; i++)

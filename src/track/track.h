@@ -38,7 +38,7 @@ typedef struct Track
 	const HostOptions *where;
 	json_t *settings;
 	Margins margins;
-	double budget; /* for each timing, or 0 */
+	double budget; /* for each workload of a timing, or 0 */
 
 	/* For Slurm: our command, less what says which commits and where */
 	const json_t *job_words;

@@ -242,4 +242,4 @@ sub run_kills
 	return;
 }
 
-run_parts(named => sub { run_backlog(@NAMED) }, suite => sub { run_backlog() }, daily => \&run_daily, kills => \&run_kills, site => \&run_site);
+run_parts(named => sub { run_backlog(@NAMED) }, suite => sub { run_backlog(qw(--budget 15s)) }, daily => \&run_daily, kills => \&run_kills, site => \&run_site);
