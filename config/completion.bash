@@ -20,7 +20,7 @@ _pgdyno_choices() {
 	*:--measure:*) echo load recovery replay decoding apply ;;
 	*:--standby:*) echo async sync ;;
 	*:--auth:*) echo trust scram-sha-256 ;;
-	*:--build:* | *:--base:* | 2:build:* | 2:run:* | [23]:compare:* | [23]:survey:*) echo dyno stock ;;
+	*:--build:* | *:--base:* | 2:build:* | 2:run:* | [23]:compare:* | [23]:survey:* | [23]:search:*) echo dyno stock ;;
 	*:-*:*) ;;
 	2:cluster:*) "$pgdyno" cluster --help | sed -n 's/^  pgdyno cluster \([a-z]*\).*/\1/p' ;;
 	3:cluster\ * | 2:trace:*) "$pgdyno" cluster list | awk 'NR > 1 { print $1 }' ;;

@@ -26,6 +26,7 @@ extern bool cmd_list(char **argv, GError **error);
 extern bool cmd_replay(char **argv, GError **error);
 extern bool cmd_report(char **argv, GError **error);
 extern bool cmd_run(char **argv, GError **error);
+extern bool cmd_search(char **argv, GError **error);
 extern bool cmd_slurm(char **argv, GError **error);
 extern bool cmd_survey(char **argv, GError **error);
 extern bool cmd_trace(char **argv, GError **error);

@@ -35,6 +35,8 @@ static const struct
 	 "say whether one server is faster or slower than another", false},
 	{"survey", cmd_survey, "find the workloads in which two servers differ",
 	 false},
+	{"search", cmd_search, "find statements that one server runs much slower",
+	 false},
 	{"workloads", cmd_workloads, "list the suite of workloads", false},
 	{"bisect", cmd_bisect, "find the commit or release that changed the speed",
 	 false},

@@ -233,10 +233,9 @@ parse_arguments(char **argv, const Syntax *syntax, GError **error)
 	if (syntax->sides)
 		side_options_add(context, syntax->sides);
 	if (syntax->work)
-	{
 		work_options_add(context, syntax->work);
+	if (syntax->work || syntax->sides)
 		add_extension_option(context, syntax->build);
-	}
 	if (syntax->measure)
 		add_measure_options(context, syntax->measure);
 	if (syntax->build)

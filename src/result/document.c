@@ -4,13 +4,10 @@
  */
 #include "result/document.h"
 
-#include <math.h>
-
 #include "analysis/nodes.h"
 #include "common/json.h"
 #include "result/kinds.h"
 #include "store/records.h"
-#include "track/records.h"
 
 #define DOCUMENT_FORMAT 1
 
@@ -27,13 +24,13 @@ json_t *
 document_of(const json_t *result, GError **error)
 {
 	const ResultKind *kind = result_kind(result, error);
-	double journal_format =
-		json_number_at(result_get(result, plan), "journal_format");
 	json_t *document;
 
-	if (!kind || (isfinite(journal_format) &&
-				  !format_check(result_get(result, id), journal_format,
-								JOURNAL_FORMAT, error)))
+	if (!kind || (kind->format_key &&
+				  !format_check(result_get(result, id),
+								json_number_at(result_get(result, plan),
+											   kind->format_key),
+								kind->format, error)))
 		return NULL;
 	document = document_new(NULL);
 	json_copy_fields(document, result,

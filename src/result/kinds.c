@@ -21,10 +21,13 @@
 #include "report/parts.h"
 #include "report/result_charts.h"
 #include "report/wait_shares.h"
+#include "search/records.h"
+#include "search/report.h"
 #include "survey/report.h"
 #include "survey/summary.h"
 #include "trace/report.h"
 #include "track/chart.h"
+#include "track/records.h"
 #include "track/report.h"
 #include "track/summary.h"
 #include "validate/report.h"
@@ -165,12 +168,16 @@ static const ResultKind kinds[] = {
 	 .check_outcome = check_cells},
 	{"run", summarise_cells, report_run, result_charts_draw,
 	 .check_outcome = check_cells},
+	{"search", search_summarise, report_search, search_draw,
+	 .csv_rows = search_csv_rows, .format_key = "search_format",
+	 .format = SEARCH_FORMAT},
 	{"survey", summarise_survey, report_survey, survey_draw,
 	 .check_outcome = check_cells},
 	{"trace", summarise_trace, report_trace, draw_trace,
 	 .csv_rows = trace_rows},
 	{"track", track_summarise, report_track, track_draw,
-	 .csv_rows = track_csv_rows},
+	 .csv_rows = track_csv_rows, .format_key = "journal_format",
+	 .format = JOURNAL_FORMAT},
 	{"validate", summarise_validation, report_validate, result_charts_draw,
 	 .check_outcome = validate_check_outcome, .is_mail = true},
 };

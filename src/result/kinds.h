@@ -22,6 +22,11 @@ typedef struct ResultKind
 	bool (*check_outcome)(const json_t *document, GError **error);
 	json_t *(*csv_rows)(const json_t *result); /* in place of the samples */
 	bool is_mail; /* its text is formatted as a mail, wherever it is shown */
+
+	/* If it stores more than samples: the field of its definition that has the
+	 * version */
+	const char *format_key;
+	int format;
 } ResultKind;
 
 /* For a result or a document.  Fails for a kind that a later pgdyno made. */

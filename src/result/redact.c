@@ -53,7 +53,8 @@ static bool
 is_left_alone(const char *key)
 {
 	return is_among(key, ARGV("samples", "evidence", "files", "plans", "diff",
-							  "only_a", "only_b", "lines"));
+							  "only_a", "only_b", "lines", "setup_sql",
+							  "query_sql", "plan_diff", "leads"));
 }
 
 /* "previous" is the word before it in a command, or NULL. */

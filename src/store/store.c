@@ -343,6 +343,16 @@ store_set_machine(Store *store, const char *id, const json_t *machine,
 }
 
 bool
+store_set_definition(Store *store, const char *id, const json_t *definition,
+					 GError **error)
+{
+	g_autofree char *text = json_dumps(definition, JSON_COMPACT);
+
+	return query(store, "UPDATE result SET plan = ?2 WHERE id = ?1",
+				 ARGV(id, text), NULL, error);
+}
+
+bool
 store_import(Store *store, const json_t *result, GError **error)
 {
 	g_autoptr(json_t) head = json_copy((json_t *) result);

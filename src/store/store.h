@@ -58,6 +58,10 @@ extern bool store_fill_cell(const StoredCell *cell, GError **error);
 extern bool store_set_machine(Store *store, const char *id,
 							  const json_t *machine, GError **error);
 
+/* For a result that keeps its progress there */
+extern bool store_set_definition(Store *store, const char *id,
+								 const json_t *definition, GError **error);
+
 /*
  * Marks a result complete, or interrupted or failed if there is a "cause", and
  * stores its definition again.

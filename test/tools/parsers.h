@@ -37,6 +37,8 @@
 #include "result/html.h"
 #include "result/redact.h"
 #include "result/text.h"
+#include "search/grammar.h"
+#include "search/tokens.h"
 #include "source/c_merge.h"
 #include "source/debian.h"
 #include "source/hunks.h"
@@ -380,6 +382,29 @@ parse_conflicts(const char *path)
 	return in_function != NULL;
 }
 
+static bool
+parse_sql(const char *path)
+{
+	g_autofree char *text = file_peek(path);
+	g_autoptr(GPtrArray) tokens = tokens_read(text);
+	g_autoptr(GPtrArray) statements = tokens_split_script(text);
+	g_autoptr(json_t) words = tokens_words(text);
+
+	g_assert_cmpuint(statements->len, <=, tokens->len);
+	g_assert_cmpuint(tokens_closing(tokens, 0), <=, tokens->len);
+	return statements->len > 0;
+}
+
+static bool
+parse_grammar(const char *path)
+{
+	g_autoptr(json_t) grammar = grammar_read(path, ARGV("start"), NULL);
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	g_autofree char *text = grammar_expand(grammar, "start", "x", random);
+
+	return text != NULL;
+}
+
 typedef struct Parser
 {
 	const char *name;
@@ -399,6 +424,8 @@ static const Parser parsers[] = {{"script", "script.sql", parse_script},
 								 {"conflicts", "input.c", parse_conflicts},
 								 {"objdump", "input", parse_objdump},
 								 {"statements", "log", parse_statements},
+								 {"sql", "input.sql", parse_sql},
+								 {"grammar", "input", parse_grammar},
 								 {"tools", "log", parse_tools},
 								 {"proc", "stat", parse_proc},
 								 {"wire", "input", parse_wire},

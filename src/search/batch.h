@@ -1,0 +1,19 @@
+/*
+ * batch.h
+ *	  Making the next batch of a search: data, settings and statements.
+ */
+#ifndef SEARCH_BATCH_H
+#define SEARCH_BATCH_H
+
+#include "search/search.h"
+
+/* The rules that a grammar must have */
+extern const char *const batch_rules[];
+
+/*
+ * Returns a CaseRecord with "queries".  *script is the number of the scripts'
+ * batch that it is made from, or -1.  This may use the servers.
+ */
+extern json_t *batch_next(Searcher *searcher, int *script, GError **error);
+
+#endif /* SEARCH_BATCH_H */

@@ -1,0 +1,20 @@
+/*
+ * grammar.h
+ *	  Random text from the rules of a file; doc/search.md gives its format.
+ */
+#ifndef SEARCH_GRAMMAR_H
+#define SEARCH_GRAMMAR_H
+
+#include "common/base.h"
+
+/* By rule, an array of its alternatives.  One with a weight is there as often.
+ */
+extern json_t *grammar_read(const char *path, const char *const *needed,
+							GError **error);
+
+/* NULL if there is no such rule.  "argument" stands for each "$", or is NULL.
+ */
+extern char *grammar_expand(const json_t *grammar, const char *rule,
+							const char *argument, GRand *random);
+
+#endif /* SEARCH_GRAMMAR_H */

@@ -1,0 +1,393 @@
+/*
+ * report.c
+ *	  The document and the report of "pgdyno search", and a finding's mail.
+ */
+#include "search/report.h"
+
+#include <math.h>
+
+#include "analysis/records.h"
+#include "common/text.h"
+#include "report/mail.h"
+#include "report/parts.h"
+#include "search/records.h"
+
+#define LONGEST_SHOWN 400
+#define SHOWN_UNREACHED 10
+
+static const char *const oddities[][2] = {
+	{"untimed", "Of those leads, the number that could not be timed at all"},
+	{"refused_by_b", "Statements on which only B gave an ordinary error"},
+	{"setup_failures",
+	 "Statements of set-ups that were left out because only B "
+	 "failed badly on them, or was too slow"}};
+
+/* Findings that have no ratio come first. */
+static int
+compare_findings(const void *a, const void *b)
+{
+	double left = fmax(verdict_get(*(json_t *const *) a, speed_ratio), -1);
+	double right = fmax(verdict_get(*(json_t *const *) b, speed_ratio), -1);
+
+	return (left > right) - (left < right);
+}
+
+static json_t *
+findings_of(const json_t *definition)
+{
+	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+	json_t *findings = json_array();
+	json_t *stored;
+	size_t i;
+
+	json_array_foreach(json_object_get(definition, "findings"), i, stored)
+		g_ptr_array_add(sorted, stored);
+	g_ptr_array_sort(sorted, compare_findings);
+	for (i = 0; i < sorted->len; i++)
+	{
+		json_t *finding = json_object();
+
+		json_copy_fields(finding, sorted->pdata[i],
+						 ARGV("verdict", "speed_ratio", "low", "high",
+							  "directory", "folder", "value_before",
+							  "value_after", "rounds", "result", "error",
+							  "origin", "similar", "setup_sql", "query_sql",
+							  "plans", "plan_diff"));
+		json_array_append_new(findings, finding);
+	}
+	return findings;
+}
+
+void
+search_summarise(const json_t *result, json_t *document)
+{
+	const json_t *definition = result_get(result, plan);
+
+	json_copy_fields(document, definition,
+					 ARGV("sides", "compare_command", "seed", "budget", "tried",
+						  "scripts", "script_batches", "reached"));
+	json_put_number(
+		document, "waiting",
+		(double) json_array_size(json_object_get(definition, "leads")));
+	json_object_set_new(document, "findings", findings_of(definition));
+}
+
+json_t *
+search_csv_rows(const json_t *result)
+{
+	json_t *rows = findings_of(result_get(result, plan));
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row)
+	{
+		json_object_del(row, "plans");
+		json_object_del(row, "plan_diff");
+	}
+	return rows;
+}
+
+static char *
+describe(const json_t *finding)
+{
+	const char *verdict = verdict_get(finding, verdict);
+	g_autofree char *a =
+		text_amount(1 / verdict_get(finding, value_before), "seconds");
+	g_autofree char *b =
+		text_amount(1 / verdict_get(finding, value_after), "seconds");
+
+	if (streq(verdict, KIND_SLOWER))
+		return g_strdup_printf(
+			"B takes %.3g times as long as A (%.3g to %.3g): "
+			"%s against %s.",
+			1 / verdict_get(finding, speed_ratio),
+			1 / verdict_get(finding, high), 1 / verdict_get(finding, low), b,
+			a);
+	if (streq(verdict, KIND_DIFFERS))
+		return g_strdup("B returns other rows than A. Which is right was not "
+						"checked.");
+	return g_strdup_printf("B %s, and A does not: %s", verdict,
+						   verdict_get(finding, error));
+}
+
+/* One statement to a paragraph, since it is on one line however long it is */
+static void
+add_sql(const char *sql, int longest, Writer *writer)
+{
+	g_auto(GStrv) lines = text_capture_all("(.+)", sql);
+
+	for (char **line = lines; *line; line++)
+	{
+		g_autofree char *brief = text_shorten(*line, longest);
+
+		if (writer->format == WRITER_HTML)
+			verbatim(writer, "", brief);
+		else
+			paragraph(writer, "    ", "%s", brief);
+	}
+}
+
+static void
+add_plan_diff(const json_t *finding, Writer *writer)
+{
+	const json_t *diff = json_object_get(finding, "plan_diff");
+
+	if (json_array_size(diff) == 0)
+		return;
+	writer_section(writer, NULL);
+	paragraph(writer, "", "The plans differ; - marks A's, and + marks B's:");
+	for (size_t i = 0; i < json_array_size(diff); i++)
+		verbatim(writer, "", json_string_value(json_array_get(diff, i)));
+}
+
+static void
+add_command(const json_t *document, const char *folder, Writer *writer)
+{
+	g_autoptr(json_t) words = json_array();
+	const json_t *start = json_object_get(document, "compare_command");
+
+	for (size_t i = 0; i < json_array_size(start); i++)
+		if (json_is_string(json_array_get(start, i)))
+			json_array_append(words, json_array_get(start, i));
+	json_append_printf(words, "-w");
+	json_append_printf(words, "%s", folder);
+	report_command(words, writer);
+}
+
+static void
+add_finding(const json_t *finding, Writer *writer)
+{
+	g_autofree char *sentence = describe(finding);
+	double similar = case_get(finding, similar);
+
+	writer_section(writer, json_text_at(finding, "folder"));
+	if (writer->format != WRITER_HTML)
+		verbatim(writer, "", json_text_at(finding, "folder"));
+	paragraph(writer, "", "%s%s", sentence,
+			  json_array_size(json_object_get(finding, "plan_diff")) > 0
+				  ? " The plans differ."
+				  : "");
+	add_sql(json_text_at(finding, "query_sql"), LONGEST_SHOWN, writer);
+	if (similar > 0)
+		paragraph(writer, "", "%.0f more lead%s looked like this one.", similar,
+				  similar == 1 ? "" : "s");
+	if (writer->format != WRITER_HTML)
+		return;
+	paragraph(writer, "", "The set-up:");
+	add_sql(json_text_at(finding, "setup_sql"), G_MAXINT, writer);
+	add_plan_diff(finding, writer);
+}
+
+static void
+add_steering(const json_t *document, Writer *writer)
+{
+	json_t *reached = json_object_get(document, "reached");
+	g_autoptr(GString) missed = g_string_new(NULL);
+	size_t count = 0;
+	const char *name;
+	json_t *statements;
+
+	json_object_foreach(reached, name, statements)
+	{
+		if (json_number_value(statements) == 0 && count++ < SHOWN_UNREACHED)
+			g_string_append_printf(
+				missed, "%s%s", count > 1 ? ", " : " No statement ran ", name);
+	}
+	if (json_object_size(reached) == 0)
+		paragraph(
+			writer, "",
+			"The search was not steered toward changed code, and followed "
+			"only leads that seemed at least twice as slow.");
+	else
+		paragraph(writer, "",
+				  "Only statements that run a changed function were compared. "
+				  "They reached %zu of the %zu.%s%s",
+				  json_object_size(reached) - count, json_object_size(reached),
+				  missed->str,
+				  count > SHOWN_UNREACHED ? ", and more."
+				  : count > 0			  ? "."
+										  : "");
+}
+
+static void
+add_effort(const json_t *document, Writer *writer)
+{
+	const json_t *tried = json_object_get(document, "tried");
+	const char *scripts = json_text_at(document, "scripts");
+	g_autofree char *screening =
+		text_duration(json_number_at(tried, "screening_seconds"));
+	g_autofree char *following =
+		text_duration(json_number_at(tried, "following_seconds"));
+
+	writer_section(writer, "What was tried");
+	paragraph(
+		writer, "",
+		"With the seed %.0f, %.0f statements were tried in %s, on %.0f set%s "
+		"of data. Both sides took %.0f, and planned %.0f of them differently. "
+		"%.0f were run, and %.0f again on larger data. The rows of %.0f were "
+		"compared.",
+		json_number_at(document, "seed"), json_number_at(tried, "statements"),
+		screening, json_number_at(tried, "batches"),
+		json_number_at(tried, "batches") == 1 ? "" : "s",
+		json_number_at(tried, "planned"),
+		json_number_at(tried, "changed_plans"), json_number_at(tried, "ran"),
+		json_number_at(tried, "grown"), json_number_at(tried, "rows_compared"));
+	if (json_number_at(tried, "batches") > 0)
+		paragraph(writer, "",
+				  "Besides generated SQL, it drew %.0f times from %.0f runs of "
+				  "queries "
+				  "in the suite%s%s.%s",
+				  json_number_at(tried, "script_batches"),
+				  json_number_at(document, "script_batches"),
+				  scripts ? " and in the regression scripts of " : "",
+				  scripts ? scripts : "",
+				  scripts ? "" : " No regression scripts could be used.");
+	add_steering(document, writer);
+	paragraph(
+		writer, "",
+		"Of %.0f leads, many alike, %.0f were followed in %s. %.0f of those "
+		"did not hold up, and %.0f more were still waiting at the end.",
+		json_number_at(tried, "leads"), json_number_at(tried, "followed"),
+		following, json_number_at(tried, "unconfirmed"),
+		json_number_at(document, "waiting"));
+	for (size_t i = 0; i < G_N_ELEMENTS(oddities); i++)
+		if (json_number_at(tried, oddities[i][0]) > 0)
+			paragraph(writer, "", "%s: %.0f.", oddities[i][1],
+					  json_number_at(tried, oddities[i][0]));
+	if (json_number_at(tried, "crashes_of_a") > 0)
+		paragraph(writer, "",
+				  "A crashed %.0f times. Swap the sides to find out on what.",
+				  json_number_at(tried, "crashes_of_a"));
+}
+
+static void
+add_sides(const json_t *document, Writer *writer)
+{
+	writer_section(writer, NULL);
+	for (int side = 0; side < report_sides(document); side++)
+		report_side_build(document, document, side, writer);
+}
+
+void
+report_search(const json_t *document, Writer *writer)
+{
+	const json_t *findings = json_object_get(document, "findings");
+	size_t count = json_array_size(findings);
+	size_t slower = 0;
+
+	for (size_t i = 0; i < count; i++)
+		slower += streq(verdict_get(json_array_get(findings, i), verdict),
+						KIND_SLOWER);
+	if (count == 0)
+		writer_headline(writer, STYLE_PLAIN,
+						"No statement was found on which B is worse than A.");
+	else if (slower == count)
+		writer_headline(writer, STYLE_WORSE,
+						"B is slower than A on %zu statement%s.", count,
+						count == 1 ? "" : "s");
+	else if (slower == 0)
+		writer_headline(
+			writer, STYLE_WORSE,
+			"B fails or returns other rows than A on %zu statement%s.", count,
+			count == 1 ? "" : "s");
+	else
+		writer_headline(writer, STYLE_WORSE,
+						"B is slower than A on %zu statement%s, and fails or "
+						"returns other rows on %zu.",
+						slower, slower == 1 ? "" : "s", count - slower);
+	add_sides(document, writer);
+	for (size_t i = 0; i < count; i++)
+		add_finding(json_array_get(findings, i), writer);
+	add_effort(document, writer);
+	writer_section(writer, NULL);
+	report_conditions(document, NULL, writer);
+	if (slower == 0)
+		return;
+	writer_section(writer, NULL);
+	paragraph(
+		writer, "",
+		"Each slowdown was timed on new servers and data, and has its 95%% "
+		"confidence interval. To time one again, name its folder:");
+	add_command(document, "FOLDER", writer);
+}
+
+void
+search_draw(const json_t *result, const json_t *document, Charts *charts)
+{
+	g_autoptr(Chart) chart = chart_new("Speed of B relative to A", SCALE_LOG,
+									   "findings, as listed", SCALE_WHOLE);
+	json_t *finding;
+	size_t i;
+
+	chart_series(chart, NULL, STROKE_POINTS, 1);
+	json_array_foreach(json_object_get(document, "findings"), i, finding)
+		chart_point(chart, (double) i + 1, verdict_get(finding, speed_ratio),
+					verdict_get(finding, low), verdict_get(finding, high));
+	chart_rule(chart, 1);
+	chart_draw(chart, charts);
+}
+
+char *
+report_finding_mail(const json_t *document, const json_t *finding)
+{
+	g_autoptr(Writer) writer = writer_new(WRITER_MAIL);
+	g_autofree char *sentence = describe(finding);
+	const char *verdict = verdict_get(finding, verdict);
+
+	paragraph(writer, "Subject: ", "A statement that %s on %s",
+			  streq(verdict, KIND_SLOWER)	 ? "is slower"
+			  : streq(verdict, KIND_DIFFERS) ? "returns other rows"
+											 : verdict,
+			  json_text_at(side_get(report_side(document, 1), build), "spec"));
+	add_sides(document, writer);
+	writer_section(writer, NULL);
+	paragraph(writer, "", "%s The statement is:", sentence);
+	writer_section(writer, NULL);
+	add_sql(json_text_at(finding, "query_sql"), G_MAXINT, writer);
+	writer_section(writer, NULL);
+	paragraph(writer, "", "Its data is made by:");
+	writer_section(writer, NULL);
+	add_sql(json_text_at(finding, "setup_sql"), G_MAXINT, writer);
+	add_plan_diff(finding, writer);
+	writer_section(writer, NULL);
+	paragraph(writer, "",
+			  "The SQL was wrapped to fit this mail. The files setup.sql and "
+			  "query.sql have its exact text.");
+	writer_section(writer, NULL);
+	paragraph(
+		writer, "",
+		"This was found by a random search, which started from %s. %s",
+		case_get(finding, origin),
+		streq(verdict, KIND_SLOWER)
+			? "The two builds were timed side by side, and the range is a "
+			  "95% confidence interval."
+			: "It happened again on newly loaded data.");
+	report_conditions(document, NULL, writer);
+	writer_section(writer, NULL);
+	paragraph(writer, "", "With pgdyno, and those files in FOLDER:");
+	add_command(document, "FOLDER", writer);
+	return mail_fold(writer->text->str);
+}
+
+char *
+report_finding_plans(const json_t *finding)
+{
+	const json_t *diff = json_object_get(finding, "plan_diff");
+	g_autoptr(Writer) writer = writer_new(WRITER_FILE);
+
+	add_plan_diff(finding, writer);
+	if (json_has_string(json_object_get(finding, "plans"), ""))
+		paragraph(writer, "", "The plans could not be compared.");
+	else if (json_array_size(diff) == 0)
+		paragraph(writer, "",
+				  "No difference was found between the steps of the plans.");
+	for (size_t side = 0; side < 2; side++)
+	{
+		writer_section(writer, NULL);
+		paragraph(writer, "", "%s:", side == 0 ? "A" : "B");
+		verbatim(writer, "  ",
+				 json_string_value(
+					 json_array_get(json_object_get(finding, "plans"), side)));
+	}
+	return g_strdup(writer->text->str + (*writer->text->str == '\n'));
+}

@@ -1,0 +1,68 @@
+# pgdyno search, on servers with known faults. It is interrupted once it has
+# found them, so no test depends on how much fits into a budget.
+use strict;
+use warnings FATAL => 'all';
+
+use DynoPlant;
+use DynoReport;
+use DynoTest;
+use Test::More;
+
+my $stock = build_prefix('stock');
+my $home = new_home();
+chdir temp_dir();
+
+sub search_until
+{
+	my ($patterns, @args) = @_;
+	my $job = start($PGDYNO, 'search', @args, qw(--accept-minor --budget 1h));
+	for my $pattern (@$patterns)
+	{
+		wait_until("it finds $pattern", sub { $job->{err} =~ $pattern or $job->{harness}->pumpable ? 0 : die "pgdyno has ended:\n$job->{err}" });
+	}
+	$job->{harness}->signal('INT');
+	finish($job);
+	return pgdyno_json('search', @args, qw(--accept-minor --budget 1ms --json));
+}
+
+spew('mine/notes.txt', 'mine');
+fails_like([ 'search', $stock, $stock, qw(-o mine) ], 2, qr/"mine" is not empty/, "a directory of the user's");
+fails_like([ 'search', $stock, $stock, qw(--seed x) ], 2, qr/is not a number/, 'a bad seed');
+
+my @sides = ($stock, $stock, map { ('--set-b', "enable_$_=off") } qw(indexscan indexonlyscan bitmapscan));
+my $result = search_until([qr/\(slower\)/], @sides, qw(-o found));
+my $finding = $result->{findings}[0];
+has_fields($result, 'sides seed budget tried scripts script_batches reached waiting findings', 'a search');
+has_fields($finding, 'verdict speed_ratio low high directory folder value_before value_after rounds result origin similar setup_sql query_sql plans plan_diff', 'a finding');
+is(store_query(q{SELECT count(*) FROM result WHERE kind = 'search'}), 1, 'an interrupted search is resumed');
+like($result->{scripts}, qr/^PostgreSQL 18/, 'it has read the regression scripts');
+cmp_ok($result->{tried}{planned}, '>', 0.7 * $result->{tried}{statements}, 'most statements are valid');
+is_deeply([ sort map { s{.*/}{}r } glob "$finding->{directory}/*" ], [qw(mail.txt plans.diff query.sql setup.sql workload.ini)], 'a finding has a folder');
+like(slurp("$finding->{directory}/plans.diff"), qr/^- .*Index.*^\+ .*Seq Scan|^\+ .*Seq Scan.*^- .*Index/ms, '... with the plans');
+cmp_ok(length $finding->{query_sql}, '<', 400, '... and a short query');
+unlike(slurp("$finding->{directory}/mail.txt"), qr/\Q$stock\E|^.{73}/m, '... and a mail with no local path or long line');
+is(pgdyno_json('compare', @sides, qw(--round 20ms --json -w), $finding->{directory})->{cells}[0]{verdict}, 'slower', '... which compare takes');
+must_pgdyno('report', $result->{id});
+is_deeply([ servers_in($home) ], [], 'no server is left');
+
+sub first_in
+{
+	my ($function, $code) = @_;
+	return s/^($function\([^;{]*\{.*?\n\n)/$1\t$code\n/ms;
+}
+
+my $patch = make_patch(
+	'src/backend/utils/adt/int.c' => sub { first_in('int4larger', 'PG_RETURN_INT32(Max(arg1, arg2) | 1);') && first_in('int2not', 'arg1 += 0;') },
+	'src/backend/utils/adt/varlena.c' => sub {
+		first_in('text_right', 'if (n > 0) elog(ERROR, "planted fault");') && first_in('replace_text', 'if (MyBackendType == B_BACKEND) raise(SIGKILL);');
+	});
+$result = search_until([ qr/\(different rows\)/, qr/\(fails\)/, qr/\(crashes\)/ ], 'stock', "stock+$patch");
+my %by_verdict = map { $_->{verdict} => $_ } @{ $result->{findings} };
+like($by_verdict{'different rows'}{query_sql}, qr/\bmax\b/i, 'other rows are a finding');
+like("$by_verdict{fails}{error}: $by_verdict{fails}{query_sql}", qr/^planted fault: .*\bright\b/i, '... and so is an internal error');
+like("$by_verdict{crashes}{error}: $by_verdict{crashes}{query_sql}", qr/signal 9.*\breplace\b/i, '... and a crash');
+is(scalar(grep { $_->{verdict} eq 'fails' } @{ $result->{findings} }), 1, 'leads with one cause make one finding');
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/They reached 3 of the 4\. No statement ran int2not\./, 'the report names a changed function that nothing ran');
+reports_ok('search');
+
+done_testing();
