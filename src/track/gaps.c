@@ -8,9 +8,12 @@
 
 /* In standard deviations of the difference between two counts */
 #define NOISE_MULTIPLE 4
+#define CONTRIBUTION_NOISE_MULTIPLE 2
 
-/* These are multiples of the threshold of a step. */
+/* As a multiple of the threshold of a step */
 #define LEAST_CREEP 2.0
+
+/* As a share of the margin */
 #define LEAST_CONTRIBUTION 0.125
 
 GArray *
@@ -47,6 +50,25 @@ gaps_threshold(const Journal *journal, const char *workload, double margin)
 				NOISE_MULTIPLE * G_SQRT2 * journal_noise(journal, workload));
 }
 
+bool
+gap_is_separated(const Gap *gap, double threshold)
+{
+	for (int i = 0; i < gap->before->repeats; i++)
+		for (int j = 0; j < gap->after->repeats; j++)
+			if (copysign(1, gap->change) *
+					log(gap->after->counts[j] / gap->before->counts[i]) <
+				threshold / 2)
+				return false;
+	return true;
+}
+
+const Point *
+gap_less_counted(const Gap *gap)
+{
+	return gap->before->repeats < gap->after->repeats ? gap->before
+													  : gap->after;
+}
+
 /* Only then can all of its change be laid to commits after the release. */
 static bool
 follows(const Journal *journal, const Gap *gap, int release)
@@ -65,12 +87,14 @@ compare_sizes(const void *a, const void *b)
 }
 
 Creep
-creep_of(const Journal *journal, const char *workload, double margin, int last)
+creep_of(const Journal *journal, const char *workload, double margin, int last,
+		 const Stretch *open)
 {
 	g_autoptr(GArray) small = g_array_new(FALSE, FALSE, sizeof(Gap));
 	Creep creep = {0, g_array_new(FALSE, FALSE, sizeof(Gap))};
-	double least =
-		gaps_threshold(journal, workload, LEAST_CONTRIBUTION * margin);
+	double least = fmax(log1p(LEAST_CONTRIBUTION * margin / 100),
+						CONTRIBUTION_NOISE_MULTIPLE * G_SQRT2 *
+							journal_noise(journal, workload));
 	int release = journal_release(journal);
 
 	for (guint i = 0; i < journal->stretches->len; i++)
@@ -86,7 +110,9 @@ creep_of(const Journal *journal, const char *workload, double margin, int last)
 				!follows(journal, gap, release))
 				continue;
 			creep.change += gap->change;
-			if (fabs(gap->change) > least)
+			if (fabs(gap->change) > least && gap_is_separated(gap, least) &&
+				(gap->stretch == open ||
+				 gap_less_counted(gap)->repeats >= CONTRIBUTOR_REPEATS))
 				g_array_append_val(small, *gap);
 		}
 	}

@@ -208,31 +208,17 @@ need(Planner *planner, NeedKind kind, const char *workload, const Gap *gap,
 						1);
 }
 
-/* Is every count on one side of the gap well clear of all on the other? */
-static bool
-is_separated(const Gap *gap, double threshold)
-{
-	for (int i = 0; i < gap->before->repeats; i++)
-		for (int j = 0; j < gap->after->repeats; j++)
-			if (copysign(1, gap->change) *
-					log(gap->after->counts[j] / gap->before->counts[i]) <
-				threshold / 2)
-				return false;
-	return true;
-}
-
 static void
 examine_gap(Planner *planner, const char *workload, const Gap *gap,
 			double threshold)
 {
 	double size = fabs(gap->change);
-	const Point *fewer =
-		gap->before->repeats < gap->after->repeats ? gap->before : gap->after;
+	const Point *fewer = gap_less_counted(gap);
 	int repeats = size < NEAR_THRESHOLD * threshold ? MOST_REPEATS
 				  : size < LARGE_CHANGE				? MOST_REPEATS - 1
 													: 2;
 
-	if (gap->is_step || size <= threshold || !is_separated(gap, threshold))
+	if (gap->is_step || size <= threshold || !gap_is_separated(gap, threshold))
 		return;
 	if (size < LARGE_CHANGE && isnan(journal_noise(planner->journal, workload)))
 		need(planner, NEED_NOISE, workload, gap, gap->after);
@@ -315,7 +301,7 @@ find_creep_needs(Planner *planner, const char *workload)
 {
 	g_auto(Creep) creep =
 		creep_of(planner->journal, workload, planner->margins.count,
-				 planner->stretch->visited);
+				 planner->stretch->visited, planner->stretch);
 
 	for (guint i = 0; i < creep.contributors->len; i++)
 	{
@@ -328,7 +314,10 @@ find_creep_needs(Planner *planner, const char *workload)
 			need(planner, NEED_NOISE, workload, gap, gap->after);
 			return;
 		}
-		need_search(planner, workload, gap->before->position, gap->after);
+		if (!need_search(planner, workload, gap->before->position,
+						 gap->after) &&
+			gap_less_counted(gap)->repeats < CONTRIBUTOR_REPEATS)
+			need(planner, NEED_REPEAT, workload, gap, gap_less_counted(gap));
 	}
 }
 

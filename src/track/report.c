@@ -421,8 +421,10 @@ report_track_creep(const json_t *creep, size_t limit, const char *root,
 				  json_text_at(item, "workload"), percent,
 				  json_text_at(item, "tag") ? json_text_at(item, "tag") : start,
 				  json_array_size(json_object_get(item, "commits")) > 0
-					  ? " These commits had the largest parts in it:"
-					  : "");
+					  ? " Of the commits whose parts in it stand out from the "
+						"noise, these had the largest:"
+					  : " No commit's part in it was shown to stand out from "
+						"the noise.");
 		add_contributors(item, root ? G_MAXSIZE : SHOWN_CONTRIBUTORS, root,
 						 writer);
 	}

@@ -280,7 +280,7 @@ creep_of_all(const Journal *journal, const json_t *all, double margin)
 	{
 		const char *name = json_text_at(series, "name");
 		g_auto(Creep) creep =
-			creep_of(journal, name, margin, journal_settled(journal));
+			creep_of(journal, name, margin, journal_settled(journal), NULL);
 
 		if (creep.change != 0)
 			json_array_append_new(found, describe_creep(journal, name, &creep));

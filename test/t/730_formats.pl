@@ -55,6 +55,9 @@ for my $export (glob "'$formats'/export-*.json")
 		$export =~ s{.*/}{}r . ' opens whole');
 }
 
+my $track = pgdyno_json(qw(report --format json), must_pgdyno('import', "$formats/track-1.json"));
+is_deeply([ changes('track', decode_json(slurp("$formats/track-1.document.json")), $track) ], [], "a track's journal opens whole");
+
 my $prefix = build_prefix('dyno');
 my $replay = pgdyno_json('replay', "$formats/replay-1", '--json', '--build', $prefix);
 is_deeply([ map { "$_->{label} @{ $_->{metrics} }{qw(transactions share memory_mb)} [@{ $_->{published} }]" } @{ $replay->{cells} } ],

@@ -22,6 +22,7 @@ typedef struct Simulation
 	bool fails[COMMITS + 1];
 	int revert; /* the commit whose message says so, or 0 */
 	double noise;
+	double outliers; /* the share of counts that are 0.085% too high */
 
 	json_t *entries;
 	int known;	/* commits on the branch */
@@ -79,6 +80,8 @@ count_at(const Simulation *simulation, int position)
 
 	for (int i = 0; i <= position; i++)
 		count *= 1 + simulation->steps[i] / 100;
+	if (g_rand_double(simulation->random) < simulation->outliers)
+		count *= 1.00085;
 	return count * (1 + simulation->noise / 100 * gaussian);
 }
 
@@ -321,6 +324,33 @@ test_noise_is_forgotten(void)
 	g_assert_true(g_str_has_suffix(blamed = blamed_by(&simulation), "300"));
 }
 
+static void
+test_outliers_are_not_creep(void)
+{
+	size_t named = 0;
+
+	for (int seed = 0; seed < 50; seed++)
+	{
+		g_auto(Simulation) simulation = simulation_new(seed);
+		g_autoptr(json_t) document = NULL;
+		const json_t *creep;
+		json_t *commit;
+		size_t i;
+
+		simulation.outliers = 0.05;
+		for (i = 1; i <= 60; i++)
+			simulation.steps[i] = i % 15 == 0 ? 0.15 : 1e-6;
+		for (int tip = 1; tip <= 60; tip++)
+			catch_up_to(&simulation, tip);
+		document = document_of(&simulation);
+		creep = json_array_get(json_object_get(document, "creep"), 0);
+		json_array_foreach(json_object_get(creep, "commits"), i, commit)
+			g_assert_cmpint((int) change_get(commit, position) % 15, ==, 0);
+		named += json_array_size(json_object_get(creep, "commits"));
+	}
+	g_assert_cmpuint(named, >, 50);
+}
+
 /* A new compiler moves the count at the very commit that the stretches share.
  */
 static void
@@ -373,6 +403,7 @@ main(int argc, char **argv)
 	g_test_add_func("/track/backlog", test_backlog_is_bisected);
 	g_test_add_func("/track/noise", test_noise_is_not_blamed);
 	g_test_add_func("/track/forgotten", test_noise_is_forgotten);
+	g_test_add_func("/track/outliers", test_outliers_are_not_creep);
 	g_test_add_func("/track/late", test_late_workload);
 	g_test_add_func("/track/stretches", test_stretches_are_apart);
 	g_test_add_func("/track/release", test_creep_starts_at_release);
