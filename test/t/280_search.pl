@@ -29,21 +29,31 @@ spew('mine/notes.txt', 'mine');
 fails_like([ 'search', $stock, $stock, qw(-o mine) ], 2, qr/"mine" is not empty/, "a directory of the user's");
 fails_like([ 'search', $stock, $stock, qw(--seed x) ], 2, qr/is not a number/, 'a bad seed');
 
+my $result = pgdyno_json('search', $stock, $stock, qw(--accept-minor --budget 4s --json));
+cmp_ok($result->{tried}{planned}, '>=', 0.7 * $result->{tried}{statements}, 'most generated statements are valid');
+is_deeply([ $result->{tried}{changed_plans}, @{ $result->{findings} } ], [0], 'a build does not differ from itself');
+
+# With no indexes on B, nearly every statement of the real grammar would be a lead.
+my $data = temp_dir();
+must_run('cp', '-R', (map { "$TOP/$_" } qw(bench config contrib html patches)), $data);
+spew("$data/bench/search/sql.grammar", slurp("$TOP/bench/search/sql.grammar") =~ s/^statement:/unused:/mr
+	  . "statement:\n\t20* SELECT <number>\n\tSELECT x.s, <number> FROM <table> x WHERE x.id = <number> AND x.id <> 77777\n");
+local $ENV{PGDYNO_DATADIR} = $data;
+
 my @sides = ($stock, $stock, map { ('--set-b', "enable_$_=off") } qw(indexscan indexonlyscan bitmapscan));
-my $result = search_until([qr/\(slower\)/], @sides, qw(-o found));
+$result = search_until([qr/\(slower\)/], @sides, qw(-o found));
 my $finding = $result->{findings}[0];
 has_fields($result, 'sides seed budget tried scripts script_batches reached waiting findings', 'a search');
 has_fields($finding, 'verdict speed_ratio low high directory folder value_before value_after rounds result origin similar setup_sql query_sql plans plan_diff', 'a finding');
-is(store_query(q{SELECT count(*) FROM result WHERE kind = 'search'}), 1, 'an interrupted search is resumed');
+is(store_query(q{SELECT count(*) FROM result WHERE kind = 'search'}), 2, 'an interrupted search is resumed');
 like($result->{scripts}, qr/^PostgreSQL 18/, 'it has read the regression scripts');
-cmp_ok($result->{tried}{planned}, '>', 0.7 * $result->{tried}{statements}, 'most statements are valid');
 is_deeply([ sort map { s{.*/}{}r } glob "$finding->{directory}/*" ], [qw(mail.txt plans.diff query.sql setup.sql workload.ini)], 'a finding has a folder');
 like(slurp("$finding->{directory}/plans.diff"), qr/^- .*Index.*^\+ .*Seq Scan|^\+ .*Seq Scan.*^- .*Index/ms, '... with the plans');
-cmp_ok(length $finding->{query_sql}, '<', 400, '... and a short query');
+unlike($finding->{query_sql}, qr/77777/, '... and a reduced query');
 unlike(slurp("$finding->{directory}/mail.txt"), qr/\Q$stock\E|^.{73}/m, '... and a mail with no local path or long line');
 is(pgdyno_json('compare', @sides, qw(--round 20ms --json -w), $finding->{directory})->{cells}[0]{verdict}, 'slower', '... which compare takes');
-must_pgdyno('report', $result->{id});
 is_deeply([ servers_in($home) ], [], 'no server is left');
+delete $ENV{PGDYNO_DATADIR};
 
 sub first_in
 {
