@@ -178,9 +178,7 @@ add_patch_queue(BuildConfig *config, const char *major, char **leave_out,
 static char *
 checksum_of(const json_t *description)
 {
-	g_autofree char *text = json_dumps(description, JSON_SORT_KEYS);
-
-	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	return json_sha256(description, JSON_SORT_KEYS);
 }
 
 /* configure would reject it, and every commit would seem not to build. */

@@ -77,7 +77,6 @@ search(const Request *request, guint32 seed, GError **error)
 {
 	const SideOptions *options = &request->sides;
 	Search plan = {.options = &request->build,
-
 				   .seed = seed,
 				   .budget = request->measure.budget > 0
 								 ? request->measure.budget
@@ -148,7 +147,6 @@ cmd_search(char **argv, GError **error)
 		return refuse(error, "the directory of -o must have a name in UTF-8");
 	request.work.record = work_record_new(argv);
 	syntax.work = &request.work;
-	return check_host(&request.measure, error) &&
-		   sides_build(&syntax, args, false, error) &&
+	return sides_build(&syntax, args, false, error) &&
 		   search(&request, (guint32) seed, error);
 }

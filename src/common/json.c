@@ -151,6 +151,14 @@ json_put_error(json_t *object, const char *key, const GError *error)
 	json_put_text(object, key, text);
 }
 
+char *
+json_sha256(const json_t *value, size_t flags)
+{
+	g_autofree char *text = json_dumps(value, flags);
+
+	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+}
+
 void
 json_copy_fields(json_t *to, const json_t *from, const char *const *keys)
 {

@@ -48,6 +48,9 @@ extern bool json_has_string(const json_t *array, const char *text);
 /* An object's keys, with spaces between them */
 extern char *json_join_keys(json_t *object);
 
+/* The checksum of its text, as json_dumps() writes it with these flags */
+extern char *json_sha256(const json_t *value, size_t flags);
+
 /* Copies the fields with these NULL-terminated keys. */
 extern void json_copy_fields(json_t *to, const json_t *from,
 							 const char *const *keys);

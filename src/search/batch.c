@@ -2,20 +2,36 @@
  * batch.c
  *	  Making the next batch of a search: data, settings and statements.
  *
- * A batch is drawn from the seed and its own number.  All generated tables have
- * the same columns, so a promising statement can be tried on any other's data.
+ * A batch is drawn from the seed and its own number.  Each source always gives
+ * its tables the same columns, so a statement can be tried on other data of it.
  */
 #include "search/batch.h"
 
 #include "common/text.h"
+#include "search/calls.h"
 #include "search/grammar.h"
+#include "search/mutate.h"
+#include "search/setup_cuts.h"
 #include "search/tokens.h"
 
 #define GENERATED_QUERIES 600
 #define MUTANTS_PER_QUERY 4
 
-/* Batches from scripts are small, so this gives both about the same time. */
-#define SCRIPTS_PER_GENERATED 30
+#define MUTANTS_ON_SAME_DATA 20
+#define MUTANTS_ON_OTHER_DATA 2
+#define MOST_MUTATIONS 3
+
+/* The sources take turns.  These numbers give each a like share of the time. */
+#define CALLS_PER_TURN 6
+#define SCRIPTS_PER_TURN 24
+#define BATCHES_PER_TURN (1 + CALLS_PER_TURN + SCRIPTS_PER_TURN)
+
+/* The most of the screen's time that goes to promising statements */
+#define PROMISING_SHARE 0.15
+#define PROMISING_SHARE_OF_PATCH 0.4
+
+/* A "*" or a mutation may stand for one of these. */
+#define COMMON_COLUMNS "^(id|a|b|s)$"
 
 #define COLUMNS_QUERY                                                          \
 	"SELECT c.oid::regclass::text AS name, json_agg(json_build_array("         \
@@ -28,20 +44,9 @@
 	"   AND attidentity = '' AND pg_relation_size(c.oid) < 65536"              \
 	" GROUP BY c.oid ORDER BY c.oid"
 
-const char *const batch_rules[] = {"settings",	  "setup",	"statement",
-								   "wrapped",	  "number", "longer_list",
-								   "extra_index", NULL};
-
-/* A word is replaced by another of its row. */
-static const char *const *const alike[] = {
-	ARGV("=", "<", ">=", "<>"),
-	ARGV("AND", "OR"),
-	ARGV("LEFT", "RIGHT", "FULL", "INNER"),
-	ARGV("UNION", "INTERSECT", "EXCEPT"),
-	ARGV("min", "max", "count", "sum"),
-	ARGV("ASC", "DESC"),
-	ARGV("ANY", "ALL"),
-	ARGV("ROWS", "RANGE", "GROUPS")};
+const char *const batch_rules[] = {"settings",	  "setup",		  "statement",
+								   "extra_index", MUTATION_RULES, CALL_RULES,
+								   NULL};
 
 typedef struct Maker
 {
@@ -61,44 +66,6 @@ static guint
 draw_below(const Maker *maker, size_t count)
 {
 	return g_rand_int_range(maker->random, 0, (int) count);
-}
-
-/* NULL if the token is nothing to vary */
-static char *
-vary_token(const Maker *maker, const GPtrArray *tokens, guint at)
-{
-	if (g_ascii_isdigit(*token_at(tokens, at)))
-		return draw(maker,
-					token_is(tokens, at + 1, ARGV(",")) ? "longer_list"
-														: "number",
-					NULL);
-	for (size_t i = 0; i < G_N_ELEMENTS(alike); i++)
-		if (token_is(tokens, at, alike[i]))
-			return g_strdup(
-				alike[i][draw_below(maker, g_strv_length((char **) alike[i]))]);
-	return NULL;
-}
-
-static char *
-mutate(const Maker *maker, const char *query)
-{
-	g_autoptr(GPtrArray) tokens = tokens_read(query);
-	bool can_wrap =
-		!text_matches("(?i)^(INSERT|UPDATE|DELETE|MERGE|CREATE)", query);
-
-	for (guint tries = can_wrap && draw_below(maker, 3) > 0 ? 0 : tokens->len;
-		 tries > 0; tries--)
-	{
-		guint at = draw_below(maker, tokens->len);
-		g_autofree char *other = vary_token(maker, tokens, at);
-
-		if (!other)
-			continue;
-		g_free(tokens->pdata[at]);
-		tokens->pdata[at] = g_strconcat(" ", other, " ", NULL);
-		return tokens_join(tokens, 0, tokens->len);
-	}
-	return can_wrap ? draw(maker, "wrapped", query) : NULL;
 }
 
 static void
@@ -139,20 +106,12 @@ add_settings(const Maker *maker)
 static json_t *
 generated_batch(Maker *maker)
 {
-	const json_t *promising = maker->searcher->promising;
+
 	g_autofree char *setup = draw(maker, "setup", NULL);
 
-	maker->batch = json_pack("{s:s}", "origin", "generated SQL");
+	maker->batch = json_pack("{s:s, s:b}", "origin", "generated SQL",
+							 "has_defined_rows", true);
 	add_statements(maker, setup);
-	for (int i = 0; i < GENERATED_QUERIES; i++)
-		add_query(maker, draw(maker, "statement", NULL));
-	for (size_t i = 0; i < json_array_size(promising); i++)
-	{
-		const char *query = case_get(json_array_get(promising, i), query);
-
-		add_query(maker, g_strdup(query));
-		add_query(maker, mutate(maker, query));
-	}
 	return maker->batch;
 }
 
@@ -215,47 +174,176 @@ fill_tables(const Maker *maker, GError **error)
 	return true;
 }
 
-/* A step that shares no factor with their number visits them all in turn. */
-static int
-choose_script(const Maker *maker, guint64 number)
+static bool
+has_only_tables(const json_t *batch)
 {
-	const Searcher *searcher = maker->searcher;
-	const GArray *promising = searcher->promising_scripts;
+	const json_t *setup = case_get(batch, setup);
+
+	for (size_t i = 0; i < json_array_size(setup); i++)
+		if (text_matches(
+				"(?i)^CREATE (\\w+ )*?(VIEW|FUNCTION|AGGREGATE|RULE)\\b|\\bpg_",
+				json_string_value(json_array_get(setup, i))))
+			return false;
+	return true;
+}
+
+static char *
+mutant_of(const Maker *maker, const char *query)
+{
+	return mutate(query, maker->searcher->grammar, maker->random);
+}
+
+static bool
+script_batch(Maker *maker, guint index, GError **error)
+{
+	json_t *batch = maker->batch =
+		scripts_batch(maker->searcher->scripts, index);
+
+	case_put(batch, rows, SMALL_ROWS);
+	case_put(batch, has_defined_rows, has_only_tables(batch));
+	add_settings(maker);
+	for (size_t i = json_array_size(case_get(batch, queries)); i-- > 0;)
+		for (int j = 0; j < MUTANTS_PER_QUERY; j++)
+			add_query(maker,
+					  mutant_of(maker, json_string_value(json_array_get(
+										   case_get(batch, queries), i))));
+	return fill_tables(maker, error);
+}
+
+/* So many statements are generated, if the source is the grammar. */
+static json_t *
+draw_batch(Searcher *searcher, Source source, int statements, GError **error)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed_array(
+		(guint32[]){searcher->search->seed, source.number}, 2);
+	Maker maker = {searcher, random, NULL};
+
+	if (source.kind == SOURCE_SCRIPTS)
+	{
+		if (!script_batch(&maker, source.index, error))
+			g_clear_pointer(&maker.batch, json_decref);
+		return maker.batch;
+	}
+	maker.batch =
+		source.kind == SOURCE_GRAMMAR
+			? generated_batch(&maker)
+			: calls_batch(json_array_get(searcher->calls, source.index),
+						  searcher->grammar, random);
+	add_settings(&maker);
+	case_put(maker.batch, runs_all, source.kind == SOURCE_CALLS);
+
+	/* Some plans differ only on large data. */
+	case_put(maker.batch, rows,
+			 source.kind == SOURCE_GRAMMAR && draw_below(&maker, 4) == 0 &&
+					 source.number > 0
+				 ? LARGE_ROWS
+				 : SMALL_ROWS);
+	for (int i = 0; source.kind == SOURCE_GRAMMAR && i < statements; i++)
+		add_query(&maker, draw(&maker, "statement", NULL));
+	return maker.batch;
+}
+
+/* A step that shares no factor with their count visits them all in turn. */
+static guint
+visit(const Searcher *searcher, guint64 number, size_t count)
+{
 	const guint64 prime = 1000003;
 
-	if (promising->len > 0 && draw_below(maker, 3) == 0)
-		return g_array_index(promising, int, draw_below(maker, promising->len));
-	return (int) ((number + 7919 * (guint64) searcher->search->seed) * prime %
-				  scripts_count(searcher->scripts));
+	return (number + 7919 * (guint64) searcher->search->seed) * prime % count;
+}
+
+static Source
+source_in_turn(const Searcher *searcher, guint32 number)
+{
+	guint64 turn = number / BATCHES_PER_TURN;
+	guint place = number % BATCHES_PER_TURN;
+	size_t groups = json_array_size(searcher->calls);
+
+	if (place == 0)
+		return (Source){SOURCE_GRAMMAR, 0, number};
+	if (place <= CALLS_PER_TURN && groups > 0)
+		return (Source){SOURCE_CALLS,
+						visit(searcher, turn * CALLS_PER_TURN + place, groups),
+						number};
+	return (Source){SOURCE_SCRIPTS,
+					visit(searcher, turn * SCRIPTS_PER_TURN + place,
+						  scripts_count(searcher->scripts)),
+					number};
+}
+
+/* Loading takes most of the time of a batch that has few statements. */
+static void
+cut_setup_for(json_t *batch, const char *query)
+{
+	g_autoptr(json_t) spare = NULL;
+	const char *column;
+	json_t *unused;
+
+	case_put(batch, query, query);
+	setup_cut_unnamed(batch);
+	spare = setup_spare_columns(batch);
+	json_object_foreach(spare, column, unused)
+		if (!text_matches(COMMON_COLUMNS, column))
+			setup_cut_column(batch, column);
+}
+
+/* Its statement is varied on the same data, or is given other data. */
+static json_t *
+promising_batch(Maker *maker, const Candidate *candidate, Source *source,
+				GError **error)
+{
+	bool has_same_data = draw_below(maker, 4) == 0;
+
+	*source = candidate->source;
+	if (!has_same_data)
+		source->number = g_rand_int(maker->random);
+	if (!(maker->batch = draw_batch(maker->searcher, *source, 0, error)))
+		return NULL;
+	case_put(maker->batch, queries, json_array());
+
+	if (source->kind != SOURCE_SCRIPTS)
+		cut_setup_for(maker->batch, candidate->query);
+	case_put(maker->batch, runs_all, true);
+	case_put(maker->batch, is_variation, true);
+	add_query(maker, g_strdup(candidate->query));
+	for (int i = 0;
+		 i < (has_same_data ? MUTANTS_ON_SAME_DATA : MUTANTS_ON_OTHER_DATA);
+		 i++)
+	{
+		char *mutant = mutant_of(maker, candidate->query);
+
+		for (guint more = draw_below(maker, MOST_MUTATIONS); mutant && more > 0;
+			 more--)
+		{
+			g_autofree char *earlier = mutant;
+
+			mutant = mutant_of(maker, earlier);
+		}
+		add_query(maker, mutant);
+	}
+	return maker->batch;
 }
 
 json_t *
-batch_next(Searcher *searcher, int *script, GError **error)
+batch_next(Searcher *searcher, Source *source, GError **error)
 {
-	guint32 number = (guint32) json_number_at(searcher->tried, "batches");
+	const json_t *tried = searcher->tried;
+	guint32 batches = (guint32) json_number_at(tried, "batches");
 	g_autoptr(GRand) random = g_rand_new_with_seed_array(
-		(guint32[]){searcher->search->seed, number}, 2);
+		(guint32[]){searcher->search->seed, batches, 1}, 3);
 	Maker maker = {searcher, random, NULL};
-	guint32 generated = number / (SCRIPTS_PER_GENERATED + 1);
-	g_autoptr(json_t) batch = NULL;
+	double share = searcher->steering == STEERING_NONE
+					   ? PROMISING_SHARE
+					   : PROMISING_SHARE_OF_PATCH;
+	const Candidate *candidate =
+		json_number_at(tried, "varying_seconds") <
+				share * json_number_at(tried, "screening_seconds")
+			? promising_draw(searcher->promising, random)
+			: NULL;
 
-	*script = number % (SCRIPTS_PER_GENERATED + 1) == 0
-				  ? -1
-				  : choose_script(&maker, number - generated);
-	batch = maker.batch = *script < 0
-							  ? generated_batch(&maker)
-							  : scripts_batch(searcher->scripts, *script);
-
-	/* Some plans differ only on large data. */
-	case_put(batch, rows,
-			 *script < 0 && generated % 4 == 3 ? LARGE_ROWS : SMALL_ROWS);
-	add_settings(&maker);
-	if (*script < 0)
-		return g_steal_pointer(&batch);
-	for (size_t i = json_array_size(case_get(batch, queries)); i-- > 0;)
-		for (int j = 0; j < MUTANTS_PER_QUERY; j++)
-			add_query(&maker,
-					  mutate(&maker, json_string_value(json_array_get(
-										 case_get(batch, queries), i))));
-	return fill_tables(&maker, error) ? g_steal_pointer(&batch) : NULL;
+	if (candidate)
+		return promising_batch(&maker, candidate, source, error);
+	*source = source_in_turn(
+		searcher, batches - (guint32) json_number_at(tried, "varied_batches"));
+	return draw_batch(searcher, *source, GENERATED_QUERIES, error);
 }

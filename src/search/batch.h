@@ -10,10 +10,7 @@
 /* The rules that a grammar must have */
 extern const char *const batch_rules[];
 
-/*
- * Returns a CaseRecord with "queries".  *script is the number of the scripts'
- * batch that it is made from, or -1.  This may use the servers.
- */
-extern json_t *batch_next(Searcher *searcher, int *script, GError **error);
+/* Returns a CaseRecord with "queries".  This may use the servers. */
+extern json_t *batch_next(Searcher *searcher, Source *source, GError **error);
 
 #endif /* SEARCH_BATCH_H */

@@ -11,16 +11,19 @@
 #include "common/text.h"
 #include "explain/plan_diff.h"
 #include "measure/loop.h"
-#include "search/cause.h"
+#include "search/leads.h"
 #include "search/reduce.h"
 #include "search/report.h"
-#include "search/screening.h"
+
 #include "search/tokens.h"
 #include "search/trial.h"
 #include "stats/paired_rule.h"
 #include "workload/workload_read.h"
 
 #define CONFIRMING_BUDGET 30.0
+
+/* A took a fraction of a second in the screen. */
+#define CONFIRMING_TIMEOUT 10.0
 
 /* In percent.  Many leads are tested, and a large one must stay large. */
 #define LARGE_MARGIN 25.0
@@ -31,17 +34,9 @@
 static bool
 is_known(Searcher *searcher, json_t *lead, bool *known, GError **error)
 {
-	json_t *finding;
-	size_t i;
-
 	if (!lead_note_plans(searcher, lead, error))
 		return false;
 	*known = lead_is_explained(searcher, lead);
-	json_array_foreach(searcher->findings, i, finding)
-	{
-		if (!*known && (*known = cause_is_same(finding, lead)))
-			json_add_number(finding, "similar", 1);
-	}
 	return true;
 }
 
@@ -160,7 +155,7 @@ run_comparison(const Search *search, const json_t *lead, GError **error)
 		json_array_extend(cell->sides[side].initdb_args,
 						  sides[side].initdb_args);
 	experiment->method =
-		(Method){.pin = true, .relink = true, .timeout = CONFIRMING_BUDGET};
+		(Method){.pin = true, .relink = true, .timeout = CONFIRMING_TIMEOUT};
 	metric_put_in_definition(experiment->definition,
 							 metric_standard(METRIC(tps)));
 	comparison_configure_brief(
@@ -223,10 +218,14 @@ finding_write(const json_t *document, const json_t *finding, GError **error)
 {
 	const char *dir = json_text_at(finding, "directory");
 	g_autofree char *last = path_join(dir, "mail.txt");
-	g_autofree char *mail = report_finding_mail(document, finding);
-	g_autofree char *plans = report_finding_plans(finding);
+	g_autofree char *mail = NULL;
+	g_autofree char *plans = NULL;
 
-	return path_exists(last) || (write_workload(dir, finding, error) &&
-								 write_file(dir, "plans.diff", plans, error) &&
-								 file_write(last, mail, 0644, error));
+	if (path_exists(last))
+		return true;
+	mail = report_finding_mail(document, finding);
+	plans = report_finding_plans(finding);
+	return write_workload(dir, finding, error) &&
+		   write_file(dir, "plans.diff", plans, error) &&
+		   file_write(last, mail, 0644, error);
 }

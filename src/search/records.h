@@ -26,14 +26,17 @@
 /* Some data, and statements to try on it.  A lead or a finding has just one. */
 typedef struct CaseRecord
 {
-	const char *origin; /* the script that it is from, or "generated SQL" */
+	const char *origin; /* the script that it is from, or how it was made */
 	json_t *setup;		/* statements */
 	json_t *settings;	/* an object */
 	double rows;
 
 	/* Of a batch */
 	json_t *queries;
-	bool needs_rows; /* its set-up does not fill its tables yet */
+	bool is_variation;	   /* of a promising statement */
+	bool runs_all;		   /* even those whose plans agree */
+	bool has_defined_rows; /* no view or function hides a LIMIT, say */
+	bool needs_rows;	   /* its set-up does not fill its tables yet */
 
 	/* Of a lead */
 	const char *query;
@@ -41,7 +44,8 @@ typedef struct CaseRecord
 	double slowdown;   /* B's time over A's, as screened */
 	double seconds;	   /* A's time */
 	double cost_ratio; /* B's estimated cost over A's */
-	json_t *features;  /* see cause.h */
+	json_t *symptoms;  /* see symptoms.h */
+	json_t *nodes;	   /* the kinds in B's plan, as keys */
 	const char *error;
 
 	/* Of a finding, which also has the fields that doc/search.md lists */

@@ -10,17 +10,28 @@
 #include "common/text.h"
 #include "report/mail.h"
 #include "report/parts.h"
+#include "search/cause.h"
 #include "search/records.h"
+#include "search/symptoms.h"
 
 #define LONGEST_SHOWN 400
 #define SHOWN_UNREACHED 10
 
 static const char *const oddities[][2] = {
 	{"untimed", "Of those leads, the number that could not be timed at all"},
+	{"too_costly",
+	 "Statements that were not run, because A expected them to take too long"},
 	{"refused_by_b", "Statements on which only B gave an ordinary error"},
 	{"setup_failures",
 	 "Statements of set-ups that were left out because only B "
 	 "failed badly on them, or was too slow"}};
+
+static const char *const symptom_sentences[][2] = {
+	{SYMPTOM_INDEX, " A's plan searches an index where B's does not."},
+	{SYMPTOM_TABLES, " B's plan scans tables or partitions that A's does not."},
+	{SYMPTOM_ESTIMATE,
+	 " The plans differ, and so do their estimates of the rows of a scan."},
+	{SYMPTOM_PLANNING, " Much of the difference seemed to be in planning."}};
 
 /* Findings that have no ratio come first. */
 static int
@@ -33,28 +44,38 @@ compare_findings(const void *a, const void *b)
 }
 
 static json_t *
+describe_finding(const json_t *stored, size_t position)
+{
+	const json_t *whole = json_array_get(stored, position);
+	const json_t *simplest = cause_simplest(stored, position);
+	json_t *finding = json_pack("{s:[]}", "symptoms");
+	const char *symptom;
+	json_t *unused;
+
+	json_copy_fields(finding, whole,
+					 ARGV("verdict", "speed_ratio", "low", "high", "directory",
+						  "folder", "value_before", "value_after", "rounds",
+						  "result", "error", "origin", "similar", "setup_sql",
+						  "query_sql", "plans", "plan_diff"));
+	json_put_text(finding, "like",
+				  simplest == whole ? NULL : json_text_at(simplest, "folder"));
+	json_object_foreach(case_get(whole, symptoms), symptom, unused)
+		json_append_at(finding, "symptoms", json_string(symptom));
+	return finding;
+}
+
+static json_t *
 findings_of(const json_t *definition)
 {
+	const json_t *stored = json_object_get(definition, "findings");
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
 	json_t *findings = json_array();
-	json_t *stored;
-	size_t i;
 
-	json_array_foreach(json_object_get(definition, "findings"), i, stored)
-		g_ptr_array_add(sorted, stored);
+	for (size_t i = 0; i < json_array_size(stored); i++)
+		g_ptr_array_add(sorted, describe_finding(stored, i));
 	g_ptr_array_sort(sorted, compare_findings);
-	for (i = 0; i < sorted->len; i++)
-	{
-		json_t *finding = json_object();
-
-		json_copy_fields(finding, sorted->pdata[i],
-						 ARGV("verdict", "speed_ratio", "low", "high",
-							  "directory", "folder", "value_before",
-							  "value_after", "rounds", "result", "error",
-							  "origin", "similar", "setup_sql", "query_sql",
-							  "plans", "plan_diff"));
-		json_array_append_new(findings, finding);
-	}
+	for (guint i = 0; i < sorted->len; i++)
+		json_array_append_new(findings, sorted->pdata[i]);
 	return findings;
 }
 
@@ -65,7 +86,9 @@ search_summarise(const json_t *result, json_t *document)
 
 	json_copy_fields(document, definition,
 					 ARGV("sides", "compare_command", "seed", "budget", "tried",
-						  "scripts", "script_batches", "reached"));
+						  "scripts", "script_batches", "call_batches",
+						  "is_patch", "compares_only_reaching", "reached",
+						  "reached_blocks"));
 	json_put_number(
 		document, "waiting",
 		(double) json_array_size(json_object_get(definition, "leads")));
@@ -81,6 +104,7 @@ search_csv_rows(const json_t *result)
 
 	json_array_foreach(rows, i, row)
 	{
+		json_object_del(row, "symptoms");
 		json_object_del(row, "plans");
 		json_object_del(row, "plan_diff");
 	}
@@ -154,23 +178,57 @@ add_command(const json_t *document, const char *folder, Writer *writer)
 	report_command(words, writer);
 }
 
+static char *
+describe_plans(const json_t *finding)
+{
+	GString *text = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(symptom_sentences); i++)
+		if (json_has_string(json_object_get(finding, "symptoms"),
+							symptom_sentences[i][0]))
+			g_string_append(text, symptom_sentences[i][1]);
+	if (text->len == 0 &&
+		json_array_size(json_object_get(finding, "plan_diff")) > 0)
+		g_string_append(text, " The plans differ.");
+	return g_string_free(text, FALSE);
+}
+
 static void
-add_finding(const json_t *finding, Writer *writer)
+add_like(const json_t *findings, const json_t *finding, Writer *writer)
+{
+	double similar = case_get(finding, similar);
+	json_t *other;
+	size_t i;
+
+	json_array_foreach(findings, i, other)
+	{
+		g_autofree char *sentence = NULL;
+
+		if (!streq(json_text_at(other, "like"),
+				   json_text_at(finding, "folder")))
+			continue;
+		similar += case_get(other, similar);
+		paragraph(writer, "",
+				  "%s is a longer case that looks like this one. %s",
+				  json_text_at(other, "folder"), sentence = describe(other));
+	}
+	if (similar > 0)
+		paragraph(writer, "", "%.0f more lead%s looked like this one.", similar,
+				  similar == 1 ? "" : "s");
+}
+
+static void
+add_finding(const json_t *findings, const json_t *finding, Writer *writer)
 {
 	g_autofree char *sentence = describe(finding);
-	double similar = case_get(finding, similar);
+	g_autofree char *plans = describe_plans(finding);
 
 	writer_section(writer, json_text_at(finding, "folder"));
 	if (writer->format != WRITER_HTML)
 		verbatim(writer, "", json_text_at(finding, "folder"));
-	paragraph(writer, "", "%s%s", sentence,
-			  json_array_size(json_object_get(finding, "plan_diff")) > 0
-				  ? " The plans differ."
-				  : "");
+	paragraph(writer, "", "%s%s", sentence, plans);
 	add_sql(json_text_at(finding, "query_sql"), LONGEST_SHOWN, writer);
-	if (similar > 0)
-		paragraph(writer, "", "%.0f more lead%s looked like this one.", similar,
-				  similar == 1 ? "" : "s");
+	add_like(findings, finding, writer);
 	if (writer->format != WRITER_HTML)
 		return;
 	paragraph(writer, "", "The set-up:");
@@ -178,10 +236,10 @@ add_finding(const json_t *finding, Writer *writer)
 	add_plan_diff(finding, writer);
 }
 
+/* "what" says in the plural what the keys of "reached" are. */
 static void
-add_steering(const json_t *document, Writer *writer)
+add_reach(json_t *reached, const char *what, Writer *writer)
 {
-	json_t *reached = json_object_get(document, "reached");
 	g_autoptr(GString) missed = g_string_new(NULL);
 	size_t count = 0;
 	const char *name;
@@ -193,20 +251,38 @@ add_steering(const json_t *document, Writer *writer)
 			g_string_append_printf(
 				missed, "%s%s", count > 1 ? ", " : " No statement ran ", name);
 	}
-	if (json_object_size(reached) == 0)
-		paragraph(
-			writer, "",
-			"The search was not steered toward changed code, and followed "
-			"only leads that seemed at least twice as slow.");
-	else
-		paragraph(writer, "",
-				  "Only statements that run a changed function were compared. "
-				  "They reached %zu of the %zu.%s%s",
+	if (json_object_size(reached) > 0)
+		paragraph(writer, "", "The statements reached %zu of the %zu %s.%s%s",
 				  json_object_size(reached) - count, json_object_size(reached),
-				  missed->str,
+				  what, missed->str,
 				  count > SHOWN_UNREACHED ? ", and more."
 				  : count > 0			  ? "."
 										  : "");
+}
+
+static void
+add_steering(const json_t *document, Writer *writer)
+{
+	json_t *reached = json_object_get(document, "reached");
+
+	if (json_object_size(reached) == 0)
+		paragraph(writer, "",
+				  "The search was not steered toward changed code%s.",
+				  json_flag_at(document, "is_patch")
+					  ? ""
+					  : ", and followed only leads that seemed at least twice "
+						"as slow");
+	else if (json_is_false(json_object_get(document, "compares_only_reaching")))
+		paragraph(writer, "",
+				  "The patch also changes code outside functions, and it is "
+				  "not known which statements ran that.");
+	else
+		paragraph(writer, "",
+				  "Statements with the same plan on both sides were timed only "
+				  "if they run a changed function.");
+	add_reach(reached, "changed functions", writer);
+	add_reach(json_object_get(document, "reached_blocks"),
+			  "blocks in them that have changed lines", writer);
 }
 
 static void
@@ -242,6 +318,13 @@ add_effort(const json_t *document, Writer *writer)
 				  scripts ? " and in the regression scripts of " : "",
 				  scripts ? scripts : "",
 				  scripts ? "" : " No regression scripts could be used.");
+	if (json_number_at(tried, "call_batches") > 0)
+		paragraph(writer, "",
+				  "It drew %.0f times from %.0f groups of A's own functions, "
+				  "and varied a promising statement %.0f times.",
+				  json_number_at(tried, "call_batches"),
+				  json_number_at(document, "call_batches"),
+				  json_number_at(tried, "varied_batches"));
 	add_steering(document, writer);
 	paragraph(
 		writer, "",
@@ -297,7 +380,8 @@ report_search(const json_t *document, Writer *writer)
 						slower, slower == 1 ? "" : "s", count - slower);
 	add_sides(document, writer);
 	for (size_t i = 0; i < count; i++)
-		add_finding(json_array_get(findings, i), writer);
+		if (!json_text_at(json_array_get(findings, i), "like"))
+			add_finding(findings, json_array_get(findings, i), writer);
 	add_effort(document, writer);
 	writer_section(writer, NULL);
 	report_conditions(document, NULL, writer);

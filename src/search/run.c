@@ -13,8 +13,10 @@
 #include "common/text.h"
 #include "measure/workspace.h"
 #include "search/batch.h"
+#include "search/calls.h"
 #include "search/finding.h"
 #include "search/grammar.h"
+#include "search/leads.h"
 #include "search/screening.h"
 #include "search/steering.h"
 #include "store/machine.h"
@@ -25,10 +27,20 @@
 /* The end of the budget is kept for the leads: so much for each, up to a share
  */
 #define SECONDS_PER_LEAD 15.0
-#define SHARE_FOR_LEADS 0.3
+#define SHARE_FOR_LEADS 0.2
+
+/* Until then, they get this much time for each second of screening. */
+#define FOLLOWING_PER_SCREENING 0.5
 
 /* So many are tried for the worst case of a patch that has no large one. */
 #define MOST_SMALL_LEADS 3
+
+static const char *const *const tallies =
+	ARGV("batches", "script_batches", "call_batches", "varied_batches",
+		 "statements", "planned", "too_costly", "ran", "changed_plans", "grown",
+		 "rows_compared", "crashes_of_a", "refused_by_b", "setup_failures",
+		 "small_leads", "untimed", "leads", "followed", "unconfirmed",
+		 "screening_seconds", "varying_seconds", "following_seconds");
 
 typedef struct Running
 {
@@ -49,8 +61,9 @@ running_clear(Running *running)
 	g_clear_pointer(&searcher->servers, servers_free);
 	g_clear_pointer(&searcher->scripts, scripts_free);
 	json_decref(searcher->grammar);
-	json_decref(searcher->promising);
-	g_array_unref(searcher->promising_scripts);
+	json_decref(searcher->calls);
+	json_decref(searcher->block_places);
+	promising_free(searcher->promising);
 	g_clear_pointer(&running->workspace, workspace_free);
 	g_clear_pointer(&running->marked, build_unref);
 	g_clear_pointer(&running->store, store_close);
@@ -80,9 +93,8 @@ identity_of(const Search *search)
 		json_pack("[O, I, o, o]", json_object_get(search->definition, "sides"),
 				  (json_int_t) search->seed, json_from_bytes(directory),
 				  json_from_bytes(search->output ? search->output : ""));
-	g_autofree char *text = json_dumps(all, JSON_SORT_KEYS);
 
-	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	return json_sha256(all, JSON_SORT_KEYS);
 }
 
 static bool
@@ -110,14 +122,6 @@ begin(Running *running, const char *identity, GError **error)
 				  SEARCH_FORMAT, "identity", identity, "seed",
 				  (json_int_t) search->seed, "leads", "findings", "reached",
 				  "script_batches", 0));
-	for (const char *const *key =
-			 ARGV("batches", "script_batches", "statements", "planned", "ran",
-				  "changed_plans", "grown", "rows_compared", "crashes_of_a",
-				  "refused_by_b", "setup_failures", "small_leads", "untimed",
-				  "leads", "followed", "unconfirmed", "screening_seconds",
-				  "following_seconds");
-		 *key; key++)
-		json_put_number(json_object_at(definition, "tried"), *key, 0);
 	return store_begin(running->store, running->result, error);
 }
 
@@ -143,10 +147,14 @@ begin_or_resume(Running *running, GError **error)
 		return false;
 	running->definition = result_get(running->result, plan);
 	json_put_number(running->definition, "budget", searcher->search->budget);
-	searcher->tried = json_object_get(running->definition, "tried");
+	searcher->tried = json_object_at(running->definition, "tried");
+	for (const char *const *key = tallies; *key; key++)
+		json_add_number(searcher->tried, *key, 0);
 	searcher->leads = json_object_get(running->definition, "leads");
 	searcher->findings = json_object_get(running->definition, "findings");
 	searcher->reached = json_object_get(running->definition, "reached");
+	searcher->reached_blocks =
+		json_object_at(running->definition, "reached_blocks");
 	return true;
 }
 
@@ -163,9 +171,12 @@ prepare(Running *running, GError **error)
 	if (!(searcher->grammar = grammar_read(path, batch_rules, error)) ||
 		!(searcher->scripts =
 			  scripts_read(older, &search->options->fetch, error)) ||
-		!steering_build(search, searcher->reached, &running->marked, error))
+		!steering_build(searcher, &running->marked, error))
 		return false;
-	searcher->is_steered = running->marked != NULL;
+	json_put_flag(running->definition, "is_patch",
+				  searcher->steering != STEERING_NONE);
+	json_put_flag(running->definition, "compares_only_reaching",
+				  searcher->steering == STEERING_WHOLLY);
 	json_put_text(running->definition, "scripts",
 				  scripts_source(searcher->scripts));
 	json_put_number(running->definition, "script_batches",
@@ -176,7 +187,13 @@ prepare(Running *running, GError **error)
 									 {running->marked, sides[1].settings,
 									  sides[1].initdb_args}},
 					  error);
-	return searcher->servers != NULL;
+	if (!searcher->servers ||
+		!(searcher->calls =
+			  calls_read(searcher->servers, searcher->grammar, error)))
+		return false;
+	json_put_number(running->definition, "call_batches",
+					(double) json_array_size(searcher->calls));
+	return true;
 }
 
 static bool
@@ -197,12 +214,8 @@ choose_lead(const Running *running)
 	bool is_ending =
 		seconds_left(running) < fmin(SHARE_FOR_LEADS * searcher->search->budget,
 									 SECONDS_PER_LEAD * (double) count);
-	size_t best = 0;
+	int best = leads_best(searcher);
 
-	for (size_t i = 1; i < count; i++)
-		if (lead_rank(json_array_get(searcher->leads, i)) >
-			lead_rank(json_array_get(searcher->leads, best)))
-			best = i;
 	if (count == 0)
 		return -1;
 	if (lead_is_small(json_array_get(searcher->leads, best)))
@@ -212,11 +225,12 @@ choose_lead(const Running *running)
 					   !has_slower_finding(searcher) &&
 					   json_number_at(searcher->tried, "small_leads") <
 						   MOST_SMALL_LEADS
-				   ? (int) best
+				   ? best
 				   : -1;
 	return is_ending || seconds_of(running, "following_seconds") <=
-							seconds_of(running, "screening_seconds")
-			   ? (int) best
+							FOLLOWING_PER_SCREENING *
+								seconds_of(running, "screening_seconds")
+			   ? best
 			   : -1;
 }
 
@@ -252,13 +266,14 @@ follow_lead(Running *running, int position, GError **error)
 
 	if (!lead_is_explained(searcher, lead))
 	{
-		json_add_number(searcher->tried, "small_leads", lead_is_small(lead));
+
 		if (!finding_reduce(searcher, lead, &is_new, error))
 			return false;
 		json_add_number(searcher->tried, "followed", 1);
 	}
 	if (is_new)
 	{
+		json_add_number(searcher->tried, "small_leads", lead_is_small(lead));
 		g_clear_pointer(&running->workspace, workspace_free);
 		if (!finding_confirm(searcher, lead, &is_confirmed, error))
 			return false;
@@ -313,9 +328,8 @@ json_t *
 search_run(const Search *search, GError **error)
 {
 	g_auto(Running) running = {.searcher = {.search = search,
-											.promising = json_array(),
-											.promising_scripts = g_array_new(
-												FALSE, FALSE, sizeof(int))}};
+											.promising = promising_new(),
+											.block_places = json_object()}};
 	const char *id;
 
 	if (!begin_or_resume(&running, error))

@@ -14,42 +14,44 @@
 #include "common/interrupt.h"
 #include "common/text.h"
 #include "search/batch.h"
-#include "search/cause.h"
+#include "search/leads.h"
 #include "search/steering.h"
 #include "search/tokens.h"
 #include "search/trial.h"
 
 #define SMALL_TIMEOUT 0.15
 #define LARGE_TIMEOUT 0.3
-#define PLANNING_TIMEOUT 5.0
+
+/* By A's estimate, such a statement would take seconds. */
+#define HOPELESS_COST 300000
+
+/* Before version 18, a node that a setting disables adds this to the cost. */
+#define DISABLE_COST 1e10
 
 /* One that takes this long on small data would only time out on large. */
 #define TOO_SLOW_TO_GROW 0.02
 
 /* What makes a single run suspect */
 #define SUSPECT_SLOWDOWN 1.5
+#define SUSPECT_SLOWDOWN_OF_PATCH 1.1
 #define SUSPECT_SECONDS 100e-6
 #define SUSPECT_PLANNING 500e-6
 #define SUSPECT_BUFFERS 20
 
-/* B is cut off at this slowdown, which is enough to rank it. */
-#define MOST_SLOWDOWN 50
-
 /* Without a patch, one in so many statements is run though its plans agree. */
 #define ONE_RUN_IN 6
 
-#define MOST_COST_RATIO 10
-
-#define MOST_LEADS 200
-#define MOST_PROMISING 25
+/* Without a patch, a statement is varied if it seems so much slower. */
+#define PROMISING_SLOWDOWN 1.3
 
 typedef struct Screener
 {
 	Searcher *searcher;
 	json_t *batch;
-	int script;
+	Source source;
 	json_t *to_grow; /* queries */
 	bool has_grown;
+	bool is_incident; /* its data is not that of its source */
 } Screener;
 
 static void
@@ -58,85 +60,11 @@ tally(const Screener *screener, const char *what)
 	json_add_number(screener->searcher->tried, what, 1);
 }
 
-bool
-lead_note_plans(const Searcher *searcher, json_t *lead, GError **error)
-{
-	g_auto(Glance) glance = {0};
-
-	if (!case_get(lead, error) &&
-		!trial_plan(searcher->servers, case_get(lead, query), PLANNING_TIMEOUT,
-					&glance, error))
-		return false;
-	case_put(lead, features,
-			 glance.features ? json_incref(glance.features) : json_object());
-	case_put(lead, cost_ratio, glance.costs[SERVER_B] / glance.costs[SERVER_A]);
-	return true;
-}
-
-bool
-lead_is_small(const json_t *lead)
-{
-	return case_get(lead, slowdown) < LARGE_SLOWDOWN;
-}
-
-/*
- * Two plans of about the same cost swap places with any change in the planner.
- * If B itself thinks its plan far costlier, it can no longer find A's.  That is
- * the likelier fault, and a short statement is the quicker to reduce.
- */
-double
-lead_rank(const json_t *lead)
-{
-	double size = case_is(lead, KIND_SLOWER)	? log2(case_get(lead, slowdown))
-				  : case_is(lead, KIND_DIFFERS) ? 2
-												: MOST_SLOWDOWN;
-
-	if (lead_is_small(lead))
-		return size;
-	return 1 + size *
-				   fmin(fmax(case_get(lead, cost_ratio), 1), MOST_COST_RATIO) /
-				   sqrt((double) strlen(case_get(lead, query)));
-}
-
-bool
-lead_is_explained(Searcher *searcher, const json_t *lead)
-{
-	json_t *finding;
-	size_t i;
-
-	json_array_foreach(searcher->findings, i, finding)
-	{
-		if (!cause_explains(finding, lead))
-			continue;
-		json_add_number(finding, "similar", 1);
-		return true;
-	}
-	return false;
-}
-
-/* Keeps the best few of an array, by a function of its items. */
-static void
-keep_best(json_t *items, size_t most, double (*rank)(const json_t *))
-{
-	size_t worst = 0;
-
-	if (json_array_size(items) <= most)
-		return;
-	for (size_t i = 1; i < json_array_size(items); i++)
-		if (rank(json_array_get(items, i)) < rank(json_array_get(items, worst)))
-			worst = i;
-	json_array_remove(items, worst);
-}
-
-/* Of leads that look alike, only the best waits its turn. */
 static bool
 add_lead(const Screener *screener, const char *query, const char *kind,
 		 const Timing *timing, const char *message, GError **error)
 {
-	Searcher *searcher = screener->searcher;
 	g_autoptr(json_t) lead = json_object();
-	json_t *other;
-	size_t i;
 
 	json_copy_fields(lead, screener->batch, ARGV("origin", "rows"));
 	case_put(lead, setup, json_copy(case_get(screener->batch, setup)));
@@ -146,54 +74,13 @@ add_lead(const Screener *screener, const char *query, const char *kind,
 	case_put(lead, slowdown, timing ? timing->slowdown : NAN);
 	case_put(lead, seconds, timing ? timing->seconds[SERVER_A] : NAN);
 	case_put(lead, error, message);
-	if (!lead_note_plans(searcher, lead, error))
-		return false;
-	tally(screener, "leads");
-	if (lead_is_explained(searcher, lead))
-		return true;
-	json_array_foreach(searcher->leads, i, other)
-	{
-		if (!cause_is_same(other, lead))
-			continue;
-		if (lead_rank(lead) > lead_rank(other))
-			json_array_set(searcher->leads, i, lead);
-		return true;
-	}
-	json_array_append(searcher->leads, lead);
-	keep_best(searcher->leads, MOST_LEADS, lead_rank);
-	return true;
+	return leads_add(screener->searcher, lead, error);
 }
 
-static double
-promise_of(const json_t *record)
+static bool
+has_patch(const Screener *screener)
 {
-	return json_number_at(record, "promise");
-}
-
-/* It is tried again on other data, and mutated. */
-static void
-note_promising(const Screener *screener, const char *query, double promise)
-{
-	Searcher *searcher = screener->searcher;
-	json_t *record;
-	size_t i;
-
-	if (screener->script >= 0)
-	{
-		g_array_append_val(searcher->promising_scripts, screener->script);
-		return;
-	}
-	json_array_foreach(searcher->promising, i, record)
-	{
-		if (!streq(case_get(record, query), query))
-			continue;
-		json_put_number(record, "promise", (promise_of(record) + promise) / 2);
-		return;
-	}
-	json_array_append_new(
-		searcher->promising,
-		json_pack("{s:s, s:f}", "query", query, "promise", promise));
-	keep_best(searcher->promising, MOST_PROMISING, promise_of);
+	return screener->searcher->steering != STEERING_NONE;
 }
 
 static bool
@@ -207,36 +94,47 @@ seems_slower(const Glance *glance, double least)
 			   SUSPECT_SLOWDOWN * glance->buffers[SERVER_A] + SUSPECT_BUFFERS;
 }
 
+/* The best of many statements' times is often luck, so it is timed twice. */
+static bool
+time_twice(const Screener *screener, const char *query, double least,
+		   Timing *timing, GError **error)
+{
+	Servers *servers = screener->searcher->servers;
+	Timing again;
+
+	if (!trial_time(servers, query, LARGE_TIMEOUT, least, MOST_SLOWDOWN, timing,
+					error))
+		return false;
+	if (!(timing->slowdown >= least && timing->slowdown < 2 * LARGE_SLOWDOWN))
+		return true;
+	if (!trial_time(servers, query, LARGE_TIMEOUT, least, MOST_SLOWDOWN, &again,
+					error))
+		return false;
+	if (again.slowdown < timing->slowdown)
+		*timing = again;
+	return true;
+}
+
 static bool
 check_time(const Screener *screener, const char *query, const Glance *glance,
 		   double *slowdown, GError **error)
 {
-	bool is_steered = screener->searcher->is_steered;
-	double least = is_steered ? SMALL_SLOWDOWN : LARGE_SLOWDOWN;
+	bool is_patch = has_patch(screener);
+	double least = is_patch ? SMALL_SLOWDOWN : LARGE_SLOWDOWN;
 	Timing timing = {.slowdown = 1};
 
-	if (seems_slower(glance, is_steered ? SMALL_SLOWDOWN : SUSPECT_SLOWDOWN) &&
-		!trial_time(screener->searcher->servers, query, LARGE_TIMEOUT, least,
-					MOST_SLOWDOWN, &timing, error))
+	if (seems_slower(glance,
+					 is_patch ? SUSPECT_SLOWDOWN_OF_PATCH : SUSPECT_SLOWDOWN) &&
+		!time_twice(screener, query, least, &timing, error))
 		return false;
 	*slowdown = fmax(timing.slowdown, 1);
+	if (*slowdown >= (is_patch ? SMALL_SLOWDOWN : PROMISING_SLOWDOWN) &&
+		*slowdown < LARGE_SLOWDOWN &&
+		timing.seconds[SERVER_A] < TOO_SLOW_TO_GROW && !screener->is_incident)
+		promising_note_slowdown(screener->searcher->promising, query,
+								screener->source, *slowdown);
 	return *slowdown < least ||
 		   add_lead(screener, query, KIND_SLOWER, &timing, NULL, error);
-}
-
-/* A view or a function could hide a LIMIT, say. */
-static bool
-has_only_tables(const json_t *batch)
-{
-	const json_t *setup = case_get(batch, setup);
-
-	for (size_t i = 0; i < json_array_size(setup); i++)
-		if (text_matches(
-				"(?i)^CREATE (\\w+ "
-				")*?(VIEW|FUNCTION|AGGREGATE|RULE)\\b|\\bpg_(?!c_utf8)",
-				json_string_value(json_array_get(setup, i))))
-			return false;
-	return true;
 }
 
 /* With one plan on both sides, only a patch is likely to change the rows. */
@@ -248,8 +146,8 @@ check_rows(const Screener *screener, const char *query, const Glance *glance,
 	guint64 digest;
 
 	if (glance->endings[SERVER_B] != ENDING_DONE ||
-		!has_only_tables(screener->batch) ||
-		(!screener->searcher->is_steered && glance->has_same_shape &&
+		!case_get(screener->batch, has_defined_rows) ||
+		(!has_patch(screener) && glance->has_same_shape &&
 		 !(fabs(glance->rows[SERVER_A] - glance->rows[SERVER_B]) > 0)))
 		return true;
 	if (!trial_compare_rows(screener->searcher->servers, query, &check, &digest,
@@ -290,14 +188,21 @@ has_other_plan(const Glance *glance)
 			   SUSPECT_SLOWDOWN * glance->costs[SERVER_A] + 1;
 }
 
+typedef enum Prospect
+{
+	PROSPECT_NONE, /* it is invalid, or would only time out */
+	PROSPECT_SAME_PLAN,
+	PROSPECT_SUSPECT,
+} Prospect;
+
 /* Planning takes a fraction of the time, and tells most of what changed. */
 static bool
-is_worth_running(const Screener *screener, const char *query, bool *worth,
-				 GError **error)
+judge_plans(const Screener *screener, const char *query, Prospect *prospect,
+			GError **error)
 {
 	g_auto(Glance) glance = {0};
 
-	*worth = false;
+	*prospect = PROSPECT_NONE;
 	if (!trial_plan(screener->searcher->servers, query, LARGE_TIMEOUT, &glance,
 					error))
 		return false;
@@ -306,21 +211,32 @@ is_worth_running(const Screener *screener, const char *query, bool *worth,
 	tally(screener, "planned");
 	if (has_other_plan(&glance))
 		tally(screener, "changed_plans");
-	*worth = screener->searcher->is_steered || has_other_plan(&glance) ||
-			 glance.endings[SERVER_B] != ENDING_DONE ||
-			 glance.seconds[SERVER_B] >
-				 LARGE_SLOWDOWN * glance.seconds[SERVER_A] + SUSPECT_PLANNING ||
-			 (g_str_hash(query) +
-			  (guint) json_number_at(screener->searcher->tried, "batches")) %
-					 ONE_RUN_IN ==
-				 0;
+	if (glance.endings[SERVER_B] != ENDING_DONE ||
+		glance.seconds[SERVER_B] >
+			LARGE_SLOWDOWN * glance.seconds[SERVER_A] + SUSPECT_PLANNING)
+		*prospect = PROSPECT_SUSPECT;
+	else if (fmod(glance.costs[SERVER_A], DISABLE_COST) > HOPELESS_COST)
+		tally(screener, "too_costly");
+	else
+		*prospect =
+			has_other_plan(&glance) ? PROSPECT_SUSPECT : PROSPECT_SAME_PLAN;
 	return true;
+}
+
+static bool
+is_sampled(const Screener *screener, const char *query)
+{
+	return case_get(screener->batch, runs_all) ||
+		   (g_str_hash(query) +
+			(guint) json_number_at(screener->searcher->tried, "batches")) %
+				   ONE_RUN_IN ==
+			   0;
 }
 
 /* Gives whether it is worth a run on large data. */
 static bool
-screen_query(const Screener *screener, const char *query, double calls,
-			 bool *grows, GError **error)
+screen_query(const Screener *screener, const char *query, bool *grows,
+			 GError **error)
 {
 	Searcher *searcher = screener->searcher;
 	bool is_first = !screener->has_grown;
@@ -343,9 +259,6 @@ screen_query(const Screener *screener, const char *query, double calls,
 		(is_first && !check_rows(screener, query, &glance, error)))
 		return false;
 
-	/* A change that is called often has the most room to matter. */
-	if (searcher->is_steered && is_first)
-		note_promising(screener, query, slowdown + log2(calls) / 200);
 	*grows = glance.seconds[SERVER_A] < TOO_SLOW_TO_GROW &&
 			 ((has_other_plan(&glance) &&
 			   SUSPECT_SLOWDOWN * glance.seconds[SERVER_B] >
@@ -359,17 +272,22 @@ screen_query(const Screener *screener, const char *query, double calls,
 static bool
 screen_first(const Screener *screener, const char *query, GError **error)
 {
-	double calls = 1;
-	bool runs = false;
+	Steering steering = screener->searcher->steering;
+	bool reaches = false;
 	bool grows = false;
+	Prospect prospect;
 
 	tally(screener, "statements");
-	if (screener->searcher->is_steered &&
-		!steering_count_calls(screener->searcher, query, timeout_of(screener),
-							  &calls, error))
+	if (!judge_plans(screener, query, &prospect, error) ||
+		(prospect != PROSPECT_NONE && steering >= STEERING_PARTLY &&
+		 !steering_try(screener->searcher, query, screener->source,
+					   timeout_of(screener), &reaches, error)))
 		return false;
-	if ((calls > 0 && !is_worth_running(screener, query, &runs, error)) ||
-		(runs && !screen_query(screener, query, calls, &grows, error)))
+	if (prospect == PROSPECT_NONE ||
+		(prospect == PROSPECT_SAME_PLAN && !reaches &&
+		 (steering == STEERING_WHOLLY || !is_sampled(screener, query))))
+		return true;
+	if (!screen_query(screener, query, &grows, error))
 		return false;
 	if (grows)
 		json_append_printf(screener->to_grow, "%s", query);
@@ -411,8 +329,10 @@ static bool
 screen_incidents(Searcher *searcher, GError **error)
 {
 	g_autoptr(json_t) incidents = servers_take_incidents(searcher->servers);
-	Screener screener = {searcher, json_array_get(incidents, 0), -1, NULL,
-						 true};
+	Screener screener = {.searcher = searcher,
+						 .batch = json_array_get(incidents, 0),
+						 .has_grown = true,
+						 .is_incident = true};
 	bool grows;
 
 	json_add_number(searcher->tried, "setup_failures",
@@ -422,17 +342,18 @@ screen_incidents(Searcher *searcher, GError **error)
 			screen_query(&screener,
 						 json_string_value(json_array_get(
 							 case_get(screener.batch, queries), 0)),
-						 1, &grows, error));
+						 &grows, error));
 }
 
 bool
 screening_run_batch(Searcher *searcher, double deadline, GError **error)
 {
+	double start = clock_seconds();
 	g_autoptr(json_t) earlier = servers_take_incidents(searcher->servers);
 	g_autoptr(json_t) to_grow = json_array();
 	Screener screener = {.searcher = searcher, .to_grow = to_grow};
 	g_autoptr(json_t) batch = screener.batch =
-		batch_next(searcher, &screener.script, error);
+		batch_next(searcher, &screener.source, error);
 	json_t *query;
 	bool grows;
 	size_t i;
@@ -450,12 +371,19 @@ screening_run_batch(Searcher *searcher, double deadline, GError **error)
 	json_array_foreach(to_grow, i, query)
 	{
 		if (clock_seconds() < deadline &&
-			!screen_query(&screener, json_string_value(query), 1, &grows,
-						  error))
+			!screen_query(&screener, json_string_value(query), &grows, error))
 			return false;
 	}
 	tally(&screener, "batches");
-	if (screener.script >= 0)
-		tally(&screener, "script_batches");
+	if (case_get(batch, is_variation))
+	{
+		tally(&screener, "varied_batches");
+		json_add_number(searcher->tried, "varying_seconds",
+						clock_seconds() - start);
+	}
+	else if (screener.source.kind != SOURCE_GRAMMAR)
+		tally(&screener, screener.source.kind == SOURCE_CALLS
+							 ? "call_batches"
+							 : "script_batches");
 	return screen_incidents(searcher, error);
 }

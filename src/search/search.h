@@ -5,6 +5,7 @@
 #ifndef SEARCH_SEARCH_H
 #define SEARCH_SEARCH_H
 
+#include "search/promising.h"
 #include "search/scripts.h"
 #include "search/servers.h"
 
@@ -12,6 +13,17 @@
  */
 #define LARGE_SLOWDOWN 2.0
 #define SMALL_SLOWDOWN 1.05
+
+/* In the screen, B is cut off at this slowdown, which is enough to rank it. */
+#define MOST_SLOWDOWN 50
+
+typedef enum Steering
+{
+	STEERING_NONE,
+	STEERING_PATCH,	 /* B is A with a patch, but has no markers */
+	STEERING_PARTLY, /* the patch also changes what has none, such as a macro */
+	STEERING_WHOLLY,
+} Steering;
 
 typedef struct Search
 {
@@ -34,17 +46,17 @@ typedef struct Searcher
 	json_t *grammar;
 	Scripts *scripts;
 	Servers *servers;
-	bool is_steered;
+	json_t *calls; /* see calls.h */
+	Promising *promising;
+	Steering steering;
+	json_t *block_places; /* see markers.h */
 
 	/* These are in the stored definition. */
 	json_t *tried; /* numbers, which doc/search.md lists */
 	json_t *leads;
 	json_t *findings;
 	json_t *reached; /* by changed function, the statements that ran it */
-
-	/* What to try again: of generated CaseRecords, and of batches' numbers */
-	json_t *promising;
-	GArray *promising_scripts;
+	json_t *reached_blocks; /* the same, by place */
 } Searcher;
 
 #endif /* SEARCH_SEARCH_H */

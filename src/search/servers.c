@@ -11,6 +11,7 @@
 #include "cluster/server.h"
 #include "common/interrupt.h"
 #include "common/text.h"
+#include "search/backend_clock.h"
 
 #define ROLE "searcher"
 
@@ -33,6 +34,7 @@
 /* The user's settings take precedence. */
 static const char *const own_settings[][2] = {
 	{"autovacuum", "off"},
+	{"client_min_messages", "error"},
 	{"fsync", "off"},
 	{"full_page_writes", "off"},
 	{"log_min_messages", "log"},
@@ -48,7 +50,8 @@ typedef struct Server
 	PGconn *conn;
 	char *earlier_log; /* from before it was last started again */
 	double sent;
-	Outcome *outcome; /* while it has a statement to answer */
+	BackendClock clock; /* from then */
+	Outcome *outcome;	/* while it has a statement to answer */
 } Server;
 
 struct Servers
@@ -205,6 +208,16 @@ read_answer(Server *server)
 	return PQstatus(server->conn) != CONNECTION_OK;
 }
 
+static void
+finish_outcome(Server *server)
+{
+	double elapsed = clock_seconds() - server->sent;
+
+	server->outcome->seconds = backend_clock_work(
+		server->clock, backend_clock_read(PQbackendPID(server->conn)), elapsed);
+	server->outcome = NULL;
+}
+
 static bool
 await_answers(Servers *servers, double timeout, GError **error)
 {
@@ -225,8 +238,7 @@ await_answers(Servers *servers, double timeout, GError **error)
 					(struct pollfd){PQsocket(server->conn), POLLIN, 0};
 				continue;
 			}
-			server->outcome->seconds = clock_seconds() - server->sent;
-			server->outcome = NULL;
+			finish_outcome(server);
 		}
 		if (count == 0 || !interrupt_check(error))
 			return count == 0;
@@ -273,12 +285,9 @@ recover(const Servers *servers, Server *server, Outcome *outcome,
 
 /* "outcomes" has an entry for each server from "first" to before "end". */
 static bool
-run(Servers *servers, int first, int end, const char *sql, const char *finish,
-	double timeout, Outcome *outcomes, GError **error)
+send_and_await(Servers *servers, int first, int end, const char *text,
+			   double timeout, Outcome *outcomes, GError **error)
 {
-	g_autofree char *text =
-		g_strdup_printf("BEGIN; SET LOCAL statement_timeout = %.0f; %s\n; %s",
-						ceil(1000 * timeout), sql, finish);
 	bool success;
 
 	for (int i = first; i < end; i++)
@@ -286,6 +295,7 @@ run(Servers *servers, int first, int end, const char *sql, const char *finish,
 		Server *server = &servers->each[i];
 
 		outcome_clear(server->outcome = &outcomes[i - first]);
+		server->clock = backend_clock_read(PQbackendPID(server->conn));
 		server->sent = clock_seconds();
 		PQsendQuery(server->conn, text);
 	}
@@ -297,6 +307,18 @@ run(Servers *servers, int first, int end, const char *sql, const char *finish,
 									 &outcomes[i - first], error);
 	}
 	return success;
+}
+
+/* The same in a transaction with a time limit, which "finish" ends */
+static bool
+run(Servers *servers, int first, int end, const char *sql, const char *finish,
+	double timeout, Outcome *outcomes, GError **error)
+{
+	g_autofree char *text =
+		g_strdup_printf("BEGIN; SET LOCAL statement_timeout = %.0f; %s\n; %s",
+						ceil(1000 * timeout), sql, finish);
+
+	return send_and_await(servers, first, end, text, timeout, outcomes, error);
 }
 
 bool
@@ -423,21 +445,9 @@ static bool
 vacuum_all(Servers *servers, const json_t *record, GError **error)
 {
 	Outcome outcomes[MOST_SERVERS] = {0};
-	bool success;
+	bool success = send_and_await(servers, 0, servers->count, "VACUUM ANALYZE",
+								  SETUP_TIMEOUT * 10, outcomes, error);
 
-	for (int i = 0; i < servers->count; i++)
-	{
-		servers->each[i].outcome = &outcomes[i];
-		servers->each[i].sent = clock_seconds();
-		PQsendQuery(servers->each[i].conn, "VACUUM ANALYZE");
-	}
-	success = await_answers(servers, SETUP_TIMEOUT * 10, error);
-	for (int i = 0; i < servers->count; i++)
-	{
-		servers->each[i].outcome = NULL;
-		success =
-			success && recover(servers, &servers->each[i], &outcomes[i], error);
-	}
 	note_incident(servers, record, json_array_size(case_get(record, setup)),
 				  "ANALYZE", outcomes);
 	for (int i = 0; i < servers->count; i++)

@@ -38,7 +38,7 @@ typedef enum Ending
 typedef struct Outcome
 {
 	Ending ending;
-	double seconds;
+	double seconds; /* as backend_clock_work() gives them */
 	PGresult *rows; /* of the last statement that had any */
 	char *error;
 } Outcome;

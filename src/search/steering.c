@@ -1,39 +1,57 @@
 /*
  * steering.c
- *	  Finding the statements that run the functions that a patch changes.
+ *	  Finding the statements that run the code that a patch changes.
  */
 #include "search/steering.h"
-
-#include <math.h>
 
 #include "build/revision.h"
 #include "common/console.h"
 #include "common/interrupt.h"
 #include "common/text.h"
-#include "validate/coverage.h"
-#include "validate/statement_log.h"
+#include "search/constructs.h"
+#include "search/markers.h"
 
 /* With more, it is a release and no patch. */
 #define MOST_FILES 100
 #define MOST_FUNCTIONS 100
 
+/*
+ * The statement that spends most of its time in a block may be the common case.
+ * So one is kept for each of so many classes of statement.
+ */
+#define STATEMENT_CLASSES 16
+
+/* This much is added to a statement's time, since a shorter one shows little.
+ */
+#define LEAST_SECONDS 0.001
+
 #define SERVER_CODE "^(src/(backend|common|include|pl|port)|contrib)/.*\\.[ch]$"
 
-/* By path, an object of the names of its changed functions; NULL if too many */
-static json_t *
-changed_functions(const GitTree *git_tree, const char *since)
+/* NULL unless B is A with a patch */
+static GPtrArray *
+read_patch(const Search *search, const char **since)
 {
-	g_auto(GStrv) paths = git_tree_changes(git_tree, since, NULL);
-	g_autoptr(GPtrArray) changes = paths && g_strv_length(paths) <= MOST_FILES
-									   ? changes_read(git_tree, since, NULL)
-									   : NULL;
-	Coverage *coverage =
-		changes ? coverage_new(git_tree, since, changes, NULL) : NULL;
-	json_t *by_path = coverage && coverage->functions->len <= MOST_FUNCTIONS
-						  ? json_object()
-						  : NULL;
+	const Build *a = search->sides[SERVER_A].build;
+	const Build *b = search->sides[SERVER_B].build;
+	g_auto(GStrv) paths = NULL;
 
-	for (guint i = 0; by_path && i < coverage->functions->len; i++)
+	if (!b->git_tree || a->major != b->major ||
+		!(a->git_tree || text_matches("^(stock|dyno)", a->spec)))
+		return NULL;
+	*since = a->git_tree ? a->tree : b->git_tree->commit;
+	paths = git_tree_changes(b->git_tree, *since, NULL);
+	return paths && *paths && g_strv_length(paths) <= MOST_FILES
+			   ? changes_read(b->git_tree, *since, NULL)
+			   : NULL;
+}
+
+/* By path, an object of the names of its changed functions */
+static json_t *
+changed_functions(const Coverage *coverage)
+{
+	json_t *by_path = json_object();
+
+	for (guint i = 0; i < coverage->functions->len; i++)
 	{
 		const ChangedFunction *function = coverage->functions->pdata[i];
 
@@ -41,15 +59,15 @@ changed_functions(const GitTree *git_tree, const char *since)
 			json_put_text(json_object_at(by_path, function->path),
 						  function->name, function->name);
 	}
-	g_clear_pointer(&coverage, coverage_free);
 	return by_path;
 }
 
 static Build *
-build_marked(const Search *search, const Build *b, json_t *by_path,
-			 GError **error)
+build_marked(const Searcher *searcher, const Coverage *coverage,
+			 json_t *by_path, GError **error)
 {
-	GitTree *git_tree = b->git_tree;
+	const Search *search = searcher->search;
+	const Build *b = search->sides[SERVER_B].build;
 	g_autoptr(BuildConfig) config = NULL;
 	BuildSystem system;
 	const char *path;
@@ -57,41 +75,47 @@ build_marked(const Search *search, const Build *b, json_t *by_path,
 
 	json_object_foreach(by_path, path, names)
 	{
-		g_autofree char *source = git_tree_read(git_tree, b->tree, path, error);
-		g_autofree char *marked =
-			source ? statement_log_mark(source, names) : NULL;
+		g_autofree char *marked = markers_insert(coverage_file(coverage, path),
+												 names, searcher->block_places);
 
-		if (!marked || !git_tree_write(git_tree, path, marked, error))
+		if (!git_tree_write(b->git_tree, path, marked, error))
 			return NULL;
 	}
-	return build_system_choose(git_tree, search->options->build_system, &system,
-							   error) &&
+	return build_system_choose(b->git_tree, search->options->build_system,
+							   &system, error) &&
 				   (config =
 						build_config_for_tree(system, search->options, error))
-			   ? revision_build_tree(b->spec, config, git_tree, false, error)
+			   ? revision_build_tree(b->spec, config, b->git_tree, false, error)
 			   : NULL;
 }
 
-bool
-steering_build(const Search *search, json_t *reached, Build **marked,
-			   GError **error)
+static void
+list_targets(Searcher *searcher, json_t *by_path)
 {
-	const Build *a = search->sides[SERVER_A].build;
-	const Build *b = search->sides[SERVER_B].build;
-	g_autoptr(json_t) by_path = NULL;
-	g_autoptr(GError) problem = NULL;
 	const char *key;
-	json_t *names;
+	json_t *value;
 
-	*marked = NULL;
-	if (b->git_tree && a->major == b->major &&
-		(a->git_tree || text_matches("^(stock|dyno)", a->spec)))
-		by_path = changed_functions(
-			b->git_tree, a->git_tree ? a->tree : b->git_tree->commit);
+	json_object_foreach(by_path, key, value)
+		for (void *name = json_object_iter(value); name;
+			 name = json_object_iter_next(value, name))
+			json_add_number(searcher->reached, json_object_iter_key(name), 0);
+	json_object_foreach(searcher->block_places, key, value)
+		json_add_number(searcher->reached_blocks, json_string_value(value), 0);
+}
+
+static bool
+steer_toward(Searcher *searcher, const Coverage *coverage, Build **marked,
+			 GError **error)
+{
+	const Build *b = searcher->search->sides[SERVER_B].build;
+	g_autoptr(json_t) by_path = changed_functions(coverage);
+	g_autoptr(GError) problem = NULL;
+
+	searcher->steering = STEERING_PATCH;
 	if (json_object_size(by_path) == 0)
-		return interrupt_check(error);
-	console_note("building B again, with a marker in each changed function");
-	*marked = build_marked(search, b, by_path, &problem);
+		return true;
+	console_note("building B again, with markers in each changed function");
+	*marked = build_marked(searcher, coverage, by_path, &problem);
 	if (!interrupt_check(error) || !git_tree_reset(b->git_tree, b->tree, error))
 		return false;
 	if (problem)
@@ -100,38 +124,90 @@ steering_build(const Search *search, json_t *reached, Build **marked,
 		console_warn_error(problem);
 		return true;
 	}
-	json_object_foreach(by_path, key, names)
-		for (void *name = json_object_iter(names); name;
-			 name = json_object_iter_next(names, name))
-			json_add_number(reached, json_object_iter_key(name), 0);
+	searcher->steering =
+		coverage->changes_more ? STEERING_PARTLY : STEERING_WHOLLY;
+	list_targets(searcher, by_path);
 	return true;
 }
 
 bool
-steering_count_calls(Searcher *searcher, const char *query, double timeout,
-					 double *calls, GError **error)
+steering_build(Searcher *searcher, Build **marked, GError **error)
+{
+	const Build *b = searcher->search->sides[SERVER_B].build;
+	const char *since = NULL;
+	g_autoptr(GPtrArray) changes = read_patch(searcher->search, &since);
+	Coverage *coverage =
+		changes ? coverage_new(b->git_tree, since, changes, NULL) : NULL;
+	bool success = true;
+
+	*marked = NULL;
+	if (coverage && coverage->functions->len <= MOST_FUNCTIONS)
+		success = steer_toward(searcher, coverage, marked, error);
+	g_clear_pointer(&coverage, coverage_free);
+	return success && interrupt_check(error);
+}
+
+/* By marker, over half of how often it was passed */
+static json_t *
+read_passes(const char *log)
+{
+	g_auto(GStrv) lines = text_capture_all("(?m)> called (\\w+ \\d+)$", log);
+	json_t *passes = json_object();
+
+	for (char **line = lines; *line; line++)
+	{
+		char *space = strchr(*line, ' ');
+
+		*space = '\0';
+		json_put_number(passes, *line, g_ascii_strtod(space + 1, NULL));
+	}
+	return passes;
+}
+
+static guint
+class_of(const char *query, Source source)
+{
+	g_autoptr(json_t) record = json_pack("{s:s}", "query", query);
+	g_autoptr(json_t) constructs = constructs_of(record, true);
+	g_autofree char *names = json_join_keys(constructs);
+
+	return (g_str_hash(names) + source.kind) % STATEMENT_CLASSES;
+}
+
+bool
+steering_try(Searcher *searcher, const char *query, Source source,
+			 double timeout, bool *reaches, GError **error)
 {
 	g_auto(Outcome) outcome = {0};
 	g_autofree char *log = NULL;
-	g_auto(GStrv) lines = NULL;
+	g_autoptr(json_t) passes = NULL;
+	guint statement_class;
+	const char *marker;
+	json_t *count;
 
-	*calls = 0;
 	g_free(servers_take_log(searcher->servers, SERVER_MARKED));
 	if (!servers_try(searcher->servers, SERVER_MARKED, query, timeout, &outcome,
 					 error))
 		return false;
 	log = servers_take_log(searcher->servers, SERVER_MARKED);
-	lines = text_capture_all("(?m)> called (\\w+ \\d+)$", log);
-	for (char **line = lines; outcome.ending != ENDING_REFUSED && *line; line++)
+	passes = read_passes(outcome.ending == ENDING_REFUSED ? "" : log);
+	statement_class =
+		json_object_size(passes) > 0 ? class_of(query, source) : 0;
+	json_object_foreach(passes, marker, count)
 	{
-		char *space = strchr(*line, ' ');
-		double count = g_ascii_strtod(space, NULL);
+		g_autofree char *key =
+			g_strdup_printf("%s %u", marker, statement_class);
+		const char *place = json_text_at(searcher->block_places, marker);
 
-		*space = '\0';
-		*calls = fmax(*calls, count);
-		if (count == 1)
-			json_add_number(searcher->reached, *line, 1);
+		if (place)
+			json_add_number(searcher->reached_blocks, place, 1);
+		else if (json_object_get(searcher->reached, marker))
+			json_add_number(searcher->reached, marker, 1);
+		if (outcome.ending == ENDING_DONE)
+			promising_note_passes(searcher->promising, query, source, key,
+								  json_number_value(count) /
+									  (outcome.seconds + LEAST_SECONDS));
 	}
-
+	*reaches = json_object_size(passes) > 0;
 	return true;
 }

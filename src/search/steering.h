@@ -1,6 +1,6 @@
 /*
  * steering.h
- *	  Finding the statements that run the functions that a patch changes.
+ *	  Finding the statements that run the code that a patch changes.
  */
 #ifndef SEARCH_STEERING_H
 #define SEARCH_STEERING_H
@@ -8,14 +8,17 @@
 #include "search/search.h"
 
 /*
- * If B is A with a few functions changed, builds it once more with a marker in
- * each, and adds their names to "reached".  Else *marked is NULL.
+ * Works out the searcher's Steering, and what there is to reach.  If B is A
+ * with a few functions changed, builds it once more with markers in those.
+ * Else *marked is NULL.
  */
-extern bool steering_build(const Search *search, json_t *reached,
-						   Build **marked, GError **error);
+extern bool steering_build(Searcher *searcher, Build **marked, GError **error);
 
-/* Gives the most calls that a statement makes of a changed function, or 0. */
-extern bool steering_count_calls(Searcher *searcher, const char *query,
-								 double timeout, double *calls, GError **error);
+/*
+ * Runs a statement on that build, and gives whether it ran a changed function.
+ * It is noted as promising if it runs some block of one at a high rate.
+ */
+extern bool steering_try(Searcher *searcher, const char *query, Source source,
+						 double timeout, bool *reaches, GError **error);
 
 #endif /* SEARCH_STEERING_H */

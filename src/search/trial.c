@@ -7,13 +7,17 @@
 #include <math.h>
 
 #include "common/text.h"
-#include "search/cause.h"
+#include "search/symptoms.h"
 
 #define TIMEOUT 1.0
 #define LONGEST_TIMEOUT 10.0
 
 /* A smaller difference could be that of one wake-up. */
 #define LEAST_SECONDS 50e-6
+
+/* No cold cache makes so large a difference, so one run is enough to show it.
+ */
+#define AMPLE_SECONDS 0.25
 
 /* Quick statements are repeated until A has had this long. */
 #define WANTED_SECONDS 0.004
@@ -27,7 +31,7 @@
 	"\\w*timestamp|timeofday|current_\\w+|localtime\\w*|today|tomorrow|"       \
 	"yesterday|nextval|currval|lastval|ctid|[xc]m(in|ax)|\\w*oid|reg\\w+|"     \
 	"txid\\w+|version|\\w*explain\\w*|float[48]?|real|double|stddev\\w*|"      \
-	"var_\\w+|avg|COLLATE|INSERT|UPDATE|DELETE|MERGE|CREATE)\\b"
+	"var_\\w+|avg|COLLATE|INSERT|UPDATE|DELETE|MERGE|CREATE|ALTER|ANALYZE)\\b"
 
 #define OTHER_PLANS                                                            \
 	"SET LOCAL enable_hashagg = off; SET LOCAL enable_hashjoin = off;"         \
@@ -36,7 +40,8 @@
 void
 glance_clear(Glance *glance)
 {
-	json_decref(glance->features);
+	json_decref(glance->plans[SERVER_A]);
+	json_decref(glance->plans[SERVER_B]);
 	g_free(glance->error);
 	*glance = (Glance){0};
 }
@@ -58,18 +63,20 @@ plan_of(const Outcome *outcome)
 }
 
 static void
-read_side(Glance *glance, int side, const Outcome *outcome, const json_t *plan)
+read_side(Glance *glance, int side, const Outcome *outcome)
 {
-	const json_t *whole = json_array_get(plan, 0);
+	const json_t *whole = json_array_get(
+		glance->plans[side] = glance->has_plans ? plan_of(outcome) : NULL, 0);
 	const json_t *top = json_object_get(whole, "Plan");
 
 	glance->endings[side] = outcome->ending;
 	glance->costs[side] = json_number_at(top, "Total Cost");
-	glance->seconds[side] = json_object_get(whole, "Execution Time")
-								? (json_number_at(whole, "Planning Time") +
-								   json_number_at(whole, "Execution Time")) /
-									  1000
-								: outcome->seconds;
+
+	/* EXPLAIN's own time leaves out its output, but not the waits for a CPU. */
+	glance->seconds[side] =
+		fmin(outcome->seconds, (json_number_at(whole, "Planning Time") +
+								json_number_at(whole, "Execution Time")) /
+								   1000);
 	glance->buffers[side] = json_number_at(top, "Shared Hit Blocks") +
 							json_number_at(top, "Shared Read Blocks");
 	glance->rows[side] = json_number_at(top, "Actual Rows");
@@ -82,18 +89,15 @@ explain(Servers *servers, const char *prefix, const char *query, double timeout,
 	g_autofree char *sql =
 		g_strconcat(has_plan(query) ? prefix : "", query, NULL);
 	g_auto(Outcomes) outcomes = {0};
-	g_autoptr(json_t) a = NULL;
-	g_autoptr(json_t) b = NULL;
 
 	glance_clear(glance);
 	if (!servers_try_both(servers, sql, timeout, &outcomes, error))
 		return false;
-	read_side(glance, SERVER_A, &outcomes.of[SERVER_A],
-			  a = plan_of(&outcomes.of[SERVER_A]));
-	read_side(glance, SERVER_B, &outcomes.of[SERVER_B],
-			  b = plan_of(&outcomes.of[SERVER_B]));
-	glance->features = cause_features(a, b);
-	glance->has_same_shape = cause_has_same_shape(a, b);
+	glance->has_plans = has_plan(query);
+	for (int side = SERVER_A; side <= SERVER_B; side++)
+		read_side(glance, side, &outcomes.of[side]);
+	glance->has_same_shape =
+		plans_have_same_shape(glance->plans[SERVER_A], glance->plans[SERVER_B]);
 	glance->error = g_steal_pointer(&outcomes.of[SERVER_B].error);
 	return true;
 }
@@ -133,9 +137,11 @@ trial_time(Servers *servers, const char *query, double timeout, double least,
 			break;
 		timing->seconds[SERVER_A] = best = fmin(best, outcome.seconds);
 		spent += outcome.seconds;
-		if (!servers_try(servers, SERVER_B, query,
-						 fmin(most * best + 0.002, LONGEST_TIMEOUT), &outcome,
-						 error))
+		if (!servers_try(
+				servers, SERVER_B, query,
+				fmin(most * best, fmax(AMPLE_SECONDS, 1.5 * least * best)) +
+					0.002,
+				&outcome, error))
 			return false;
 		if (outcome.ending > ENDING_TIMEOUT)
 			break;
@@ -149,7 +155,8 @@ trial_time(Servers *servers, const char *query, double timeout, double least,
 		if ((run >= FEWEST_RUNS || best > WANTED_SECONDS) &&
 			timing->slowdown < least)
 			break;
-		if (run >= FEWEST_RUNS && least >= 1.5 &&
+		if ((run >= FEWEST_RUNS || timing->seconds[SERVER_B] > AMPLE_SECONDS) &&
+			least >= 1.5 &&
 			(spent > WANTED_SECONDS || timing->slowdown > 2 * least))
 			break;
 	}

@@ -16,8 +16,9 @@ typedef struct Glance
 	double rows[2];
 	double costs[2]; /* as the planner estimates them */
 	bool has_same_shape;
-	json_t *features;
-	char *error; /* B's */
+	bool has_plans;
+	json_t *plans[2]; /* in JSON, or NULL */
+	char *error;	  /* B's */
 } Glance;
 
 extern void glance_clear(Glance *glance);
@@ -40,7 +41,7 @@ typedef struct Timing
 
 /*
  * It stops early if the slowdown is under "least".  A is cut off after
- * "timeout", and B at "most" times A's time.
+ * "timeout", and B at "most" times A's time, or sooner if that is long.
  */
 extern bool trial_time(Servers *servers, const char *query, double timeout,
 					   double least, double most, Timing *timing,

@@ -19,7 +19,6 @@ digest_of(const TrackedWork *work)
 	g_autoptr(json_t) inputs = json_pack(
 		"[s, O, O, i, i, b]", sql, workload->settings, workload->variables,
 		workload->protocol, work->clients, workload->is_job);
-	g_autofree char *text = NULL;
 
 	for (guint i = 0; i < steps->len; i++)
 	{
@@ -29,8 +28,7 @@ digest_of(const TrackedWork *work)
 		if (listing)
 			json_array_append_new(inputs, json_from_bytes(listing));
 	}
-	text = json_dumps(inputs, JSON_SORT_KEYS);
-	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	return json_sha256(inputs, JSON_SORT_KEYS);
 }
 
 static json_t *

@@ -28,9 +28,8 @@ identity_of(const Track *track)
 	g_autoptr(json_t) all =
 		json_pack("[o, o, O]", json_from_bytes(objects ? objects : ""),
 				  json_from_bytes(track->branch), track->identity);
-	g_autofree char *text = json_dumps(all, JSON_COMPACT);
 
-	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	return json_sha256(all, JSON_COMPACT);
 }
 
 static Fd

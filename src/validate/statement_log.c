@@ -40,6 +40,12 @@ typedef struct Backend
 	bool is_aborted;
 } Backend;
 
+void
+statement_log_append_marker(GString *source, const char *name)
+{
+	g_string_append_printf(source, MARKER, name);
+}
+
 char *
 statement_log_mark(const char *source, const json_t *names)
 {
@@ -56,8 +62,8 @@ statement_log_mark(const char *source, const json_t *names)
 			continue;
 		g_string_append_len(marked, source + copied,
 							(gssize) (function->body - copied));
-		g_string_append_printf(marked, MARKER,
-							   json_text_at(names, function->name));
+		statement_log_append_marker(marked,
+									json_text_at(names, function->name));
 		copied = function->body;
 	}
 	g_string_append_printf(marked, "%s\n", source + copied);

@@ -30,6 +30,9 @@ typedef struct LoggedStatement
  */
 extern char *statement_log_mark(const char *source, const json_t *names);
 
+/* Adds one such marker, which must stand where a declaration may. */
+extern void statement_log_append_marker(GString *source, const char *name);
+
 /* Takes any text, and returns an array of LoggedStatement. */
 extern GPtrArray *statement_log_read(const char *log);
 

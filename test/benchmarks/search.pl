@@ -1,12 +1,15 @@
 # pgdyno search between releases, and on patches that hurt a rare case.
-# Usage: make benchmark-search [ARGS="PART..."] [BUDGET=TIME]
+# Usage: make benchmark-search [ARGS="PART..."] [BUDGET=TIME] [KEEP=DIR]
 #
-# All the parts together take about five hours, and need the machine to themselves.
+# All the parts together take about four hours. KEEP is a directory for each
+# search's JSON and findings.
 use strict;
 use warnings FATAL => 'all';
 
 use DynoPlant;
 use DynoTest;
+use JSON::PP qw(decode_json encode_json);
+use List::Util qw(first);
 
 # Each saves some work in most cases. The pattern is for the rare case's query.
 my %PATCHES = (
@@ -21,56 +24,74 @@ my %PATCHES = (
 	'no index for min() under a WHERE' =>
 	  [ qr/\b(min|max)\b/i, 'src/backend/optimizer/plan/planagg.c' => sub { s/if \(parse->cteList\)/if (parse->cteList || parse->jointree->quals)/ } ]);
 
-new_home();
-chdir temp_dir();
+# The same outside the planner. The first changes no function.
+my %EXECUTOR_PATCHES = (
+	'one cached regular expression' => [ qr/~|regexp|similar|substring/i, 'src/backend/utils/adt/regexp.c' => sub { s/(#define MAX_CACHED_RES\s+)32/${1}1/ } ],
+	'a hash of only the start of a text' =>
+	  [ qr/GROUP BY|DISTINCT|JOIN|\bIN\b|UNION|INTERSECT|EXCEPT|hash|ANY|EXISTS/i, 'src/backend/access/hash/hashfunc.c' => sub { s/^(hashtext\(.*?hash_any\(.*?)VARSIZE_ANY_EXHDR\(key\)/$1Min(VARSIZE_ANY_EXHDR(key), 64)/ms } ],
+	'no skip table for a search in a text' =>
+	  [ qr/strpos|position|replace|split_part|string_to/i, 'src/backend/utils/adt/varlena.c' => sub { s/hptr \+= state->skiptable\[\(unsigned char\) \*hptr & skiptablemask\];/hptr++;/ && s/if \(len1 >= len2 && len2 > 1.*\)/if (false)/ } ]);
 
+new_home();
+chdir($ENV{KEEP} // temp_dir()) or die "could not enter KEEP: $!";
+
+# Returns the simplest finding of each group.
 sub search
 {
-	my ($budget, @args) = @_;
-	my $result = pgdyno_json('search', @args, qw(--accept-minor --json --budget), $ENV{BUDGET} // $budget);
+	my ($name, $budget, @args) = @_;
+	my $result = pgdyno_json('search', @args, '-o', $name, qw(--accept-minor --json --budget), $ENV{BUDGET} // $budget);
 	my $tried = $result->{tried};
-	printf "  %s: %d statements in %.0f s; %d leads followed in %.0f s, %d waiting; %d findings\n", "@args" =~ s{/\S*/}{}gr,
-	  @$tried{qw(statements screening_seconds followed following_seconds)}, $result->{waiting}, scalar @{ $result->{findings} };
-	return @{ $result->{findings} };
+	my @simplest = grep { !$_->{like} } @{ $result->{findings} };
+	spew("$name.json", encode_json($result));
+	printf "  %s: %d statements in %.0f s; %d leads followed in %.0f s, %d waiting; %d findings in %d groups\n", $name,
+	  @$tried{qw(statements screening_seconds followed following_seconds)}, $result->{waiting}, scalar @{ $result->{findings} }, scalar @simplest;
+	return @simplest;
 }
 
 sub show
 {
 	my ($finding, $remark) = @_;
-	printf "    %s%s: %.300s\n", $finding->{speed_ratio} ? sprintf('%.3gx', 1 / $finding->{speed_ratio}) : $finding->{verdict}, $remark // '',
-	  $finding->{query_sql} =~ s/\s+/ /gr;
-	print map { "        $_\n" } split /\n/, $finding->{setup_sql} if $ENV{SETUPS};
+	printf "    %s, %s [%s]%s: %.300s\n", $finding->{folder}, $finding->{speed_ratio} ? sprintf('%.3gx', 1 / $finding->{speed_ratio}) : $finding->{verdict},
+	  $finding->{error} // join(', ', @{ $finding->{symptoms} }), $remark // '', $finding->{query_sql} =~ s/\s+/ /gr;
 	return;
 }
 
-# It is mended if 18.6 is at least twice as fast as 18.0.
+sub is_mended_in
+{
+	my ($release, $finding) = @_;
+	my $result = run($PGDYNO, 'compare', 'release:18.0', "release:$release", qw(--round 50ms --margin 25 --budget 5s --json -w), $finding->{directory});
+	my $cell = decode_json($result->{out})->{cells}[0];
+	return $cell->{verdict} eq 'faster' && $cell->{speed_ratio} >= 2;
+}
+
+# Findings that different releases mend have different causes.
 sub run_releases
 {
 	my ($seed) = @_;
-	for my $finding (search('20m', qw(release:17.10 release:18.0 --seed), $seed))
+	for my $finding (search("releases-$seed", '20m', qw(release:17.10 release:18.0 --seed), $seed))
 	{
-		my $later = $finding->{speed_ratio}
-		  && pgdyno_json(qw(compare release:18.0 release:18.6 --round 0.1s --margin 25 --budget 10s --json -w), $finding->{directory})->{cells}[0];
-		show($finding, $later && $later->{verdict} eq 'faster' && $later->{speed_ratio} >= 2 ? sprintf(', MENDED by %.3gx', $later->{speed_ratio}) : undef);
+		my $is_mended = $finding->{speed_ratio} && $finding->{speed_ratio} <= 0.5 && is_mended_in('18.6', $finding);
+		show($finding, $is_mended ? ', MENDED in ' . ((first { is_mended_in($_, $finding) } qw(18.2 18.4)) // '18.6') : undef);
 	}
 	return;
 }
 
 sub run_patches
 {
-	for my $name (sort keys %PATCHES)
+	my (%patches) = @_;
+	for my $name (sort keys %patches)
 	{
-		my ($pattern, %edit) = @{ $PATCHES{$name} };
-		print "  $name\n";
-		show($_, $_->{query_sql} =~ $pattern ? ', AS EXPECTED' : undef) for search('5m', 'stock', 'stock+' . make_patch(%edit));
+		my ($pattern, %edit) = @{ $patches{$name} };
+		show($_, $_->{query_sql} =~ $pattern ? ', AS EXPECTED' : undef) for search($name =~ s/\W+/-/gr, '2m', 'stock', 'stock+' . make_patch(%edit));
 	}
 	return;
 }
 
 run_parts(
 	(map { my $seed = $_; ("releases-$seed" => sub { run_releases($seed) }) } 1 .. 3),
-	'minor-gains' => sub { show($_) for search('20m', qw(release:17.5 release:17.4)) },
-	'major-gains' => sub { show($_) for search('20m', qw(release:18.6 release:17.10)) },
-	null => sub { show($_) for search('1h', qw(stock stock)) },
-	patches => \&run_patches,
-	latest => sub { show($_) for search('1h', qw(stock:17 stock)) });
+	'minor-gains' => sub { show($_) for search('minor-gains', '5m', qw(release:17.5 release:17.4)) },
+	'major-gains' => sub { show($_) for search('major-gains', '5m', qw(release:18.6 release:17.10)) },
+	null => sub { show($_) for search('null', '1h', qw(stock stock)) },
+	patches => sub { run_patches(%PATCHES) },
+	'executor-patches' => sub { run_patches(%EXECUTOR_PATCHES) },
+	latest => sub { show($_) for search('latest', '1h', qw(stock:17 stock)) });

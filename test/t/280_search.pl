@@ -43,12 +43,13 @@ local $ENV{PGDYNO_DATADIR} = $data;
 my @sides = ($stock, $stock, map { ('--set-b', "enable_$_=off") } qw(indexscan indexonlyscan bitmapscan));
 $result = search_until([qr/\(slower\)/], @sides, qw(-o found));
 my $finding = $result->{findings}[0];
-has_fields($result, 'sides seed budget tried scripts script_batches reached waiting findings', 'a search');
-has_fields($finding, 'verdict speed_ratio low high directory folder value_before value_after rounds result origin similar setup_sql query_sql plans plan_diff', 'a finding');
+has_fields($result, 'sides seed budget tried scripts script_batches call_batches is_patch compares_only_reaching reached reached_blocks waiting findings', 'a search');
+has_fields($finding, 'verdict speed_ratio low high directory folder value_before value_after rounds result origin similar like symptoms setup_sql query_sql plans plan_diff', 'a finding');
 is(store_query(q{SELECT count(*) FROM result WHERE kind = 'search'}), 2, 'an interrupted search is resumed');
 like($result->{scripts}, qr/^PostgreSQL 18/, 'it has read the regression scripts');
 is_deeply([ sort map { s{.*/}{}r } glob "$finding->{directory}/*" ], [qw(mail.txt plans.diff query.sql setup.sql workload.ini)], 'a finding has a folder');
 like(slurp("$finding->{directory}/plans.diff"), qr/^- .*Index.*^\+ .*Seq Scan|^\+ .*Seq Scan.*^- .*Index/ms, '... with the plans');
+is_deeply($finding->{symptoms}, ['index not searched'], '... and their difference in short');
 unlike($finding->{query_sql}, qr/77777/, '... and a reduced query');
 unlike(slurp("$finding->{directory}/mail.txt"), qr/\Q$stock\E|^.{73}/m, '... and a mail with no local path or long line');
 is(pgdyno_json('compare', @sides, qw(--round 20ms --json -w), $finding->{directory})->{cells}[0]{verdict}, 'slower', '... which compare takes');
@@ -62,17 +63,22 @@ sub first_in
 }
 
 my $patch = make_patch(
-	'src/backend/utils/adt/int.c' => sub { first_in('int4larger', 'PG_RETURN_INT32(Max(arg1, arg2) | 1);') && first_in('int2not', 'arg1 += 0;') },
+	'src/backend/utils/adt/int.c' => sub { first_in('int4larger', 'PG_RETURN_INT32(Max(arg1, arg2) | 1);') && first_in('int2recv', 'buf->cursor += 0;') },
 	'src/backend/utils/adt/varlena.c' => sub {
-		first_in('text_right', 'if (n > 0) elog(ERROR, "planted fault");') && first_in('replace_text', 'if (MyBackendType == B_BACKEND) raise(SIGKILL);');
+		first_in('text_right', qq{if (n == 987654321)\n\t{\n\t\tn = 0;\n\t}\n\tif (n > 0)\n\t{\n\t\telog(ERROR, "planted fault");\n\t}})
+		  && first_in('byteaGetBit', 'pg_usleep(20);')
+		  && first_in('replace_text', 'if (MyBackendType == B_BACKEND) raise(SIGKILL);');
 	});
-$result = search_until([ qr/\(different rows\)/, qr/\(fails\)/, qr/\(crashes\)/ ], 'stock', "stock+$patch");
+$result = search_until([ qr/\(different rows\)/, qr/\(fails\)/, qr/\(crashes\)/, qr/get_bit/ ], 'stock', "stock+$patch");
 my %by_verdict = map { $_->{verdict} => $_ } @{ $result->{findings} };
 like($by_verdict{'different rows'}{query_sql}, qr/\bmax\b/i, 'other rows are a finding');
 like("$by_verdict{fails}{error}: $by_verdict{fails}{query_sql}", qr/^planted fault: .*\bright\b/i, '... and so is an internal error');
 like("$by_verdict{crashes}{error}: $by_verdict{crashes}{query_sql}", qr/signal 9.*\breplace\b/i, '... and a crash');
 is(scalar(grep { $_->{verdict} eq 'fails' } @{ $result->{findings} }), 1, 'leads with one cause make one finding');
-like(must_pgdyno('report') =~ s/\s+/ /gr, qr/They reached 3 of the 4\. No statement ran int2not\./, 'the report names a changed function that nothing ran');
+ok((grep { $_->{verdict} eq 'slower' && $_->{query_sql} =~ /get_bit/ } @{ $result->{findings} }), 'a function that only the catalog names is tried');
+my $report = must_pgdyno('report') =~ s/\s+/ /gr;
+like($report, qr/reached 4 of the 5 changed functions\. No statement ran int2recv\./, 'the report names a changed function that nothing ran');
+like($report, qr{reached 1 of the 2 blocks.*? No statement ran src/backend/utils/adt/varlena\.c:\d+\.}, '... and a block');
 reports_ok('search');
 
 done_testing();

@@ -55,8 +55,11 @@ for my $export (glob "'$formats'/export-*.json")
 		$export =~ s{.*/}{}r . ' opens whole');
 }
 
-my $track = pgdyno_json(qw(report --format json), must_pgdyno('import', "$formats/track-1.json"));
-is_deeply([ changes('track', decode_json(slurp("$formats/track-1.document.json")), $track) ], [], "a track's journal opens whole");
+for my $name (qw(track-1 search-1))
+{
+	my $document = pgdyno_json(qw(report --format json), must_pgdyno('import', "$formats/$name.json"));
+	is_deeply([ changes($name, decode_json(slurp("$formats/$name.document.json")), $document) ], [], "$name opens whole");
+}
 
 my $prefix = build_prefix('dyno');
 my $replay = pgdyno_json('replay', "$formats/replay-1", '--json', '--build', $prefix);

@@ -37,7 +37,9 @@
 #include "result/html.h"
 #include "result/redact.h"
 #include "result/text.h"
+#include "search/cuts.h"
 #include "search/grammar.h"
+#include "search/setup_cuts.h"
 #include "search/tokens.h"
 #include "source/c_merge.h"
 #include "source/debian.h"
@@ -382,6 +384,24 @@ parse_conflicts(const char *path)
 	return in_function != NULL;
 }
 
+static void
+cut_statement(const char *statement)
+{
+	g_autoptr(GPtrArray) tokens = tokens_read(statement);
+	g_autoptr(GArray) cuts = cuts_list(tokens);
+	g_autoptr(json_t) lead =
+		json_pack("{s:s, s:[s]}", "query", "TABLE t", "setup", statement);
+
+	for (guint i = 0; i < cuts->len; i++)
+		g_free(cut_apply(tokens, &g_array_index(cuts, Cut, i)));
+	if (!lead)
+		return;
+	setup_simplify_column(lead, "a");
+	setup_cut_column(lead, "a");
+	setup_cut_partitions(lead);
+	setup_cut_unnamed(lead);
+}
+
 static bool
 parse_sql(const char *path)
 {
@@ -390,6 +410,8 @@ parse_sql(const char *path)
 	g_autoptr(GPtrArray) statements = tokens_split_script(text);
 	g_autoptr(json_t) words = tokens_words(text);
 
+	for (guint i = 0; i < statements->len && tokens->len < 200; i++)
+		cut_statement(statements->pdata[i]);
 	g_assert_cmpuint(statements->len, <=, tokens->len);
 	g_assert_cmpuint(tokens_closing(tokens, 0), <=, tokens->len);
 	return statements->len > 0;

@@ -1,11 +1,13 @@
 /*
  * search_sql.c
- *	  The text that a search reads, generates and groups.
+ *	  The text that a search reads, generates, mutates and cuts.
  */
 #include "common/json.h"
 #include "common/text.h"
-#include "search/cause.h"
+#include "search/cuts.h"
 #include "search/grammar.h"
+#include "search/mutate.h"
+#include "search/setup_cuts.h"
 #include "search/tokens.h"
 
 static void
@@ -33,12 +35,19 @@ draw(const json_t *grammar, guint32 seed)
 	return grammar_expand(grammar, "statement", NULL, random);
 }
 
-static void
-test_grammar(void)
+static json_t *
+shipped_grammar(void)
 {
 	g_autofree char *path =
 		g_test_build_filename(G_TEST_DIST, "bench/search/sql.grammar", NULL);
-	g_autoptr(json_t) grammar = grammar_read(path, ARGV("statement"), NULL);
+
+	return grammar_read(path, ARGV("statement", MUTATION_RULES), NULL);
+}
+
+static void
+test_grammar(void)
+{
+	g_autoptr(json_t) grammar = shipped_grammar();
 	g_autoptr(json_t) seen = json_object();
 
 	g_assert_nonnull(grammar);
@@ -54,38 +63,87 @@ test_grammar(void)
 	g_assert_cmpuint(json_object_size(seen), >, 450);
 }
 
-static json_t *
-lead_of(const char *query, const char *node_a, const char *node_b)
+static void
+test_mutations(void)
 {
-	const char *form = "[{s:{s:s, s:[{s:s, s:s}]}}]";
-	g_autoptr(json_t) a = json_pack(form, "Plan", "Node Type", "Limit", "Plans",
-									"Node Type", node_a, "Index Cond", "x");
-	g_autoptr(json_t) b =
-		json_pack(form, "Plan", "Node Type", "Result", "Plans", "Node Type",
-				  node_b, "Index Cond", "x");
+	const char *query = "SELECT x.a FROM t1 x WHERE x.a = 1 OR x.b = 2";
+	g_autoptr(json_t) grammar = shipped_grammar();
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	g_autoptr(GString) all = g_string_new(NULL);
 
-	return json_pack("{s:s, s:s, s:o}", "kind", "slower", "query", query,
-					 "features", cause_features(a, b));
+	for (int i = 0; i < 300; i++)
+	{
+		g_autofree char *mutant = mutate(query, grammar, random);
+
+		g_string_append_printf(all, "%s\n", mutant);
+	}
+	for (const char *const *wanted =
+			 ARGV("\\(SELECT x.a FROM .*\\) w", "( OR x.b = \\d+){8}",
+				  "= \\(SELECT [12]\\)", "x\\.id",
+				  "(?m)^SELECT x.a FROM t1 x WHERE x.a = 1$");
+		 *wanted; wanted++)
+		g_assert_true(text_matches(*wanted, all->str));
+}
+
+/* Else reducing might never end. */
+static void
+test_cuts_make_progress(void)
+{
+	g_autoptr(json_t) grammar = shipped_grammar();
+
+	for (guint32 seed = 0; seed < 30; seed++)
+	{
+		g_autofree char *statement = draw(grammar, seed);
+		g_autoptr(GPtrArray) tokens = tokens_read(statement);
+		g_autoptr(GArray) cuts = cuts_list(tokens);
+
+		g_assert_cmpuint(cuts->len, >, 0);
+		for (guint i = 0; i < cuts->len; i++)
+		{
+			const Cut *cut = &g_array_index(cuts, Cut, i);
+
+			g_assert_true(cut->kept_to - cut->kept_from < cut->to - cut->from ||
+						  strcmp(token_at(tokens, cut->kept_from),
+								 token_at(tokens, cut->from)) < 0);
+		}
+	}
 }
 
 static void
-test_causes(void)
+assert_setup(const json_t *lead, const char *const *wanted)
 {
-	g_autoptr(json_t) finding =
-		lead_of("SELECT a FROM t1 WHERE a LIKE 'x%'", "Index Scan", "Seq Scan");
-	g_autoptr(json_t) longer =
-		lead_of("SELECT lower(b) FROM t2 WHERE b like 'y%'", "Index Only Scan",
-				"Seq Scan");
-	g_autoptr(json_t) without_like =
-		lead_of("SELECT a FROM t1 WHERE a IS NULL", "Index Scan", "Seq Scan");
-	g_autoptr(json_t) same_plan = lead_of("SELECT a FROM t1 WHERE a LIKE 'x%'",
-										  "Index Scan", "Index Only Scan");
+	g_autoptr(json_t) setup = json_from_strings(wanted);
+	g_autofree char *is = json_dumps(json_object_get(lead, "setup"), 0);
+	g_autofree char *should = json_dumps(setup, 0);
 
-	g_assert_true(cause_explains(finding, longer));
-	g_assert_false(cause_explains(finding, without_like));
-	g_assert_false(cause_explains(finding, same_plan));
-	g_assert_false(
-		cause_has_changed_plan(json_object_get(same_plan, "features")));
+	g_assert_cmpstr(is, ==, should);
+}
+
+static void
+test_setup_cuts(void)
+{
+	const char *function =
+		"CREATE FUNCTION f() RETURNS int AS 'SELECT max(b) FROM t'";
+	g_autoptr(json_t) lead = json_pack(
+		"{s:s, s:o}", "query", "SELECT f()", "setup",
+		json_from_strings(
+			ARGV("CREATE TABLE t (a int, b int) PARTITION BY LIST (b)",
+				 "CREATE TABLE t_0 PARTITION OF t DEFAULT",
+				 "INSERT INTO t (a, b) SELECT f(g, 1) AS a, g % 7 AS b FROM s",
+				 "CREATE TABLE u (a int)", "CREATE INDEX ON u (a)", function,
+				 "CREATE VIEW v AS TABLE u")));
+	g_autoptr(json_t) spare = NULL;
+	g_autofree char *names = NULL;
+
+	setup_cut_unnamed(lead);
+	spare = setup_spare_columns(lead);
+	g_assert_cmpstr(names = json_join_keys(spare), ==, "a");
+	setup_cut_column(lead, "a");
+	setup_cut_partitions(lead);
+	setup_simplify_column(lead, "b");
+	assert_setup(lead,
+				 ARGV("CREATE TABLE t (b int)",
+					  "INSERT INTO t (b) SELECT g AS b FROM s", function));
 }
 
 int
@@ -94,6 +152,8 @@ main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/search/split", test_split);
 	g_test_add_func("/search/grammar", test_grammar);
-	g_test_add_func("/search/causes", test_causes);
+	g_test_add_func("/search/mutations", test_mutations);
+	g_test_add_func("/search/cuts", test_cuts_make_progress);
+	g_test_add_func("/search/setup-cuts", test_setup_cuts);
 	return g_test_run();
 }
