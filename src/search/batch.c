@@ -9,6 +9,7 @@
 
 #include "common/text.h"
 #include "search/calls.h"
+#include "search/constructs.h"
 #include "search/grammar.h"
 #include "search/mutate.h"
 #include "search/setup_cuts.h"
@@ -17,12 +18,12 @@
 #define GENERATED_QUERIES 600
 #define MUTANTS_PER_QUERY 4
 
-#define MUTANTS_ON_SAME_DATA 20
-#define MUTANTS_ON_OTHER_DATA 2
+#define MUTANTS_ON_SAME_DATA 12
+#define MUTANTS_ON_OTHER_DATA 1
 #define MOST_MUTATIONS 3
 
 /* The sources take turns.  These numbers give each a like share of the time. */
-#define CALLS_PER_TURN 6
+#define CALLS_PER_TURN 12
 #define SCRIPTS_PER_TURN 24
 #define BATCHES_PER_TURN (1 + CALLS_PER_TURN + SCRIPTS_PER_TURN)
 
@@ -234,8 +235,8 @@ draw_batch(Searcher *searcher, Source source, int statements, GError **error)
 
 	/* Some plans differ only on large data. */
 	case_put(maker.batch, rows,
-			 source.kind == SOURCE_GRAMMAR && draw_below(&maker, 4) == 0 &&
-					 source.number > 0
+			 source.kind == SOURCE_GRAMMAR &&
+					 source.number / BATCHES_PER_TURN % 4 == 3
 				 ? LARGE_ROWS
 				 : SMALL_ROWS);
 	for (int i = 0; source.kind == SOURCE_GRAMMAR && i < statements; i++)
@@ -287,21 +288,44 @@ cut_setup_for(json_t *batch, const char *query)
 			setup_cut_column(batch, column);
 }
 
+/* Those of a batch that make the same calls, but with other constants */
+static json_t *
+queries_like(const json_t *batch, const char *query)
+{
+	g_autoptr(json_t) wanted = constructs_of(query, NULL, true);
+	json_t *alike = json_array();
+	json_t *other;
+	size_t i;
+
+	json_array_foreach(case_get(batch, queries), i, other)
+	{
+		g_autoptr(json_t) constructs =
+			constructs_of(json_string_value(other), NULL, true);
+
+		if (json_equal(constructs, wanted))
+			json_array_append(alike, other);
+	}
+	return alike;
+}
+
 /* Its statement is varied on the same data, or is given other data. */
 static json_t *
 promising_batch(Maker *maker, const Candidate *candidate, Source *source,
 				GError **error)
 {
-	bool has_same_data = draw_below(maker, 4) == 0;
+	bool has_same_data = draw_below(maker, 5) == 0;
 
 	*source = candidate->source;
 	if (!has_same_data)
 		source->number = g_rand_int(maker->random);
 	if (!(maker->batch = draw_batch(maker->searcher, *source, 0, error)))
 		return NULL;
-	case_put(maker->batch, queries, json_array());
-
-	if (source->kind != SOURCE_SCRIPTS)
+	case_put(maker->batch, rows, SMALL_ROWS);
+	case_put(maker->batch, queries,
+			 source->kind == SOURCE_CALLS && !has_same_data
+				 ? queries_like(maker->batch, candidate->query)
+				 : json_array());
+	if (source->kind == SOURCE_GRAMMAR)
 		cut_setup_for(maker->batch, candidate->query);
 	case_put(maker->batch, runs_all, true);
 	case_put(maker->batch, is_variation, true);

@@ -71,8 +71,10 @@ cause_explains(const json_t *finding, const json_t *lead)
 		 (json_object_size(case_get(lead, symptoms)) > 0 ||
 		  !has_keys_of(case_get(lead, nodes), case_get(finding, nodes)))))
 		return false;
-	needed = constructs_of(finding, has_same_plan);
-	used = constructs_of(lead, has_same_plan);
+	needed = constructs_of(case_get(finding, query), case_get(finding, setup),
+						   has_same_plan);
+	used = constructs_of(case_get(lead, query), case_get(lead, setup),
+						 has_same_plan);
 
 	/* One that needs nothing in particular would explain everything. */
 	return has_keys_of(used, needed) &&

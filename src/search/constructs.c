@@ -7,8 +7,8 @@
  */
 #include "search/constructs.h"
 
+#include "common/json.h"
 #include "common/text.h"
-#include "search/records.h"
 #include "search/tokens.h"
 
 #define WORD(pattern) "(?i)\\b(" pattern ")\\b"
@@ -65,16 +65,16 @@ add_calls(json_t *constructs, const char *query)
 }
 
 json_t *
-constructs_of(const json_t *record, bool with_calls)
+constructs_of(const char *query, const json_t *setup, bool with_calls)
 {
 	json_t *constructs = json_object();
 	json_t *statement;
 	size_t i;
 
-	add_matches(constructs, in_queries, case_get(record, query));
-	json_array_foreach(case_get(record, setup), i, statement)
+	add_matches(constructs, in_queries, query);
+	json_array_foreach(setup, i, statement)
 		add_matches(constructs, in_setups, json_string_value(statement));
 	if (with_calls)
-		add_calls(constructs, case_get(record, query));
+		add_calls(constructs, query);
 	return constructs;
 }

@@ -8,9 +8,10 @@
 #include "common/base.h"
 
 /*
- * Takes a CaseRecord with a query, and returns an object whose keys are names
- * of constructs.  "with_calls" adds the query's functions and operators.
+ * Returns an object whose keys are names of constructs.  The array "setup" may
+ * be NULL.  "with_calls" adds the query's functions and operators.
  */
-extern json_t *constructs_of(const json_t *record, bool with_calls);
+extern json_t *constructs_of(const char *query, const json_t *setup,
+							 bool with_calls);
 
 #endif /* SEARCH_CONSTRUCTS_H */

@@ -40,31 +40,11 @@ is_known(Searcher *searcher, json_t *lead, bool *known, GError **error)
 	return true;
 }
 
-static char *
-setup_text(const json_t *lead)
-{
-	GString *text = g_string_new(NULL);
-	const char *name;
-	json_t *value;
-
-	json_object_foreach(case_get(lead, settings), name, value)
-		g_string_append_printf(
-			text, "ALTER DATABASE " CLUSTER_DATABASE " SET %s = '%s';\n", name,
-			json_string_value(value));
-	for (size_t i = 0; i < json_array_size(case_get(lead, setup)); i++)
-	{
-		g_autofree char *statement = setup_statement(lead, i);
-
-		g_string_append_printf(text, "%s;\n", statement);
-	}
-	return g_string_free(g_string_append(text, "VACUUM ANALYZE;\n"), FALSE);
-}
-
 static bool
 put_files(const Searcher *searcher, json_t *lead, GError **error)
 {
 	const char *query = case_get(lead, query);
-	g_autofree char *setup = setup_text(lead);
+
 	g_autoptr(json_t) plans = trial_plans(searcher->servers, query, error);
 	g_autoptr(json_t) diff =
 		plans && !json_has_string(plans, "")
@@ -72,7 +52,7 @@ put_files(const Searcher *searcher, json_t *lead, GError **error)
 						json_string_value(json_array_get(plans, 1)))
 			: NULL;
 
-	json_put_text(lead, "setup_sql", setup);
+	json_object_set_new(lead, "setup_sql", setup_script(lead));
 	json_object_set_new(lead, "query_sql",
 						json_sprintf(statement_writes(query)
 										 ? "BEGIN;\n%s;\nROLLBACK;\n"

@@ -59,6 +59,10 @@ vary_token(const Mutator *mutator, guint at)
 	if (is_number(mutator, at) && token_is(tokens, at + 1, ARGV(",")))
 		return draw(mutator, "longer_list");
 
+	if (*token_at(tokens, at) == '\'')
+		return grammar_expand(mutator->grammar, "other_string",
+							  token_at(tokens, at), mutator->random);
+
 	/* The planner does not know a subquery's value, nor a parameter's. */
 	if (is_number(mutator, at))
 		return draw_below(mutator, 4) == 0
@@ -110,10 +114,16 @@ repeat_part(const Mutator *mutator, const Cut *part)
 				is_number(mutator, at) ? draw(mutator, "number") : NULL;
 
 			g_string_append_printf(
-				copies, "%s%s", number || at == part->from ? " " : "",
+				copies, "%s%s", number ? " " : "",
 				number ? number : (char *) mutator->tokens->pdata[at]);
 		}
 	return splice(mutator, part->to, part->to, copies->str);
+}
+
+static const Cut *
+draw_cut(const Mutator *mutator, const GArray *cuts)
+{
+	return &g_array_index(cuts, Cut, draw_below(mutator, cuts->len));
 }
 
 /* A part is left out, or is repeated, which shows a cost that is not linear. */
@@ -121,18 +131,19 @@ static char *
 change_part(const Mutator *mutator)
 {
 	g_autoptr(GArray) cuts = cuts_list(mutator->tokens);
-	const Cut *cut = NULL;
 
-	for (guint tries = cuts->len > 0 ? 1 + draw_below(mutator, 8) : 0;
-		 tries > 0; tries--)
+	if (cuts->len == 0)
+		return NULL;
+	for (guint tries = draw_below(mutator, 2) * cuts->len; tries > 0; tries--)
 	{
-		cut = &g_array_index(cuts, Cut, draw_below(mutator, cuts->len));
+		const Cut *cut = draw_cut(mutator, cuts);
+
 		if (cut->kept_from == cut->kept_to &&
 			token_is(mutator->tokens, cut->from,
 					 ARGV(",", "AND", "OR", "UNION", "+", "||")))
 			return repeat_part(mutator, cut);
 	}
-	return cut ? cut_apply(mutator->tokens, cut) : NULL;
+	return cut_apply(mutator->tokens, draw_cut(mutator, cuts));
 }
 
 char *

@@ -16,7 +16,7 @@
 struct Promising
 {
 	GArray *slowest;   /* of Candidate, scored by the logarithm of a slowdown */
-	GArray *busiest;   /* of Candidate, scored by passes a second */
+	GArray *busiest;   /* of Candidate, scored by the rate of passes */
 	json_t *positions; /* in those, by key */
 };
 
@@ -82,6 +82,7 @@ promising_note_slowdown(Promising *promising, const char *query, Source source,
 				  log(slowdown));
 }
 
+/* Mutations make a statement longer, and would pile up if that cost nothing. */
 void
 promising_note_passes(Promising *promising, const char *query, Source source,
 					  const char *key, double rate)
@@ -90,7 +91,7 @@ promising_note_passes(Promising *promising, const char *query, Source source,
 		json_put_number(promising->positions, key, promising->busiest->len);
 	put_if_better(promising->busiest,
 				  (guint) json_number_at(promising->positions, key), query,
-				  source, rate);
+				  source, rate / (double) strlen(query));
 }
 
 static Candidate *
@@ -108,7 +109,11 @@ promising_draw(Promising *promising, GRand *random)
 
 	if (promising->busiest->len > 0 &&
 		(promising->slowest->len == 0 || g_rand_boolean(random)))
-		return draw_any(promising->busiest, random);
+	{
+		one = draw_any(promising->busiest, random);
+		other = draw_any(promising->busiest, random);
+		return strlen(other->query) < strlen(one->query) ? other : one;
+	}
 	if (promising->slowest->len == 0)
 		return NULL;
 	one = draw_any(promising->slowest, random);

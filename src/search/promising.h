@@ -39,7 +39,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Promising, promising_free)
 extern void promising_note_slowdown(Promising *promising, const char *query,
 									Source source, double slowdown);
 
-/* Keeps it if no statement with this key passed a marker at a higher rate. */
+/* Keeps it if no statement with this key passed a marker at a higher rate, for
+ * its length. */
 extern void promising_note_passes(Promising *promising, const char *query,
 								  Source source, const char *key, double rate);
 

@@ -21,7 +21,9 @@
 /* A cut may lose some of the slowdown: this power of it must be left. */
 #define KEPT_POWER 0.7
 #define LEAST_KEPT_OF_LARGE 2.5
-#define KEPT_POWER_OF_SMALL 0.85
+#define KEPT_POWER_OF_SMALL 0.8
+
+#define TIMINGS_OF_SMALL 3
 
 /* A longer statement would make reducing it slow. */
 #define WANTED_SECONDS 0.02
@@ -118,17 +120,31 @@ still_fails(Reducer *reducer, const char *query)
 	return true;
 }
 
+/* Among hundreds of tries, noise alone would let a bad cut pass once. */
+static bool
+is_still_slower(Reducer *reducer, const char *query)
+{
+	for (int i = reducer->least < LARGE_SLOWDOWN ? TIMINGS_OF_SMALL : 1; i > 0;
+		 i--)
+	{
+		Timing timing;
+
+		if (!trial_time(reducer->servers, query, timeout_of(reducer->lead),
+						reducer->least, 1.5 * reducer->least, &timing,
+						&reducer->error) ||
+			!(timing.slowdown >= reducer->least))
+			return false;
+	}
+	return true;
+}
+
 static bool
 holds_for(Reducer *reducer, const char *query)
 {
-	Timing timing;
 	RowCheck check;
 
 	if (case_is(reducer->lead, KIND_SLOWER))
-		return trial_time(reducer->servers, query, timeout_of(reducer->lead),
-						  reducer->least, 1.5 * reducer->least, &timing,
-						  &reducer->error) &&
-			   timing.slowdown >= reducer->least;
+		return is_still_slower(reducer, query);
 	if (case_is(reducer->lead, KIND_DIFFERS))
 		return trial_compare_rows(reducer->servers, query, &check,
 								  &reducer->digest, &reducer->error) &&

@@ -88,7 +88,7 @@ search_summarise(const json_t *result, json_t *document)
 					 ARGV("sides", "compare_command", "seed", "budget", "tried",
 						  "scripts", "script_batches", "call_batches",
 						  "is_patch", "compares_only_reaching", "reached",
-						  "reached_blocks"));
+						  "reached_blocks", "crashes_of_a"));
 	json_put_number(
 		document, "waiting",
 		(double) json_array_size(json_object_get(definition, "leads")));
@@ -337,10 +337,31 @@ add_effort(const json_t *document, Writer *writer)
 		if (json_number_at(tried, oddities[i][0]) > 0)
 			paragraph(writer, "", "%s: %.0f.", oddities[i][1],
 					  json_number_at(tried, oddities[i][0]));
-	if (json_number_at(tried, "crashes_of_a") > 0)
-		paragraph(writer, "",
-				  "A crashed %.0f times. Swap the sides to find out on what.",
-				  json_number_at(tried, "crashes_of_a"));
+}
+
+static void
+add_crashes_of_a(const json_t *document, Writer *writer)
+{
+	double count =
+		json_number_at(json_object_get(document, "tried"), "crashes_of_a");
+	json_t *crash;
+	size_t i;
+
+	if (!(count > 0))
+		return;
+	writer_section(writer, "Crashes of A");
+	paragraph(writer, "",
+			  "A crashed on %.0f statement%s. Those were not reduced or tried "
+			  "again. --json gives the first few, with their set-ups.",
+			  count, count == 1 ? "" : "s");
+	json_array_foreach(json_object_get(document, "crashes_of_a"), i, crash)
+	{
+		paragraph(writer, "", "%s on this one (%s):",
+				  json_flag_at(crash, "b_crashes_too") ? "Both crashed"
+													   : "Only A crashed",
+				  json_text_at(crash, "error"));
+		add_sql(json_text_at(crash, "query_sql"), LONGEST_SHOWN, writer);
+	}
 }
 
 static void
@@ -382,6 +403,7 @@ report_search(const json_t *document, Writer *writer)
 	for (size_t i = 0; i < count; i++)
 		if (!json_text_at(json_array_get(findings, i), "like"))
 			add_finding(findings, json_array_get(findings, i), writer);
+	add_crashes_of_a(document, writer);
 	add_effort(document, writer);
 	writer_section(writer, NULL);
 	report_conditions(document, NULL, writer);

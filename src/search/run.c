@@ -153,6 +153,10 @@ begin_or_resume(Running *running, GError **error)
 	searcher->leads = json_object_get(running->definition, "leads");
 	searcher->findings = json_object_get(running->definition, "findings");
 	searcher->reached = json_object_get(running->definition, "reached");
+	if (!json_object_get(running->definition, "crashes_of_a"))
+		json_object_set_new(running->definition, "crashes_of_a", json_array());
+	searcher->crashes_of_a =
+		json_object_get(running->definition, "crashes_of_a");
 	searcher->reached_blocks =
 		json_object_at(running->definition, "reached_blocks");
 	return true;

@@ -41,6 +41,8 @@
 /* Without a patch, one in so many statements is run though its plans agree. */
 #define ONE_RUN_IN 6
 
+#define MOST_CRASHES_OF_A 5
+
 /* Without a patch, a statement is varied if it seems so much slower. */
 #define PROMISING_SLOWDOWN 1.3
 
@@ -94,6 +96,15 @@ seems_slower(const Glance *glance, double least)
 			   SUSPECT_SLOWDOWN * glance->buffers[SERVER_A] + SUSPECT_BUFFERS;
 }
 
+/* A condition may have moved to another of the same nodes. */
+static bool
+has_other_plan(const Glance *glance)
+{
+	return !glance->has_same_shape ||
+		   glance->costs[SERVER_B] >
+			   SUSPECT_SLOWDOWN * glance->costs[SERVER_A] + 1;
+}
+
 /* The best of many statements' times is often luck, so it is timed twice. */
 static bool
 time_twice(const Screener *screener, const char *query, double least,
@@ -115,6 +126,21 @@ time_twice(const Screener *screener, const char *query, double least,
 	return true;
 }
 
+/* Between releases, too many plans differ for that to mean much. */
+static void
+note_if_promising(const Screener *screener, const char *query,
+				  const Glance *glance, double slowdown)
+{
+	if (has_patch(screener) && has_other_plan(glance))
+		slowdown = fmax(slowdown, PROMISING_SLOWDOWN);
+	if (slowdown >=
+			(has_patch(screener) ? SMALL_SLOWDOWN : PROMISING_SLOWDOWN) &&
+		slowdown < LARGE_SLOWDOWN &&
+		glance->seconds[SERVER_A] < TOO_SLOW_TO_GROW && !screener->is_incident)
+		promising_note_slowdown(screener->searcher->promising, query,
+								screener->source, slowdown);
+}
+
 static bool
 check_time(const Screener *screener, const char *query, const Glance *glance,
 		   double *slowdown, GError **error)
@@ -128,11 +154,7 @@ check_time(const Screener *screener, const char *query, const Glance *glance,
 		!time_twice(screener, query, least, &timing, error))
 		return false;
 	*slowdown = fmax(timing.slowdown, 1);
-	if (*slowdown >= (is_patch ? SMALL_SLOWDOWN : PROMISING_SLOWDOWN) &&
-		*slowdown < LARGE_SLOWDOWN &&
-		timing.seconds[SERVER_A] < TOO_SLOW_TO_GROW && !screener->is_incident)
-		promising_note_slowdown(screener->searcher->promising, query,
-								screener->source, *slowdown);
+	note_if_promising(screener, query, glance, *slowdown);
 	return *slowdown < least ||
 		   add_lead(screener, query, KIND_SLOWER, &timing, NULL, error);
 }
@@ -159,12 +181,29 @@ check_rows(const Screener *screener, const char *query, const Glance *glance,
 		   add_lead(screener, query, KIND_DIFFERS, NULL, NULL, error);
 }
 
+/* It is no finding, but its user will want to know it. */
+static void
+note_crash_of_a(const Screener *screener, const char *query,
+				const Glance *glance)
+{
+	json_t *crashes = screener->searcher->crashes_of_a;
+
+	tally(screener, "crashes_of_a");
+	if (json_array_size(crashes) < MOST_CRASHES_OF_A)
+		json_array_append_new(
+			crashes,
+			json_pack("{s:s, s:o, s:s, s:b}", "query_sql", query, "setup_sql",
+					  setup_script(screener->batch), "error",
+					  glance->errors[SERVER_A], "b_crashes_too",
+					  glance->endings[SERVER_B] == ENDING_CRASH));
+}
+
 /* Did it work on A, and at least not give an ordinary error on B? */
 static bool
-both_took(const Screener *screener, const Glance *glance)
+both_took(const Screener *screener, const char *query, const Glance *glance)
 {
 	if (glance->endings[SERVER_A] == ENDING_CRASH)
-		tally(screener, "crashes_of_a");
+		note_crash_of_a(screener, query, glance);
 	if (glance->endings[SERVER_A] == ENDING_DONE &&
 		glance->endings[SERVER_B] == ENDING_REFUSED)
 		tally(screener, "refused_by_b");
@@ -177,15 +216,6 @@ timeout_of(const Screener *screener)
 {
 	return case_get(screener->batch, rows) == SMALL_ROWS ? SMALL_TIMEOUT
 														 : LARGE_TIMEOUT;
-}
-
-/* A condition may have moved to another of the same nodes. */
-static bool
-has_other_plan(const Glance *glance)
-{
-	return !glance->has_same_shape ||
-		   glance->costs[SERVER_B] >
-			   SUSPECT_SLOWDOWN * glance->costs[SERVER_A] + 1;
 }
 
 typedef enum Prospect
@@ -206,7 +236,7 @@ judge_plans(const Screener *screener, const char *query, Prospect *prospect,
 	if (!trial_plan(screener->searcher->servers, query, LARGE_TIMEOUT, &glance,
 					error))
 		return false;
-	if (!both_took(screener, &glance))
+	if (!both_took(screener, query, &glance))
 		return true;
 	tally(screener, "planned");
 	if (has_other_plan(&glance))
@@ -247,14 +277,16 @@ screen_query(const Screener *screener, const char *query, bool *grows,
 	if (!trial_glance(searcher->servers, query, timeout_of(screener), &glance,
 					  error))
 		return false;
-	if (!both_took(screener, &glance))
+	if (!both_took(screener, query, &glance))
 		return true;
 	tally(screener, is_first ? "ran" : "grown");
 	if (glance.endings[SERVER_B] > ENDING_REFUSED)
 		return add_lead(screener, query,
 						glance.endings[SERVER_B] == ENDING_CRASH ? KIND_CRASHES
 																 : KIND_FAILS,
-						NULL, glance.error ? glance.error : "", error);
+						NULL,
+						glance.errors[SERVER_B] ? glance.errors[SERVER_B] : "",
+						error);
 	if (!check_time(screener, query, &glance, &slowdown, error) ||
 		(is_first && !check_rows(screener, query, &glance, error)))
 		return false;

@@ -55,6 +55,7 @@ typedef struct Searcher
 	json_t *tried; /* numbers, which doc/search.md lists */
 	json_t *leads;
 	json_t *findings;
+	json_t *crashes_of_a;
 	json_t *reached; /* by changed function, the statements that ran it */
 	json_t *reached_blocks; /* the same, by place */
 } Searcher;

@@ -357,7 +357,8 @@ servers_take_log(Servers *servers, int server)
 	return g_strconcat(earlier ? earlier : "", log, NULL);
 }
 
-char *
+/* One statement of a set-up, for so many rows */
+static char *
 setup_statement(const json_t *record, size_t number)
 {
 	GString *text = g_string_new(
@@ -366,6 +367,26 @@ setup_statement(const json_t *record, size_t number)
 
 	g_string_replace(text, ROWS_VARIABLE, rows, 0);
 	return g_string_free(text, FALSE);
+}
+
+json_t *
+setup_script(const json_t *record)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(case_get(record, settings), name, value)
+		g_string_append_printf(
+			text, "ALTER DATABASE " CLUSTER_DATABASE " SET %s = '%s';\n", name,
+			json_string_value(value));
+	for (size_t i = 0; i < json_array_size(case_get(record, setup)); i++)
+	{
+		g_autofree char *statement = setup_statement(record, i);
+
+		g_string_append_printf(text, "%s;\n", statement);
+	}
+	return json_sprintf("%sVACUUM ANALYZE;\n", text->str);
 }
 
 static bool

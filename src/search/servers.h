@@ -90,7 +90,7 @@ extern bool servers_try_both(Servers *servers, const char *sql, double timeout,
 /* What a server has logged since this was last asked */
 extern char *servers_take_log(Servers *servers, int server);
 
-/* One statement of a set-up, for so many rows */
-extern char *setup_statement(const json_t *record, size_t number);
+/* The settings and set-up of a CaseRecord, as a string of SQL for psql */
+extern json_t *setup_script(const json_t *record);
 
 #endif /* SEARCH_SERVERS_H */

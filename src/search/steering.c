@@ -167,8 +167,7 @@ read_passes(const char *log)
 static guint
 class_of(const char *query, Source source)
 {
-	g_autoptr(json_t) record = json_pack("{s:s}", "query", query);
-	g_autoptr(json_t) constructs = constructs_of(record, true);
+	g_autoptr(json_t) constructs = constructs_of(query, NULL, true);
 	g_autofree char *names = json_join_keys(constructs);
 
 	return (g_str_hash(names) + source.kind) % STATEMENT_CLASSES;

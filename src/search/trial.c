@@ -13,7 +13,7 @@
 #define LONGEST_TIMEOUT 10.0
 
 /* A smaller difference could be that of one wake-up. */
-#define LEAST_SECONDS 50e-6
+#define LEAST_SECONDS 100e-6
 
 /* No cold cache makes so large a difference, so one run is enough to show it.
  */
@@ -42,7 +42,8 @@ glance_clear(Glance *glance)
 {
 	json_decref(glance->plans[SERVER_A]);
 	json_decref(glance->plans[SERVER_B]);
-	g_free(glance->error);
+	g_free(glance->errors[SERVER_A]);
+	g_free(glance->errors[SERVER_B]);
 	*glance = (Glance){0};
 }
 
@@ -70,6 +71,7 @@ read_side(Glance *glance, int side, const Outcome *outcome)
 	const json_t *top = json_object_get(whole, "Plan");
 
 	glance->endings[side] = outcome->ending;
+	glance->errors[side] = g_strdup(outcome->error);
 	glance->costs[side] = json_number_at(top, "Total Cost");
 
 	/* EXPLAIN's own time leaves out its output, but not the waits for a CPU. */
@@ -98,7 +100,7 @@ explain(Servers *servers, const char *prefix, const char *query, double timeout,
 		read_side(glance, side, &outcomes.of[side]);
 	glance->has_same_shape =
 		plans_have_same_shape(glance->plans[SERVER_A], glance->plans[SERVER_B]);
-	glance->error = g_steal_pointer(&outcomes.of[SERVER_B].error);
+
 	return true;
 }
 

@@ -18,7 +18,7 @@ typedef struct Glance
 	bool has_same_shape;
 	bool has_plans;
 	json_t *plans[2]; /* in JSON, or NULL */
-	char *error;	  /* B's */
+	char *errors[2];
 } Glance;
 
 extern void glance_clear(Glance *glance);

@@ -71,7 +71,7 @@ test_mutations(void)
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	g_autoptr(GString) all = g_string_new(NULL);
 
-	for (int i = 0; i < 300; i++)
+	for (int i = 0; i < 1000; i++)
 	{
 		g_autofree char *mutant = mutate(query, grammar, random);
 
@@ -82,7 +82,8 @@ test_mutations(void)
 				  "= \\(SELECT [12]\\)", "x\\.id",
 				  "(?m)^SELECT x.a FROM t1 x WHERE x.a = 1$");
 		 *wanted; wanted++)
-		g_assert_true(text_matches(*wanted, all->str));
+		g_assert_cmpstr(text_matches(*wanted, all->str) ? *wanted : NULL, ==,
+						*wanted);
 }
 
 /* Else reducing might never end. */
