@@ -9,30 +9,17 @@
 
 #include "common/text.h"
 #include "search/calls.h"
-#include "search/constructs.h"
 #include "search/grammar.h"
 #include "search/mutate.h"
-#include "search/setup_cuts.h"
 #include "search/tokens.h"
 
 #define GENERATED_QUERIES 600
 #define MUTANTS_PER_QUERY 4
 
-#define MUTANTS_ON_SAME_DATA 12
-#define MUTANTS_ON_OTHER_DATA 1
-#define MOST_MUTATIONS 3
-
-/* The sources take turns.  These numbers give each a like share of the time. */
+/* The sources take turns.  Generated SQL gets about half of the time. */
 #define CALLS_PER_TURN 12
 #define SCRIPTS_PER_TURN 24
 #define BATCHES_PER_TURN (1 + CALLS_PER_TURN + SCRIPTS_PER_TURN)
-
-/* The most of the screen's time that goes to promising statements */
-#define PROMISING_SHARE 0.15
-#define PROMISING_SHARE_OF_PATCH 0.4
-
-/* A "*" or a mutation may stand for one of these. */
-#define COMMON_COLUMNS "^(id|a|b|s)$"
 
 #define COLUMNS_QUERY                                                          \
 	"SELECT c.oid::regclass::text AS name, json_agg(json_build_array("         \
@@ -107,7 +94,6 @@ add_settings(const Maker *maker)
 static json_t *
 generated_batch(Maker *maker)
 {
-
 	g_autofree char *setup = draw(maker, "setup", NULL);
 
 	maker->batch = json_pack("{s:s, s:b}", "origin", "generated SQL",
@@ -188,12 +174,6 @@ has_only_tables(const json_t *batch)
 	return true;
 }
 
-static char *
-mutant_of(const Maker *maker, const char *query)
-{
-	return mutate(query, maker->searcher->grammar, maker->random);
-}
-
 static bool
 script_batch(Maker *maker, guint index, GError **error)
 {
@@ -205,15 +185,14 @@ script_batch(Maker *maker, guint index, GError **error)
 	add_settings(maker);
 	for (size_t i = json_array_size(case_get(batch, queries)); i-- > 0;)
 		for (int j = 0; j < MUTANTS_PER_QUERY; j++)
-			add_query(maker,
-					  mutant_of(maker, json_string_value(json_array_get(
-										   case_get(batch, queries), i))));
+			add_query(maker, mutate(json_string_value(json_array_get(
+										case_get(batch, queries), i)),
+									maker->searcher->grammar, maker->random));
 	return fill_tables(maker, error);
 }
 
-/* So many statements are generated, if the source is the grammar. */
-static json_t *
-draw_batch(Searcher *searcher, Source source, int statements, GError **error)
+json_t *
+batch_draw(Searcher *searcher, Source source, int statements, GError **error)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed_array(
 		(guint32[]){searcher->search->seed, source.number}, 2);
@@ -272,102 +251,12 @@ source_in_turn(const Searcher *searcher, guint32 number)
 					number};
 }
 
-/* Loading takes most of the time of a batch that has few statements. */
-static void
-cut_setup_for(json_t *batch, const char *query)
-{
-	g_autoptr(json_t) spare = NULL;
-	const char *column;
-	json_t *unused;
-
-	case_put(batch, query, query);
-	setup_cut_unnamed(batch);
-	spare = setup_spare_columns(batch);
-	json_object_foreach(spare, column, unused)
-		if (!text_matches(COMMON_COLUMNS, column))
-			setup_cut_column(batch, column);
-}
-
-/* Those of a batch that make the same calls, but with other constants */
-static json_t *
-queries_like(const json_t *batch, const char *query)
-{
-	g_autoptr(json_t) wanted = constructs_of(query, NULL, true);
-	json_t *alike = json_array();
-	json_t *other;
-	size_t i;
-
-	json_array_foreach(case_get(batch, queries), i, other)
-	{
-		g_autoptr(json_t) constructs =
-			constructs_of(json_string_value(other), NULL, true);
-
-		if (json_equal(constructs, wanted))
-			json_array_append(alike, other);
-	}
-	return alike;
-}
-
-/* Its statement is varied on the same data, or is given other data. */
-static json_t *
-promising_batch(Maker *maker, const Candidate *candidate, Source *source,
-				GError **error)
-{
-	bool has_same_data = draw_below(maker, 5) == 0;
-
-	*source = candidate->source;
-	if (!has_same_data)
-		source->number = g_rand_int(maker->random);
-	if (!(maker->batch = draw_batch(maker->searcher, *source, 0, error)))
-		return NULL;
-	case_put(maker->batch, rows, SMALL_ROWS);
-	case_put(maker->batch, queries,
-			 source->kind == SOURCE_CALLS && !has_same_data
-				 ? queries_like(maker->batch, candidate->query)
-				 : json_array());
-	if (source->kind == SOURCE_GRAMMAR)
-		cut_setup_for(maker->batch, candidate->query);
-	case_put(maker->batch, runs_all, true);
-	case_put(maker->batch, is_variation, true);
-	add_query(maker, g_strdup(candidate->query));
-	for (int i = 0;
-		 i < (has_same_data ? MUTANTS_ON_SAME_DATA : MUTANTS_ON_OTHER_DATA);
-		 i++)
-	{
-		char *mutant = mutant_of(maker, candidate->query);
-
-		for (guint more = draw_below(maker, MOST_MUTATIONS); mutant && more > 0;
-			 more--)
-		{
-			g_autofree char *earlier = mutant;
-
-			mutant = mutant_of(maker, earlier);
-		}
-		add_query(maker, mutant);
-	}
-	return maker->batch;
-}
-
 json_t *
 batch_next(Searcher *searcher, Source *source, GError **error)
 {
-	const json_t *tried = searcher->tried;
-	guint32 batches = (guint32) json_number_at(tried, "batches");
-	g_autoptr(GRand) random = g_rand_new_with_seed_array(
-		(guint32[]){searcher->search->seed, batches, 1}, 3);
-	Maker maker = {searcher, random, NULL};
-	double share = searcher->steering == STEERING_NONE
-					   ? PROMISING_SHARE
-					   : PROMISING_SHARE_OF_PATCH;
-	const Candidate *candidate =
-		json_number_at(tried, "varying_seconds") <
-				share * json_number_at(tried, "screening_seconds")
-			? promising_draw(searcher->promising, random)
-			: NULL;
-
-	if (candidate)
-		return promising_batch(&maker, candidate, source, error);
 	*source = source_in_turn(
-		searcher, batches - (guint32) json_number_at(tried, "varied_batches"));
-	return draw_batch(searcher, *source, GENERATED_QUERIES, error);
+		searcher,
+		(guint32) (json_number_at(searcher->tried, "batches") -
+				   json_number_at(searcher->tried, "varied_batches")));
+	return batch_draw(searcher, *source, GENERATED_QUERIES, error);
 }

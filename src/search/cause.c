@@ -82,8 +82,7 @@ cause_explains(const json_t *finding, const json_t *lead)
 			!has_same_plan);
 }
 
-/* To explain is transitive, and of two that explain each other the first wins.
- */
+/* To explain is transitive.  Of two that explain each other, the first wins. */
 const json_t *
 cause_simplest(const json_t *findings, size_t position)
 {

@@ -7,13 +7,11 @@
 
 #include "common/base.h"
 
-/* By rule, an array of its alternatives.  One with a weight is there as often.
- */
+/* By rule, an array of its alternatives, each as often as its weight says */
 extern json_t *grammar_read(const char *path, const char *const *needed,
 							GError **error);
 
-/* NULL if there is no such rule.  "argument" stands for each "$", or is NULL.
- */
+/* NULL if there is no such rule.  "argument", if any, stands for each "$". */
 extern char *grammar_expand(const json_t *grammar, const char *rule,
 							const char *argument, GRand *random);
 

@@ -94,6 +94,12 @@ promising_note_passes(Promising *promising, const char *query, Source source,
 				  source, rate / (double) strlen(query));
 }
 
+bool
+promising_is_empty(const Promising *promising)
+{
+	return promising->slowest->len + promising->busiest->len == 0;
+}
+
 static Candidate *
 draw_any(const GArray *candidates, GRand *random)
 {
@@ -114,8 +120,7 @@ promising_draw(Promising *promising, GRand *random)
 		other = draw_any(promising->busiest, random);
 		return strlen(other->query) < strlen(one->query) ? other : one;
 	}
-	if (promising->slowest->len == 0)
-		return NULL;
+
 	one = draw_any(promising->slowest, random);
 	other = draw_any(promising->slowest, random);
 	one = other->score > one->score ? other : one;

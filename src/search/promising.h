@@ -44,10 +44,9 @@ extern void promising_note_slowdown(Promising *promising, const char *query,
 extern void promising_note_passes(Promising *promising, const char *query,
 								  Source source, const char *key, double rate);
 
-/*
- * One of them, or NULL if there are none.  It is then a little less promising.
- * It lasts until the next is noted.
- */
+extern bool promising_is_empty(const Promising *promising);
+
+/* One of them, which becomes less promising.  It lasts until one is noted. */
 extern const Candidate *promising_draw(Promising *promising, GRand *random);
 
 #endif /* SEARCH_PROMISING_H */

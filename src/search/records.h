@@ -33,7 +33,7 @@ typedef struct CaseRecord
 
 	/* Of a batch */
 	json_t *queries;
-	bool is_variation;	   /* of a promising statement */
+
 	bool runs_all;		   /* even those whose plans agree */
 	bool has_defined_rows; /* no view or function hides a LIMIT, say */
 	bool needs_rows;	   /* its set-up does not fill its tables yet */

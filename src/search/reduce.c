@@ -18,10 +18,13 @@
 #define QUERY_SECONDS 8.0
 #define SETUP_SECONDS 10.0
 
-/* A cut may lose some of the slowdown: this power of it must be left. */
+/*
+ * A cut may lose some of the slowdown: a power of it must be left.  A higher
+ * power applies for as long as that leaves only a modest slowdown.
+ */
 #define KEPT_POWER 0.7
-#define LEAST_KEPT_OF_LARGE 2.5
-#define KEPT_POWER_OF_SMALL 0.8
+#define KEPT_POWER_OF_MODEST 0.8
+#define MODEST_SLOWDOWN 2.5
 
 #define TIMINGS_OF_SMALL 3
 
@@ -47,15 +50,13 @@ static Reducer
 reducer_new(Servers *servers, json_t *lead, double seconds)
 {
 	double slowdown = case_get(lead, slowdown);
+	double least =
+		fmax(pow(slowdown, KEPT_POWER),
+			 fmin(pow(slowdown, KEPT_POWER_OF_MODEST), MODEST_SLOWDOWN));
 
 	return (Reducer){.servers = servers,
 					 .lead = lead,
-					 .least =
-						 slowdown >= LARGE_SLOWDOWN
-							 ? fmax(pow(slowdown, KEPT_POWER),
-									fmin(pow(slowdown, KEPT_POWER_OF_SMALL),
-										 LEAST_KEPT_OF_LARGE))
-							 : pow(slowdown, KEPT_POWER_OF_SMALL),
+					 .least = least,
 					 .deadline = clock_seconds() + seconds};
 }
 
@@ -66,8 +67,7 @@ timeout_of(const json_t *lead)
 	return 3 * case_get(lead, seconds) + 0.01;
 }
 
-/* Cuts may have left it at the very limit, where noise would refuse any more.
- */
+/* Cuts may have left it at the limit, where noise would refuse any more. */
 static void
 time_again(Reducer *reducer)
 {
@@ -168,8 +168,7 @@ reduce_check(Servers *servers, json_t *lead, bool *holds, GError **error)
 	*holds = holds_on_new_data(&reducer);
 	digest = reducer.digest;
 
-	/* Each server loads its own data, which may have the time or random values.
-	 */
+	/* Each server loads its own data, which may have random values. */
 	if (*holds && case_is(lead, KIND_DIFFERS))
 		*holds = holds_on_new_data(&reducer) && reducer.digest == digest;
 
@@ -214,8 +213,7 @@ cut_query(Reducer *reducer, json_t *tried)
 		g_array_unref(cuts);
 		cuts = cuts_list(tokens = tokens_read(query));
 
-		/* The larger cuts have just failed, so it goes on about where it was.
-		 */
+		/* The larger cuts have just failed, so it goes on from here. */
 		i = (guint) ((guint64) i * cuts->len / count) - 1;
 	}
 	return is_shorter;

@@ -11,20 +11,11 @@
 #include "report/mail.h"
 #include "report/parts.h"
 #include "search/cause.h"
+#include "search/effort_report.h"
 #include "search/records.h"
 #include "search/symptoms.h"
 
 #define LONGEST_SHOWN 400
-#define SHOWN_UNREACHED 10
-
-static const char *const oddities[][2] = {
-	{"untimed", "Of those leads, the number that could not be timed at all"},
-	{"too_costly",
-	 "Statements that were not run, because A expected them to take too long"},
-	{"refused_by_b", "Statements on which only B gave an ordinary error"},
-	{"setup_failures",
-	 "Statements of set-ups that were left out because only B "
-	 "failed badly on them, or was too slow"}};
 
 static const char *const symptom_sentences[][2] = {
 	{SYMPTOM_INDEX, " A's plan searches an index where B's does not."},
@@ -236,125 +227,26 @@ add_finding(const json_t *findings, const json_t *finding, Writer *writer)
 	add_plan_diff(finding, writer);
 }
 
-/* "what" says in the plural what the keys of "reached" are. */
-static void
-add_reach(json_t *reached, const char *what, Writer *writer)
-{
-	g_autoptr(GString) missed = g_string_new(NULL);
-	size_t count = 0;
-	const char *name;
-	json_t *statements;
-
-	json_object_foreach(reached, name, statements)
-	{
-		if (json_number_value(statements) == 0 && count++ < SHOWN_UNREACHED)
-			g_string_append_printf(
-				missed, "%s%s", count > 1 ? ", " : " No statement ran ", name);
-	}
-	if (json_object_size(reached) > 0)
-		paragraph(writer, "", "The statements reached %zu of the %zu %s.%s%s",
-				  json_object_size(reached) - count, json_object_size(reached),
-				  what, missed->str,
-				  count > SHOWN_UNREACHED ? ", and more."
-				  : count > 0			  ? "."
-										  : "");
-}
-
-static void
-add_steering(const json_t *document, Writer *writer)
-{
-	json_t *reached = json_object_get(document, "reached");
-
-	if (json_object_size(reached) == 0)
-		paragraph(writer, "",
-				  "The search was not steered toward changed code%s.",
-				  json_flag_at(document, "is_patch")
-					  ? ""
-					  : ", and followed only leads that seemed at least twice "
-						"as slow");
-	else if (json_is_false(json_object_get(document, "compares_only_reaching")))
-		paragraph(writer, "",
-				  "The patch also changes code outside functions, and it is "
-				  "not known which statements ran that.");
-	else
-		paragraph(writer, "",
-				  "Statements with the same plan on both sides were timed only "
-				  "if they run a changed function.");
-	add_reach(reached, "changed functions", writer);
-	add_reach(json_object_get(document, "reached_blocks"),
-			  "blocks in them that have changed lines", writer);
-}
-
-static void
-add_effort(const json_t *document, Writer *writer)
-{
-	const json_t *tried = json_object_get(document, "tried");
-	const char *scripts = json_text_at(document, "scripts");
-	g_autofree char *screening =
-		text_duration(json_number_at(tried, "screening_seconds"));
-	g_autofree char *following =
-		text_duration(json_number_at(tried, "following_seconds"));
-
-	writer_section(writer, "What was tried");
-	paragraph(
-		writer, "",
-		"With the seed %.0f, %.0f statements were tried in %s, on %.0f set%s "
-		"of data. Both sides took %.0f, and planned %.0f of them differently. "
-		"%.0f were run, and %.0f again on larger data. The rows of %.0f were "
-		"compared.",
-		json_number_at(document, "seed"), json_number_at(tried, "statements"),
-		screening, json_number_at(tried, "batches"),
-		json_number_at(tried, "batches") == 1 ? "" : "s",
-		json_number_at(tried, "planned"),
-		json_number_at(tried, "changed_plans"), json_number_at(tried, "ran"),
-		json_number_at(tried, "grown"), json_number_at(tried, "rows_compared"));
-	if (json_number_at(tried, "batches") > 0)
-		paragraph(writer, "",
-				  "Besides generated SQL, it drew %.0f times from %.0f runs of "
-				  "queries "
-				  "in the suite%s%s.%s",
-				  json_number_at(tried, "script_batches"),
-				  json_number_at(document, "script_batches"),
-				  scripts ? " and in the regression scripts of " : "",
-				  scripts ? scripts : "",
-				  scripts ? "" : " No regression scripts could be used.");
-	if (json_number_at(tried, "call_batches") > 0)
-		paragraph(writer, "",
-				  "It drew %.0f times from %.0f groups of A's own functions, "
-				  "and varied a promising statement %.0f times.",
-				  json_number_at(tried, "call_batches"),
-				  json_number_at(document, "call_batches"),
-				  json_number_at(tried, "varied_batches"));
-	add_steering(document, writer);
-	paragraph(
-		writer, "",
-		"Of %.0f leads, many alike, %.0f were followed in %s. %.0f of those "
-		"did not hold up, and %.0f more were still waiting at the end.",
-		json_number_at(tried, "leads"), json_number_at(tried, "followed"),
-		following, json_number_at(tried, "unconfirmed"),
-		json_number_at(document, "waiting"));
-	for (size_t i = 0; i < G_N_ELEMENTS(oddities); i++)
-		if (json_number_at(tried, oddities[i][0]) > 0)
-			paragraph(writer, "", "%s: %.0f.", oddities[i][1],
-					  json_number_at(tried, oddities[i][0]));
-}
-
 static void
 add_crashes_of_a(const json_t *document, Writer *writer)
 {
+	const json_t *crashes = json_object_get(document, "crashes_of_a");
+
+	/* A batch that is interrupted is not counted, but its crashes are kept. */
 	double count =
-		json_number_at(json_object_get(document, "tried"), "crashes_of_a");
+		fmax(json_number_at(json_object_get(document, "tried"), "crashes_of_a"),
+			 (double) json_array_size(crashes));
 	json_t *crash;
 	size_t i;
 
-	if (!(count > 0))
+	if (count == 0)
 		return;
 	writer_section(writer, "Crashes of A");
 	paragraph(writer, "",
 			  "A crashed on %.0f statement%s. Those were not reduced or tried "
 			  "again. --json gives the first few, with their set-ups.",
 			  count, count == 1 ? "" : "s");
-	json_array_foreach(json_object_get(document, "crashes_of_a"), i, crash)
+	json_array_foreach(crashes, i, crash)
 	{
 		paragraph(writer, "", "%s on this one (%s):",
 				  json_flag_at(crash, "b_crashes_too") ? "Both crashed"
@@ -404,7 +296,7 @@ report_search(const json_t *document, Writer *writer)
 		if (!json_text_at(json_array_get(findings, i), "like"))
 			add_finding(findings, json_array_get(findings, i), writer);
 	add_crashes_of_a(document, writer);
-	add_effort(document, writer);
+	report_search_effort(document, writer);
 	writer_section(writer, NULL);
 	report_conditions(document, NULL, writer);
 	if (slower == 0)

@@ -24,8 +24,7 @@
 
 #define SAVING_SECONDS 5.0
 
-/* The end of the budget is kept for the leads: so much for each, up to a share
- */
+/* The end of the budget is kept for leads: so much each, up to a share. */
 #define SECONDS_PER_LEAD 15.0
 #define SHARE_FOR_LEADS 0.2
 

@@ -2,15 +2,16 @@
  * screening.c
  *	  Trying a batch of statements cheaply, and noting the leads among them.
  *
- * Each statement is planned on both servers at the same time, and is run there
- * if the plans differ, or else by chance.  Those whose plan, buffers or time
- * differ on small data run again on large data.  Only those
- * that then seem slower are timed with care, one server after the other.
+ * Each statement is planned on both servers at the same time.  It is run there
+ * if the plans differ, if it runs a patch's code, or else by chance.  Those
+ * whose plan, buffers or time differ on small data run again on large data.
+ * Only those that seem slower are timed with care, one server after the other.
  */
 #include "search/screening.h"
 
 #include <math.h>
 
+#include "common/console.h"
 #include "common/interrupt.h"
 #include "common/text.h"
 #include "search/batch.h"
@@ -18,6 +19,7 @@
 #include "search/steering.h"
 #include "search/tokens.h"
 #include "search/trial.h"
+#include "search/variation.h"
 
 #define SMALL_TIMEOUT 0.15
 #define LARGE_TIMEOUT 0.3
@@ -189,6 +191,11 @@ note_crash_of_a(const Screener *screener, const char *query,
 	json_t *crashes = screener->searcher->crashes_of_a;
 
 	tally(screener, "crashes_of_a");
+	for (size_t i = 0; i < json_array_size(crashes); i++)
+		if (streq(json_text_at(json_array_get(crashes, i), "query_sql"), query))
+			return;
+	if (json_array_size(crashes) == 0)
+		console_note("A crashed on a statement, which the report will show");
 	if (json_array_size(crashes) < MOST_CRASHES_OF_A)
 		json_array_append_new(
 			crashes,
@@ -381,11 +388,13 @@ bool
 screening_run_batch(Searcher *searcher, double deadline, GError **error)
 {
 	double start = clock_seconds();
+	bool is_variation = variation_is_due(searcher);
 	g_autoptr(json_t) earlier = servers_take_incidents(searcher->servers);
 	g_autoptr(json_t) to_grow = json_array();
 	Screener screener = {.searcher = searcher, .to_grow = to_grow};
 	g_autoptr(json_t) batch = screener.batch =
-		batch_next(searcher, &screener.source, error);
+		(is_variation ? variation_next : batch_next)(searcher, &screener.source,
+													 error);
 	json_t *query;
 	bool grows;
 	size_t i;
@@ -407,7 +416,7 @@ screening_run_batch(Searcher *searcher, double deadline, GError **error)
 			return false;
 	}
 	tally(&screener, "batches");
-	if (case_get(batch, is_variation))
+	if (is_variation)
 	{
 		tally(&screener, "varied_batches");
 		json_add_number(searcher->tried, "varying_seconds",

@@ -27,8 +27,7 @@
 	"SEQUENCE|TRIGGER|RULE)|ALTER TABLE|INSERT INTO|DROP)\\b"
 #define QUERY "(?i)^\\(*\\s*(SELECT|WITH|VALUES|TABLE|UPDATE|DELETE|MERGE)\\b"
 
-/* The catalogs differ between builds, and the rest reaches beyond the session.
- */
+/* Catalogs differ between builds, and the rest outlasts a transaction. */
 #define UNWANTED                                                               \
 	"(?i)\\b(pg_\\w+|information_schema|lo_\\w+|set_config|setval|setseed|"    \
 	"SELECT\\b.*\\bINTO)\\b"

@@ -9,8 +9,7 @@
 #include "search/scripts.h"
 #include "search/servers.h"
 
-/* B's time over A's.  With a patch, the worst case is reported however small.
- */
+/* B's time over A's.  With a patch, a small worst case is reported too. */
 #define LARGE_SLOWDOWN 2.0
 #define SMALL_SLOWDOWN 1.05
 

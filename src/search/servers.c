@@ -412,8 +412,7 @@ drop_all(Servers *servers, GError **error)
 	return true;
 }
 
-/* The set-up of the incident is the first "before" statements of the record's.
- */
+/* The incident's set-up is the first "before" statements of the record's. */
 static void
 note_incident(Servers *servers, const json_t *record, size_t before,
 			  const char *sql, const Outcome *outcomes)

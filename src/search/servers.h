@@ -78,8 +78,7 @@ extern json_t *servers_take_incidents(Servers *servers);
 /* Asks A, outside any limit. */
 extern json_t *servers_ask(Servers *servers, const char *query, GError **error);
 
-/* A statement that fails is no error.  A server that crashes is started again.
- */
+/* A statement that fails is no error.  A server that crashes is restarted. */
 extern bool servers_try(Servers *servers, int server, const char *sql,
 						double timeout, Outcome *outcome, GError **error);
 

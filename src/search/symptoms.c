@@ -14,8 +14,7 @@
 	"^(Result|Subquery Scan|Append|Hash|Limit|Bitmap Index Scan|"              \
 	"Bitmap(And|Or))$"
 
-/* EXPLAIN qualifies only the columns of other relations, or of outer queries.
- */
+/* In a scan, EXPLAIN qualifies only the columns of other relations. */
 #define OUTER_COLUMN "(?<!\\))\\b[a-z_]\\w*\\.[a-z_]"
 
 #define ESTIMATE_RATIO 4

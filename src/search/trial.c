@@ -66,8 +66,7 @@ plan_of(const Outcome *outcome)
 static void
 read_side(Glance *glance, int side, const Outcome *outcome)
 {
-	const json_t *whole = json_array_get(
-		glance->plans[side] = glance->has_plans ? plan_of(outcome) : NULL, 0);
+	const json_t *whole = json_array_get(glance->plans[side], 0);
 	const json_t *top = json_object_get(whole, "Plan");
 
 	glance->endings[side] = outcome->ending;
@@ -97,7 +96,11 @@ explain(Servers *servers, const char *prefix, const char *query, double timeout,
 		return false;
 	glance->has_plans = has_plan(query);
 	for (int side = SERVER_A; side <= SERVER_B; side++)
+	{
+		if (glance->has_plans)
+			glance->plans[side] = plan_of(&outcomes.of[side]);
 		read_side(glance, side, &outcomes.of[side]);
+	}
 	glance->has_same_shape =
 		plans_have_same_shape(glance->plans[SERVER_A], glance->plans[SERVER_B]);
 

@@ -27,8 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Glance, glance_clear)
 extern bool trial_glance(Servers *servers, const char *query, double timeout,
 						 Glance *glance, GError **error);
 
-/* The same, but the statement is only planned, if it is of a kind that can be.
- */
+/* The same, but the statement is only planned, if it has a plan. */
 extern bool trial_plan(Servers *servers, const char *query, double timeout,
 					   Glance *glance, GError **error);
 

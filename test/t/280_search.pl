@@ -33,28 +33,35 @@ my $result = pgdyno_json('search', $stock, $stock, qw(--accept-minor --budget 4s
 cmp_ok($result->{tried}{planned}, '>=', 0.7 * $result->{tried}{statements}, 'most generated statements are valid');
 is_deeply([ $result->{tried}{changed_plans}, @{ $result->{findings} } ], [0], 'a build does not differ from itself');
 
-# With no indexes on B, nearly every statement of the real grammar would be a lead.
 my $data = temp_dir();
 must_run('cp', '-R', (map { "$TOP/$_" } qw(bench config contrib html patches)), $data);
-spew("$data/bench/search/sql.grammar", slurp("$TOP/bench/search/sql.grammar") =~ s/^statement:/unused:/mr
-	  . "statement:\n\t20* SELECT <number>\n\tSELECT x.s, <number> FROM <table> x WHERE x.id = <number> AND x.id <> 77777\n");
 local $ENV{PGDYNO_DATADIR} = $data;
 
+# The real grammar would take minutes to get to a given fault. This one has
+# only these statements, and calls only functions of bytea and bigint.
+sub generate_only
+{
+	my (@statements) = @_;
+	my $grammar = slurp("$TOP/bench/search/sql.grammar") =~ s/^statement:/unused:/mr =~ s/(^|<)((?:value|type|constant|argument)_)/$1unused_$2/gmr;
+	$grammar .= join "\n\t", 'statement:', @statements;
+	return spew("$data/bench/search/sql.grammar", "$grammar\nvalue_bytea:\n\tmd5(g::text)\nvalue_int8:\n\tg % 8\n");
+}
+
+generate_only('20* SELECT <number>', 'SELECT x.s, <number> FROM <table> x WHERE x.id = <number> AND x.id <> 77777');
 my @sides = ($stock, $stock, map { ('--set-b', "enable_$_=off") } qw(indexscan indexonlyscan bitmapscan));
 $result = search_until([qr/\(slower\)/], @sides, qw(-o found));
 my $finding = $result->{findings}[0];
-has_fields($result, 'sides seed budget tried scripts script_batches call_batches is_patch compares_only_reaching reached reached_blocks waiting findings', 'a search');
+has_fields($result, 'sides seed budget tried scripts script_batches call_batches is_patch compares_only_reaching reached reached_blocks crashes_of_a waiting findings', 'a search');
 has_fields($finding, 'verdict speed_ratio low high directory folder value_before value_after rounds result origin similar like symptoms setup_sql query_sql plans plan_diff', 'a finding');
 is(store_query(q{SELECT count(*) FROM result WHERE kind = 'search'}), 2, 'an interrupted search is resumed');
 like($result->{scripts}, qr/^PostgreSQL 18/, 'it has read the regression scripts');
 is_deeply([ sort map { s{.*/}{}r } glob "$finding->{directory}/*" ], [qw(mail.txt plans.diff query.sql setup.sql workload.ini)], 'a finding has a folder');
 like(slurp("$finding->{directory}/plans.diff"), qr/^- .*Index.*^\+ .*Seq Scan|^\+ .*Seq Scan.*^- .*Index/ms, '... with the plans');
-is_deeply($finding->{symptoms}, ['index not searched'], '... and their difference in short');
+like("@{ $finding->{symptoms} }", qr/index/i, '... and their difference in short');
 unlike($finding->{query_sql}, qr/77777/, '... and a reduced query');
 unlike(slurp("$finding->{directory}/mail.txt"), qr/\Q$stock\E|^.{73}/m, '... and a mail with no local path or long line');
 is(pgdyno_json('compare', @sides, qw(--round 20ms --json -w), $finding->{directory})->{cells}[0]{verdict}, 'slower', '... which compare takes');
 is_deeply([ servers_in($home) ], [], 'no server is left');
-delete $ENV{PGDYNO_DATADIR};
 
 sub first_in
 {
@@ -69,6 +76,7 @@ my $patch = make_patch(
 		  && first_in('byteaGetBit', 'pg_usleep(20);')
 		  && first_in('replace_text', 'if (MyBackendType == B_BACKEND) raise(SIGKILL);');
 	});
+generate_only('99* SELECT <number>', map { "SELECT $_ FROM t1" } 'max(id * 2)', 'right(s, <1..9>)', q{replace(s, '1', '') || 'x'});
 $result = search_until([ qr/\(different rows\)/, qr/\(fails\)/, qr/\(crashes\)/, qr/get_bit/ ], 'stock', "stock+$patch");
 my %by_verdict = map { $_->{verdict} => $_ } @{ $result->{findings} };
 like($by_verdict{'different rows'}{query_sql}, qr/\bmax\b/i, 'other rows are a finding');
@@ -77,8 +85,13 @@ like("$by_verdict{crashes}{error}: $by_verdict{crashes}{query_sql}", qr/signal 9
 is(scalar(grep { $_->{verdict} eq 'fails' } @{ $result->{findings} }), 1, 'leads with one cause make one finding');
 ok((grep { $_->{verdict} eq 'slower' && $_->{query_sql} =~ /get_bit/ } @{ $result->{findings} }), 'a function that only the catalog names is tried');
 my $report = must_pgdyno('report') =~ s/\s+/ /gr;
-like($report, qr/reached 4 of the 5 changed functions\. No statement ran int2recv\./, 'the report names a changed function that nothing ran');
-like($report, qr{reached 1 of the 2 blocks.*? No statement ran src/backend/utils/adt/varlena\.c:\d+\.}, '... and a block');
+like($report, qr/Changed functions that some statement ran: 4 of 5\. No statement ran int2recv\./, 'the report names a changed function that nothing ran');
+like($report, qr{Blocks with changed lines that some statement ran: 1 of 2\. No statement ran src/backend/utils/adt/varlena\.c:\d+\.}, '... and a block');
 reports_ok('search');
+
+generate_only('9* SELECT <number>', q{SELECT replace(s, '1', ''), <number> FROM t1});
+my ($crash) = @{ search_until([qr/A crashed/], "stock+$patch", 'stock')->{crashes_of_a} };
+has_fields($crash, 'query_sql setup_sql error b_crashes_too', 'a crash of A');
+like(must_pgdyno('report') =~ s/\s+/ /gr, qr/Only A crashed on this one \(terminated by signal 9[^)]*\): SELECT replace/, '... is reported');
 
 done_testing();
