@@ -509,7 +509,7 @@ check_incidents(json_t *warnings, const json_t *result)
 		warn(warnings, "incidents",
 			 "Measuring was interrupted %zu time%s, and the interrupted round "
 			 "was run again. The first time, %s.",
-			 json_array_size(all), json_array_size(all) == 1 ? "" : "s",
+			 json_array_size(all), plural((double) json_array_size(all)),
 			 json_string_value(json_array_get(all, 0)));
 }
 

@@ -75,9 +75,8 @@ figures_of(const json_t *document, const json_t *test)
 	GString *text = g_string_new(NULL);
 
 	g_string_printf(text, "In %.0f round%s, the %s%s went from %s to %s.",
-					rounds, rounds == 1 ? "" : "s",
-					is_time ? "time" : "mean of ", is_time ? "" : metric,
-					before, after);
+					rounds, plural(rounds), is_time ? "time" : "mean of ",
+					is_time ? "" : metric, before, after);
 	if (has_interval(ratio))
 		g_string_append_printf(
 			text,
@@ -352,8 +351,8 @@ add_totals(const json_t *document, Writer *writer)
 			  "Measuring took %s, and building took %s.",
 			  json_text_at(document, "label"),
 			  json_number_at(document, "candidates") + 1, noun,
-			  json_number_at(document, "builds"), noun, rounds,
-			  rounds == 1 ? "" : "s", noun, measuring, building);
+			  json_number_at(document, "builds"), noun, rounds, plural(rounds),
+			  noun, measuring, building);
 }
 
 static void

@@ -18,4 +18,11 @@ streq(const char *a, const char *b)
 	return g_strcmp0(a, b) == 0;
 }
 
+/* The ending of an English noun, for so many of it */
+static inline const char *
+plural(double count)
+{
+	return count == 1 ? "" : "s";
+}
+
 #endif /* COMMON_BASE_H */

@@ -245,7 +245,7 @@ explain_pair(const json_t *cell, json_t *explanation, json_t *summary)
 						   "%s The count covers only %.0f transaction%s, on a "
 						   "server that has just started.",
 						   sentence, counts_get(counts, transactions),
-						   counts_get(counts, transactions) == 1 ? "" : "s");
+						   plural(counts_get(counts, transactions)));
 		json_object_set_new(explanation, "counts", counts);
 	}
 }

@@ -303,7 +303,7 @@ slurm_array_submit(SlurmArray *array, GError **error)
 		return false;
 	console_note(
 		"submitted %u job%s; to see their state, run: pgdyno slurm status %s",
-		tasks->len, tasks->len == 1 ? "" : "s", array->id);
+		tasks->len, plural(tasks->len), array->id);
 	return true;
 }
 

@@ -116,8 +116,7 @@ submit(const Array *array, const HostOptions *options, int *left,
 		return false;
 	console_note("submitted %u job%s named %s; they keep running if this "
 				 "command ends",
-				 missing.ended->len, missing.ended->len == 1 ? "" : "s",
-				 array->name);
+				 missing.ended->len, plural(missing.ended->len), array->name);
 	return true;
 }
 

@@ -22,7 +22,7 @@ describe_peak(const GArray *curve)
 	if (peak.last > peak.first)
 		g_string_append_printf(text, "%.0f to ", points[peak.first].clients);
 	g_string_append_printf(text, "%.0f client%s", points[peak.last].clients,
-						   points[peak.last].clients == 1 ? "" : "s");
+						   plural(points[peak.last].clients));
 	if (peak.last + 1 < curve->len)
 		g_string_append_printf(
 			text, ", and falls to %.0f%% of the peak with %.0f clients",

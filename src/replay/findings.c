@@ -187,7 +187,7 @@ describe_pair(const Question *question, json_t *finding, GString *text)
 		text,
 		" That is not from the table, but from %d round%s in which the two ran "
 		"%s for %.1f s each%s.",
-		rounds, rounds == 1 ? "" : "s",
+		rounds, plural(rounds),
 		streq(cell_get(pair, method), "slices") ? "interleaved"
 												: "one after the other",
 		rounds_mean(pair, 0, "seconds"),

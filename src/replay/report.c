@@ -194,7 +194,7 @@ add_method(const json_t *document, Writer *writer)
 	g_string_append(text, "Each row of the table was measured in ");
 	if (fewest < most)
 		g_string_append_printf(text, "%.0f to ", fewest);
-	g_string_append_printf(text, "%.0f round%s", most, most == 1 ? "" : "s");
+	g_string_append_printf(text, "%.0f round%s", most, plural(most));
 	g_string_append(
 		text,
 		most > 1

@@ -169,7 +169,7 @@ add_details(const json_t *document, const json_t *cell, Writer *writer)
 
 	if (summary_get(cell, timed) && !streq(verdict_get(cell, verdict), "same"))
 		g_string_printf(text, " %.0f round%s.", verdict_get(cell, rounds),
-						verdict_get(cell, rounds) == 1 ? "" : "s");
+						plural(verdict_get(cell, rounds)));
 	report_method(cell, text);
 	report_doubt(cell, margin, text);
 	paragraph(writer, "", "%s:%s", summary_get(cell, label), text->str);

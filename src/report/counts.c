@@ -187,17 +187,16 @@ report_counted_cell(const json_t *cell, Writer *writer)
 
 	if (!counts)
 		return;
-	paragraph(writer, "",
-			  "%s: Each side was counted %.0f time%s, on new data each time. A "
-			  "count covers %.0f transaction%s.%s",
-			  summary_get(cell, label), verdict_get(cell, rounds),
-			  verdict_get(cell, rounds) == 1 ? "" : "s", transactions,
-			  transactions == 1 ? "" : "s",
-			  cached_a && cached_b
-				  ? " Earlier counts of both sides were reused."
-			  : cached_a ? " Earlier counts of A were reused."
-			  : cached_b ? " Earlier counts of B were reused."
-						 : "");
+	paragraph(
+		writer, "",
+		"%s: Each side was counted %.0f time%s, on new data each time. A "
+		"count covers %.0f transaction%s.%s",
+		summary_get(cell, label), verdict_get(cell, rounds),
+		plural(verdict_get(cell, rounds)), transactions, plural(transactions),
+		cached_a && cached_b ? " Earlier counts of both sides were reused."
+		: cached_a			 ? " Earlier counts of A were reused."
+		: cached_b			 ? " Earlier counts of B were reused."
+							 : "");
 	add_totals(cell, writer);
 	report_count_functions(counts, writer);
 }

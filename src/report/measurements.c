@@ -53,7 +53,7 @@ measurements_describe(const json_t *cell, GString *text)
 				" The time is that of %s, for the WAL of %s run%s of the "
 				"work.",
 				stages[i][1], load,
-				summary_get(cell, load_transactions) == 1 ? "" : "s");
+				plural(summary_get(cell, load_transactions)));
 	if (text_matches("(?i)^(yes|on|true)$", option_of(cell, "plan_only")))
 		g_string_append(text, " The queries were planned with EXPLAIN, and "
 							  "were not executed.");

@@ -115,13 +115,12 @@ report_conditions(const json_t *document, const json_t *cell, Writer *writer)
 	if (!json_object_get(machine, "cpus"))
 		g_string_append(text, "the machine is not known yet");
 	else
-		g_string_append_printf(text, "%s, %.0f CPU%s%s%s, %s",
-							   cpu ? cpu
-								   : json_text_at(machine, "architecture"),
-							   json_number_at(machine, "cpus"),
-							   json_number_at(machine, "cpus") == 1 ? "" : "s",
-							   kernel ? ", Linux " : "", kernel ? kernel : "",
-							   json_text_at(machine, "file_system"));
+		g_string_append_printf(
+			text, "%s, %.0f CPU%s%s%s, %s",
+			cpu ? cpu : json_text_at(machine, "architecture"),
+			json_number_at(machine, "cpus"),
+			plural(json_number_at(machine, "cpus")), kernel ? ", Linux " : "",
+			kernel ? kernel : "", json_text_at(machine, "file_system"));
 	paragraph(writer, "", "%s", text->str);
 }
 

@@ -29,8 +29,8 @@ add_headline(const json_t *cells, Writer *writer)
 					: summary_get(cell, timed) ? measurements_time_ms(cell, 0)
 											   : metrics_get(metrics, tps));
 	size_t others = json_array_size(cells) - 1;
-	g_autofree char *more = g_strdup_printf(", and %zu more cell%s", others,
-											others == 1 ? "" : "s");
+	g_autofree char *more =
+		g_strdup_printf(", and %zu more cell%s", others, plural(others));
 
 	writer_headline(writer, STYLE_PLAIN, "%s %s %s%s", figure,
 					is_planned				   ? "ms to plan"
@@ -138,7 +138,7 @@ report_run(const json_t *document, Writer *writer)
 		writer_section(writer, i == 0 ? "Measurements" : NULL);
 		paragraph(writer, "", "%s: %.0f round%s of %.2f s.%s",
 				  summary_get(cell, label), summary_get(cell, rounds),
-				  summary_get(cell, rounds) == 1 ? "" : "s",
+				  plural(summary_get(cell, rounds)),
 				  metrics_get(metrics, seconds), text->str);
 		if (metrics_has(metrics, lwlock_waits))
 			report_locks(summary_get(cell, locks), writer);

@@ -114,7 +114,7 @@ add_method(const json_t *sides, Writer *writer)
 	g_string_printf(text,
 					"These shares are sampled: pg_stat_activity was read "
 					"%.0f time%s",
-					samples, samples == 1 ? "" : "s");
+					samples, plural(samples));
 	if (json_array_size(sides) == 1)
 		g_string_append_printf(text,
 							   " in %.3g s, and showed %.1f sessions at "

@@ -11,6 +11,8 @@
 
 static const char *const oddities[][2] = {
 	{"untimed", "Of those leads, the number that could not be timed at all"},
+	{"dropped_leads",
+	 "Leads that were dropped, because too many better ones were waiting"},
 	{"too_costly",
 	 "Statements that were not run, because A expected them to take too long"},
 	{"refused_by_b", "Statements on which only B gave an ordinary error"},
@@ -67,11 +69,37 @@ add_steering(const json_t *document, Writer *writer)
 			  "Blocks with changed lines", writer);
 }
 
+static void
+add_sources(const json_t *document, const json_t *tried, Writer *writer)
+{
+	const char *scripts = json_text_at(document, "scripts");
+
+	if (json_number_at(tried, "batches") == 0)
+		return;
+	paragraph(writer, "",
+			  "Besides generated SQL, it drew %.0f time%s from %.0f runs of "
+			  "queries in the suite%s%s.%s",
+			  json_number_at(tried, "script_batches"),
+			  plural(json_number_at(tried, "script_batches")),
+			  json_number_at(document, "script_batches"),
+			  scripts ? " and in the regression scripts of " : "",
+			  scripts ? scripts : "",
+			  scripts ? "" : " No regression scripts could be used.");
+	paragraph(writer, "",
+			  "It drew %.0f time%s from %.0f group%s of A's own functions, "
+			  "and varied a promising statement %.0f time%s.",
+			  json_number_at(tried, "call_batches"),
+			  plural(json_number_at(tried, "call_batches")),
+			  json_number_at(document, "call_batches"),
+			  plural(json_number_at(document, "call_batches")),
+			  json_number_at(tried, "varied_batches"),
+			  plural(json_number_at(tried, "varied_batches")));
+}
+
 void
 report_search_effort(const json_t *document, Writer *writer)
 {
 	const json_t *tried = json_object_get(document, "tried");
-	const char *scripts = json_text_at(document, "scripts");
 	g_autofree char *screening =
 		text_duration(json_number_at(tried, "screening_seconds"));
 	g_autofree char *following =
@@ -80,41 +108,28 @@ report_search_effort(const json_t *document, Writer *writer)
 	writer_section(writer, "What was tried");
 	paragraph(
 		writer, "",
-		"With the seed %.0f, %.0f statements were tried in %s, on %.0f set%s "
+		"With the seed %.0f, it tried %.0f statement%s in %s, on %.0f set%s "
 		"of data. Both sides took %.0f, and planned %.0f of them differently. "
-		"%.0f were run, and %.0f again on larger data. The rows of %.0f were "
+		"It ran %.0f, and %.0f again on larger data. The rows of %.0f were "
 		"compared.",
 		json_number_at(document, "seed"), json_number_at(tried, "statements"),
-		screening, json_number_at(tried, "batches"),
-		json_number_at(tried, "batches") == 1 ? "" : "s",
+		plural(json_number_at(tried, "statements")), screening,
+		json_number_at(tried, "batches"),
+		plural(json_number_at(tried, "batches")),
 		json_number_at(tried, "planned"),
 		json_number_at(tried, "changed_plans"), json_number_at(tried, "ran"),
 		json_number_at(tried, "grown"), json_number_at(tried, "rows_compared"));
-	if (json_number_at(tried, "batches") > 0)
-		paragraph(writer, "",
-				  "Besides generated SQL, it drew %.0f times from %.0f runs of "
-				  "queries "
-				  "in the suite%s%s.%s",
-				  json_number_at(tried, "script_batches"),
-				  json_number_at(document, "script_batches"),
-				  scripts ? " and in the regression scripts of " : "",
-				  scripts ? scripts : "",
-				  scripts ? "" : " No regression scripts could be used.");
-	if (json_number_at(tried, "call_batches") > 0)
-		paragraph(writer, "",
-				  "It drew %.0f times from %.0f groups of A's own functions, "
-				  "and varied a promising statement %.0f times.",
-				  json_number_at(tried, "call_batches"),
-				  json_number_at(document, "call_batches"),
-				  json_number_at(tried, "varied_batches"));
+	add_sources(document, tried, writer);
 	add_steering(document, writer);
-	paragraph(
-		writer, "",
-		"Of %.0f leads, many alike, %.0f were followed in %s. %.0f of those "
-		"did not hold up, and %.0f more were still waiting at the end.",
-		json_number_at(tried, "leads"), json_number_at(tried, "followed"),
-		following, json_number_at(tried, "unconfirmed"),
-		json_number_at(document, "waiting"));
+	paragraph(writer, "",
+			  "That gave %.0f lead%s; those that look alike are followed only "
+			  "once. It took %s to follow %.0f, of which %.0f did not hold up. "
+			  "At the end it had %.0f still waiting.",
+			  json_number_at(tried, "leads"),
+			  plural(json_number_at(tried, "leads")), following,
+			  json_number_at(tried, "followed"),
+			  json_number_at(tried, "unconfirmed"),
+			  json_number_at(document, "waiting"));
 	for (size_t i = 0; i < G_N_ELEMENTS(oddities); i++)
 		if (json_number_at(tried, oddities[i][0]) > 0)
 			paragraph(writer, "", "%s: %.0f.", oddities[i][1],

@@ -14,7 +14,6 @@
 #include "search/leads.h"
 #include "search/reduce.h"
 #include "search/report.h"
-
 #include "search/tokens.h"
 #include "search/trial.h"
 #include "stats/paired_rule.h"

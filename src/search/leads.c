@@ -147,6 +147,9 @@ leads_add(Searcher *searcher, json_t *lead, GError **error)
 	}
 	json_array_append(searcher->leads, lead);
 	if (json_array_size(searcher->leads) > MOST_LEADS)
+	{
 		json_array_remove(searcher->leads, extreme_lead(searcher, -1));
+		json_add_number(searcher->tried, "dropped_leads", 1);
+	}
 	return true;
 }

@@ -205,7 +205,7 @@ add_like(const json_t *findings, const json_t *finding, Writer *writer)
 	}
 	if (similar > 0)
 		paragraph(writer, "", "%.0f more lead%s looked like this one.", similar,
-				  similar == 1 ? "" : "s");
+				  plural(similar));
 }
 
 static void
@@ -245,7 +245,7 @@ add_crashes_of_a(const json_t *document, Writer *writer)
 	paragraph(writer, "",
 			  "A crashed on %.0f statement%s. Those were not reduced or tried "
 			  "again. --json gives the first few, with their set-ups.",
-			  count, count == 1 ? "" : "s");
+			  count, plural(count));
 	json_array_foreach(crashes, i, crash)
 	{
 		paragraph(writer, "", "%s on this one (%s):",
@@ -280,17 +280,17 @@ report_search(const json_t *document, Writer *writer)
 	else if (slower == count)
 		writer_headline(writer, STYLE_WORSE,
 						"B is slower than A on %zu statement%s.", count,
-						count == 1 ? "" : "s");
+						plural((double) count));
 	else if (slower == 0)
 		writer_headline(
 			writer, STYLE_WORSE,
 			"B fails or returns other rows than A on %zu statement%s.", count,
-			count == 1 ? "" : "s");
+			plural((double) count));
 	else
 		writer_headline(writer, STYLE_WORSE,
 						"B is slower than A on %zu statement%s, and fails or "
 						"returns other rows on %zu.",
-						slower, slower == 1 ? "" : "s", count - slower);
+						slower, plural((double) slower), count - slower);
 	add_sides(document, writer);
 	for (size_t i = 0; i < count; i++)
 		if (!json_text_at(json_array_get(findings, i), "like"))

@@ -34,12 +34,12 @@
 /* So many are tried for the worst case of a patch that has no large one. */
 #define MOST_SMALL_LEADS 3
 
-static const char *const *const tallies =
-	ARGV("batches", "script_batches", "call_batches", "varied_batches",
-		 "statements", "planned", "too_costly", "ran", "changed_plans", "grown",
-		 "rows_compared", "crashes_of_a", "refused_by_b", "setup_failures",
-		 "small_leads", "untimed", "leads", "followed", "unconfirmed",
-		 "screening_seconds", "varying_seconds", "following_seconds");
+static const char *const *const tallies = ARGV(
+	"batches", "script_batches", "call_batches", "varied_batches", "statements",
+	"planned", "too_costly", "ran", "changed_plans", "grown", "rows_compared",
+	"crashes_of_a", "refused_by_b", "setup_failures", "small_leads", "untimed",
+	"leads", "dropped_leads", "followed", "unconfirmed", "screening_seconds",
+	"varying_seconds", "following_seconds");
 
 typedef struct Running
 {
@@ -269,7 +269,6 @@ follow_lead(Running *running, int position, GError **error)
 
 	if (!lead_is_explained(searcher, lead))
 	{
-
 		if (!finding_reduce(searcher, lead, &is_new, error))
 			return false;
 		json_add_number(searcher->tried, "followed", 1);

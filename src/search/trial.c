@@ -15,8 +15,7 @@
 /* A smaller difference could be that of one wake-up. */
 #define LEAST_SECONDS 100e-6
 
-/* No cold cache makes so large a difference, so one run is enough to show it.
- */
+/* No cold cache makes so large a difference, so one run shows it. */
 #define AMPLE_SECONDS 0.25
 
 /* Quick statements are repeated until A has had this long. */

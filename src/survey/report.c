@@ -109,13 +109,12 @@ add_headline(const json_t *document, Tally tally, Writer *writer)
 		g_string_printf(text,
 						"%s was not found slower or faster than %s in the %d "
 						"timed workload%s",
-						b, a, tally.timed, tally.timed == 1 ? "" : "s");
+						b, a, tally.timed, plural(tally.timed));
 	else
 		g_string_printf(text,
 						"%s is slower than %s in %d and faster in %d of the %d "
 						"timed workload%s",
-						b, a, slower, faster, tally.timed,
-						tally.timed == 1 ? "" : "s");
+						b, a, slower, faster, tally.timed, plural(tally.timed));
 	if (unclear > 0)
 		g_string_append_printf(text, "; %d %s inconclusive", unclear,
 							   unclear == 1 ? "is" : "are");

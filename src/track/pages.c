@@ -123,7 +123,7 @@ add_recent_changes(const Pages *pages, Writer *writer)
 	}
 	writer_section(writer, "This week");
 	paragraph(writer, "", "The seven days up to %s had %d commit%s.%s", today,
-			  commits, commits == 1 ? "" : "s",
+			  commits, plural(commits),
 			  commits > 0 && json_array_size(recent) == 0
 				  ? " No step has been found among them."
 				  : "");

@@ -25,12 +25,6 @@
 /* A workload whose threshold is over so many margins is named. */
 #define NOISY_MARGINS 2
 
-static const char *
-plural(double count)
-{
-	return count == 1 ? "" : "s";
-}
-
 json_t *
 track_group(const json_t *items, const char *key)
 {

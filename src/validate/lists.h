@@ -10,12 +10,6 @@
 /* The JSON is never cut short. */
 #define SHOWN_ITEMS 12
 
-static inline const char *
-plural(double count)
-{
-	return count == 1 ? "" : "s";
-}
-
 /* After "most" of the strings, says how many more there are. */
 extern char *list_join(const json_t *strings, const char *separator,
 					   size_t most);

@@ -7,8 +7,7 @@
 char *
 label_with_clients(const char *name, int clients)
 {
-	return g_strdup_printf("%s, %d client%s", name, clients,
-						   clients == 1 ? "" : "s");
+	return g_strdup_printf("%s, %d client%s", name, clients, plural(clients));
 }
 
 char *
