@@ -301,7 +301,7 @@ take_step(Running *running, GError **error)
 	if (!running->workspace && !(running->workspace = workspace_new(error)))
 		return false;
 	console_progress(
-		"%.0f statements, %zu leads waiting, %zu findings; %s to go",
+		"statements: %.0f, leads waiting: %zu, findings: %zu; %s to go",
 		json_number_at(searcher->tried, "statements"),
 		json_array_size(searcher->leads), json_array_size(searcher->findings),
 		left);
