@@ -18,39 +18,47 @@
 static const char *const side_names[] = {"A", "B"};
 
 void
-report_side_build(const json_t *document, const json_t *cell, int side,
-				  Writer *writer)
+report_side_differences(const json_t *document, const json_t *cell, int side,
+						GString *text)
 {
-	const json_t *build = side_get(report_side(cell, side), build);
 	const json_t *others = side_get(report_side(cell, 1 - side), settings);
-	const char *spec = json_text_at(build, "spec");
-	bool is_named =
-		summary_get(cell, names) && !streq(report_side_name(cell, side), spec);
 	const char *kernel = side_get(report_side(cell, side), kernel);
 	const char *release =
 		json_text_at(side_get(report_side(cell, side), machine), "kernel");
 	const char *prepare = side_get(report_side(cell, side), prepare);
-	g_autofree char *lead = g_strconcat(side_names[side], ": ", NULL);
-	g_autoptr(GString) more = g_string_new(NULL);
 	const char *name;
 	json_t *value;
 
 	report_additions(document, report_side(cell, side),
 					 side == 0 ? 0 : (size_t) fmax(summary_get(cell, rival), 1),
-					 more);
+					 text);
 	json_object_foreach(side_get(report_side(cell, side), settings), name,
 						value)
 	{
 		if (!json_equal(value, json_object_get(others, name)))
-			g_string_append_printf(more, ", %s=%s", name,
+			g_string_append_printf(text, ", %s=%s", name,
 								   json_string_value(value));
 	}
 	if (kernel)
-		g_string_append_printf(more, ", on the kernel %s", kernel);
+		g_string_append_printf(text, ", on the kernel %s", kernel);
 	if (kernel && release && !streq(kernel, release))
-		g_string_append_printf(more, " (%s)", release);
+		g_string_append_printf(text, " (%s)", release);
 	if (prepare)
-		g_string_append_printf(more, ", after running: %s", prepare);
+		g_string_append_printf(text, ", after running: %s", prepare);
+}
+
+void
+report_side_build(const json_t *document, const json_t *cell, int side,
+				  Writer *writer)
+{
+	const json_t *build = side_get(report_side(cell, side), build);
+	const char *spec = json_text_at(build, "spec");
+	bool is_named =
+		summary_get(cell, names) && !streq(report_side_name(cell, side), spec);
+	g_autofree char *lead = g_strconcat(side_names[side], ": ", NULL);
+	g_autoptr(GString) more = g_string_new(NULL);
+
+	report_side_differences(document, cell, side, more);
 	paragraph(writer, lead, "%s%s%s (PostgreSQL %s)%s",
 			  is_named ? report_side_name(cell, side) : "",
 			  is_named ? " = " : "", spec, json_text_at(build, "version"),

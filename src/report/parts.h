@@ -22,6 +22,10 @@ extern char *report_side_title(const char *name, const json_t *cell, int side);
 /* The name that the user gave a side, or else "A" or "B" */
 extern const char *report_side_name(const json_t *cell, int side);
 
+/* Appends what a side's SPEC alone does not say, such as its patches. */
+extern void report_side_differences(const json_t *document, const json_t *cell,
+									int side, GString *text);
+
 /* A line on a side's build, and on what sets that side apart from the other */
 extern void report_side_build(const json_t *document, const json_t *cell,
 							  int side, Writer *writer);

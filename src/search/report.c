@@ -325,6 +325,33 @@ search_draw(const json_t *result, const json_t *document, Charts *charts)
 	chart_draw(chart, charts);
 }
 
+/* The sides may differ only in a patch or a setting. */
+static char *
+name_side(const json_t *document, int side)
+{
+	GString *name = g_string_new(
+		json_text_at(side_get(report_side(document, side), build), "spec"));
+
+	report_side_differences(document, document, side, name);
+	return g_string_free(name, FALSE);
+}
+
+static void
+add_subject(const json_t *document, const char *verdict, Writer *writer)
+{
+	g_autofree char *a = name_side(document, 0);
+	g_autofree char *b = name_side(document, 1);
+
+	if (streq(verdict, KIND_SLOWER) || streq(verdict, KIND_DIFFERS))
+		paragraph(writer, "Subject: ", "A statement %s on %s than on %s",
+				  streq(verdict, KIND_SLOWER) ? "is slower"
+											  : "returns other rows",
+				  b, a);
+	else
+		paragraph(writer, "Subject: ", "A statement %s on %s but not on %s",
+				  verdict, b, a);
+}
+
 char *
 report_finding_mail(const json_t *document, const json_t *finding)
 {
@@ -332,11 +359,7 @@ report_finding_mail(const json_t *document, const json_t *finding)
 	g_autofree char *sentence = describe(finding);
 	const char *verdict = verdict_get(finding, verdict);
 
-	paragraph(writer, "Subject: ", "A statement that %s on %s",
-			  streq(verdict, KIND_SLOWER)	 ? "is slower"
-			  : streq(verdict, KIND_DIFFERS) ? "returns other rows"
-											 : verdict,
-			  json_text_at(side_get(report_side(document, 1), build), "spec"));
+	add_subject(document, verdict, writer);
 	add_sides(document, writer);
 	writer_section(writer, NULL);
 	paragraph(writer, "", "%s The statement is:", sentence);

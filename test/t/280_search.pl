@@ -25,6 +25,12 @@ sub search_until
 	return pgdyno_json('search', @args, qw(--accept-minor --budget 1ms --json));
 }
 
+sub subject_of
+{
+	my ($finding) = @_;
+	return slurp("$finding->{directory}/mail.txt") =~ s/\n\n.*//sr =~ s/\s+/ /gr;
+}
+
 spew('mine/notes.txt', 'mine');
 fails_like([ 'search', $stock, $stock, qw(-o mine) ], 2, qr/"mine" is not empty/, "a directory of the user's");
 fails_like([ 'search', $stock, $stock, qw(--seed x) ], 2, qr/is not a number/, 'a bad seed');
@@ -60,6 +66,7 @@ like(slurp("$finding->{directory}/plans.diff"), qr/^- .*Index.*^\+ .*Seq Scan|^\
 like("@{ $finding->{symptoms} }", qr/index/i, '... and their difference in short');
 unlike($finding->{query_sql}, qr/77777/, '... and a reduced query');
 unlike(slurp("$finding->{directory}/mail.txt"), qr/\Q$stock\E|^.{73}/m, '... and a mail with no local path or long line');
+like(subject_of($finding), qr/is slower on .*enable_indexscan=off.* than on /, '... whose subject has the settings of B');
 is(pgdyno_json('compare', @sides, qw(--round 20ms --json -w), $finding->{directory})->{cells}[0]{verdict}, 'slower', '... which compare takes');
 is_deeply([ servers_in($home) ], [], 'no server is left');
 
@@ -82,6 +89,7 @@ my %by_verdict = map { $_->{verdict} => $_ } @{ $result->{findings} };
 like($by_verdict{'different rows'}{query_sql}, qr/\bmax\b/i, 'other rows are a finding');
 like("$by_verdict{fails}{error}: $by_verdict{fails}{query_sql}", qr/^planted fault: .*\bright\b/i, '... and so is an internal error');
 like("$by_verdict{crashes}{error}: $by_verdict{crashes}{query_sql}", qr/signal 9.*\breplace\b/i, '... and a crash');
+is(subject_of($by_verdict{crashes}), 'Subject: A statement crashes on stock with planted.patch but not on stock', "a mail's subject names the patch");
 is(scalar(grep { $_->{verdict} eq 'fails' } @{ $result->{findings} }), 1, 'leads with one cause make one finding');
 ok((grep { $_->{verdict} eq 'slower' && $_->{query_sql} =~ /get_bit/ } @{ $result->{findings} }), 'a function that only the catalog names is tried');
 my $report = must_pgdyno('report') =~ s/\s+/ /gr;
