@@ -121,7 +121,7 @@ describe(const json_t *finding)
 	if (streq(verdict, KIND_DIFFERS))
 		return g_strdup("B returns other rows than A. Which is right was not "
 						"checked.");
-	return g_strdup_printf("B %s, and A does not: %s", verdict,
+	return g_strdup_printf("B %s (%s), and A does not.", verdict,
 						   verdict_get(finding, error));
 }
 

@@ -93,6 +93,7 @@ is(subject_of($by_verdict{crashes}), 'Subject: A statement crashes on stock with
 is(scalar(grep { $_->{verdict} eq 'fails' } @{ $result->{findings} }), 1, 'leads with one cause make one finding');
 ok((grep { $_->{verdict} eq 'slower' && $_->{query_sql} =~ /get_bit/ } @{ $result->{findings} }), 'a function that only the catalog names is tried');
 my $report = must_pgdyno('report') =~ s/\s+/ /gr;
+like($report, qr/B fails \(planted fault\), and A does not\./, 'the report gives the error in a whole sentence');
 like($report, qr/Changed functions that some statement ran: 4 of 5\. No statement ran int2recv\./, 'the report names a changed function that nothing ran');
 like($report, qr{Blocks with changed lines that some statement ran: 1 of 2\. No statement ran src/backend/utils/adt/varlena\.c:\d+\.}, '... and a block');
 reports_ok('search');
