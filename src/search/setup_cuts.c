@@ -84,7 +84,7 @@ without_column(const char *statement, const char *column)
 			(is_first && !token_is(tokens, end, ARGV(","))))
 			continue;
 		g_ptr_array_remove_range(tokens, i - !is_first, end - i + 1);
-		if (is_first && token_is(tokens, i - 1, ARGV("(")))
+		if (is_first && i < tokens->len && token_is(tokens, i - 1, ARGV("(")))
 			g_strchug(tokens->pdata[i]);
 		i = 0;
 	}

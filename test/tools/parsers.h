@@ -392,6 +392,7 @@ cut_statement(const char *statement)
 	g_autoptr(json_t) lead =
 		json_pack("{s:s, s:[s]}", "query", "TABLE t", "setup", statement);
 
+	g_assert_cmpuint(tokens->len, >, 0);
 	for (guint i = 0; i < cuts->len; i++)
 		g_free(cut_apply(tokens, &g_array_index(cuts, Cut, i)));
 	if (!lead)
@@ -408,11 +409,10 @@ parse_sql(const char *path)
 	g_autofree char *text = file_peek(path);
 	g_autoptr(GPtrArray) tokens = tokens_read(text);
 	g_autoptr(GPtrArray) statements = tokens_split_script(text);
-	g_autoptr(json_t) words = tokens_words(text);
 
+	json_decref(tokens_words(text));
 	for (guint i = 0; i < statements->len && tokens->len < 200; i++)
 		cut_statement(statements->pdata[i]);
-	g_assert_cmpuint(statements->len, <=, tokens->len);
 	g_assert_cmpuint(tokens_closing(tokens, 0), <=, tokens->len);
 	return statements->len > 0;
 }

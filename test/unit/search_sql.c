@@ -147,6 +147,16 @@ test_setup_cuts(void)
 					  "INSERT INTO t (b) SELECT g AS b FROM s", function));
 }
 
+static void
+test_cut_in_unfinished_list(void)
+{
+	g_autoptr(json_t) lead =
+		json_pack("{s:[s]}", "setup", "CREATE TABLE t (a,");
+
+	setup_cut_column(lead, "a");
+	assert_setup(lead, ARGV("CREATE TABLE t ("));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -156,5 +166,6 @@ main(int argc, char **argv)
 	g_test_add_func("/search/mutations", test_mutations);
 	g_test_add_func("/search/cuts", test_cuts_make_progress);
 	g_test_add_func("/search/setup-cuts", test_setup_cuts);
+	g_test_add_func("/search/unfinished-list", test_cut_in_unfinished_list);
 	return g_test_run();
 }
