@@ -413,6 +413,10 @@ parse_sql(const char *path)
 	json_decref(tokens_words(text));
 	for (guint i = 0; i < statements->len && tokens->len < 200; i++)
 		cut_statement(statements->pdata[i]);
+
+	/* Only the split skips COPY data, where a quote need not be closed. */
+	if (!strstr(text, "\n\\."))
+		g_assert_cmpuint(statements->len, <=, tokens->len);
 	g_assert_cmpuint(tokens_closing(tokens, 0), <=, tokens->len);
 	return statements->len > 0;
 }
